@@ -1,0 +1,72 @@
+"""What stands still: a surface as contours and in relief. The stage adds theme and camera."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import plotly.graph_objects as go
+
+from landscape.figures.scales import BANDS, Scale
+from landscape.settings import Floats
+from landscape.surfaces.surface import SURVEY, Surface, survey
+
+RELIEF_STRIDE = 3
+
+
+def contour_figure(surface: Surface, axes: Sequence[str]) -> go.Figure:
+    # Plotly spaces contours evenly, so it is given the loss's place on the scale, not the loss.
+    x, y, loss = _grid(surface, 1)
+    trace = go.Contour(
+        x=x,
+        y=y,
+        z=Scale.for_shade(surface)(loss).astype(np.float32),
+        zmin=0,
+        zmax=1,
+        contours={"start": 1 / BANDS, "end": 1 - 0.5 / BANDS, "size": 1 / BANDS},
+        line={"width": 0.6, "smoothing": 0},
+        connectgaps=False,
+        showscale=False,
+    )
+    axis = {"showgrid": False, "zeroline": False, "ticks": "outside", "ticklen": 4}
+    axis["ticklabeloverflow"] = "allow"
+    layout = {
+        "template": "none",
+        "xaxis": {**axis, "range": surface.x, "title": {"text": axes[0], "standoff": 2}},
+        "yaxis": {**axis, "range": surface.y, "title": {"text": axes[1], "standoff": 2}},
+    }
+    return go.Figure(trace, layout)
+
+
+def relief_figure(surface: Surface, axes: Sequence[str], log: bool) -> go.Figure:
+    x, y, loss = _grid(surface, RELIEF_STRIDE)
+    height = Scale.for_height(surface, log)
+    places, labels = zip(*height.ticks(), strict=True)
+    trace = go.Surface(
+        x=x,
+        y=y,
+        z=height(loss).astype(np.float32),
+        surfacecolor=Scale.for_shade(surface)(loss).astype(np.float32),
+        cmin=0,
+        cmax=1,
+        showscale=False,
+        lighting={"ambient": 0.72, "diffuse": 0.36, "specular": 0.02, "roughness": 1, "fresnel": 0},
+        lightposition={"x": -30_000, "y": 50_000, "z": 40_000},
+        contours={"z": {"show": True, "start": 1 / BANDS, "end": 1, "size": 1 / BANDS, "width": 1}},
+    )
+    axis = {"showbackground": False, "zeroline": False, "nticks": 6, "tickangle": 0}
+    scene = {
+        "xaxis": {**axis, "range": surface.x, "title": {"text": axes[0]}},
+        "yaxis": {**axis, "range": surface.y, "title": {"text": axes[1]}},
+        "zaxis": {
+            **axis,
+            "range": (0, 1),
+            "title": {"text": "L"},
+            "tickvals": places,
+            "ticktext": labels,
+        },
+    }
+    return go.Figure(trace, {"template": "none", "scene": scene})
+
+
+def _grid(surface: Surface, stride: int) -> tuple[Floats, Floats, Floats]:
+    x, y = (np.linspace(*ends, SURVEY)[::stride] for ends in (surface.x, surface.y))
+    return x, y, survey(surface).loss[::stride, ::stride]

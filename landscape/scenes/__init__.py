@@ -1,0 +1,1 @@
+"""Scenes: everything that decides a picture, validated, and written as a link."""

@@ -1,0 +1,71 @@
+"""A scene as a query string, one dotted field to a parameter: `steps=500&runs.0.lr=0.03`."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+from urllib.parse import urlencode
+
+from landscape.errors import InputError
+from landscape.optim.base import RULES
+from landscape.scenes.presets import OPENING, PRESETS, presets_on
+from landscape.scenes.scene import MOST_RUNS, Scene
+from landscape.settings import choose
+from landscape.surfaces.catalogue import SURFACES
+
+MOST_FIELDS = 200
+
+
+def write_link(scene: Scene) -> str:
+    return urlencode(list(_fields("", scene.model_dump())), safe=",")
+
+
+def read_link(query: Mapping[str, str]) -> tuple[Scene, list[str]]:
+    """The scene, and what was wrong with the link. Good fields survive bad ones beside them.
+
+    Reading starts from the surface's first preset and applies each field as an edit.
+    """
+    opening, fields, problems = PRESETS[OPENING].scene, dict(query), []
+    if len(fields) > MOST_FIELDS:
+        return opening, [f"it has {len(fields)} fields, and the limit is {MOST_FIELDS}"]
+    if "version" in fields and "view" not in fields:
+        problems.append("view: the last field is missing, so the link may have been cut short")
+    try:
+        name = choose("surface", fields.pop("surface", opening.surface), SURFACES)
+    except InputError as error:
+        # The other fields describe a race on some other surface.
+        return opening, [f"surface: {error}", *problems]
+    scene = PRESETS[presets_on(name)[0]].scene
+
+    rules = [fields.get(f"runs.{i}.rule") for i in range(MOST_RUNS)]
+    while rules and rules[-1] is None:
+        rules.pop()
+    if rules:
+        # A run whose rule is unreadable keeps its place, switched off, so the others keep theirs.
+        runs = [{"rule": rule} if rule in RULES else {"rule": "gd", "on": False} for rule in rules]
+        scene = scene.edited("runs", runs)
+    for i, rule in enumerate(rules):
+        try:
+            choose("rule", rule or "", RULES)
+        except InputError as error:
+            problems.append(f"runs.{i}.rule: {error}")
+            fields = {k: v for k, v in fields.items() if not k.startswith(f"runs.{i}.")}
+
+    for path, text in fields.items():
+        try:
+            scene = scene.edited(path, text.split(",") if path == "start" else text)
+        except InputError as error:
+            problems.append(str(error))
+    return scene, problems
+
+
+def _fields(path: str, value: Any) -> Iterator[tuple[str, str]]:
+    if path == "start":
+        yield path, ",".join(map(_text, value))
+    elif isinstance(value, dict | tuple):
+        for name, part in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from _fields(f"{path}.{name}".lstrip("."), part)
+    else:
+        yield path, _text(value)
+
+
+def _text(value: object) -> str:
+    return str(int(value) if isinstance(value, bool) else value).removesuffix(".0")

@@ -1,0 +1,107 @@
+"""What the app serves besides Streamlit: the player's files and the preview socket."""
+
+import asyncio
+import contextlib
+import os
+import webbrowser
+from collections.abc import AsyncIterator
+from concurrent.futures import ThreadPoolExecutor
+from threading import Thread
+
+import streamlit as st
+from pydantic import BaseModel, ValidationError
+from starlette.datastructures import Headers
+from starlette.middleware import Middleware
+from starlette.responses import FileResponse
+from starlette.routing import BaseRoute, Mount, Route, WebSocketRoute
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.websockets import WebSocket, WebSocketDisconnect
+
+from landscape.errors import InputError
+from landscape.scenes.presets import OPENING, PRESETS
+from landscape.scenes.scene import Scene, refusal
+from landscape.stage import assets, payload
+from landscape.stage.wire import pack
+
+LARGEST_MESSAGE = 16_384
+OPEN_BROWSER = "LANDSCAPE_OPEN_BROWSER"
+
+# One thread: a preview takes milliseconds, and several at once would only fight for the GIL.
+_previews = ThreadPoolExecutor(1, thread_name_prefix="preview")
+
+
+class Request(BaseModel):
+    scene: Scene
+    terrain: str = ""
+    """The key of the terrain that the player already holds."""
+    inner: bool = False
+
+
+def answer(message: str | bytes) -> bytes:
+    """The race that a socket message asks for, or why it is refused."""
+    try:
+        if len(message) > LARGEST_MESSAGE:
+            raise InputError(f"message: longer than the limit of {LARGEST_MESSAGE:,} characters")
+        request = Request.model_validate_json(message)
+        return pack(payload.result(request.scene, request.terrain, request.inner))
+    except ValidationError as error:
+        return pack({"error": str(refusal(error)).removeprefix("scene.")})
+    except InputError as error:
+        return pack({"error": str(error)})
+
+
+async def _preview_socket(socket: WebSocket) -> None:
+    await socket.accept()
+    with contextlib.suppress(WebSocketDisconnect):
+        while (event := await socket.receive())["type"] == "websocket.receive":
+            message = event.get("text") or event.get("bytes") or ""
+            await socket.send_bytes(await asyncio.wrap_future(_previews.submit(answer, message)))
+
+
+def routes() -> list[BaseRoute]:
+    base_path = st.get_option("server.baseUrlPath")
+    prefix = assets.prefix(base_path)
+    return [
+        WebSocketRoute(assets.socket_path(base_path), _preview_socket),
+        Route(f"{prefix}/plotly.min.js", lambda _: FileResponse(assets.PLOTLY_JS)),
+        Mount(prefix, StaticFiles(directory=assets.STATIC)),
+    ]
+
+
+def same_origin_sockets(app: ASGIApp) -> ASGIApp:
+    """Refuses sockets opened by another site's page.
+
+    This covers Streamlit's socket too, whose own check would ask an outside service for this
+    machine's public address.
+    """
+
+    async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "websocket" and not _is_same_origin(Headers(scope=scope)):
+            await WebSocket(scope, receive, send).close(1008, "another origin")
+        else:
+            await app(scope, receive, send)
+
+    return guarded
+
+
+def _is_same_origin(headers: Headers) -> bool:
+    origin = headers.get("origin")
+    # Browsers always send an origin. Without one, this is a program run by whoever can connect.
+    return origin is None or origin.partition("://")[2] == headers.get("host")
+
+
+MIDDLEWARE = [Middleware(same_origin_sockets)]
+
+
+@contextlib.asynccontextmanager
+async def lifespan(_: st.App) -> AsyncIterator[None]:
+    """Compiles the opening scene while the browser starts."""
+    _previews.submit(payload.result, PRESETS[OPENING].scene)
+    host, port = st.get_option("server.address"), st.get_option("server.port")
+    host = "localhost" if host in (None, "0.0.0.0", "::") else f"[{host}]" if ":" in host else host
+    address = f"http://{host}:{port}/{st.get_option('server.baseUrlPath').strip('/')}"
+    print(f"Landscape is at {address}  (Ctrl+C stops it)", flush=True)
+    if os.environ.get(OPEN_BROWSER):
+        Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+    yield

@@ -1,0 +1,60 @@
+"""Adjustable numbers. Validation, sliders and the docs' tables all read the same description."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from landscape.errors import InputError
+
+Floats = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Setting:
+    """A number with a default, the limits it must keep, and how a slider should offer it."""
+
+    label: str
+    default: float
+    limits: tuple[float, float]
+    slider: tuple[float, float] | None = None
+    """The slider's ends, where they are narrower than the limits."""
+    step: float | None = 0.01
+    """The slider's step. None makes it logarithmic."""
+
+    def check(self, name: str, value: object) -> float:
+        number = float(numbers(name, value, shape=(), expected="a finite number"))
+        low, high = self.limits
+        if not low <= number <= high:
+            raise InputError(f"{name} must be between {low:g} and {high:g}, not {number:.12g}")
+        return number
+
+
+def numbers(name: str, value: object, shape: tuple[int, ...], expected: str) -> Floats:
+    """`value` as finite float64 numbers of this shape."""
+    refusal = InputError(f"{name} must be {expected}, not {value!r:.60}")
+    try:
+        array = np.asarray(value)
+    except ValueError:
+        raise refusal from None
+    if array.dtype.kind not in "iuf" or array.shape != shape or not np.isfinite(array).all():
+        raise refusal
+    return array.astype(np.float64)
+
+
+def fill(owner: str, known: Mapping[str, Setting], given: Mapping[str, Any]) -> dict[str, float]:
+    """Every setting in `known`, checked, with defaults for those not given."""
+    for name in given:
+        if name not in known:
+            offer = f"it has {', '.join(known)}" if known else "it has none"
+            raise InputError(f"{owner} has no setting {name!r:.40}; {offer}")
+    return {name: spec.check(name, given.get(name, spec.default)) for name, spec in known.items()}
+
+
+def choose(what: str, name: object, options: Mapping[str, Any]) -> str:
+    """`name`, if it is one of the options."""
+    if not isinstance(name, str) or name not in options:
+        raise InputError(f"there is no {what} {name!r:.40}; choose from {', '.join(options)}")
+    return name

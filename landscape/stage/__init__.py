@@ -1,0 +1,1 @@
+"""The browser player: the ES modules in static/, and the payloads that feed them."""

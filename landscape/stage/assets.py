@@ -1,0 +1,27 @@
+"""Where the player's files are, and the address under which they are served."""
+
+import hashlib
+from functools import cache
+from pathlib import Path
+
+import plotly
+
+STATIC = Path(__file__).with_name("static")
+PLOTLY_JS = Path(plotly.__file__).with_name("package_data") / "plotly.min.js"
+
+
+@cache
+def prefix(base_path: str) -> str:
+    """It changes with the files, so that a browser never mixes modules of two releases."""
+    digest = hashlib.sha256(plotly.__version__.encode())
+    for file in sorted(STATIC.iterdir()):
+        digest.update(file.read_bytes())
+    return f"{root(base_path)}/{digest.hexdigest()[:10]}"
+
+
+def socket_path(base_path: str) -> str:
+    return f"{root(base_path)}/socket"
+
+
+def root(base_path: str) -> str:
+    return "/" + f"{base_path.strip('/')}/stage".lstrip("/")

@@ -1,0 +1,64 @@
+/**
+ * Builds an element. Strings among the children stay text.
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Record<string, string | number | ((event: any) => void)>} [attributes] `on…` adds a listener
+ * @param {(Node | string)[]} children
+ * @returns {HTMLElementTagNameMap[Tag]}
+ */
+export function h(tag, attributes = {}, ...children) {
+  const element = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) {
+    if (typeof value === "function") element.addEventListener(name.slice(2), value);
+    else element.setAttribute(name, String(value));
+  }
+  element.append(...children);
+  return element;
+}
+
+/**
+ * A button that shows one of stage.css's icons.
+ * @param {string} icon
+ * @param {string} name
+ * @param {() => void} onclick
+ */
+export function iconButton(icon, name, onclick) {
+  return h("button", { class: "icon", "data-icon": icon, "aria-label": name, title: name, onclick });
+}
+
+/**
+ * Sets text only when it differs, which spares a layout on most frames.
+ * @param {Element} element
+ * @param {string} text
+ */
+export function write(element, text) {
+  if (element.textContent !== text) element.textContent = text;
+}
+
+/**
+ * Clears a canvas and readies it for drawing in CSS pixels.
+ * @param {HTMLCanvasElement} canvas
+ * @param {Pair} size
+ */
+export function blank(canvas, [width, height]) {
+  const ratio = window.devicePixelRatio;
+  const [across, down] = [Math.round(width * ratio) || 1, Math.round(height * ratio) || 1];
+  if (canvas.width !== across || canvas.height !== down) {
+    Object.assign(canvas, { width: across, height: down });
+  }
+  const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+  pen.reset();
+  pen.scale(ratio, ratio);
+  pen.lineJoin = "round";
+  pen.lineCap = "round";
+  return pen;
+}
+
+/**
+ * Reports an element's size now and whenever it changes.
+ * @param {HTMLElement} element
+ * @param {(size: Pair) => void} resized
+ */
+export function watchSize(element, resized) {
+  new ResizeObserver(() => resized([element.clientWidth, element.clientHeight])).observe(element);
+}

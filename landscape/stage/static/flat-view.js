@@ -1,0 +1,29 @@
+const MARGIN = { left: 46, right: 8, top: 10, bottom: 41 };
+
+/**
+ * The contour view, as large as fits.
+ * @param {Terrain} terrain
+ * @param {Pair} size
+ * @param {boolean} equal whether a unit is as long on both axes
+ * @returns {View}
+ */
+export function flatView(terrain, [across, down], equal) {
+  const room = [across - MARGIN.left - MARGIN.right, down - MARGIN.top - MARGIN.bottom];
+  const spans = [terrain.x[1] - terrain.x[0], terrain.y[1] - terrain.y[0]];
+  const unit = Math.min(room[0] / spans[0], room[1] / spans[1]);
+  const [width, height] = (equal ? spans.map((span) => span * unit) : room).map(Math.round);
+  const x = MARGIN.left + Math.floor((room[0] - width) / 2);
+  const y = MARGIN.top + Math.floor((room[1] - height) / 2);
+  return {
+    frame: { x, y, width, height },
+    screen: ([u, v]) => [x + u * width, y + (1 - v) * height],
+    pick: (pixel) => [(pixel[0] - x) / width, 1 - (pixel[1] - y) / height],
+    hidden: () => false,
+    eye: null,
+    // Plotly is told the frame as a share of the whole, so it has no margins to adjust.
+    layout: {
+      xaxis: { domain: [x / across, (x + width) / across] },
+      yaxis: { domain: [1 - (y + height) / down, 1 - y / down] },
+    },
+  };
+}

@@ -1,0 +1,104 @@
+// Pointer and keys on the picture: placing the start, and turning and zooming the 3D view.
+import { inWindow } from "./cube.js";
+import { clamp } from "./numbers.js";
+
+/** @type {Record<string, Pair>} */
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
+
+/**
+ * @param {import("./picture.js").Picture} picture
+ * @param {Editor} editor
+ */
+export function listen(picture, editor) {
+  const { element, handle } = picture;
+  /** @type {Map<number, Pair>} */
+  const fingers = new Map();
+  let [placing, travelled] = [false, 0];
+  /** From the pointer to the middle of the handle, so that taking hold of it moves nothing. */
+  let grip = [0, 0];
+
+  /** @type {(event: PointerEvent) => Pair} */
+  const pixelOf = (event) => {
+    const { left, top } = element.getBoundingClientRect();
+    return [event.clientX - left, event.clientY - top];
+  };
+
+  /** @type {(share: Pair) => number[]} the start, to the decimal place of about half a pixel */
+  const startAt = (share) =>
+    [picture.terrain.x, picture.terrain.y].map(([low, high], axis) => {
+      const decimals = clamp(Math.ceil(2.6 - Math.log10(high - low)), 0, 20);
+      return clamp(Number((low + share[axis] * (high - low)).toFixed(decimals)), low, high);
+    });
+
+  /** @type {(pixel: Pair) => void} */
+  const carry = ([x, y]) => {
+    const share = picture.view.pick([x + grip[0], y + grip[1]]);
+    if (share) editor.preview("start", startAt(share));
+  };
+
+  element.addEventListener("pointerdown", (event) => {
+    if (event.button !== 0) return;
+    const pixel = pixelOf(event);
+    const onHandle = event.target === handle;
+    const share = picture.view.pick(pixel);
+    // A finger on the flat view may be scrolling the page, so it places the start only by a tap.
+    const onMap = !picture.view.eye && event.pointerType !== "touch" && !!share && inWindow(share);
+    element.setPointerCapture(event.pointerId);
+    fingers.set(event.pointerId, pixel);
+    placing = onHandle || onMap;
+    travelled = fingers.size > 1 ? Number.POSITIVE_INFINITY : 0;
+    grip = onHandle ? picture.startPixel.map((part, axis) => part - pixel[axis]) : [0, 0];
+    if (placing && !onHandle) carry(pixel);
+  });
+
+  element.addEventListener("pointermove", (event) => {
+    const [pixel, before] = [pixelOf(event), fingers.get(event.pointerId)];
+    picture.marks.hover(before ? null : pixel, picture.view.frame);
+    if (!before) return;
+    const [right, down] = [pixel[0] - before[0], pixel[1] - before[1]];
+    const other = [...fingers].find(([id]) => id !== event.pointerId)?.[1];
+    fingers.set(event.pointerId, pixel);
+    travelled += Math.hypot(right, down);
+    if (placing) carry(pixel);
+    else if (other) {
+      const apart = (/** @type {Pair} */ at) => Math.hypot(at[0] - other[0], at[1] - other[1]) || 1;
+      picture.moveCamera((camera) => camera.zoom(apart(pixel) / apart(before)));
+    } else picture.moveCamera((camera) => camera.turn(right, down));
+  });
+
+  /** @param {PointerEvent} event */
+  const release = (event) => {
+    if (!fingers.delete(event.pointerId)) return;
+    const share = picture.view.pick(pixelOf(event));
+    if (placing) editor.release("start");
+    else if (event.type === "pointerup" && travelled < 4 && share && inWindow(share)) {
+      editor.commit("start", startAt(share));
+    }
+    placing = false;
+  };
+  element.addEventListener("pointerup", release);
+  element.addEventListener("pointercancel", release);
+  element.addEventListener("pointerleave", () => picture.marks.hover(null, picture.view.frame));
+
+  element.addEventListener(
+    "wheel",
+    (event) => {
+      if (!picture.view.eye) return;
+      event.preventDefault();
+      picture.moveCamera((camera) => camera.zoom(Math.exp(-clamp(event.deltaY, -150, 150) / 900)));
+    },
+    { passive: false },
+  );
+
+  handle.addEventListener("keydown", (event) => {
+    const way = ARROWS[event.key];
+    if (!way) return;
+    event.preventDefault();
+    event.stopPropagation();
+    const stride = event.shiftKey ? 0.05 : 0.005;
+    const share = [picture.terrain.x, picture.terrain.y].map(
+      ([low, high], axis) => (editor.scene().start[axis] - low) / (high - low) + way[axis] * stride,
+    );
+    editor.commit("start", startAt([share[0], share[1]]));
+  });
+}

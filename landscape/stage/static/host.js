@@ -1,0 +1,134 @@
+// Joins the stage to Streamlit, which owns the scene, and to the preview socket.
+import { Edits } from "./edits.js";
+import { Previews } from "./previews.js";
+import { Stage } from "./stage.js";
+import { unpack } from "./wire.js";
+
+/** @typedef {Result & Fixtures & {page: Page}} Payload */
+/** @typedef {(name: string, value: unknown) => void} Trigger */
+
+const RESEND_MS = 1000;
+const PATIENCE = 8;
+
+/** @type {WeakMap<HTMLElement, Host>} */
+const hosts = new WeakMap();
+
+/**
+ * Streamlit calls this with each new payload.
+ * @param {{parentElement: HTMLElement, data: Uint8Array, setTriggerValue: Trigger}} component
+ */
+export function render({ parentElement, data, setTriggerValue }) {
+  const payload = unpack(data);
+  let host = hosts.get(parentElement);
+  if (!host?.stage.root.isConnected) {
+    host = new Host(parentElement, payload, setTriggerValue);
+    hosts.set(parentElement, host);
+  }
+  host.trigger = setTriggerValue;
+  host.receive(payload);
+}
+
+/** @implements {Editor} */
+class Host {
+  inner = false;
+  take = -1;
+  notice = "";
+  resending = 0;
+  troubled = false;
+
+  /**
+   * @param {HTMLElement} element
+   * @param {Payload} payload
+   * @param {Trigger} trigger
+   */
+  constructor(element, payload, trigger) {
+    this.trigger = trigger;
+    this.edits = new Edits(payload.scene);
+    this.stage = new Stage(element, this, payload, payload);
+    this.previews = new Previews(
+      payload.page.socket,
+      () => ({ scene: this.scene(), terrain: this.stage.result.terrain, inner: this.inner }),
+      (reply) => ("error" in reply ? this.stage.warn(`${reply.error}.`) : this.#show(reply)),
+      this.stage.ended.signal,
+    );
+  }
+
+  scene() {
+    return this.edits.scene;
+  }
+
+  /** @type {Editor["preview"]} */
+  preview(path, value) {
+    this.edits.hold(path, value);
+    this.#edited();
+  }
+
+  /** @type {Editor["commit"]} */
+  commit(path, value) {
+    this.edits.commit(path, value);
+    this.stage.warn("");
+    this.#edited();
+    // Streamlit's own work on a rerun would otherwise come before the frame that shows the edit.
+    this.#sendIn(40, 0);
+  }
+
+  /** @type {Editor["release"]} */
+  release(path) {
+    if (this.edits.held.has(path)) this.commit(path, this.edits.held.get(path));
+  }
+
+  /** @type {Editor["wantInner"]} */
+  wantInner(wanted) {
+    this.inner = wanted;
+    if (wanted && !this.edits.settled) this.previews.request();
+  }
+
+  /** @param {Payload} payload */
+  receive(payload) {
+    const { acknowledged, notice, take } = payload.page;
+    const elsewhere = payload.scene.surface !== this.stage.result.scene.surface;
+    this.edits.rebase(payload.scene, acknowledged);
+    this.stage.figures = payload.figures;
+    if (this.edits.settled || elsewhere || !this.previews.open || this.take < 0) {
+      this.previews.cancel();
+      this.#show(payload);
+    }
+    if (!this.edits.settled) this.#edited();
+    if (notice !== this.notice || this.troubled) this.stage.warn(notice);
+    if (take > this.take) this.stage.timeline.restart();
+    [this.notice, this.take, this.troubled] = [notice, take, false];
+  }
+
+  #edited() {
+    this.stage.editing = this.edits.held.size > 0;
+    this.previews.request();
+    this.stage.showSettings();
+  }
+
+  /** @param {Result} result */
+  #show(result) {
+    this.stage.show(result);
+    // Browsers ration these calls, so the address waits for the hand to let go.
+    if (!this.edits.held.size && location.search !== `?${result.link}`) {
+      history.replaceState(history.state, "", `?${result.link}`);
+    }
+  }
+
+  /**
+   * Sends every pending patch, again and again until it is acknowledged: Streamlit drops a
+   * trigger that meets a rerun or a broken connection.
+   * @type {(delay: number, attempt: number) => void}
+   */
+  #sendIn(delay, attempt) {
+    clearTimeout(this.resending);
+    this.resending = window.setTimeout(() => {
+      if (!this.edits.pending.length || this.stage.ended.signal.aborted) return;
+      this.trigger("patches", { stage: this.edits.id, patches: this.edits.pending });
+      if (attempt === 3 && !this.previews.open) {
+        this.troubled = true;
+        this.stage.warn("No answer from the server. The picture does not show your last change yet.");
+      }
+      this.#sendIn(RESEND_MS * Math.min(attempt + 1, PATIENCE), attempt + 1);
+    }, delay);
+  }
+}

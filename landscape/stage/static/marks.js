@@ -1,0 +1,169 @@
+// Critical points: a shape for the kind, an arrow for each eigenvector, and a label if it fits.
+import { toCube } from "./cube.js";
+import { h } from "./dom.js";
+import { around, findRoom } from "./labels.js";
+import { clamp } from "./numbers.js";
+
+/** Outlines in a box of 16, shared with the key under the picture. */
+export const SHAPES = {
+  minimum: "M-5.5 0a5.5 5.5 0 1 0 11 0a5.5 5.5 0 1 0-11 0",
+  saddle: "M0-7.5L7.5 0L0 7.5L-7.5 0Z",
+  maximum: "M0-7L6.5 5H-6.5Z",
+  degenerate: "M-5-5H5V5H-5Z",
+};
+const MOST_LABELS = 16;
+const FAINT = 0.3;
+
+export class Marks {
+  element = h("div", { class: "marks" });
+  /** @type {{point: CriticalPoint, at: Pair, hidden: boolean}[]} */
+  spots = [];
+  /** What other labels should keep clear of. @type {Box[]} */
+  taken = [];
+  /** The part of that which shapes and arrows cover. @type {Box[]} */
+  covered = [];
+  tip = h("div", { class: "label tip", hidden: "" });
+
+  /** @type {(pen: CanvasRenderingContext2D, terrain: Terrain, view: View, theme: Theme) => void} */
+  draw(pen, terrain, view, theme) {
+    this.spots = terrain.points.map((point) => {
+      const cube = toCube(terrain, point.position[0], point.position[1], point.loss);
+      return { point, at: view.screen(cube), hidden: view.hidden(cube) };
+    });
+    const side = Math.abs(view.screen([1, 1, 0])[0] - view.screen([0, 0, 0])[0]);
+    const room = Math.max(side, view.frame.height / 2) / Math.sqrt(this.spots.length);
+    const [reach, size] = [clamp(room * 0.36, 13, 46), clamp(room / 90, 0.7, 1)];
+    this.taken = this.spots.map(({ at }) => around(at, 7 * size));
+    for (const { point, at, hidden } of this.spots) {
+      pen.globalAlpha = hidden ? FAINT : 1;
+      const tips = drawArrows(pen, terrain, view, theme, point, at, reach, size);
+      if (this.spots.length <= MOST_LABELS) this.taken.push(...tips.map((tip) => around(tip, 5)));
+      drawShape(pen, point.kind, at, size, theme);
+    }
+    pen.globalAlpha = 1;
+    this.covered = this.taken;
+  }
+
+  /**
+   * Shows all the numbers of the point under the pointer.
+   * @param {Pair | null} pixel
+   * @param {Box} frame
+   */
+  hover(pixel, frame) {
+    const away = (/** @type {Pair} */ at) => (pixel ? Math.hypot(at[0] - pixel[0], at[1] - pixel[1]) : 99);
+    const [spot] = this.spots.filter(({ at }) => away(at) < 14).sort((a, b) => away(a.at) - away(b.at));
+    this.tip.hidden = !spot;
+    if (!spot) return;
+    const { name, where, value, spectrum } = spot.point;
+    this.tip.replaceChildren(h("b", {}, name), ` at ${where}\nλ = ${spectrum}\nloss ${value}`);
+    const size = /** @type {Pair} */ ([this.tip.offsetWidth, this.tip.offsetHeight]);
+    place(this.tip, findRoom(spot.at, size, [16], [], frame).box);
+  }
+
+  /**
+   * Places the labels, off the paths where there is a choice.
+   * @type {(pen: CanvasRenderingContext2D, terrain: Terrain, view: View, theme: Theme, paths: Box[]) => void}
+   */
+  label(pen, terrain, view, theme, paths) {
+    this.taken = [...this.covered];
+    const few = this.spots.length <= 5;
+    this.element.classList.toggle("many", !few);
+    this.element.replaceChildren();
+    this.tip.hidden = true;
+    pen.font = `${few ? 14 : 12}px ${theme.font}`;
+
+    /** @type {(at: Pair, name: string, text: string) => void} */
+    const add = (at, name, text) => {
+      const width = pen.measureText(`${name} ${text}`.trim()).width + (name ? 14 : 8);
+      const gaps = few ? [12, 22, 32] : [9, 14];
+      const room = [[...this.taken, ...paths], this.taken]
+        .map((taken) => findRoom(at, [width, few ? 20 : 16], gaps, taken, view.frame))
+        .find(({ free }) => free);
+      if (!room) return;
+      const { box } = room;
+      const label = h("div", { class: "label" }, ...(name ? [h("b", {}, name), " "] : []), text);
+      place(label, box);
+      this.element.append(label);
+      this.taken.push(box);
+    };
+    for (const { point, at } of worthLabels(this.spots)) {
+      add(at, few ? point.name : "", `λ = ${point.spectrum}`);
+    }
+    for (const { positions, loss, name } of terrain.curves.slice(0, 4)) {
+      const i = 2 * Math.floor(positions.length / 16);
+      const cube = toCube(terrain, positions[i], positions[i + 1], loss);
+      if (!view.hidden(cube)) add(view.screen(cube), "", name);
+    }
+  }
+}
+
+/**
+ * Every point while they are few. In a crowd, the lowest of each kind: the rest answer to a hover.
+ * @param {Marks["spots"]} spots
+ */
+function worthLabels(spots) {
+  const kinds = ["saddle", "degenerate", "minimum", "maximum"].map((kind) =>
+    spots.filter(({ point }) => point.kind === kind).sort((a, b) => a.point.loss - b.point.loss),
+  );
+  const crowd = spots.length > MOST_LABELS;
+  return kinds.flatMap((kind) => kind.filter(({ hidden }) => !hidden).slice(0, crowd ? 1 : undefined));
+}
+
+/** @type {(element: HTMLElement, box: Box) => void} */
+function place(element, { x, y }) {
+  element.style.translate = `${Math.round(x)}px ${Math.round(y)}px`;
+}
+
+/** @type {(pen: CanvasRenderingContext2D, kind: Kind, at: Pair, size: number, theme: Theme) => void} */
+function drawShape(pen, kind, at, size, theme) {
+  const shape = new Path2D(SHAPES[kind]);
+  pen.save();
+  pen.translate(...at);
+  pen.scale(size, size);
+  pen.fillStyle = kind === "saddle" ? theme.ink : theme.paper;
+  pen.strokeStyle = kind === "saddle" ? theme.paper : theme.ink;
+  pen.lineWidth = kind === "saddle" ? 1.2 : 1.8;
+  pen.fill(shape);
+  pen.stroke(shape);
+  pen.restore();
+}
+
+/**
+ * Arrows point downhill: thin and inwards where λ > 0, bold and outwards where λ < 0.
+ * A zero eigenvalue has no arrow, since the Hessian does not say which way is down.
+ * @type {(pen: CanvasRenderingContext2D, terrain: Terrain, view: View, theme: Theme,
+ *   point: CriticalPoint, at: Pair, reach: number, size: number) => Pair[]} points they cover
+ */
+function drawArrows(pen, terrain, view, theme, { position, loss, eigenvalues, eigenvectors }, at, reach, size) {
+  const nudge = 1e-4 * Math.min(terrain.x[1] - terrain.x[0], terrain.y[1] - terrain.y[0]);
+  /** @type {Pair[]} */
+  const covered = [];
+  eigenvalues.forEach((eigenvalue, i) => {
+    if (eigenvalue === 0) return;
+    const [x, y] = [position[0] + nudge * eigenvectors[i], position[1] + nudge * eigenvectors[2 + i]];
+    const ahead = view.screen(toCube(terrain, x, y, loss));
+    const angle = Math.atan2(ahead[1] - at[1], ahead[0] - at[0]);
+    const leaves = eigenvalue < 0;
+    const [near, far] = [9 * size, leaves ? reach : Math.max(reach * 0.7, 9 * size + 5)];
+    pen.strokeStyle = pen.fillStyle = leaves ? theme.ink : theme.muted;
+    pen.lineWidth = (leaves ? 2.4 : 1.1) * size;
+    for (const way of [angle, angle + Math.PI]) {
+      /** @type {(distance: number) => Pair} */
+      const along = (distance) => [at[0] + distance * Math.cos(way), at[1] + distance * Math.sin(way)];
+      const [from, to] = leaves ? [along(near), along(far)] : [along(far), along(near)];
+      drawArrow(pen, from, to, (leaves ? 9 : 5.5) * size);
+      covered.push(along(far - 3), along((near + far) / 2));
+    }
+  });
+  return covered;
+}
+
+/** @type {(pen: CanvasRenderingContext2D, from: Pair, to: Pair, head: number) => void} */
+export function drawArrow(pen, from, to, head) {
+  pen.save();
+  pen.translate(...to);
+  pen.rotate(Math.atan2(to[1] - from[1], to[0] - from[0]));
+  pen.stroke(new Path2D(`M${-Math.hypot(to[0] - from[0], to[1] - from[1])} 0H${-head}`));
+  pen.fill(new Path2D(`M0 0l${-head} ${head / 2}v${-head}Z`));
+  pen.restore();
+}

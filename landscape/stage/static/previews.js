@@ -1,0 +1,67 @@
+import { unpack } from "./wire.js";
+
+/** Asks the server for races over a socket: one request in flight, and the latest wish wins. */
+export class Previews {
+  /** @type {WebSocket | null} */
+  socket = null;
+  wanted = false;
+  /** The terrain that the request in flight said it held. @type {Terrain | null} */
+  inFlight = null;
+  outdated = false;
+  delay = 500;
+
+  /**
+   * @param {string} path
+   * @param {() => {scene: Scene, terrain: Terrain, inner: boolean}} ask what to request, when its turn comes
+   * @param {(reply: Result | {error: string}) => void} answered
+   * @param {AbortSignal} signal
+   */
+  constructor(path, ask, answered, signal) {
+    this.address = new URL(path, location.href).href.replace(/^http/, "ws");
+    this.ask = ask;
+    this.answered = answered;
+    this.signal = signal;
+    signal.addEventListener("abort", () => this.socket?.close());
+    this.#connect();
+  }
+
+  get open() {
+    return this.socket?.readyState === WebSocket.OPEN;
+  }
+
+  request() {
+    this.wanted = true;
+    if (this.inFlight || !this.open) return;
+    const { scene, terrain, inner } = this.ask();
+    [this.wanted, this.outdated, this.inFlight] = [false, false, terrain];
+    this.socket?.send(JSON.stringify({ scene, terrain: terrain.key, inner }));
+  }
+
+  /** Forgets what was asked, because something newer has come another way. */
+  cancel() {
+    [this.wanted, this.outdated] = [false, true];
+  }
+
+  #connect() {
+    if (this.signal.aborted) return;
+    this.socket = new WebSocket(this.address);
+    this.socket.binaryType = "arraybuffer";
+    this.socket.onopen = () => {
+      this.delay = 500;
+      if (this.wanted) this.request();
+    };
+    this.socket.onmessage = ({ data }) => {
+      const reply = unpack(data);
+      reply.terrain ??= this.inFlight;
+      this.inFlight = null;
+      if (!this.outdated) this.answered(reply);
+      if (this.wanted) this.request();
+    };
+    this.socket.onclose = () => {
+      this.wanted ||= this.inFlight !== null;
+      this.inFlight = null;
+      setTimeout(() => this.#connect(), this.delay);
+      this.delay = Math.min(2 * this.delay, 10_000);
+    };
+  }
+}

@@ -1,0 +1,100 @@
+// The runs on the picture: a path, a ball and a label each.
+import { around, findRoom } from "./labels.js";
+import { mix } from "./numbers.js";
+import { textOn } from "./theme.js";
+import { Trail } from "./trails.js";
+
+const BALL = 6.5;
+const CELL = 10;
+
+export class Runners {
+  /** @type {{run: Run, look: Look, trail: Trail, width: number}[]} */
+  all = [];
+  /** The slot that each label had in the last frame. @type {Map<string, number>} */
+  slots = new Map();
+
+  /** @type {(result: Result, looks: Look[], view: View) => void} */
+  lay({ runs, terrain }, looks, view) {
+    this.all = runs.map((run, order) => ({
+      run,
+      look: looks[run.index],
+      trail: new Trail(run.path, (step) => run.loss[step], terrain, view),
+      // Earlier paths are wider, so that one lying under another still shows at its edges.
+      width: 2 + Math.min(0.6, 2.4 / runs.length) * (runs.length - 1 - order),
+    }));
+  }
+
+  /** Small boxes that cover the paths. */
+  footprint() {
+    const cells = new Map();
+    for (const { from, to } of this.all.flatMap(({ trail }) => trail.pieces.slice(0, 600))) {
+      const count = Math.ceil(Math.hypot(to[0] - from[0], to[1] - from[1]) / CELL);
+      for (let i = 1; i <= count; i++) {
+        const [x, y] = mix(from, to, i / count).map((part) => Math.round(part / CELL));
+        cells.set(x * 4096 + y, around([x * CELL, y * CELL], CELL / 2));
+      }
+    }
+    return [...cells.values()];
+  }
+
+  /** @type {(pen: CanvasRenderingContext2D, time: number, alpha: number) => void} */
+  drawPaths(pen, time, alpha) {
+    pen.save();
+    pen.globalAlpha = alpha;
+    for (const { look, trail, width } of this.all) {
+      pen.strokeStyle = pen.fillStyle = look.color;
+      pen.lineWidth = alpha < 1 ? 1.6 : width;
+      pen.setLineDash(look.dash);
+      trail.stroke(pen, time);
+      if (alpha === 1) trail.dot(pen, time, width / 2 + 1.3);
+    }
+    pen.restore();
+  }
+
+  /** @type {(pen: CanvasRenderingContext2D, time: number, frame: Box, avoid: Box[], theme: Theme) => void} */
+  drawBalls(pen, time, frame, avoid, theme) {
+    const balls = this.all.map((runner) => {
+      const over = time >= runner.run.loss.length - 1 && runner.run.kind === "diverged";
+      return { ...runner, ...runner.trail.at(time), over };
+    });
+    const taken = [...avoid, ...balls.map(({ pixel }) => around(pixel, BALL))];
+    pen.font = `600 13px ${theme.font}`;
+    pen.textAlign = "center";
+    pen.textBaseline = "middle";
+    const tags = balls.map(({ look, pixel, inside, over }) => {
+      const text = look.label + (over ? " · diverged" : inside ? "" : " · outside");
+      const size = /** @type {Pair} */ ([pen.measureText(text).width + 12, 18]);
+      const room = findRoom(pixel, size, [12, 32, 54], taken, frame, this.slots.get(look.label));
+      this.slots.set(look.label, room.slot);
+      taken.push(room.box);
+      return { text, color: look.color, pixel, ...room.box };
+    });
+
+    pen.lineWidth = 1;
+    for (const { color, pixel, x, y, width, height } of tags) {
+      pen.strokeStyle = color;
+      pen.stroke(new Path2D(`M${pixel.join(" ")}L${x + width / 2} ${y + height / 2}`));
+    }
+    for (const { text, color, x, y, width, height } of tags) {
+      pen.fillStyle = color;
+      pen.beginPath();
+      pen.roundRect(x, y, width, height, 9);
+      pen.fill();
+      pen.fillStyle = textOn(color);
+      pen.fillText(text, x + width / 2, y + height / 2 + 0.5);
+    }
+    for (const { look, pixel, inside, hidden, over } of balls) {
+      // A hollow ball is a stand-in: the run itself is outside the window, or over.
+      const real = inside && !over;
+      pen.globalAlpha = hidden ? 0.45 : 1;
+      pen.fillStyle = real ? look.color : theme.paper;
+      pen.strokeStyle = real ? theme.paper : look.color;
+      pen.lineWidth = real ? 1.5 : 2.5;
+      pen.beginPath();
+      pen.arc(...pixel, real ? BALL : BALL - 1.5, 0, 2 * Math.PI);
+      pen.fill();
+      pen.stroke();
+    }
+    pen.globalAlpha = 1;
+  }
+}

@@ -1,0 +1,1 @@
+"""Losses of two parameters: their critical points, and races across them."""

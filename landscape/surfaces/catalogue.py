@@ -1,0 +1,196 @@
+"""The built-in surfaces. Each line on what one shows must hold at all of its settings."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+
+import jax.numpy as jnp
+from jax import Array
+from jax.nn import softplus
+
+from landscape.settings import Setting, choose, fill
+from landscape.surfaces.surface import Surface
+
+
+@dataclass(frozen=True)
+class Entry:
+    title: str
+    shows: str
+    latex: str
+    fn: Callable[..., Array]
+    """Takes the two coordinates, then the settings by name."""
+    x: tuple[float, float] = (-2, 2)
+    y: tuple[float, float] = (-2, 2)
+    axes: tuple[str, str] = ("x", "y")
+    settings: Mapping[str, Setting] = field(default_factory=dict)
+
+    @cached_property
+    def surface(self) -> Surface:
+        return Surface(
+            lambda w, **settings: self.fn(w[0], w[1], **settings),
+            self.x,
+            self.y,
+            settings=fill(self.title, self.settings, {}),
+        )
+
+
+def _two_weights(
+    w1: Array, w2: Array, sample_x: Array, sample_y: Array, weight_decay: Array
+) -> Array:
+    return (sample_y - w1 * w2 * sample_x) ** 2 + weight_decay * (w1**2 + w2**2)
+
+
+def _bowl(x: Array, y: Array, condition: Array, rotation: Array) -> Array:
+    cos, sin = jnp.cos(jnp.radians(rotation)), jnp.sin(jnp.radians(rotation))
+    u, v = cos * x + sin * y, cos * y - sin * x
+    return (u**2 + condition * v**2) / 2
+
+
+def _sharp_and_flat(w1: Array, w2: Array) -> Array:
+    def squared_distance(centre: float) -> Array:
+        return (w1 - centre) ** 2 + w2**2
+
+    sharp, flat = jnp.exp(-squared_distance(-1) / 0.045), jnp.exp(-squared_distance(1.5) / 2)
+    return -sharp - flat + 0.02 * squared_distance(0.25)
+
+
+SURFACES: dict[str, Entry] = {
+    "two-weights": Entry(
+        "Two weights",
+        "The smallest deep network, y = w₁w₂x, fitted to one sample. "
+        "Its gradient vanishes at the origin.",
+        r"(y - w_1 w_2 x)^2 + d\,(w_1^2 + w_2^2)",
+        _two_weights,
+        axes=("w₁", "w₂"),
+        settings={
+            "sample_x": Setting("sample x", 1, (0.25, 2), step=0.05),
+            "sample_y": Setting("sample y", 1, (-2, 2), step=0.05),
+            "weight_decay": Setting("decay d", 0, (0, 1.5)),
+        },
+    ),
+    "saddle": Entry(
+        "Plain saddle",
+        "Up along one axis, down along the other: eigenvalues of both signs, and no minimum.",
+        r"x^2 - y^2",
+        lambda x, y: x**2 - y**2,
+    ),
+    "monkey-saddle": Entry(
+        "Monkey saddle",
+        "Three ways down from a point whose Hessian is zero, so its eigenvalues cannot tell.",
+        r"x^3 - 3xy^2",
+        lambda x, y: x**3 - 3 * x * y**2,
+    ),
+    "quartic": Entry(
+        "Flat-bottomed bowl",
+        "A true minimum with the monkey saddle's zero Hessian: the eigenvalues leave it open.",
+        r"x^4 + y^4",
+        lambda x, y: x**4 + y**4,
+        x=(-1.5, 1.5),
+        y=(-1.5, 1.5),
+    ),
+    "shelf": Entry(
+        "Shelf",
+        "One positive and one zero eigenvalue. It looks like a minimum from above, and is none.",
+        r"x^2 + y^3",
+        lambda x, y: x**2 + y**3,
+        x=(-1.5, 1.5),
+        y=(-1.5, 1.5),
+    ),
+    "bowl": Entry(
+        "Bowl",
+        "Curvature 1 along the axis u and κ along v. The steeper one limits the rate of GD.",
+        r"\tfrac12 (u^2 + \kappa\, v^2)",
+        _bowl,
+        x=(-5, 5),
+        y=(-4, 4),
+        settings={
+            "condition": Setting("condition κ", 50, (1, 1000), step=None),
+            "rotation": Setting("rotation °", 0, (-90, 90), step=1),
+        },
+    ),
+    "rosenbrock": Entry(
+        "Rosenbrock",
+        "A curved, narrow valley: quick to fall into and slow to follow.",
+        r"(1 - x)^2 + 100\,(y - x^2)^2",
+        lambda x, y: (1 - x) ** 2 + 100 * (y - x**2) ** 2,
+        y=(-1, 3),
+    ),
+    "himmelblau": Entry(
+        "Himmelblau",
+        "Four equally good minima, four saddles and a maximum. The start and the rule decide.",
+        r"(x^2 + y - 11)^2 + (x + y^2 - 7)^2",
+        lambda x, y: (x**2 + y - 11) ** 2 + (x + y**2 - 7) ** 2,
+        x=(-5, 5),
+        y=(-5, 5),
+    ),
+    "beale": Entry(
+        "Beale",
+        "Nearly level valleys between steep walls. Only one of them holds a minimum.",
+        r"(1.5 - x + xy)^2 + (2.25 - x + xy^2)^2 + (2.625 - x + xy^3)^2",
+        lambda x, y: (
+            (1.5 - x + x * y) ** 2 + (2.25 - x + x * y**2) ** 2 + (2.625 - x + x * y**3) ** 2
+        ),
+        x=(-4.5, 4.5),
+        y=(-4.5, 4.5),
+    ),
+    "six-hump-camel": Entry(
+        "Six-hump camel",
+        "Six minima at three depths, with saddles as the passes between them.",
+        r"(4 - 2.1x^2 + \tfrac13 x^4)\,x^2 + xy + (4y^2 - 4)\,y^2",
+        lambda x, y: (4 - 2.1 * x**2 + x**4 / 3) * x**2 + x * y + (4 * y**2 - 4) * y**2,
+        y=(-1.1, 1.1),
+    ),
+    "rastrigin": Entry(
+        "Rastrigin",
+        "A bowl covered in dimples. Every dimple is a minimum, and only the middle one is global.",
+        r"20 + x^2 - 10\cos 2\pi x + y^2 - 10\cos 2\pi y",
+        lambda x, y: 20 + x**2 + y**2 - 10 * (jnp.cos(2 * jnp.pi * x) + jnp.cos(2 * jnp.pi * y)),
+        x=(-2.2, 2.2),
+        y=(-2.2, 2.2),
+    ),
+    "shallow-minimum": Entry(
+        "Shallow minimum",
+        "A dip on the way to a deeper minimum. Enough momentum rolls through it.",
+        r"0.05\,(x - 4)^2 - 0.5\,e^{-x^2/0.32} + \tfrac12 y^2",
+        lambda x, y: 0.05 * (x - 4) ** 2 - 0.5 * jnp.exp(-(x**2) / 0.32) + y**2 / 2,
+        x=(-5, 7),
+        y=(-2, 2),
+    ),
+    "long-valley": Entry(
+        "Long valley",
+        "A hundred times steeper across than along. Once y is small, its σ can shrink too far.",
+        r"\tfrac12 (x^2 + 100y^2) + 0.01\,xy",
+        lambda x, y: (x**2 + 100 * y**2) / 2 + 0.01 * x * y,
+        x=(-11, 2),
+        y=(-0.6, 0.6),
+    ),
+    "steep-stretch": Entry(
+        "Steep stretch",
+        "A gentle slope, a steep stretch from x = 3 to 5, and the gentle slope again.",
+        r"-0.05x - 0.2\,[s(x-3) - s(x-5)] + \tfrac12 y^2,\;\; s(z) = \ln(1 + e^{10z})",
+        lambda x, y: -0.05 * x - 0.2 * (softplus(10 * (x - 3)) - softplus(10 * (x - 5))) + y**2 / 2,
+        x=(-1, 11),
+        y=(-2, 2),
+    ),
+    "sharp-and-flat": Entry(
+        "Sharp and flat",
+        "Two minima of about the same depth. A rate that suits the flat one can be too much "
+        "for the sharp one.",
+        r"-e^{-\|w - (-1, 0)\|^2/0.045} - e^{-\|w - (1.5, 0)\|^2/2} + 0.02\,\|w - (0.25, 0)\|^2",
+        _sharp_and_flat,
+        x=(-2, 3),
+        y=(-1.8, 1.8),
+        axes=("w₁", "w₂"),
+    ),
+}
+
+
+def surface(name: str, **settings: float) -> Surface:
+    """A built-in surface, such as `surface("bowl", condition=10)`."""
+    known = SURFACES[choose("surface", name, SURFACES)].settings
+    return _at_settings(name, tuple(fill(name, known, settings).items()))
+
+
+@lru_cache(maxsize=48)
+def _at_settings(name: str, settings: tuple[tuple[str, float], ...]) -> Surface:
+    return SURFACES[name].surface.with_settings(dict(settings))

@@ -1,0 +1,146 @@
+"""Finds the critical points in a surface's window."""
+
+from dataclasses import dataclass
+from itertools import groupby
+
+import numpy as np
+
+from landscape.errors import InputError
+from landscape.settings import Floats
+from landscape.surfaces.curves import STRIDE, follow
+from landscape.surfaces.examine import NEARBY, Kind, company, examine, kind_of
+from landscape.surfaces.settle import settle
+from landscape.surfaces.surface import SURVEY, Surface, length, survey
+
+SAME_POINT = 1e-7
+
+
+@dataclass(frozen=True, eq=False)
+class CriticalPoint:
+    position: Floats
+    loss: float
+    eigenvalues: Floats
+    """Ascending. One that cannot be told from zero is exactly 0."""
+    eigenvectors: Floats
+    """Unit columns."""
+    kind: Kind
+
+
+@dataclass(frozen=True, eq=False)
+class CriticalCurve:
+    """A valley of minima or a ridge of maxima; "degenerate" if it is flat across as well."""
+
+    positions: Floats
+    loss: float
+    kind: Kind
+
+
+@dataclass(frozen=True, eq=False)
+class CriticalSet:
+    points: tuple[CriticalPoint, ...]
+    curves: tuple[CriticalCurve, ...]
+    flat: bool
+    """Part of the window is level to rounding error. Nothing is reported there."""
+
+
+def critical_points(surface: Surface) -> CriticalSet:
+    """The isolated critical points in the window, and the curves made of critical points."""
+    if not isinstance(surface, Surface):
+        raise InputError(f"expected a surface, such as ls.surface('bowl'), not {surface!r:.40}")
+    return surface.remember(_search)
+
+
+def _search(surface: Surface) -> CriticalSet:
+    landed = settle(surface, _seeds(surface))
+    landed = landed[surface.beyond(landed) <= 1e-9]
+    cells = np.round((landed - surface.corner) / surface.size / SAME_POINT)
+    landed = landed[np.unique(cells @ [1, 1j], return_index=True)[1]]
+    finding = examine(surface, landed)
+    regular = finding.critical & finding.signs.all(axis=1)
+
+    lone, curves, faded = _sort_out(surface, landed[finding.critical & ~regular])
+    positions = np.array(_distinct(surface, landed[regular]) + lone).reshape(-1, 2)
+    points = sorted(_describe(surface, positions), key=lambda p: _reading_order(surface, p))
+    return CriticalSet(tuple(points), tuple(curves), faded or bool(finding.flat.any()))
+
+
+@np.errstate(all="ignore")
+def _seeds(surface: Surface) -> Floats:
+    """Cells where both slopes change sign, grid points where the slope dips, and a coarse grid."""
+    grid, gradient = surface.grid(SURVEY), survey(surface).gradient
+
+    def in_cell(flags: np.ndarray) -> np.ndarray:
+        return flags[:-1, :-1] | flags[:-1, 1:] | flags[1:, :-1] | flags[1:, 1:]
+
+    straddles = in_cell(gradient <= 0) & in_cell(gradient >= 0)
+    sloping = in_cell(gradient != 0)
+    crossing = straddles[..., 0] & straddles[..., 1] & (sloping[..., 0] | sloping[..., 1])
+    half_cell = surface.size / (SURVEY - 1) / 2
+
+    slope = np.pad(length(gradient * surface.size), 1, mode="edge")
+    here = slope[1:-1, 1:-1]
+    sides = np.stack([slope[:-2, 1:-1], slope[2:, 1:-1], slope[1:-1, :-2], slope[1:-1, 2:]])
+    dip = (here <= sides.min(axis=0)) & (here < 0.999 * sides.max(axis=0))
+    coarse = grid[7::15, 7::15].reshape(-1, 2)
+    return np.concatenate([grid[:-1, :-1][crossing] + half_cell, grid[dip], coarse])
+
+
+def _distinct(surface: Surface, points: Floats) -> list[Floats]:
+    kept = []
+    while len(points):
+        kept.append(points[0])
+        points = points[surface.distance(points, points[0]) > 10 * SAME_POINT]
+    return kept
+
+
+def _sort_out(surface: Surface, points: Floats) -> tuple[list[Floats], list[CriticalCurve], bool]:
+    """Divides points with a zero eigenvalue among lone points, curves, and underflowed slopes."""
+    lone: list[Floats] = []
+    curves: list[CriticalCurve] = []
+    faded = False
+    while len(points):
+        point, neighbours = points[0], company(surface, points[:1])
+        if neighbours.on_curve[0]:
+            trail = follow(surface, point, neighbours.heading[0])
+            taken = surface.distance(points[:, None], trail.positions).min(axis=1) < 1.5 * STRIDE
+            curves += [] if trail.faded else _split_by_kind(surface, trail.positions)
+            faded |= trail.faded
+        else:
+            taken = surface.distance(points, point) < NEARBY
+            if neighbours.alone[0]:
+                cluster = points[taken]
+                lone.append(cluster[surface.distance(cluster, np.median(cluster, 0)).argmin()])
+            else:
+                faded = True
+        points = points[~taken]
+    return lone, curves, faded
+
+
+def _split_by_kind(surface: Surface, positions: Floats) -> list[CriticalCurve]:
+    """A valley can turn into a ridge, as x²y does at the origin."""
+    kinds = [kind_of(signs, on_curve=True) for signs in examine(surface, positions).signs]
+    if kinds.count("degenerate") < len(kinds) / 2:
+        # Where two curves cross, one point is flat both ways. It does not interrupt them.
+        keep = [kind != "degenerate" for kind in kinds]
+        positions, kinds = positions[keep], [kind for kind in kinds if kind != "degenerate"]
+    else:
+        kinds = ["degenerate"] * len(kinds)
+    loss = surface.loss(positions[0])
+    stretches = [(kind, list(run)) for kind, run in groupby(range(len(kinds)), kinds.__getitem__)]
+    return [CriticalCurve(positions[run], loss, kind) for kind, run in stretches if len(run) > 1]
+
+
+def _describe(surface: Surface, positions: Floats) -> list[CriticalPoint]:
+    signs = examine(surface, positions).signs
+    loss, _, hessian = surface.derivatives(positions)
+    values, vectors = np.linalg.eigh(hessian)
+    values = np.where(signs == 0, 0.0, values)
+    return [
+        CriticalPoint(positions[i], float(loss[i]), values[i], vectors[i], kind_of(signs[i]))
+        for i in range(len(positions))
+    ]
+
+
+def _reading_order(surface: Surface, point: CriticalPoint) -> list[float]:
+    order: list[float] = np.round((point.position - surface.corner) / surface.size, 6).tolist()
+    return order

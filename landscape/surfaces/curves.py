@@ -1,0 +1,62 @@
+"""Follows a curve of critical points across the window."""
+
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from landscape.settings import Floats
+from landscape.surfaces.examine import is_critical
+from landscape.surfaces.settle import settle
+from landscape.surfaces.surface import Surface
+
+STRIDE = 0.006
+LOOKAHEAD = np.arange(1, 17)[:, None]
+MOST_POINTS = 4000
+
+End = Literal["edge", "closed", "faded"]
+
+
+class Trail(NamedTuple):
+    positions: Floats
+    faded: bool
+    """It stops in the open. A smooth loss's curves never do, so this is a slope that underflowed."""
+
+
+def follow(surface: Surface, point: Floats, heading: Floats) -> Trail:
+    ahead, end = _walk(surface, point, heading)
+    if end == "closed":
+        return Trail(np.array([*ahead, point]), faded=False)
+    behind, other_end = _walk(surface, point, -heading)
+    return Trail(np.array(behind[:0:-1] + ahead), faded="faded" in (end, other_end))
+
+
+def _walk(surface: Surface, start: Floats, heading: Floats) -> tuple[list[Floats], End]:
+    """Guesses several points straight ahead, settles them, and keeps those that hardly moved."""
+    trail, stride = [start], STRIDE
+    while len(trail) < MOST_POINTS:
+        guesses = trail[-1] + LOOKAHEAD * stride * heading * surface.size
+        landed = settle(surface, guesses)
+        gaps = surface.distance(landed, np.vstack([trail[-1], landed[:-1]]))
+        good = (
+            is_critical(surface, landed)
+            & (surface.distance(landed, guesses) < 0.25 * stride * LOOKAHEAD[:, 0])
+            & (np.abs(gaps - stride) < stride / 4)
+        )
+        kept = landed[np.logical_and.accumulate(good)]
+        for point, outside in zip(kept, surface.beyond(kept) > 1e-9, strict=True):
+            if outside:
+                break
+            trail.append(point)
+            if len(trail) > 8 and surface.distance(point, start) < 0.75 * stride:
+                return trail, "closed"
+        if len(kept) and surface.beyond(kept).max() <= 1e-9:
+            heading = (trail[-1] - trail[-2]) / surface.size / gaps[len(kept) - 1]
+            stride = min(2 * stride, STRIDE)
+        elif len(kept):
+            return trail, "edge"
+        elif stride > STRIDE / 16:
+            stride /= 2
+        else:
+            undefined = not np.isfinite(surface.derivatives(guesses).loss).all()
+            return trail, "edge" if undefined or surface.beyond(guesses[-1]) > 0 else "faded"
+    return trail, "edge"

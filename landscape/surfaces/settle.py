@@ -1,0 +1,64 @@
+"""Moves points onto the nearest zero of the gradient, of whatever kind.
+
+This is Newton's method on g = 0, damped as by Levenberg and Marquardt with μ = (‖g‖/TRUST)².
+The damping matters on a curve of zeros: a plain Newton step can slide all the way along it.
+All lengths are in windows, so neither the loss's scale nor an axis's enters.
+"""
+
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+from jax import Array
+
+from landscape.settings import Floats
+from landscape.surfaces.surface import Loss, Surface
+
+TRUST = 0.05
+SHRINK = 0.93
+"""A point is given up when its steps stop shrinking at least this fast. x¹² manages 0.91."""
+STILL = 1e-14
+ROUNDING = 1e-12
+"""A sum this much smaller than its terms has cancelled to nothing."""
+
+
+def settle(surface: Surface, points: Floats) -> Floats:
+    """Where each point comes to rest. `examine` says whether that is a critical point."""
+    return surface.run_batches(_settle, points, surface.size, batch=32)
+
+
+def _settle(loss: Loss, points: Array, size: Array) -> Array:
+    def unfinished(carry: Any) -> Array:
+        _, stride, allowance = carry
+        return (stride > STILL) & (stride < allowance)
+
+    def advance(carry: Any) -> Any:
+        point, _, allowance = carry
+        gradient = jax.grad(loss)(point) * size
+        step = _damped_step(gradient, jax.hessian(loss)(point) * jnp.outer(size, size))
+        return point + step * size, jnp.abs(step).max(), allowance * SHRINK
+
+    def from_one(point: Array) -> Array:
+        return jax.lax.while_loop(unfinished, advance, (point, TRUST, 2 * TRUST))[0]
+
+    return jax.vmap(from_one)(points)
+
+
+def _damped_step(gradient: Array, hessian: Array) -> Array:
+    # Dividing by the largest entry keeps the squares below from overflowing or underflowing.
+    scale = jnp.maximum(jnp.abs(gradient).max(), jnp.abs(hessian).max())
+    gx, gy = gradient / scale
+    (a, b), (_, c) = hessian / scale
+    damping = (gx**2 + gy**2) / TRUST**2
+
+    def along(x: Array, y: Array) -> Array:
+        terms = a * x**2, 2 * b * x * y, c * y**2
+        eigenvalue = sum(terms)
+        # Along a valley floor the eigenvalue is rounding error, and dividing by it would wander.
+        real = jnp.abs(eigenvalue) > ROUNDING * sum(map(jnp.abs, terms))
+        amount = -eigenvalue * (gx * x + gy * y) / (eigenvalue**2 + damping)
+        return jnp.where(real & jnp.isfinite(amount), amount, 0) * jnp.stack([x, y])
+
+    angle = jnp.arctan2(2 * b, a - c) / 2
+    cos, sin = jnp.cos(angle), jnp.sin(angle)
+    return jnp.nan_to_num(along(cos, sin) + along(-sin, cos))

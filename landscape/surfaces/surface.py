@@ -1,0 +1,187 @@
+"""A loss of two parameters, seen through a window."""
+
+import copy
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from functools import cached_property, partial
+from typing import Any, NamedTuple, Self, TypeVar
+
+import jax
+import numpy as np
+from jax import Array
+from numpy.typing import ArrayLike
+
+from landscape import words
+from landscape.errors import InputError
+from landscape.settings import Floats, numbers
+
+Loss = Callable[[Array], Array]
+T = TypeVar("T")
+
+SURVEY = 241
+"""Points along each side of the grid that pictures and the search for critical points share."""
+BATCH = 1024
+
+
+class Derivatives(NamedTuple):
+    loss: Floats
+    gradient: Floats
+    hessian: Floats
+
+
+class Surface:
+    """Any JAX function of a 2-vector, with the window in which it is drawn and searched.
+
+    `settings` are passed to `fn` as keywords and traced, so other values need no compilation.
+    """
+
+    def __init__(
+        self,
+        fn: Callable[..., Array],
+        x: Sequence[float] = (-2, 2),
+        y: Sequence[float] = (-2, 2),
+        *,
+        settings: Mapping[str, float] | None = None,
+    ) -> None:
+        self.x, self.y = _interval("x", x), _interval("y", y)
+        self._fn = fn
+        self._settings = {name: float(value) for name, value in (settings or {}).items()}
+        # Held here, not in a module-level jit, so that compiled code is freed with the surface.
+        self._kernels: dict[Hashable, Callable[..., Any]] = {}
+        self._results: dict[Hashable, Any] = {}
+        _check_scalar(partial(fn, **self._settings))
+
+    def loss(self, point: ArrayLike) -> float:
+        return float(self._at(point).loss)
+
+    def gradient(self, point: ArrayLike) -> Floats:
+        return self._at(point).gradient
+
+    def hessian(self, point: ArrayLike) -> Floats:
+        return self._at(point).hessian
+
+    def _at(self, point: ArrayLike) -> Derivatives:
+        return self.derivatives(numbers("a point", point, (2,), "two finite numbers"))
+
+    # The rest serves the package itself and is not part of the public interface.
+
+    @cached_property
+    def corner(self) -> Floats:
+        return np.array([self.x[0], self.y[0]])
+
+    @cached_property
+    def size(self) -> Floats:
+        return np.array([self.x[1], self.y[1]]) - self.corner
+
+    def beyond(self, points: Floats) -> Floats:
+        """How many windows outside this one each point lies; negative inside."""
+        return np.abs((points - self.corner) / self.size - 0.5).max(axis=-1) - 0.5
+
+    def distance(self, a: Floats, b: Floats) -> Floats:
+        """Distance with the window as the unit square, which no change of scale can alter."""
+        return length((a - b) / self.size)
+
+    def describe(self, point: Floats) -> str:
+        return f"({', '.join(map(words.rounded, point, self.size))})"
+
+    def with_settings(self, settings: Mapping[str, float]) -> Self:
+        """The same function and compiled code at other settings."""
+        other = copy.copy(self)
+        other._settings, other._results = dict(settings), {}
+        return other
+
+    def run(self, kernel: Callable[..., T], *args: Any, **static: Hashable) -> T:
+        """`kernel(loss, *args, **static)`, compiled once, in float64, with NumPy results."""
+        key = (kernel, *static.items())
+        if key not in self._kernels:
+            fn = self._fn
+            self._kernels[key] = jax.jit(
+                lambda settings, *args: kernel(partial(fn, **settings), *args, **static)
+            )
+        with jax.enable_x64(True):
+            result: T = jax.tree.map(np.asarray, self._kernels[key](self._settings, *args))
+        return result
+
+    def run_batches(
+        self, kernel: Callable[..., Any], points: Floats, *args: Any, batch: int
+    ) -> Floats:
+        """`run` over any number of points, in batches of one shape so that it compiles once."""
+        rows = points.reshape(-1, 2)
+        padded = np.empty((max(1, -(-len(rows) // batch)) * batch, 2))
+        padded[: len(rows)] = rows
+        padded[len(rows) :] = rows[0] if len(rows) else self.corner
+        results = np.concatenate(
+            [self.run(kernel, part, *args) for part in padded.reshape(-1, batch, 2)]
+        )
+        return results[: len(rows)].reshape(*points.shape[:-1], results.shape[-1])
+
+    def remember(self, compute: Callable[[Self], T]) -> T:
+        """`compute(self)`, worked out once."""
+        if compute not in self._results:
+            self._results[compute] = compute(self)
+        result: T = self._results[compute]
+        return result
+
+    def derivatives(self, points: Floats) -> Derivatives:
+        """Exact loss, gradient and Hessian at points of shape (..., 2)."""
+        rows = self.run_batches(_derivatives, points, batch=BATCH)
+        return Derivatives(
+            rows[..., 0], rows[..., 1:3], rows[..., 3:].reshape(*points.shape[:-1], 2, 2)
+        )
+
+    def grid(self, count: int) -> Floats:
+        """Evenly spaced points of the window, indexed [y, x]."""
+        return np.stack(np.meshgrid(np.linspace(*self.x, count), np.linspace(*self.y, count)), -1)
+
+
+class Survey(NamedTuple):
+    """The surface on a fine grid, indexed [y, x]. Undefined values are NaN."""
+
+    loss: Floats
+    gradient: Floats
+    relief: float
+    """The highest loss less the lowest."""
+
+
+def survey(surface: Surface) -> Survey:
+    return surface.remember(_survey)
+
+
+def _survey(surface: Surface) -> Survey:
+    loss, gradient, _ = surface.derivatives(surface.grid(SURVEY))
+    defined = np.isfinite(loss)
+    return Survey(
+        np.where(defined, loss, np.nan),
+        np.where(defined[..., None] & np.isfinite(gradient), gradient, np.nan),
+        float(np.ptp(loss[defined])) if defined.any() else 0.0,
+    )
+
+
+def length(vectors: Floats) -> Floats:
+    """Euclidean length along the last axis, safe from overflow and underflow."""
+    return np.hypot(vectors[..., 0], vectors[..., 1])
+
+
+def _derivatives(loss: Loss, points: Array) -> Array:
+    def at(point: Array) -> Array:
+        value, gradient = jax.value_and_grad(loss)(point)
+        return jax.numpy.concatenate([value[None], gradient, jax.hessian(loss)(point).ravel()])
+
+    return jax.vmap(at)(points)
+
+
+def _interval(name: str, ends: Sequence[float]) -> tuple[float, float]:
+    low, high = numbers(name, ends, (2,), "two finite numbers, (low, high)").tolist()
+    if not low < high:
+        raise InputError(f"{name} must run from low to high, not from {low:g} to {high:g}")
+    return low, high
+
+
+def _check_scalar(loss: Loss) -> None:
+    try:
+        with jax.enable_x64(True):
+            result = jax.eval_shape(loss, np.zeros(2))
+    except (TypeError, ValueError, IndexError) as error:
+        reason = str(error).partition("\n")[0]
+        raise InputError(f"the loss must be a JAX function of one 2-vector: {reason}") from error
+    if getattr(result, "shape", None) != () or not np.issubdtype(result.dtype, np.floating):
+        raise InputError(f"the loss must return one real number, not {result}")
