@@ -26,7 +26,7 @@ class Scale:
 
     @classmethod
     def for_shade(cls, surface: Surface) -> Self:
-        return cls._fitted(surface, 0.45)
+        return cls._fitted(surface, 0.3)
 
     @classmethod
     def for_height(cls, surface: Surface, log: bool) -> Self:
@@ -54,7 +54,8 @@ class Scale:
     def ticks(self) -> list[tuple[float, str]]:
         """About five round losses, with where each lies on the scale."""
         marks = self.low + self.knee * np.expm1(np.linspace(0, 1, 5) * self._span)
-        units = 10 ** np.floor(np.log10(np.gradient(marks) / 2))
+        gaps = np.diff(marks)
+        units = 10 ** np.floor(np.log10(np.append(gaps[0], gaps)))
         values = np.round(marks / units) * units
         values[0] = np.ceil(marks[0] / units[0] - 1e-6) * units[0]
         values[-1] = np.floor(marks[-1] / units[-1] + 1e-6) * units[-1]
@@ -76,7 +77,10 @@ class Axis:
 
 
 def loss_axis(surface: Surface) -> Axis:
-    scale, typical = Scale.for_height(surface, log=False), float(np.nanmedian(survey(surface).loss[::4, ::4]))
+    scale, typical = (
+        Scale.for_height(surface, log=False),
+        float(np.nanmedian(survey(surface).loss[::4, ::4])),
+    )
     if scale.low < -1e-9 * scale.high or typical <= 0:
         return Axis(scale.low, scale.high, log=False)
     return _decades(max(scale.low, 1e-4 * typical), scale.high)

@@ -39,7 +39,8 @@ def contour_figure(surface: Surface, axes: Sequence[str]) -> go.Figure:
 def relief_figure(surface: Surface, axes: Sequence[str], log: bool) -> go.Figure:
     x, y, loss = _grid(surface, RELIEF_STRIDE)
     height = Scale.for_height(surface, log)
-    places, labels = zip(*height.ticks(), strict=True)
+    # A tick at the very foot would be printed over the last tick of a level axis.
+    ticks = {place: text for place, text in height.ticks() if place > 0.08}
     trace = go.Surface(
         x=x,
         y=y,
@@ -60,8 +61,8 @@ def relief_figure(surface: Surface, axes: Sequence[str], log: bool) -> go.Figure
             **axis,
             "range": (0, 1),
             "title": {"text": "L"},
-            "tickvals": places,
-            "ticktext": labels,
+            "tickvals": list(ticks),
+            "ticktext": list(ticks.values()),
         },
     }
     return go.Figure(trace, {"template": "none", "scene": scene})

@@ -39,8 +39,8 @@ def descend(
         loss, gradient = jax.value_and_grad(loss_fn)(params)
         pairs = zip(jax.tree.leaves(gradient), states, strict=True)
         steps, states = zip(*(optimizer.step(g, state, tick) for g, state in pairs), strict=True)
-        step = layout.unflatten(steps)
-        record = Record(params, loss, gradient, step, layout.unflatten(states))
+        step = jax.tree.unflatten(layout, steps)
+        record = Record(params, loss, gradient, step, jax.tree.unflatten(layout, states))
         return (jax.tree.map(jnp.add, params, step), states), record
 
     zeros = [jnp.zeros_like(leaf) for leaf in jax.tree.leaves(params)]

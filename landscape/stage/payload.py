@@ -77,6 +77,7 @@ def _run(index: int, run: Run, inner: bool) -> Data:
         "index": index,
         "kind": run.outcome.kind,
         "verdict": run.outcome.text,
+        "divergedAt": run.outcome.step if run.outcome.kind == "diverged" else None,
         "path": run.path,
         "loss": run.loss,
         "slope": length(run.gradient),

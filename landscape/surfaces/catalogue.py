@@ -90,7 +90,7 @@ SURFACES: dict[str, Entry] = {
     ),
     "shelf": Entry(
         "Shelf",
-        "One positive and one zero eigenvalue. It looks like a minimum from above, and is none.",
+        "One positive and one zero eigenvalue. Uphill on three sides, downhill on the fourth.",
         r"x^2 + y^3",
         lambda x, y: x**2 + y**3,
         x=(-1.5, 1.5),
@@ -158,11 +158,11 @@ SURFACES: dict[str, Entry] = {
     ),
     "long-valley": Entry(
         "Long valley",
-        "A hundred times steeper across than along. Once y is small, its σ can shrink too far.",
+        "A hundred times more curved across than along, so one rate cannot suit both directions.",
         r"\tfrac12 (x^2 + 100y^2) + 0.01\,xy",
         lambda x, y: (x**2 + 100 * y**2) / 2 + 0.01 * x * y,
         x=(-11, 2),
-        y=(-0.6, 0.6),
+        y=(-1.5, 1.5),
     ),
     "steep-stretch": Entry(
         "Steep stretch",

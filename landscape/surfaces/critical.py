@@ -142,5 +142,4 @@ def _describe(surface: Surface, positions: Floats) -> list[CriticalPoint]:
 
 
 def _reading_order(surface: Surface, point: CriticalPoint) -> list[float]:
-    order: list[float] = np.round((point.position - surface.corner) / surface.size, 6).tolist()
-    return order
+    return np.round((point.position - surface.corner) / surface.size, 6).tolist()

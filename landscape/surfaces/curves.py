@@ -19,7 +19,7 @@ End = Literal["edge", "closed", "faded"]
 class Trail(NamedTuple):
     positions: Floats
     faded: bool
-    """It stops in the open. A smooth loss's curves never do, so this is a slope that underflowed."""
+    """It stops in the open. An analytic loss's curves do not, so a slope has underflowed."""
 
 
 def follow(surface: Surface, point: Floats, heading: Floats) -> Trail:

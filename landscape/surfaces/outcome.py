@@ -91,7 +91,7 @@ def _sites(surface: Surface, points: Floats) -> list[Site | None]:
 
 def _diverged(surface: Surface, journey: Journey, site: Site | None) -> Outcome | None:
     path, loss = journey.path, journey.loss
-    beyond = surface.beyond(path) - max(surface.beyond(path[0]), 0)
+    beyond = surface.beyond(path) - surface.beyond(path[0]).clip(0)
     if not journey.broke:
         if beyond[-1] <= 0 or _arrival(surface, path, site) is not None:
             return None

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from numbers import Integral
 
+import jax
 import numpy as np
 from jax import Array
 from numpy.typing import ArrayLike
@@ -48,7 +49,9 @@ def race(
         raise InputError(f"expected a surface, such as ls.surface('bowl'), not {surface!r:.40}")
     origin = numbers("start", start, (2,), "two finite numbers")
     if isinstance(steps, bool) or not isinstance(steps, Integral) or not 1 <= steps <= MOST_STEPS:
-        raise InputError(f"steps must be a whole number from 1 to {MOST_STEPS:,}, not {steps!r:.40}")
+        raise InputError(
+            f"steps must be a whole number from 1 to {MOST_STEPS:,}, not {steps!r:.40}"
+        )
     choose("convention", convention, CONVENTIONS)
     rules = list(optimizers) if isinstance(optimizers, Iterable) else None
     if rules is None or not all(isinstance(rule, Optimizer) for rule in rules):
@@ -73,12 +76,12 @@ def _record(
     record = surface.run(_descend, rule, start, rates, convention=convention)
     if not np.isfinite(record.loss[0]):
         raise InputError(f"the loss is not a finite number at the start {surface.describe(start)}")
-    kept = slice(steps + 1)
-    state = type(record.state)(*(part[kept] for part in record.state))
-    return Record(*(part[kept] for part in record[:-1]), state)
+    return jax.tree.map(lambda rows: rows[: steps + 1], record)
 
 
-def _descend(loss: Loss, rule: Optimizer, start: Array, rates: Array, convention: Convention) -> Record:
+def _descend(
+    loss: Loss, rule: Optimizer, start: Array, rates: Array, convention: Convention
+) -> Record:
     return descend(loss, rule, start, rates, convention)
 
 

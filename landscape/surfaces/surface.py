@@ -98,8 +98,7 @@ class Surface:
                 lambda settings, *args: kernel(partial(fn, **settings), *args, **static)
             )
         with jax.enable_x64(True):
-            result: T = jax.tree.map(np.asarray, self._kernels[key](self._settings, *args))
-        return result
+            return jax.tree.map(np.asarray, self._kernels[key](self._settings, *args))
 
     def run_batches(
         self, kernel: Callable[..., Any], points: Floats, *args: Any, batch: int
@@ -118,8 +117,7 @@ class Surface:
         """`compute(self)`, worked out once."""
         if compute not in self._results:
             self._results[compute] = compute(self)
-        result: T = self._results[compute]
-        return result
+        return self._results[compute]
 
     def derivatives(self, points: Floats) -> Derivatives:
         """Exact loss, gradient and Hessian at points of shape (..., 2)."""

@@ -9,7 +9,9 @@ let loading;
 function loadPlotly() {
   loading ??= new Promise((resolve) => {
     const src = new URL("plotly.min.js", import.meta.url).href;
-    document.head.append(h("script", { src, onload: () => resolve(Reflect.get(window, "Plotly")) }));
+    document.head.append(
+      h("script", { src, onload: () => resolve(Reflect.get(window, "Plotly")) }),
+    );
   });
   return loading;
 }
@@ -49,7 +51,10 @@ export class Backdrop {
     const showing = drawn && !this.plots[name].querySelector(".no-webgl");
     for (const [other, plot] of Object.entries(this.plots)) {
       // While a slider reshapes the flat view, its axes stay and the coarse surface covers the rest.
-      plot.classList.toggle("showing", other === name && (showing || (!scene && this.framed === frame)));
+      plot.classList.toggle(
+        "showing",
+        other === name && (showing || (!scene && this.framed === frame)),
+      );
     }
     if (showing && !scene) this.framed = frame;
     if (showing && scene) this.plotly.relayout(this.plots[name], { "scene.camera": scene.camera });
@@ -100,6 +105,10 @@ function dressed({ data: [trace], layout }, view, [width, height], theme) {
       Object.assign(layout[axis], view.layout[axis], frame);
     }
   }
-  const config = { displayModeBar: false, showSendToCloud: false, plotGlPixelRatio: devicePixelRatio };
+  const config = {
+    displayModeBar: false,
+    showSendToCloud: false,
+    plotGlPixelRatio: devicePixelRatio,
+  };
   return { data: [trace], layout, config };
 }

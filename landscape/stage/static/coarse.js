@@ -45,7 +45,12 @@ function drawTiles(pen, terrain, view, eye, theme) {
   for (const v of farFirst(eye[1])) {
     for (const u of columns) {
       pen.beginPath();
-      for (const [a, b] of [[u - half, v - half], [u + half, v - half], [u + half, v + half], [u - half, v + half]]) {
+      for (const [a, b] of [
+        [u - half, v - half],
+        [u + half, v - half],
+        [u + half, v + half],
+        [u - half, v + half],
+      ]) {
         pen.lineTo(...view.screen([a, b, ground(a, b)]));
       }
       pen.closePath();

@@ -26,7 +26,9 @@ export function numberBox(name, limits, commit) {
       commit(value);
       restore();
     } else {
-      element.setCustomValidity(`${name} must be a number from ${number(low, 6)} to ${number(high, 6)}.`);
+      element.setCustomValidity(
+        `${name} must be a number from ${number(low, 6)} to ${number(high, 6)}.`,
+      );
       element.reportValidity();
     }
   });
@@ -58,7 +60,8 @@ export function slider(editor, path, name, setting, factor = () => 1) {
   const warp = step ? (/** @type {number} */ value) => value : Math.log10;
   const [min, max] = (setting.slider ?? limits).map(warp);
   const stored = (/** @type {number} */ value) => significant(value / factor(), 12);
-  const dragged = () => stored(step ? range.valueAsNumber : significant(10 ** range.valueAsNumber, 3));
+  const dragged = () =>
+    stored(step ? range.valueAsNumber : significant(10 ** range.valueAsNumber, 3));
   const range = h("input", {
     type: "range",
     name: path,
@@ -84,7 +87,8 @@ export function slider(editor, path, name, setting, factor = () => 1) {
     show(value) {
       const shown = value * factor();
       const at = warp(shown);
-      if (!(Math.abs(range.valueAsNumber - at) < 0.5 * Number(range.step))) range.valueAsNumber = at;
+      if (!(Math.abs(range.valueAsNumber - at) < 0.5 * Number(range.step)))
+        range.valueAsNumber = at;
       range.setAttribute("aria-valuetext", number(shown));
       box.show(factor() === 1 ? shown : significant(shown, 3));
     },

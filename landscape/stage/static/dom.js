@@ -23,7 +23,13 @@ export function h(tag, attributes = {}, ...children) {
  * @param {() => void} onclick
  */
 export function iconButton(icon, name, onclick) {
-  return h("button", { class: "icon", "data-icon": icon, "aria-label": name, title: name, onclick });
+  return h("button", {
+    class: "icon",
+    "data-icon": icon,
+    "aria-label": name,
+    title: name,
+    onclick,
+  });
 }
 
 /**

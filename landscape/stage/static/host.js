@@ -126,7 +126,9 @@ class Host {
       this.trigger("patches", { stage: this.edits.id, patches: this.edits.pending });
       if (attempt === 3 && !this.previews.open) {
         this.troubled = true;
-        this.stage.warn("No answer from the server. The picture does not show your last change yet.");
+        this.stage.warn(
+          "No answer from the server. The picture does not show your last change yet.",
+        );
       }
       this.#sendIn(RESEND_MS * Math.min(attempt + 1, PATIENCE), attempt + 1);
     }, delay);

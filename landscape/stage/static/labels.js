@@ -13,7 +13,16 @@ export const around = ([x, y], radius) => ({
   height: 2 * radius,
 });
 
-const SIDES = [[1, 0], [-1, 0], [0, -1], [0, 1], [1, -1], [-1, -1], [1, 1], [-1, 1]];
+const SIDES = [
+  [1, 0],
+  [-1, 0],
+  [0, -1],
+  [0, 1],
+  [1, -1],
+  [-1, -1],
+  [1, 1],
+  [-1, 1],
+];
 
 /**
  * The first free slot beside a point, or failing that the least crowded.
@@ -34,7 +43,8 @@ export function findRoom([x, y], [width, height], gaps, taken, frame, previous) 
       const crowding = taken.reduce((sum, other) => sum + overlap(box, other), 4 * outside);
       return { box, slot, crowding, free: crowding < 1 };
     });
-  const best = slots.find(({ free }) => free) ?? slots.reduce((a, b) => (b.crowding < a.crowding ? b : a));
+  const best =
+    slots.find(({ free }) => free) ?? slots.reduce((a, b) => (b.crowding < a.crowding ? b : a));
   const kept = slots[previous ?? -1];
   const ring = (/** @type {number} */ slot) => Math.floor(slot / SIDES.length);
   return kept?.free && ring(kept.slot) <= ring(best.slot) ? kept : best;

@@ -2,7 +2,7 @@
 import { toCube } from "./cube.js";
 import { h } from "./dom.js";
 import { around, findRoom } from "./labels.js";
-import { clamp } from "./numbers.js";
+import { clamp, mix } from "./numbers.js";
 
 /** Outlines in a box of 16, shared with the key under the picture. */
 export const SHAPES = {
@@ -11,8 +11,11 @@ export const SHAPES = {
   maximum: "M0-7L6.5 5H-6.5Z",
   degenerate: "M-5-5H5V5H-5Z",
 };
-const MOST_LABELS = 16;
+const CROWD = 16;
 const FAINT = 0.3;
+
+/** @type {(a: Pair, b: Pair) => number} */
+const apart = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
 
 export class Marks {
   element = h("div", { class: "marks" });
@@ -20,28 +23,27 @@ export class Marks {
   spots = [];
   /** What other labels should keep clear of. @type {Box[]} */
   taken = [];
-  /** The part of that which shapes and arrows cover. @type {Box[]} */
-  covered = [];
   tip = h("div", { class: "label tip", hidden: "" });
 
-  /** @type {(pen: CanvasRenderingContext2D, terrain: Terrain, view: View, theme: Theme) => void} */
-  draw(pen, terrain, view, theme) {
+  /** @type {(pen: CanvasRenderingContext2D, terrain: Terrain, view: View, theme: Theme, paths: Box[]) => void} */
+  draw(pen, terrain, view, theme, paths) {
     this.spots = terrain.points.map((point) => {
       const cube = toCube(terrain, point.position[0], point.position[1], point.loss);
       return { point, at: view.screen(cube), hidden: view.hidden(cube) };
     });
-    const side = Math.abs(view.screen([1, 1, 0])[0] - view.screen([0, 0, 0])[0]);
-    const room = Math.max(side, view.frame.height / 2) / Math.sqrt(this.spots.length);
-    const [reach, size] = [clamp(room * 0.36, 13, 46), clamp(room / 90, 0.7, 1)];
+    const size = this.spots.length > CROWD ? 0.72 : 1;
     this.taken = this.spots.map(({ at }) => around(at, 7 * size));
     for (const { point, at, hidden } of this.spots) {
+      const others = this.spots.filter((other) => other.at !== at);
+      const room = Math.min(...others.map((other) => apart(at, other.at)));
+      const reach = clamp(room * (size < 1 ? 0.36 : 0.45), 20 * size, 46);
       pen.globalAlpha = hidden ? FAINT : 1;
-      const tips = drawArrows(pen, terrain, view, theme, point, at, reach, size);
-      if (this.spots.length <= MOST_LABELS) this.taken.push(...tips.map((tip) => around(tip, 5)));
+      const tips = drawArrows(pen, terrain, view, theme, point, at, reach, reach < 26 ? 0.72 : 1);
+      if (size === 1) this.taken.push(...tips.map((tip) => around(tip, 5)));
       drawShape(pen, point.kind, at, size, theme);
     }
     pen.globalAlpha = 1;
-    this.covered = this.taken;
+    this.#label(pen, terrain, view, theme, paths);
   }
 
   /**
@@ -50,8 +52,10 @@ export class Marks {
    * @param {Box} frame
    */
   hover(pixel, frame) {
-    const away = (/** @type {Pair} */ at) => (pixel ? Math.hypot(at[0] - pixel[0], at[1] - pixel[1]) : 99);
-    const [spot] = this.spots.filter(({ at }) => away(at) < 14).sort((a, b) => away(a.at) - away(b.at));
+    const away = (/** @type {Pair} */ at) => (pixel ? apart(at, pixel) : 99);
+    const [spot] = this.spots
+      .filter(({ at }) => away(at) < 14)
+      .sort((a, b) => away(a.at) - away(b.at));
     this.tip.hidden = !spot;
     if (!spot) return;
     const { name, where, value, spectrum } = spot.point;
@@ -61,33 +65,38 @@ export class Marks {
   }
 
   /**
-   * Places the labels, off the paths where there is a choice.
+   * Labels the points that can be labelled without doubt as to which is meant.
    * @type {(pen: CanvasRenderingContext2D, terrain: Terrain, view: View, theme: Theme, paths: Box[]) => void}
    */
-  label(pen, terrain, view, theme, paths) {
-    this.taken = [...this.covered];
+  #label(pen, terrain, view, theme, paths) {
     const few = this.spots.length <= 5;
     this.element.classList.toggle("many", !few);
     this.element.replaceChildren();
     this.tip.hidden = true;
     pen.font = `${few ? 14 : 12}px ${theme.font}`;
+    pen.strokeStyle = theme.muted;
+    pen.lineWidth = 1;
+    pen.setLineDash([1.5, 2]);
 
     /** @type {(at: Pair, name: string, text: string) => void} */
     const add = (at, name, text) => {
       const width = pen.measureText(`${name} ${text}`.trim()).width + (name ? 14 : 8);
-      const gaps = few ? [12, 22, 32] : [9, 14];
-      const room = [[...this.taken, ...paths], this.taken]
-        .map((taken) => findRoom(at, [width, few ? 20 : 16], gaps, taken, view.frame))
-        .find(({ free }) => free);
-      if (!room) return;
-      const { box } = room;
+      const box = this.#room(at, [width, few ? 20 : 16], view.frame, paths);
+      if (!box) return;
+      const edge = [
+        clamp(at[0], box.x, box.x + box.width),
+        clamp(at[1], box.y, box.y + box.height),
+      ];
+      const far = Math.hypot(edge[0] - at[0], edge[1] - at[1]);
+      pen.stroke(new Path2D(`M${mix(at, edge, 7 / far).join(" ")}L${edge.join(" ")}`));
       const label = h("div", { class: "label" }, ...(name ? [h("b", {}, name), " "] : []), text);
       place(label, box);
       this.element.append(label);
       this.taken.push(box);
     };
-    for (const { point, at } of worthLabels(this.spots)) {
-      add(at, few ? point.name : "", `λ = ${point.spectrum}`);
+    const crowd = this.spots.length > (view.eye ? 9 : CROWD);
+    for (const { point, at } of worthLabels(this.spots, crowd)) {
+      add(at, few || crowd ? point.name : "", `λ = ${point.spectrum}`);
     }
     for (const { positions, loss, name } of terrain.curves.slice(0, 4)) {
       const i = 2 * Math.floor(positions.length / 16);
@@ -95,18 +104,41 @@ export class Marks {
       if (!view.hidden(cube)) add(view.screen(cube), "", name);
     }
   }
+
+  /**
+   * Room for a label, off the paths if possible, and never nearer to another point than its own.
+   * @type {(at: Pair, size: Pair, frame: Box, paths: Box[]) => Box | undefined}
+   */
+  #room(at, size, frame, paths) {
+    const others = this.spots.filter((other) => other.at !== at);
+    for (const lines of [paths, []]) {
+      for (const gap of [9, 18, 30, 44]) {
+        const rivals = others.map((other) => around(other.at, Math.min(gap, 24)));
+        const { box, free } = findRoom(
+          at,
+          size,
+          [gap],
+          [...this.taken, ...rivals, ...lines],
+          frame,
+        );
+        if (free) return box;
+      }
+    }
+  }
 }
 
 /**
  * Every point while they are few. In a crowd, the lowest of each kind: the rest answer to a hover.
  * @param {Marks["spots"]} spots
+ * @param {boolean} crowd
  */
-function worthLabels(spots) {
+function worthLabels(spots, crowd) {
   const kinds = ["saddle", "degenerate", "minimum", "maximum"].map((kind) =>
     spots.filter(({ point }) => point.kind === kind).sort((a, b) => a.point.loss - b.point.loss),
   );
-  const crowd = spots.length > MOST_LABELS;
-  return kinds.flatMap((kind) => kind.filter(({ hidden }) => !hidden).slice(0, crowd ? 1 : undefined));
+  return kinds.flatMap((kind) =>
+    kind.filter(({ hidden }) => !hidden).slice(0, crowd ? 1 : undefined),
+  );
 }
 
 /** @type {(element: HTMLElement, box: Box) => void} */
@@ -134,13 +166,25 @@ function drawShape(pen, kind, at, size, theme) {
  * @type {(pen: CanvasRenderingContext2D, terrain: Terrain, view: View, theme: Theme,
  *   point: CriticalPoint, at: Pair, reach: number, size: number) => Pair[]} points they cover
  */
-function drawArrows(pen, terrain, view, theme, { position, loss, eigenvalues, eigenvectors }, at, reach, size) {
+function drawArrows(
+  pen,
+  terrain,
+  view,
+  theme,
+  { position, loss, eigenvalues, eigenvectors },
+  at,
+  reach,
+  size,
+) {
   const nudge = 1e-4 * Math.min(terrain.x[1] - terrain.x[0], terrain.y[1] - terrain.y[0]);
   /** @type {Pair[]} */
   const covered = [];
   eigenvalues.forEach((eigenvalue, i) => {
     if (eigenvalue === 0) return;
-    const [x, y] = [position[0] + nudge * eigenvectors[i], position[1] + nudge * eigenvectors[2 + i]];
+    const [x, y] = [
+      position[0] + nudge * eigenvectors[i],
+      position[1] + nudge * eigenvectors[2 + i],
+    ];
     const ahead = view.screen(toCube(terrain, x, y, loss));
     const angle = Math.atan2(ahead[1] - at[1], ahead[0] - at[0]);
     const leaves = eigenvalue < 0;
@@ -149,7 +193,10 @@ function drawArrows(pen, terrain, view, theme, { position, loss, eigenvalues, ei
     pen.lineWidth = (leaves ? 2.4 : 1.1) * size;
     for (const way of [angle, angle + Math.PI]) {
       /** @type {(distance: number) => Pair} */
-      const along = (distance) => [at[0] + distance * Math.cos(way), at[1] + distance * Math.sin(way)];
+      const along = (distance) => [
+        at[0] + distance * Math.cos(way),
+        at[1] + distance * Math.sin(way),
+      ];
       const [from, to] = leaves ? [along(near), along(far)] : [along(far), along(near)];
       drawArrow(pen, from, to, (leaves ? 9 : 5.5) * size);
       covered.push(along(far - 3), along((near + far) / 2));

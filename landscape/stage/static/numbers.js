@@ -5,9 +5,15 @@
 export function number(value, digits = 3) {
   if (Number.isNaN(value)) return "undefined";
   if (!Number.isFinite(value)) return value > 0 ? "∞" : "−∞";
-  const [mantissa, exponent] = value.toExponential(digits - 1).split("e").map(Number);
+  const [mantissa, exponent] = value
+    .toExponential(digits - 1)
+    .split("e")
+    .map(Number);
   const plain = exponent >= -4 && exponent < 5;
-  return (plain ? String(significant(value, digits)) : `${mantissa}×${power(exponent)}`).replace("-", "−");
+  return (plain ? String(significant(value, digits)) : `${mantissa}×${power(exponent)}`).replace(
+    "-",
+    "−",
+  );
 }
 
 /** @type {(exponent: number) => string} */

@@ -9,7 +9,7 @@ const CENTRE = [0, 0, -0.14];
 export class Camera {
   azimuth = -2.05;
   elevation = 0.74;
-  distance = 2.12;
+  distance = 2.08;
 
   /** @type {(right: number, down: number) => void} in pixels of drag */
   turn(right, down) {
@@ -37,13 +37,13 @@ const named = ([x, y, z]) => ({ x, y, z });
  */
 export function orbitView(terrain, [width, height], equal, { azimuth, elevation, distance }) {
   const spans = equal ? [terrain.x[1] - terrain.x[0], terrain.y[1] - terrain.y[0]] : [1, 1];
-  const box = [...spans.map((span) => span / Math.max(...spans)), TALLNESS];
+  const box = [...spans.map((span) => (1.46 * span) / Math.hypot(...spans)), TALLNESS];
   const [cosA, sinA] = [Math.cos(azimuth), Math.sin(azimuth)];
   const [cosE, sinE] = [Math.cos(elevation), Math.sin(elevation)];
   const back = [cosE * cosA, cosE * sinA, sinE];
   const right = [-sinA, cosA, 0];
   const up = [-sinE * cosA, -sinE * sinA, cosE];
-  const away = distance * Math.max(1, (1.12 * height) / width);
+  const away = distance * Math.max(1, (1.05 * height) / width);
   const place = back.map((part, i) => CENTRE[i] + part * away);
   const focal = height / 2 / Math.tan(HALF_FIELD);
 

@@ -39,7 +39,10 @@ export class Panel {
   /** @param {string} rule */
   #add(rule) {
     const { runs } = this.editor.scene();
-    const defaults = Object.entries(this.fixtures.rules[rule].settings).map(([k, v]) => [k, v.default]);
+    const defaults = Object.entries(this.fixtures.rules[rule].settings).map(([k, v]) => [
+      k,
+      v.default,
+    ]);
     const like = runs.findLast((run) => run.rule === rule);
     const added = like ?? { ...Object.fromEntries(defaults), rule, lr: runs[0].lr };
     this.adder.value = "";
@@ -54,7 +57,9 @@ export class Panel {
         this.editor.wantInner(this.rows.some((row) => row.open));
         this.redraw();
       };
-      this.rows = looks.map((look, i) => new Row(this.editor, i, look, this.fixtures, terrain.axes, folded));
+      this.rows = looks.map(
+        (look, i) => new Row(this.editor, i, look, this.fixtures, terrain.axes, folded),
+      );
       this.rowList.replaceChildren(...this.rows.map((row) => row.element));
     }
     const shapers = JSON.stringify(terrain.settings);
@@ -69,7 +74,8 @@ export class Panel {
     this.adder.disabled = scene.runs.length >= this.fixtures.mostRuns;
     this.scale.show(scene.rate_scale);
     for (const row of this.rows) row.showSettings(scene);
-    for (const { name, show } of this.shapers) if (name in scene.settings) show(scene.settings[name]);
+    for (const { name, show } of this.shapers)
+      if (name in scene.settings) show(scene.settings[name]);
   }
 
   /** @type {(result: Result, step: number) => void} */

@@ -1,4 +1,4 @@
-// The picture, in layers: Plotly's surface, a canvas for what rests, a canvas for what moves.
+// The picture, in layers: Plotly's surface at the bottom, and canvases above it.
 import { Backdrop } from "./backdrop.js";
 import { drawCoarse } from "./coarse.js";
 import { toCube } from "./cube.js";
@@ -9,7 +9,7 @@ import { around } from "./labels.js";
 import { Marks } from "./marks.js";
 import { Camera, orbitView } from "./orbit-view.js";
 import { Runners } from "./runners.js";
-import { drawCurves } from "./trails.js";
+import { drawCurves, footprint } from "./trails.js";
 
 /** @typedef {{result: Result, scene: Scene, figures: Figures, looks: Look[], theme: Theme}} Show */
 
@@ -18,18 +18,23 @@ export class Picture {
   marks = new Marks();
   runners = new Runners();
   camera = new Camera();
-  layers = { ground: h("canvas"), ahead: h("canvas"), moving: h("canvas", { class: "moving" }) };
-  /** Drawn once, and stamped on each frame between the paths and the balls. */
-  #markLayer = h("canvas");
+  /** From the bottom up. Only the paths and the balls are drawn on every frame. */
+  layers = {
+    ground: h("canvas"),
+    ahead: h("canvas"),
+    paths: h("canvas"),
+    marks: h("canvas"),
+    labels: this.marks.element,
+    balls: h("canvas"),
+  };
+  /** @type {import("./trails.js").Trail[]} */
+  curves = [];
   handle = h("button", { class: "handle", "aria-label": "Start: drag it, or use the arrow keys" });
   element = h(
     "div",
     { class: "picture" },
     this.backdrop.element,
-    this.layers.ground,
-    this.layers.ahead,
-    this.marks.element,
-    this.layers.moving,
+    ...Object.values(this.layers),
     this.marks.tip,
     this.handle,
   );
@@ -97,16 +102,21 @@ export class Picture {
     this.startPixel = this.view.screen(toCube(this.terrain, ...start, result.startLoss));
     this.handle.style.translate = this.startPixel.map((part) => `${part}px`).join(" ");
 
-    const pen = blank(this.layers.moving, this.size);
     // Labels make way for the paths, but hold still while a hand is moving those.
     if (!this.labelled || (this.labelled !== result && !editing)) {
       this.labelled = result;
-      this.marks.label(pen, this.terrain, this.view, theme, this.runners.footprint());
+      const lines = footprint([...this.curves, ...this.runners.all.map(({ trail }) => trail)]);
+      this.marks.draw(blank(this.layers.marks, this.size), this.terrain, this.view, theme, lines);
     }
     const avoid = [...this.marks.taken, around(this.startPixel, 11)];
-    this.runners.drawPaths(pen, time, 1);
-    pen.drawImage(this.#markLayer, 0, 0, ...this.size);
-    this.runners.drawBalls(pen, time, this.view.frame, avoid, theme);
+    this.runners.drawPaths(blank(this.layers.paths, this.size), time, 1);
+    this.runners.drawBalls(
+      blank(this.layers.balls, this.size),
+      time,
+      this.view.frame,
+      avoid,
+      theme,
+    );
   }
 
   /** @param {Show} show */
@@ -121,7 +131,6 @@ export class Picture {
     this.element.dataset.surface = fine ? "fine" : "coarse";
     const pen = blank(this.layers.ground, this.size);
     if (!fine) drawCoarse(pen, terrain, this.view, theme);
-    drawCurves(pen, terrain, this.view, theme);
-    this.marks.draw(blank(this.#markLayer, this.size), terrain, this.view, theme);
+    this.curves = drawCurves(pen, terrain, this.view, theme);
   }
 }

@@ -42,9 +42,12 @@ export class Row {
 
     /** @type {(text: string, enabled: boolean, change: (runs: Entrant[]) => Entrant[]) => Node} */
     const action = (text, enabled, change) =>
-      Object.assign(h("button", { onclick: () => editor.commit("runs", change(editor.scene().runs)) }, text), {
-        disabled: !enabled,
-      });
+      Object.assign(
+        h("button", { onclick: () => editor.commit("runs", change(editor.scene().runs)) }, text),
+        {
+          disabled: !enabled,
+        },
+      );
     const details = h(
       "div",
       { class: "details", hidden: "" },
@@ -54,7 +57,10 @@ export class Row {
       h(
         "div",
         { class: "actions" },
-        action("Add a copy", runs.length < fixtures.mostRuns, (all) => [...all, { ...all[index], on: true }]),
+        action("Add a copy", runs.length < fixtures.mostRuns, (all) => [
+          ...all,
+          { ...all[index], on: true },
+        ]),
         action("Remove", runs.length > 1, (all) => all.filter((_, i) => i !== index)),
       ),
     );

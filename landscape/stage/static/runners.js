@@ -1,11 +1,9 @@
 // The runs on the picture: a path, a ball and a label each.
 import { around, findRoom } from "./labels.js";
-import { mix } from "./numbers.js";
 import { textOn } from "./theme.js";
 import { Trail } from "./trails.js";
 
 const BALL = 6.5;
-const CELL = 10;
 
 export class Runners {
   /** @type {{run: Run, look: Look, trail: Trail, width: number}[]} */
@@ -18,23 +16,16 @@ export class Runners {
     this.all = runs.map((run, order) => ({
       run,
       look: looks[run.index],
-      trail: new Trail(run.path, (step) => run.loss[step], terrain, view),
+      // A diverged run goes on leaping across the window, which would paint over the others.
+      trail: new Trail(
+        run.path.subarray(0, 2 * ((run.divergedAt ?? run.loss.length) + 1)),
+        (step) => run.loss[step],
+        terrain,
+        view,
+      ),
       // Earlier paths are wider, so that one lying under another still shows at its edges.
       width: 2 + Math.min(0.6, 2.4 / runs.length) * (runs.length - 1 - order),
     }));
-  }
-
-  /** Small boxes that cover the paths. */
-  footprint() {
-    const cells = new Map();
-    for (const { from, to } of this.all.flatMap(({ trail }) => trail.pieces.slice(0, 600))) {
-      const count = Math.ceil(Math.hypot(to[0] - from[0], to[1] - from[1]) / CELL);
-      for (let i = 1; i <= count; i++) {
-        const [x, y] = mix(from, to, i / count).map((part) => Math.round(part / CELL));
-        cells.set(x * 4096 + y, around([x * CELL, y * CELL], CELL / 2));
-      }
-    }
-    return [...cells.values()];
   }
 
   /** @type {(pen: CanvasRenderingContext2D, time: number, alpha: number) => void} */
@@ -54,7 +45,7 @@ export class Runners {
   /** @type {(pen: CanvasRenderingContext2D, time: number, frame: Box, avoid: Box[], theme: Theme) => void} */
   drawBalls(pen, time, frame, avoid, theme) {
     const balls = this.all.map((runner) => {
-      const over = time >= runner.run.loss.length - 1 && runner.run.kind === "diverged";
+      const over = time >= (runner.run.divergedAt ?? Number.POSITIVE_INFINITY);
       return { ...runner, ...runner.trail.at(time), over };
     });
     const taken = [...avoid, ...balls.map(({ pixel }) => around(pixel, BALL))];

@@ -21,7 +21,10 @@ export class Stage {
   ended = new AbortController();
   timeline = new Timeline(this.redraw);
   transport = new Transport(this.timeline);
-  charts = [new Chart("Loss", "loss", this.redraw), new Chart("Gradient norm ‖g‖", "slope", this.redraw)];
+  charts = [
+    new Chart("Loss", "loss", this.redraw),
+    new Chart("Gradient norm ‖g‖", "slope", this.redraw),
+  ];
   message = h("span");
   notice = h(
     "div",
@@ -50,8 +53,21 @@ export class Stage {
     this.root = h(
       "div",
       { class: "stage", "data-stage": "", "data-step": 0, "data-revision": 0 },
-      h("div", { class: "main" }, toolbar.element, picture.element, toolbar.key, transport.element, this.notice),
-      h("div", { class: "side" }, panel.element, h("div", { class: "charts" }, ...charts.map((c) => c.element))),
+      h(
+        "div",
+        { class: "main" },
+        toolbar.element,
+        picture.element,
+        toolbar.key,
+        transport.element,
+        this.notice,
+      ),
+      h(
+        "div",
+        { class: "side" },
+        panel.element,
+        h("div", { class: "charts" }, ...charts.map((c) => c.element)),
+      ),
     );
     host.append(this.root);
     listenToKeys(this, this.ended.signal);

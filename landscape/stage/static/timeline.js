@@ -1,7 +1,7 @@
 import { clamp } from "./numbers.js";
 
 /** How long a whole race takes at normal speed, unless that would be under four steps a second. */
-const SECONDS = 12;
+const SECONDS = 15;
 export const SPEEDS = [0.05, 0.1, 0.25, 0.5, 1, 2, 4];
 
 /** The playhead that every picture follows. */

@@ -55,7 +55,8 @@ export class Toolbar {
     ];
     write(this.caveat, caveats.join(" ").trim());
     const keyed = terrain.key + theme.dark;
-    if (keyed !== this.keyed) this.key.replaceChildren(...shapeKey(terrain), colorKey(terrain, theme));
+    if (keyed !== this.keyed)
+      this.key.replaceChildren(...shapeKey(terrain), colorKey(terrain, theme));
     this.keyed = keyed;
   }
 }
@@ -86,8 +87,14 @@ function colorKey({ ticks, bands }, theme) {
     const color = css(shade(theme, (i + 0.5) / bands));
     return `${color} ${(100 * i) / bands}% ${(100 * (i + 1)) / bands}%`;
   });
-  const shown = ticks.length > 3 ? [ticks[0], ticks[2], ticks[ticks.length - 1]] : ticks;
+  const nearest = (/** @type {number} */ to) =>
+    ticks.reduce((a, b) => (Math.abs(b[0] - to) < Math.abs(a[0] - to) ? b : a));
+  const shown = [...new Set([0, 0.5, 1].map(nearest))];
   const labels = shown.map(([at, text]) => h("span", { style: `left: ${100 * at}%` }, text));
-  const bar = h("span", { class: "bar", style: `background: linear-gradient(90deg, ${stops})` }, ...labels);
+  const bar = h(
+    "span",
+    { class: "bar", style: `background: linear-gradient(90deg, ${stops})` },
+    ...labels,
+  );
   return h("span", { class: "colors" }, "loss", bar);
 }

@@ -1,6 +1,9 @@
 // Lines on the surface: the runs' paths, and curves of critical points.
 import { inWindow, ontoWindow, overWindow, toCube } from "./cube.js";
+import { around } from "./labels.js";
 import { mix } from "./numbers.js";
+
+const CELL = 10;
 
 /** @typedef {{step: number, from: Pair, to: Pair, hidden: boolean, joined: boolean}} Piece */
 
@@ -44,7 +47,11 @@ export class Trail {
     const step = Math.min(Math.floor(time), this.points.length - 1);
     const point = mix(this.points[step], this.points[step + 1] ?? this.points[step], time % 1);
     const held = ontoWindow(point);
-    return { pixel: this.view.screen(held), inside: inWindow(point), hidden: this.view.hidden(held) };
+    return {
+      pixel: this.view.screen(held),
+      inside: inWindow(point),
+      hidden: this.view.hidden(held),
+    };
   }
 
   /**
@@ -91,18 +98,36 @@ export class Trail {
   }
 }
 
-/** @type {(pen: CanvasRenderingContext2D, terrain: Terrain, view: View, theme: Theme) => void} */
+/** @type {(pen: CanvasRenderingContext2D, terrain: Terrain, view: View, theme: Theme) => Trail[]} */
 export function drawCurves(pen, terrain, view, theme) {
   pen.save();
-  for (const { positions, loss, kind } of terrain.curves) {
+  const trails = terrain.curves.map(({ positions, loss, kind }) => {
     const trail = new Trail(positions, () => loss, terrain, view);
     pen.setLineDash({ minimum: [], saddle: [], maximum: [9, 7], degenerate: [1, 7] }[kind]);
     // Paper inside ink, like the marker of a single minimum drawn out into a line.
-    for (const [color, width] of /** @type {const} */ ([[theme.ink, 4.4], [theme.paper, 2.2]])) {
+    for (const [color, width] of /** @type {const} */ ([
+      [theme.ink, 4.4],
+      [theme.paper, 2.2],
+    ])) {
       pen.strokeStyle = color;
       pen.lineWidth = width;
       trail.stroke(pen, Number.POSITIVE_INFINITY);
     }
-  }
+    return trail;
+  });
   pen.restore();
+  return trails;
+}
+
+/** @type {(trails: Trail[]) => Box[]} small boxes that cover the trails, for labels to avoid */
+export function footprint(trails) {
+  const cells = new Map();
+  for (const { from, to } of trails.flatMap(({ pieces }) => pieces.slice(0, 600))) {
+    const count = Math.ceil(Math.hypot(to[0] - from[0], to[1] - from[1]) / CELL);
+    for (let i = 1; i <= count; i++) {
+      const [x, y] = mix(from, to, i / count).map((part) => Math.round(part / CELL));
+      cells.set(x * 4096 + y, around([x * CELL, y * CELL], CELL / 2));
+    }
+  }
+  return [...cells.values()];
 }

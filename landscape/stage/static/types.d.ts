@@ -37,6 +37,7 @@ type Run = {
   index: number;
   kind: string;
   verdict: string;
+  divergedAt: number | null;
   /** x and y, interleaved, like every array of pairs here. */
   path: Float64Array;
   loss: Float64Array;

@@ -1,0 +1,70 @@
+"""Starts real servers and a real browser, for the tests and the benchmarks."""
+
+import contextlib
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from playwright.sync_api import sync_playwright
+
+ROOT = Path(__file__).parent.parent
+LANDSCAPE = [str(Path(sys.executable).with_name("landscape")), "--no-browser"]
+STREAMLIT = [sys.executable, "-m", "streamlit", "run"]
+PROJECTOR = {"width": 1280, "height": 720}
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def is_listening(host, port):
+    with socket.socket() as probe:
+        return probe.connect_ex((host, port)) == 0
+
+
+@contextlib.contextmanager
+def serve(command, port=None, env=None):
+    """Runs a server from an empty folder, and yields its address. A traceback in its log fails."""
+    port = port or free_port()
+    flag = "--server.port" if "streamlit" in command else "--port"
+    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile("w+") as log:
+        process = subprocess.Popen(
+            [*command, f"{flag}={port}"],
+            cwd=folder,
+            env={**os.environ, **(env or {})},
+            stdout=log,
+            stderr=log,
+        )
+        try:
+            deadline = time.monotonic() + 90
+            while not is_listening("127.0.0.1", port):
+                if process.poll() is not None or time.monotonic() > deadline:
+                    log.seek(0)
+                    raise RuntimeError(f"the server did not start:\n{log.read()}")
+                time.sleep(0.1)
+            yield f"http://127.0.0.1:{port}"
+        finally:
+            process.kill()
+            process.wait()
+        log.seek(0)
+        output = log.read()
+        assert "Traceback" not in output, output
+
+
+@contextlib.contextmanager
+def chromium():
+    """The Chromium named by $CHROMIUM, or the one on PATH, or else Playwright's own."""
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(
+            executable_path=os.environ.get("CHROMIUM") or shutil.which("chromium"),
+            args=["--enable-unsafe-swiftshader"],
+        )
+        yield browser
+        browser.close()
