@@ -7,7 +7,7 @@ import numpy as np
 
 from landscape.errors import InputError
 from landscape.settings import Floats
-from landscape.surfaces.curves import STRIDE, follow
+from landscape.surfaces.curves import follow, lies_on
 from landscape.surfaces.examine import NEARBY, Kind, company, examine, kind_of
 from landscape.surfaces.settle import settle
 from landscape.surfaces.surface import SURVEY, Surface, length, survey
@@ -102,7 +102,7 @@ def _sort_out(surface: Surface, points: Floats) -> tuple[list[Floats], list[Crit
         point, neighbours = points[0], company(surface, points[:1])
         if neighbours.on_curve[0]:
             trail = follow(surface, point, neighbours.heading[0])
-            taken = surface.distance(points[:, None], trail.positions).min(axis=1) < 1.5 * STRIDE
+            taken = lies_on(surface, points, trail.positions)
             curves += [] if trail.faded else _split_by_kind(surface, trail.positions)
             faded |= trail.faded
         else:

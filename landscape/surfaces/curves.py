@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from landscape.settings import Floats
-from landscape.surfaces.examine import is_critical
+from landscape.surfaces.examine import Flags, is_critical
 from landscape.surfaces.settle import settle
 from landscape.surfaces.surface import Surface
 
@@ -28,6 +28,10 @@ def follow(surface: Surface, point: Floats, heading: Floats) -> Trail:
         return Trail(np.array([*ahead, point]), faded=False)
     behind, other_end = _walk(surface, point, -heading)
     return Trail(np.array(behind[:0:-1] + ahead), faded="faded" in (end, other_end))
+
+
+def lies_on(surface: Surface, points: Floats, trail: Floats) -> Flags:
+    return surface.distance(points[:, None], trail).min(axis=1) < 1.5 * STRIDE
 
 
 def _walk(surface: Surface, start: Floats, heading: Floats) -> tuple[list[Floats], End]:

@@ -9,6 +9,7 @@ import numpy as np
 from landscape.optim.base import Optimizer
 from landscape.settings import Floats
 from landscape.surfaces.critical import critical_points
+from landscape.surfaces.curves import lies_on
 from landscape.surfaces.examine import Kind, company, examine, kind_of
 from landscape.surfaces.settle import settle
 from landscape.surfaces.surface import Surface, length, survey
@@ -73,14 +74,14 @@ def _sites(surface: Surface, points: Floats) -> list[Site | None]:
     singular = critical & ~signs.all(axis=1)
     on_curve = np.zeros_like(critical)
     if singular.any():
-        neighbours, found = company(surface, landed[singular]), critical_points(surface)
-        on_curve[singular] = neighbours.on_curve
-        critical[singular] = neighbours.on_curve | neighbours.alone
-        if found.flat:
+        found = critical_points(surface)
+        for curve in found.curves:
+            on_curve |= singular & lies_on(surface, landed, curve.positions)
+        if (unknown := singular & ~on_curve).any():
+            neighbours = company(surface, landed[unknown])
             # From close by, a slope that has underflowed looks just like a valley floor.
-            levels = [curve.loss for curve in found.curves]
-            known = np.abs(loss[:, None] - levels) <= 1e-9 * survey(surface).relief
-            critical &= ~on_curve | known.any(axis=1)
+            on_curve[unknown] = neighbours.on_curve & (not found.flat)
+            critical[unknown] = on_curve[unknown] | neighbours.alone
     return [
         Site(landed[i], loss[i], kind_of(signs[i], on_curve[i]), on_curve[i])
         if critical[i]

@@ -72,7 +72,7 @@ def _record(
     surface: Surface, rule: Optimizer, start: Floats, steps: int, convention: Convention
 ) -> Record:
     # The length of the loop is compiled in, so it is rounded up to a power of two.
-    rates = np.full(max(1024, 1 << steps.bit_length()), rule.lr)
+    rates = np.full(max(512, 1 << steps.bit_length()), rule.lr)
     record = surface.run(_descend, rule, start, rates, convention=convention)
     if not np.isfinite(record.loss[0]):
         raise InputError(f"the loss is not a finite number at the start {surface.describe(start)}")

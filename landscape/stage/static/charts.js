@@ -1,5 +1,5 @@
 // Loss and gradient norm against the step, following the playhead.
-import { blank, h, watchSize } from "./dom.js";
+import { blank, changes, h, watchSize } from "./dom.js";
 import { clamp, number, power, significant } from "./numbers.js";
 
 const MARGIN = { left: 42, right: 10, top: 18, bottom: 17 };
@@ -11,8 +11,9 @@ export class Chart {
   moving = h("canvas");
   /** @type {Pair} */
   size = [0, 0];
-  /** @type {unknown[]} */
-  drawn = [];
+  axesChanged = changes();
+  curvesChanged = changes();
+  frameChanged = changes();
 
   /**
    * @param {string} title
@@ -32,6 +33,7 @@ export class Chart {
 
   /** @type {(show: import("./picture.js").Show, time: number) => void} */
   draw({ result, looks, theme }, time) {
+    if (!this.frameChanged(result, theme, this.size, time)) return;
     const axis = result.terrain[`${this.series}Axis`];
     const [width, height] = this.size;
     const [right, bottom] = [width - MARGIN.right, height - MARGIN.bottom];
@@ -45,10 +47,10 @@ export class Chart {
       return bottom - (bottom - MARGIN.top) * clamp(share, -100, 100);
     };
 
-    const wanted = [result, theme, this.size];
-    if (wanted.some((part, i) => part !== this.drawn[i])) {
-      this.drawn = wanted;
+    if (this.axesChanged(axis, result.scene.steps, theme, this.size)) {
       this.#drawAxes(axis, result.scene.steps, x, y, theme);
+    }
+    if (this.curvesChanged(result, theme, this.size)) {
       const pen = blank(this.curves, this.size);
       pen.clip(new Path2D(`M0 ${MARGIN.top - 1}H${width}V${bottom + 2}H0Z`));
       pen.lineWidth = 1.8;

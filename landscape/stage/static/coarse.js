@@ -15,12 +15,14 @@ export function drawCoarse(pen, terrain, view, theme) {
 /** @type {(pen: CanvasRenderingContext2D, terrain: Terrain, frame: Box, theme: Theme) => void} */
 function drawBands(pen, terrain, { x, y, width, height }, theme) {
   const [level, { bands }] = [sampler(terrain, terrain.shade), terrain];
-  const colors = Array.from({ length: bands }, (_, i) => [...shade(theme, (i + 0.5) / bands), 255]);
+  const bytes = Array.from({ length: bands }, (_, i) => [...shade(theme, (i + 0.5) / bands), 255]);
+  const colors = new Uint32Array(Uint8ClampedArray.from(bytes.flat()).buffer);
   const image = new ImageData(PIXELS, PIXELS);
+  const pixels = new Uint32Array(image.data.buffer);
   for (let i = 0; i < PIXELS * PIXELS; i++) {
     const at = level(((i % PIXELS) + 0.5) / PIXELS, 1 - (Math.floor(i / PIXELS) + 0.5) / PIXELS);
     const color = colors[Math.min(Math.floor(at * bands), bands - 1)];
-    if (color) image.data.set(color, 4 * i);
+    if (color) pixels[i] = color;
   }
   const canvas = h("canvas", { width: PIXELS, height: PIXELS });
   canvas.getContext("2d")?.putImageData(image, 0, 0);

@@ -42,6 +42,9 @@ export function overWindow(a, b) {
 /** @type {(point: Cube) => Cube} */
 export const ontoWindow = ([u, v, height]) => [clamp(u, 0, 1), clamp(v, 0, 1), height];
 
+/** @type {WeakMap<Scale, Float64Array>} */
+const gridLevels = new WeakMap();
+
 /**
  * A terrain's place on a scale anywhere in the window, between the points of its coarse grid.
  * @param {Terrain} terrain
@@ -49,11 +52,15 @@ export const ontoWindow = ([u, v, height]) => [clamp(u, 0, 1), clamp(v, 0, 1), h
  * @returns {(u: number, v: number) => number}
  */
 export function sampler(terrain, scale) {
-  const levels = terrain.grid.map((loss) => level(scale, loss));
+  const levels = gridLevels.get(scale) ?? terrain.grid.map((loss) => level(scale, loss));
+  gridLevels.set(scale, levels);
   const side = Math.sqrt(levels.length);
   return (u, v) => {
-    const [x, y] = [clamp(u * (side - 1), 0, side - 1.001), clamp(v * (side - 1), 0, side - 1.001)];
-    const [at, across, up] = [Math.floor(y) * side + Math.floor(x), x % 1, y % 1];
+    const x = clamp(u * (side - 1), 0, side - 1.001);
+    const y = clamp(v * (side - 1), 0, side - 1.001);
+    const across = x - Math.floor(x);
+    const up = y - Math.floor(y);
+    const at = Math.floor(y) * side + Math.floor(x);
     const below = levels[at] * (1 - across) + levels[at + 1] * across;
     const above = levels[at + side] * (1 - across) + levels[at + side + 1] * across;
     return below * (1 - up) + above * up;

@@ -60,6 +60,17 @@ export function blank(canvas, [width, height]) {
   return pen;
 }
 
+/** Makes a test of whether any argument differs from the last call's, to skip repeated drawing. */
+export function changes() {
+  /** @type {unknown[]} */
+  let last = [];
+  return (/** @type {unknown[]} */ ...now) => {
+    const changed = now.some((part, i) => part !== last[i]);
+    last = now;
+    return changed;
+  };
+}
+
 /**
  * Reports an element's size now and whenever it changes.
  * @param {HTMLElement} element

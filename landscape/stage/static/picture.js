@@ -2,7 +2,7 @@
 import { Backdrop } from "./backdrop.js";
 import { drawCoarse } from "./coarse.js";
 import { toCube } from "./cube.js";
-import { blank, h, watchSize } from "./dom.js";
+import { blank, changes, h, watchSize } from "./dom.js";
 import { flatView } from "./flat-view.js";
 import { listen } from "./gestures.js";
 import { around } from "./labels.js";
@@ -42,11 +42,10 @@ export class Picture {
   size = [0, 0];
   /** @type {Pair} */
   startPixel = [0, 0];
-  /** What the ground layer was drawn for; empty when it must be drawn again. */
-  groundKey = "";
-  /** @type {Result | null} */
-  laid = null;
-  /** @type {Result | null} */
+  /** Rises when the size, the camera or Plotly's figure changes. */
+  epoch = 0;
+  changed = { ground: changes(), paths: changes(), marks: changes(), frame: changes() };
+  /** The result that the labels made way for. @type {Result | null} */
   labelled = null;
 
   /**
@@ -66,7 +65,7 @@ export class Picture {
   }
 
   invalidate() {
-    this.groundKey = "";
+    this.epoch++;
     this.redraw();
   }
 
@@ -84,39 +83,34 @@ export class Picture {
    */
   draw(show, time, editing) {
     const { result, scene, figures, looks, theme } = show;
-    const key = [result.terrain.key, figures.key, scene.view, scene.equal_axes, theme.dark].join();
-    if (key !== this.groundKey) {
-      this.groundKey = key;
-      this.laid = this.labelled = null;
+    const { changed, layers, size } = this;
+    const { key } = result.terrain;
+    if (changed.ground(this.epoch, key, figures.key, scene.view, scene.equal_axes, theme)) {
       this.#drawGround(show);
     }
-    if (this.laid !== result) {
-      this.laid = result;
-      this.runners.lay(result, looks, this.view);
-      this.runners.drawPaths(blank(this.layers.ahead, this.size), Number.POSITIVE_INFINITY, 0.9);
+    const { view, terrain } = this;
+    if (changed.paths(view, result)) {
+      this.runners.lay(result, looks, view);
+      this.runners.drawPaths(blank(layers.ahead, size), Number.POSITIVE_INFINITY, 0.9);
     }
-    this.layers.ahead.style.opacity = editing ? "1" : "0.5";
+    layers.ahead.style.opacity = editing ? "1" : "0.5";
 
     // The flat view needs no height, so there the handle need not wait for the result.
-    const start = this.view.eye ? result.scene.start : scene.start;
-    this.startPixel = this.view.screen(toCube(this.terrain, ...start, result.startLoss));
+    const start = view.eye ? result.scene.start : scene.start;
+    this.startPixel = view.screen(toCube(terrain, ...start, result.startLoss));
     this.handle.style.translate = this.startPixel.map((part) => `${part}px`).join(" ");
 
     // Labels make way for the paths, but hold still while a hand is moving those.
-    if (!this.labelled || (this.labelled !== result && !editing)) {
-      this.labelled = result;
+    if (!editing) this.labelled = result;
+    if (changed.marks(view, this.labelled)) {
       const lines = footprint([...this.curves, ...this.runners.all.map(({ trail }) => trail)]);
-      this.marks.draw(blank(this.layers.marks, this.size), this.terrain, this.view, theme, lines);
+      this.marks.draw(blank(layers.marks, size), terrain, view, theme, lines);
     }
-    const avoid = [...this.marks.taken, around(this.startPixel, 11)];
-    this.runners.drawPaths(blank(this.layers.paths, this.size), time, 1);
-    this.runners.drawBalls(
-      blank(this.layers.balls, this.size),
-      time,
-      this.view.frame,
-      avoid,
-      theme,
-    );
+    if (changed.frame(view, result, this.labelled, time)) {
+      const avoid = [...this.marks.taken, around(this.startPixel, 11)];
+      this.runners.drawPaths(blank(layers.paths, size), time, 1);
+      this.runners.drawBalls(blank(layers.balls, size), time, view.frame, avoid, theme);
+    }
   }
 
   /** @param {Show} show */

@@ -81,6 +81,8 @@ export class Stage {
   /** @param {Result} result */
   show(result) {
     if (result.link !== this.result.link || !this.revision) this.revision++;
+    // The same terrain stays the same object, so that nothing drawn from it is drawn again.
+    if (result.terrain.key === this.result.terrain.key) result.terrain = this.result.terrain;
     this.result = result;
     this.timeline.resize(result.scene.steps);
     this.showSettings();
