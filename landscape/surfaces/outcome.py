@@ -222,8 +222,8 @@ def _under_way(surface: Surface, journey: Journey) -> Outcome:
     end = journey.path[-1]
     _, gradient, hessian = surface.derivatives(end)
     around = surface.size / 20
-    relief_here = np.abs(gradient) @ around + around @ np.abs(hessian) @ around / 2
-    level = not gradient.any() or relief_here <= 1e-6 * survey(surface).relief
+    tilt, bend = np.abs(gradient) @ around, around @ np.abs(hessian) @ around / 2
+    level = min(1e6 * (tilt + bend), 1e12 * tilt) <= survey(surface).relief
     still = surface.distance(journey.path, end) < VISIBLE_SWING
     slope = number(float(length(gradient))) if np.isfinite(gradient).all() else "undefined"
     if level and still[-len(journey.tail) :].all():

@@ -29,6 +29,7 @@ class Patches(BaseModel):
 class Desk:
     scene: Scene
     notice: str = ""
+    """What went wrong, until the stage has been told."""
     preset: str | None = None
     """The preset last loaded, which the scene may since have left."""
     take: int = 0
@@ -47,13 +48,13 @@ class Desk:
 
     def edit(self, path: str, value: Any) -> None:
         try:
-            self.scene, self.notice = self.scene.edited(path, value), ""
+            self.scene = self.scene.edited(path, value)
         except InputError as error:
             self.notice = f"That change was not made. {error}."
 
     def load(self, preset: str) -> None:
         self.scene = PRESETS[preset].scene.edited("view", self.scene.view)
-        self.preset, self.notice, self.take = preset, "", self.take + 1
+        self.preset, self.take = preset, self.take + 1
 
     def receive(self, message: Any) -> None:
         """Applies each patch once, however often it is sent."""

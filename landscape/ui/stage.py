@@ -37,3 +37,4 @@ def draw(desk: Desk) -> None:
     )
     data = pack({**payload.result(desk.scene), **payload.fixtures(desk.scene), "page": page})
     component(key=KEY, data=data, on_patches_change=lambda: None)
+    desk.notice = ""

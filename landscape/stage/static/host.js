@@ -32,7 +32,6 @@ export function render({ parentElement, data, setTriggerValue }) {
 class Host {
   inner = false;
   take = -1;
-  notice = "";
   resending = 0;
   troubled = false;
 
@@ -94,9 +93,9 @@ class Host {
       this.#show(payload);
     }
     if (!this.edits.settled) this.#edited();
-    if (notice !== this.notice || this.troubled) this.stage.warn(notice);
+    if (notice || this.troubled || take > this.take) this.stage.warn(notice);
     if (take > this.take) this.stage.timeline.restart();
-    [this.notice, this.take, this.troubled] = [notice, take, false];
+    [this.take, this.troubled] = [take, false];
   }
 
   #edited() {

@@ -1,0 +1,110 @@
+"""The address bar holds the scene, and no edit is lost on its way there."""
+
+from playwright.sync_api import expect
+
+from tests.harness import LANDSCAPE, free_port, serve
+
+# Holds back everything that the page sends to Streamlit, and can drop it, as a poor link would.
+SLOW_LINK = """
+    const send = WebSocket.prototype.send;
+    WebSocket.prototype.send = function (message) {
+        if (!this.url.includes("_stcore")) return send.call(this, message);
+        if (!window.dropping) setTimeout(() => send.call(this, message), 250);
+    };
+"""
+NO_PREVIEWS = """
+    window.WebSocket = class extends WebSocket {
+        constructor(url, ...rest) { super(url.replace("/stage/socket", "/nothing"), ...rest); }
+    };
+"""
+
+
+def type_steps(visitor, steps):
+    box = visitor.page.get_by_role("spinbutton", name="Steps")
+    box.fill(str(steps))
+    box.press("Enter")
+
+
+def test_the_address_reproduces_the_scene_and_adds_no_history(visit):
+    visitor = visit()
+    history = visitor.page.evaluate("history.length")
+    visitor.choose_surface("Bowl")
+    visitor.page.locator('input[name="settings.rotation"]').fill("30")
+    visitor.page.locator('input[name="runs.0.lr"]').fill("-2")
+    type_steps(visitor, 77)
+    visitor.until(lambda: visitor.scene.steps == 77)
+    assert (visitor.scene.settings["rotation"], visitor.scene.runs[0].lr) == (30, 0.01)
+    assert visitor.page.evaluate("history.length") == history
+
+    other = visit(visitor.page.url.partition("?")[2])
+    assert other.page.url == visitor.page.url
+    verdicts = visitor.page.locator(".verdict").all_text_contents()
+    expect(other.page.locator(".verdict")).to_have_text(verdicts)
+
+
+def test_overlapping_edits_from_the_stage_and_the_sidebar_all_arrive(visit):
+    visitor = visit(prepare=lambda page: page.add_init_script(SLOW_LINK))
+    page = visitor.page
+    for i in range(5):
+        page.locator(f'input[name="runs.{i}.lr"]').fill("-2")
+        type_steps(visitor, 100 + i)
+        page.get_by_text(["PyTorch", "Lecture"][i % 2], exact=True).click()
+        page.locator("input[name=lr]").fill(str((i + 1) / 5).removesuffix(".0"))
+    page.evaluate("window.dropping = true")
+    visitor.row("GD").get_by_role("checkbox").uncheck()
+    page.wait_for_timeout(300)
+    page.evaluate("window.dropping = false")
+    type_steps(visitor, 123)
+
+    def all_arrived():
+        scene = visitor.scene
+        rest = scene.steps, scene.convention, scene.rate_scale, scene.runs[0].on
+        return [run.lr for run in scene.runs] == [0.01] * 5 and rest == (123, "pytorch", 10, False)
+
+    visitor.until(all_arrived)
+    # Nothing that was still on its way may undo them.
+    page.wait_for_timeout(3000)
+    assert all_arrived()
+    expect(page.get_by_role("spinbutton", name="Steps")).to_have_value("123")
+
+
+def test_a_sidebar_edit_that_lands_mid_drag_does_not_end_the_drag(visit):
+    visitor = visit(prepare=lambda page: page.add_init_script(SLOW_LINK))
+    handle, target = visitor.centre(".handle"), visitor.pixel((-1, 0.5))
+    type_steps(visitor, 200)
+    visitor.hold(handle, target)
+    expect(visitor.page.locator(".counter")).to_contain_text("/ 200")
+    visitor.let_go()
+    visitor.until(lambda: visitor.scene.steps == 200 and abs(visitor.scene.start[0] + 1) < 0.02)
+
+
+def test_a_damaged_link_names_its_field_in_plain_text_and_the_page_works(visit):
+    visitor = visit("surface=himmelblau&steps=lots&convention=pytorch&<b>*x*</b>=1")
+    notice = visitor.stage.get_by_role("alert")
+    expect(notice).to_contain_text("steps: should be a valid integer")
+    expect(notice).to_contain_text("<b>*x*</b>: there is no such field")
+    assert (visitor.scene.surface, visitor.scene.convention) == ("himmelblau", "pytorch")
+    visitor.page.locator("input[name=lr]").fill("-1")
+    visitor.until(lambda: visitor.scene.rate_scale == 0.1)
+    expect(notice).to_be_hidden()
+
+
+def test_without_the_socket_an_edit_still_arrives_on_release(visit):
+    visitor = visit(prepare=lambda page: page.add_init_script(NO_PREVIEWS))
+    visitor.page.locator("input[name=lr]").fill("-2")
+    expect(visitor.row("GD")).to_contain_text("Still moving")
+    assert visitor.scene.rate_scale == 0.01
+
+
+def test_a_page_under_a_base_path_outlives_a_restart_of_the_server(visit):
+    command, port = [*LANDSCAPE, "--base-path", "course"], free_port()
+    with serve(command, port) as address:
+        visitor = visit("surface=bowl", at=f"{address}/course")
+        visitor.page.locator("input[name=lr]").fill("-1")
+        visitor.until(lambda: visitor.scene.rate_scale == 0.1)
+    visitor.page.locator('input[name="settings.rotation"]').fill("30")
+    with serve(command, port):
+        expect(visitor.page.get_by_role("spinbutton", name="Steps")).to_be_enabled()
+        type_steps(visitor, 55)
+        visitor.until(lambda: visitor.scene.steps == 55)
+    assert (visitor.scene.rate_scale, visitor.scene.settings["rotation"]) == (0.1, 30)

@@ -1,0 +1,123 @@
+"""Uses the page with a mouse, and reads it from its pixels and from Plotly's axes."""
+
+import io
+import time
+from urllib.parse import parse_qsl, urlsplit
+
+import numpy as np
+from PIL import Image, ImageColor
+from playwright.sync_api import expect
+
+from landscape.scenes.links import read_link
+
+expect.set_options(timeout=30_000)
+
+
+class Visitor:
+    def __init__(self, page, address):
+        self.page, self.address = page, address
+        origin = "http://" + urlsplit(address).netloc
+        self.own = (origin, f"blob:{origin}", "data:")
+        self.stage = page.locator("[data-stage]")
+        self.errors, self.requests = [], []
+        page.on("pageerror", lambda error: self.errors.append(str(error)))
+        page.on("request", lambda request: self.requests.append(request.url))
+
+    def open(self, query):
+        self.page.goto(f"{self.address}/?{query}")
+        self.settle()
+        return self
+
+    def settle(self):
+        """Waits for Plotly's surface."""
+        self.page.evaluate("new Promise((r) => requestAnimationFrame(() => setTimeout(r)))")
+        self.page.wait_for_selector(".picture[data-surface=fine]", timeout=60_000)
+
+    def until(self, condition):
+        deadline = time.monotonic() + 30
+        while not condition():
+            assert time.monotonic() < deadline, f"still not so at {self.page.url}"
+            self.page.wait_for_timeout(50)
+
+    @property
+    def scene(self):
+        """The scene in the address bar."""
+        scene, problems = read_link(dict(parse_qsl(urlsplit(self.page.url).query)))
+        assert problems == []
+        return scene
+
+    @property
+    def step(self):
+        return int(self.stage.get_attribute("data-step"))
+
+    @property
+    def revision(self):
+        return int(self.stage.get_attribute("data-revision"))
+
+    def button(self, name):
+        return self.page.get_by_role("button", name=name, exact=True)
+
+    def row(self, label):
+        return self.page.locator(f'[data-run="{label}"]')
+
+    def seek(self, step):
+        self.page.locator("input[name=step]").fill(str(step))
+        expect(self.stage).to_have_attribute("data-step", str(step))
+
+    def choose_surface(self, title):
+        self.page.get_by_test_id("stSidebar").get_by_role("combobox").click()
+        self.page.keyboard.press("ControlOrMeta+a")
+        self.page.keyboard.type(title)
+        self.page.get_by_role("option", name=title, exact=True).click()
+
+    def hold(self, *pixels):
+        """Presses at the first pixel and moves through the rest, without letting go."""
+        self.page.mouse.move(*pixels[0])
+        self.page.mouse.down()
+        for pixel in pixels[1:]:
+            self.page.mouse.move(*pixel, steps=4)
+
+    def hold_slider(self, name, share):
+        box = self.page.locator(f'input[name="{name}"]').bounding_box()
+        y = box["y"] + box["height"] / 2
+        self.hold((box["x"] + box["width"] / 2, y), (box["x"] + box["width"] * share, y))
+
+    def let_go(self):
+        self.page.mouse.up()
+
+    def centre(self, selector):
+        box = self.page.locator(selector).bounding_box()
+        return np.array([box["x"] + box["width"] / 2, box["y"] + box["height"] / 2])
+
+    def pixel(self, point):
+        """Where Plotly's tick marks say that a point of the contour view is."""
+        place = []
+        for axis, value in zip("xy", point, strict=True):
+            marks = self.page.locator(f"path.{axis}tick").evaluate_all(
+                """(ticks, axis) => ticks.map((tick) => {
+                    const { x, y, width, height } = tick.getBoundingClientRect();
+                    return [tick.__data__.x, axis === "x" ? x + width / 2 : y + height / 2];
+                })""",
+                axis,
+            )
+            place.append(np.polyval(np.polyfit(*np.transpose(marks), 1), value))
+        return np.array(place)
+
+    def blob(self, color, within=".picture", radius=3):
+        """The middle of the one round patch of a colour. Lines and lettering are too thin."""
+        box = self.page.locator(within).bounding_box()
+        image = np.asarray(Image.open(io.BytesIO(self.page.screenshot())).convert("RGB"), int)
+        match = np.abs(image - ImageColor.getrgb(color)).max(axis=-1) < 40
+        solid = match.copy()
+        for angle in np.arange(12) * np.pi / 6:
+            shift = np.round(radius * np.array([np.sin(angle), np.cos(angle)])).astype(int)
+            solid &= np.roll(match, shift, axis=(0, 1))
+        pixels = np.argwhere(solid)[:, ::-1] + 0.5
+        corner, size = np.array([box["x"], box["y"]]), np.array([box["width"], box["height"]])
+        pixels = pixels[((pixels >= corner) & (pixels <= corner + size)).all(axis=1)]
+        assert len(pixels), f"nothing of colour {color} is drawn"
+        return pixels.mean(axis=0)
+
+    def ball(self, rule):
+        """Where a run's ball is drawn. At a radius of 5, only a ball is solid enough."""
+        return self.blob(rule.colors[0], radius=5)

@@ -1,0 +1,45 @@
+import assert from "node:assert/strict";
+import test from "node:test";
+import { overWindow, strike } from "../../landscape/stage/static/cube.js";
+import { Edits } from "../../landscape/stage/static/edits.js";
+import { number, parse } from "../../landscape/stage/static/numbers.js";
+
+test("numbers are written as the server writes them, and read back", () => {
+  const texts = ["0", "−2", "0.0123", "1000", "−1.5×10⁻⁷"];
+  assert.deepEqual(
+    [-0, -2, 0.012345, 1001.6, -1.5e-7].map((value) => number(value)),
+    texts,
+  );
+  assert.deepEqual(texts.map(parse), [0, -2, 0.0123, 1000, -1.5e-7]);
+});
+
+test("numbers are read as people type them", () => {
+  assert.deepEqual(
+    [" 0,5 ", "１．５", ".5", "3E-2", "2 x 10^-3"].map(parse),
+    [0.5, 1.5, 0.5, 0.03, 0.002],
+  );
+  for (const text of ["", "1.2.3", "0x1g", "Infinity", "abc"])
+    assert.ok(Number.isNaN(parse(text)), text);
+});
+
+test("a step is cut at the window's edge, however far it leaps", () => {
+  assert.deepEqual(overWindow([-1, 0.5, 0], [3, 0.5, 0]), [0.25, 0.5]);
+  assert.equal(overWindow([-1, 2, 0], [3, 2, 0]), null);
+  const [, leave] = overWindow([0.5, 0.5, 0], [1e300, 0.5, 0]);
+  assert.ok(Math.abs(leave * 1e300 - 0.5) < 1e-9);
+});
+
+test("a ridge blocks a low line of sight and not a high one", () => {
+  const ridge = (u) => (Math.abs(u - 0.5) < 0.1 ? 0.6 : 0);
+  assert.ok(strike(ridge, [0.1, 0.5, 0], [3, 0.5, 1], 32, 0));
+  assert.equal(strike(ridge, [0.1, 0.5, 0], [3, 0.5, 9], 32, 0), null);
+});
+
+test("an edit stays on top of the server's scene until it is acknowledged", () => {
+  const edits = new Edits({ steps: 1, runs: [{ lr: 1 }] });
+  edits.commit("runs.0.lr", 2);
+  edits.rebase({ steps: 5, runs: [{ lr: 1 }] }, ["another stage", 9]);
+  assert.deepEqual(edits.scene, { steps: 5, runs: [{ lr: 2 }] });
+  edits.rebase({ steps: 5, runs: [{ lr: 3 }] }, [edits.id, 1]);
+  assert.deepEqual([edits.scene, edits.settled], [{ steps: 5, runs: [{ lr: 3 }] }, true]);
+});

@@ -1,0 +1,93 @@
+from urllib.parse import parse_qsl
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from landscape.scenes.links import read_link, write_link
+from landscape.scenes.presets import OPENING, PRESETS
+
+# Links of format version 1 must open unchanged in every later release. Never edit this one.
+VERSION_1 = (
+    "version=1&surface=bowl&settings.condition=12.5&settings.rotation=-30&start=-3.25,1e-05"
+    "&steps=321&convention=pytorch&rate_scale=0.5"
+    "&runs.0.rule=gd&runs.0.on=0&runs.0.lr=0.02"
+    "&runs.1.rule=momentum&runs.1.on=1&runs.1.lr=0.03&runs.1.beta=0.5"
+    "&runs.2.rule=adagrad&runs.2.on=1&runs.2.lr=0.4"
+    "&runs.3.rule=rmsprop&runs.3.on=1&runs.3.lr=0.05&runs.3.alpha=0.8"
+    "&runs.4.rule=adam&runs.4.on=1&runs.4.lr=0.06&runs.4.beta1=0.7&runs.4.beta2=0.95"
+    "&equal_axes=0&height=linear&view=3d"
+)
+
+
+def read(link):
+    return read_link(dict(parse_qsl(link, keep_blank_values=True)))
+
+
+def test_a_version_1_link_opens_whole():
+    scene, problems = read(VERSION_1)
+    assert problems == []
+    assert set(parse_qsl(VERSION_1)) <= set(parse_qsl(write_link(scene)))
+    assert scene.start == (-3.25, 1e-5)
+    assert [run.optimizer.lr for run in scene.race().values()] == [0.015, 0.2, 0.025, 0.03]
+
+
+@pytest.mark.parametrize("name", PRESETS)
+def test_a_preset_survives_its_link(name):
+    assert read(write_link(PRESETS[name].scene)) == (PRESETS[name].scene, [])
+
+
+@given(st.floats(-2, 2), st.floats(-2, 2), st.floats(1e-8, 1e4))
+def test_a_link_keeps_every_bit_of_a_number(x, y, lr):
+    scene = PRESETS[OPENING].scene.edited("start", [x, y]).edited("runs.2.lr", lr)
+    assert read(write_link(scene)) == (scene, [])
+
+
+def test_a_short_link_starts_from_the_surfaces_preset():
+    assert read("") == (PRESETS[OPENING].scene, [])
+    assert read("surface=rosenbrock&steps=7") == (PRESETS["banana"].scene.edited("steps", 7), [])
+
+
+@pytest.mark.parametrize(
+    ("good", "bad", "message"),
+    [
+        ("steps=321", "steps=many", "steps: should be a valid integer"),
+        ("steps=321", "steps=9999999", "steps: should be less than or equal to 5000"),
+        ("steps=321", "stpes=321", "stpes: there is no such field"),
+        ("start=-3.25,1e-05", "start=9,0", "start: x must be between -5 and 5"),
+        ("start=-3.25,1e-05", "start=nan,0", "start: should be a finite number"),
+        ("start=-3.25,1e-05", "start=1", "start: "),
+        ("runs.1.beta=0.5", "runs.1.beta=1.5", "runs.1.beta: beta must be between 0 and"),
+        ("runs.1.lr=0.03", "runs.1.lr=-1", "runs.1.lr: lr must be between"),
+        ("runs.1.beta=0.5", "runs.1.gamma=0.5", "runs.1.gamma: Momentum has no setting"),
+        ("runs.1.beta=0.5", "runs.77.beta=0.5", "runs.77.beta: there is no such field"),
+        ("runs.1.rule=momentum", "runs.1.rule=sgdm", "runs.1.rule: there is no rule 'sgdm'"),
+        ("condition=12.5", "condition=inf", "settings.condition: "),
+        ("version=1", "version=2", "version: should be less than or equal to 1"),
+        ("&view=3d", "", "cut short"),
+    ],
+)
+def test_a_bad_field_is_named_and_the_rest_is_kept(good, bad, message):
+    scene, [problem] = read(VERSION_1.replace(good, bad))
+    assert message in problem
+    assert (scene.surface, scene.convention, scene.runs[4].beta1) == ("bowl", "pytorch", 0.7)
+
+
+def test_an_unknown_surface_gives_the_opening_scene():
+    scene, [problem] = read(VERSION_1.replace("bowl", "bwol"))
+    assert scene == PRESETS[OPENING].scene
+    assert problem.startswith("surface: there is no surface 'bwol'")
+
+
+@given(st.integers(len("version=1"), len(VERSION_1) - 1))
+def test_a_link_cut_anywhere_says_so(length):
+    assert read(VERSION_1[:length])[1]
+
+
+FIELDS = st.sampled_from([*dict(parse_qsl(VERSION_1)), "runs", "runs.0", "settings", "start.0", ""])
+
+
+@given(st.dictionaries(FIELDS | st.text(), st.text() | st.floats().map(str), max_size=5))
+def test_any_damage_leaves_a_scene_that_its_own_link_reproduces(damage):
+    scene, _ = read_link(dict(parse_qsl(VERSION_1)) | damage)
+    assert read(write_link(scene)) == (scene, [])

@@ -1,0 +1,126 @@
+import jax
+import jax.numpy as jnp
+import numpy as np
+import optax
+import pytest
+from numpy.testing import assert_allclose
+
+import landscape as ls
+from landscape.optim.base import CONVENTIONS, RULES
+from landscape.optim.loop import descend
+from tests.oracles import reference
+
+TORCH = reference("pytorch-paths")
+TORCH_RUNS = {run["optimizer"]: run for run in TORCH["runs"]}
+
+OPTAX = [
+    (ls.GD(0.004), optax.sgd(0.004)),
+    (ls.Momentum(0.002, 0.8), optax.sgd(0.002, momentum=0.8)),
+    (ls.AdaGrad(0.3), optax.adagrad(0.3, initial_accumulator_value=0, eps=0)),
+    (ls.RMSProp(0.005, 0.95), optax.rmsprop(0.005, 0.95, eps=1e-8, eps_in_sqrt=False)),
+    (ls.Adam(0.05, 0.8, 0.95), optax.adam(0.05, 0.8, 0.95)),
+]
+
+
+def optax_path(loss, params, optimizer, steps):
+    path, state = [params], optimizer.init(params)
+    gradient = jax.jit(jax.grad(loss))
+    for _ in range(steps):
+        change, state = optimizer.update(gradient(path[-1]), state, path[-1])
+        path.append(optax.apply_updates(path[-1], change))
+    return path
+
+
+def himmelblau(w):
+    return (w[0] ** 2 + w[1] - 11) ** 2 + (w[0] + w[1] ** 2 - 7) ** 2
+
+
+@pytest.mark.parametrize("rule", RULES.values())
+def test_the_pytorch_convention_follows_torch_optim(rule):
+    torch = TORCH_RUNS[rule.__name__]
+    optimizers = [rule(**torch["settings"])]
+    [run] = ls.race(ls.surface("two-weights"), TORCH["start"], 40, optimizers, convention="pytorch")
+    assert_allclose(run.path, torch["path"], rtol=0, atol=1e-12)
+
+
+@pytest.mark.parametrize(("rule", "twin"), OPTAX, ids=lambda rule: getattr(rule, "name", ""))
+def test_the_pytorch_convention_follows_optax(rule, twin):
+    [run] = ls.race(ls.surface("himmelblau"), (0.5, -1), 80, [rule], convention="pytorch")
+    with jax.enable_x64(True):
+        expected = np.array(optax_path(himmelblau, jnp.array([0.5, -1]), twin, 80))
+    assert_allclose(run.path, expected, rtol=0, atol=1e-9)
+
+
+def test_the_loop_takes_any_pytree():
+    def loss(params):
+        return jnp.sum((params["w"] @ params["v"][0] - 1) ** 2)
+
+    with jax.enable_x64(True):
+        params = {"w": jnp.arange(6.0).reshape(2, 3) / 5, "v": [jnp.array([1.0, -2.0, 0.5])]}
+        record = descend(loss, ls.Adam(0.1), params, jnp.full(11, 0.1), "lecture")
+        expected = optax_path(loss, params, optax.adam(0.1), 10)[-1]
+        assert_allclose(record.params["w"][-1], expected["w"], atol=1e-12)
+        assert_allclose(record.params["v"][0][-1], expected["v"][0], atol=1e-12)
+
+
+# On ½(x² + 50y²) from x = 4, the x part of the gradient is x itself. Two steps, worked by hand.
+E = 1e-8
+X1 = 4 - 4 / (4 + E)
+ADAM_M, ADAM_V = 0.5 * 2 + 0.5 * X1, 0.75 * 4 + 0.25 * X1**2
+BY_HAND = [
+    (ls.GD(0.25), [3, 2.25], {}),
+    (ls.Momentum(0.25, 0.5), [3, 1.75], {"momentum": [-1, -1.25]}),
+    (ls.AdaGrad(1), [X1, X1 - X1 / (((16 + X1**2) / 2) ** 0.5 + E)], {"sigma": [4, 12.5**0.5]}),
+    (
+        ls.RMSProp(1, 0.75),
+        [X1, X1 - X1 / ((12 + X1**2 / 4) ** 0.5 + E)],
+        {"sigma": [4, 14.25**0.5]},
+    ),
+    (
+        ls.Adam(1, 0.5, 0.75),
+        [X1, X1 - ADAM_M / 0.75 / ((ADAM_V / 0.4375) ** 0.5 + E)],
+        {"momentum": [2, 2.5], "square": [4, 5.25], "sigma": [4, 12**0.5]},
+    ),
+]
+
+
+@pytest.mark.parametrize(("rule", "xs", "state"), BY_HAND)
+def test_the_lecture_convention_follows_steps_worked_by_hand(rule, xs, state):
+    [run] = ls.race(ls.surface("bowl"), (4, 0), 2, [rule])
+    assert_allclose(run.path[1:, 0], xs, rtol=0, atol=1e-12)
+    assert_allclose(run.step[:2, 0], np.diff([4, *xs]), rtol=0, atol=1e-12)
+    assert run.state.keys() == state.keys()
+    for name, values in state.items():
+        assert_allclose(run.state[name][:2, 0], values, rtol=1e-8)
+
+
+def test_every_rule_is_checked_against_optax_or_by_hand():
+    assert {type(rule) for rule, *_ in OPTAX + BY_HAND} == set(RULES.values())
+
+
+def test_pytorch_momentum_keeps_a_sum_of_gradients():
+    [run] = ls.race(ls.surface("bowl"), (4, 0), 2, [ls.Momentum(0.25, 0.5)], convention="pytorch")
+    assert_allclose(run.state["momentum"][:2, 0], [4, 5])
+
+
+@pytest.mark.parametrize("convention", CONVENTIONS)
+@pytest.mark.parametrize("rule", RULES.values())
+def test_a_zero_gradient_gives_a_zero_step(rule, convention):
+    [run] = ls.race(ls.surface("two-weights"), (0, 0), 20, [rule(lr=0.1)], convention=convention)
+    assert run.path.tolist() == [[0, 0]] * 21
+    assert run.outcome.kind == "saddle"
+
+
+@pytest.mark.parametrize(
+    ("make", "cause"),
+    [
+        (lambda: ls.GD(lr=-0.1), "lr must be"),
+        (lambda: ls.GD(lr=float("nan")), "lr must be a finite number"),
+        (lambda: ls.GD(lr="0.1"), "lr must be a finite number"),
+        (lambda: ls.Momentum(0.1, beta=1), "beta must be between"),
+        (lambda: ls.Adam(0.1, beta2=-1), "beta2 must be between"),
+    ],
+)
+def test_a_bad_setting_is_named(make, cause):
+    with pytest.raises(ls.InputError, match=cause):
+        make()
