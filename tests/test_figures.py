@@ -42,4 +42,8 @@ def test_numbers_read_as_on_a_blackboard(value, text):
 
 
 def test_a_coordinate_keeps_the_digits_that_its_window_can_show():
-    assert [rounded(-1e-17, 4), rounded(3.58443, 10), rounded(1000.256, 4)] == ["0", "3.58", "1000.26"]
+    assert [rounded(-1e-17, 4), rounded(3.58443, 10), rounded(1000.256, 4)] == [
+        "0",
+        "3.58",
+        "1000.26",
+    ]

@@ -51,7 +51,7 @@ def test_a_short_link_starts_from_the_surfaces_preset():
 @pytest.mark.parametrize(
     ("good", "bad", "message"),
     [
-        ("steps=321", "steps=many", "steps: should be a valid integer"),
+        ("steps=321", "steps=many", "steps: should be a whole number"),
         ("steps=321", "steps=9999999", "steps: should be less than or equal to 5000"),
         ("steps=321", "stpes=321", "stpes: there is no such field"),
         ("start=-3.25,1e-05", "start=9,0", "start: x must be between -5 and 5"),

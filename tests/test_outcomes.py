@@ -35,8 +35,12 @@ def run(surface, start, steps, optimizer):
         ("bowl", (-4, 1), 500, ls.GD(0.041), "diverged", "0.041 is above the stability limit"),
         ("bowl", (-4, 1), 60, ls.GD(0.041), "diverged", "2/λ = 0.04 at the start"),
         ("bowl", (-4, 1), 500, ls.Momentum(0.08), "diverged", "2(1+β)/λ = 0.076"),
-        ("saddle", (1, 0.1), 300, ls.GD(0.05), "diverged", "downhill. Rate 0.05 is below"),
+        ("saddle", (1, 0.1), 300, ls.GD(0.05), "diverged", "keeps falling; rate 0.05 is below"),
         ("saddle", (1, 0.1), 300, ls.Adam(0.02), "moving", "outside the window"),
+        ("saddle", (-1.8, 0.001), 250, ls.GD(0.02), "diverged", "at step 194"),
+        ("long-valley", (-10, 0.2), 1000, ls.AdaGrad(0.07), "oscillating", "minimum (0, 0)."),
+        ("rastrigin", (1.7, -1.35), 200, ls.GD(0.9), "oscillating", "ends outside the window"),
+        ("rastrigin", (1.7, -1.35), 200, ls.GD(0.02), "oscillating", "Oscillating; it ends"),
         ("quartic", (0, 0), 10, ls.GD(0.1), "plateau", "the Hessian is inconclusive"),
         ("quartic", (1, 1), 300, ls.GD(0.01), "moving", "Still moving"),
         ("steep-stretch", (0, 1), 220, ls.RMSProp(0.05, 0.9), "moving", "in a zigzag"),
@@ -55,6 +59,7 @@ def test_the_verdict(surface, start, steps, optimizer, kind, words):
         ("-exp(-(x^2 + y^2)/0.001)", (1.5, 1.5), "plateau", "‖g‖ is 0"),
         ("-exp(-(x^2 + y^2)/0.1)", (1.5, 1), "plateau", "on a plateau"),
         ("-exp(-x^2/0.001) + y^2", (1.5, 1), "plateau", "on a plateau"),
+        ("x^2*y^2", (0, 0), "minimum", "valley of minima"),
         ("sqrt(x) + y^2", (0.5, 1), "diverged", "undefined"),
         ("(x - 500)^2 + y^2", (0, 1), "minimum", "(500, 0)"),
     ],
@@ -67,7 +72,9 @@ def test_the_verdict_on_an_awkward_surface(formula, start, kind, words):
 
 def test_the_step_of_arrival_is_the_closed_forms():
     # x shrinks by 0.99 a step from 4, and has arrived within a hundredth of that journey.
-    assert run("bowl", (4, 0), 800, ls.GD(0.01)).outcome.step == np.ceil(np.log(0.01) / np.log(0.99))
+    assert run("bowl", (4, 0), 800, ls.GD(0.01)).outcome.step == np.ceil(
+        np.log(0.01) / np.log(0.99)
+    )
 
 
 def test_the_step_of_divergence_is_when_it_leaves_the_window_for_good():

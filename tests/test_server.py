@@ -82,7 +82,10 @@ def test_another_sites_page_may_not_open_the_socket(address, origin):
 def test_streamlits_own_socket_is_guarded_too(address):
     # Streamlit alone would let any page on localhost in.
     path = "/_stcore/stream"
-    with pytest.raises(InvalidStatus, match="403"), socket(address, path, origin="http://localhost:1"):
+    with (
+        pytest.raises(InvalidStatus, match="403"),
+        socket(address, path, origin="http://localhost:1"),
+    ):
         pass
 
 

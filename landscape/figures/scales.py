@@ -38,7 +38,7 @@ class Scale:
         """The lowest `share` of the window's area takes at least half of the scale."""
         loss, found = survey(surface).loss, critical_points(surface)
         marked = [p.loss for p in found.points] + [c.loss for c in found.curves]
-        low = min([float(np.nanmin(loss)), *marked])
+        low = min([survey(surface).lowest, *marked])
         relief = max([float(np.nanmax(loss)), *marked]) - low or 1.0
         middle = max(float(np.nanquantile(loss[::4, ::4], share)) - low, 1e-6 * relief)
         bent = share < 1 and middle < 0.4 * relief
@@ -79,17 +79,22 @@ class Axis:
 def loss_axis(surface: Surface) -> Axis:
     scale, typical = (
         Scale.for_height(surface, log=False),
-        float(np.nanmedian(survey(surface).loss[::4, ::4])),
+        _tenth(survey(surface).loss[::4, ::4]),
     )
     if scale.low < -1e-9 * scale.high or typical <= 0:
         return Axis(scale.low, scale.high, log=False)
-    return _decades(max(scale.low, 1e-4 * typical), scale.high)
+    return _decades(max(scale.low, 2e-3 * typical), scale.high)
 
 
 def slope_axis(surface: Surface) -> Axis:
     slopes = length(survey(surface).gradient[::4, ::4])
     steepest = float(np.nanmax(slopes)) or 1.0
-    return _decades(1e-4 * max(float(np.nanmedian(slopes)), 1e-4 * steepest), steepest)
+    return _decades(5e-4 * max(_tenth(slopes), 1e-6 * steepest), steepest)
+
+
+def _tenth(values: Floats) -> float:
+    """The top of the lowest tenth, which is the part of a surface where races end."""
+    return float(np.nanquantile(values, 0.1))
 
 
 def _decades(low: float, high: float) -> Axis:

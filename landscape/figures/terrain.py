@@ -40,7 +40,7 @@ def relief_figure(surface: Surface, axes: Sequence[str], log: bool) -> go.Figure
     x, y, loss = _grid(surface, RELIEF_STRIDE)
     height = Scale.for_height(surface, log)
     # A tick at the very foot would be printed over the last tick of a level axis.
-    ticks = {place: text for place, text in height.ticks() if place > 0.08}
+    ticks = {place: text for place, text in height.ticks() if place > 0.2}
     trace = go.Surface(
         x=x,
         y=y,

@@ -125,13 +125,20 @@ class Scene(BaseModel):
         return dict(zip(chosen, runs, strict=True))
 
 
+_REASONS = {
+    "extra_forbidden": "there is no such field",
+    "missing": "a value is missing",
+    "int_parsing": "should be a whole number",
+    "float_parsing": "should be a number",
+}
+
+
 def refusal(error: ValidationError, field: str | None = None) -> InputError:
     """Pydantic's first complaint, as "field: reason"."""
     first = error.errors(include_url=False)[0]
     field = field or ".".join(map(str, first["loc"])) or "message"
     reason = first["msg"].removeprefix("Value error, ").replace("Input should", "should")
-    if first["type"] == "extra_forbidden":
-        reason = "there is no such field"
+    reason = _REASONS.get(first["type"], reason)
     return InputError(f"{field:.60}: {reason}")
 
 

@@ -9,9 +9,8 @@ import numpy as np
 from landscape.optim.base import Optimizer
 from landscape.settings import Floats
 from landscape.surfaces.critical import critical_points
-from landscape.surfaces.curves import lies_on
-from landscape.surfaces.examine import Kind, company, examine, kind_of
-from landscape.surfaces.settle import settle
+from landscape.surfaces.sites import Site, name_of, sites_near
+from landscape.surfaces.stability import against_limit, compare, limits_at
 from landscape.surfaces.surface import Surface, length, survey
 from landscape.words import number
 
@@ -45,48 +44,16 @@ class Journey(NamedTuple):
         return self.path[-max(21, len(self.path) // 5) :]
 
 
-class Site(NamedTuple):
-    """A critical point near the end of a run."""
-
-    position: Floats
-    loss: float
-    kind: Kind
-    on_curve: bool
-
-
 @np.errstate(all="ignore")
 def judge(surface: Surface, journeys: Sequence[Journey]) -> list[Outcome]:
     ends = [point for journey in journeys for point in (journey.path[-1], journey.tail.mean(0))]
-    sites = _sites(surface, np.array(ends).reshape(-1, 2))
+    sites = sites_near(surface, np.array(ends).reshape(-1, 2))
     return [
         _diverged(surface, journey, at_end)
         or _oscillating(surface, journey, at_end, at_centre)
         or _arrived(surface, journey, at_end)
         or _under_way(surface, journey)
         for journey, at_end, at_centre in zip(journeys, sites[::2], sites[1::2], strict=True)
-    ]
-
-
-def _sites(surface: Surface, points: Floats) -> list[Site | None]:
-    landed = settle(surface, points)
-    critical, _, signs = examine(surface, landed)
-    loss = surface.derivatives(landed).loss
-    singular = critical & ~signs.all(axis=1)
-    on_curve = np.zeros_like(critical)
-    if singular.any():
-        found = critical_points(surface)
-        for curve in found.curves:
-            on_curve |= singular & lies_on(surface, landed, curve.positions)
-        if (unknown := singular & ~on_curve).any():
-            neighbours = company(surface, landed[unknown])
-            # From close by, a slope that has underflowed looks just like a valley floor.
-            on_curve[unknown] = neighbours.on_curve & (not found.flat)
-            critical[unknown] = on_curve[unknown] | neighbours.alone
-    return [
-        Site(landed[i], loss[i], kind_of(signs[i], on_curve[i]), on_curve[i])
-        if critical[i]
-        else None
-        for i in range(len(points))
     ]
 
 
@@ -98,9 +65,12 @@ def _diverged(surface: Surface, journey: Journey, site: Site | None) -> Outcome 
             return None
         strides = surface.distance(path[1:], path[:-1])
         earlier, latest = strides[: -(len(strides) // 4 or 1)], strides[-(len(strides) // 4 or 1) :]
-        speeding = latest.max() > 1.001 * earlier.max(initial=0)
-        climbing = loss[-1] > loss[0] and loss[-1] >= loss.max()
-        if not (speeding and (beyond[-1] > FAR or (climbing and _is_unstable(surface, journey)))):
+        growth = latest.max() / earlier.max(initial=0)
+        escaping = (growth > 1.001 and beyond[-1] > FAR) or (
+            1.5 < growth < np.inf and beyond[-1] > 1
+        )
+        climbing = growth > 1.001 and loss[-1] >= loss.max()
+        if not (escaping or (climbing and _is_unstable(surface, journey))):
             return None
 
     left = _since(beyond > 0)
@@ -109,46 +79,17 @@ def _diverged(surface: Surface, journey: Journey, site: Site | None) -> Outcome 
         return Outcome("diverged", text, len(path))
     after = loss[left : left + 3]
     if len(after) and (np.diff(after) < 0).all() and after[0] <= loss[:left].min():
-        text = f"Diverged at step {left}: it ran off downhill."
-        return Outcome("diverged", text + _against_limit(surface, journey, 1), left)
-    text = f"Diverged at step {left}.{_against_limit(surface, journey, left)}"
+        rate = against_limit(surface, journey.optimizer, path[:1])
+        text = f"Diverged at step {left}: the loss keeps falling{rate and f'; rate {rate}'}."
+        return Outcome("diverged", text, left)
+    rate = against_limit(surface, journey.optimizer, path[:left])
+    text = f"Diverged at step {left}{rate and f': rate {rate}'}."
     return Outcome("diverged", text, left)
 
 
 def _is_unstable(surface: Surface, journey: Journey) -> bool:
     """Whether the rate is above the rule's stability limit at the end of the run."""
-    return bool(journey.optimizer.lr > _limits(surface, journey.optimizer, journey.path[-1:])[0])
-
-
-def _limits(surface: Surface, optimizer: Optimizer, points: Floats) -> Floats:
-    """The largest stable rate at each point; infinite where there is no limit."""
-    stability = optimizer.stability()
-    if stability is None:
-        return np.full(len(points), np.inf)
-    a, b, _, c = surface.derivatives(points).hessian.reshape(-1, 4).T
-    sharpest = (a + c) / 2 + np.hypot((a - c) / 2, b)
-    return np.where(sharpest > 0, stability[1] / sharpest, np.inf)
-
-
-def _against_limit(surface: Surface, journey: Journey, stop: int) -> str:
-    """Sets the rate against the limit where it first exceeds it, or else comes closest."""
-    limits = _limits(surface, journey.optimizer, journey.path[:stop])
-    over = limits < journey.optimizer.lr
-    index = int(over.argmax() if over.any() else limits.argmin())
-    where = f"at step {index}" if index else "at the start"
-    return _compare(journey.optimizer, limits[index], where)
-
-
-def _compare(optimizer: Optimizer, limit: float, where: str) -> str:
-    stability, rate = optimizer.stability(), optimizer.lr
-    if stability is None or not 0 < limit < np.inf:
-        return ""
-    relation = "at" if abs(rate - limit) < 1e-9 * limit else "above" if rate > limit else "below"
-    digits = next((d for d in range(3, 10) if number(rate, d) != number(limit, d)), 3)
-    return (
-        f" Rate {number(rate, digits)} is {relation} the stability limit "
-        f"{stability[0]} = {number(limit, digits)} {where}."
-    )
+    return bool(journey.optimizer.lr > limits_at(surface, journey.optimizer, journey.path[-1:])[0])
 
 
 def _oscillating(
@@ -166,15 +107,36 @@ def _oscillating(
     if swing < VISIBLE_SWING / 2 or (arrived and not (lasting and strides[-1] > late / 10)):
         return None
 
-    trend = ", the swings growing" if late > 1.1 * early else "" if lasting else ", dying down"
-    if at_centre and surface.distance(at_centre.position, tail.mean(axis=0)) < swing:
-        text = f"Oscillating around {_name(surface, at_centre)}{trend}."
-        limit = _limits(surface, journey.optimizer, at_centre.position[None])[0]
+    trend = _trend(surface, journey.path)
+    if at_centre and _is_sole_centre(surface, at_centre, tail.mean(axis=0), swing):
+        text = f"Oscillating around {name_of(surface, at_centre)}{trend}."
+        limit = limits_at(surface, journey.optimizer, at_centre.position[None])[0]
         if limit < journey.optimizer.lr * (1 + 1e-9):
-            text += _compare(journey.optimizer, limit, "there")
+            text += f" Rate {compare(journey.optimizer, limit, 'there')}."
         return Outcome("oscillating", text, position=at_centre.position)
-    near = surface.describe(tail[half:].mean(axis=0))
-    return Outcome("oscillating", f"Oscillating near {near}{trend}.")
+    return Outcome("oscillating", f"Oscillating{trend}; it ends {_where(surface, tail[-1])}.")
+
+
+def _trend(surface: Surface, path: Floats) -> str:
+    """A trend is named only if it holds all through the run's second half. Bursts have none."""
+    strides = surface.distance(path[1:], path[:-1])[len(path) // 2 :]
+    if len(strides) < 8:
+        return ""
+    peaks = np.array([part.max() for part in np.array_split(strides, 4)])
+    if (peaks[1:] > 1.02 * peaks[:-1]).all():
+        return ", the swings growing"
+    return ", dying down" if (peaks[1:] < 0.98 * peaks[:-1]).all() else ""
+
+
+def _is_sole_centre(surface: Surface, site: Site, middle: Floats, swing: float) -> bool:
+    """A run that sweeps over several critical points does not oscillate around any one of them."""
+    others = np.reshape([point.position for point in critical_points(surface).points], (-1, 2))
+    apart = surface.distance(others, site.position)
+    return bool(
+        surface.beyond(site.position) <= 0
+        and surface.distance(site.position, middle) < swing / 2
+        and not ((apart > 1e-4) & (apart < swing)).any()
+    )
 
 
 def _is_direct(surface: Surface, path: Floats) -> bool:
@@ -208,14 +170,13 @@ def _arrived(surface: Surface, journey: Journey, site: Site | None) -> Outcome |
     step = _arrival(surface, journey.path, site)
     if site is None or step is None:
         return None
-    name = _name(surface, site)
+    name = name_of(surface, site)
+    text = f"Reached {name} at step {step}" if step else f"Stayed at {name}"
     if site.kind == "minimum":
-        text = f"Reached {name} at step {step}." if step else f"Stayed at {name}."
-        return Outcome("minimum", text, step, site.position)
-    text = f"Stalled at {name} from step {step}"
+        return Outcome("minimum", f"{text}.", step, site.position)
     if site.kind == "degenerate":
         return Outcome("plateau", f"{text}; the Hessian is inconclusive.", step, site.position)
-    return Outcome(site.kind, f"{text}.", step, site.position)
+    return Outcome(site.kind, f"Stalled at {name} from step {step}.", step, site.position)
 
 
 def _under_way(surface: Surface, journey: Journey) -> Outcome:
@@ -229,20 +190,12 @@ def _under_way(surface: Surface, journey: Journey) -> Outcome:
     if level and still[-len(journey.tail) :].all():
         text = f"Stalled on a plateau at {surface.describe(end)}, where ‖g‖ is {slope}."
         return Outcome("plateau", text, _since(still))
-    where = "outside the window" if surface.beyond(end) > 0 else f"at {surface.describe(end)}"
     how = " in a zigzag" if _is_zigzag(surface, journey.tail) else ""
-    return Outcome("moving", f"Still moving{how} {where}, with ‖g‖ {slope}.")
+    return Outcome("moving", f"Still moving{how} {_where(surface, end)}, with ‖g‖ {slope}.")
 
 
-def _name(surface: Surface, site: Site) -> str:
-    if site.kind == "minimum":
-        lower = np.nanmin(survey(surface).loss) < site.loss - 1e-9 * survey(surface).relief
-        noun = "valley of minima" if site.on_curve else "local minimum" if lower else "minimum"
-    elif site.kind == "maximum" and site.on_curve:
-        noun = "ridge of maxima"
-    else:
-        noun = "flat point" if site.kind == "degenerate" else site.kind
-    return f"the {noun} {'at ' if site.on_curve else ''}{surface.describe(site.position)}"
+def _where(surface: Surface, point: Floats) -> str:
+    return "outside the window" if surface.beyond(point) > 0 else f"at {surface.describe(point)}"
 
 
 def _since(flags: np.ndarray) -> int:

@@ -136,6 +136,7 @@ class Survey(NamedTuple):
 
     loss: Floats
     gradient: Floats
+    lowest: float
     relief: float
     """The highest loss less the lowest."""
 
@@ -147,10 +148,12 @@ def survey(surface: Surface) -> Survey:
 def _survey(surface: Surface) -> Survey:
     loss, gradient, _ = surface.derivatives(surface.grid(SURVEY))
     defined = np.isfinite(loss)
+    values = loss[defined] if defined.any() else np.zeros(1)
     return Survey(
         np.where(defined, loss, np.nan),
         np.where(defined[..., None] & np.isfinite(gradient), gradient, np.nan),
-        float(np.ptp(loss[defined])) if defined.any() else 0.0,
+        float(values.min()),
+        float(np.ptp(values)),
     )
 
 

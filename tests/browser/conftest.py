@@ -1,4 +1,8 @@
+import contextlib
+import os
+
 import pytest
+from playwright.sync_api import Error
 
 from tests.browser.visitor import Visitor
 from tests.harness import PROJECTOR, chromium
@@ -6,7 +10,13 @@ from tests.harness import PROJECTOR, chromium
 
 @pytest.fixture(scope="package")
 def browser():
-    with chromium() as running:
+    with contextlib.ExitStack() as stack:
+        try:
+            running = stack.enter_context(chromium())
+        except Error:
+            if os.environ.get("CI"):
+                raise
+            pytest.skip("needs Chromium: put it on PATH, or run `playwright install chromium`")
         yield running
 
 

@@ -34,26 +34,40 @@ def test_the_keyboard(visit):
     expect(visitor.button("Pause")).to_be_visible()
     visitor.page.locator(".handle").press("ArrowLeft")
     keys.press("3")
-    visitor.until(lambda: (visitor.scene.start, visitor.scene.view) == ((1.48, -1.49), "3d"))
+    visitor.until(lambda: (visitor.scene.start, visitor.scene.view) == ((1.47, -1.5), "3d"))
+
+
+def test_playback_keys_do_not_edit_the_control_that_was_last_clicked(visit):
+    visitor = visit()
+    visitor.page.get_by_text("On the knife edge").click()
+    visitor.until(lambda: visitor.scene.start == (1.5, -1.5))
+    for key in ("Home", "ArrowRight"):
+        visitor.page.keyboard.press(key)
+    expect(visitor.stage).to_have_attribute("data-step", "1")
+    visitor.hold_slider("lr", 0.6)
+    visitor.let_go()
+    visitor.page.keyboard.press("End")
+    expect(visitor.stage).to_have_attribute("data-step", "400")
+    visitor.until(lambda: 1 < visitor.scene.rate_scale < 5)
+    assert visitor.scene.start == (1.5, -1.5)
 
 
 def test_the_start_can_be_typed_and_a_bad_one_is_refused_in_place(visit):
     visitor = visit()
-    box = visitor.page.get_by_label("Start x")
+    box = visitor.page.get_by_label("Start w₁")
     box.fill(" −0,25 ")
     box.press("Enter")
-    visitor.until(lambda: visitor.scene.start == (-0.25, -1.49))
+    visitor.until(lambda: visitor.scene.start == (-0.25, -1.5))
     box.fill("7")
     box.press("Enter")
     assert "from −2 to 2" in box.evaluate("(box) => box.validationMessage")
-    assert visitor.scene.start == (-0.25, -1.49)
+    assert visitor.scene.start == (-0.25, -1.5)
 
 
 def test_a_rule_can_be_switched_off_added_twice_and_removed(visit):
     visitor = visit()
     visitor.row("AdaGrad").get_by_role("checkbox").uncheck()
     visitor.page.get_by_label("Add an optimizer").select_option("momentum")
-    visitor.button("Momentum 2 settings and state").click()
     visitor.page.get_by_role("slider", name="Momentum 2 β").fill("0.5")
     visitor.until(lambda: getattr(visitor.scene.runs[-1], "beta", None) == 0.5)
     runs = visitor.scene.race()

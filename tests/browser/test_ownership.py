@@ -49,7 +49,8 @@ def test_overlapping_edits_from_the_stage_and_the_sidebar_all_arrive(visit):
         page.locator(f'input[name="runs.{i}.lr"]').fill("-2")
         type_steps(visitor, 100 + i)
         page.get_by_text(["PyTorch", "Lecture"][i % 2], exact=True).click()
-        page.locator("input[name=lr]").fill(str((i + 1) / 5).removesuffix(".0"))
+        page.locator('input[name="settings.sample_y"]').fill(str(2 - i))
+    page.locator("input[name=lr]").fill("1")
     page.evaluate("window.dropping = true")
     visitor.row("GD").get_by_role("checkbox").uncheck()
     page.wait_for_timeout(300)
@@ -59,7 +60,8 @@ def test_overlapping_edits_from_the_stage_and_the_sidebar_all_arrive(visit):
     def all_arrived():
         scene = visitor.scene
         rest = scene.steps, scene.convention, scene.rate_scale, scene.runs[0].on
-        return [run.lr for run in scene.runs] == [0.01] * 5 and rest == (123, "pytorch", 10, False)
+        sliders = [run.lr for run in scene.runs], scene.settings["sample_y"]
+        return sliders == ([0.01] * 5, -2) and rest == (123, "pytorch", 10, False)
 
     visitor.until(all_arrived)
     # Nothing that was still on its way may undo them.
@@ -81,7 +83,7 @@ def test_a_sidebar_edit_that_lands_mid_drag_does_not_end_the_drag(visit):
 def test_a_damaged_link_names_its_field_in_plain_text_and_the_page_works(visit):
     visitor = visit("surface=himmelblau&steps=lots&convention=pytorch&<b>*x*</b>=1")
     notice = visitor.stage.get_by_role("alert")
-    expect(notice).to_contain_text("steps: should be a valid integer")
+    expect(notice).to_contain_text("steps: should be a whole number")
     expect(notice).to_contain_text("<b>*x*</b>: there is no such field")
     assert (visitor.scene.surface, visitor.scene.convention) == ("himmelblau", "pytorch")
     visitor.page.locator("input[name=lr]").fill("-1")

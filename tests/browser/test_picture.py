@@ -153,7 +153,7 @@ def test_the_camera_moves_during_playback_and_survives_every_change(visit):
     visitor.until(lambda: np.linalg.norm(camera(visitor)) > 1.1 * np.linalg.norm(home))
     expect(visitor.button("Pause")).to_be_visible()
     turned = camera(visitor)
-    assert visitor.scene.start == (1.5, -1.49)
+    assert visitor.scene.start == (1.49, -1.5)
 
     page.locator("input[name=lr]").fill("-0.3")
     page.locator('input[name="settings.weight_decay"]').fill("0.2")
@@ -170,7 +170,7 @@ def test_a_diverging_run_leaves_the_axes_and_the_other_runs_alone(visit):
     visitor.seek(60)
     corner, ball = visitor.pixel((7, 2)), visitor.ball(ls.Momentum)
     visitor.page.locator('input[name="runs.1.lr"]').fill("0.7")
-    expect(visitor.row("GD")).to_contain_text("Diverged at step 1. Rate 5.01 is above")
+    expect(visitor.row("GD")).to_contain_text("Diverged at step 1: rate 5.01 is above")
     assert_allclose([visitor.pixel((7, 2)), visitor.ball(ls.Momentum)], [corner, ball], atol=0.5)
 
 

@@ -76,8 +76,13 @@ export class Chart {
     const step = Math.floor(time);
     for (const run of result.runs) {
       const at = y(run[this.series][step]);
-      if (!(at >= MARGIN.top && at <= bottom + 1)) continue;
       pen.fillStyle = looks[run.index].color;
+      if (!(at >= MARGIN.top - 1 && at <= bottom + 1)) {
+        // An arrowhead at the edge says which way the value is off the chart.
+        const [edge, way] = at > bottom ? [bottom, -7] : [MARGIN.top, 7];
+        if (!Number.isNaN(at)) pen.fill(new Path2D(`M${x(step)} ${edge}l5 ${way}h-10Z`));
+        continue;
+      }
       pen.beginPath();
       pen.arc(x(step), at, 3.2, 0, 2 * Math.PI);
       pen.fill();
@@ -103,13 +108,13 @@ export class Chart {
     }
     if (axis.log) pen.fillText("log scale", x(steps), 8);
     const baseline = this.size[1] - 6;
-    pen.fillText(`${steps} steps`, x(steps), baseline);
+    pen.fillText(`step ${steps}`, x(steps), baseline);
     pen.textAlign = "center";
     pen.fillText("0", x(0), baseline);
   }
 }
 
-/** @type {(axis: Axis) => number[]} at most four round values */
+/** @type {(axis: Axis) => number[]} at most five round values */
 function ticks({ low, high, log }) {
   if (log) {
     const decades = Math.floor(Math.log10(high / low));
@@ -118,7 +123,9 @@ function ticks({ low, high, log }) {
     return Array.from({ length: count }, (_, i) => low * 10 ** (i * stride));
   }
   const unit = 10 ** Math.floor(Math.log10((high - low) / 4));
-  const stride = unit * ([1, 2, 5].find((n) => n * unit > (high - low) / 4) ?? 10);
+  const stride = unit * ([1, 2, 5].find((n) => n * unit >= (high - low) / 4) ?? 10);
   const first = Math.ceil(low / stride);
-  return [0, 1, 2, 3].map((i) => significant((first + i) * stride, 12)).filter((at) => at <= high);
+  return [0, 1, 2, 3, 4]
+    .map((i) => significant((first + i) * stride, 12))
+    .filter((at) => at <= high);
 }

@@ -4,7 +4,7 @@ import { number, parse, significant } from "./numbers.js";
 
 /**
  * A box for typing a number. What is not a number within the limits is refused where it stands.
- * @param {string} name
+ * @param {string} name its label, which may be changed later
  * @param {() => Pair} limits
  * @param {(value: number) => void} commit
  */
@@ -27,7 +27,7 @@ export function numberBox(name, limits, commit) {
       restore();
     } else {
       element.setCustomValidity(
-        `${name} must be a number from ${number(low, 6)} to ${number(high, 6)}.`,
+        `${element.ariaLabel?.replace(", typed", "")} must be a number from ${number(low, 6)} to ${number(high, 6)}.`,
       );
       element.reportValidity();
     }

@@ -94,7 +94,6 @@ export function listen(picture, editor) {
     const way = ARROWS[event.key];
     if (!way) return;
     event.preventDefault();
-    event.stopPropagation();
     const stride = event.shiftKey ? 0.05 : 0.005;
     const share = [picture.terrain.x, picture.terrain.y].map(
       ([low, high], axis) => (editor.scene().start[axis] - low) / (high - low) + way[axis] * stride,

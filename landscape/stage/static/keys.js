@@ -23,23 +23,38 @@ export function listenToKeys({ timeline, picture, editor }, signal) {
     u: () => picture.moveCamera((camera) => camera.zoom(1 / 1.1)),
     o: () => picture.moveCamera((camera) => camera.zoom(1.1)),
   };
+  // Someone who clicked a control and then presses Home means the race, not that control.
+  let clicked = false;
+  const early = { signal, capture: true };
+  const click = () => {
+    clicked = true;
+  };
+  document.addEventListener("pointerdown", click, early);
   document.addEventListener(
     "keydown",
     (event) => {
-      const key = event.key.toLowerCase();
+      const [key, { target }] = [event.key.toLowerCase(), event];
+      if (key === "tab") clicked = false;
       if (!Object.hasOwn(actions, key) || event.ctrlKey || event.metaKey || event.altKey) return;
-      if (event.target instanceof Element && uses(event.target, key)) return;
+      if (!(target instanceof HTMLElement) || uses(target, key, clicked)) return;
       event.preventDefault();
+      event.stopPropagation();
+      if (clicked) target.blur();
       actions[key](event.shiftKey ? 10 : 1);
     },
-    { signal },
+    early,
   );
 }
 
-/** @type {(element: Element, key: string) => boolean} */
-function uses(element, key) {
-  if (element.matches("[type=range], [type=radio]")) return /^(arrow|home|end)/.test(key);
-  if (element.matches(".handle")) return false;
-  if (element.matches("button, summary, [type=checkbox]")) return key === " ";
-  return element.matches("input, textarea, select, [role=listbox] *, [role=menu] *");
+/** @type {(element: Element, key: string, clicked: boolean) => boolean} */
+function uses(element, key, clicked) {
+  const [arrow, jump] = [key.startsWith("arrow"), key === "home" || key === "end"];
+  if (element.matches(".handle")) return arrow;
+  if (element.matches("[type=range]")) return arrow || (jump && !clicked);
+  if (element.matches("[type=radio]")) return (arrow || jump) && !clicked;
+  if (element.matches("button, summary, [type=checkbox]")) return key === " " && !clicked;
+  if (element.matches("select")) return !clicked;
+  if (element.matches("[role=combobox][aria-expanded=false]"))
+    return !clicked || /^[a-z]$/.test(key);
+  return element.matches("input, textarea, [role=listbox] *, [role=menu] *");
 }

@@ -74,9 +74,9 @@ export class Marks {
     this.element.replaceChildren();
     this.tip.hidden = true;
     pen.font = `${few ? 14 : 12}px ${theme.font}`;
-    pen.strokeStyle = theme.muted;
+    pen.strokeStyle = theme.ink;
     pen.lineWidth = 1;
-    pen.setLineDash([1.5, 2]);
+    pen.setLineDash([2, 2]);
 
     /** @type {(at: Pair, name: string, text: string) => void} */
     const add = (at, name, text) => {
@@ -113,7 +113,7 @@ export class Marks {
     const others = this.spots.filter((other) => other.at !== at);
     for (const lines of [paths, []]) {
       for (const gap of [9, 18, 30, 44]) {
-        const rivals = others.map((other) => around(other.at, Math.min(gap, 24)));
+        const rivals = others.map((other) => around(other.at, gap + 3));
         const { box, free } = findRoom(
           at,
           size,

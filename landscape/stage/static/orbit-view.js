@@ -8,7 +8,7 @@ const CENTRE = [0, 0, -0.14];
 
 export class Camera {
   azimuth = -2.05;
-  elevation = 0.74;
+  elevation = 0.78;
   distance = 2.08;
 
   /** @type {(right: number, down: number) => void} in pixels of drag */

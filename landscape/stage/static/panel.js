@@ -39,14 +39,17 @@ export class Panel {
   /** @param {string} rule */
   #add(rule) {
     const { runs } = this.editor.scene();
-    const defaults = Object.entries(this.fixtures.rules[rule].settings).map(([k, v]) => [
-      k,
-      v.default,
-    ]);
+    const { settings } = this.fixtures.rules[rule];
+    const defaults = Object.entries(settings).map(([k, v]) => [k, v.default]);
     const like = runs.findLast((run) => run.rule === rule);
-    const added = like ?? { ...Object.fromEntries(defaults), rule, lr: runs[0].lr };
+    // A second run of a rule starts at half the rate, or its path would hide under the first's.
+    const lr = like ? Math.max(like.lr / 2, settings.lr.limits[0]) : runs[0].lr;
     this.adder.value = "";
-    this.editor.commit("runs", [...runs, { ...added, on: true }]);
+    this.editor.commit("runs", [
+      ...runs,
+      { ...Object.fromEntries(defaults), ...like, rule, lr, on: true },
+    ]);
+    this.rows.at(-1)?.unfold(true);
   }
 
   /** @type {(scene: Scene, terrain: Terrain, looks: Look[]) => void} */

@@ -104,7 +104,8 @@ export class Picture {
     if (!editing) this.labelled = result;
     if (changed.marks(view, this.labelled)) {
       const lines = footprint([...this.curves, ...this.runners.all.map(({ trail }) => trail)]);
-      this.marks.draw(blank(layers.marks, size), terrain, view, theme, lines);
+      const busy = [...lines, around(this.startPixel, 12)];
+      this.marks.draw(blank(layers.marks, size), terrain, view, theme, busy);
     }
     if (changed.frame(view, result, this.labelled, time)) {
       const avoid = [...this.marks.taken, around(this.startPixel, 11)];

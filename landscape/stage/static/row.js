@@ -4,7 +4,9 @@ import { h, iconButton, write } from "./dom.js";
 import { number } from "./numbers.js";
 
 export class Row {
-  verdict = h("p", { class: "verdict" });
+  verdict = h("span", { class: "verdict" });
+  /** The folded settings, shown when another row runs the same rule. */
+  contrast = h("b");
   equations = h("div", { class: "equations" });
   caption = h("th", { scope: "col" });
   open = false;
@@ -31,7 +33,7 @@ export class Row {
       const title = `${look.label} ${setting.label}`;
       return { name, ...slider(editor, `${path}.${name}`, title, setting, factor) };
     });
-    const [rate, ...others] = this.sliders.map(({ element }) => element);
+    const [rate, ...rest] = this.sliders.map(({ element }) => element);
 
     const symbols = { path: "θ", gradient: "g", ...this.rule.shows, step: "Δθ" };
     this.cells = Object.entries(symbols).map(([name, symbol]) => {
@@ -40,46 +42,39 @@ export class Row {
     });
     const head = h("tr", {}, this.caption, ...axes.map((axis) => h("th", { scope: "col" }, axis)));
 
-    /** @type {(text: string, enabled: boolean, change: (runs: Entrant[]) => Entrant[]) => Node} */
-    const action = (text, enabled, change) =>
-      Object.assign(
-        h("button", { onclick: () => editor.commit("runs", change(editor.scene().runs)) }, text),
-        {
-          disabled: !enabled,
-        },
-      );
-    const details = h(
+    const others = () => editor.scene().runs.filter((_, i) => i !== index);
+    const remove = h("button", { onclick: () => editor.commit("runs", others()) }, "Remove");
+    remove.disabled = runs.length === 1;
+    this.details = h(
       "div",
       { class: "details", hidden: "" },
-      ...others,
+      ...rest,
       this.equations,
       h("table", {}, head, ...this.cells.map(({ element }) => element)),
-      h(
-        "div",
-        { class: "actions" },
-        action("Add a copy", runs.length < fixtures.mostRuns, (all) => [
-          ...all,
-          { ...all[index], on: true },
-        ]),
-        action("Remove", runs.length > 1, (all) => all.filter((_, i) => i !== index)),
-      ),
+      remove,
     );
-    const fold = iconButton("fold", `${look.label} settings and state`, () => {
-      this.open = !this.open;
-      details.hidden = !this.open;
-      fold.ariaExpanded = String(this.open);
-      folded();
-      if (this.open) this.element.scrollIntoView({ block: "nearest" });
-    });
-    fold.ariaExpanded = "false";
-    const name = h("label", { class: look.dash.length ? "dashed" : "" }, this.toggle, look.label);
+    this.folded = folded;
+    this.fold = iconButton("fold", `${look.label} settings and state`, () =>
+      this.unfold(!this.open),
+    );
+    this.fold.ariaExpanded = "false";
+    const name = h("label", {}, this.toggle, h("span", { style: underline(look) }, look.label));
     this.element = h(
       "div",
       { class: "row", style: `--run: ${look.color}`, "data-run": look.label },
-      h("div", { class: "head" }, name, rate, fold),
-      this.verdict,
-      details,
+      h("div", { class: "head" }, name, rate, this.fold),
+      h("p", { class: "summary" }, this.contrast, this.verdict),
+      this.details,
     );
+  }
+
+  /** @param {boolean} open */
+  unfold(open) {
+    this.open = open;
+    this.details.hidden = !open;
+    this.fold.ariaExpanded = String(open);
+    this.folded();
+    if (open) this.element.scrollIntoView({ block: "nearest" });
   }
 
   /** @param {Scene} scene */
@@ -88,6 +83,12 @@ export class Row {
     this.toggle.checked = entrant.on;
     this.element.classList.toggle("off", !entrant.on);
     for (const { name, show } of this.sliders) show(entrant[name]);
+    const twinned = scene.runs.some((run) => run !== entrant && run.rule === entrant.rule);
+    const folded = Object.entries(this.rule.settings).slice(1, twinned ? undefined : 0);
+    write(
+      this.contrast,
+      folded.map(([name, { label }]) => `${label} ${entrant[name]} · `).join(""),
+    );
     write(this.equations, this.rule.equations[scene.convention].join("\n"));
   }
 
@@ -105,4 +106,16 @@ export class Row {
       });
     }
   }
+}
+
+/** @type {(look: Look) => string} a sample of a dashed line, to run beneath its name */
+function underline({ dash }) {
+  let at = 0;
+  const stops = dash.map((length, i) => {
+    at += length + (i % 2 ? -2 : 2);
+    return `${i % 2 ? "transparent" : "var(--run)"} 0 ${at}px`;
+  });
+  return at
+    ? `background: repeating-linear-gradient(90deg, ${stops}) bottom / 100% 2px no-repeat`
+    : "";
 }

@@ -3,7 +3,7 @@ import { around, findRoom } from "./labels.js";
 import { textOn } from "./theme.js";
 import { Trail } from "./trails.js";
 
-const BALL = 6.5;
+const BALL = 7.5;
 
 export class Runners {
   /** @type {{run: Run, look: Look, trail: Trail, width: number}[]} */
@@ -55,7 +55,14 @@ export class Runners {
     const tags = balls.map(({ look, pixel, inside, over }) => {
       const text = look.label + (over ? " · diverged" : inside ? "" : " · outside");
       const size = /** @type {Pair} */ ([pen.measureText(text).width + 12, 18]);
-      const room = findRoom(pixel, size, [12, 32, 54], taken, frame, this.slots.get(look.label));
+      const room = findRoom(
+        pixel,
+        size,
+        [13, 32, 54, 78],
+        taken,
+        frame,
+        this.slots.get(look.label),
+      );
       this.slots.set(look.label, room.slot);
       taken.push(room.box);
       return { text, color: look.color, pixel, ...room.box };

@@ -46,6 +46,7 @@ export class Toolbar {
     for (const button of this.views) button.ariaPressed = String(button.value === scene.view);
     this.boxes.forEach((box, i) => {
       box.show(scene.start[i]);
+      box.element.ariaLabel = `Start ${terrain.axes[i]}`;
       write(this.axes[i], terrain.axes[i]);
     });
     this.home.hidden = !solid;

@@ -40,18 +40,17 @@ export class Trail {
   }
 
   /**
-   * Where the ball is at a time between steps. Outside the window it is held at the edge.
+   * Where the ball is at a time between steps. Outside the window it waits where it left.
    * @param {number} time
    */
   at(time) {
     const step = Math.min(Math.floor(time), this.points.length - 1);
     const point = mix(this.points[step], this.points[step + 1] ?? this.points[step], time % 1);
-    const held = ontoWindow(point);
-    return {
-      pixel: this.view.screen(held),
-      inside: inWindow(point),
-      hidden: this.view.hidden(held),
-    };
+    if (inWindow(point)) {
+      return { pixel: this.view.screen(point), inside: true, hidden: this.view.hidden(point) };
+    }
+    const exit = this.pieces.findLast((piece) => piece.step <= Math.ceil(time));
+    return { pixel: exit?.to ?? this.view.screen(this.points[0]), inside: false, hidden: false };
   }
 
   /**

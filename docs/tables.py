@@ -1,0 +1,52 @@
+"""Rewrites the docs' tables from the registries: `python -m docs.tables`."""
+
+import re
+from pathlib import Path
+
+from landscape.optim.base import RULES
+from landscape.scenes.presets import PRESETS, presets_on
+from landscape.surfaces.catalogue import SURFACES
+
+DOCS = Path(__file__).parent
+
+
+def table(*rows):
+    head, *body = rows
+    lines = [head, ["---"] * len(head), *body]
+    return "".join(
+        "| " + " | ".join(c.replace("|", r"\|") for c in line) + " |\n" for line in lines
+    )
+
+
+def defaults(settings):
+    return ", ".join(f"{name}={setting.default:g}" for name, setting in settings.items())
+
+
+def rule_row(rule):
+    lecture, pytorch = ("<br>".join(rule.equations[name]) for name in ("lecture", "pytorch"))
+    call = f"`{rule.__name__}({defaults(rule.settings)})`"
+    return call, f"`{rule.name}`", lecture, "the same" if pytorch == lecture else pytorch
+
+
+def surface_row(name, entry):
+    settings = f"<br>`{defaults(entry.settings)}`" if entry.settings else ""
+    examples = ", ".join(PRESETS[preset].title for preset in presets_on(name))
+    return f"`{name}`{settings}", f"${entry.latex}$", entry.shows, examples
+
+
+TABLES = {
+    "rules": table(("Python", "In links", "Lecture", "PyTorch"), *map(rule_row, RULES.values())),
+    "surfaces": table(
+        ("Name", "Loss", "Shows", "Examples"), *map(surface_row, SURFACES, SURFACES.values())
+    ),
+}
+
+
+def refreshed(text):
+    marked = re.compile(r"(<!-- table: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
+    return marked.sub(lambda match: match[1] + TABLES[match[2]] + match[3], text)
+
+
+if __name__ == "__main__":
+    for page in DOCS.glob("*.md"):
+        page.write_text(refreshed(page.read_text(encoding="utf-8")), encoding="utf-8")

@@ -1,0 +1,39 @@
+"""Sets a rate against its rule's stability limit, which depends on the curvature where it is."""
+
+import numpy as np
+
+from landscape.optim.base import Optimizer
+from landscape.settings import Floats
+from landscape.surfaces.surface import Surface
+from landscape.words import number
+
+
+def limits_at(surface: Surface, optimizer: Optimizer, points: Floats) -> Floats:
+    """The largest stable rate at each point; infinite where there is no limit."""
+    stability = optimizer.stability()
+    if stability is None:
+        return np.full(len(points), np.inf)
+    a, b, _, c = surface.derivatives(points).hessian.reshape(-1, 4).T
+    sharpest = (a + c) / 2 + np.hypot((a - c) / 2, b)
+    return np.where(sharpest > 0, stability[1] / sharpest, np.inf)
+
+
+def against_limit(surface: Surface, optimizer: Optimizer, path: Floats) -> str:
+    """Sets the rate against the limit where it first exceeds it, or else comes closest."""
+    limits = limits_at(surface, optimizer, path)
+    over = limits < optimizer.lr
+    index = int(over.argmax() if over.any() else limits.argmin())
+    where = f"at step {index}" if index else "at the start"
+    return compare(optimizer, limits[index], where)
+
+
+def compare(optimizer: Optimizer, limit: float, where: str) -> str:
+    stability, rate = optimizer.stability(), optimizer.lr
+    if stability is None or not 0 < limit < np.inf:
+        return ""
+    relation = "at" if abs(rate - limit) < 1e-9 * limit else "above" if rate > limit else "below"
+    digits = next((d for d in range(3, 10) if number(rate, d) != number(limit, d)), 3)
+    return (
+        f"{number(rate, digits)} is {relation} the stability limit "
+        f"{stability[0]} = {number(limit, digits)} {where}"
+    )
