@@ -191,7 +191,8 @@ def _under_way(surface: Surface, journey: Journey) -> Outcome:
         text = f"Stalled on a plateau at {surface.describe(end)}, where ‖g‖ is {slope}."
         return Outcome("plateau", text, _since(still))
     how = " in a zigzag" if _is_zigzag(surface, journey.tail) else ""
-    return Outcome("moving", f"Still moving{how} {_where(surface, end)}, with ‖g‖ {slope}.")
+    text = f"Still moving{how} at the last step, {_where(surface, end)}; ‖g‖ {slope}."
+    return Outcome("moving", text)
 
 
 def _where(surface: Surface, point: Floats) -> str:
