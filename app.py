@@ -7,9 +7,12 @@ import streamlit as st
 from landscape import server
 from landscape.ui import shell
 
+PAGES = ("Race", "Saddles", "Update", "Maps")
+
 
 def main() -> None:
-    shell.run([Path(__file__).parent / "pages" / "race.py"])
+    folder = Path(__file__).parent / "pages"
+    shell.run({title: folder / f"{title.lower()}.py" for title in PAGES})
 
 
 app = st.App(main, routes=server.routes(), middleware=server.MIDDLEWARE, lifespan=server.lifespan)

@@ -20,7 +20,7 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from landscape.errors import InputError
 from landscape.scenes.presets import OPENING, PRESETS
-from landscape.scenes.scene import Scene, refusal
+from landscape.scenes.scene import Page, Scene, refusal
 from landscape.stage import assets, payload
 from landscape.stage.wire import pack
 
@@ -33,6 +33,7 @@ _previews = ThreadPoolExecutor(1, thread_name_prefix="preview")
 
 class Request(BaseModel):
     scene: Scene
+    page: Page = "race"
     terrain: str = ""
     """The key of the terrain that the player already holds."""
     inner: bool = False
@@ -44,7 +45,7 @@ def answer(message: str | bytes) -> bytes:
         if len(message) > LARGEST_MESSAGE:
             raise InputError(f"message: longer than the limit of {LARGEST_MESSAGE:,} characters")
         request = Request.model_validate_json(message)
-        return pack(payload.result(request.scene, request.terrain, request.inner))
+        return pack(payload.result(request.scene, request.page, request.terrain, request.inner))
     except ValidationError as error:
         return pack({"error": str(refusal(error)).removeprefix("scene.")})
     except InputError as error:

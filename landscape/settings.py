@@ -1,7 +1,8 @@
 """Adjustable numbers. Validation, sliders and the docs' tables all read the same description."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -23,8 +24,14 @@ class Setting:
     """The slider's ends, where they are narrower than the limits."""
     step: float | None = 0.01
     """The slider's step. None makes it logarithmic."""
+    switch: bool = False
+    """It is on or off, held as 1 or 0."""
 
     def check(self, name: str, value: object) -> float:
+        if self.switch:
+            if not isinstance(value, Real | np.bool_) or value not in (0, 1):
+                raise InputError(f"{name} must be 1 or 0 (True or False), not {value!r:.40}")
+            return float(value)
         number = float(numbers(name, value, shape=(), expected="a finite number"))
         low, high = self.limits
         if not low <= number <= high:
@@ -44,6 +51,16 @@ def numbers(name: str, value: object, shape: tuple[int, ...], expected: str) -> 
     return array.astype(np.float64)
 
 
+def pair(name: str, value: object) -> Floats:
+    return numbers(name, value, (2,), "two finite numbers")
+
+
+def whole(name: str, value: object, low: int, high: int) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
+        raise InputError(f"{name} must be a whole number from {low} to {high:,}, not {value!r:.40}")
+    return int(value)
+
+
 def fill(owner: str, known: Mapping[str, Setting], given: Mapping[str, Any]) -> dict[str, float]:
     """Every setting in `known`, checked, with defaults for those not given."""
     for name in given:
@@ -53,7 +70,7 @@ def fill(owner: str, known: Mapping[str, Setting], given: Mapping[str, Any]) -> 
     return {name: spec.check(name, given.get(name, spec.default)) for name, spec in known.items()}
 
 
-def choose(what: str, name: object, options: Mapping[str, Any]) -> str:
+def choose(what: str, name: object, options: Collection[str]) -> str:
     """`name`, if it is one of the options."""
     if not isinstance(name, str) or name not in options:
         raise InputError(f"there is no {what} {name!r:.40}; choose from {', '.join(options)}")

@@ -1,12 +1,8 @@
 """Optimizers race across a surface."""
 
-from landscape.ui import race, sidebar, stage
+from landscape.ui import page, stage
 
-desk = race.open_desk()
-stage.take_edits(desk)
-sidebar.take_edits(desk)
-sidebar.draw(desk)
-
-race.heading(desk.scene)
-stage.draw(desk)
-race.critical_table(desk.scene)
+desk = page.controls("race")
+page.heading(desk)
+stage.draw(desk, "race")
+page.critical_table(desk.scene)

@@ -10,7 +10,8 @@ import numpy as np
 
 from landscape.settings import Floats
 from landscape.surfaces.critical import critical_points
-from landscape.surfaces.surface import Surface, length, survey
+from landscape.surfaces.surface import Surface, length
+from landscape.surfaces.survey import LARGEST, survey
 from landscape.words import number
 
 BANDS = 16
@@ -36,26 +37,36 @@ class Scale:
     @classmethod
     def _fitted(cls, surface: Surface, share: float) -> Self:
         """The lowest `share` of the window's area takes at least half of the scale."""
-        loss, found = survey(surface).loss, critical_points(surface)
-        marked = [p.loss for p in found.points] + [c.loss for c in found.curves]
-        low = min([survey(surface).lowest, *marked])
-        relief = max([float(np.nanmax(loss)), *marked]) - low or 1.0
-        middle = max(float(np.nanquantile(loss[::4, ::4], share)) - low, 1e-6 * relief)
+        sample, found = _finite(survey(surface).loss), critical_points(surface)
+        ends = [survey(surface).lowest, survey(surface).lowest + survey(surface).relief]
+        inner = np.quantile(sample, [0.02, 0.98]).tolist()
+        if survey(surface).masked and ends[1] - ends[0] > 3 * (inner[1] - inner[0]) > 0:
+            # Beside a pole the loss has no bound, so the scale stops short of it.
+            ends = [inner[0] if inner[0] - ends[0] > inner[1] - inner[0] else ends[0], inner[1]]
+        ends += [p.loss for p in found.points] + [c.loss for c in found.curves]
+        low = min(ends)
+        relief = max(max(ends) - low, 1e-12 * abs(low), 1e-280) if max(ends) > low else 1 + abs(low)
+        middle = max(float(np.quantile(sample, share)) - low, 1e-6 * relief)
         bent = share < 1 and middle < 0.4 * relief
-        return cls(low, low + relief, middle**2 / (relief - 2 * middle) if bent else 1e9 * relief)
+        return cls(low, low + relief, middle / (relief / middle - 2) if bent else 1e9 * relief)
 
     @property
     def bent(self) -> bool:
         return self.knee < 1e3 * (self.high - self.low)
 
     def __call__(self, loss: Floats) -> Floats:
-        return np.log1p((loss - self.low) / self.knee) / self._span
+        """Beyond its ends, which only a pole goes, the scale runs on for a little and stops."""
+        share = (loss - self.low) / self.knee
+        return (np.sign(share) * np.log1p(np.abs(share)) / self._span).clip(-0.1, 1.1)
+
+    def inverse(self, places: Floats) -> Floats:
+        return self.low + self.knee * np.expm1(places * self._span)
 
     def ticks(self) -> list[tuple[float, str]]:
         """About five round losses, with where each lies on the scale."""
-        marks = self.low + self.knee * np.expm1(np.linspace(0, 1, 5) * self._span)
+        marks = self.inverse(np.linspace(0, 1, 5))
         gaps = np.diff(marks)
-        units = 10 ** np.floor(np.log10(np.append(gaps[0], gaps)))
+        units = 10 ** np.floor(np.log10(np.append(gaps[0], gaps).clip(1e-300)))
         values = np.round(marks / units) * units
         values[0] = np.ceil(marks[0] / units[0] - 1e-6) * units[0]
         values[-1] = np.floor(marks[-1] / units[-1] + 1e-6) * units[-1]
@@ -79,7 +90,7 @@ class Axis:
 def loss_axis(surface: Surface) -> Axis:
     scale, typical = (
         Scale.for_height(surface, log=False),
-        _tenth(survey(surface).loss[::4, ::4]),
+        _tenth(survey(surface).loss),
     )
     if scale.low < -1e-9 * scale.high or typical <= 0:
         return Axis(scale.low, scale.high, log=False)
@@ -87,14 +98,20 @@ def loss_axis(surface: Surface) -> Axis:
 
 
 def slope_axis(surface: Surface) -> Axis:
-    slopes = length(survey(surface).gradient[::4, ::4])
-    steepest = float(np.nanmax(slopes)) or 1.0
+    slopes = _finite(length(survey(surface).gradient))
+    steepest = max(float(slopes.max()), 1e-280) if slopes.any() else 1.0
     return _decades(5e-4 * max(_tenth(slopes), 1e-6 * steepest), steepest)
 
 
 def _tenth(values: Floats) -> float:
     """The top of the lowest tenth, which is the part of a surface where races end."""
-    return float(np.nanquantile(values, 0.1))
+    return float(np.quantile(_finite(values), 0.1))
+
+
+def _finite(values: Floats) -> Floats:
+    """A sample of a grid's finite values, never empty."""
+    kept = values[np.abs(values) < LARGEST]
+    return kept[:: len(kept) // 4000 + 1] if len(kept) else np.zeros(1)
 
 
 def _decades(low: float, high: float) -> Axis:

@@ -7,7 +7,8 @@ import plotly.graph_objects as go
 
 from landscape.figures.scales import BANDS, Scale
 from landscape.settings import Floats
-from landscape.surfaces.surface import SURVEY, Surface, survey
+from landscape.surfaces.surface import Surface
+from landscape.surfaces.survey import SURVEY, thinned
 
 RELIEF_STRIDE = 3
 
@@ -70,4 +71,4 @@ def relief_figure(surface: Surface, axes: Sequence[str], log: bool) -> go.Figure
 
 def _grid(surface: Surface, stride: int) -> tuple[Floats, Floats, Floats]:
     x, y = (np.linspace(*ends, SURVEY)[::stride] for ends in (surface.x, surface.y))
-    return x, y, survey(surface).loss[::stride, ::stride]
+    return x, y, thinned(surface, stride)

@@ -1,7 +1,7 @@
 """What every update rule is made of."""
 
 import dataclasses
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, ClassVar, Literal, NamedTuple, Self, dataclass_transform
 
 import jax
@@ -15,14 +15,32 @@ CONVENTIONS: dict[Convention, str] = {"lecture": "Lecture", "pytorch": "PyTorch"
 RULES: dict[str, type["Optimizer"]] = {}
 
 
-class State(NamedTuple):
-    """What a rule remembers, per coordinate. Every field starts at zero."""
+RATE = Setting("rate η", 0.01, limits=(1e-300, 1e300), slider=(1e-5, 10), step=None)
 
-    momentum: Array
-    square: Array
+
+class State(NamedTuple):
+    """What an update computed, per coordinate. A rule's fields start at zero; the rest are None."""
+
+    momentum: Any = None
+    square: Any = None
     """The running sum or average of g²."""
-    sigma: Array
-    """What the step is divided by."""
+    sigma: Any = None
+    rate: Any = None
+    """The effective rate: what multiplies the gradient, or its average."""
+    carried: Any = None
+    """The part of the step that is owed to earlier gradients."""
+    rectifier: Any = None
+    direction: Any = None
+
+
+SYMBOLS = {
+    "momentum": "m",
+    "square": "v",
+    "sigma": "σ",
+    "rate": "a",
+    "rectifier": "r",
+    "direction": "d",
+}
 
 
 class Tick(NamedTuple):
@@ -32,6 +50,31 @@ class Tick(NamedTuple):
     """Updates made so far."""
     rate: Array
     convention: Convention
+    theta: Array
+    by_curvature: Callable[[Callable[[Array, Array], Array]], Array]
+    """These parameters' part of a vector made from the whole gradient and the Hessian."""
+
+
+class Line(NamedTuple):
+    """One equation, from which the page writes both the symbols and a step's numbers.
+
+    Braces mark a value: a symbol of `SYMBOLS`, a setting's label, θ, g, η, ε, t, or n = t + 1.
+    A prime marks the value from before this update.
+    """
+
+    template: str
+    when: str = ""
+    """Conventions, switches or values that must all be non-zero; or zero, after a "!"."""
+    note: str = ""
+
+
+def lines(*equations: str | tuple[str, ...]) -> tuple[Line, ...]:
+    return tuple(Line(line) if isinstance(line, str) else Line(*line) for line in equations)
+
+
+def decay(label: str, default: float, step: float = 0.01) -> Setting:
+    """The share of a running average that survives one update."""
+    return Setting(label, default, limits=(0, 1 - 1e-6), slider=(0, 1 - step), step=step)
 
 
 def setting(spec: Setting) -> Any:
@@ -50,9 +93,9 @@ class Optimizer:
     label: ClassVar[str]
     colors: ClassVar[tuple[str, str]]
     """On a light page and on a dark one."""
-    equations: ClassVar[Mapping[Convention, tuple[str, ...]]]
-    shows: ClassVar[Mapping[str, str]] = {}
-    """The fields of `State` that the rule uses, and their symbols in its equations."""
+    equations: ClassVar[tuple[Line, ...]]
+    shows: ClassVar[tuple[str, ...]] = ()
+    """The fields of `State` that the rule fills."""
     settings: ClassVar[dict[str, Setting]]
 
     lr: float
@@ -74,6 +117,12 @@ class Optimizer:
     def stability(self) -> tuple[str, float] | None:
         """Where the rule has a stability limit c/λ_max: its formula, and c."""
         return None
+
+    def epsilon(self, convention: Convention) -> float:
+        return 1e-8
+
+    def with_unchecked(self, settings: Mapping[str, Any]) -> Self:
+        return self._unflatten(None, [settings.get(k, getattr(self, k)) for k in self.settings])
 
     def _flatten(self) -> tuple[list[Any], None]:
         return [getattr(self, name) for name in self.settings], None

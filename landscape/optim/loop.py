@@ -1,15 +1,18 @@
-"""The one loop that drives every rule."""
+"""The one update that drives every rule, and two ways to repeat it."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import jax
 import jax.numpy as jnp
 from jax import Array
+from jax.flatten_util import ravel_pytree
 
 from landscape.optim.base import Convention, Optimizer, State, Tick
 
 PyTree = Any
+LossFn = Callable[[PyTree], Array]
+Summary = TypeVar("Summary")
 
 
 class Record(NamedTuple):
@@ -18,32 +21,75 @@ class Record(NamedTuple):
     params: PyTree
     loss: Array
     gradient: PyTree
+    """The true one, without noise."""
     step: PyTree
     state: PyTree
     """A `State` in the place of each array of parameters."""
 
 
+class Moment(NamedTuple):
+    """What the outside world brings to an update; or, stacked, to each of many."""
+
+    rate: Any
+    noise: PyTree
+    """Added to the gradient, and shaped like it."""
+
+
 def descend(
-    loss_fn: Callable[[PyTree], Array],
+    loss_fn: LossFn, optimizer: Optimizer, params: PyTree, moments: Moment, convention: Convention
+) -> Record:
+    """Makes one update per moment, and returns their records stacked along the first axis."""
+
+    def advance(carry: Any, now: Any) -> tuple[Any, Record]:
+        return _update(loss_fn, optimizer, convention, carry, *now)
+
+    times = jnp.arange(len(moments.rate))
+    return jax.lax.scan(advance, _at_rest(optimizer, params), (times, moments))[1]
+
+
+def summarise(
+    loss_fn: LossFn,
     optimizer: Optimizer,
     params: PyTree,
-    rates: Array,
+    moment_at: Callable[[Array], Moment],
     convention: Convention,
-) -> Record:
-    """Makes one update per rate, and returns their records stacked along the first axis."""
-    layout = jax.tree.structure(params)
+    count: Array,
+    watch: Callable[[Summary, Array, Record], Summary],
+    summary: Summary,
+) -> Summary:
+    """Folds `count` records into a summary without keeping them, as many runs at once must."""
 
-    def update(carry: Any, moment: Any) -> tuple[Any, Record]:
-        params, states = carry
-        tick = Tick(t=moment[0], rate=moment[1], convention=convention)
-        loss, gradient = jax.value_and_grad(loss_fn)(params)
-        pairs = zip(jax.tree.leaves(gradient), states, strict=True)
-        steps, states = zip(*(optimizer.step(g, state, tick) for g, state in pairs), strict=True)
-        step = jax.tree.unflatten(layout, steps)
-        record = Record(params, loss, gradient, step, jax.tree.unflatten(layout, states))
-        return (jax.tree.map(jnp.add, params, step), states), record
+    def advance(t: Array, both: Any) -> Any:
+        carry, record = _update(loss_fn, optimizer, convention, both[0], t, moment_at(t))
+        return carry, watch(both[1], t, record)
 
-    zeros = [jnp.zeros_like(leaf) for leaf in jax.tree.leaves(params)]
-    at_rest = tuple(State(zero, zero, zero) for zero in zeros)
-    times = jnp.arange(len(rates), dtype=rates.dtype)
-    return jax.lax.scan(update, (params, at_rest), (times, rates))[1]
+    return jax.lax.fori_loop(0, count, advance, (_at_rest(optimizer, params), summary))[1]
+
+
+def _at_rest(optimizer: Optimizer, params: PyTree) -> tuple[PyTree, tuple[State, ...]]:
+    leaves = jax.tree.leaves(params)
+    return params, tuple(State(**dict.fromkeys(optimizer.shows, jnp.zeros_like(x))) for x in leaves)
+
+
+def _update(
+    loss_fn: LossFn, optimizer: Optimizer, convention: Convention, carry: Any, t: Array, now: Moment
+) -> tuple[Any, Record]:
+    params, states = carry
+    loss, gradient = jax.value_and_grad(loss_fn)(params)
+    thetas, layout = jax.tree.flatten(params)
+    seen = jax.tree.leaves(jax.tree.map(jnp.add, gradient, now.noise))
+
+    def tick(leaf: int) -> Tick:
+        def by_curvature(combine: Callable[[Array, Array], Array]) -> Array:
+            flat, unflatten = ravel_pytree(params)
+            hessian = jax.hessian(lambda w: loss_fn(unflatten(w)))(flat)
+            return jax.tree.leaves(unflatten(combine(ravel_pytree(seen)[0], hessian)))[leaf]
+
+        theta = thetas[leaf]
+        return Tick(jnp.asarray(t, theta.dtype), now.rate, convention, theta, by_curvature)
+
+    moves = map(optimizer.step, seen, states, map(tick, range(len(thetas))))
+    steps, states = zip(*moves, strict=True)
+    step = jax.tree.unflatten(layout, steps)
+    record = Record(params, loss, gradient, step, jax.tree.unflatten(layout, states))
+    return (jax.tree.map(jnp.add, params, step), states), record

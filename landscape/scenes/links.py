@@ -7,15 +7,17 @@ from urllib.parse import urlencode
 from landscape.errors import InputError
 from landscape.optim.base import RULES
 from landscape.scenes.presets import OPENING, PRESETS, presets_on
-from landscape.scenes.scene import MOST_RUNS, Scene
+from landscape.scenes.scene import MOST_RUNS, TITLES, Scene
 from landscape.settings import choose
-from landscape.surfaces.catalogue import SURFACES
 
 MOST_FIELDS = 200
+_LISTS = ("window", "start", "probe", "layers")
+_FIRST = ("formula", "window", "schedule.kind")
+"""These decide what other fields may hold."""
 
 
 def write_link(scene: Scene) -> str:
-    return urlencode(list(_fields("", scene.model_dump())), safe=",")
+    return urlencode(list(_fields("", scene.model_dump(exclude_none=True))), safe=",")
 
 
 def read_link(query: Mapping[str, str]) -> tuple[Scene, list[str]]:
@@ -29,7 +31,7 @@ def read_link(query: Mapping[str, str]) -> tuple[Scene, list[str]]:
     if "version" in fields and "view" not in fields:
         problems.append("view: the last field is missing, so the link may have been cut short")
     try:
-        name = choose("surface", fields.pop("surface", opening.surface), SURFACES)
+        name = choose("surface", fields.pop("surface", opening.surface), TITLES)
     except InputError as error:
         # The other fields describe a race on some other surface.
         return opening, [f"surface: {error}", *problems]
@@ -49,16 +51,16 @@ def read_link(query: Mapping[str, str]) -> tuple[Scene, list[str]]:
             problems.append(f"runs.{i}.rule: {error}")
             fields = {k: v for k, v in fields.items() if not k.startswith(f"runs.{i}.")}
 
-    for path, text in fields.items():
+    for path, text in sorted(fields.items(), key=lambda field: field[0] not in _FIRST):
         try:
-            scene = scene.edited(path, text.split(",") if path == "start" else text)
+            scene = scene.edited(path, text.replace(",", " ").split() if path in _LISTS else text)
         except InputError as error:
             problems.append(str(error))
     return scene, problems
 
 
 def _fields(path: str, value: Any) -> Iterator[tuple[str, str]]:
-    if path == "start":
+    if path in _LISTS:
         yield path, ",".join(map(_text, value))
     elif isinstance(value, dict | tuple):
         for name, part in value.items() if isinstance(value, dict) else enumerate(value):
@@ -67,5 +69,5 @@ def _fields(path: str, value: Any) -> Iterator[tuple[str, str]]:
         yield path, _text(value)
 
 
-def _text(value: object) -> str:
-    return str(int(value) if isinstance(value, bool) else value).removesuffix(".0")
+def _text(value: str | float) -> str:
+    return value if isinstance(value, str) else str(+value).removesuffix(".0")

@@ -25,3 +25,10 @@ def socket_path(base_path: str) -> str:
 
 def root(base_path: str) -> str:
     return "/" + f"{base_path.strip('/')}/stage".lstrip("/")
+
+
+@cache
+def styles() -> str:
+    return "".join(
+        (STATIC / name).read_text(encoding="utf-8") for name in ("stage.css", "sides.css")
+    )

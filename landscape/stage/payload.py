@@ -1,118 +1,125 @@
 """What the player is told about a scene. static/types.d.ts describes the same shapes."""
 
-import json
-from functools import lru_cache
-from typing import Any
+from dataclasses import replace
 
-from landscape.figures.scales import BANDS, Scale, loss_axis, slope_axis
-from landscape.figures.terrain import RELIEF_STRIDE, contour_figure, relief_figure
-from landscape.optim.base import RULES
+import numpy as np
+
+from landscape.errors import InputError
+from landscape.maps.ends import locate
+from landscape.optim.base import RULES, SYMBOLS
+from landscape.optim.schedules import SCHEDULES, WARMUP
 from landscape.scenes.links import write_link
-from landscape.scenes.scene import MOST_RUNS, RATE, RATE_SCALE, Scene
-from landscape.surfaces.catalogue import SURFACES
-from landscape.surfaces.critical import CriticalPoint, critical_points
+from landscape.scenes.parts import RATE
+from landscape.scenes.scene import MOST_RUNS, RATE_SCALE, Page, Scene
+from landscape.settings import Setting
+from landscape.stage import anatomy, maps
+from landscape.stage.terrain import Data, figures, terrain, terrain_key
+from landscape.surfaces.conditions import NOISE
 from landscape.surfaces.race import Run
-from landscape.surfaces.surface import Surface, length, survey
-from landscape.words import number, signed
+from landscape.surfaces.surface import length
+from landscape.surfaces.swarm import SPREAD, swarm
 
-Data = dict[str, Any]
-
-CURVE_NAMES = {
-    "minimum": "valley of minima",
-    "maximum": "ridge of maxima",
-    "degenerate": "curve of critical points, inconclusive",
-}
+SWARM_FRAMES = 500
+SWARM_UNITS = 30_000
 
 
-def result(scene: Scene, known_terrain: str = "", inner: bool = True) -> Data:
-    """The race, with the terrain unless the player already holds it."""
-    runs = scene.race()
-    key = terrain_key(scene)
-    return {
+def result(scene: Scene, page: Page = "race", known_terrain: str = "", inner: bool = True) -> Data:
+    """What changes during a drag; and the terrain, unless the player already holds it."""
+    point = anatomy.probe_of(scene) if page == "saddles" else np.array(scene.start)
+    data: Data = {
         "scene": scene.model_dump(),
         "link": write_link(scene),
-        "startLoss": scene.terrain().loss(scene.start),
-        "runs": [_run(index, run, inner) for index, run in runs.items()],
-        "terrain": None if key == known_terrain else _terrain(scene, key),
+        "point": np.array([*point, scene.terrain().loss(point)]),
+        "sliders": _sliders(scene, page),
+        "focus": scene.focused,
+        "terrain": None if terrain_key(scene) == known_terrain else terrain(scene),
+        "mapKey": maps.map_key(scene) if page == "maps" else "",
+        "runs": [],
     }
+    try:
+        if page == "saddles":
+            return data | {"anatomy": anatomy.dissect(scene)}
+        runs = [_run(scene, i, run, inner) for i, run in scene.race().items()]
+        return data | {"runs": runs, "swarm": _swarm(scene), "factors": _factors(scene)}
+    except InputError as error:
+        # The scene is sound, but its point has been put where the loss is not defined.
+        return data | {"warning": f"{str(error)[0].upper()}{str(error)[1:]}."}
 
 
-def fixtures(scene: Scene) -> Data:
-    """What a preview leaves out: the Plotly figures, and the rules on offer."""
+def fixtures(scene: Scene, page: Page) -> Data:
+    """What a preview leaves out: the Plotly figures, the map, and the rules on offer."""
     rules = {
         name: {
             "label": rule.label,
             "colors": rule.colors,
-            "equations": rule.equations,
-            "shows": rule.shows,
-            "settings": {**rule.settings, "lr": RATE},
+            "equations": [line._asdict() for line in rule.equations],
+            "shows": {field: SYMBOLS[field] for field in rule.shows if field in SYMBOLS},
+            "settings": {**rule.settings, "lr": replace(rule.settings["lr"], limits=RATE.limits)},
         }
         for name, rule in RULES.items()
     }
-    figures = _figures(scene.terrain(), SURFACES[scene.surface].axes, scene.height == "log")
     return {
-        "figures": {"key": terrain_key(scene), **figures},
+        "figures": figures(scene),
+        "atlas": maps.atlas(maps.map_key(scene)) if page == "maps" else None,
         "rules": rules,
         "rateScale": RATE_SCALE,
         "mostRuns": MOST_RUNS,
     }
 
 
-def terrain_key(scene: Scene) -> str:
-    return json.dumps([scene.surface, scene.settings, scene.height])
+def _sliders(scene: Scene, page: Page) -> dict[str, Setting]:
+    """The numbers in force besides the optimizers' own, by their paths in the scene."""
+    sliders = {f"settings.{name}": spec for name, spec in scene.entry.settings.items()}
+    if page == "saddles":
+        return anatomy.sliders(scene) | sliders
+    timing = dict(SCHEDULES[scene.schedule.kind].settings)
+    if scene.schedule.warmup:
+        timing["warmup"] = replace(WARMUP, limits=(1, WARMUP.limits[1]))
+    for name, spec in timing.items():
+        in_updates = replace(spec, slider=(spec.limits[0], max(scene.steps, 2)))
+        sliders[f"schedule.{name}"] = in_updates if spec.step == 1 else spec
+    if scene.noise:
+        sliders["noise"] = NOISE
+    if scene.particles:
+        sliders["spread"] = SPREAD
+    return sliders
 
 
-def describe_point(surface: Surface, point: CriticalPoint) -> dict[str, str]:
-    level = abs(point.loss) < 1e-12 * survey(surface).relief
-    return {
-        "name": "inconclusive" if point.kind == "degenerate" else point.kind,
-        "where": surface.describe(point.position),
-        "value": number(0 if level else point.loss),
-        "spectrum": ", ".join(map(signed, point.eigenvalues)),
-    }
-
-
-def _run(index: int, run: Run, inner: bool) -> Data:
+def _run(scene: Scene, index: int, run: Run, inner: bool) -> Data:
+    seen = run.gradient + run.noise
     return {
         "index": index,
         "kind": run.outcome.kind,
         "verdict": run.outcome.text,
         "divergedAt": run.outcome.step if run.outcome.kind == "diverged" else None,
+        "lr": run.optimizer.lr,
+        "epsilon": run.optimizer.epsilon(scene.convention),
         "path": run.path,
         "loss": run.loss,
         "slope": length(run.gradient),
-        "inner": {"gradient": run.gradient, "step": run.step, **run.state} if inner else None,
+        "inner": {"gradient": seen, "step": run.step, **run.state} if inner else None,
     }
 
 
-def _terrain(scene: Scene, key: str) -> Data:
-    surface, entry = scene.terrain(), SURFACES[scene.surface]
-    found, shade = critical_points(surface), Scale.for_shade(surface)
-    height = Scale.for_height(surface, scene.height == "log")
-    return {
-        "key": key,
-        "title": entry.title,
-        "axes": entry.axes,
-        "x": surface.x,
-        "y": surface.y,
-        "settings": entry.settings,
-        "grid": survey(surface).loss[::RELIEF_STRIDE, ::RELIEF_STRIDE],
-        "shade": shade,
-        "bands": BANDS,
-        "ticks": shade.ticks(),
-        "height": height,
-        "compressed": height.bent,
-        "lossAxis": loss_axis(surface),
-        "slopeAxis": slope_axis(surface),
-        "points": [{**vars(point), **describe_point(surface, point)} for point in found.points],
-        "curves": [{**vars(curve), "name": CURVE_NAMES[curve.kind]} for curve in found.curves],
-    }
+def _factors(scene: Scene) -> object:
+    factors = scene.schedule.schedule().factors(scene.steps)
+    return None if (factors == 1).all() else factors
 
 
-@lru_cache(maxsize=16)
-def _figures(surface: Surface, axes: tuple[str, str], log: bool) -> dict[str, str]:
-    """As JSON text, which the player parses only when it has to redraw."""
+@np.errstate(all="ignore")
+def _swarm(scene: Scene) -> Data | None:
+    if not scene.particles or scene.focused is None:
+        return None
+    surface, rule = scene.terrain(), scene.optimizers[scene.focused]
+    cloud = scene.particles, scene.spread
+    paths = swarm(surface, scene.start, scene.steps, rule, *cloud, **scene.options).paths
+    stride = -(-scene.steps // SWARM_FRAMES)
+    frames = paths[:, [*range(0, scene.steps, stride), scene.steps]].swapaxes(0, 1)
+    shares = (frames - surface.corner) / surface.size
+    inside = (surface.beyond(frames) <= 0)[..., None]
     return {
-        "2d": contour_figure(surface, axes).to_json(),
-        "3d": relief_figure(surface, axes, log).to_json(),
+        "stride": stride,
+        "units": SWARM_UNITS,
+        "frames": np.where(inside, np.round(shares * SWARM_UNITS), -1).astype(np.int16),
+        "tally": maps.tally(surface, *locate(surface, paths[:, -1])),
     }

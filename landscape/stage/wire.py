@@ -1,7 +1,8 @@
 """One bytes message for data that holds arrays. static/wire.js reads it.
 
-Four bytes give the length of a JSON header, padded to eight. The float64 arrays follow, and the
-header holds {"floats": [offset, count]} in the place of each. Only arrays may hold NaN.
+Four bytes give the length of a JSON header. The arrays follow, float64 or int16, and the header
+holds {"array": [type, offset in bytes, count]} in the place of each. Every part is padded to
+eight bytes. Only arrays may hold NaN.
 """
 
 import dataclasses
@@ -12,17 +13,16 @@ import numpy as np
 
 
 def pack(message: dict[str, Any]) -> bytes:
-    arrays: list[bytes] = []
-    count = 0
+    body = bytearray()
 
     def lift(value: Any) -> Any:
-        nonlocal count
         if dataclasses.is_dataclass(value):
             return vars(value)
-        arrays.append(np.asarray(value, dtype="<f8").tobytes())
-        count += value.size
-        return {"floats": [count - value.size, value.size]}
+        kind, offset = "i2" if value.dtype == np.int16 else "f8", len(body)
+        body.extend(np.asarray(value, dtype=f"<{kind}").tobytes())
+        body.extend(bytes(-len(body) % 8))
+        return {"array": [kind, offset, value.size]}
 
     header = json.dumps(message, default=lift, allow_nan=False, separators=(",", ":")).encode()
     header += b" " * (-(len(header) + 4) % 8)
-    return b"".join([len(header).to_bytes(4, "little"), header, *arrays])
+    return b"".join([len(header).to_bytes(4, "little"), header, body])

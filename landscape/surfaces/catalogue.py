@@ -1,6 +1,6 @@
 """The built-in surfaces. Each line on what one shows must hold at all of its settings."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
@@ -9,29 +9,47 @@ from jax import Array
 from jax.nn import softplus
 
 from landscape.settings import Setting, choose, fill
-from landscape.surfaces.surface import Surface
+from landscape.surfaces.surface import Surface, interval
+
+Interval = tuple[float, float]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Entry:
     title: str
     shows: str
     latex: str
     fn: Callable[..., Array]
     """Takes the two coordinates, then the settings by name."""
-    x: tuple[float, float] = (-2, 2)
-    y: tuple[float, float] = (-2, 2)
+    x: Interval = (-2, 2)
+    y: Interval = (-2, 2)
     axes: tuple[str, str] = ("x", "y")
     settings: Mapping[str, Setting] = field(default_factory=dict)
+    seams: Callable[..., Array] | None = None
 
     @cached_property
     def surface(self) -> Surface:
-        return Surface(
-            lambda w, **settings: self.fn(w[0], w[1], **settings),
+        surface = Surface(
+            lambda w, /, **settings: self.fn(w[0], w[1], **settings),
             self.x,
             self.y,
             settings=fill(self.title, self.settings, {}),
         )
+        surface.latex, surface.seams = self.latex, self.seams
+        return surface
+
+    def at(
+        self,
+        settings: Mapping[str, float],
+        x: Sequence[float] | None = None,
+        y: Sequence[float] | None = None,
+    ) -> Surface:
+        """The surface at these settings. Recent ones are kept, with what is known of them."""
+        window = (
+            interval("x", self.x if x is None else x),
+            interval("y", self.y if y is None else y),
+        )
+        return _at(self, tuple(fill(self.title, self.settings, settings).items()), *window)
 
 
 def _two_weights(
@@ -187,10 +205,9 @@ SURFACES: dict[str, Entry] = {
 
 def surface(name: str, **settings: float) -> Surface:
     """A built-in surface, such as `surface("bowl", condition=10)`."""
-    known = SURFACES[choose("surface", name, SURFACES)].settings
-    return _at_settings(name, tuple(fill(name, known, settings).items()))
+    return SURFACES[choose("surface", name, SURFACES)].at(settings)
 
 
-@lru_cache(maxsize=48)
-def _at_settings(name: str, settings: tuple[tuple[str, float], ...]) -> Surface:
-    return SURFACES[name].surface.with_settings(dict(settings))
+@lru_cache(maxsize=32)
+def _at(entry: Entry, settings: tuple[tuple[str, float], ...], x: Interval, y: Interval) -> Surface:
+    return entry.surface.with_settings(dict(settings), x, y)

@@ -5,12 +5,12 @@ from itertools import groupby
 
 import numpy as np
 
-from landscape.errors import InputError
 from landscape.settings import Floats
 from landscape.surfaces.curves import follow, lies_on
 from landscape.surfaces.examine import NEARBY, Kind, company, examine, kind_of
 from landscape.surfaces.settle import settle
-from landscape.surfaces.surface import SURVEY, Surface, length, survey
+from landscape.surfaces.surface import Surface, checked, length
+from landscape.surfaces.survey import SURVEY, is_masked, survey
 
 SAME_POINT = 1e-7
 
@@ -45,9 +45,7 @@ class CriticalSet:
 
 def critical_points(surface: Surface) -> CriticalSet:
     """The isolated critical points in the window, and the curves made of critical points."""
-    if not isinstance(surface, Surface):
-        raise InputError(f"expected a surface, such as ls.surface('bowl'), not {surface!r:.40}")
-    return surface.remember(_search)
+    return checked(surface).remember(_search)
 
 
 def _search(surface: Surface) -> CriticalSet:
@@ -58,7 +56,10 @@ def _search(surface: Surface) -> CriticalSet:
     finding = examine(surface, landed)
     regular = finding.critical & finding.signs.all(axis=1)
 
-    lone, curves, faded = _sort_out(surface, landed[finding.critical & ~regular])
+    # On a seam, as in sin(x)/x at 0, it is rounding error that leaves the Hessian in doubt.
+    singular = finding.critical & ~regular & ~is_masked(surface, landed)
+
+    lone, curves, faded = _sort_out(surface, landed[singular])
     positions = np.array(_distinct(surface, landed[regular]) + lone).reshape(-1, 2)
     points = sorted(_describe(surface, positions), key=lambda p: _reading_order(surface, p))
     return CriticalSet(tuple(points), tuple(curves), faded or bool(finding.flat.any()))
@@ -131,6 +132,7 @@ def _split_by_kind(surface: Surface, positions: Floats) -> list[CriticalCurve]:
 
 
 def _describe(surface: Surface, positions: Floats) -> list[CriticalPoint]:
+    positions = np.where(np.abs(positions) < 1e-13 * surface.size, 0, positions)
     signs = examine(surface, positions).signs
     loss, _, hessian = surface.derivatives(positions)
     values, vectors = np.linalg.eigh(hessian)

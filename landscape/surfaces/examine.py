@@ -25,6 +25,8 @@ PROBE = 4e-3
 # The offset keeps the directions off the axes and diagonals, where symmetric losses vanish.
 _ANGLES = 0.3 + np.arange(8) * np.pi / 4
 RING = np.stack([np.cos(_ANGLES), np.sin(_ANGLES)], axis=-1)
+_AROUND = np.concatenate([np.zeros((1, 2)), TOUCHING * RING, NEARBY * RING])
+_INNER, _OUTER = slice(1, 9), slice(9, None)
 
 
 class Finding(NamedTuple):
@@ -72,6 +74,16 @@ def is_critical(surface: Surface, points: Floats) -> Flags:
     return _vanishes(surface, points)[0]
 
 
+@np.errstate(all="ignore")
+def is_smooth(surface: Surface, points: Floats) -> Flags:
+    """Whether the loss is defined around each point, and its gradient has no jump there."""
+    around = _in_windows(surface, points, _AROUND)
+    change = length(around.gradient - around.gradient[:, :1])
+    jump, nearby = change[:, _INNER].max(axis=1), np.nan_to_num(change[:, _OUTER]).max(axis=1)
+    finite = np.isfinite(around.loss[:, 0]) & np.isfinite(around.hessian[:, 0]).all(axis=(1, 2))
+    return finite & (jump <= 0.01 * nearby + ROUNDING * length(around.gradient[:, 0]))
+
+
 class Company(NamedTuple):
     """How a critical point with a zero eigenvalue lies among other critical points."""
 
@@ -100,15 +112,13 @@ def company(surface: Surface, points: Floats) -> Company:
 @np.errstate(all="ignore")
 def _vanishes(surface: Surface, points: Floats) -> tuple[Flags, Flags, Derivatives, Floats]:
     """Which points are critical and which flat, their derivatives, and their gradient's noise."""
-    offsets = np.concatenate([np.zeros((1, 2)), TOUCHING * RING, NEARBY * RING])
-    around = _in_windows(surface, points, offsets)
+    around = _in_windows(surface, points, _AROUND)
     here = Derivatives(*(part[:, 0] for part in around))
-    touching, nearby = slice(1, 9), slice(9, None)
 
-    predicted = here.gradient[:, None] + offsets[touching] @ here.hessian
-    noise = length(around.gradient[:, touching] - predicted).max(axis=1)
-    slope, slopes_nearby = length(here.gradient), length(around.gradient[:, nearby])
-    flat = ((slopes_nearby == 0) & ~around.hessian[:, nearby].any(axis=(2, 3))).any(axis=1)
+    predicted = here.gradient[:, None] + _AROUND[_INNER] @ here.hessian
+    noise = length(around.gradient[:, _INNER] - predicted).max(axis=1)
+    slope, slopes_nearby = length(here.gradient), length(around.gradient[:, _OUTER])
+    flat = ((slopes_nearby == 0) & ~around.hessian[:, _OUTER].any(axis=(2, 3))).any(axis=1)
     critical = (
         np.isfinite(here.loss)
         & ~flat

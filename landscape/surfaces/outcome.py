@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -11,7 +11,8 @@ from landscape.settings import Floats
 from landscape.surfaces.critical import critical_points
 from landscape.surfaces.sites import Site, name_of, sites_near
 from landscape.surfaces.stability import against_limit, compare, limits_at
-from landscape.surfaces.surface import Surface, length, survey
+from landscape.surfaces.surface import Surface, length
+from landscape.surfaces.survey import survey
 from landscape.words import number
 
 REACH = 5e-3
@@ -36,6 +37,8 @@ class Journey(NamedTuple):
     optimizer: Optimizer
     path: Floats
     loss: Floats
+    rates: Floats
+    noisy: bool
     broke: Literal["nan", "inf"] | None
     """What became of the loss at the step after the last one kept."""
 
@@ -79,17 +82,17 @@ def _diverged(surface: Surface, journey: Journey, site: Site | None) -> Outcome 
         return Outcome("diverged", text, len(path))
     after = loss[left : left + 3]
     if len(after) and (np.diff(after) < 0).all() and after[0] <= loss[:left].min():
-        rate = against_limit(surface, journey.optimizer, path[:1])
+        rate = against_limit(surface, journey.optimizer, path[:1], journey.rates)
         text = f"Diverged at step {left}: the loss keeps falling{rate and f'; rate {rate}'}."
         return Outcome("diverged", text, left)
-    rate = against_limit(surface, journey.optimizer, path[:left])
+    rate = against_limit(surface, journey.optimizer, path[:left], journey.rates)
     text = f"Diverged at step {left}{rate and f': rate {rate}'}."
     return Outcome("diverged", text, left)
 
 
 def _is_unstable(surface: Surface, journey: Journey) -> bool:
     """Whether the rate is above the rule's stability limit at the end of the run."""
-    return bool(journey.optimizer.lr > limits_at(surface, journey.optimizer, journey.path[-1:])[0])
+    return bool(journey.rates[-1] > limits_at(surface, journey.optimizer, journey.path[-1:])[0])
 
 
 def _oscillating(
@@ -107,14 +110,15 @@ def _oscillating(
     if swing < VISIBLE_SWING / 2 or (arrived and not (lasting and strides[-1] > late / 10)):
         return None
 
+    verb = "Jittering" if journey.noisy else "Oscillating"
     trend = _trend(surface, journey.path)
     if at_centre and _is_sole_centre(surface, at_centre, tail.mean(axis=0), swing):
-        text = f"Oscillating around {name_of(surface, at_centre)}{trend}."
+        text = f"{verb} around {name_of(surface, at_centre)}{trend}."
         limit = limits_at(surface, journey.optimizer, at_centre.position[None])[0]
-        if limit < journey.optimizer.lr * (1 + 1e-9):
-            text += f" Rate {compare(journey.optimizer, limit, 'there')}."
+        if limit < journey.rates[-1] * (1 + 1e-9):
+            text += f" Rate {compare(journey.optimizer, journey.rates[-1], limit, 'there')}."
         return Outcome("oscillating", text, position=at_centre.position)
-    return Outcome("oscillating", f"Oscillating{trend}; it ends {_where(surface, tail[-1])}.")
+    return Outcome("oscillating", f"{verb}{trend}; it ends {_where(surface, tail[-1])}.")
 
 
 def _trend(surface: Surface, path: Floats) -> str:
@@ -161,9 +165,17 @@ def _arrival(surface: Surface, path: Floats, site: Site | None) -> int | None:
     if site is None:
         return None
     distance = surface.distance(path, site.position)
-    step = _since(distance <= np.clip(distance.max() / 100, 1e-5, REACH))
-    share = 0.02 if site.kind == "minimum" else 0.1
-    return step if len(path) - 1 - step >= max(1, share * (len(path) - 1)) else None
+    step = _since(distance <= nearness(distance.max()))
+    return step if stayed(step, len(path) - 1, site.kind == "minimum") else None
+
+
+def nearness(farthest: Any) -> Any:
+    """How near counts as there, for a run that has been this far away. Maps trace this in JAX."""
+    return (farthest / 100).clip(1e-5, REACH)
+
+
+def stayed(arrival: Any, steps: int, at_minimum: Any) -> Any:
+    return steps - arrival >= np.maximum(1, np.where(at_minimum, 0.02, 0.1) * steps)
 
 
 def _arrived(surface: Surface, journey: Journey, site: Site | None) -> Outcome | None:
@@ -186,13 +198,27 @@ def _under_way(surface: Surface, journey: Journey) -> Outcome:
     tilt, bend = np.abs(gradient) @ around, around @ np.abs(hessian) @ around / 2
     level = min(1e6 * (tilt + bend), 1e12 * tilt) <= survey(surface).relief
     still = surface.distance(journey.path, end) < VISIBLE_SWING
-    slope = number(float(length(gradient))) if np.isfinite(gradient).all() else "undefined"
+    slope = number(float(length(gradient)))
     if level and still[-len(journey.tail) :].all():
         text = f"Stalled on a plateau at {surface.describe(end)}, where ‖g‖ is {slope}."
+        return Outcome("plateau", text, _since(still))
+    if still[-len(journey.tail) // 4 :].all() and (cause := _brake(surface, journey, gradient)):
+        text = f"Came to rest {_where(surface, end)}, where ‖g‖ is {slope}: {cause}."
         return Outcome("plateau", text, _since(still))
     how = " in a zigzag" if _is_zigzag(surface, journey.tail) else ""
     text = f"Still moving{how} at the last step, {_where(surface, end)}; ‖g‖ {slope}."
     return Outcome("moving", text)
+
+
+def _brake(surface: Surface, journey: Journey, gradient: Floats) -> str:
+    """What holds a run still on a slope, if something does."""
+    if journey.rates[-1] < journey.rates.max() / 50:
+        return "its rate has decayed"
+    strides = surface.distance(journey.path[1:], journey.path[:-1])
+    inwards = -gradient @ journey.path[-1] > 0 and strides[-1] < strides.max() / 100
+    return (
+        "weight decay holds it" if getattr(journey.optimizer, "weight_decay", 0) and inwards else ""
+    )
 
 
 def _where(surface: Surface, point: Floats) -> str:

@@ -12,7 +12,7 @@ import jax.numpy as jnp
 from jax import Array
 
 from landscape.settings import Floats
-from landscape.surfaces.surface import Loss, Surface
+from landscape.surfaces.surface import Loss, Surface, to_second_order
 
 TRUST = 0.05
 SHRINK = 0.93
@@ -22,9 +22,9 @@ ROUNDING = 1e-12
 """A sum this much smaller than its terms has cancelled to nothing."""
 
 
-def settle(surface: Surface, points: Floats) -> Floats:
+def settle(surface: Surface, points: Floats, batch: int = 32) -> Floats:
     """Where each point comes to rest. `examine` says whether that is a critical point."""
-    return surface.run_batches(_settle, points, surface.size, batch=32)
+    return surface.run_batches(_settle, points, surface.size, batch=batch)
 
 
 def _settle(loss: Loss, points: Array, size: Array) -> Array:
@@ -34,8 +34,8 @@ def _settle(loss: Loss, points: Array, size: Array) -> Array:
 
     def advance(carry: Any) -> Any:
         point, _, allowance = carry
-        gradient = jax.grad(loss)(point) * size
-        step = _damped_step(gradient, jax.hessian(loss)(point) * jnp.outer(size, size))
+        _, gradient, hessian = to_second_order(loss, point)
+        step = _damped_step(gradient * size, hessian * jnp.outer(size, size))
         return point + step * size, jnp.abs(step).max(), allowance * SHRINK
 
     def from_one(point: Array) -> Array:

@@ -9,7 +9,8 @@ from landscape.surfaces.critical import critical_points
 from landscape.surfaces.curves import lies_on
 from landscape.surfaces.examine import Kind, company, examine, kind_of
 from landscape.surfaces.settle import settle
-from landscape.surfaces.surface import Surface, survey
+from landscape.surfaces.surface import Surface
+from landscape.surfaces.survey import survey
 
 
 class Site(NamedTuple):

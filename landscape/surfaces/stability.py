@@ -18,17 +18,17 @@ def limits_at(surface: Surface, optimizer: Optimizer, points: Floats) -> Floats:
     return np.where(sharpest > 0, stability[1] / sharpest, np.inf)
 
 
-def against_limit(surface: Surface, optimizer: Optimizer, path: Floats) -> str:
+def against_limit(surface: Surface, optimizer: Optimizer, path: Floats, rates: Floats) -> str:
     """Sets the rate against the limit where it first exceeds it, or else comes closest."""
     limits = limits_at(surface, optimizer, path)
-    over = limits < optimizer.lr
+    over = limits < rates[: len(path)]
     index = int(over.argmax() if over.any() else limits.argmin())
     where = f"at step {index}" if index else "at the start"
-    return compare(optimizer, limits[index], where)
+    return compare(optimizer, rates[index], limits[index], where)
 
 
-def compare(optimizer: Optimizer, limit: float, where: str) -> str:
-    stability, rate = optimizer.stability(), optimizer.lr
+def compare(optimizer: Optimizer, rate: float, limit: float, where: str) -> str:
+    stability = optimizer.stability()
     if stability is None or not 0 < limit < np.inf:
         return ""
     relation = "at" if abs(rate - limit) < 1e-9 * limit else "above" if rate > limit else "below"

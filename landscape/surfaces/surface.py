@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from functools import cached_property, partial
+from functools import partial
 from typing import Any, NamedTuple, Self, TypeVar
 
 import jax
@@ -11,14 +11,13 @@ from jax import Array
 from numpy.typing import ArrayLike
 
 from landscape import words
+from landscape.device import compiler_options
 from landscape.errors import InputError
-from landscape.settings import Floats, numbers
+from landscape.settings import Floats, numbers, pair
 
 Loss = Callable[[Array], Array]
 T = TypeVar("T")
 
-SURVEY = 241
-"""Points along each side of the grid that pictures and the search for critical points share."""
 BATCH = 1024
 
 
@@ -42,13 +41,16 @@ class Surface:
         *,
         settings: Mapping[str, float] | None = None,
     ) -> None:
-        self.x, self.y = _interval("x", x), _interval("y", y)
+        self._frame(x, y)
         self._fn = fn
-        self._settings = {name: float(value) for name, value in (settings or {}).items()}
+        self.settings = {name: float(value) for name, value in (settings or {}).items()}
         # Held here, not in a module-level jit, so that compiled code is freed with the surface.
         self._kernels: dict[Hashable, Callable[..., Any]] = {}
         self._results: dict[Hashable, Any] = {}
-        _check_scalar(partial(fn, **self._settings))
+        self.latex = ""
+        self.seams: Callable[..., Array] | None = None
+        """Of points and the settings: values that are zero on a kink, a pole or an edge."""
+        _check_scalar(partial(fn, **self.settings))
 
     def loss(self, point: ArrayLike) -> float:
         return float(self._at(point).loss)
@@ -60,17 +62,14 @@ class Surface:
         return self._at(point).hessian
 
     def _at(self, point: ArrayLike) -> Derivatives:
-        return self.derivatives(numbers("a point", point, (2,), "two finite numbers"))
+        return self.derivatives(pair("a point", point))
 
     # The rest serves the package itself and is not part of the public interface.
 
-    @cached_property
-    def corner(self) -> Floats:
-        return np.array([self.x[0], self.y[0]])
-
-    @cached_property
-    def size(self) -> Floats:
-        return np.array([self.x[1], self.y[1]]) - self.corner
+    def _frame(self, x: Sequence[float], y: Sequence[float]) -> None:
+        self.x, self.y = interval("x", x), interval("y", y)
+        self.corner: Floats = np.array([self.x[0], self.y[0]])
+        self.size: Floats = np.array([self.x[1], self.y[1]]) - self.corner
 
     def beyond(self, points: Floats) -> Floats:
         """How many windows outside this one each point lies; negative inside."""
@@ -83,10 +82,16 @@ class Surface:
     def describe(self, point: Floats) -> str:
         return f"({', '.join(map(words.rounded, point, self.size))})"
 
-    def with_settings(self, settings: Mapping[str, float]) -> Self:
-        """The same function and compiled code at other settings."""
+    def with_settings(
+        self,
+        settings: Mapping[str, float],
+        x: Sequence[float] | None = None,
+        y: Sequence[float] | None = None,
+    ) -> Self:
+        """The same function and compiled code at other settings, or in another window."""
         other = copy.copy(self)
-        other._settings, other._results = dict(settings), {}
+        other._frame(self.x if x is None else x, self.y if y is None else y)
+        other.settings, other._results = dict(settings), {}
         return other
 
     def run(self, kernel: Callable[..., T], *args: Any, **static: Hashable) -> T:
@@ -95,10 +100,11 @@ class Surface:
         if key not in self._kernels:
             fn = self._fn
             self._kernels[key] = jax.jit(
-                lambda settings, *args: kernel(partial(fn, **settings), *args, **static)
+                lambda settings, *args: kernel(partial(fn, **settings), *args, **static),
+                compiler_options=compiler_options(),
             )
         with jax.enable_x64(True):
-            return jax.tree.map(np.asarray, self._kernels[key](self._settings, *args))
+            return jax.tree.map(np.asarray, self._kernels[key](self.settings, *args))
 
     def run_batches(
         self, kernel: Callable[..., Any], points: Floats, *args: Any, batch: int
@@ -113,11 +119,11 @@ class Surface:
         )
         return results[: len(rows)].reshape(*points.shape[:-1], results.shape[-1])
 
-    def remember(self, compute: Callable[[Self], T]) -> T:
-        """`compute(self)`, worked out once."""
-        if compute not in self._results:
-            self._results[compute] = compute(self)
-        return self._results[compute]
+    def remember(self, compute: Callable[..., T], *arguments: Hashable) -> T:
+        """`compute(self, *arguments)`, worked out once."""
+        if (key := (compute, *arguments)) not in self._results:
+            self._results[key] = compute(self, *arguments)
+        return self._results[key]
 
     def derivatives(self, points: Floats) -> Derivatives:
         """Exact loss, gradient and Hessian at points of shape (..., 2)."""
@@ -131,30 +137,10 @@ class Surface:
         return np.stack(np.meshgrid(np.linspace(*self.x, count), np.linspace(*self.y, count)), -1)
 
 
-class Survey(NamedTuple):
-    """The surface on a fine grid, indexed [y, x]. Undefined values are NaN."""
-
-    loss: Floats
-    gradient: Floats
-    lowest: float
-    relief: float
-    """The highest loss less the lowest."""
-
-
-def survey(surface: Surface) -> Survey:
-    return surface.remember(_survey)
-
-
-def _survey(surface: Surface) -> Survey:
-    loss, gradient, _ = surface.derivatives(surface.grid(SURVEY))
-    defined = np.isfinite(loss)
-    values = loss[defined] if defined.any() else np.zeros(1)
-    return Survey(
-        np.where(defined, loss, np.nan),
-        np.where(defined[..., None] & np.isfinite(gradient), gradient, np.nan),
-        float(values.min()),
-        float(np.ptp(values)),
-    )
+def checked(surface: Surface) -> Surface:
+    if not isinstance(surface, Surface):
+        raise InputError(f"expected a surface, such as ls.surface('bowl'), not {surface!r:.40}")
+    return surface
 
 
 def length(vectors: Floats) -> Floats:
@@ -162,15 +148,26 @@ def length(vectors: Floats) -> Floats:
     return np.hypot(vectors[..., 0], vectors[..., 1])
 
 
+def to_second_order(loss: Loss, point: Array) -> tuple[Array, Array, Array]:
+    """The loss, gradient and Hessian from one trace of the loss."""
+
+    def slope(at: Array) -> tuple[Array, tuple[Array, Array]]:
+        value, gradient = jax.value_and_grad(loss)(at)
+        return gradient, (value, gradient)
+
+    hessian, (value, gradient) = jax.jacfwd(slope, has_aux=True)(point)
+    return value, gradient, hessian
+
+
 def _derivatives(loss: Loss, points: Array) -> Array:
     def at(point: Array) -> Array:
-        value, gradient = jax.value_and_grad(loss)(point)
-        return jax.numpy.concatenate([value[None], gradient, jax.hessian(loss)(point).ravel()])
+        value, gradient, hessian = to_second_order(loss, point)
+        return jax.numpy.concatenate([value[None], gradient, hessian.ravel()])
 
     return jax.vmap(at)(points)
 
 
-def _interval(name: str, ends: Sequence[float]) -> tuple[float, float]:
+def interval(name: str, ends: Sequence[float]) -> tuple[float, float]:
     low, high = numbers(name, ends, (2,), "two finite numbers, (low, high)").tolist()
     if not low < high:
         raise InputError(f"{name} must run from low to high, not from {low:g} to {high:g}")

@@ -1,87 +1,84 @@
-"""The settings that apply on release.
-
-Widgets have no callbacks and are never written to. A rerun can be cut short at any Streamlit
-call, and a browser can report a value that the server has already replaced; either would lose an
-edit. So each run compares a widget with what it last showed, and a widget that must show
-something else is replaced by one with a new key.
-"""
-
-from collections.abc import Callable
-from functools import partial
-from typing import Any
-from uuid import uuid4
+"""The settings that apply on release."""
 
 import streamlit as st
 
 from landscape.device import describe_device
+from landscape.figures.layers import LAYERS
 from landscape.optim.base import CONVENTIONS
-from landscape.scenes.presets import PRESETS, presets_on
-from landscape.scenes.scene import MOST_STEPS
-from landscape.surfaces.catalogue import SURFACES
+from landscape.optim.schedules import SCHEDULES
+from landscape.scenes.presets import PRESETS, presets_for
+from landscape.scenes.scene import MOST_PARTICLES, MOST_STEPS, TITLES, Page
 from landscape.ui.desk import Desk, is_preset
+from landscape.ui.widgets import choice, key
 
 
-def take_edits(desk: Desk) -> None:
-    """Applies what the visitor changed. Presets come first, so that they undo nothing else."""
-    actions: dict[str, Callable[[Any], None]] = {
-        "preset": desk.load,
-        "surface": lambda name: desk.load(presets_on(name)[0]),
-        "steps": partial(desk.edit, "steps"),
-        "convention": partial(desk.edit, "convention"),
-        "equal_axes": partial(desk.edit, "equal_axes"),
-        "height": lambda log: desk.edit("height", "log" if log else "linear"),
-    }
-    if st.session_state.get("restore") and desk.preset:
-        desk.load(desk.preset)
-    for name, act in actions.items():
-        key, shown = desk.widgets.get(name, (name, None))
-        value = st.session_state.get(key)
-        if value is not None and value != shown:
-            act(value)
-            desk.widgets[name] = key, value
-
-
-def draw(desk: Desk) -> None:
+def draw(desk: Desk, page: Page) -> None:
     scene = desk.scene
-
-    def key(name: str, value: Any) -> str:
-        if name not in desk.widgets or desk.widgets[name][1] != value:
-            desk.widgets[name] = f"{name}-{uuid4().hex}", value
-        return desk.widgets[name][0]
-
     with st.sidebar:
-        st.selectbox(
-            "Surface",
-            SURFACES,
-            index=list(SURFACES).index(scene.surface),
-            format_func=lambda name: SURFACES[name].title,
-            key=key("surface", scene.surface),
-        )
-        presets = presets_on(scene.surface)
-        st.radio(
-            "Example",
-            presets,
-            index=presets.index(desk.preset) if desk.preset in presets else None,
-            format_func=lambda name: PRESETS[name].title,
-            key=key("preset", desk.preset),
-        )
-        with st.container(key="note"):
-            if desk.preset and is_preset(scene, desk.preset):
-                st.caption(PRESETS[desk.preset].note)
-            elif desk.preset:
-                st.button("Back to the example", key="restore", icon=":material/undo:")
-        st.number_input("Steps", 1, MOST_STEPS, scene.steps, 100, key=key("steps", scene.steps))
-        st.radio(
-            "Convention",
-            CONVENTIONS,
-            index=list(CONVENTIONS).index(scene.convention),
-            format_func=CONVENTIONS.__getitem__,
-            horizontal=True,
-            help="Lectures and torch.optim define AdaGrad, RMSProp and momentum's m differently. "
-            "Open an optimizer's row to see the equation in force.",
-            key=key("convention", scene.convention),
-        )
-        st.toggle("Equal axis scales", scene.equal_axes, key=key("equal_axes", scene.equal_axes))
-        log = scene.height == "log"
-        st.toggle("Log heights in 3D", log, key=key("height", log))
+        choice(st.selectbox, desk, "surface", "Surface", TITLES, scene.surface)
+        if scene.window:
+            _window(desk)
+        _examples(desk, page)
+        if page != "saddles":
+            steps = key(desk, "steps", scene.steps)
+            st.number_input("Steps", 1, MOST_STEPS, scene.steps, 100, key=steps)
+            choice(
+                st.radio,
+                desk,
+                "convention",
+                "Convention",
+                CONVENTIONS,
+                scene.convention,
+                horizontal=True,
+                help="Lectures and torch.optim define AdaGrad, RMSProp and momentum's m "
+                "differently. Open an optimizer's row to see the equation in force.",
+            )
+            with st.expander("Schedule, noise, swarm"):
+                _conditions(desk)
+        with st.expander("Layers and scales", expanded=page == "saddles"):
+            _looks(desk)
         st.caption(f"JAX in float64 on the {describe_device()}")
+
+
+def _examples(desk: Desk, page: Page) -> None:
+    titles = {name: PRESETS[name].title for name in presets_for(page, desk.scene.surface)}
+    loaded = desk.preset if desk.preset in titles else None
+    choice(st.radio, desk, "preset", "Example", titles, loaded)
+    with st.container(key="note"):
+        if loaded and is_preset(desk.scene, loaded):
+            st.caption(PRESETS[loaded].note)
+        elif loaded:
+            st.button("Back to the example", key="restore", icon=":material/undo:")
+
+
+def _window(desk: Desk) -> None:
+    for i, axis in enumerate(desk.scene.entry.axes):
+        with st.container(horizontal=True, wrap=False):
+            for j, end in enumerate(("from", "to"), start=2 * i):
+                value = (desk.scene.window or ())[j]
+                name = key(desk, f"window.{j}", value)
+                st.number_input(f"{axis} {end}", value=value, step=1.0, format="%g", key=name)
+
+
+def _conditions(desk: Desk) -> None:
+    scene = desk.scene
+    labels = {name: shape.label for name, shape in SCHEDULES.items()}
+    choice(st.selectbox, desk, "schedule.kind", "Schedule", labels, scene.schedule.kind)
+    if scene.schedule.kind != "constant":
+        st.caption(f"Rate at update t: {SCHEDULES[scene.schedule.kind].equation}")
+    _toggle(desk, "warmup", "Warm-up", scene.schedule.warmup > 0)
+    _toggle(desk, "noise", "Gradient noise", scene.noise > 0)
+    particles = key(desk, "particles", scene.particles)
+    st.number_input("Swarm particles", 0, MOST_PARTICLES, scene.particles, 100, key=particles)
+    st.number_input("Seed", 0, 2**32 - 1, scene.seed, key=key(desk, "seed", scene.seed))
+
+
+def _looks(desk: Desk) -> None:
+    for name, layer in LAYERS.items():
+        _toggle(desk, f"layers.{name}", layer.label, name in desk.scene.layers)
+    _toggle(desk, "equal_axes", "Equal axis scales", desk.scene.equal_axes)
+    _toggle(desk, "height", "Log heights in 3D", desk.scene.height == "log")
+
+
+def _toggle(desk: Desk, name: str, label: str, on: bool) -> None:
+    st.toggle(label, on, key=key(desk, name, on))

@@ -4,6 +4,7 @@ import json
 
 import streamlit as st
 
+from landscape.scenes.scene import Page
 from landscape.stage import assets, payload
 from landscape.stage.wire import pack
 from landscape.ui.desk import Desk
@@ -16,9 +17,10 @@ def take_edits(desk: Desk) -> None:
         desk.receive(patches)
 
 
-def draw(desk: Desk) -> None:
+def draw(desk: Desk, page: Page) -> None:
     base_path = st.get_option("server.baseUrlPath")
-    page = {
+    host = {
+        "name": page,
         "acknowledged": desk.acknowledged,
         "notice": desk.notice,
         "take": desk.take,
@@ -32,9 +34,10 @@ def draw(desk: Desk) -> None:
     component = st.components.v2.component(
         "landscape_stage",
         js=script,
-        css=(assets.STATIC / "stage.css").read_text(encoding="utf-8"),
+        css=assets.styles(),
         isolate_styles=False,
     )
-    data = pack({**payload.result(desk.scene), **payload.fixtures(desk.scene), "page": page})
+    scene = desk.scene
+    data = pack({**payload.result(scene, page), **payload.fixtures(scene, page), "page": host})
     component(key=KEY, data=data, on_patches_change=lambda: None)
     desk.notice = ""

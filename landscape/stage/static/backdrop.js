@@ -44,7 +44,7 @@ export class Backdrop {
   show(figures, terrain, view, size, theme) {
     const name = view.eye ? "3d" : "2d";
     const { scene, xaxis, yaxis } = view.layout;
-    const wanted = JSON.stringify([terrain.key, size, theme, xaxis, yaxis, scene?.aspectratio]);
+    const wanted = JSON.stringify([terrain.shape, size, theme, xaxis, yaxis, scene?.aspectratio]);
     const frame = JSON.stringify([size, xaxis, yaxis, terrain.x, terrain.y, terrain.axes]);
     const drawn = this.drawn[name] === wanted;
     // Without WebGL, Plotly draws only an apology, and the coarse surface serves instead.
@@ -58,7 +58,7 @@ export class Backdrop {
     }
     if (showing && !scene) this.framed = frame;
     if (showing && scene) this.plotly.relayout(this.plots[name], { "scene.camera": scene.camera });
-    if (!drawn && figures.key === terrain.key && !this.busy) {
+    if (!drawn && figures.shape === terrain.shape && !this.busy) {
       this.#draw(name, dressed(JSON.parse(figures[name]), view, size, theme), wanted);
     }
     return showing;

@@ -1,8 +1,9 @@
-// Loss and gradient norm against the step, following the playhead.
+// Curves against the step, following the playhead.
 import { blank, changes, h, watchSize } from "./dom.js";
-import { clamp, number, power, significant } from "./numbers.js";
+import { disc, Plot } from "./plot.js";
 
-const MARGIN = { left: 42, right: 10, top: 18, bottom: 17 };
+/** @typedef {{values: ArrayLike<number>, color: string, dash: number[]}} Series */
+/** @typedef {{title: string, aside?: string, axis: Axis, series: Series[]}} Curves */
 
 export class Chart {
   /** The whole curves, drawn once for each result. */
@@ -11,121 +12,115 @@ export class Chart {
   moving = h("canvas");
   /** @type {Pair} */
   size = [0, 0];
-  axesChanged = changes();
-  curvesChanged = changes();
-  frameChanged = changes();
+  changed = { axes: changes(), curves: changes(), frame: changes() };
+  /** @type {Curves | null} */
+  content = null;
 
   /**
-   * @param {string} title
-   * @param {"loss" | "slope"} series
+   * @param {string} name
+   * @param {(show: Show) => Curves | null} describe null hides the chart
    * @param {() => void} redraw
    */
-  constructor(title, series, redraw) {
-    this.title = title;
-    this.series = series;
-    const about = { class: "chart", role: "img", "aria-label": `${title} at each step` };
-    this.element = h("div", { ...about, "data-series": series }, this.axes, this.moving);
+  constructor(name, describe, redraw) {
+    this.describe = describe;
+    this.element = h(
+      "div",
+      { class: "chart", role: "img", "data-series": name },
+      this.axes,
+      this.moving,
+    );
     watchSize(this.element, (size) => {
       this.size = size;
       redraw();
     });
   }
 
-  /** @type {(show: import("./picture.js").Show, time: number) => void} */
-  draw({ result, looks, theme }, time) {
-    if (!this.frameChanged(result, theme, this.size, time)) return;
-    const axis = result.terrain[`${this.series}Axis`];
-    const [width, height] = this.size;
-    const [right, bottom] = [width - MARGIN.right, height - MARGIN.bottom];
-    const warp = axis.log ? Math.log : (/** @type {number} */ value) => value;
-    /** @type {(step: number) => number} */
-    const x = (step) => MARGIN.left + ((right - MARGIN.left) * step) / result.scene.steps;
-    /** @type {(value: number) => number} A log axis's floor is labelled "≤", and holds all below. */
-    const y = (value) => {
-      const held = axis.log ? Math.max(value, axis.low) : value;
-      const share = (warp(held) - warp(axis.low)) / (warp(axis.high) - warp(axis.low));
-      return bottom - (bottom - MARGIN.top) * clamp(share, -100, 100);
-    };
+  /** @type {(show: Show, time: number) => void} */
+  draw(show, time) {
+    const { result, theme } = show;
+    const { size, changed } = this;
+    if (!changed.frame(result, theme, size, show.coordinate, time)) return;
+    const fresh = changed.curves(result, theme, size, show.coordinate);
+    if (fresh) this.content = this.describe(show);
+    this.element.hidden = !this.content;
+    if (!this.content) return;
+    const { title, aside, axis, series } = this.content;
+    const plot = new Plot(size, { low: 0, high: result.scene.steps, log: false }, axis);
 
-    if (this.axesChanged(axis, result.scene.steps, theme, this.size)) {
-      this.#drawAxes(axis, result.scene.steps, x, y, theme);
+    if (changed.axes(title, aside, axis.low, axis.high, result.scene.steps, theme, size)) {
+      this.element.ariaLabel = `${title} at each step`;
+      const text = { title, aside: aside ?? "by step", floor: true };
+      plot.drawAxes(blank(this.axes, size), theme, text);
     }
-    if (this.curvesChanged(result, theme, this.size)) {
-      const pen = blank(this.curves, this.size);
-      pen.clip(new Path2D(`M0 ${MARGIN.top - 1}H${width}V${bottom + 2}H0Z`));
+    if (fresh) {
+      const pen = blank(this.curves, size);
+      plot.clip(pen);
       pen.lineWidth = 1.8;
-      for (const run of result.runs) {
-        pen.strokeStyle = looks[run.index].color;
-        pen.setLineDash(looks[run.index].dash.map((part) => part * 0.7));
-        pen.beginPath();
-        for (const [step, value] of run[this.series].entries()) pen.lineTo(x(step), y(value));
-        pen.stroke();
-      }
+      for (const one of series) plot.curve(pen, (step) => step, one.values, one);
     }
-
-    const pen = blank(this.moving, this.size);
-    pen.globalAlpha = 0.28;
-    pen.drawImage(this.curves, 0, 0, width, height);
-    pen.globalAlpha = 1;
-    pen.fillStyle = theme.muted;
-    pen.fillRect(x(time) - 0.5, MARGIN.top, 1, bottom - MARGIN.top);
-    pen.save();
-    pen.clip(new Path2D(`M0 0H${x(time)}V${height}H0Z`));
-    pen.drawImage(this.curves, 0, 0, width, height);
-    pen.restore();
-    const step = Math.floor(time);
-    for (const run of result.runs) {
-      const at = y(run[this.series][step]);
-      pen.fillStyle = looks[run.index].color;
-      if (!(at >= MARGIN.top - 1 && at <= bottom + 1)) {
-        // An arrowhead at the edge says which way the value is off the chart.
-        const [edge, way] = at > bottom ? [bottom, -7] : [MARGIN.top, 7];
-        if (!Number.isNaN(at)) pen.fill(new Path2D(`M${x(step)} ${edge}l5 ${way}h-10Z`));
-        continue;
-      }
-      pen.beginPath();
-      pen.arc(x(step), at, 3.2, 0, 2 * Math.PI);
-      pen.fill();
-    }
+    this.#drawPlayhead(plot, series, time, theme);
   }
 
-  /** @type {(axis: Axis, steps: number, x: (step: number) => number, y: (value: number) => number, theme: Theme) => void} */
-  #drawAxes(axis, steps, x, y, theme) {
-    const pen = blank(this.axes, this.size);
-    pen.textBaseline = "middle";
-    pen.font = `600 13px ${theme.font}`;
-    pen.fillStyle = theme.ink;
-    pen.fillText(this.title, 0, 8);
-    pen.font = `11px ${theme.font}`;
-    pen.textAlign = "right";
-    for (const value of ticks(axis)) {
-      const exponent = Math.round(Math.log10(value));
-      const text = axis.log && Math.abs(exponent) > 2 ? power(exponent) : number(value);
-      pen.fillStyle = theme.rule;
-      pen.fillRect(x(0), Math.round(y(value)), x(steps) - x(0), 1);
-      pen.fillStyle = theme.muted;
-      pen.fillText(axis.log && value === axis.low ? `≤${text}` : text, x(0) - 4, y(value));
+  /** @type {(plot: Plot, series: Series[], time: number, theme: Theme) => void} */
+  #drawPlayhead(plot, series, time, theme) {
+    const pen = blank(this.moving, this.size);
+    const { top, bottom } = plot;
+    pen.globalAlpha = 0.32;
+    pen.drawImage(this.curves, 0, 0, ...this.size);
+    pen.globalAlpha = 1;
+    pen.fillStyle = theme.muted;
+    pen.fillRect(plot.x(time) - 0.5, top, 1, bottom - top);
+    pen.save();
+    pen.clip(new Path2D(`M0 0H${plot.x(time)}V${this.size[1]}H0Z`));
+    pen.drawImage(this.curves, 0, 0, ...this.size);
+    pen.restore();
+    const step = Math.floor(time);
+    for (const { values, color } of series) {
+      const [x, y] = [plot.x(step), plot.y(values[step])];
+      pen.fillStyle = color;
+      if (y >= top - 1 && y <= bottom + 1) disc(pen, x, y, 3.2);
+      else if (!Number.isNaN(y)) {
+        // An arrowhead at the edge says which way the value is off the chart.
+        const [edge, way] = y > bottom ? [bottom, -7] : [top, 7];
+        pen.fill(new Path2D(`M${x} ${edge}l5 ${way}h-10Z`));
+      }
     }
-    if (axis.log) pen.fillText("log scale", x(steps), 8);
-    const baseline = this.size[1] - 6;
-    pen.fillText(`step ${steps}`, x(steps), baseline);
-    pen.textAlign = "center";
-    pen.fillText("0", x(0), baseline);
   }
 }
 
-/** @type {(axis: Axis) => number[]} at most five round values */
-function ticks({ low, high, log }) {
-  if (log) {
-    const decades = Math.floor(Math.log10(high / low));
-    const stride = Math.ceil((decades + 1) / 4);
-    const count = Math.floor(decades / stride) + 1;
-    return Array.from({ length: count }, (_, i) => low * 10 ** (i * stride));
-  }
-  const unit = 10 ** Math.floor(Math.log10((high - low) / 4));
-  const stride = unit * ([1, 2, 5].find((n) => n * unit >= (high - low) / 4) ?? 10);
-  const first = Math.ceil(low / stride);
-  return [0, 1, 2, 3, 4]
-    .map((i) => significant((first + i) * stride, 12))
-    .filter((at) => at <= high);
+/**
+ * The loss, the gradient norm and the rate of some runs.
+ * @param {() => void} redraw
+ * @param {(show: Show) => Run[]} runsOf
+ */
+export function runCharts(redraw, runsOf) {
+  /** @type {(name: "loss" | "slope", title: string) => Chart} */
+  const chart = (name, title) => {
+    const describe = (/** @type {Show} */ show) => {
+      const series = runsOf(show).map((run) => ({ ...show.looks[run.index], values: run[name] }));
+      return { title, axis: show.result.terrain[`${name}Axis`], series };
+    };
+    return new Chart(name, describe, redraw);
+  };
+  return [chart("loss", "Loss"), chart("slope", "Gradient norm"), rateChart(redraw, runsOf)];
+}
+
+/**
+ * The rate of each run, where a schedule changes it.
+ * @param {() => void} redraw
+ * @param {(show: Show) => Run[]} runsOf
+ */
+export function rateChart(redraw, runsOf) {
+  /** @param {Show} show */
+  const describe = (show) => {
+    const [{ factors }, runs] = [show.result, runsOf(show)];
+    if (!factors || !runs.length) return null;
+    const series = runs.map((run) => ({
+      ...show.looks[run.index],
+      values: factors.map((f) => f * run.lr),
+    }));
+    const high = Math.max(...runs.map(({ lr }) => lr));
+    return { title: "Rate η", axis: { low: 0, high, log: false }, series };
+  };
+  return new Chart("rate", describe, redraw);
 }

@@ -1,6 +1,6 @@
 // A number that can be dragged or typed.
 import { h } from "./dom.js";
-import { number, parse, significant } from "./numbers.js";
+import { clamp, number, parse, significant } from "./numbers.js";
 
 /**
  * A box for typing a number. What is not a number within the limits is refused where it stands.
@@ -48,21 +48,34 @@ export function numberBox(name, limits, commit) {
 }
 
 /**
- * A slider and its box, bound to one path of the scene.
+ * The control for one path of the scene: a slider and its box, or a checkbox for a switch.
  * @param {Editor} editor
  * @param {string} path
  * @param {string} name what a screen reader calls it
  * @param {Setting} setting
- * @param {() => number} [factor] by which the value shown exceeds the value stored
  */
-export function slider(editor, path, name, setting, factor = () => 1) {
+export function slider(editor, path, name, setting) {
+  /** @returns {number | undefined} nothing, just after the scene has lost this path */
+  const read = () =>
+    path.split(".").reduce((part, key) => part?.[key], /** @type {any} */ (editor.scene()));
+  if (setting.switch) {
+    const onchange = () => editor.commit(path, Number(input.checked));
+    const input = h("input", { type: "checkbox", "aria-label": name, onchange });
+    const show = () => {
+      input.checked = Boolean(read());
+    };
+    return { input, show, element: h("label", { class: "slider" }, input, setting.label) };
+  }
+
+  // A rate is shown as it runs, with the common factor in it.
+  const factor = () => (path.endsWith(".lr") ? editor.scene().rate_scale : 1);
   const { step, limits } = setting;
   const warp = step ? (/** @type {number} */ value) => value : Math.log10;
   const [min, max] = (setting.slider ?? limits).map(warp);
   const stored = (/** @type {number} */ value) => significant(value / factor(), 12);
   const dragged = () =>
-    stored(step ? range.valueAsNumber : significant(10 ** range.valueAsNumber, 3));
-  const range = h("input", {
+    stored(step ? input.valueAsNumber : significant(10 ** input.valueAsNumber, 3));
+  const input = h("input", {
     type: "range",
     name: path,
     "aria-label": name,
@@ -72,25 +85,21 @@ export function slider(editor, path, name, setting, factor = () => 1) {
     oninput: () => editor.preview(path, dragged()),
     onchange: () => editor.commit(path, dragged()),
     // No change event comes when a drag ends where it began.
-    onpointerup: () => setTimeout(() => editor.release(path)),
+    onpointerup: () => setTimeout(() => editor.release()),
   });
   const box = numberBox(
     `${name}, typed`,
     () => [limits[0] * factor(), limits[1] * factor()],
     (value) => editor.commit(path, stored(value)),
   );
-  const label = h("span", { class: "name" }, setting.label);
-  return {
-    range,
-    element: h("div", { class: "slider" }, label, range, box.element),
-    /** @param {number} value as stored */
-    show(value) {
-      const shown = value * factor();
-      const at = warp(shown);
-      if (!(Math.abs(range.valueAsNumber - at) < 0.5 * Number(range.step)))
-        range.valueAsNumber = at;
-      range.setAttribute("aria-valuetext", number(shown));
-      box.show(factor() === 1 ? shown : significant(shown, 3));
-    },
+  const show = () => {
+    const shown = (read() ?? Number.NaN) * factor();
+    if (Number.isNaN(shown)) return;
+    const at = clamp(warp(shown), min, max);
+    if (!(Math.abs(input.valueAsNumber - at) < 0.5 * Number(input.step))) input.valueAsNumber = at;
+    input.setAttribute("aria-valuetext", number(shown));
+    box.show(factor() === 1 ? shown : significant(shown, 3));
   };
+  const label = h("span", { class: "name" }, setting.label);
+  return { input, show, element: h("div", { class: "slider" }, label, input, box.element) };
 }

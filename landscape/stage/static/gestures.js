@@ -1,21 +1,31 @@
-// Pointer and keys on the picture: placing the start, and turning and zooming the 3D view.
+// Pointer and keys on the picture: moving its handles, and turning and zooming the 3D view.
 import { inWindow } from "./cube.js";
 import { clamp } from "./numbers.js";
 
 /** @type {Record<string, Pair>} */
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
 
+/** @type {Handle} */
+export const START = {
+  name: "Start",
+  path: "start",
+  at: ({ point }) => point,
+  edits: (point) => ({ start: point }),
+};
+
 /**
  * @param {import("./picture.js").Picture} picture
  * @param {Editor} editor
  */
 export function listen(picture, editor) {
-  const { element, handle } = picture;
+  const { element, grips } = picture;
   /** @type {Map<number, Pair>} */
   const fingers = new Map();
-  let [placing, travelled] = [false, 0];
+  /** @type {Handle | undefined} */
+  let placing;
+  let travelled = 0;
   /** From the pointer to the middle of the handle, so that taking hold of it moves nothing. */
-  let grip = [0, 0];
+  let offset = [0, 0];
 
   /** @type {(event: PointerEvent) => Pair} */
   const pixelOf = (event) => {
@@ -23,32 +33,33 @@ export function listen(picture, editor) {
     return [event.clientX - left, event.clientY - top];
   };
 
-  /** @type {(share: Pair) => number[]} the start, to the decimal place of about half a pixel */
-  const startAt = (share) =>
+  /** @type {(share: Pair) => number[]} the point, to the decimal place of about half a pixel */
+  const pointAt = (share) =>
     [picture.terrain.x, picture.terrain.y].map(([low, high], axis) => {
       const decimals = clamp(Math.ceil(2.6 - Math.log10(high - low)), 0, 20);
       return clamp(Number((low + share[axis] * (high - low)).toFixed(decimals)), low, high);
     });
 
-  /** @type {(pixel: Pair) => void} */
-  const carry = ([x, y]) => {
-    const share = picture.view.pick([x + grip[0], y + grip[1]]);
-    if (share) editor.preview("start", startAt(share));
+  /** @type {(handle: Handle, pixel: Pair, how: "preview" | "commit") => void} */
+  const carry = (handle, pixel, how) => {
+    const share = picture.view.pick(pixel);
+    const edits = share ? handle.edits(pointAt(share), pixel, picture) : {};
+    for (const [path, value] of Object.entries(edits)) editor[how](path, value);
   };
 
   element.addEventListener("pointerdown", (event) => {
     if (event.button !== 0) return;
     const pixel = pixelOf(event);
-    const onHandle = event.target === handle;
+    const grip = grips.find(({ element }) => element === event.target);
     const share = picture.view.pick(pixel);
-    // A finger on the flat view may be scrolling the page, so it places the start only by a tap.
+    // A finger on the flat view may be scrolling the page, so it places the handle only by a tap.
     const onMap = !picture.view.eye && event.pointerType !== "touch" && !!share && inWindow(share);
     element.setPointerCapture(event.pointerId);
     fingers.set(event.pointerId, pixel);
-    placing = onHandle || onMap;
+    placing = grip?.handle ?? (onMap ? grips[0].handle : undefined);
     travelled = fingers.size > 1 ? Number.POSITIVE_INFINITY : 0;
-    grip = onHandle ? picture.startPixel.map((part, axis) => part - pixel[axis]) : [0, 0];
-    if (placing && !onHandle) carry(pixel);
+    offset = grip?.pixel.map((part, axis) => part - pixel[axis]) ?? [0, 0];
+    if (placing && !grip) carry(placing, pixel, "preview");
   });
 
   element.addEventListener("pointermove", (event) => {
@@ -59,7 +70,7 @@ export function listen(picture, editor) {
     const other = [...fingers].find(([id]) => id !== event.pointerId)?.[1];
     fingers.set(event.pointerId, pixel);
     travelled += Math.hypot(right, down);
-    if (placing) carry(pixel);
+    if (placing) carry(placing, [pixel[0] + offset[0], pixel[1] + offset[1]], "preview");
     else if (other) {
       const apart = (/** @type {Pair} */ at) => Math.hypot(at[0] - other[0], at[1] - other[1]) || 1;
       picture.moveCamera((camera) => camera.zoom(apart(pixel) / apart(before)));
@@ -70,11 +81,11 @@ export function listen(picture, editor) {
   const release = (event) => {
     if (!fingers.delete(event.pointerId)) return;
     const share = picture.view.pick(pixelOf(event));
-    if (placing) editor.release("start");
+    if (placing) editor.release();
     else if (event.type === "pointerup" && travelled < 4 && share && inWindow(share)) {
-      editor.commit("start", startAt(share));
+      carry(grips[0].handle, pixelOf(event), "commit");
     }
-    placing = false;
+    placing = undefined;
   };
   element.addEventListener("pointerup", release);
   element.addEventListener("pointercancel", release);
@@ -90,14 +101,19 @@ export function listen(picture, editor) {
     { passive: false },
   );
 
-  handle.addEventListener("keydown", (event) => {
-    const way = ARROWS[event.key];
-    if (!way) return;
-    event.preventDefault();
-    const stride = event.shiftKey ? 0.05 : 0.005;
-    const share = [picture.terrain.x, picture.terrain.y].map(
-      ([low, high], axis) => (editor.scene().start[axis] - low) / (high - low) + way[axis] * stride,
-    );
-    editor.commit("start", startAt([share[0], share[1]]));
-  });
+  for (const grip of grips) {
+    grip.element.addEventListener("keydown", (event) => {
+      const way = ARROWS[event.key];
+      if (!way) return;
+      event.preventDefault();
+      const stride = event.shiftKey ? 0.05 : 0.005;
+      const [u, v] = [picture.terrain.x, picture.terrain.y].map(
+        ([low, high], axis) => (grip.point[axis] - low) / (high - low) + way[axis] * stride,
+      );
+      grip.point = pointAt([u, v]);
+      // With no pixel, nothing snaps, so the keys can step off a critical point.
+      const edits = grip.handle.edits(grip.point, [Number.NaN, Number.NaN], picture);
+      for (const [path, value] of Object.entries(edits)) editor.commit(path, value);
+    });
+  }
 }

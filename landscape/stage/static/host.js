@@ -30,7 +30,6 @@ export function render({ parentElement, data, setTriggerValue }) {
 
 /** @implements {Editor} */
 class Host {
-  inner = false;
   take = -1;
   resending = 0;
   troubled = false;
@@ -41,12 +40,19 @@ class Host {
    * @param {Trigger} trigger
    */
   constructor(element, payload, trigger) {
+    const { name } = payload.page;
     this.trigger = trigger;
+    this.inner = name === "update";
     this.edits = new Edits(payload.scene);
-    this.stage = new Stage(element, this, payload, payload);
+    this.stage = new Stage(element, this, payload, payload, name);
     this.previews = new Previews(
       payload.page.socket,
-      () => ({ scene: this.scene(), terrain: this.stage.result.terrain, inner: this.inner }),
+      () => ({
+        scene: this.scene(),
+        page: name,
+        terrain: this.stage.result.terrain,
+        inner: this.inner,
+      }),
       (reply) => ("error" in reply ? this.stage.warn(`${reply.error}.`) : this.#show(reply)),
       this.stage.ended.signal,
     );
@@ -65,15 +71,15 @@ class Host {
   /** @type {Editor["commit"]} */
   commit(path, value) {
     this.edits.commit(path, value);
-    this.stage.warn("");
+    this.stage.warn(this.stage.result.warning ?? "");
     this.#edited();
     // Streamlit's own work on a rerun would otherwise come before the frame that shows the edit.
     this.#sendIn(40, 0);
   }
 
   /** @type {Editor["release"]} */
-  release(path) {
-    if (this.edits.held.has(path)) this.commit(path, this.edits.held.get(path));
+  release() {
+    for (const [path, value] of [...this.edits.held]) this.commit(path, value);
   }
 
   /** @type {Editor["wantInner"]} */
@@ -85,16 +91,17 @@ class Host {
   /** @param {Payload} payload */
   receive(payload) {
     const { acknowledged, notice, take } = payload.page;
-    const elsewhere = payload.scene.surface !== this.stage.result.scene.surface;
+    const elsewhere = take > this.take;
     this.edits.rebase(payload.scene, acknowledged);
     this.stage.figures = payload.figures;
-    if (this.edits.settled || elsewhere || !this.previews.open || this.take < 0) {
+    this.stage.atlas = payload.atlas;
+    if (this.edits.settled || elsewhere || !this.previews.open) {
       this.previews.cancel();
       this.#show(payload);
     }
     if (!this.edits.settled) this.#edited();
-    if (notice || this.troubled || take > this.take) this.stage.warn(notice);
-    if (take > this.take) this.stage.timeline.restart();
+    if (notice || this.troubled || elsewhere) this.stage.warn(notice || (payload.warning ?? ""));
+    if (elsewhere && !this.stage.side.timeless) this.stage.timeline.restart();
     [this.take, this.troubled] = [take, false];
   }
 

@@ -1,17 +1,16 @@
 // The picture, in layers: Plotly's surface at the bottom, and canvases above it.
 import { Backdrop } from "./backdrop.js";
 import { drawCoarse } from "./coarse.js";
-import { toCube } from "./cube.js";
+import { inWindow, toCube } from "./cube.js";
 import { blank, changes, h, watchSize } from "./dom.js";
 import { flatView } from "./flat-view.js";
-import { listen } from "./gestures.js";
+import { listen, START } from "./gestures.js";
 import { around } from "./labels.js";
 import { Marks } from "./marks.js";
 import { Camera, orbitView } from "./orbit-view.js";
+import { drawOverlays, drawSwarm } from "./overlays.js";
 import { Runners } from "./runners.js";
 import { drawCurves, footprint } from "./trails.js";
-
-/** @typedef {{result: Result, scene: Scene, figures: Figures, looks: Look[], theme: Theme}} Show */
 
 export class Picture {
   backdrop = new Backdrop(() => this.invalidate());
@@ -29,34 +28,41 @@ export class Picture {
   };
   /** @type {import("./trails.js").Trail[]} */
   curves = [];
-  handle = h("button", { class: "handle", "aria-label": "Start: drag it, or use the arrow keys" });
-  element = h(
-    "div",
-    { class: "picture" },
-    this.backdrop.element,
-    ...Object.values(this.layers),
-    this.marks.tip,
-    this.handle,
-  );
   /** @type {Pair} */
   size = [0, 0];
-  /** @type {Pair} */
-  startPixel = [0, 0];
   /** Rises when the size, the camera or Plotly's figure changes. */
   epoch = 0;
   changed = { ground: changes(), paths: changes(), marks: changes(), frame: changes() };
   /** The result that the labels made way for. @type {Result | null} */
   labelled = null;
+  /** @type {(point: ArrayLike<number>) => Pair} the pixel of an x, a y and a loss */
+  locate = (point) => this.view.screen(toCube(this.terrain, point[0], point[1], point[2]));
 
   /**
    * @param {Editor} editor
+   * @param {Side} side which may bring handles and drawing of its own
    * @param {Terrain} terrain
    * @param {() => void} redraw asks for a frame
    */
-  constructor(editor, terrain, redraw) {
+  constructor(editor, side, terrain, redraw) {
+    this.side = side;
     this.redraw = redraw;
     this.terrain = terrain;
     this.view = flatView(terrain, this.size, true);
+    /** A click on the surface moves the first. */
+    this.grips = (side.handles ?? [START]).map((handle, i) => {
+      const label = `${handle.name}: drag it, or use the arrow keys`;
+      const element = h("button", { class: i ? "handle knob" : "handle", "aria-label": label });
+      return { handle, element, point: [0, 0], pixel: /** @type {Pair} */ ([0, 0]) };
+    });
+    this.element = h(
+      "div",
+      { class: "picture" },
+      this.backdrop.element,
+      ...Object.values(this.layers),
+      this.marks.tip,
+      ...this.grips.map(({ element }) => element).reverse(),
+    );
     listen(this, editor);
     watchSize(this.element, (size) => {
       this.size = size;
@@ -83,39 +89,62 @@ export class Picture {
    */
   draw(show, time, editing) {
     const { result, scene, figures, looks, theme } = show;
-    const { changed, layers, size } = this;
-    const { key } = result.terrain;
-    if (changed.ground(this.epoch, key, figures.key, scene.view, scene.equal_axes, theme)) {
+    const { changed, layers, size, side } = this;
+    const keys = [result.terrain.key, figures.shape, side.groundKey?.(show)];
+    if (changed.ground(this.epoch, ...keys, scene.view, scene.equal_axes, theme))
       this.#drawGround(show);
-    }
     const { view, terrain } = this;
     if (changed.paths(view, result)) {
-      this.runners.lay(result, looks, view);
-      this.runners.drawPaths(blank(layers.ahead, size), Number.POSITIVE_INFINITY, 0.9);
+      const runs = result.runs.filter(({ index }) => !side.soloist || index === result.focus);
+      this.runners.halo = side.paintGround && side.soloist ? theme.paper : "";
+      this.runners.lay({ ...result, runs }, looks, view);
+      const pen = blank(layers.ahead, size);
+      this.runners.drawPaths(pen, Number.POSITIVE_INFINITY, 0.9);
+      drawOverlays(pen, result.anatomy?.overlays ?? [], terrain, view, theme);
+      this.#placeGrips(result);
     }
-    layers.ahead.style.opacity = editing ? "1" : "0.5";
-
-    // The flat view needs no height, so there the handle need not wait for the result.
-    const start = view.eye ? result.scene.start : scene.start;
-    this.startPixel = view.screen(toCube(terrain, ...start, result.startLoss));
-    this.handle.style.translate = this.startPixel.map((part) => `${part}px`).join(" ");
+    layers.ahead.style.opacity = editing || side.timeless ? "1" : "0.5";
 
     // Labels make way for the paths, but hold still while a hand is moving those.
+    const grips = this.grips.map(({ pixel }) => around(pixel, 12));
     if (!editing) this.labelled = result;
     if (changed.marks(view, this.labelled)) {
       const lines = footprint([...this.curves, ...this.runners.all.map(({ trail }) => trail)]);
-      const busy = [...lines, around(this.startPixel, 12)];
-      this.marks.draw(blank(layers.marks, size), terrain, view, theme, busy);
+      this.marks.draw(blank(layers.marks, size), terrain, view, theme, [...lines, ...grips]);
     }
     if (changed.frame(view, result, this.labelled, time)) {
-      const avoid = [...this.marks.taken, around(this.startPixel, 11)];
-      this.runners.drawPaths(blank(layers.paths, size), time, 1);
-      this.runners.drawBalls(blank(layers.balls, size), time, view.frame, avoid, theme);
+      // Arrows belong to one step, so with them the ball moves a whole step at a time.
+      const now = side.paintOver ? Math.floor(time) : time;
+      const [under, over] = [blank(layers.paths, size), blank(layers.balls, size)];
+      drawSwarm(under, show, view, time);
+      this.runners.drawPaths(under, now, 1);
+      const arrows =
+        side.paintOver?.(over, view, show, time).map((pixel) => around(pixel, 9)) ?? [];
+      this.runners.drawBalls(
+        over,
+        now,
+        view.frame,
+        [...this.marks.taken, ...grips, ...arrows],
+        theme,
+      );
+    }
+  }
+
+  /** @param {Result} result */
+  #placeGrips(result) {
+    for (const grip of this.grips) {
+      const [x, y, loss] = grip.handle.at(result) ?? [];
+      grip.element.hidden = !inWindow(toCube(this.terrain, x, y, 0));
+      grip.point = [x, y];
+      grip.pixel = this.locate([x, y, Number.isFinite(loss) ? loss : this.terrain.height.low]);
+      grip.element.style.translate = grip.pixel.map((part) => `${part}px`).join(" ");
     }
   }
 
   /** @param {Show} show */
-  #drawGround({ result: { terrain }, scene, figures, theme }) {
+  #drawGround(show) {
+    const { result, scene, figures, theme } = show;
+    const { terrain } = result;
     this.terrain = terrain;
     this.view =
       scene.view === "3d"
@@ -126,6 +155,8 @@ export class Picture {
     this.element.dataset.surface = fine ? "fine" : "coarse";
     const pen = blank(this.layers.ground, this.size);
     if (!fine) drawCoarse(pen, terrain, this.view, theme);
+    this.side.paintGround?.(pen, this.view, show);
+    drawOverlays(pen, terrain.overlays, terrain, this.view, theme);
     this.curves = drawCurves(pen, terrain, this.view, theme);
   }
 }

@@ -12,7 +12,7 @@ export class Previews {
 
   /**
    * @param {string} path
-   * @param {() => {scene: Scene, terrain: Terrain, inner: boolean}} ask what to request, when its turn comes
+   * @param {() => {scene: Scene, page: PageName, terrain: Terrain, inner: boolean}} ask what to request, when its turn comes
    * @param {(reply: Result | {error: string}) => void} answered
    * @param {AbortSignal} signal
    */
@@ -32,9 +32,9 @@ export class Previews {
   request() {
     this.wanted = true;
     if (this.inFlight || !this.open) return;
-    const { scene, terrain, inner } = this.ask();
+    const { terrain, ...rest } = this.ask();
     [this.wanted, this.outdated, this.inFlight] = [false, false, terrain];
-    this.socket?.send(JSON.stringify({ scene, terrain: terrain.key, inner }));
+    this.socket?.send(JSON.stringify({ ...rest, terrain: terrain.key }));
   }
 
   /** Forgets what was asked, because something newer has come another way. */

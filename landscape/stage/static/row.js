@@ -1,11 +1,12 @@
 // One optimizer's row: its switch, rate and verdict, and folded beneath them its inner workings.
 import { slider } from "./controls.js";
 import { h, iconButton, write } from "./dom.js";
+import { inForce, inSymbols, switchesOf } from "./equations.js";
 import { number } from "./numbers.js";
 
 export class Row {
   verdict = h("span", { class: "verdict" });
-  /** The folded settings, shown when another row runs the same rule. */
+  /** The folded settings in which it differs from another run of the same rule. */
   contrast = h("b");
   equations = h("div", { class: "equations" });
   caption = h("th", { scope: "col" });
@@ -28,14 +29,13 @@ export class Row {
       type: "checkbox",
       onchange: () => editor.commit(`${path}.on`, this.toggle.checked),
     });
-    this.sliders = Object.entries(this.rule.settings).map(([name, setting]) => {
-      const factor = name === "lr" ? () => editor.scene().rate_scale : undefined;
-      const title = `${look.label} ${setting.label}`;
-      return { name, ...slider(editor, `${path}.${name}`, title, setting, factor) };
-    });
+    this.sliders = Object.entries(this.rule.settings).map(([name, setting]) =>
+      slider(editor, `${path}.${name}`, `${look.label} ${setting.label}`, setting),
+    );
     const [rate, ...rest] = this.sliders.map(({ element }) => element);
 
     const symbols = { path: "θ", gradient: "g", ...this.rule.shows, step: "Δθ" };
+    if ("rate" in symbols) symbols.rate = "rate";
     this.cells = Object.entries(symbols).map(([name, symbol]) => {
       const cells = [h("td"), h("td")];
       return { name, cells, element: h("tr", {}, h("th", { scope: "row" }, symbol), ...cells) };
@@ -82,14 +82,20 @@ export class Row {
     const entrant = scene.runs[this.index];
     this.toggle.checked = entrant.on;
     this.element.classList.toggle("off", !entrant.on);
-    for (const { name, show } of this.sliders) show(entrant[name]);
-    const twinned = scene.runs.some((run) => run !== entrant && run.rule === entrant.rule);
-    const folded = Object.entries(this.rule.settings).slice(1, twinned ? undefined : 0);
+    for (const { show } of this.sliders) show();
+    const twins = scene.runs.filter((run) => run.rule === entrant.rule);
+    const folded = Object.entries(this.rule.settings).filter(
+      ([name]) => name !== "lr" && twins.some((twin) => twin[name] !== entrant[name]),
+    );
     write(
       this.contrast,
       folded.map(([name, { label }]) => `${label} ${entrant[name]} · `).join(""),
     );
-    write(this.equations, this.rule.equations[scene.convention].join("\n"));
+    const lines = inForce(this.rule, switchesOf(scene, entrant));
+    write(
+      this.equations,
+      lines.map((line) => [inSymbols(line), line.note].filter(Boolean).join(", ")).join("\n"),
+    );
   }
 
   /** @type {(run: Run | undefined, step: number) => void} */

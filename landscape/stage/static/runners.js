@@ -10,6 +10,8 @@ export class Runners {
   all = [];
   /** The slot that each label had in the last frame. @type {Map<string, number>} */
   slots = new Map();
+  /** A colour to edge the paths with, where a map under them has colours of its own. */
+  halo = "";
 
   /** @type {(result: Result, looks: Look[], view: View) => void} */
   lay({ runs, terrain }, looks, view) {
@@ -33,6 +35,11 @@ export class Runners {
     pen.save();
     pen.globalAlpha = alpha;
     for (const { look, trail, width } of this.all) {
+      if (this.halo) {
+        pen.strokeStyle = this.halo;
+        pen.lineWidth = width + 2.5;
+        trail.stroke(pen, time);
+      }
       pen.strokeStyle = pen.fillStyle = look.color;
       pen.lineWidth = alpha < 1 ? 1.6 : width;
       pen.setLineDash(look.dash);

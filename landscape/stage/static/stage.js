@@ -1,13 +1,17 @@
 // The player. It draws the results that it is given and keeps time; it computes no mathematics.
-import { Chart } from "./charts.js";
 import { h, iconButton, write } from "./dom.js";
 import { listenToKeys } from "./keys.js";
-import { Panel } from "./panel.js";
+import { MapsSide } from "./maps-side.js";
 import { Picture } from "./picture.js";
+import { RaceSide } from "./race-side.js";
+import { SaddlesSide } from "./saddles-side.js";
 import { looksOf, readTheme } from "./theme.js";
 import { Timeline } from "./timeline.js";
 import { Toolbar } from "./toolbar.js";
 import { Transport } from "./transport.js";
+import { UpdateSide } from "./update-side.js";
+
+const SIDES = { race: RaceSide, saddles: SaddlesSide, update: UpdateSide, maps: MapsSide };
 
 export class Stage {
   redraw = () => {
@@ -21,10 +25,6 @@ export class Stage {
   ended = new AbortController();
   timeline = new Timeline(this.redraw);
   transport = new Transport(this.timeline);
-  charts = [
-    new Chart("Loss", "loss", this.redraw),
-    new Chart("Gradient norm ‖g‖", "slope", this.redraw),
-  ];
   message = h("span");
   notice = h(
     "div",
@@ -38,18 +38,22 @@ export class Stage {
    * @param {Editor} editor
    * @param {Result} result
    * @param {Fixtures} fixtures
+   * @param {PageName} page
    */
-  constructor(host, editor, result, fixtures) {
+  constructor(host, editor, result, fixtures, page) {
     this.host = host;
     this.editor = editor;
     this.result = result;
     this.rules = fixtures.rules;
     this.figures = fixtures.figures;
+    this.atlas = fixtures.atlas;
+    /** @type {Side} */
+    this.side = new SIDES[page](editor, fixtures, this.redraw);
+    this.transport.element.hidden = Boolean(this.side.timeless);
     this.theme = readTheme(host);
-    this.picture = new Picture(editor, result.terrain, this.redraw);
+    this.picture = new Picture(editor, this.side, result.terrain, this.redraw);
     this.toolbar = new Toolbar(editor, this.picture);
-    this.panel = new Panel(editor, fixtures, this.redraw);
-    const { toolbar, picture, transport, panel, charts } = this;
+    const { toolbar, picture, transport, side } = this;
     this.root = h(
       "div",
       { class: "stage", "data-stage": "", "data-step": 0, "data-revision": 0 },
@@ -62,12 +66,7 @@ export class Stage {
         transport.element,
         this.notice,
       ),
-      h(
-        "div",
-        { class: "side" },
-        panel.element,
-        h("div", { class: "charts" }, ...charts.map((c) => c.element)),
-      ),
+      side.element,
     );
     host.append(this.root);
     listenToKeys(this, this.ended.signal);
@@ -83,6 +82,7 @@ export class Stage {
     if (result.link !== this.result.link || !this.revision) this.revision++;
     // The same terrain stays the same object, so that nothing drawn from it is drawn again.
     if (result.terrain.key === this.result.terrain.key) result.terrain = this.result.terrain;
+    if (result.warning || this.result.warning) this.warn(result.warning ?? "");
     this.result = result;
     this.timeline.resize(result.scene.steps);
     this.showSettings();
@@ -90,9 +90,9 @@ export class Stage {
 
   /** Brings the controls into line with the scene as edited, ahead of its result. */
   showSettings() {
-    const [scene, { terrain }] = [this.editor.scene(), this.result];
-    this.panel.showSettings(scene, terrain, looksOf(scene.runs, this.rules, this.theme));
-    this.toolbar.show(scene, terrain, this.theme);
+    const show = this.#show();
+    this.side.showSettings(show, looksOf(show.scene.runs, this.rules, this.theme));
+    this.toolbar.show(show);
     this.redraw();
   }
 
@@ -102,9 +102,16 @@ export class Stage {
     this.notice.hidden = !text;
   }
 
+  /** @returns {Show} */
+  #show() {
+    const { result, figures, atlas, theme } = this;
+    const looks = looksOf(result.scene.runs, this.rules, theme);
+    return { result, scene: this.editor.scene(), figures, atlas, looks, theme };
+  }
+
   /** @param {number} now */
   #draw(now) {
-    const { timeline, result, theme, figures } = this;
+    const { timeline } = this;
     this.frame = 0;
     // A long pause, such as Plotly's first draw, holds the race instead of skipping part of it.
     timeline.advance(Math.min((now - (this.before ?? now)) / 1000, 0.1));
@@ -112,11 +119,9 @@ export class Stage {
     if (timeline.playing) this.redraw();
     if (!this.picture.size[0]) return;
 
-    const looks = looksOf(result.scene.runs, this.rules, theme);
-    const show = { result, scene: this.editor.scene(), figures, looks, theme };
+    const show = this.#show();
     this.picture.draw(show, timeline.time, this.editing);
-    for (const chart of this.charts) chart.draw(show, timeline.time);
-    this.panel.showRuns(result, timeline.step);
+    this.side.draw(show, timeline.time);
     this.transport.draw();
     for (const [name, value] of Object.entries({ step: timeline.step, revision: this.revision })) {
       if (this.root.dataset[name] !== String(value)) this.root.dataset[name] = String(value);

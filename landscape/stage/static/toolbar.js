@@ -3,6 +3,7 @@ import { numberBox } from "./controls.js";
 import { h, iconButton, write } from "./dom.js";
 import { SHAPES } from "./marks.js";
 import { Camera } from "./orbit-view.js";
+import { inView, STYLES } from "./overlays.js";
 import { css, shade } from "./theme.js";
 
 export class Toolbar {
@@ -10,20 +11,24 @@ export class Toolbar {
   caveat = h("span", { class: "caveat" });
   key = h("div", { class: "key" });
   keyed = "";
+  point = [0, 0];
 
   /**
    * @param {Editor} editor
    * @param {import("./picture.js").Picture} picture
    */
   constructor(editor, picture) {
+    const { name, path } = picture.grips[0].handle;
+    this.name = name;
+    this.path = /** @type {"start" | "probe"} */ (path);
     this.views = ["2d", "3d"].map((view) =>
       h("button", { value: view, onclick: () => editor.commit("view", view) }, view.toUpperCase()),
     );
     this.boxes = /** @type {const} */ (["x", "y"]).map((axis, i) =>
       numberBox(
-        `Start ${axis}`,
+        `${name} ${axis}`,
         () => picture.terrain[axis],
-        (value) => editor.commit("start", editor.scene().start.with(i, value)),
+        (value) => editor.commit(path, this.point.with(i, value)),
       ),
     );
     this.home = iconButton("reset", "Reset the camera", () =>
@@ -34,30 +39,41 @@ export class Toolbar {
       "div",
       { class: "toolbar" },
       h("div", { class: "switch", role: "group", "aria-label": "View" }, ...this.views),
-      h("div", { class: "start" }, h("i"), "Start", ...start),
+      h("div", { class: "start" }, h("i"), name, ...start),
       this.caveat,
       this.home,
     );
   }
 
-  /** @type {(scene: Scene, terrain: Terrain, theme: Theme) => void} */
-  show(scene, terrain, theme) {
+  /** @param {Show} show */
+  show({ scene, result, theme }) {
+    const { terrain } = result;
+    const styles = inView(
+      [...terrain.overlays, ...(result.anatomy?.overlays ?? [])],
+      scene.view,
+    ).map(({ style }) => style);
+    this.point = scene[this.path] ?? [result.point[0], result.point[1]];
     const solid = scene.view === "3d";
     for (const button of this.views) button.ariaPressed = String(button.value === scene.view);
     this.boxes.forEach((box, i) => {
-      box.show(scene.start[i]);
-      box.element.ariaLabel = `Start ${terrain.axes[i]}`;
+      box.show(this.point[i]);
+      box.element.ariaLabel = `${this.name} ${terrain.axes[i]}`;
       write(this.axes[i], terrain.axes[i]);
     });
     this.home.hidden = !solid;
     const caveats = [
       scene.equal_axes ? "" : "Axis scales are not equal.",
       solid && terrain.compressed ? "Heights are on a log scale." : "",
+      terrain.masked ? "Blank: undefined, kink or pole." : "",
     ];
     write(this.caveat, caveats.join(" ").trim());
-    const keyed = terrain.key + theme.dark;
+    const keyed = [terrain.key, theme.dark, styles].join();
     if (keyed !== this.keyed)
-      this.key.replaceChildren(...shapeKey(terrain), colorKey(terrain, theme));
+      this.key.replaceChildren(
+        ...shapeKey(terrain),
+        ...styleKey(styles, theme),
+        colorKey(terrain, theme),
+      );
     this.keyed = keyed;
   }
 }
@@ -80,6 +96,15 @@ function shapeKey({ points }) {
     entries.push(entry("returns", "M8 0H-3M-2-2L-6 0L-2 2Z", "λ > 0"));
   }
   return entries;
+}
+
+/** @type {(styles: string[], theme: Theme) => Node[]} */
+function styleKey(styles, theme) {
+  return styles.flatMap((style) => {
+    const { name, colors, dash, as } = STYLES[style];
+    const line = `2px ${as === "dots" ? "dotted" : dash ? "dashed" : "solid"} ${colors[Number(theme.dark)]}`;
+    return name ? [h("span", {}, h("i", { style: `width: 15px; border-top: ${line}` }), name)] : [];
+  });
 }
 
 /** @type {(terrain: Terrain, theme: Theme) => Node} */

@@ -28,7 +28,10 @@ export class Trail {
     for (let step = 1; step < this.points.length; step++) {
       const [a, b] = [this.points[step - 1], this.points[step]];
       const over = overWindow(a, b);
-      if (!over) continue;
+      if (!over || Number.isNaN(a[2] + b[2])) {
+        last = undefined;
+        continue;
+      }
       const [start, end] = over.map((share) => ontoWindow(mix(a, b, share)));
       const joined = last !== undefined && over[0] === 0;
       const [from, to] = [joined && last ? last.to : view.screen(start), view.screen(end)];

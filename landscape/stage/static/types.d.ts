@@ -1,4 +1,4 @@
-// The shapes that landscape/stage/payload.py sends, and those that the modules share.
+// The shapes that the modules of landscape/stage/ send, and those that the modules share.
 
 type Pair = [number, number];
 /** A point of the unit cube: across the window, up the window, and height. */
@@ -12,6 +12,7 @@ type Setting = {
   limits: Pair;
   slider: Pair | null;
   step: number | null;
+  switch: boolean;
 };
 type Entrant = { rule: string; on: boolean; lr: number; [setting: string]: any };
 type Scene = {
@@ -22,14 +23,21 @@ type Scene = {
   convention: string;
   rate_scale: number;
   runs: Entrant[];
+  noise: number;
+  particles: number;
+  probe: Pair | null;
+  reach: number;
+  taylor: boolean;
+  map: "ends" | "time" | "momentum" | "sweep" | "escape";
   equal_axes: boolean;
   view: "2d" | "3d";
 };
 
+type Line = { template: string; when: string; note: string };
 type Rule = {
   label: string;
   colors: [string, string];
-  equations: Record<string, string[]>;
+  equations: Line[];
   shows: Record<string, string>;
   settings: Record<string, Setting>;
 };
@@ -38,6 +46,8 @@ type Run = {
   kind: string;
   verdict: string;
   divergedAt: number | null;
+  lr: number;
+  epsilon: number;
   /** x and y, interleaved, like every array of pairs here. */
   path: Float64Array;
   loss: Float64Array;
@@ -60,13 +70,17 @@ type CriticalPoint = {
   spectrum: string;
 };
 type CriticalCurve = { positions: Float64Array; loss: number; kind: Kind; name: string };
+/** Rows of x, y and loss. */
+type Overlay = { style: string; points: Float64Array };
 type Terrain = {
   key: string;
-  title: string;
+  /** The part of the key that Plotly's figures depend on. */
+  shape: string;
   axes: [string, string];
   x: Pair;
   y: Pair;
-  settings: Record<string, Setting>;
+  masked: boolean;
+  overlays: Overlay[];
   /** Losses on a square grid, by rows from the lowest y. */
   grid: Float64Array;
   shade: Scale;
@@ -80,23 +94,80 @@ type Terrain = {
   curves: CriticalCurve[];
 };
 
-type Result = { scene: Scene; link: string; startLoss: number; runs: Run[]; terrain: Terrain };
-type Figures = { key: string; "2d": string; "3d": string };
+type Anatomy = {
+  loss: string;
+  gradient: string[];
+  hessian: string[];
+  equation: string;
+  eigenpairs: [string, string][];
+  verdict: string;
+  alongCut: string;
+  /** The angle of the negative eigenvector, in degrees. */
+  wayOut: number | null;
+  overlays: Overlay[];
+  cut: { half: number; true: Float64Array; taylor: Float64Array; axis: Axis };
+  /** The step's x and y, its true loss, and its predicted loss. */
+  step: Float64Array;
+  predicted: string[];
+  real: string[];
+};
+type Tallied = { place: number; name: string; share: string };
+/** Frames of x and y in `units` to the window, and −1 outside it, one every `stride` steps. */
+type Swarm = { stride: number; units: number; frames: Int16Array; tally: Tallied[] };
+type Atlas = {
+  key: string;
+  kind: "none" | "ends" | "momentum" | "sweep" | "escape";
+  caption: string;
+  x?: Float64Array;
+  y?: Float64Array;
+  place?: Int16Array;
+  steps?: Int16Array;
+  tally?: Tallied[];
+  boundary?: Float64Array;
+  series?: { index: number; steps: Float64Array; best?: number; score?: string }[];
+  starts?: Float64Array;
+  theory?: Float64Array | null;
+};
+
+type Result = {
+  scene: Scene;
+  link: string;
+  /** The x, y and loss of the start, or of the saddles page's point. */
+  point: Float64Array;
+  sliders: Record<string, Setting>;
+  focus: number | null;
+  terrain: Terrain;
+  mapKey: string;
+  runs: Run[];
+  factors?: Float64Array | null;
+  swarm?: Swarm | null;
+  anatomy?: Anatomy;
+  warning?: string;
+};
+type Figures = { shape: string; "2d": string; "3d": string };
 type Fixtures = {
   figures: Figures;
+  atlas: Atlas | null;
   rules: Record<string, Rule>;
   rateScale: Setting;
   mostRuns: number;
 };
-type Page = { acknowledged: [string, number]; notice: string; take: number; socket: string };
+type PageName = "race" | "saddles" | "update" | "maps";
+type Page = {
+  name: PageName;
+  acknowledged: [string, number];
+  notice: string;
+  take: number;
+  socket: string;
+};
 
 /** How controls change the scene: `preview` while a hand is on one, `commit` when it lets go. */
 type Editor = {
   scene(): Scene;
   preview(path: string, value: unknown): void;
   commit(path: string, value: unknown): void;
-  /** Commits the value last previewed, if it has not been. */
-  release(path: string): void;
+  /** Commits whatever has been previewed and not committed. */
+  release(): void;
   wantInner(wanted: boolean): void;
 };
 
@@ -128,3 +199,42 @@ type View = {
   /** Where the eye is in the cube's coordinates; null for the flat view. */
   eye: Cube | null;
 };
+
+/** All that a frame is drawn from. `scene` is as edited, and may be ahead of `result`. */
+type Show = {
+  result: Result;
+  scene: Scene;
+  figures: Figures;
+  atlas: Atlas | null;
+  looks: Look[];
+  theme: Theme;
+  coordinate?: number;
+};
+
+/** Something on the picture that can be dragged. */
+type Handle = {
+  name: string;
+  path: string;
+  /** Its x, y and loss. */
+  at(result: Result): Float64Array | undefined;
+  /** The changes to the scene that put it at a point. */
+  edits(point: number[], pixel: Pair, picture: import("./picture.js").Picture): object;
+};
+
+/** What one page shows beside the picture, and adds to it. */
+interface Side {
+  element: HTMLElement;
+  /** `edited` are the looks of the scene as edited. */
+  showSettings(show: Show, edited: Look[]): void;
+  draw(show: Show, time: number): void;
+  /** The page has no playback. */
+  timeless?: boolean;
+  /** Only the run in focus is drawn. */
+  soloist?: boolean;
+  handles?: Handle[];
+  paintGround?(pen: CanvasRenderingContext2D, view: View, show: Show): void;
+  /** Changes when `paintGround` would paint something else. */
+  groundKey?(show: Show): string;
+  /** Paints on every frame, and returns pixels for labels to avoid. */
+  paintOver?(pen: CanvasRenderingContext2D, view: View, show: Show, time: number): Pair[];
+}

@@ -1,0 +1,121 @@
+"""A formula as a tree, and the whitelist of what it may hold."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax import Array
+
+
+class Node(NamedTuple):
+    operation: str
+    operands: tuple["Tree", ...]
+
+
+Tree = Node | float | str
+"""A string is a coordinate, a slider or a constant."""
+
+
+class Operation(NamedTuple):
+    fn: Callable[..., Array]
+    latex: str
+    """With # for each operand."""
+    seam: Callable[..., Tree] | None = None
+    """From the operands, what is zero where the result has a kink, a pole or an edge."""
+    arity: int = 1
+
+
+def _named(name: str) -> str:
+    return rf"\operatorname{{{name}}}\left(#\right)"
+
+
+def _operand(operand: Tree) -> Tree:
+    return operand
+
+
+def _difference(a: Tree, b: Tree) -> Tree:
+    return Node("-", (a, b))
+
+
+def _cosine(operand: Tree) -> Tree:
+    return Node("cos", (operand,))
+
+
+FUNCTIONS: dict[str, Operation] = {
+    "sin": Operation(jnp.sin, _named("sin")),
+    "cos": Operation(jnp.cos, _named("cos")),
+    "tan": Operation(jnp.tan, _named("tan"), _cosine),
+    "arcsin": Operation(jnp.arcsin, _named("arcsin")),
+    "arccos": Operation(jnp.arccos, _named("arccos")),
+    "arctan": Operation(jnp.arctan, _named("arctan")),
+    "sinh": Operation(jnp.sinh, _named("sinh")),
+    "cosh": Operation(jnp.cosh, _named("cosh")),
+    "tanh": Operation(jnp.tanh, _named("tanh")),
+    "exp": Operation(jnp.exp, r"\exp\left(#\right)"),
+    "ln": Operation(jnp.log, _named("ln"), _operand),
+    "log2": Operation(jnp.log2, r"\log_2\left(#\right)", _operand),
+    "log10": Operation(jnp.log10, r"\log_{10}\left(#\right)", _operand),
+    "sqrt": Operation(jnp.sqrt, r"\sqrt{#}", _operand),
+    "abs": Operation(jnp.abs, r"\left|#\right|", _operand),
+    "relu": Operation(jax.nn.relu, _named("relu"), _operand),
+    "sigmoid": Operation(jax.nn.sigmoid, _named("sigmoid")),
+    "softplus": Operation(jax.nn.softplus, _named("softplus")),
+    "max": Operation(jnp.maximum, r"\max\left(#, #\right)", _difference, arity=2),
+    "min": Operation(jnp.minimum, r"\min\left(#, #\right)", _difference, arity=2),
+}
+ARITHMETIC: dict[str, Callable[..., Array]] = {
+    "+": jnp.add,
+    "-": jnp.subtract,
+    "*": jnp.multiply,
+    "/": jnp.divide,
+    "^": jnp.power,
+    "negate": jnp.negative,
+}
+CONSTANTS = {"e": np.e, "π": np.pi}
+
+
+def walk(tree: Tree) -> Iterator[Tree]:
+    yield tree
+    if isinstance(tree, Node):
+        for operand in tree.operands:
+            yield from walk(operand)
+
+
+def evaluate(tree: Tree, values: Mapping[str, Any]) -> Array:
+    if not isinstance(tree, Node):
+        return jnp.asarray(
+            tree if isinstance(tree, float) else {**CONSTANTS, **values}[tree], float
+        )
+    if tree.operation == "^":
+        base, exponent = tree.operands
+        if base == "e":
+            return jnp.exp(evaluate(exponent, values))
+        # As a whole power, x^2 keeps its derivatives at x = 0 and compiles to a product.
+        if (whole := _whole(exponent)) is not None:
+            return evaluate(base, values) ** whole
+    fn = ARITHMETIC.get(tree.operation) or FUNCTIONS[tree.operation].fn
+    return fn(*(evaluate(operand, values) for operand in tree.operands))
+
+
+def seams(tree: Tree) -> list[Tree]:
+    """The expressions whose zeros are the formula's kinks, poles and edges."""
+    found: list[Tree] = []
+    for node in (part for part in walk(tree) if isinstance(part, Node)):
+        if node.operation == "/":
+            found.append(node.operands[1])
+        elif node.operation == "^":
+            whole = _whole(node.operands[1])
+            smooth = isinstance(node.operands[1], str) or (whole is not None and whole >= 0)
+            found += [] if smooth else [node.operands[0]]
+        elif node.operation in FUNCTIONS and (seam := FUNCTIONS[node.operation].seam):
+            found.append(seam(*node.operands))
+    return [seam for seam in dict.fromkeys(found) if not isinstance(seam, float)]
+
+
+def _whole(tree: Tree) -> int | None:
+    if isinstance(tree, Node) and tree.operation == "negate":
+        whole = _whole(tree.operands[0])
+        return whole and -whole
+    return int(tree) if isinstance(tree, float) and tree.is_integer() and tree < 1e6 else None

@@ -1,0 +1,107 @@
+"""Runs one rule from many starts or at many settings, keeping only a summary of each run."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax import Array
+
+from landscape.errors import InputError
+from landscape.optim.base import Convention, Optimizer
+from landscape.optim.loop import Moment, Record, summarise
+from landscape.settings import Floats
+from landscape.surfaces.conditions import Conditions
+from landscape.surfaces.outcome import nearness
+from landscape.surfaces.surface import Loss, Surface
+
+MOST_UPDATES = 2_000_000_000
+
+
+class Summary(NamedTuple):
+    end: Any
+    loss: Any
+    step: Any
+    """What this counts is up to the watcher."""
+    farthest: Any
+
+
+Watcher = Callable[[Summary, Array, Record, Array], Summary]
+"""Takes the summary so far, the step, its record, and four numbers that describe the goal."""
+
+
+def until_it_stays(so_far: Summary, t: Array, record: Record, goal: Array) -> Summary:
+    """Counts to its arrival for good at goal[:2], in windows of size goal[2:], as verdicts do."""
+    distance = _distance(record, goal, goal[2], goal[3])
+    farthest = jnp.maximum(so_far.farthest, distance)
+    step = jnp.where(distance <= nearness(farthest), so_far.step, t + 1)
+    return Summary(record.params, record.loss, step, farthest)
+
+
+def until_loss_stays_below(so_far: Summary, t: Array, record: Record, goal: Array) -> Summary:
+    step = jnp.where(record.loss <= goal[0], so_far.step, t + 1)
+    return Summary(record.params, record.loss, step, so_far.farthest)
+
+
+def until_it_leaves(so_far: Summary, t: Array, record: Record, goal: Array) -> Summary:
+    """Counts to its first step outside the circle of radius goal[2] around goal[:2]."""
+    farthest = jnp.maximum(so_far.farthest, _distance(record, goal, goal[2], goal[2]))
+    step = jnp.where(farthest <= 1, t + 1, so_far.step)
+    return Summary(record.params, record.loss, step, farthest)
+
+
+def _distance(record: Record, goal: Array, width: Array, height: Array) -> Array:
+    x, y = record.params
+    return jnp.sqrt(((x - goal[0]) / width) ** 2 + ((y - goal[1]) / height) ** 2)
+
+
+def run_many(
+    surface: Surface,
+    rule: Optimizer,
+    conditions: Conditions,
+    starts: Floats,
+    varied: Mapping[str, Floats],
+    watcher: Watcher,
+    goals: Any,
+) -> Summary:
+    """One run for each row of `starts`, with the settings in `varied` differing from row to row."""
+    count = len(starts)
+    if count * conditions.steps > MOST_UPDATES:
+        raise InputError(f"runs times steps must be at most {MOST_UPDATES:,}")
+    batch = 64 if count <= 64 else 2048
+    rows = (starts, dict(varied), np.broadcast_to(np.asarray(goals, dtype=float), (count, 4)))
+    course = conditions.factors, conditions.kicks, conditions.steps + 1
+
+    def part(first: int) -> Summary:
+        chosen = np.minimum(np.arange(first, first + batch), count - 1)
+        own = jax.tree.map(lambda values: values[chosen], rows)
+        return surface.run(
+            _many, rule, own, course, convention=conditions.convention, watcher=watcher
+        )
+
+    parts = [part(first) for first in range(0, count, batch)]
+    return Summary(*(np.concatenate(column)[:count] for column in zip(*parts, strict=True)))
+
+
+def _many(
+    loss: Loss, rule: Optimizer, rows: Any, course: Any, convention: Convention, watcher: Watcher
+) -> Summary:
+    factors, kicks, count = course
+
+    # As two scalars, each coordinate becomes one contiguous array, which is several times faster.
+    def one(start: Array, varied: dict[str, Array], goal: Array) -> Summary:
+        own, zero = rule.with_unchecked(varied), jnp.zeros(())
+        return summarise(
+            lambda pair: loss(jnp.stack(pair)),
+            own,
+            tuple(start),
+            lambda t: Moment(own.lr * factors[t], tuple(kicks[t])),
+            convention,
+            count,
+            lambda so_far, t, record: watcher(so_far, t, record, goal),
+            Summary(tuple(start), zero, zero, zero),
+        )
+
+    summary = jax.vmap(one)(*rows)
+    return summary._replace(end=jnp.stack(summary.end, axis=-1))

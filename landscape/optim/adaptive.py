@@ -1,0 +1,151 @@
+"""The rules that give each coordinate a rate of its own."""
+
+import jax.numpy as jnp
+from jax import Array
+
+from landscape.optim.base import RATE, Convention, Optimizer, State, Tick, decay, lines, setting
+from landscape.settings import Setting
+
+_DIVIDE = "θ ← {θ′} − {η}·{g} / ({σ} + {ε})"
+_AVERAGES = "m ← {β₁}·{m′} + (1 − {β₁})·{g}", "v ← {β₂}·{v′} + (1 − {β₂})·{g}²"
+_CORRECTED = "σ = √({v} / (1 − {β₂}^{n}))"
+_ADAM_STEP = "{η}·{m} / ((1 − {β₁}^{n})·({σ} + {ε}))"
+
+
+class AdaGrad(Optimizer):
+    """Divides by the root mean (lecture) or root sum (PyTorch) of all squared gradients."""
+
+    name = "adagrad"
+    label = "AdaGrad"
+    colors = ("#009e73", "#2fd0a2")
+    equations = lines(
+        "v ← {v′} + {g}²",
+        ("σ = √({v} / {n})", "lecture", "the mean of all g²"),
+        ("σ = √{v}", "pytorch", "the sum of all g²"),
+        _DIVIDE,
+    )
+    shows = ("square", "sigma", "rate")
+
+    lr: float = setting(RATE)
+
+    def epsilon(self, convention: Convention) -> float:
+        return 1e-8 if convention == "lecture" else 1e-10
+
+    def step(self, g: Array, state: State, tick: Tick) -> tuple[Array, State]:
+        v = state.square + g**2
+        sigma = jnp.sqrt(v / (tick.t + 1) if tick.convention == "lecture" else v)
+        rate = tick.rate / (sigma + self.epsilon(tick.convention))
+        return -rate * g, State(square=v, sigma=sigma, rate=rate)
+
+
+class RMSProp(Optimizer):
+    """Divides by the root of a running average of squared gradients."""
+
+    name = "rmsprop"
+    label = "RMSProp"
+    colors = ("#e69f00", "#f0e442")
+    equations = lines(
+        ("v = {g}²", "lecture !t", "at first"),
+        ("v ← {α}·{v′} + (1 − {α})·{g}²", "lecture t"),
+        ("v ← {α}·{v′} + (1 − {α})·{g}²", "pytorch", "from 0"),
+        "σ = √{v}",
+        _DIVIDE,
+    )
+    shows = ("square", "sigma", "rate")
+
+    lr: float = setting(RATE)
+    alpha: float = setting(decay("α", 0.99, step=0.001))
+
+    def step(self, g: Array, state: State, tick: Tick) -> tuple[Array, State]:
+        v = self.alpha * state.square + (1 - self.alpha) * g**2
+        if tick.convention == "lecture":
+            v = jnp.where(tick.t == 0, g**2, v)
+        sigma = jnp.sqrt(v)
+        rate = tick.rate / (sigma + self.epsilon(tick.convention))
+        return -rate * g, State(square=v, sigma=sigma, rate=rate)
+
+
+class Adam(Optimizer):
+    """Running averages of g and g², both corrected for starting at zero."""
+
+    name = "adam"
+    label = "Adam"
+    colors = ("#a8439b", "#e892d6")
+    equations = lines(
+        *_AVERAGES,
+        (_CORRECTED, "bias_correction"),
+        (f"θ ← {{θ′}} − {_ADAM_STEP}", "bias_correction"),
+        ("σ = √{v}", "!bias_correction", "without correction"),
+        ("θ ← {θ′} − {η}·{m} / ({σ} + {ε})", "!bias_correction", "without correction"),
+    )
+    shows = ("momentum", "square", "sigma", "rate", "carried")
+
+    lr: float = setting(RATE)
+    beta1: float = setting(decay("β₁", 0.9))
+    beta2: float = setting(decay("β₂", 0.999, step=0.001))
+    bias_correction: float = setting(Setting("bias correction", 1, (0, 1), switch=True))
+
+    def step(self, g: Array, state: State, tick: Tick) -> tuple[Array, State]:
+        return _adam(self, g, state, tick, self.bias_correction)
+
+
+class AdamW(Optimizer):
+    """Adam, with a weight decay that shrinks θ directly instead of passing through σ."""
+
+    name = "adamw"
+    label = "AdamW"
+    colors = ("#5e3c99", "#b2a1f5")
+    equations = lines(*_AVERAGES, _CORRECTED, f"θ ← (1 − {{η}}·{{decay}})·{{θ′}} − {_ADAM_STEP}")
+    shows = Adam.shows
+
+    lr: float = setting(RATE)
+    beta1: float = setting(Adam.settings["beta1"])
+    beta2: float = setting(Adam.settings["beta2"])
+    weight_decay: float = setting(Setting("decay", 0.01, (0, 100), slider=(0, 1)))
+
+    def step(self, g: Array, state: State, tick: Tick) -> tuple[Array, State]:
+        step, state = _adam(self, g, state, tick, corrected=1)
+        return step - tick.rate * self.weight_decay * tick.theta, state
+
+
+class RAdam(Optimizer):
+    """Adam that ignores v until it rests on enough gradients, then brings it in gradually."""
+
+    name = "radam"
+    label = "RAdam"
+    colors = ("#c2185b", "#ff7fa8")
+    equations = lines(
+        *_AVERAGES,
+        ("a = {η}", "!r", "while v is too young to use"),
+        ("a = {η}·{r}·√(1 − {β₂}^{n}) / (√{v} + {ε})", "r", "r rises towards 1"),
+        "θ ← {θ′} − {a}·{m} / (1 − {β₁}^{n})",
+    )
+    shows = (*Adam.shows, "rectifier")
+
+    lr: float = setting(RATE)
+    beta1: float = setting(Adam.settings["beta1"])
+    beta2: float = setting(Adam.settings["beta2"])
+
+    def step(self, g: Array, state: State, tick: Tick) -> tuple[Array, State]:
+        _, new = _adam(self, g, state, tick, corrected=1)
+        n, longest = tick.t + 1, 2 / (1 - self.beta2) - 1
+        rho = longest - 2 * n * self.beta2**n / (1 - self.beta2**n)
+        ratio = (rho - 4) * (rho - 2) * longest / ((longest - 4) * (longest - 2) * rho)
+        r = jnp.where(rho > 5, jnp.sqrt(ratio), 0)
+        scale = jnp.sqrt(1 - self.beta2**n) / (jnp.sqrt(new.square) + self.epsilon(tick.convention))
+        rate = tick.rate * jnp.where(rho > 5, r * scale, 1)
+        per_momentum = -rate / (1 - self.beta1**n)
+        carried = per_momentum * self.beta1 * state.momentum
+        new = new._replace(rate=rate, carried=carried, rectifier=jnp.full_like(g, r))
+        return per_momentum * new.momentum, new
+
+
+def _adam(
+    rule: Adam | AdamW | RAdam, g: Array, state: State, tick: Tick, corrected: float
+) -> tuple[Array, State]:
+    m = rule.beta1 * state.momentum + (1 - rule.beta1) * g
+    v = rule.beta2 * state.square + (1 - rule.beta2) * g**2
+    sigma = jnp.sqrt(v / (1 - corrected * rule.beta2 ** (tick.t + 1)))
+    rate = tick.rate / (sigma + rule.epsilon(tick.convention))
+    per_momentum = -rate / (1 - corrected * rule.beta1 ** (tick.t + 1))
+    return per_momentum * m, State(m, v, sigma, rate, per_momentum * rule.beta1 * state.momentum)

@@ -1,0 +1,68 @@
+"""How the rate changes from update to update."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from landscape.settings import Floats, Setting, choose, fill
+
+
+class Shape(NamedTuple):
+    label: str
+    equation: str
+    factor: Callable[..., Floats]
+    """Of the updates t made since the warm-up, the number T that follow it, and the settings."""
+    settings: Mapping[str, Setting] = {}
+
+
+def _updates(label: str, default: int) -> Setting:
+    return Setting(label, default, (0, 1e6), slider=(0, 1000), step=1)
+
+
+WARMUP = _updates("warm-up", 0)
+SCHEDULES = {
+    "constant": Shape("Constant", "η", lambda t, total: np.ones_like(t)),
+    "exponential": Shape(
+        "Exponential",
+        "η γᵗ",
+        lambda t, total, gamma: gamma**t,
+        {"gamma": Setting("factor γ", 0.995, (0, 1), slider=(0.95, 1), step=0.0005)},
+    ),
+    "step": Shape(
+        "Step",
+        "η, times 0.1 from each milestone on",
+        lambda t, total, first, second: 0.1 ** (1.0 * (t >= first) + (t >= second)),
+        {"first": _updates("milestone 1", 100), "second": _updates("milestone 2", 200)},
+    ),
+    "linear": Shape("Linear", "η (1 − t/T)", lambda t, total: 1 - t / total),
+    "inverse-sqrt": Shape("1/√t", "η / √(t + 1)", lambda t, total: 1 / np.sqrt(t + 1)),
+    "cosine": Shape(
+        "Cosine", "η (1 + cos(πt/T)) / 2", lambda t, total: (1 + np.cos(np.pi * t / total)) / 2
+    ),
+}
+
+
+@dataclass(frozen=True, init=False)
+class Schedule:
+    """A schedule by name, after a linear warm-up: `Schedule("exponential", gamma=0.99)`."""
+
+    kind: str
+    warmup: float
+    settings: dict[str, float]
+
+    def __init__(self, kind: str = "constant", warmup: float = 0, **settings: float) -> None:
+        shape = SCHEDULES[choose("schedule", kind, SCHEDULES)]
+        self.__dict__.update(
+            kind=kind,
+            warmup=WARMUP.check("warmup", warmup),
+            settings=fill(f"the {kind} schedule", shape.settings, settings),
+        )
+
+    def factors(self, steps: int) -> Floats:
+        """What multiplies the rate at each of the steps + 1 points of a run."""
+        t = np.arange(steps + 1.0)
+        since, total = np.maximum(t - self.warmup, 0), max(steps - self.warmup, 1)
+        later = SCHEDULES[self.kind].factor(since, total, **self.settings)
+        return np.where(t < self.warmup, np.minimum((t + 1) / max(self.warmup, 1), 1), later)

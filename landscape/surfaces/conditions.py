@@ -1,0 +1,74 @@
+"""What all the runs of a race or a map have in common."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypedDict
+
+import numpy as np
+
+from landscape.errors import InputError
+from landscape.optim.base import CONVENTIONS, Convention, Optimizer
+from landscape.optim.schedules import Schedule
+from landscape.settings import Floats, Setting, choose, whole
+
+MOST_STEPS = 1_000_000
+NOISE = Setting("noise", 0, (0, 1e6), slider=(1e-3, 100), step=None)
+
+
+class Options(TypedDict, total=False):
+    """The keywords of `race` that swarms and maps take too."""
+
+    convention: Convention
+    schedule: Schedule | None
+    noise: float
+    seed: int
+
+
+@dataclass(frozen=True)
+class Conditions:
+    steps: int
+    convention: Convention = "lecture"
+    schedule: Schedule | None = None
+    noise: float = 0
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "steps", whole("steps", self.steps, 1, MOST_STEPS))
+        choose("convention", self.convention, CONVENTIONS)
+        NOISE.check("noise", self.noise)
+        whole("seed", self.seed, 0, 2**32 - 1)
+        if not isinstance(self.schedule, Schedule | None):
+            raise InputError("schedule must be a schedule, such as ls.Schedule('cosine')")
+
+    @property
+    def capacity(self) -> int:
+        """The length of an array is compiled in, so it is rounded up to a power of two."""
+        return max(512, 1 << self.steps.bit_length())
+
+    @cached_property
+    def factors(self) -> Floats:
+        """The schedule, padded with zeros."""
+        factors = np.zeros(self.capacity)
+        factors[: self.steps + 1] = (self.schedule or Schedule()).factors(self.steps)
+        return factors
+
+    @cached_property
+    def kicks(self) -> Floats:
+        """The noise on each update's gradient. A longer run begins with the same draws."""
+        if not self.noise:
+            return np.zeros((self.capacity, 2))
+        return self.noise * np.random.default_rng(self.seed).standard_normal((self.capacity, 2))
+
+
+def listed(optimizers: Iterable[Optimizer]) -> list[Optimizer]:
+    rules = list(optimizers) if isinstance(optimizers, Iterable) else [None]
+    if not all(isinstance(rule, Optimizer) for rule in rules):
+        raise InputError("optimizers must be a list such as [ls.GD(lr=0.01), ls.Adam(lr=0.1)]")
+    return rules
+
+
+def single(optimizer: Optimizer) -> Optimizer:
+    if not isinstance(optimizer, Optimizer):
+        raise InputError(f"expected an optimizer, such as ls.GD(lr=0.01), not {optimizer!r:.40}")
+    return optimizer

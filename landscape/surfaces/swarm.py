@@ -1,0 +1,62 @@
+"""Many runs of one rule from a cloud of starts."""
+
+from dataclasses import dataclass
+from typing import Unpack
+
+import jax
+import numpy as np
+from jax import Array
+from numpy.typing import ArrayLike
+
+from landscape.errors import InputError
+from landscape.optim.base import Convention, Optimizer
+from landscape.optim.loop import Moment, descend
+from landscape.settings import Floats, Setting, pair, whole
+from landscape.surfaces.conditions import Conditions, Options, single
+from landscape.surfaces.surface import Loss, Surface, checked
+
+SPREAD = Setting("spread", 0.05, (0, 1), slider=(0, 0.3), step=0.002)
+MOST_POSITIONS = 20_000_000
+BATCH = 100
+
+
+@dataclass(frozen=True, eq=False)
+class Swarm:
+    paths: Floats
+    """Indexed [particle, step]. A particle that diverges has values that are not finite."""
+
+
+def swarm(
+    surface: Surface,
+    start: ArrayLike,
+    steps: int,
+    optimizer: Optimizer,
+    particles: int = 300,
+    spread: float = SPREAD.default,
+    **options: Unpack[Options],
+) -> Swarm:
+    """Starts are Gaussian, with `spread` windows as their deviation. Each has its own noise."""
+    surface, rule, conditions = checked(surface), single(optimizer), Conditions(steps, **options)
+    if whole("particles", particles, 1, 100_000) * conditions.steps > MOST_POSITIONS:
+        raise InputError(f"particles times steps must be at most {MOST_POSITIONS:,}")
+    scatter = SPREAD.check("spread", spread) * surface.size
+    paths = []
+    for batch in range(-(-particles // BATCH)):
+        random = np.random.default_rng([conditions.seed, batch + 1])
+        starts = pair("start", start) + scatter * random.standard_normal((BATCH, 2))
+        kicks = np.zeros((conditions.capacity, BATCH, 2))
+        if conditions.noise:
+            kicks[:steps] = conditions.noise * random.standard_normal((steps, BATCH, 2))
+        moments = Moment(rule.lr * conditions.factors, kicks)
+        whole_paths = surface.run(_paths, rule, starts, moments, convention=conditions.convention)
+        paths.append(np.asarray(whole_paths)[:, : steps + 1])
+    return Swarm(np.concatenate(paths)[:particles])
+
+
+def _paths(
+    loss: Loss, rule: Optimizer, starts: Array, moments: Moment, convention: Convention
+) -> Array:
+    def one(start: Array, own: Moment) -> Array:
+        return descend(loss, rule, start, own, convention).params
+
+    return jax.vmap(one, in_axes=(0, Moment(None, 1)))(starts, moments)

@@ -1,0 +1,66 @@
+"""The parts of a page around the stage."""
+
+import streamlit as st
+
+from landscape.expressions.parse import LONGEST
+from landscape.scenes.scene import Page, Scene
+from landscape.stage.terrain import CURVE_NAMES, describe_point
+from landscape.surfaces.critical import critical_points
+from landscape.ui import sidebar, stage, widgets
+from landscape.ui.desk import Desk
+
+MOST_ROWS = 200
+
+
+def controls(page: Page) -> Desk:
+    """This visitor's desk, with their edits applied. The link is read once, on arrival."""
+    if "desk" not in st.session_state:
+        st.session_state.desk = Desk.from_link(st.query_params.to_dict(), page)
+    desk: Desk = st.session_state.desk
+    stage.take_edits(desk)
+    widgets.take_edits(desk)
+    sidebar.draw(desk, page)
+    return desk
+
+
+def heading(desk: Desk) -> None:
+    entry = desk.scene.entry
+    with st.container(key="heading", gap=None):
+        if desk.scene.formula is None:
+            st.markdown(f"**{entry.title}** $L = {entry.latex}$")
+            st.caption(entry.shows)
+            return
+        typed, mistake = desk.rejected or (desk.scene.formula, "")
+        box, shown = st.columns([2, 3], vertical_alignment="center")
+        box.text_input(
+            "Formula",
+            typed,
+            key=widgets.key(desk, "formula", typed),
+            label_visibility="collapsed",
+            placeholder=f"A loss in x and y, up to {LONGEST} characters",
+            icon=":material/function:",
+        )
+        shown.markdown(f"$L = {entry.latex}$")
+        with st.container(key="mistake" if mistake else "hint"):
+            st.text(
+                mistake
+                or "Use x and y, or w1 and w2; other letters become sliders. Enter applies it."
+            )
+
+
+def critical_table(scene: Scene) -> None:
+    surface = scene.terrain()
+    found = critical_points(surface)
+    rows = [" | ".join(describe_point(surface, p).values()) for p in found.points[:MOST_ROWS]]
+    with st.expander("Critical points in this window"):
+        if rows:
+            st.markdown("\n".join(["Kind | At | Loss | Eigenvalues", "-|-|-|-", *rows]))
+        if len(found.points) > MOST_ROWS:
+            st.markdown(f"These are the first {MOST_ROWS} of {len(found.points):,}.")
+        for curve in found.curves:
+            first, last = map(surface.describe, curve.positions[[0, -1]])
+            st.markdown(f"A {CURVE_NAMES[curve.kind]} from {first} to {last}.")
+        if not rows and not found.curves:
+            st.markdown("The search found none.")
+        if found.flat:
+            st.markdown("Part of the window is too flat to resolve, and nothing is marked there.")

@@ -1,0 +1,7 @@
+"""Every start, every rate, and every distance from a saddle at once."""
+
+from landscape.ui import page, stage
+
+desk = page.controls("maps")
+page.heading(desk)
+stage.draw(desk, "maps")

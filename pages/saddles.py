@@ -1,0 +1,8 @@
+"""One point, taken apart: its Hessian, its Taylor quadratic, and the way out."""
+
+from landscape.ui import page, stage
+
+desk = page.controls("saddles")
+page.heading(desk)
+stage.draw(desk, "saddles")
+page.critical_table(desk.scene)

@@ -1,0 +1,7 @@
+"""One optimizer's update, with the numbers of the step at the playhead."""
+
+from landscape.ui import page, stage
+
+desk = page.controls("update")
+page.heading(desk)
+stage.draw(desk, "update")
