@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from landscape.optim.base import RULES
+from landscape.optim.schedules import SCHEDULES
 from landscape.scenes.presets import PRESETS, presets_on
 from landscape.surfaces.catalogue import SURFACES
 
@@ -22,8 +23,16 @@ def defaults(settings):
     return ", ".join(f"{name}={setting.default:g}" for name, setting in settings.items())
 
 
+def in_symbols(line):
+    text = line.template.replace("^{n}", "ᵗ⁺¹").replace("{n}", "(t + 1)").replace("·", " ")
+    return re.sub("[{}′]", "", text) + (f", {line.note}" if line.note else "")
+
+
 def rule_row(rule):
-    lecture, pytorch = ("<br>".join(rule.equations[name]) for name in ("lecture", "pytorch"))
+    lecture, pytorch = (
+        "<br>".join(in_symbols(line) for line in rule.equations if other not in line.when)
+        for other in ("pytorch", "lecture")
+    )
     call = f"`{rule.__name__}({defaults(rule.settings)})`"
     return call, f"`{rule.name}`", lecture, "the same" if pytorch == lecture else pytorch
 
@@ -36,6 +45,10 @@ def surface_row(name, entry):
 
 TABLES = {
     "rules": table(("Python", "In links", "Lecture", "PyTorch"), *map(rule_row, RULES.values())),
+    "schedules": table(
+        ("Name", "Rate at update t", "Settings"),
+        *((f"`{name}`", s.equation, defaults(s.settings)) for name, s in SCHEDULES.items()),
+    ),
     "surfaces": table(
         ("Name", "Loss", "Shows", "Examples"), *map(surface_row, SURFACES, SURFACES.values())
     ),

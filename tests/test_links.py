@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from landscape.scenes.links import read_link, write_link
 from landscape.scenes.presets import OPENING, PRESETS
 
-# Links of format version 1 must open unchanged in every later release. Never edit this one.
+# Links of format version 1 must open unchanged in every later release. Never edit these.
 VERSION_1 = (
     "version=1&surface=bowl&settings.condition=12.5&settings.rotation=-30&start=-3.25,1e-05"
     "&steps=321&convention=pytorch&rate_scale=0.5"
@@ -17,6 +17,19 @@ VERSION_1 = (
     "&runs.3.rule=rmsprop&runs.3.on=1&runs.3.lr=0.05&runs.3.alpha=0.8"
     "&runs.4.rule=adam&runs.4.on=1&runs.4.lr=0.06&runs.4.beta1=0.7&runs.4.beta2=0.95"
     "&equal_axes=0&height=linear&view=3d"
+)
+
+
+VERSION_1_LABORATORY = (
+    "version=1&surface=formula&formula=a+x%C2%B2+%2B+b%7Cy%7C&window=3,9,-0.5,20"
+    "&settings.a=2&settings.b=-1&start=8,15&steps=40&convention=lecture&rate_scale=1"
+    "&runs.0.rule=nesterov&runs.0.on=1&runs.0.lr=0.02&runs.0.beta=0.5"
+    "&runs.1.rule=adam&runs.1.on=1&runs.1.lr=0.1&runs.1.bias_correction=0"
+    "&runs.2.rule=adamw&runs.2.weight_decay=0.3&runs.3.rule=radam"
+    "&runs.4.rule=newton&runs.5.rule=saddle-free"
+    "&schedule.kind=step&schedule.warmup=5&schedule.first=10&schedule.second=20"
+    "&noise=0.5&seed=9&particles=50&spread=0.1&focus=1&probe=4,10&angle=-30&reach=2&taylor=0"
+    "&layers=concave,field&map=sweep&equal_axes=0&height=log&view=2d"
 )
 
 
@@ -30,6 +43,15 @@ def test_a_version_1_link_opens_whole():
     assert set(parse_qsl(VERSION_1)) <= set(parse_qsl(write_link(scene)))
     assert scene.start == (-3.25, 1e-5)
     assert [run.optimizer.lr for run in scene.race().values()] == [0.015, 0.2, 0.025, 0.03]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_version_1_link_with_a_formula_opens_whole_in_any_order(order):
+    fields = parse_qsl(VERSION_1_LABORATORY)
+    scene, problems = read_link(dict(fields[::order]))
+    assert problems == []
+    assert set(fields) <= set(parse_qsl(write_link(scene)))
+    assert scene.terrain().loss((3, -4)) == 14
 
 
 @pytest.mark.parametrize("name", PRESETS)
@@ -84,10 +106,21 @@ def test_a_link_cut_anywhere_says_so(length):
     assert read(VERSION_1[:length])[1]
 
 
-FIELDS = st.sampled_from([*dict(parse_qsl(VERSION_1)), "runs", "runs.0", "settings", "start.0", ""])
+FIELDS = st.sampled_from(
+    [
+        *dict(parse_qsl(VERSION_1_LABORATORY)),
+        "window.0",
+        "runs",
+        "runs.0",
+        "settings",
+        "start.0",
+        "",
+    ]
+)
 
 
 @given(st.dictionaries(FIELDS | st.text(), st.text() | st.floats().map(str), max_size=5))
-def test_any_damage_leaves_a_scene_that_its_own_link_reproduces(damage):
-    scene, _ = read_link(dict(parse_qsl(VERSION_1)) | damage)
+@pytest.mark.parametrize("link", [VERSION_1, VERSION_1_LABORATORY], ids=["plain", "formula"])
+def test_any_damage_leaves_a_scene_that_its_own_link_reproduces(link, damage):
+    scene, _ = read_link(dict(parse_qsl(link)) | damage)
     assert read(write_link(scene)) == (scene, [])

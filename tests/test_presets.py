@@ -3,8 +3,10 @@
 import numpy as np
 import pytest
 
+import landscape as ls
 from landscape.scenes.presets import PRESETS, presets_on
-from landscape.surfaces.catalogue import SURFACES
+from landscape.scenes.scene import TITLES
+from landscape.stage.anatomy import dissect
 
 CLAIMS = {}
 
@@ -143,14 +145,15 @@ def roll_through(scene):
     assert [round(run.outcome.position[0]) for run in runs(scene)] == [0, 4, 0]
 
 
+def count_bursts(scene):
+    wide = np.flatnonzero(np.abs(runs(scene)[0].path[50:, 1]) > 0.02)
+    return len(wide) and 1 + (np.diff(wide) > 10).sum()
+
+
 @claim
 def bursts(scene):
-    def count(scene):
-        wide = np.flatnonzero(np.abs(runs(scene)[0].path[50:, 1]) > 0.02)
-        return len(wide) and 1 + (np.diff(wide) > 10).sum()
-
-    assert count(scene) == 4
-    assert count(scene.edited("convention", "pytorch")) == 0
+    assert count_bursts(scene) == 4
+    assert count_bursts(scene.edited("convention", "pytorch")) == 0
 
 
 @claim
@@ -167,10 +170,208 @@ def sharp_and_flat(scene):
     assert [round(run.outcome.position[0], 1) for run in runs(scene)] == [-1, 1.5]
 
 
+@claim
+def bouncing(scene):
+    arrived, bouncing = runs(scene)
+    assert np.ptp(bouncing.loss[-50:]) < 1e-6 > np.ptp(arrived.loss[-50:]) / 10
+    assert np.hypot(*bouncing.gradient[-1]) > 49 > 1e4 * np.hypot(*arrived.gradient[-1])
+    assert kinds(scene) == ["minimum", "oscillating"]
+
+
+@claim
+def too_much_momentum(scene):
+    settled = [
+        int(np.flatnonzero(run.loss >= 1e-3)[-1]) + 1 for run in runs(scene.edited("steps", 2000))
+    ]
+    assert settled == [116, 53, 99, 1065]
+    gd, half, most, _ = [run.outcome.step for run in runs(scene)]
+    assert half < most < gd
+    assert kinds(scene)[3] == "oscillating"
+
+
+@claim
+def decay_settles(scene):
+    for seed in (1, 2, 3):
+        noisy = scene.edited("seed", seed)
+        [decayed], [constant] = runs(noisy), runs(noisy.edited("schedule.kind", "constant"))
+        assert decayed.loss[-200:].mean() < constant.loss[-200:].mean() / 10
+
+
+@claim
+def momentum_smooths(scene):
+    for seed in (1, 2, 3):
+        raced = runs(scene.edited("seed", seed))
+        gd, slow, same = [np.hypot(*run.step[200:].T).mean() for run in raced]
+        assert 3 * slow < gd < same / 1.5
+        assert raced[1].loss[200:].mean() < 1.5 * raced[0].loss[200:].mean()
+
+
+@claim
+def warm_up(scene):
+    assert runs(scene)[0].loss[-1] < 1e-3
+    assert kinds(scene.edited("schedule.warmup", 0)) == ["diverged"]
+
+
+@claim
+def decay_cures_bursts(scene):
+    assert count_bursts(scene) == 0
+    assert count_bursts(scene.edited("schedule.kind", "constant")) == 4
+
+
+@claim
+def newton(scene):
+    assert kinds(scene) == ["saddle", "minimum", "minimum"]
+
+
+@claim
+def swarm(scene):
+    [rule] = scene.optimizers.values()
+    paths = ls.swarm(scene.terrain(), scene.start, scene.steps, rule, 400, scene.spread).paths
+    assert np.median(np.hypot(*paths.T).min(axis=0)) < 0.5
+    assert 0.4 < (paths[:, -1, 0] > 0).mean() < 0.6
+    assert np.median(paths[:, -1].prod(axis=1)) == pytest.approx(1, abs=0.01)
+
+
+@claim
+def your_formula(scene):
+    def wells(tilt):
+        points = ls.critical_points(scene.edited("settings.a", tilt).terrain()).points
+        return sum(point.kind == "minimum" for point in points)
+
+    assert [wells(0.3), wells(1.5), wells(1.6)] == [2, 2, 1]
+
+
+@claim
+def origin(scene):
+    shown = dissect(scene)
+    assert shown["hessian"] == ["0", "−2", "−2", "0"]
+    assert [value for value, _ in shown["eigenpairs"]] == ["−2", "+2"]
+    assert dissect(scene.edited("probe", [0.5, 0]))["verdict"].startswith("Not a critical point")
+
+
+@claim
+def valley_floor(scene):
+    shown = dissect(scene)
+    assert (shown["loss"], shown["equation"]) == ("0", "λ² − 4λ = 0")
+    assert shown["eigenpairs"] == [["0", "(0.707, −0.707)"], ["+4", "(0.707, 0.707)"]]
+
+
+@claim
+def small_steps_only(scene):
+    *_, real, predicted = dissect(scene)["step"]
+    assert real - 1 == pytest.approx(predicted - 1, rel=0.03)
+    assert predicted - 1 == pytest.approx(-(scene.reach**2))
+    assert dissect(scene.edited("reach", 8**0.5))["step"][2:] == pytest.approx([9, -7])
+
+
+@claim
+def minimum_in_a_slice(scene):
+    assert dissect(scene)["cut"]["true"].min() == 1
+    assert "a minimum, yet it is a saddle" in dissect(scene)["alongCut"]
+    assert dissect(scene.edited("angle", 45))["cut"]["true"].min() < 0.5
+
+
+@claim
+def exactly_quadratic(scene):
+    cut = dissect(scene.edited("reach", 3))["cut"]
+    np.testing.assert_allclose(cut["true"], cut["taylor"], atol=1e-12)
+
+
+@claim
+def zero_hessian(scene):
+    monkey, bowl = dissect(scene), dissect(scene.edited("surface", "quartic"))
+    assert monkey["hessian"] == bowl["hessian"] == ["0"] * 4
+    assert monkey["verdict"] == bowl["verdict"]
+    assert monkey["cut"]["true"].min() < 0 == bowl["cut"]["true"].min()
+
+
+@claim
+def weighted_past(scene):
+    def gain(scene):
+        """How much of the gradients' weighted size survives in their weighted sum."""
+        [run], beta = runs(scene), scene.runs[0].beta
+        weights = -0.02 * beta ** np.arange(20)[::-1, None]
+        np.testing.assert_allclose(run.state["momentum"][19], (weights * run.gradient[:20]).sum(0))
+        return np.abs(run.state["momentum"][19]) / np.abs(weights * run.gradient[:20]).sum(0)
+
+    assert gain(scene)[0] == pytest.approx(1)
+    assert gain(scene)[1] < 0.5 < gain(scene.edited("runs.0.beta", 0.01))[1]
+
+
+@claim
+def rate_per_coordinate(scene):
+    [mean], [total] = runs(scene), runs(scene.edited("convention", "pytorch"))
+    np.testing.assert_allclose(mean.step[0], [0.1, -0.1])
+    assert (np.diff(mean.state["sigma"], axis=0) < 0).all()
+    assert (np.diff(total.state["sigma"], axis=0) >= 0).all()
+
+
+@claim
+def brake_and_recover(scene):
+    rate = runs(scene)[0].state["rate"][:, 0]
+    np.testing.assert_allclose([rate[0], rate.min(), rate[-1]], [1, 1 / 35, 1], rtol=0.2)
+    unforgetting = runs(scene.edited("runs", [{"rule": "adagrad", "lr": 0.05}]))[0]
+    assert unforgetting.state["rate"][-1, 0] < 0.2
+
+
+@claim
+def bias_correction(scene):
+    on, off = [run.step[:, 0] / 0.01 for run in runs(scene)]
+    np.testing.assert_allclose(on, 1, rtol=1e-6)
+    assert (off[0].round(1), off.max().round(1)) == (3.2, 6.6)
+
+
+@claim
+def basins(scene):
+    surface = scene.terrain()
+    stable = np.concatenate([curves.stable for curves in ls.saddle_curves(surface)])
+
+    def borders_astray(rule):
+        found = ls.start_map(surface, rule, scene.steps, 64)
+        rows, columns = np.nonzero(found.place[:, 1:] != found.place[:, :-1])
+        borders = np.stack([found.x[columns], found.y[rows]], axis=-1)
+        return (np.linalg.norm(borders[:, None] - stable, axis=-1).min(axis=1) > 0.25).mean()
+
+    assert borders_astray(scene.optimizers[0]) == 0
+    assert borders_astray(scene.optimizers[1]) > 0.3
+
+
+@claim
+def slow_starts(scene):
+    found = ls.start_map(scene.terrain(), scene.optimizers[0], scene.steps, 64)
+    off_curve = np.abs(found.x + found.y[:, None])
+    assert off_curve[found.steps > np.nanquantile(found.steps, 0.97)].max() < 0.15
+
+
+@claim
+def stability_boundary(scene):
+    found = ls.momentum_map(scene.terrain(), scene.start, scene.steps)
+    assert np.isnan(found.steps[found.x > found.boundary[:, None]]).all()
+    assert np.isfinite(found.steps[:, found.x > 0.04]).any()
+    assert 1.9 < found.boundary[-1] / found.boundary[0] < 2
+
+
+@claim
+def fair_tuning(scene):
+    sweep = ls.rate_sweep(scene.terrain(), scene.start, scene.steps, scene.optimizers.values())
+    gd, momentum, *adaptive = sweep.steps[:, sweep.rates.tolist().index(0.01)]
+    assert momentum < gd
+    assert np.isnan(adaptive).all()
+    assert np.nanmin(sweep.steps, axis=1).argmin() >= 2
+
+
+@claim
+def escape_time(scene):
+    times = ls.escape_times(scene.terrain(), scene.start, scene.steps, scene.optimizers.values())
+    gd, momentum, adam = np.polyfit(-np.log10(times.distances), times.steps.T, 1)[0]
+    assert gd == pytest.approx(np.log(10) / np.log(1.06), rel=0.01)
+    assert gd / 3 > momentum > 10 * abs(adam)
+
+
 @pytest.mark.parametrize("name", PRESETS)
 def test_a_preset_shows_what_its_note_says(name):
     CLAIMS[name](PRESETS[name].scene)
 
 
 def test_every_surface_has_a_preset():
-    assert all(presets_on(name) for name in SURFACES)
+    assert all(PRESETS[presets_on(name)[0]].page == "race" for name in TITLES)

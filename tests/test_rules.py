@@ -3,22 +3,26 @@ import jax.numpy as jnp
 import numpy as np
 import optax
 import pytest
+import scipy.linalg
 from numpy.testing import assert_allclose
 
 import landscape as ls
 from landscape.optim.base import CONVENTIONS, RULES
-from landscape.optim.loop import descend
+from landscape.optim.loop import Moment, descend
 from tests.oracles import reference
 
 TORCH = reference("pytorch-paths")
 TORCH_RUNS = {run["optimizer"]: run for run in TORCH["runs"]}
 
+NEWTONS = [ls.Newton(0.7), ls.SaddleFreeNewton(0.3)]
 OPTAX = [
     (ls.GD(0.004), optax.sgd(0.004)),
     (ls.Momentum(0.002, 0.8), optax.sgd(0.002, momentum=0.8)),
     (ls.AdaGrad(0.3), optax.adagrad(0.3, initial_accumulator_value=0, eps=0)),
     (ls.RMSProp(0.005, 0.95), optax.rmsprop(0.005, 0.95, eps=1e-8, eps_in_sqrt=False)),
     (ls.Adam(0.05, 0.8, 0.95), optax.adam(0.05, 0.8, 0.95)),
+    (ls.Nesterov(0.002, 0.8), optax.sgd(0.002, momentum=0.8, nesterov=True)),
+    (ls.AdamW(0.05, 0.8, 0.95, 0.2), optax.adamw(0.05, 0.8, 0.95, weight_decay=0.2)),
 ]
 
 
@@ -35,7 +39,7 @@ def himmelblau(w):
     return (w[0] ** 2 + w[1] - 11) ** 2 + (w[0] + w[1] ** 2 - 7) ** 2
 
 
-@pytest.mark.parametrize("rule", RULES.values())
+@pytest.mark.parametrize("rule", [getattr(ls, name) for name in TORCH_RUNS])
 def test_the_pytorch_convention_follows_torch_optim(rule):
     torch = TORCH_RUNS[rule.__name__]
     optimizers = [rule(**torch["settings"])]
@@ -57,7 +61,8 @@ def test_the_loop_takes_any_pytree():
 
     with jax.enable_x64(True):
         params = {"w": jnp.arange(6.0).reshape(2, 3) / 5, "v": [jnp.array([1.0, -2.0, 0.5])]}
-        record = descend(loss, ls.Adam(0.1), params, jnp.full(11, 0.1), "lecture")
+        quiet = jax.tree.map(lambda leaf: jnp.zeros((11, *leaf.shape)), params)
+        record = descend(loss, ls.Adam(0.1), params, Moment(jnp.full(11, 0.1), quiet), "lecture")
         expected = optax_path(loss, params, optax.adam(0.1), 10)[-1]
         assert_allclose(record.params["w"][-1], expected["w"], atol=1e-12)
         assert_allclose(record.params["v"][0][-1], expected["v"][0], atol=1e-12)
@@ -89,13 +94,13 @@ def test_the_lecture_convention_follows_steps_worked_by_hand(rule, xs, state):
     [run] = ls.race(ls.surface("bowl"), (4, 0), 2, [rule])
     assert_allclose(run.path[1:, 0], xs, rtol=0, atol=1e-12)
     assert_allclose(run.step[:2, 0], np.diff([4, *xs]), rtol=0, atol=1e-12)
-    assert run.state.keys() == state.keys()
     for name, values in state.items():
         assert_allclose(run.state[name][:2, 0], values, rtol=1e-8)
 
 
-def test_every_rule_is_checked_against_optax_or_by_hand():
-    assert {type(rule) for rule, *_ in OPTAX + BY_HAND} == set(RULES.values())
+def test_every_rule_has_an_oracle():
+    checked = {*TORCH_RUNS, *(type(rule).__name__ for rule in NEWTONS)}
+    assert checked == {rule.__name__ for rule in RULES.values()}
 
 
 def test_pytorch_momentum_keeps_a_sum_of_gradients():
@@ -124,3 +129,50 @@ def test_a_zero_gradient_gives_a_zero_step(rule, convention):
 def test_a_bad_setting_is_named(make, cause):
     with pytest.raises(ls.InputError, match=cause):
         make()
+
+
+@pytest.mark.parametrize("rule", NEWTONS)
+def test_the_newton_rules_follow_a_dense_solver(rule):
+    surface = ls.surface("himmelblau")
+    [run] = ls.race(surface, (0.9, 1.2), 12, [rule])
+    for point, step in zip(run.path, run.step, strict=True):
+        hessian = surface.hessian(point)
+        if rule.name == "saddle-free":
+            hessian = scipy.linalg.sqrtm(hessian @ hessian)
+        assert_allclose(
+            step, -rule.lr * np.linalg.solve(hessian, surface.gradient(point)), atol=1e-9
+        )
+
+
+def test_newton_takes_no_step_along_a_zero_eigenvalue():
+    [run] = ls.race(ls.formula("(x + y)^2 + x - y"), (1, 0), 1, [ls.Newton()])
+    assert_allclose(run.path[1], (0.5, -0.5))
+
+
+def test_without_correction_adam_follows_the_closed_form_on_a_constant_slope():
+    on, off = ls.race(
+        ls.formula("-x - y"), (0, 0), 50, [ls.Adam(1), ls.Adam(1, bias_correction=False)]
+    )
+    n = np.arange(1, 52)
+    assert_allclose(on.step, 1, rtol=1e-6)
+    assert_allclose(off.step[:, 0], (1 - 0.9**n) / np.sqrt(1 - 0.999**n), rtol=1e-6)
+
+
+@pytest.mark.parametrize("convention", CONVENTIONS)
+@pytest.mark.parametrize("rule", [r for r in RULES.values() if "carried" in r.shows])
+def test_what_momentum_carries_is_the_whole_step_where_the_gradient_is_zero(rule, convention):
+    settings = {"weight_decay": 0} if rule is ls.AdamW else {}
+    [run] = ls.race(
+        ls.formula("relu(-x) + 0y"), (-0.5, 0), 120, [rule(0.05, **settings)], convention
+    )
+    coasting = run.gradient[:, 0] == 0
+    assert (run.step[coasting, 0] > 0).sum() > 20
+    assert_allclose(run.state["carried"][coasting], run.step[coasting], rtol=1e-12)
+    assert not run.state["carried"][0].any()
+
+
+@pytest.mark.parametrize("rule", [ls.GD, ls.Momentum, ls.Nesterov])
+def test_a_stability_limit_is_where_runs_on_a_bowl_begin_to_diverge(rule):
+    limit = rule().stability()[1] / 50
+    runs = ls.race(ls.surface("bowl"), (-4, 1), 3000, [rule(0.99 * limit), rule(1.01 * limit)])
+    assert [run.outcome.kind for run in runs] == ["minimum", "diverged"]

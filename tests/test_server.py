@@ -22,10 +22,12 @@ def ask(connection, message):
     connection.send(message if isinstance(message, str | bytes) else json.dumps(message))
     reply = connection.recv(timeout=60)
     end = 4 + int.from_bytes(reply[:4], "little")
-    floats = np.frombuffer(reply[end:], "<f8")
 
     def arrays(part):
-        return floats[part["floats"][0] :][: part["floats"][1]] if "floats" in part else part
+        if "array" not in part:
+            return part
+        kind, offset, count = part["array"]
+        return np.frombuffer(reply, f"<{kind}", count, end + offset)
 
     return json.loads(reply[4:end], object_hook=arrays)
 
@@ -53,6 +55,9 @@ def test_a_preview_is_the_race_of_the_python_interface(address):
         ({"scene": SCENE | {"steps": 10**9}}, "steps: should be less than or equal to 5000"),
         ({"scene": SCENE | {"runs": SCENE["runs"] * 2}}, "runs: Tuple should have at most 8"),
         ({"scene": SCENE | {"start": [float("nan"), 0]}}, "start.0: should be a finite number"),
+        ({"scene": SCENE | {"particles": 10**6}}, "particles: should be less than or equal to"),
+        ({"scene": SCENE | {"formula": "x"}}, "formula: it belongs to the surface 'formula'"),
+        ({"scene": SCENE, "page": "admin"}, "page: should be 'race'"),
         ({"scene": SCENE | {"surface": "../etc"}}, "surface: there is no surface"),
         ({"scene": SCENE | {"runs": [{"rule": "gd", "lr": 1e99}]}}, "runs.0: lr must be between"),
     ],

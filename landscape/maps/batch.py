@@ -20,15 +20,27 @@ MOST_UPDATES = 2_000_000_000
 
 
 class Summary(NamedTuple):
+    """What is kept of a run. A watcher fills the fields that it needs, which start at zero."""
+
     end: Any
     loss: Any
     step: Any
-    """What this counts is up to the watcher."""
     farthest: Any
+    early: Any
+    late: Any
+    last: Any
 
 
 Watcher = Callable[[Summary, Array, Record, Array], Summary]
-"""Takes the summary so far, the step, its record, and four numbers that describe the goal."""
+"""Takes the summary up to the step before, the step, its record, and four numbers of its own."""
+
+
+def over_its_tail(so_far: Summary, t: Array, record: Record, goal: Array) -> Summary:
+    """Measures its steps after goal[0] and after goal[1], in windows of size goal[2:]."""
+    stride = _distance(record, so_far.end, goal[2], goal[3])
+    early = jnp.maximum(so_far.early, stride * ((t > goal[0]) & (t <= goal[1])))
+    late = jnp.maximum(so_far.late, stride * (t > goal[1]))
+    return so_far._replace(early=early, late=late, last=stride)
 
 
 def until_it_stays(so_far: Summary, t: Array, record: Record, goal: Array) -> Summary:
@@ -36,19 +48,18 @@ def until_it_stays(so_far: Summary, t: Array, record: Record, goal: Array) -> Su
     distance = _distance(record, goal, goal[2], goal[3])
     farthest = jnp.maximum(so_far.farthest, distance)
     step = jnp.where(distance <= nearness(farthest), so_far.step, t + 1)
-    return Summary(record.params, record.loss, step, farthest)
+    return so_far._replace(step=step, farthest=farthest)
 
 
 def until_loss_stays_below(so_far: Summary, t: Array, record: Record, goal: Array) -> Summary:
     step = jnp.where(record.loss <= goal[0], so_far.step, t + 1)
-    return Summary(record.params, record.loss, step, so_far.farthest)
+    return so_far._replace(step=step, loss=record.loss)
 
 
 def until_it_leaves(so_far: Summary, t: Array, record: Record, goal: Array) -> Summary:
     """Counts to its first step outside the circle of radius goal[2] around goal[:2]."""
     farthest = jnp.maximum(so_far.farthest, _distance(record, goal, goal[2], goal[2]))
-    step = jnp.where(farthest <= 1, t + 1, so_far.step)
-    return Summary(record.params, record.loss, step, farthest)
+    return so_far._replace(step=jnp.where(farthest <= 1, t + 1, so_far.step), farthest=farthest)
 
 
 def _distance(record: Record, goal: Array, width: Array, height: Array) -> Array:
@@ -99,8 +110,8 @@ def _many(
             lambda t: Moment(own.lr * factors[t], tuple(kicks[t])),
             convention,
             count,
-            lambda so_far, t, record: watcher(so_far, t, record, goal),
-            Summary(tuple(start), zero, zero, zero),
+            lambda so_far, t, record: watcher(so_far, t, record, goal)._replace(end=record.params),
+            Summary(tuple(start), *[zero] * 6),
         )
 
     summary = jax.vmap(one)(*rows)

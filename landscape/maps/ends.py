@@ -8,13 +8,13 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.spatial import KDTree
 
-from landscape.maps.batch import run_many, until_it_stays
+from landscape.maps.batch import over_its_tail, run_many, until_it_stays
 from landscape.optim.base import Optimizer
 from landscape.optim.rules import Momentum
 from landscape.settings import Floats, pair, whole
-from landscape.surfaces.conditions import Conditions, Options, single
+from landscape.surfaces.conditions import Conditions, Options, loss_at_start, single
 from landscape.surfaces.critical import CriticalCurve, CriticalPoint, critical_points
-from landscape.surfaces.outcome import stayed
+from landscape.surfaces.outcome import keeps_bouncing, stayed, tail_length
 from landscape.surfaces.settle import settle
 from landscape.surfaces.surface import Surface, checked
 
@@ -73,6 +73,7 @@ def momentum_map(
 ) -> MomentumMap:
     """A run of momentum for each of 96 rates and 50 values of β."""
     origin, found = pair("start", start), critical_points(surface)
+    loss_at_start(surface, origin)
     minima = [point.position for point in found.points if point.kind == "minimum"]
     nearest = min(minima, key=lambda at: float(surface.distance(at, origin)), default=origin)
     curvature = np.abs(np.nan_to_num(surface.hessian(nearest))).sum(axis=1).max() or 1.0
@@ -116,8 +117,11 @@ def _ends(
     y: Floats,
 ) -> Ends:
     """Runs twice: once to learn where each run ends, and again to time its arrival there."""
-    goals = np.tile([*surface.corner, *surface.size], (len(starts), 1))
-    end = run_many(surface, rule, conditions, starts, varied, until_it_stays, goals).end
+    strides = tail_length(conditions.steps + 1) - 1
+    first = conditions.steps - strides
+    goals = np.tile([first, first + strides // 2, *surface.size], (len(starts), 1))
+    tail = run_many(surface, rule, conditions, starts, varied, over_its_tail, goals)
+    end = tail.end
     places, place = locate(surface, end)
     minimum = np.zeros(len(starts), bool)
     for i, known in enumerate(places):
@@ -129,6 +133,7 @@ def _ends(
             goals[here, :2] = settle(surface, end[here], batch=1024)
     step = run_many(surface, rule, conditions, starts, varied, until_it_stays, goals).step
     settled = (place >= 0) & stayed(step, conditions.steps, minimum)
+    settled &= ~keeps_bouncing(tail.early, tail.late, tail.last)
     shape = len(y), len(x)
     steps = np.where(settled, step, np.nan).reshape(shape)
     return Ends(x, y, end.reshape(*shape, 2), places, place.reshape(shape), steps)

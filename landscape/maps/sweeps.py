@@ -11,7 +11,7 @@ from landscape.errors import InputError
 from landscape.maps.batch import run_many, until_it_leaves, until_loss_stays_below
 from landscape.optim.base import Optimizer
 from landscape.settings import Floats, pair
-from landscape.surfaces.conditions import Conditions, Options, listed
+from landscape.surfaces.conditions import Conditions, Options, listed, loss_at_start
 from landscape.surfaces.critical import CriticalPoint, critical_points
 from landscape.surfaces.surface import Surface, checked
 from landscape.surfaces.survey import survey
@@ -58,9 +58,10 @@ def rate_sweep(
         listed(optimizers),
         Conditions(steps, **options),
     )
-    marked = [point.loss for point in critical_points(checked(surface)).points]
+    first = loss_at_start(checked(surface), origin)
+    marked = [point.loss for point in critical_points(surface).points]
     lowest = min([survey(surface).lowest, *marked])
-    goal = lowest + REMAINING * (surface.loss(origin) - lowest)
+    goal = lowest + REMAINING * (first - lowest)
     starts, varied = np.tile(origin, (len(RATES), 1)), {"lr": RATES}
     runs = [
         run_many(surface, rule, conditions, starts, varied, until_loss_stays_below, goal)

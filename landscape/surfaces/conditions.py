@@ -11,6 +11,7 @@ from landscape.errors import InputError
 from landscape.optim.base import CONVENTIONS, Convention, Optimizer
 from landscape.optim.schedules import Schedule
 from landscape.settings import Floats, Setting, choose, whole
+from landscape.surfaces.surface import Surface
 
 MOST_STEPS = 1_000_000
 NOISE = Setting("noise", 0, (0, 1e6), slider=(1e-3, 100), step=None)
@@ -72,3 +73,9 @@ def single(optimizer: Optimizer) -> Optimizer:
     if not isinstance(optimizer, Optimizer):
         raise InputError(f"expected an optimizer, such as ls.GD(lr=0.01), not {optimizer!r:.40}")
     return optimizer
+
+
+def loss_at_start(surface: Surface, start: Floats) -> float:
+    if not np.isfinite(loss := surface.loss(start)):
+        raise InputError(f"the loss is not a finite number at the start {surface.describe(start)}")
+    return loss

@@ -52,6 +52,7 @@ def _follow(surface: Surface, points: Floats, uphill: Floats) -> list[Floats]:
     """Each stride solves the flow of the local quadratic exactly, which suits a stiff valley."""
     arms = [[point.copy()] for point in points]
     going, before = np.arange(len(points)), np.full(len(points), -np.inf)
+    steepest = np.zeros(len(points))
     for _ in range(MOST_STRIDES):
         loss, gradient, hessian = surface.derivatives(points[going])
         sign = uphill[going]
@@ -67,6 +68,9 @@ def _follow(surface: Surface, points: Floats, uphill: Floats) -> list[Floats]:
         alive = (longest >= 0) & (sizes[rows, longest] > STRIDE / 100)
         alive &= (sign * loss > before[going]) & (surface.beyond(points[going]) < 0)
         before[going] = sign * loss
+        # Once the slope is spent the arm has arrived, and what follows would be rounding error.
+        steepest[going] = np.maximum(steepest[going], length(gradient))
+        alive &= length(gradient) > 1e-4 * steepest[going]
         points[going[alive]] += moves[rows, longest][alive]
         going = going[alive]
         for arm in going:

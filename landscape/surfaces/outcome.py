@@ -44,7 +44,7 @@ class Journey(NamedTuple):
 
     @property
     def tail(self) -> Floats:
-        return self.path[-max(21, len(self.path) // 5) :]
+        return self.path[-tail_length(len(self.path)) :]
 
 
 @np.errstate(all="ignore")
@@ -105,9 +105,8 @@ def _oscillating(
     half = len(strides) // 2
     early, late = strides[:half].max(), strides[half:].max()
     swing = surface.distance(tail[half:], tail[half:].mean(axis=0)).max()
-    lasting = late > 0.9 * early
     arrived = _arrival(surface, journey.path, at_end) is not None
-    if swing < VISIBLE_SWING / 2 or (arrived and not (lasting and strides[-1] > late / 10)):
+    if swing < VISIBLE_SWING / 2 or (arrived and not keeps_bouncing(early, late, strides[-1])):
         return None
 
     verb = "Jittering" if journey.noisy else "Oscillating"
@@ -167,6 +166,15 @@ def _arrival(surface: Surface, path: Floats, site: Site | None) -> int | None:
     distance = surface.distance(path, site.position)
     step = _since(distance <= nearness(distance.max()))
     return step if stayed(step, len(path) - 1, site.kind == "minimum") else None
+
+
+def tail_length(points: int) -> int:
+    return min(points, max(21, points // 5))
+
+
+def keeps_bouncing(early: Any, late: Any, last: Any) -> Any:
+    """From the longest step in each half of the tail, and the last step."""
+    return (late > VISIBLE_SWING) & (late > 0.9 * early) & (last > late / 10)
 
 
 def nearness(farthest: Any) -> Any:

@@ -7,12 +7,11 @@ import jax
 import numpy as np
 from numpy.typing import ArrayLike
 
-from landscape.errors import InputError
 from landscape.optim.base import Convention, Optimizer
 from landscape.optim.loop import Moment, Record, descend
 from landscape.optim.schedules import Schedule
 from landscape.settings import Floats, pair
-from landscape.surfaces.conditions import Conditions, listed
+from landscape.surfaces.conditions import Conditions, listed, loss_at_start
 from landscape.surfaces.outcome import Journey, Outcome, judge
 from landscape.surfaces.surface import Surface, checked
 
@@ -55,6 +54,7 @@ def race(
     """
     surface, origin, rules = checked(surface), pair("start", start), listed(optimizers)
     conditions = Conditions(steps, convention, schedule, noise, seed)
+    loss_at_start(surface, origin)
     records = [_record(surface, rule, origin, conditions) for rule in rules]
     journeys = [_finite_part(*both, conditions) for both in zip(rules, records, strict=True)]
     outcomes = judge(surface, journeys)
@@ -64,8 +64,6 @@ def race(
 def _record(surface: Surface, rule: Optimizer, start: Floats, conditions: Conditions) -> Record:
     moments = Moment(rule.lr * conditions.factors, conditions.kicks)
     record = surface.run(descend, rule, start, moments, convention=conditions.convention)
-    if not np.isfinite(record.loss[0]):
-        raise InputError(f"the loss is not a finite number at the start {surface.describe(start)}")
     return jax.tree.map(lambda rows: rows[: conditions.steps + 1], record)
 
 

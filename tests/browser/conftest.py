@@ -25,12 +25,12 @@ def visit(browser, address):
     """Opens the app. A script error or a request to another host fails the test."""
     visitors = []
 
-    def open_page(query="", at=address, prepare=None, **options):
+    def open_page(query="", at=address, path="", prepare=None, **options):
         page = browser.new_page(**{"viewport": PROJECTOR, **options})
         if prepare:
             prepare(page)
         visitors.append(Visitor(page, at))
-        return visitors[-1].open(query)
+        return visitors[-1].open(f"{path}?{query}")
 
     yield open_page
     for visitor in visitors:

@@ -84,7 +84,7 @@ def test_a_row_shows_the_equation_in_force_and_the_state_at_the_playhead(visit):
     visitor.seek(1)
     row = visitor.row("AdaGrad")
     # Gradients of 4 and then 3: their root mean square is 3.536, and their root sum 5.
-    expect(row).to_contain_text("mean of all g²")
+    expect(row).to_contain_text("the mean of all g²")
     expect(row.get_by_role("row", name="σ").get_by_role("cell")).to_have_text(["3.536", "0"])
     visitor.page.get_by_text("PyTorch", exact=True).click()
     expect(row).to_contain_text("sum of all g²")

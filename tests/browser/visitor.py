@@ -23,8 +23,8 @@ class Visitor:
         page.on("pageerror", lambda error: self.errors.append(str(error)))
         page.on("request", lambda request: self.requests.append(request.url))
 
-    def open(self, query):
-        self.page.goto(f"{self.address}/?{query}")
+    def open(self, link):
+        self.page.goto(f"{self.address}/{link}")
         self.settle()
         return self
 
@@ -117,6 +117,10 @@ class Visitor:
         pixels = pixels[((pixels >= corner) & (pixels <= corner + size)).all(axis=1)]
         assert len(pixels), f"nothing of colour {color} is drawn"
         return pixels.mean(axis=0)
+
+    def color_at(self, pixel):
+        clip = {"x": int(pixel[0]), "y": int(pixel[1]), "width": 1, "height": 1}
+        return "#" + Image.open(io.BytesIO(self.page.screenshot(clip=clip))).tobytes()[:3].hex()
 
     def ball(self, rule):
         """Where a run's ball is drawn. At a radius of 5, only a ball is solid enough."""

@@ -90,7 +90,7 @@ function dressed({ data: [trace], layout }, view, [width, height], theme) {
     height,
     margin: { l: 0, r: 0, t: 0, b: 0, autoexpand: false },
     paper_bgcolor: "rgba(0,0,0,0)",
-    plot_bgcolor: "rgba(0,0,0,0)",
+    plot_bgcolor: theme.mask,
     font: { family: theme.font, size: 13, color: theme.muted },
     hovermode: false,
   });

@@ -26,7 +26,7 @@ function drawBands(pen, terrain, { x, y, width, height }, theme) {
   }
   const canvas = h("canvas", { width: PIXELS, height: PIXELS });
   canvas.getContext("2d")?.putImageData(image, 0, 0);
-  pen.fillStyle = theme.paper;
+  pen.fillStyle = theme.mask;
   pen.fillRect(x, y, width, height);
   pen.drawImage(canvas, x, y, width, height);
 }
@@ -46,6 +46,7 @@ function drawTiles(pen, terrain, view, eye, theme) {
   pen.strokeStyle = theme.contour;
   for (const v of farFirst(eye[1])) {
     for (const u of columns) {
+      if (Number.isNaN(ground(u, v))) continue;
       pen.beginPath();
       for (const [a, b] of [
         [u - half, v - half],

@@ -12,6 +12,7 @@ const THEMES = {
       [250, 252, 254],
     ],
     contour: "#93aac4",
+    mask: "#e3d5c0",
   },
   dark: {
     paper: "#10151d",
@@ -23,6 +24,7 @@ const THEMES = {
       [70, 89, 116],
     ],
     contour: "#5d7394",
+    mask: "#4a3a2a",
   },
 };
 

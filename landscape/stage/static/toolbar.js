@@ -64,14 +64,15 @@ export class Toolbar {
     const caveats = [
       scene.equal_axes ? "" : "Axis scales are not equal.",
       solid && terrain.compressed ? "Heights are on a log scale." : "",
-      terrain.masked ? "Blank: undefined, kink or pole." : "",
+      solid && terrain.masked ? "Gaps: undefined, kink or pole." : "",
     ];
     write(this.caveat, caveats.join(" ").trim());
-    const keyed = [terrain.key, theme.dark, styles].join();
+    const keyed = [terrain.key, theme.dark, solid, styles].join();
     if (keyed !== this.keyed)
       this.key.replaceChildren(
         ...shapeKey(terrain),
         ...styleKey(styles, theme),
+        ...(terrain.masked && !solid ? [maskKey(theme)] : []),
         colorKey(terrain, theme),
       );
     this.keyed = keyed;
@@ -105,6 +106,12 @@ function styleKey(styles, theme) {
     const line = `2px ${as === "dots" ? "dotted" : dash ? "dashed" : "solid"} ${colors[Number(theme.dark)]}`;
     return name ? [h("span", {}, h("i", { style: `width: 15px; border-top: ${line}` }), name)] : [];
   });
+}
+
+/** @param {Theme} theme */
+function maskKey({ mask }) {
+  const swatch = h("i", { style: `width: 12px; height: 12px; background: ${mask}` });
+  return h("span", {}, swatch, "undefined, kink or pole");
 }
 
 /** @type {(terrain: Terrain, theme: Theme) => Node} */

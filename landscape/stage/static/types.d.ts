@@ -181,6 +181,8 @@ type Theme = {
   /** The surface's colours at its lowest and highest, as red, green and blue. */
   ramp: [number[], number[]];
   contour: string;
+  /** Where the loss is undefined, or has a kink or a pole. */
+  mask: string;
 };
 /** How one run is drawn, the same in every picture. */
 type Look = { label: string; color: string; dash: number[] };
