@@ -27,3 +27,8 @@ def rounded(value: float, scale: float) -> str:
     value = round(float(value), decimals)
     digits = decimals + math.floor(math.log10(abs(value))) + 1 if value else 1
     return number(value, min(max(digits, 1), 9))
+
+
+def cleaned(value: float, scale: float) -> float:
+    """0 for what is only rounding error in a sum of terms as large as `scale`."""
+    return 0.0 if abs(value) <= 1e-13 * scale else float(value)

@@ -55,7 +55,7 @@ def test_noise_is_seeded_shared_and_kept_apart_from_the_gradient():
     assert_allclose(np.diff(gd.path, axis=0), -0.05 * (gd.gradient + gd.noise)[:-1], atol=1e-14)
     [longer] = ls.race(BOWL, (1, 1), 900, [ls.GD(0.05)], noise=2, seed=7)
     assert_allclose(longer.path[:301], gd.path, atol=1e-14)
-    assert gd.outcome.text.startswith("Jittering around the minimum")
+    assert gd.outcome.text == "Jittering around the minimum (0, 0)."
 
 
 def test_a_noisy_swarm_has_the_variance_of_the_closed_form():

@@ -95,3 +95,12 @@ def test_escape_from_a_quadratic_saddle_takes_the_closed_forms_time():
 def test_a_map_that_cannot_be_made_says_why(call, cause):
     with pytest.raises(ls.InputError, match=cause):
         call()
+
+
+def test_maps_and_swarms_stop_where_the_loss_is_undefined_as_the_race_does():
+    surface, rule = ls.formula("ln(x) + y^2"), ls.GD(0.02)
+    [run] = ls.race(surface, (0.2, 1), 50, [rule])
+    [path] = ls.swarm(surface, (0.2, 1), 50, rule, particles=1, spread=0).paths
+    assert run.outcome.text.startswith("Stopped")
+    assert np.isnan(path[run.outcome.step + 1 :]).all()
+    assert (ls.start_map(surface, rule, steps=300, resolution=6).place == -2).all()

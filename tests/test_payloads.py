@@ -1,9 +1,11 @@
 """Whatever surface a visitor types, every page has something to show."""
 
+import numpy as np
 import pytest
 
 from landscape.scenes.presets import PRESETS
 from landscape.stage import payload
+from landscape.stage.anatomy import dissect
 from landscape.stage.wire import pack
 
 
@@ -21,3 +23,17 @@ def test_an_extreme_formula_gives_a_picture_or_a_warning_on_every_page(formula):
         data = payload.result(shown, page) | payload.fixtures(shown, page)
         assert data["runs"] or data.get("anatomy") or "(0, 1)" in data["warning"]
         assert pack(data)
+
+
+def test_a_level_cut_is_not_magnified_into_its_rounding_error():
+    shown = dissect(PRESETS["exactly-quadratic"].scene.edited("angle", 45))
+    assert shown["predicted"] == shown["real"] == ["0", "0"]
+    assert shown["cut"]["axis"].high > 0.01
+
+
+def test_a_cut_is_broken_at_a_pole_and_not_scaled_by_it():
+    scene = PRESETS["your-formula"].scene.edited("formula", "1/x + y^2")
+    cut = dissect(scene.edited("probe", [-0.7, 0]).edited("angle", 0))["cut"]
+    assert not (cut["true"][:-1] * cut["true"][1:] < 0).any()
+    assert np.nanmin(cut["true"]) < 0 < np.nanmax(cut["true"])
+    assert cut["axis"].high < 30

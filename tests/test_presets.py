@@ -200,7 +200,7 @@ def decay_settles(scene):
 @claim
 def momentum_smooths(scene):
     for seed in (1, 2, 3):
-        raced = runs(scene.edited("seed", seed))
+        raced = runs(scene.edited("seed", seed).edited("runs.2.on", True))
         gd, slow, same = [np.hypot(*run.step[200:].T).mean() for run in raced]
         assert 3 * slow < gd < same / 1.5
         assert raced[1].loss[200:].mean() < 1.5 * raced[0].loss[200:].mean()
@@ -267,7 +267,7 @@ def small_steps_only(scene):
 @claim
 def minimum_in_a_slice(scene):
     assert dissect(scene)["cut"]["true"].min() == 1
-    assert "a minimum, yet it is a saddle" in dissect(scene)["alongCut"]
+    assert "a minimum, yet the point is a saddle" in dissect(scene)["alongCut"]
     assert dissect(scene.edited("angle", 45))["cut"]["true"].min() < 0.5
 
 

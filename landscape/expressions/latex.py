@@ -4,6 +4,7 @@ from landscape.expressions.tree import FUNCTIONS, Node, Tree
 
 _SUM, _SIGNED, _PRODUCT, _POWER, _ATOM = range(5)
 _BINDING = {"+": _SUM, "-": _SUM, "negate": _SIGNED, "*": _PRODUCT, "/": _POWER, "^": _POWER}
+_BINDING |= {"abs": _ATOM, "sqrt": _ATOM}
 _NAMES = {"w1": "w_1", "w2": "w_2", "π": r"\pi "}
 
 
@@ -38,7 +39,7 @@ def _at_least(tree: Tree, binding: int) -> str:
     """The tree, in brackets if it binds less tightly than its place needs."""
     text = latex(tree)
     if isinstance(tree, Node):
-        own = _BINDING.get(tree.operation, _ATOM)
+        own = _BINDING.get(tree.operation, _POWER)
         own = _SIGNED if own == _PRODUCT and text.startswith("-") else own
     else:
         own = _PRODUCT if r"\cdot" in text else _ATOM

@@ -33,7 +33,7 @@ class Ends:
     end: Floats
     places: tuple[Place, ...]
     place: NDArray[np.int64]
-    """Which of `places` the run ends near; −1 for none, and −2 if it ends outside the window."""
+    """Which of `places` the run ends near; −1 for none, −2 for outside the window or undefined."""
     steps: Floats
     """The step from which it stays there, or NaN if it has not settled."""
 

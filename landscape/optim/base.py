@@ -31,6 +31,9 @@ class State(NamedTuple):
     """The part of the step that is owed to earlier gradients."""
     rectifier: Any = None
     direction: Any = None
+    inverse_x: Any = None
+    """With `inverse_y`, the columns of the matrix that turns the gradient into the direction."""
+    inverse_y: Any = None
 
 
 SYMBOLS = {
@@ -40,6 +43,8 @@ SYMBOLS = {
     "rate": "a",
     "rectifier": "r",
     "direction": "d",
+    "inverse_x": "A₁",
+    "inverse_y": "A₂",
 }
 
 
@@ -58,8 +63,8 @@ class Tick(NamedTuple):
 class Line(NamedTuple):
     """One equation, from which the page writes both the symbols and a step's numbers.
 
-    Braces mark a value: a symbol of `SYMBOLS`, a setting's label, θ, g, η, ε, t, or n = t + 1.
-    A prime marks the value from before this update.
+    Braces mark a value: a symbol of `SYMBOLS`, a setting's label, θ, η, ε, t, n = t + 1, g, or
+    g₁ and g₂ for its two parts. A prime marks the value from before this update.
     """
 
     template: str

@@ -92,4 +92,6 @@ def _update(
     steps, states = zip(*moves, strict=True)
     step = jax.tree.unflatten(layout, steps)
     record = Record(params, loss, gradient, step, jax.tree.unflatten(layout, states))
-    return (jax.tree.map(jnp.add, params, step), states), record
+    # ln(x) has a finite slope at x < 0, but a run cannot go on from where there is no loss.
+    moved = jax.tree.map(lambda x, dx: jnp.where(jnp.isfinite(loss), x + dx, jnp.nan), params, step)
+    return (moved, states), record

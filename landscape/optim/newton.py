@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 
 import jax.numpy as jnp
 from jax import Array
@@ -10,6 +9,7 @@ from jax import Array
 from landscape.optim.base import RATE, Optimizer, State, Tick, lines, setting
 
 FULL_STEP = replace(RATE, default=1)
+_DIRECTION, _MOVE = "d = {A₁}·{g₁} + {A₂}·{g₂}", "θ ← {θ′} − {η}·{d}"
 
 
 class Newton(Optimizer):
@@ -18,14 +18,13 @@ class Newton(Optimizer):
     name = "newton"
     label = "Newton"
     colors = ("#5f6b00", "#c3d24a")
-    equations = lines(("θ ← {θ′} − {η}·{d}", "", "d = H⁻¹ g"))
-    shows = ("direction",)
+    equations = lines((_DIRECTION, "", "A is a row of H⁻¹"), _MOVE)
+    shows = ("inverse_x", "inverse_y", "direction")
 
     lr: float = setting(FULL_STEP)
 
     def step(self, g: Array, state: State, tick: Tick) -> tuple[Array, State]:
-        d = tick.by_curvature(partial(_divide, divisor=jnp.positive))
-        return -tick.rate * d, State(direction=d)
+        return _step(tick, jnp.positive)
 
 
 class SaddleFreeNewton(Optimizer):
@@ -34,14 +33,21 @@ class SaddleFreeNewton(Optimizer):
     name = "saddle-free"
     label = "Saddle-free"
     colors = ("#8c510a", "#dfb77d")
-    equations = lines(("θ ← {θ′} − {η}·{d}", "", "d = |H|⁻¹ g, with |λ| for each λ"))
-    shows = ("direction",)
+    equations = lines((_DIRECTION, "", "A is a row of H⁻¹, with |λ| for each λ"), _MOVE)
+    shows = ("inverse_x", "inverse_y", "direction")
 
     lr: float = setting(FULL_STEP)
 
     def step(self, g: Array, state: State, tick: Tick) -> tuple[Array, State]:
-        d = tick.by_curvature(partial(_divide, divisor=jnp.abs))
-        return -tick.rate * d, State(direction=d)
+        return _step(tick, jnp.abs)
+
+
+def _step(tick: Tick, divisor: Callable[[Array], Array]) -> tuple[Array, State]:
+    def column(i: int) -> Array:
+        return tick.by_curvature(lambda _, hessian: _divide(jnp.eye(2)[i], hessian, divisor))
+
+    d = tick.by_curvature(lambda g, hessian: _divide(g, hessian, divisor))
+    return -tick.rate * d, State(direction=d, inverse_x=column(0), inverse_y=column(1))
 
 
 def _divide(g: Array, hessian: Array, divisor: Callable[[Array], Array]) -> Array:

@@ -6,11 +6,11 @@ from landscape.figures.layers import Overlay, taylor_overlays
 from landscape.figures.scales import Axis, Scale
 from landscape.scenes.scene import ANGLE, Scene
 from landscape.settings import Floats, Setting
-from landscape.stage.terrain import Data, describe_loss
+from landscape.stage.terrain import Data
 from landscape.surfaces.anatomy import Anatomy, anatomy
 from landscape.surfaces.critical import critical_points
-from landscape.surfaces.survey import LARGEST
-from landscape.words import number, signed
+from landscape.surfaces.survey import LARGEST, is_masked
+from landscape.words import cleaned, number, signed
 
 VERDICTS = {
     "minimum": "A minimum: zero gradient, and both eigenvalues positive.",
@@ -50,7 +50,9 @@ def dissect(scene: Scene) -> Data:
     direction = np.array([np.cos(np.radians(scene.angle)), np.sin(np.radians(scene.angle))])
     half = max(1.25 * scene.reach, float(surface.size.min()) / 4)
     cut, step = at.cut(direction, np.linspace(-half, half, 161)), at.cut(direction, scene.reach)
-    overlays = [Overlay("cut", np.column_stack([cut.positions, cut.true]))]
+    true = _broken_at_seams(at, direction, half, cut.true)
+    axis, scale = _range(true, cut.taylor, _scale(at, half)), _scale(at, scene.reach)
+    overlays = [Overlay("cut", np.column_stack([cut.positions, true]))]
     if scene.taylor:
         overlays += taylor_overlays(at, Scale.for_height(surface, scene.height == "log"))
     way_out = None if at.way_out is None else float(np.degrees(np.arctan2(*at.way_out[::-1])))
@@ -60,10 +62,10 @@ def dissect(scene: Scene) -> Data:
         "alongCut": _along(at, direction),
         "wayOut": way_out and round(way_out, 9),
         "overlays": overlays,
-        "cut": {"half": half, "true": cut.true, "taylor": cut.taylor, "axis": _range(cut[1:])},
+        "cut": {"half": half, "true": true, "taylor": cut.taylor, "axis": axis},
         "step": np.array([*step.positions, step.true, step.taylor]),
-        "predicted": _change(at, float(step.taylor)),
-        "real": _change(at, float(step.true)),
+        "predicted": _change(at, float(step.taylor), scale),
+        "real": _change(at, float(step.true), scale),
     }
 
 
@@ -71,17 +73,17 @@ def _numbers(at: Anatomy) -> Data:
     scale = np.abs(at.hessian).max()
 
     def tidy(values: Floats, unit: float) -> list[str]:
-        return [number(0 if abs(value) < 1e-12 * unit else value, 4) for value in values]
+        return [number(cleaned(value, unit), 4) for value in values]
 
     low, high = at.eigenvalues.tolist()
     terms = [(-(low + high), "λ", scale), (low * high, "", 0)]
     equation = "".join(
         f" {'−' if value < 0 else '+'} {number(abs(value), 4)}{power}"
         for value, power, unit in terms
-        if abs(value) > 1e-12 * unit
+        if cleaned(value, unit)
     )
     return {
-        "loss": describe_loss(at.surface, at.loss, 4),
+        "loss": number(cleaned(at.loss, _scale(at, at.surface.size.min())), 4),
         "gradient": tidy(at.gradient, np.abs(at.gradient).max()),
         "hessian": tidy(at.hessian.ravel(), scale),
         "equation": f"λ²{equation} = 0",
@@ -94,30 +96,47 @@ def _numbers(at: Anatomy) -> Data:
 
 def _along(at: Anatomy, direction: Floats) -> str:
     curvature = float((direction @ at.eigenvectors) ** 2 @ at.eigenvalues)
-    curvature *= abs(curvature) > 1e-9 * np.abs(at.eigenvalues).max()
+    curvature = cleaned(curvature, 1e4 * np.abs(at.eigenvalues).max())
     if at.kind == "slope":
-        slope = float(direction @ at.gradient)
-        slope *= abs(slope) > 1e-12 * np.abs(at.gradient).max()
+        slope = cleaned(float(direction @ at.gradient), np.abs(at.gradient).max())
         return f"Along this cut the slope is {signed(slope)} and the curvature {signed(curvature)}."
     if not curvature:
         return "Along this cut the curvature is 0, so the quadratic is level."
     seems = "minimum" if curvature > 0 else "maximum"
-    though = ", yet it is a saddle" if at.kind == "saddle" else ""
-    return f"Curvature {signed(curvature)}: along this cut it is a {seems}{though}."
+    though = ", yet the point is a saddle" if at.kind == "saddle" else ""
+    return f"This cut curves by {signed(curvature)} and shows a {seems}{though}."
 
 
-def _change(at: Anatomy, loss: float) -> list[str]:
+def _scale(at: Anatomy, distance: float) -> float:
+    """The size of the Taylor terms at this distance, against which rounding error is judged."""
+    terms = (
+        abs(at.loss),
+        np.abs(at.gradient).max() * distance,
+        np.abs(at.hessian).max() * distance**2,
+    )
+    return float(sum(terms))
+
+
+def _change(at: Anatomy, loss: float, scale: float) -> list[str]:
     if not np.isfinite(loss):
         return ["undefined", ""]
-    change = loss - at.loss
-    return [
-        describe_loss(at.surface, loss, 4),
-        signed(change * (abs(change) > 1e-14 * abs(loss)), 4),
-    ]
+    return [number(cleaned(loss, scale), 4), signed(cleaned(loss - at.loss, scale), 4)]
 
 
-def _range(curves: tuple[Floats, ...]) -> Axis:
-    values = np.concatenate(curves)
-    values = values[np.abs(values) < LARGEST]
-    margin = (np.ptp(values) or abs(values[0]) or 1) / 20
+def _broken_at_seams(at: Anatomy, direction: Floats, half: float, true: Floats) -> Floats:
+    """The cut with a gap wherever it crosses the mask, which may be thinner than its spacing."""
+    points = at.position + np.linspace(-half, half, 15 * len(true))[:, None] * direction
+    inside = at.surface.beyond(points) <= 0
+    masked = np.zeros(len(points), bool)
+    masked[inside] = is_masked(at.surface, points[inside])
+    return np.where(masked.reshape(-1, 15).any(axis=1) | ~(np.abs(true) < LARGEST), np.nan, true)
+
+
+def _range(true: Floats, taylor: Floats, scale: float) -> Axis:
+    shown = true[np.isfinite(true)]
+    if 0 < len(shown) < len(true):
+        # Beside a pole the loss has no bound, so it is left to run off the chart.
+        shown = np.quantile(shown, [0.03, 0.97])
+    values = np.concatenate([shown, taylor]).clip(-LARGEST, LARGEST)
+    margin = (cleaned(np.ptp(values), 100 * scale) or scale or 1) / 20
     return Axis(float(values.min() - margin), float(values.max() + margin), log=False)

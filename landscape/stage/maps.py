@@ -10,8 +10,9 @@ from landscape.maps.ends import ELSEWHERE, OUTSIDE, Ends, Place, momentum_map, s
 from landscape.maps.sweeps import escape_times, rate_sweep
 from landscape.optim.rules import GD
 from landscape.scenes.scene import Scene
-from landscape.stage.terrain import Data, describe_loss, name_place
+from landscape.stage.terrain import Data, name_place
 from landscape.surfaces.surface import Surface
+from landscape.surfaces.survey import survey
 from landscape.words import number
 
 _COMMON = {"surface", "formula", "window", "settings", "steps", "convention", "schedule", "noise"}
@@ -44,7 +45,10 @@ def atlas(key: str) -> Data:
 
 def tally(surface: Surface, places: tuple[Place, ...], place: NDArray[np.int64]) -> list[Data]:
     """Where runs end, the commonest first."""
-    names = {ELSEWHERE: "near no critical point", OUTSIDE: "outside the window"}
+    names = {
+        ELSEWHERE: "near no critical point",
+        OUTSIDE: "outside the window" + survey(surface).masked * ", or undefined",
+    }
     found, counts = np.unique(place, return_counts=True)
     return [
         {
@@ -104,11 +108,12 @@ def _sweep(scene: Scene, surface: Surface) -> Data:
         if np.isfinite(steps[at]):
             score = f"{steps[at]:.0f} steps"
         else:
-            score = f"misses; ends at {describe_loss(surface, final[at])}"
+            score = f"misses; ends at {number(final[at])}"
         series.append({"index": index, "steps": steps, "best": best.lr, "score": score})
     caption = (
-        f"Steps until the loss stays below {number(sweep.goal, 4)}, which is 99.9% of the way from "
-        "the start to the window's lowest. Tuning takes the fewest; or else the lowest final loss."
+        f"Steps until the loss is below {number(sweep.goal, 4)} and stays so to step "
+        f"{scene.steps}: 99.9% of the way down to the window's lowest. "
+        "Tuning takes the fewest, or else the lowest final loss."
     )
     return {"x": sweep.rates, "series": series, "caption": caption}
 

@@ -92,6 +92,7 @@ def _run(scene: Scene, index: int, run: Run, inner: bool) -> Data:
         "kind": run.outcome.kind,
         "verdict": run.outcome.text,
         "divergedAt": run.outcome.step if run.outcome.kind == "diverged" else None,
+        "ending": run.outcome.text.split()[0].lower(),
         "lr": run.optimizer.lr,
         "epsilon": run.optimizer.epsilon(scene.convention),
         "path": run.path,

@@ -3,6 +3,8 @@
 import json
 from typing import Any
 
+import numpy as np
+
 from landscape.figures.layers import LAYERS
 from landscape.figures.scales import BANDS, Scale, loss_axis, slope_axis
 from landscape.figures.terrain import RELIEF_STRIDE, contour_figure, relief_figure
@@ -10,7 +12,7 @@ from landscape.scenes.scene import Scene
 from landscape.surfaces.critical import CriticalCurve, CriticalPoint, critical_points
 from landscape.surfaces.surface import Surface
 from landscape.surfaces.survey import survey, thinned
-from landscape.words import number, signed
+from landscape.words import cleaned, number, signed
 
 Data = dict[str, Any]
 
@@ -70,17 +72,13 @@ def _as_json(surface: Surface, figure: Any, *arguments: Any) -> str:
 
 
 def describe_point(surface: Surface, point: CriticalPoint) -> dict[str, str]:
+    scale = np.abs(point.eigenvalues).max() * surface.size.min() ** 2
     return {
         "name": "inconclusive" if point.kind == "degenerate" else point.kind,
         "where": surface.describe(point.position),
-        "value": describe_loss(surface, point.loss),
+        "value": number(cleaned(point.loss, scale)),
         "spectrum": ", ".join(map(signed, point.eigenvalues)),
     }
-
-
-def describe_loss(surface: Surface, loss: float, digits: int = 3) -> str:
-    """Rounding error beside the surface's range reads as 0."""
-    return number(0 if abs(loss) < 1e-15 * survey(surface).relief else loss, digits)
 
 
 def name_place(surface: Surface, place: CriticalPoint | CriticalCurve) -> str:

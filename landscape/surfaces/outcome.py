@@ -110,7 +110,7 @@ def _oscillating(
         return None
 
     verb = "Jittering" if journey.noisy else "Oscillating"
-    trend = _trend(surface, journey.path)
+    trend = "" if journey.noisy else _trend(surface, journey.path)
     if at_centre and _is_sole_centre(surface, at_centre, tail.mean(axis=0), swing):
         text = f"{verb} around {name_of(surface, at_centre)}{trend}."
         limit = limits_at(surface, journey.optimizer, at_centre.position[None])[0]

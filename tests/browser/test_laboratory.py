@@ -68,7 +68,7 @@ def test_escape_gives_predicted_against_real_and_the_point_snaps_to_a_minimum(vi
     page, outcome = visitor.page, visitor.page.locator(".outcome td")
     expect(page.locator(".sheet")).to_contain_text("λ² − 4 = 0")
     expect(page.locator("[data-name=H] span")).to_have_text(["0", "−2", "−2", "0"])
-    expect(page.get_by_text("it is a minimum, yet it is a saddle")).to_be_visible()
+    expect(page.get_by_text("a minimum, yet the point is a saddle")).to_be_visible()
     visitor.button("Escape").click()
     expect(outcome).to_have_text(["−1", "−2", "0", "−1"])
     assert_allclose(visitor.centre(".knob"), visitor.pixel((1, 1)), atol=1.5)
@@ -89,9 +89,11 @@ def arithmetic(text):
 
 @pytest.mark.parametrize("convention", ["lecture", "pytorch"])
 def test_every_worked_equation_adds_up_and_ends_at_the_next_point(visit, convention):
-    runs = [{"rule": name, "lr": 0.02} for name in RULES] + [{"rule": "adam", "bias_correction": 0}]
+    runs = [{"rule": name, "lr": 0.004} for name in RULES] + [
+        {"rule": "adam", "bias_correction": 0}
+    ]
     base = PRESETS["four-minima"].scene.edited("convention", convention).edited("noise", 0.5)
-    base = base.edited("start", [0.01, -0.02]).edited("schedule.warmup", 3)
+    base = base.edited("start", [0.5, -0.05]).edited("schedule.warmup", 3)
     for group in (runs[:6], runs[6:]):
         scene = base.edited("runs", group)
         visitor = visit(write_link(scene), path="update")
@@ -104,7 +106,7 @@ def test_every_worked_equation_adds_up_and_ends_at_the_next_point(visit, convent
                 visitor.seek(step)
                 lines = visitor.page.locator(".working .numbers").all_text_contents()
                 for line in lines:
-                    _, working, value = line.split("= ")
+                    working, value = line.split("= ")[1], line.split("= ")[-1]
                     assert arithmetic(working) == pytest.approx(arithmetic(value), rel=5e-3), line
                 assert arithmetic(value) == pytest.approx(run.path[step + 1, 1], rel=1e-3)
 
@@ -164,4 +166,5 @@ def test_tuning_gives_each_rule_the_sweeps_best_rate(visit):
 def test_a_point_of_the_escape_plot_starts_the_race_beside_the_saddle(visit):
     visitor = open_preset(visit, "escape-time")
     visitor.page.locator(".map").click()
-    visitor.until(lambda: 0 < visitor.scene.start[0] == visitor.scene.start[1] < 1e-3)
+    visitor.until(lambda: 0 < abs(visitor.scene.start[0]) < 1e-3)
+    expect(visitor.page.get_by_label("Start w₁")).to_have_value(re.compile(r"^.{1,5}e−\d$"))

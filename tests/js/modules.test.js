@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import test from "node:test";
 import { overWindow, strike } from "../../landscape/stage/static/cube.js";
 import { Edits } from "../../landscape/stage/static/edits.js";
-import { number, parse } from "../../landscape/stage/static/numbers.js";
+import { compact, number, parse } from "../../landscape/stage/static/numbers.js";
 
 test("numbers are written as the server writes them, and read back", () => {
   const texts = ["0", "−2", "0.0123", "1000", "−1.5×10⁻⁷"];
@@ -11,6 +11,11 @@ test("numbers are written as the server writes them, and read back", () => {
     texts,
   );
   assert.deepEqual(texts.map(parse), [0, -2, 0.0123, 1000, -1.5e-7]);
+});
+
+test("a box gives up digits, never the exponent", () => {
+  const values = [-5.029733e-9, 0.999999, -3.779310253, 1234567];
+  assert.deepEqual(values.map(compact), ["−5.03e−9", "0.999999", "−3.77931", "1.2346e6"]);
 });
 
 test("numbers are read as people type them", () => {

@@ -55,7 +55,7 @@ export function byPlace({ tally = [] }, { points, curves }, theme) {
  * The steps taken to settle, on a log scale.
  * @type {(atlas: Atlas, terrain: Terrain, theme: Theme) => Palette}
  */
-export function byPace({ steps: all = new Int16Array() }, _, theme) {
+export function byPace({ steps: all = new Int16Array() }, { masked }, theme) {
   const settled = all.filter((steps) => steps >= 0).sort();
   const [least, most] = [settled[Math.floor(settled.length / 100)] ?? 0, settled.at(-1) ?? 1];
   const [low, high, stops] = [Math.log1p(least), Math.log1p(most) + 1e-6, PACE.map(rgb)];
@@ -72,7 +72,7 @@ export function byPace({ steps: all = new Int16Array() }, _, theme) {
   const scale = settled.length ? [h("li", {}, `≤${least}`, ramp, `${most} steps, log scale`)] : [];
   const greys = [
     swatch(grey(-1, theme), "not settled"),
-    swatch(grey(OUTSIDE, theme), "ends outside the window"),
+    swatch(grey(OUTSIDE, theme), `outside the window${masked ? ", or undefined" : ""}`),
   ];
   return { color, key: [...scale, ...greys] };
 }

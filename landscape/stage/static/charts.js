@@ -119,7 +119,7 @@ export function rateChart(redraw, runsOf) {
       ...show.looks[run.index],
       values: factors.map((f) => f * run.lr),
     }));
-    const high = Math.max(...runs.map(({ lr }) => lr));
+    const high = 1.12 * Math.max(...runs.map(({ lr }) => lr));
     return { title: "Rate η", axis: { low: 0, high, log: false }, series };
   };
   return new Chart("rate", describe, redraw);

@@ -1,6 +1,6 @@
 // A number that can be dragged or typed.
 import { h } from "./dom.js";
-import { clamp, number, parse, significant } from "./numbers.js";
+import { clamp, compact, number, parse, significant } from "./numbers.js";
 
 /**
  * A box for typing a number. What is not a number within the limits is refused where it stands.
@@ -39,7 +39,8 @@ export function numberBox(name, limits, commit) {
     element,
     /** @param {number} value */
     show(value) {
-      const text = number(value, 6);
+      const text = compact(value);
+      element.title = String(value);
       if (text === shown) return;
       shown = text;
       if (!typing || document.activeElement !== element) restore();

@@ -1,5 +1,5 @@
 // A rule's equations, in symbols or with one step's numbers in them.
-import { number } from "./numbers.js";
+import { number, raised } from "./numbers.js";
 
 /**
  * The lines in force. A condition on something that `lookUp` does not know lets its line through.
@@ -39,7 +39,9 @@ export function inNumbers({ template }, lookUp) {
     const text = number(value, /^[βαn]/.test(symbol) ? 9 : 4);
     return /[−×]/.test(text) ? `(${text})` : text;
   });
-  return `= ${filled.replaceAll("·", " × ")} = ${number(lookUp(name) ?? Number.NaN, 4)}`;
+  const working = filled.replaceAll("·", " × ").replace(/\^(\d+)/g, (_, n) => raised(n));
+  const value = number(lookUp(name) ?? Number.NaN, 4);
+  return working === value ? `= ${value}` : `= ${working} = ${value}`;
 }
 
 /**
@@ -60,6 +62,8 @@ export function valuesAt({ scene, factors }, run, rule, step, coordinate) {
     "θ′": run.path[at],
     θ: run.path[at] + inner.step?.[at],
     g: inner.gradient?.[at],
+    "g₁": inner.gradient?.[2 * step],
+    "g₂": inner.gradient?.[2 * step + 1],
     η: run.lr * (factors?.[step] ?? 1),
     ε: run.epsilon,
     t: step,

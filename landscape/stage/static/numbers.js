@@ -16,9 +16,25 @@ export function number(value, digits = 3) {
   );
 }
 
+/** @type {(whole: number | string) => string} */
+export const raised = (whole) =>
+  String(whole).replace(/./g, (c) => "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"["-0123456789".indexOf(c)]);
+
 /** @type {(exponent: number) => string} */
-export const power = (exponent) =>
-  `10${String(exponent).replace(/./g, (c) => "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"["-0123456789".indexOf(c)])}`;
+export const power = (exponent) => `10${raised(exponent)}`;
+
+/**
+ * As many digits as fit a box of eight characters, which must never cut off an exponent.
+ * @param {number} value
+ */
+export function compact(value) {
+  const texts = [6, 5, 4, 3, 2, 1].map((digits) => {
+    const text = number(value, digits);
+    const short = significant(value, digits).toExponential().replace("+", "").replaceAll("-", "−");
+    return text.includes("×") ? short : text;
+  });
+  return texts.find((text) => text.length <= 8) ?? texts[5];
+}
 
 /**
  * Reads a number as people type it, and as `number` writes it. NaN if it is not one.

@@ -54,7 +54,8 @@ export function momentumMap(pen, size, atlas, { scene, result, looks, theme }, p
     if (rate === undefined || beta === undefined) return null;
     const run = { rule: "momentum", on: true, lr: stored(scene, rate), beta };
     const index = scene.runs.findIndex(({ rule }) => rule === "momentum");
-    return { runs: index < 0 ? [...scene.runs, run] : scene.runs.with(index, run) };
+    if (index < 0) return { runs: [...scene.runs, run], focus: scene.runs.length };
+    return { runs: scene.runs.with(index, run), focus: index };
   };
 }
 
@@ -78,7 +79,7 @@ export function sweepMap(pen, size, atlas, show) {
   }
   return (pixel) => {
     const { index, cell } = nearest(pixel);
-    return { [`runs.${index}.lr`]: stored(scene, atlas.x?.[cell] ?? 0) };
+    return { [`runs.${index}.lr`]: stored(scene, atlas.x?.[cell] ?? 0), focus: index };
   };
 }
 

@@ -59,8 +59,8 @@ export class Runners {
     pen.font = `600 13px ${theme.font}`;
     pen.textAlign = "center";
     pen.textBaseline = "middle";
-    const tags = balls.map(({ look, pixel, inside, over }) => {
-      const text = look.label + (over ? " · diverged" : inside ? "" : " · outside");
+    const tags = balls.map(({ run, look, pixel, inside, over }) => {
+      const text = look.label + (over ? ` · ${run.ending}` : inside ? "" : " · outside");
       const size = /** @type {Pair} */ ([pen.measureText(text).width + 12, 18]);
       const room = findRoom(
         pixel,

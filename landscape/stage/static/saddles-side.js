@@ -98,6 +98,7 @@ export class SaddlesSide {
     const length = reach || (this.result?.sliders.reach.default ?? 0);
     const duration = matchMedia("(prefers-reduced-motion: reduce)").matches ? 1 : 700;
     const began = performance.now();
+    editor.preview("reach", 0);
     editor.commit("angle", angle);
     this.escape.inert = true;
     const walk = () => {

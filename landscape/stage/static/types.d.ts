@@ -46,6 +46,8 @@ type Run = {
   kind: string;
   verdict: string;
   divergedAt: number | null;
+  /** The word for its label from then on. */
+  ending: string;
   lr: number;
   epsilon: number;
   /** x and y, interleaved, like every array of pairs here. */

@@ -106,7 +106,7 @@ export class UpdateSide {
   }
 
   /**
-   * The three arrows at the ball, all magnified alike.
+   * The three arrows at the ball, magnified by the factors in the key.
    * @type {NonNullable<Side["paintOver"]>}
    */
   paintOver(pen, view, show, time) {
@@ -130,10 +130,17 @@ export class UpdateSide {
       const tip = view.screen(toCube(terrain, x + dx * shrink, y + dy * shrink, run.loss[step]));
       return [(tip[0] - from[0]) / shrink, (tip[1] - from[1]) / shrink];
     });
-    const longest = Math.max(...arrows.map((arrow) => Math.hypot(...arrow)));
-    if (!(longest > 1e-200 && longest < Number.POSITIVE_INFINITY)) return [];
-    const zoom = roundedDown(LONGEST_ARROW / longest);
-    write(this.magnified, `drawn ×${number(zoom)}`);
+    const lengths = arrows.map((arrow) => Math.hypot(...arrow));
+    if (!lengths.every(Number.isFinite) || Math.max(...lengths) < 1e-200) return [];
+    const zoom = roundedDown(LONGEST_ARROW / Math.max(lengths[1], lengths[2], 1e-200));
+    // An adaptive rule's step can be thousands of times −ηg, or a thousandth of it.
+    const fits = !lengths[0] || (zoom * lengths[0] > 18 && zoom * lengths[0] < 2 * LONGEST_ARROW);
+    const zooms = [
+      fits ? zoom : roundedDown((0.6 * LONGEST_ARROW) / Math.max(lengths[0], 1e-200)),
+      zoom,
+      zoom,
+    ];
+    write(this.magnified, `drawn ×${number(zoom)}${fits ? "" : `; −η g ×${number(zooms[0])}`}`);
 
     const styles = [
       [theme.ink, 1.6],
@@ -141,9 +148,9 @@ export class UpdateSide {
       [looks[run.index].color, 4],
     ];
     return [2, 1, 0].flatMap((i) => {
-      const length = zoom * Math.hypot(...arrows[i]);
+      const length = zooms[i] * lengths[i];
       if (length < 1) return [];
-      const to = /** @type {Pair} */ (from.map((part, axis) => part + zoom * arrows[i][axis]));
+      const to = /** @type {Pair} */ (from.map((part, axis) => part + zooms[i] * arrows[i][axis]));
       pen.strokeStyle = pen.fillStyle = String(styles[i][0]);
       pen.lineWidth = Number(styles[i][1]);
       pen.setLineDash(i === 1 ? [2, 5] : []);
