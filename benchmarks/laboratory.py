@@ -12,6 +12,7 @@ from landscape.scenes.presets import PRESETS
 from landscape.stage import payload
 from tests.harness import LANDSCAPE, PROJECTOR, chromium, serve
 
+EXISTS = "(selector) => Boolean(document.querySelector(selector))"
 LARGE = (
     "sin({}x)cos(2y) + 0.1(x^2+y^2) + exp(-(x-1)^2-(y+1)^2) + tanh(x y)/(1+x^2)"
     " + ln(1+x^4+y^2) - sqrt(2+cos(x-y)) + 0.1x y^2 - y"
@@ -24,7 +25,7 @@ def timed(work):
     return time.perf_counter() - began
 
 
-def formula_to_screen():
+def formula_to_screen(playing):
     """From Enter to the new result with its critical points, and then to Plotly's contours."""
     operations = sum(isinstance(part, Node) for part in walk(parse(LARGE.format(3)).tree))
     drawn, finished = [], []
@@ -34,15 +35,18 @@ def formula_to_screen():
         page.wait_for_selector(".picture[data-surface=fine]")
         box, stage = page.get_by_role("textbox", name="Formula"), page.locator("[data-stage]")
         for i in range(5):
+            if not playing:
+                page.get_by_role("button", name="To the start").click()
             box.fill(LARGE.format(3 + i / 10))
             revision, began = int(stage.get_attribute("data-revision")), time.perf_counter()
             box.press("Enter")
-            page.wait_for_selector(f'[data-revision="{revision + 1}"] .marks .label')
+            page.wait_for_function(EXISTS, arg=f'[data-revision="{revision + 1}"] .marks .label')
             drawn.append(time.perf_counter() - began)
-            page.wait_for_selector(".picture[data-surface=fine]")
+            page.wait_for_function(EXISTS, arg=".picture[data-surface=fine]")
             finished.append(time.perf_counter() - began)
     print(
-        f"Formula of {operations} operations: race and critical points after {median(drawn):.1f} s "
+        f"Formula of {operations} operations, {'playing' if playing else 'paused'}: "
+        f"race and critical points after {median(drawn):.1f} s "
         f"(slowest {max(drawn):.1f}), contours after {median(finished):.1f} s"
     )
 
@@ -72,5 +76,6 @@ def maps():
 
 if __name__ == "__main__":
     maps()
-    formula_to_screen()
+    formula_to_screen(playing=False)
+    formula_to_screen(playing=True)
     memory_over_formulas()

@@ -134,6 +134,7 @@ def test_the_census_of_a_hard_surface(formula, half_width, points, curves):
     assert Counter(point.kind for point in found.points) == points
     assert Counter(curve.kind for curve in found.curves) == curves
     assert not found.flat
+    assert found.complete
 
 
 @pytest.mark.parametrize(
@@ -172,3 +173,10 @@ def test_a_quadratic_gives_back_the_spectrum_it_was_built_from(first, second, an
     assert_allclose(point.position, (x, y), atol=1e-6)
     assert_allclose(point.eigenvalues, sorted([first, second]), rtol=1e-6)
     assert point.kind == ["maximum", "saddle", "minimum"][(first > 0) + (second > 0)]
+
+
+@pytest.mark.parametrize("formula", ["sin(100*x)*sin(100*y)", "sin(60*(x^2 + y^2))"])
+def test_a_search_that_stops_early_says_so(formula):
+    found = ls.critical_points(surface_of(formula))
+    assert not found.complete
+    assert 0 < len(found.points) + len(found.curves) < 1600

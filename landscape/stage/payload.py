@@ -25,8 +25,10 @@ SWARM_UNITS = 30_000
 
 def result(scene: Scene, page: Page = "race", known_terrain: str = "", inner: bool = True) -> Data:
     """What changes during a drag; and the terrain, unless the player already holds it."""
+    # First, since a race on a new surface compiles all that it needs side by side.
+    content = _content(scene, page, inner)
     point = anatomy.probe_of(scene) if page == "saddles" else np.array(scene.start)
-    data: Data = {
+    return {
         "scene": scene.model_dump(),
         "link": write_link(scene),
         "point": np.array([*point, scene.terrain().loss(point)]),
@@ -35,15 +37,19 @@ def result(scene: Scene, page: Page = "race", known_terrain: str = "", inner: bo
         "terrain": None if terrain_key(scene) == known_terrain else terrain(scene),
         "mapKey": maps.map_key(scene) if page == "maps" else "",
         "runs": [],
+        **content,
     }
+
+
+def _content(scene: Scene, page: Page, inner: bool) -> Data:
     try:
         if page == "saddles":
-            return data | {"anatomy": anatomy.dissect(scene)}
+            return {"anatomy": anatomy.dissect(scene)}
         runs = [_run(scene, i, run, inner) for i, run in scene.race().items()]
-        return data | {"runs": runs, "swarm": _swarm(scene), "factors": _factors(scene)}
+        return {"runs": runs, "swarm": _swarm(scene), "factors": _factors(scene)}
     except InputError as error:
         # The scene is sound, but its point has been put where the loss is not defined.
-        return data | {"warning": f"{str(error)[0].upper()}{str(error)[1:]}."}
+        return {"warning": f"{str(error)[0].upper()}{str(error)[1:]}."}
 
 
 def fixtures(scene: Scene, page: Page) -> Data:

@@ -44,6 +44,7 @@ def terrain(scene: Scene) -> Data:
         "y": surface.y,
         "grid": thinned(surface, RELIEF_STRIDE),
         "masked": survey(surface).masked,
+        "complete": found.complete,
         "shade": shade,
         "bands": BANDS,
         "ticks": shade.ticks(),

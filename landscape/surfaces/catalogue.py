@@ -28,15 +28,12 @@ class Entry:
     seams: Callable[..., Array] | None = None
 
     @cached_property
-    def surface(self) -> Surface:
-        surface = Surface(
-            lambda w, /, **settings: self.fn(w[0], w[1], **settings),
-            self.x,
-            self.y,
-            settings=fill(self.title, self.settings, {}),
-        )
-        surface.latex, surface.seams = self.latex, self.seams
-        return surface
+    def _recent(self) -> Callable[..., Surface]:
+        # Nothing here refers back to the entry, so dropping one frees its code at once.
+        fn, defaults = self.fn, fill(self.title, self.settings, {})
+        first = Surface(lambda w, /, **given: fn(w[0], w[1], **given), settings=defaults)
+        first.latex, first.seams = self.latex, self.seams
+        return lru_cache(maxsize=12)(lambda given, x, y: first.with_settings(dict(given), x, y))
 
     def at(
         self,
@@ -49,7 +46,7 @@ class Entry:
             interval("x", self.x if x is None else x),
             interval("y", self.y if y is None else y),
         )
-        return _at(self, tuple(fill(self.title, self.settings, settings).items()), *window)
+        return self._recent(tuple(fill(self.title, self.settings, settings).items()), *window)
 
 
 def _two_weights(
@@ -206,8 +203,3 @@ SURFACES: dict[str, Entry] = {
 def surface(name: str, **settings: float) -> Surface:
     """A built-in surface, such as `surface("bowl", condition=10)`."""
     return SURFACES[choose("surface", name, SURFACES)].at(settings)
-
-
-@lru_cache(maxsize=32)
-def _at(entry: Entry, settings: tuple[tuple[str, float], ...], x: Interval, y: Interval) -> Surface:
-    return entry.surface.with_settings(dict(settings), x, y)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,6 +14,11 @@ from landscape.surfaces.surface import Surface, checked, length
 from landscape.surfaces.survey import SURVEY, is_masked, survey
 
 SAME_POINT = 1e-7
+MOST_SEEDS = 12_000
+MOST_POINTS = 1500
+MOST_CURVE_POINTS = 5000
+MOST_INQUIRIES = 40
+"""Curves followed, and points with a zero eigenvalue looked into."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +47,8 @@ class CriticalSet:
     curves: tuple[CriticalCurve, ...]
     flat: bool
     """Part of the window is level to rounding error. Nothing is reported there."""
+    complete: bool
+    """False when the window holds more than the search will list."""
 
 
 def critical_points(surface: Surface) -> CriticalSet:
@@ -49,7 +57,8 @@ def critical_points(surface: Surface) -> CriticalSet:
 
 
 def _search(surface: Surface) -> CriticalSet:
-    landed = settle(surface, _seeds(surface))
+    seeds = _seeds(surface)
+    landed = settle(surface, seeds[:: len(seeds) // MOST_SEEDS + 1])
     landed = landed[surface.beyond(landed) <= 1e-9]
     cells = np.round((landed - surface.corner) / surface.size / SAME_POINT)
     landed = landed[np.unique(cells @ [1, 1j], return_index=True)[1]]
@@ -59,10 +68,13 @@ def _search(surface: Surface) -> CriticalSet:
     # On a seam, as in sin(x)/x at 0, it is rounding error that leaves the Hessian in doubt.
     singular = finding.critical & ~regular & ~is_masked(surface, landed)
 
-    lone, curves, faded = _sort_out(surface, landed[singular])
-    positions = np.array(_distinct(surface, landed[regular]) + lone).reshape(-1, 2)
+    lone, curves, faded, finished = _sort_out(surface, landed[singular])
+    lowest_first = np.argsort(surface.derivatives(landed[regular]).loss, kind="stable")
+    distinct = _distinct(surface, landed[regular][lowest_first])
+    positions = np.array(distinct + lone).reshape(-1, 2)
     points = sorted(_describe(surface, positions), key=lambda p: _reading_order(surface, p))
-    return CriticalSet(tuple(points), tuple(curves), faded or bool(finding.flat.any()))
+    complete = finished and len(distinct) < MOST_POINTS and len(seeds) < MOST_SEEDS
+    return CriticalSet(tuple(points), tuple(curves), faded or bool(finding.flat.any()), complete)
 
 
 @np.errstate(all="ignore")
@@ -87,22 +99,34 @@ def _seeds(surface: Surface) -> Floats:
 
 
 def _distinct(surface: Surface, points: Floats) -> list[Floats]:
-    kept = []
-    while len(points):
+    kept: list[Floats] = []
+    while len(points) and len(kept) < MOST_POINTS:
         kept.append(points[0])
         points = points[surface.distance(points, points[0]) > 10 * SAME_POINT]
     return kept
 
 
-def _sort_out(surface: Surface, points: Floats) -> tuple[list[Floats], list[CriticalCurve], bool]:
+class Sorted(NamedTuple):
+    lone: list[Floats]
+    curves: list[CriticalCurve]
+    faded: bool
+    finished: bool
+
+
+def _sort_out(surface: Surface, points: Floats) -> Sorted:
     """Divides points with a zero eigenvalue among lone points, curves, and underflowed slopes."""
     lone: list[Floats] = []
     curves: list[CriticalCurve] = []
-    faded = False
-    while len(points):
+    faded, followed = False, 0
+    for _ in range(MOST_INQUIRIES):
+        if not len(points):
+            break
         point, neighbours = points[0], company(surface, points[:1])
         if neighbours.on_curve[0]:
             trail = follow(surface, point, neighbours.heading[0])
+            followed += len(trail.positions)
+            if trail.lost or followed > MOST_CURVE_POINTS:
+                break
             taken = lies_on(surface, points, trail.positions)
             curves += [] if trail.faded else _split_by_kind(surface, trail.positions)
             faded |= trail.faded
@@ -114,7 +138,7 @@ def _sort_out(surface: Surface, points: Floats) -> tuple[list[Floats], list[Crit
             else:
                 faded = True
         points = points[~taken]
-    return lone, curves, faded
+    return Sorted(lone, curves, faded, finished=not len(points))
 
 
 def _split_by_kind(surface: Surface, positions: Floats) -> list[CriticalCurve]:

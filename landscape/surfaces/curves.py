@@ -11,15 +11,17 @@ from landscape.surfaces.surface import Surface
 
 STRIDE = 0.006
 LOOKAHEAD = np.arange(1, 17)[:, None]
-MOST_POINTS = 4000
+MOST_ROUNDS = 250
 
-End = Literal["edge", "closed", "faded"]
+End = Literal["edge", "closed", "faded", "lost"]
 
 
 class Trail(NamedTuple):
     positions: Floats
     faded: bool
     """It stops in the open. An analytic loss's curves do not, so a slope has underflowed."""
+    lost: bool = False
+    """It did not end in time, as among curves that lie closer together than a stride."""
 
 
 def follow(surface: Surface, point: Floats, heading: Floats) -> Trail:
@@ -27,7 +29,8 @@ def follow(surface: Surface, point: Floats, heading: Floats) -> Trail:
     if end == "closed":
         return Trail(np.array([*ahead, point]), faded=False)
     behind, other_end = _walk(surface, point, -heading)
-    return Trail(np.array(behind[:0:-1] + ahead), faded="faded" in (end, other_end))
+    ends = end, other_end
+    return Trail(np.array(behind[:0:-1] + ahead), "faded" in ends, "lost" in ends)
 
 
 def lies_on(surface: Surface, points: Floats, trail: Floats) -> Flags:
@@ -37,7 +40,7 @@ def lies_on(surface: Surface, points: Floats, trail: Floats) -> Flags:
 def _walk(surface: Surface, start: Floats, heading: Floats) -> tuple[list[Floats], End]:
     """Guesses several points straight ahead, settles them, and keeps those that hardly moved."""
     trail, stride = [start], STRIDE
-    while len(trail) < MOST_POINTS:
+    for _ in range(MOST_ROUNDS):
         guesses = trail[-1] + LOOKAHEAD * stride * heading * surface.size
         landed = settle(surface, guesses)
         gaps = surface.distance(landed, np.vstack([trail[-1], landed[:-1]]))
@@ -63,4 +66,4 @@ def _walk(surface: Surface, start: Floats, heading: Floats) -> tuple[list[Floats
         else:
             undefined = not np.isfinite(surface.derivatives(guesses).loss).all()
             return trail, "edge" if undefined or surface.beyond(guesses[-1]) > 0 else "faded"
-    return trail, "edge"
+    return trail, "lost"

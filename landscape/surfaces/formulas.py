@@ -29,8 +29,8 @@ def entry_for(text: str) -> Entry:
     return _entry(parse(text))
 
 
-# Each entry holds some megabytes of compiled code, so only the latest few are kept.
-@lru_cache(maxsize=12)
+# Each entry holds about 20 MB of compiled code, so only the latest few are kept.
+@lru_cache(maxsize=8)
 def _entry(read: Formula) -> Entry:
     guards = seams(read.tree)
 

@@ -1,6 +1,7 @@
 """Runs optimizers across a surface from one start."""
 
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import jax
@@ -13,6 +14,7 @@ from landscape.optim.schedules import Schedule
 from landscape.settings import Floats, pair
 from landscape.surfaces.conditions import Conditions, listed, loss_at_start
 from landscape.surfaces.outcome import Journey, Outcome, judge
+from landscape.surfaces.settle import settle
 from landscape.surfaces.surface import Surface, checked
 
 
@@ -55,10 +57,22 @@ def race(
     surface, origin, rules = checked(surface), pair("start", start), listed(optimizers)
     conditions = Conditions(steps, convention, schedule, noise, seed)
     loss_at_start(surface, origin)
+    if len(rules) > 1 and not surface.has_compiled(descend):
+        _compile_together(surface, rules, origin, conditions)
     records = [_record(surface, rule, origin, conditions) for rule in rules]
     journeys = [_finite_part(*both, conditions) for both in zip(rules, records, strict=True)]
     outcomes = judge(surface, journeys)
     return [_run(*each, conditions) for each in zip(records, journeys, outcomes, strict=True)]
+
+
+def _compile_together(
+    surface: Surface, rules: list[Optimizer], start: Floats, conditions: Conditions
+) -> None:
+    """XLA compiles outside the GIL, so a new surface's first race is ready sooner this way."""
+    with ThreadPoolExecutor(2) as pool:
+        pool.submit(settle, surface, start)
+        for rule in {type(rule): rule for rule in rules}.values():
+            pool.submit(_record, surface, rule, start, conditions)
 
 
 def _record(surface: Surface, rule: Optimizer, start: Floats, conditions: Conditions) -> Record:

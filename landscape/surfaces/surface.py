@@ -45,7 +45,7 @@ class Surface:
         self._fn = fn
         self.settings = {name: float(value) for name, value in (settings or {}).items()}
         # Held here, not in a module-level jit, so that compiled code is freed with the surface.
-        self._kernels: dict[Hashable, Callable[..., Any]] = {}
+        self._kernels: dict[tuple[Any, ...], Callable[..., Any]] = {}
         self._results: dict[Hashable, Any] = {}
         self.latex = ""
         self.seams: Callable[..., Array] | None = None
@@ -99,12 +99,16 @@ class Surface:
         key = (kernel, *static.items())
         if key not in self._kernels:
             fn = self._fn
-            self._kernels[key] = jax.jit(
+            jitted = jax.jit(
                 lambda settings, *args: kernel(partial(fn, **settings), *args, **static),
                 compiler_options=compiler_options(),
             )
+            self._kernels.setdefault(key, jitted)
         with jax.enable_x64(True):
             return jax.tree.map(np.asarray, self._kernels[key](self.settings, *args))
+
+    def has_compiled(self, kernel: Callable[..., Any]) -> bool:
+        return any(key[0] is kernel for key in list(self._kernels))
 
     def run_batches(
         self, kernel: Callable[..., Any], points: Floats, *args: Any, batch: int

@@ -12,6 +12,8 @@ export const SHAPES = {
   degenerate: "M-5-5H5V5H-5Z",
 };
 const CROWD = 16;
+/** With more points than this, arrows would only blacken the picture. */
+const THRONG = 200;
 const FAINT = 0.3;
 
 /** @type {(a: Pair, b: Pair) => number} */
@@ -34,10 +36,14 @@ export class Marks {
     const size = this.spots.length > CROWD ? 0.72 : 1;
     this.taken = this.spots.map(({ at }) => around(at, 7 * size));
     for (const { point, at, hidden } of this.spots) {
+      pen.globalAlpha = hidden ? FAINT : 1;
+      if (this.spots.length > THRONG) {
+        drawShape(pen, point.kind, at, 0.4, theme);
+        continue;
+      }
       const others = this.spots.filter((other) => other.at !== at);
       const room = Math.min(...others.map((other) => apart(at, other.at)));
       const reach = clamp(room * (size < 1 ? 0.36 : 0.45), 20 * size, 46);
-      pen.globalAlpha = hidden ? FAINT : 1;
       const tips = drawArrows(pen, terrain, view, theme, point, at, reach, reach < 26 ? 0.72 : 1);
       if (size === 1) this.taken.push(...tips.map((tip) => around(tip, 5)));
       drawShape(pen, point.kind, at, size, theme);

@@ -64,6 +64,7 @@ export class Toolbar {
     const caveats = [
       scene.equal_axes ? "" : "Axis scales are not equal.",
       solid && terrain.compressed ? "Heights are on a log scale." : "",
+      terrain.complete ? "" : "Too fine to mark every point.",
       solid && terrain.masked ? "Gaps: undefined, kink or pole." : "",
     ];
     write(this.caveat, caveats.join(" ").trim());

@@ -82,6 +82,8 @@ type Terrain = {
   x: Pair;
   y: Pair;
   masked: boolean;
+  /** False when there are more critical points than are listed. */
+  complete: boolean;
   overlays: Overlay[];
   /** Losses on a square grid, by rows from the lowest y. */
   grid: Float64Array;
