@@ -7,7 +7,7 @@ import streamlit as st
 from landscape import server
 from landscape.ui import shell
 
-PAGES = ("Race", "Saddles", "Update", "Maps")
+PAGES = ("Race", "Saddles", "Update", "Maps", "Train", "Curvature", "Escape", "Slices")
 
 
 def main() -> None:

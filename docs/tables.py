@@ -5,7 +5,7 @@ from pathlib import Path
 
 from landscape.optim.base import RULES
 from landscape.optim.schedules import SCHEDULES
-from landscape.scenes.presets import PRESETS, presets_on
+from landscape.scenes.presets import PRESETS
 from landscape.surfaces.catalogue import SURFACES
 
 DOCS = Path(__file__).parent
@@ -39,7 +39,7 @@ def rule_row(rule):
 
 def surface_row(name, entry):
     settings = f"<br>`{defaults(entry.settings)}`" if entry.settings else ""
-    examples = ", ".join(PRESETS[preset].title for preset in presets_on(name))
+    examples = ", ".join(PRESETS[preset].title for preset in PRESETS.on(name))
     return f"`{name}`{settings}", f"${entry.latex}$", entry.shows, examples
 
 

@@ -1,9 +1,18 @@
 """Landscape: see how optimization works. The names below are the public interface."""
 
+from landscape.curvature.dense import spectrum
+from landscape.curvature.lanczos import density, extremes
+from landscape.curvature.slices import loss_slice
 from landscape.errors import InputError
+from landscape.figures.results import figure
 from landscape.maps.ends import momentum_map, start_map
 from landscape.maps.sweeps import escape_times, rate_sweep
+from landscape.networks.columns import read_table
+from landscape.networks.datasets import dataset
+from landscape.networks.model import MLP
+from landscape.networks.training import train
 from landscape.optim.adaptive import AdaGrad, Adam, AdamW, RAdam, RMSProp
+from landscape.optim.layerwise import LAMB, LARS
 from landscape.optim.newton import Newton, SaddleFreeNewton
 from landscape.optim.rules import GD, Momentum, Nesterov
 from landscape.optim.schedules import Schedule
@@ -18,6 +27,9 @@ from landscape.surfaces.swarm import swarm
 
 __all__ = [
     "GD",
+    "LAMB",
+    "LARS",
+    "MLP",
     "AdaGrad",
     "Adam",
     "AdamW",
@@ -32,13 +44,21 @@ __all__ = [
     "Surface",
     "anatomy",
     "critical_points",
+    "dataset",
+    "density",
     "escape_times",
+    "extremes",
+    "figure",
     "formula",
+    "loss_slice",
     "momentum_map",
     "race",
     "rate_sweep",
+    "read_table",
     "saddle_curves",
+    "spectrum",
     "start_map",
     "surface",
     "swarm",
+    "train",
 ]

@@ -3,10 +3,12 @@
 import asyncio
 import contextlib
 import os
+import time
 import webbrowser
 from collections.abc import AsyncIterator
 from concurrent.futures import ThreadPoolExecutor
 from threading import Thread
+from typing import Any
 
 import streamlit as st
 from pydantic import BaseModel, ValidationError
@@ -19,12 +21,16 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from landscape.errors import InputError
+from landscape.jobs import Watcher, finished
+from landscape.scenes.base import refusal
 from landscape.scenes.presets import OPENING, PRESETS
-from landscape.scenes.scene import Page, Scene, refusal
+from landscape.scenes.scene import Page, Scene
 from landscape.stage import assets, payload
+from landscape.stage.boards import pages
 from landscape.stage.wire import pack
 
 LARGEST_MESSAGE = 16_384
+BOARD_WAIT = 0.5
 OPEN_BROWSER = "LANDSCAPE_OPEN_BROWSER"
 
 # One thread: a preview takes milliseconds, and several at once would only fight for the GIL.
@@ -52,12 +58,37 @@ def answer(message: str | bytes) -> bytes:
         return pack({"error": str(error)})
 
 
+class BoardRequest(BaseModel):
+    scene: dict[str, Any]
+    page: str
+
+
+async def _board(message: str | bytes, watcher: Watcher) -> bytes | None:
+    """The answer, if the message is for a page whose work is a job. It may be "not yet"."""
+    try:
+        request = BoardRequest.model_validate_json(message[:LARGEST_MESSAGE])
+        scene = pages.PAGES[request.page].scene.read(request.scene)
+    except (ValidationError, KeyError):
+        return None
+    except InputError as error:
+        return pack({"error": str(error)})
+    job, deadline = pages.watch(watcher, request.page, scene), time.monotonic() + BOARD_WAIT
+    while not (done := finished(job, 0)) and time.monotonic() < deadline:
+        await asyncio.sleep(0.004)
+    # Plotly's figures follow on release, as they do for a surface.
+    return pack(pages.result(scene, job.latest, not done) | {"figures": None})
+
+
 async def _preview_socket(socket: WebSocket) -> None:
     await socket.accept()
+    watcher = Watcher()
     with contextlib.suppress(WebSocketDisconnect):
         while (event := await socket.receive())["type"] == "websocket.receive":
             message = event.get("text") or event.get("bytes") or ""
-            await socket.send_bytes(await asyncio.wrap_future(_previews.submit(answer, message)))
+            reply = await _board(message, watcher)
+            if reply is None:
+                reply = await asyncio.wrap_future(_previews.submit(answer, message))
+            await socket.send_bytes(reply)
 
 
 def routes() -> list[BaseRoute]:

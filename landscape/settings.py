@@ -61,6 +61,11 @@ def whole(name: str, value: object, low: int, high: int) -> int:
     return int(value)
 
 
+def seeded(seed: object, stream: int = 0) -> np.random.Generator:
+    """Random numbers. One seed's streams are independent of each other."""
+    return np.random.default_rng([whole("seed", seed, 0, 2**32 - 1), stream])
+
+
 def fill(owner: str, known: Mapping[str, Setting], given: Mapping[str, Any]) -> dict[str, float]:
     """Every setting in `known`, checked, with defaults for those not given."""
     for name in given:

@@ -1,6 +1,7 @@
 """Numbers as they are written on a blackboard."""
 
 import math
+from collections.abc import Callable, Iterable
 
 _SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
@@ -19,6 +20,31 @@ def number(value: float, digits: int = 3) -> str:
 
 def signed(value: float, digits: int = 3) -> str:
     return ("+" if value > 0 else "") + number(value, digits)
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def percent(share: float) -> str:
+    """Never 100% or 0% unless it is."""
+    whole = round(100 * share)
+    return f"{100 * share:.1f}%" if whole in (0, 100) and share not in (0, 1) else f"{whole}%"
+
+
+def ratio(share: float) -> str:
+    """Never 1.00 unless it is."""
+    return f"{share:.4f}" if 0.995 <= share < 1 else f"{share:.2f}"
+
+
+def between(values: Iterable[float], write: Callable[[float], str] = number) -> str:
+    ordered = sorted(values)
+    low, high = write(ordered[0]), write(ordered[-1])
+    return low if low == high else f"{low} to {high}"
+
+
+def sentence(clause: str) -> str:
+    return f"{clause[0].upper()}{clause[1:]}."
 
 
 def rounded(value: float, scale: float) -> str:

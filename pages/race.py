@@ -1,6 +1,7 @@
 """Optimizers race across a surface."""
 
-from landscape.ui import page, stage
+from landscape.ui import stage
+from landscape.ui.surfaces import page
 
 desk = page.controls("race")
 page.heading(desk)

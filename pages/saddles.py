@@ -1,6 +1,7 @@
 """One point, taken apart: its Hessian, its Taylor quadratic, and the way out."""
 
-from landscape.ui import page, stage
+from landscape.ui import stage
+from landscape.ui.surfaces import page
 
 desk = page.controls("saddles")
 page.heading(desk)

@@ -1,6 +1,7 @@
 """One optimizer's update, with the numbers of the step at the playhead."""
 
-from landscape.ui import page, stage
+from landscape.ui import stage
+from landscape.ui.surfaces import page
 
 desk = page.controls("update")
 page.heading(desk)

@@ -1,5 +1,5 @@
 from landscape.scenes.presets import PRESETS
-from landscape.ui.desk import Desk
+from landscape.ui.surfaces.desk import SurfaceDesk
 
 
 def patches(stage, *edits):
@@ -8,7 +8,7 @@ def patches(stage, *edits):
 
 
 def test_a_patch_sent_again_does_not_undo_a_later_edit():
-    desk = Desk.from_link({})
+    desk = SurfaceDesk.from_link({})
     desk.receive(patches("a", (1, "steps", 10)))
     desk.edit("steps", 20)
     desk.receive(patches("a", (1, "steps", 10), (2, "runs.1.beta", 0.5)))
@@ -16,20 +16,20 @@ def test_a_patch_sent_again_does_not_undo_a_later_edit():
 
 
 def test_a_new_stage_counts_from_one_again():
-    desk = Desk.from_link({})
+    desk = SurfaceDesk.from_link({})
     desk.receive(patches("a", (9, "steps", 10)))
     desk.receive(patches("b", (1, "steps", 30)))
     assert desk.scene.steps == 30
 
 
 def test_a_refused_patch_is_acknowledged_and_explained_and_spares_the_others():
-    desk = Desk.from_link({})
+    desk = SurfaceDesk.from_link({})
     desk.receive(patches("a", (1, "runs.7.lr", 1), (2, "steps", 30)))
     assert (desk.scene.steps, desk.acknowledged) == (30, ("a", 2))
     assert "runs.7.lr: there is no such field" in desk.notice
 
 
 def test_a_preset_keeps_the_view():
-    desk = Desk.from_link({"view": "3d"})
+    desk = SurfaceDesk.from_link({"view": "3d"})
     desk.load("banana")
     assert desk.scene == PRESETS["banana"].scene.edited("view", "3d")

@@ -3,7 +3,7 @@ import pytest
 
 import landscape as ls
 from landscape.figures.scales import Scale
-from landscape.figures.terrain import contour_figure, relief_figure
+from landscape.figures.terrain import Ground, contour_figure, relief_figure
 from landscape.surfaces.catalogue import SURFACES
 from landscape.words import number, rounded
 
@@ -11,8 +11,8 @@ from landscape.words import number, rounded
 def test_both_figures_put_each_loss_at_its_own_x_and_y():
     surface = ls.surface("shallow-minimum")
     figures = [
-        (contour_figure(surface, "xy"), Scale.for_shade(surface)),
-        (relief_figure(surface, "xy", log=True), Scale.for_height(surface, log=True)),
+        (contour_figure(Ground.of(surface, "xy", True)), Scale.for_shade(surface)),
+        (relief_figure(Ground.of(surface, "xy", True, 3)), Scale.for_height(surface, log=True)),
     ]
     for figure, scale in figures:
         [trace] = figure.data

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import landscape as ls
-from landscape.scenes.presets import PRESETS, presets_on
+from landscape.scenes.presets import PRESETS
 from landscape.scenes.scene import TITLES
 from landscape.stage.anatomy import dissect
 
@@ -374,4 +374,4 @@ def test_a_preset_shows_what_its_note_says(name):
 
 
 def test_every_surface_has_a_preset():
-    assert all(PRESETS[presets_on(name)[0]].page == "race" for name in TITLES)
+    assert all(PRESETS[PRESETS.on(name)[0]].page == "race" for name in TITLES)

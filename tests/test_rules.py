@@ -23,6 +23,8 @@ OPTAX = [
     (ls.Adam(0.05, 0.8, 0.95), optax.adam(0.05, 0.8, 0.95)),
     (ls.Nesterov(0.002, 0.8), optax.sgd(0.002, momentum=0.8, nesterov=True)),
     (ls.AdamW(0.05, 0.8, 0.95, 0.2), optax.adamw(0.05, 0.8, 0.95, weight_decay=0.2)),
+    (ls.LARS(0.5, 0.8, 0.01, 0.1), optax.lars(0.5, 0.1, trust_coefficient=0.01, momentum=0.8)),
+    (ls.LAMB(0.02, 0.8, 0.95, 0.1), optax.lamb(0.02, 0.8, 0.95, weight_decay=0.1)),
 ]
 
 
@@ -99,7 +101,7 @@ def test_the_lecture_convention_follows_steps_worked_by_hand(rule, xs, state):
 
 
 def test_every_rule_has_an_oracle():
-    checked = {*TORCH_RUNS, *(type(rule).__name__ for rule in NEWTONS)}
+    checked = {*TORCH_RUNS, *(type(rule).__name__ for rule in [*NEWTONS, *dict(OPTAX)])}
     assert checked == {rule.__name__ for rule in RULES.values()}
 
 

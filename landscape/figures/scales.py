@@ -26,6 +26,14 @@ class Scale:
     knee: float
 
     @classmethod
+    def for_grid(cls, losses: Floats, log: bool) -> tuple[Self, Self]:
+        """The shade and the height, for losses that belong to no `Surface`."""
+        kept = losses[np.abs(losses) < LARGEST]
+        ends = [float(kept.min()), float(kept.max())] if kept.size else [0.0, 1.0]
+        shade, height = (cls._over(_finite(losses), ends, s) for s in (0.3, 0.72 if log else 1))
+        return shade, height
+
+    @classmethod
     def for_shade(cls, surface: Surface) -> Self:
         return cls._fitted(surface, 0.3)
 
@@ -36,7 +44,6 @@ class Scale:
 
     @classmethod
     def _fitted(cls, surface: Surface, share: float) -> Self:
-        """The lowest `share` of the window's area takes at least half of the scale."""
         sample, found = _finite(survey(surface).loss), critical_points(surface)
         ends = [survey(surface).lowest, survey(surface).lowest + survey(surface).relief]
         inner = np.quantile(sample, [0.02, 0.98]).tolist()
@@ -44,6 +51,11 @@ class Scale:
             # Beside a pole the loss has no bound, so the scale stops short of it.
             ends = [inner[0] if inner[0] - ends[0] > inner[1] - inner[0] else ends[0], inner[1]]
         ends += [p.loss for p in found.points] + [c.loss for c in found.curves]
+        return cls._over(sample, ends, share)
+
+    @classmethod
+    def _over(cls, sample: Floats, ends: list[float], share: float) -> Self:
+        """The lowest `share` of the sample takes at least half of the scale."""
         low = min(ends)
         relief = max(max(ends) - low, 1e-12 * abs(low), 1e-280) if max(ends) > low else 1 + abs(low)
         middle = max(float(np.quantile(sample, share)) - low, 1e-6 * relief)
@@ -80,11 +92,15 @@ class Scale:
 
 @dataclass(frozen=True)
 class Axis:
-    """The vertical range of a curve over time."""
+    """One direction of a chart."""
 
     low: float
     high: float
     log: bool
+    knee: float = 0
+    """If not 0, the axis is linear within ±knee and logarithmic beyond, on both sides."""
+    ticks: tuple[tuple[float, str], ...] = ()
+    """Places with their texts, the most wanted first, where round numbers will not do."""
 
 
 def loss_axis(surface: Surface) -> Axis:

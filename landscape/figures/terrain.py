@@ -1,10 +1,12 @@
 """What stands still: a surface as contours and in relief. The stage adds theme and camera."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import plotly.graph_objects as go
 
+from landscape.curvature.slices import Slice
 from landscape.figures.scales import BANDS, Scale
 from landscape.settings import Floats
 from landscape.surfaces.surface import Surface
@@ -13,13 +15,34 @@ from landscape.surfaces.survey import SURVEY, thinned
 RELIEF_STRIDE = 3
 
 
-def contour_figure(surface: Surface, axes: Sequence[str]) -> go.Figure:
+class Ground(NamedTuple):
+    """Losses on a grid, by rows from the lowest y, with their scales."""
+
+    x: Floats
+    y: Floats
+    loss: Floats
+    axes: Sequence[str]
+    shade: Scale
+    height: Scale
+
+    @classmethod
+    def of(cls, surface: Surface, axes: Sequence[str], log: bool, stride: int = 1) -> "Ground":
+        x, y = (np.linspace(*ends, SURVEY)[::stride] for ends in (surface.x, surface.y))
+        scales = Scale.for_shade(surface), Scale.for_height(surface, log)
+        return cls(x, y, thinned(surface, stride), axes, *scales)
+
+    @classmethod
+    def of_slice(cls, cut: Slice, axes: Sequence[str], log: bool) -> "Ground":
+        return cls(cut.x, cut.y, cut.loss, axes, *Scale.for_grid(cut.loss, log))
+
+
+def contour_figure(ground: Ground) -> go.Figure:
     # Plotly spaces contours evenly, so it is given the loss's place on the scale, not the loss.
-    x, y, loss = _grid(surface, 1)
+    x, y, loss, axes, shade, _ = ground
     trace = go.Contour(
         x=x,
         y=y,
-        z=Scale.for_shade(surface)(loss).astype(np.float32),
+        z=shade(loss).astype(np.float32),
         zmin=0,
         zmax=1,
         contours={"start": 1 / BANDS, "end": 1 - 0.5 / BANDS, "size": 1 / BANDS},
@@ -31,22 +54,21 @@ def contour_figure(surface: Surface, axes: Sequence[str]) -> go.Figure:
     axis["ticklabeloverflow"] = "allow"
     layout = {
         "template": "none",
-        "xaxis": {**axis, "range": surface.x, "title": {"text": axes[0], "standoff": 2}},
-        "yaxis": {**axis, "range": surface.y, "title": {"text": axes[1], "standoff": 2}},
+        "xaxis": {**axis, "range": (x[0], x[-1]), "title": {"text": axes[0], "standoff": 2}},
+        "yaxis": {**axis, "range": (y[0], y[-1]), "title": {"text": axes[1], "standoff": 2}},
     }
     return go.Figure(trace, layout)
 
 
-def relief_figure(surface: Surface, axes: Sequence[str], log: bool) -> go.Figure:
-    x, y, loss = _grid(surface, RELIEF_STRIDE)
-    height = Scale.for_height(surface, log)
+def relief_figure(ground: Ground) -> go.Figure:
+    x, y, loss, axes, shade, height = ground
     # A tick at the very foot would be printed over the last tick of a level axis.
     ticks = {place: text for place, text in height.ticks() if place > 0.2}
     trace = go.Surface(
         x=x,
         y=y,
         z=height(loss).astype(np.float32),
-        surfacecolor=Scale.for_shade(surface)(loss).astype(np.float32),
+        surfacecolor=shade(loss).astype(np.float32),
         cmin=0,
         cmax=1,
         showscale=False,
@@ -56,8 +78,8 @@ def relief_figure(surface: Surface, axes: Sequence[str], log: bool) -> go.Figure
     )
     axis = {"showbackground": False, "zeroline": False, "nticks": 6, "tickangle": 0}
     scene = {
-        "xaxis": {**axis, "range": surface.x, "title": {"text": axes[0]}},
-        "yaxis": {**axis, "range": surface.y, "title": {"text": axes[1]}},
+        "xaxis": {**axis, "range": (x[0], x[-1]), "title": {"text": axes[0]}},
+        "yaxis": {**axis, "range": (y[0], y[-1]), "title": {"text": axes[1]}},
         "zaxis": {
             **axis,
             "range": (0, 1),
@@ -67,8 +89,3 @@ def relief_figure(surface: Surface, axes: Sequence[str], log: bool) -> go.Figure
         },
     }
     return go.Figure(trace, {"template": "none", "scene": scene})
-
-
-def _grid(surface: Surface, stride: int) -> tuple[Floats, Floats, Floats]:
-    x, y = (np.linspace(*ends, SURVEY)[::stride] for ends in (surface.x, surface.y))
-    return x, y, thinned(surface, stride)

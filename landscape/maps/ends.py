@@ -9,10 +9,10 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.spatial import KDTree
 
 from landscape.maps.batch import over_its_tail, run_many, until_it_stays
-from landscape.optim.base import Optimizer
+from landscape.optim.base import Optimizer, single
 from landscape.optim.rules import Momentum
 from landscape.settings import Floats, pair, whole
-from landscape.surfaces.conditions import Conditions, Options, loss_at_start, single
+from landscape.surfaces.conditions import Conditions, Options, loss_at_start
 from landscape.surfaces.critical import CriticalCurve, CriticalPoint, critical_points
 from landscape.surfaces.outcome import keeps_bouncing, stayed, tail_length
 from landscape.surfaces.settle import settle

@@ -1,5 +1,7 @@
 """The rules that give each coordinate a rate of its own."""
 
+from typing import Any
+
 import jax.numpy as jnp
 from jax import Array
 
@@ -7,8 +9,8 @@ from landscape.optim.base import RATE, Convention, Optimizer, State, Tick, decay
 from landscape.settings import Setting
 
 _DIVIDE = "θ ← {θ′} − {η}·{g} / ({σ} + {ε})"
-_AVERAGES = "m ← {β₁}·{m′} + (1 − {β₁})·{g}", "v ← {β₂}·{v′} + (1 − {β₂})·{g}²"
-_CORRECTED = "σ = √({v} / (1 − {β₂}^{n}))"
+AVERAGES = "m ← {β₁}·{m′} + (1 − {β₁})·{g}", "v ← {β₂}·{v′} + (1 − {β₂})·{g}²"
+CORRECTED = "σ = √({v} / (1 − {β₂}^{n}))"
 _ADAM_STEP = "{η}·{m} / ((1 − {β₁}^{n})·({σ} + {ε}))"
 
 
@@ -72,8 +74,8 @@ class Adam(Optimizer):
     label = "Adam"
     colors = ("#a8439b", "#e892d6")
     equations = lines(
-        *_AVERAGES,
-        (_CORRECTED, "bias_correction"),
+        *AVERAGES,
+        (CORRECTED, "bias_correction"),
         (f"θ ← {{θ′}} − {_ADAM_STEP}", "bias_correction"),
         ("σ = √{v}", "!bias_correction", "without correction"),
         ("θ ← {θ′} − {η}·{m} / ({σ} + {ε})", "!bias_correction", "without correction"),
@@ -86,7 +88,7 @@ class Adam(Optimizer):
     bias_correction: float = setting(Setting("bias correction", 1, (0, 1), switch=True))
 
     def step(self, g: Array, state: State, tick: Tick) -> tuple[Array, State]:
-        return _adam(self, g, state, tick, self.bias_correction)
+        return adam_step(self, g, state, tick, self.bias_correction)
 
 
 class AdamW(Optimizer):
@@ -95,7 +97,7 @@ class AdamW(Optimizer):
     name = "adamw"
     label = "AdamW"
     colors = ("#5e3c99", "#b2a1f5")
-    equations = lines(*_AVERAGES, _CORRECTED, f"θ ← (1 − {{η}}·{{decay}})·{{θ′}} − {_ADAM_STEP}")
+    equations = lines(*AVERAGES, CORRECTED, f"θ ← (1 − {{η}}·{{decay}})·{{θ′}} − {_ADAM_STEP}")
     shows = Adam.shows
 
     lr: float = setting(RATE)
@@ -104,7 +106,7 @@ class AdamW(Optimizer):
     weight_decay: float = setting(Setting("decay", 0.01, (0, 100), slider=(0, 1)))
 
     def step(self, g: Array, state: State, tick: Tick) -> tuple[Array, State]:
-        step, state = _adam(self, g, state, tick, corrected=1)
+        step, state = adam_step(self, g, state, tick, corrected=1)
         return step - tick.rate * self.weight_decay * tick.theta, state
 
 
@@ -115,7 +117,7 @@ class RAdam(Optimizer):
     label = "RAdam"
     colors = ("#c2185b", "#ff7fa8")
     equations = lines(
-        *_AVERAGES,
+        *AVERAGES,
         ("a = {η}", "!r", "while v is too young to use"),
         ("a = {η}·{r}·√(1 − {β₂}^{n}) / (√{v} + {ε})", "r", "r rises towards 1"),
         "θ ← {θ′} − {a}·{m} / (1 − {β₁}^{n})",
@@ -127,7 +129,7 @@ class RAdam(Optimizer):
     beta2: float = setting(Adam.settings["beta2"])
 
     def step(self, g: Array, state: State, tick: Tick) -> tuple[Array, State]:
-        _, new = _adam(self, g, state, tick, corrected=1)
+        _, new = adam_step(self, g, state, tick, corrected=1)
         n, longest = tick.t + 1, 2 / (1 - self.beta2) - 1
         rho = longest - 2 * n * self.beta2**n / (1 - self.beta2**n)
         ratio = (rho - 4) * (rho - 2) * longest / ((longest - 4) * (longest - 2) * rho)
@@ -140,8 +142,8 @@ class RAdam(Optimizer):
         return per_momentum * new.momentum, new
 
 
-def _adam(
-    rule: Adam | AdamW | RAdam, g: Array, state: State, tick: Tick, corrected: float
+def adam_step(
+    rule: Any, g: Array, state: State, tick: Tick, corrected: float
 ) -> tuple[Array, State]:
     m = rule.beta1 * state.momentum + (1 - rule.beta1) * g
     v = rule.beta2 * state.square + (1 - rule.beta2) * g**2

@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Literal, NamedTuple, Self, dataclass_transform
 import jax
 from jax import Array
 
+from landscape.errors import InputError
 from landscape.settings import Setting
 
 Convention = Literal["lecture", "pytorch"]
@@ -30,6 +31,8 @@ class State(NamedTuple):
     carried: Any = None
     """The part of the step that is owed to earlier gradients."""
     rectifier: Any = None
+    trust: Any = None
+    """The factor that a whole layer's step is scaled by."""
     direction: Any = None
     inverse_x: Any = None
     """With `inverse_y`, the columns of the matrix that turns the gradient into the direction."""
@@ -42,6 +45,7 @@ SYMBOLS = {
     "sigma": "σ",
     "rate": "a",
     "rectifier": "r",
+    "trust": "q",
     "direction": "d",
     "inverse_x": "A₁",
     "inverse_y": "A₂",
@@ -101,6 +105,8 @@ class Optimizer:
     equations: ClassVar[tuple[Line, ...]]
     shows: ClassVar[tuple[str, ...]] = ()
     """The fields of `State` that the rule fills."""
+    planar: ClassVar[bool] = False
+    """It takes two parameters only, and so cannot train a network."""
     settings: ClassVar[dict[str, Setting]]
 
     lr: float
@@ -138,3 +144,9 @@ class Optimizer:
         rule = object.__new__(cls)
         rule.__dict__.update(zip(cls.settings, leaves, strict=True))
         return rule
+
+
+def single(optimizer: Optimizer) -> Optimizer:
+    if not isinstance(optimizer, Optimizer):
+        raise InputError(f"expected an optimizer, such as ls.GD(lr=0.01), not {optimizer!r:.40}")
+    return optimizer

@@ -31,7 +31,7 @@ class Moment(NamedTuple):
     """What the outside world brings to an update; or, stacked, to each of many."""
 
     rate: Any
-    noise: PyTree
+    noise: PyTree = None
     """Added to the gradient, and shaped like it."""
 
 
@@ -41,10 +41,10 @@ def descend(
     """Makes one update per moment, and returns their records stacked along the first axis."""
 
     def advance(carry: Any, now: Any) -> tuple[Any, Record]:
-        return _update(loss_fn, optimizer, convention, carry, *now)
+        return update(loss_fn, optimizer, convention, carry, *now)
 
     times = jnp.arange(len(moments.rate))
-    return jax.lax.scan(advance, _at_rest(optimizer, params), (times, moments))[1]
+    return jax.lax.scan(advance, at_rest(optimizer, params), (times, moments))[1]
 
 
 def summarise(
@@ -60,24 +60,26 @@ def summarise(
     """Folds `count` records into a summary without keeping them, as many runs at once must."""
 
     def advance(t: Array, both: Any) -> Any:
-        carry, record = _update(loss_fn, optimizer, convention, both[0], t, moment_at(t))
+        carry, record = update(loss_fn, optimizer, convention, both[0], t, moment_at(t))
         return carry, watch(both[1], t, record)
 
-    return jax.lax.fori_loop(0, count, advance, (_at_rest(optimizer, params), summary))[1]
+    return jax.lax.fori_loop(0, count, advance, (at_rest(optimizer, params), summary))[1]
 
 
-def _at_rest(optimizer: Optimizer, params: PyTree) -> tuple[PyTree, tuple[State, ...]]:
+def at_rest(optimizer: Optimizer, params: PyTree) -> tuple[PyTree, tuple[State, ...]]:
     leaves = jax.tree.leaves(params)
     return params, tuple(State(**dict.fromkeys(optimizer.shows, jnp.zeros_like(x))) for x in leaves)
 
 
-def _update(
+def update(
     loss_fn: LossFn, optimizer: Optimizer, convention: Convention, carry: Any, t: Array, now: Moment
 ) -> tuple[Any, Record]:
     params, states = carry
     loss, gradient = jax.value_and_grad(loss_fn)(params)
     thetas, layout = jax.tree.flatten(params)
-    seen = jax.tree.leaves(jax.tree.map(jnp.add, gradient, now.noise))
+    seen = jax.tree.leaves(
+        gradient if now.noise is None else jax.tree.map(jnp.add, gradient, now.noise)
+    )
 
     def tick(leaf: int) -> Tick:
         def by_curvature(combine: Callable[[Array, Array], Array]) -> Array:

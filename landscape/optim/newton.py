@@ -20,6 +20,7 @@ class Newton(Optimizer):
     colors = ("#5f6b00", "#c3d24a")
     equations = lines((_DIRECTION, "", "A is a row of H⁻¹"), _MOVE)
     shows = ("inverse_x", "inverse_y", "direction")
+    planar = True
 
     lr: float = setting(FULL_STEP)
 
@@ -35,6 +36,7 @@ class SaddleFreeNewton(Optimizer):
     colors = ("#8c510a", "#dfb77d")
     equations = lines((_DIRECTION, "", "A is a row of H⁻¹, with |λ| for each λ"), _MOVE)
     shows = ("inverse_x", "inverse_y", "direction")
+    planar = True
 
     lr: float = setting(FULL_STEP)
 

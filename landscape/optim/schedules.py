@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from landscape.errors import InputError
 from landscape.settings import Floats, Setting, choose, fill
 
 
@@ -60,9 +61,18 @@ class Schedule:
             settings=fill(f"the {kind} schedule", shape.settings, settings),
         )
 
+    def __hash__(self) -> int:
+        return hash((self.kind, self.warmup, *self.settings.values()))
+
     def factors(self, steps: int) -> Floats:
         """What multiplies the rate at each of the steps + 1 points of a run."""
         t = np.arange(steps + 1.0)
         since, total = np.maximum(t - self.warmup, 0), max(steps - self.warmup, 1)
         later = SCHEDULES[self.kind].factor(since, total, **self.settings)
         return np.where(t < self.warmup, np.minimum((t + 1) / max(self.warmup, 1), 1), later)
+
+
+def factors_of(schedule: Schedule | None, steps: int) -> Floats:
+    if not isinstance(schedule, Schedule | None):
+        raise InputError("schedule must be a schedule, such as ls.Schedule('cosine')")
+    return (schedule or Schedule()).factors(steps)

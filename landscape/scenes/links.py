@@ -6,8 +6,9 @@ from urllib.parse import urlencode
 
 from landscape.errors import InputError
 from landscape.optim.base import RULES
-from landscape.scenes.presets import OPENING, PRESETS, presets_on
-from landscape.scenes.scene import MOST_RUNS, TITLES, Scene
+from landscape.scenes.base import BaseScene
+from landscape.scenes.parts import MOST_RUNS
+from landscape.scenes.presets import PRESETS, Kind, Shelf
 from landscape.settings import choose
 
 MOST_FIELDS = 200
@@ -16,37 +17,42 @@ _FIRST = ("formula", "window", "schedule.kind")
 """These decide what other fields may hold."""
 
 
-def write_link(scene: Scene) -> str:
-    return urlencode(list(_fields("", scene.model_dump(exclude_none=True))), safe=",")
+def write_link(scene: BaseScene) -> str:
+    data = dict.fromkeys(("version", scene.SUBJECT)) | scene.model_dump(exclude_none=True)
+    return urlencode(list(_fields("", data)), safe=",")
 
 
-def read_link(query: Mapping[str, str]) -> tuple[Scene, list[str]]:
+def read_link(
+    query: Mapping[str, str],
+    shelf: Shelf[Kind] = PRESETS,  # type: ignore[assignment]
+) -> tuple[Kind, list[str]]:
     """The scene, and what was wrong with the link. Good fields survive bad ones beside them.
 
-    Reading starts from the surface's first preset and applies each field as an edit.
+    Reading starts from the subject's first preset and applies each field as an edit.
     """
-    opening, fields, problems = PRESETS[OPENING].scene, dict(query), []
+    opening, fields, problems = shelf[shelf.opening].scene, dict(query), []
     if len(fields) > MOST_FIELDS:
         return opening, [f"it has {len(fields)} fields, and the limit is {MOST_FIELDS}"]
     if "version" in fields and "view" not in fields:
         problems.append("view: the last field is missing, so the link may have been cut short")
     try:
-        name = choose("surface", fields.pop("surface", opening.surface), TITLES)
+        name = choose(opening.SUBJECT, fields.pop(opening.SUBJECT, opening.subject), opening.TITLES)
     except InputError as error:
-        # The other fields describe a race on some other surface.
-        return opening, [f"surface: {error}", *problems]
-    scene = PRESETS[presets_on(name)[0]].scene
+        # The other fields describe a race on something else.
+        return opening, [f"{opening.SUBJECT}: {error}", *problems]
+    scene = shelf[shelf.on(name)[0]].scene
 
     rules = [fields.get(f"runs.{i}.rule") for i in range(MOST_RUNS)]
     while rules and rules[-1] is None:
         rules.pop()
-    if rules:
+    usable = [k for k, rule in RULES.items() if opening.SUBJECT == "surface" or not rule.planar]
+    if rules and "runs" in shelf.kind.model_fields:
         # A run whose rule is unreadable keeps its place, switched off, so the others keep theirs.
-        runs = [{"rule": rule} if rule in RULES else {"rule": "gd", "on": False} for rule in rules]
+        runs = [{"rule": rule} if rule in usable else {"rule": "gd", "on": False} for rule in rules]
         scene = scene.edited("runs", runs)
     for i, rule in enumerate(rules):
         try:
-            choose("rule", rule or "", RULES)
+            choose("rule", rule or "", usable)
         except InputError as error:
             problems.append(f"runs.{i}.rule: {error}")
             fields = {k: v for k, v in fields.items() if not k.startswith(f"runs.{i}.")}

@@ -1,16 +1,19 @@
-"""The parts of a scene that name a registry entry and carry its settings."""
+"""What races on surfaces and races of networks have in common: runs, and a schedule."""
 
 from dataclasses import replace
-from typing import Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from landscape.optim import base
-from landscape.optim.base import RULES, Optimizer
+from landscape.optim.base import RULES, Convention, Optimizer
 from landscape.optim.schedules import Schedule
-from landscape.settings import choose, fill
+from landscape.scenes.base import BaseScene, Seed, bounded
+from landscape.settings import Setting, choose, fill
 
 RATE = replace(base.RATE, limits=(1e-8, 1e4))
+RATE_SCALE = Setting("All rates ×", 1, limits=(0.01, 100), step=None)
+MOST_RUNS = 8
 
 
 class _WithSettings(BaseModel):
@@ -52,3 +55,31 @@ class Plan(_WithSettings):
 
     def schedule(self) -> Schedule:
         return Schedule(self.kind, self.warmup, **self.__pydantic_extra__)
+
+
+class RaceScene(BaseScene):
+    convention: Convention = "lecture"
+    rate_scale: float = bounded(RATE_SCALE)
+    runs: Annotated[tuple[Entrant, ...], Field(min_length=1, max_length=MOST_RUNS)]
+    schedule: Plan = Plan()
+    seed: Seed = 0
+    focus: Annotated[int, Field(ge=0, lt=MOST_RUNS)] = 0
+    """The run that a page is about, where it is about one."""
+    equal_axes: bool = True
+    height: Literal["linear", "log"] = "log"
+
+    @property
+    def optimizers(self) -> dict[int, Optimizer]:
+        """Those that are switched on, by their place in `runs`."""
+        return {i: run.optimizer(self.rate_scale) for i, run in enumerate(self.runs) if run.on}
+
+    @property
+    def focused(self) -> int | None:
+        """`focus`, or the first run that is on if that one is not."""
+        on = [i for i, run in enumerate(self.runs) if run.on]
+        return self.focus if self.focus in on else next(iter(on), None)
+
+    def _consequences(self, path: str, data: dict[str, Any]) -> dict[str, Any]:
+        if path != "schedule.kind":
+            return {}
+        return {"schedule": {"kind": data["schedule"]["kind"], "warmup": self.schedule.warmup}}

@@ -1,37 +1,48 @@
-"""Ready-made scenes, read from presets.toml. Tests check each note against its race."""
+"""Ready-made scenes, read from TOML files. Tests check each note against its result."""
 
 import tomllib
 from importlib.resources import files
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
-from landscape.scenes.scene import Page, Scene
+from landscape.scenes.base import BaseScene
+from landscape.scenes.network import NetworkScene
+from landscape.scenes.scene import Scene
 
 OPENING = "saddle-escape"
 
+Kind = TypeVar("Kind", bound=BaseScene)
 
-class Preset(NamedTuple):
+
+class Preset(NamedTuple, Generic[Kind]):
     title: str
     note: str
-    page: Page
-    scene: Scene
+    page: str
+    scene: Kind
 
 
-PRESETS = {
-    name: Preset(
-        fields.pop("title"), fields.pop("note"), fields.pop("page", "race"), Scene.read(fields)
-    )
-    for name, fields in tomllib.loads(
-        files("landscape.scenes").joinpath("presets.toml").read_text(encoding="utf-8")
-    ).items()
-}
+class Shelf(dict[str, Preset[Kind]]):
+    """The presets of one kind of scene, by name. The first is the one that its pages open with."""
+
+    def __init__(self, kind: type[Kind], file: str, home: str) -> None:
+        self.kind, self.home = kind, home
+        text = files("landscape.scenes").joinpath(file).read_text(encoding="utf-8")
+        for name, fields in tomllib.loads(text).items():
+            title, note, page = fields.pop("title"), fields.pop("note"), fields.pop("page", home)
+            self[name] = Preset(title, note, page, kind.read(fields))
+
+    @property
+    def opening(self) -> str:
+        return next(iter(self))
+
+    def on(self, subject: str) -> list[str]:
+        """The names of a surface's or data set's presets. The first is the one it opens with."""
+        return [name for name, preset in self.items() if preset.scene.subject == subject]
+
+    def offered(self, page: str, subject: str) -> list[str]:
+        """The home page offers its subject's presets. Each other page has few, and offers all."""
+        names = self.on(subject) if page == self.home else self
+        return [name for name in names if self[name].page == page]
 
 
-def presets_on(surface: str) -> list[str]:
-    """The names of a surface's presets. The first is the one it opens with."""
-    return [name for name, preset in PRESETS.items() if preset.scene.surface == surface]
-
-
-def presets_for(page: Page, surface: str) -> list[str]:
-    """The race page offers its surface's presets. Each other page has few, and offers them all."""
-    names = presets_on(surface) if page == "race" else PRESETS
-    return [name for name in names if PRESETS[name].page == page]
+PRESETS = Shelf(Scene, "presets.toml", home="race")
+NETWORKS = Shelf(NetworkScene, "networks.toml", home="train")

@@ -29,6 +29,5 @@ def root(base_path: str) -> str:
 
 @cache
 def styles() -> str:
-    return "".join(
-        (STATIC / name).read_text(encoding="utf-8") for name in ("stage.css", "sides.css")
-    )
+    sheets = "controls", "stage", "sides", "board"
+    return "".join((STATIC / f"{name}.css").read_text(encoding="utf-8") for name in sheets)

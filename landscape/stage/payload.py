@@ -1,16 +1,17 @@
 """What the player is told about a scene. static/types.d.ts describes the same shapes."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
 
 from landscape.errors import InputError
 from landscape.maps.ends import locate
-from landscape.optim.base import RULES, SYMBOLS
+from landscape.optim.base import RULES, SYMBOLS, Optimizer
 from landscape.optim.schedules import SCHEDULES, WARMUP
 from landscape.scenes.links import write_link
-from landscape.scenes.parts import RATE
-from landscape.scenes.scene import MOST_RUNS, RATE_SCALE, Page, Scene
+from landscape.scenes.parts import MOST_RUNS, RATE, RATE_SCALE, RaceScene
+from landscape.scenes.scene import Page, Scene
 from landscape.settings import Setting
 from landscape.stage import anatomy, maps
 from landscape.stage.terrain import Data, figures, terrain, terrain_key
@@ -18,6 +19,7 @@ from landscape.surfaces.conditions import NOISE
 from landscape.surfaces.race import Run
 from landscape.surfaces.surface import length
 from landscape.surfaces.swarm import SPREAD, swarm
+from landscape.words import sentence
 
 SWARM_FRAMES = 500
 SWARM_UNITS = 30_000
@@ -49,11 +51,16 @@ def _content(scene: Scene, page: Page, inner: bool) -> Data:
         return {"runs": runs, "swarm": _swarm(scene), "factors": _factors(scene)}
     except InputError as error:
         # The scene is sound, but its point has been put where the loss is not defined.
-        return {"warning": f"{str(error)[0].upper()}{str(error)[1:]}."}
+        return {"warning": sentence(str(error))}
 
 
 def fixtures(scene: Scene, page: Page) -> Data:
     """What a preview leaves out: the Plotly figures, the map, and the rules on offer."""
+    atlas = maps.atlas(maps.map_key(scene)) if page == "maps" else None
+    return {"figures": figures(scene), "atlas": atlas, **rule_fixtures(RULES)}
+
+
+def rule_fixtures(offered: Mapping[str, type[Optimizer]]) -> Data:
     rules = {
         name: {
             "label": rule.label,
@@ -62,15 +69,19 @@ def fixtures(scene: Scene, page: Page) -> Data:
             "shows": {field: SYMBOLS[field] for field in rule.shows if field in SYMBOLS},
             "settings": {**rule.settings, "lr": replace(rule.settings["lr"], limits=RATE.limits)},
         }
-        for name, rule in RULES.items()
+        for name, rule in offered.items()
     }
-    return {
-        "figures": figures(scene),
-        "atlas": maps.atlas(maps.map_key(scene)) if page == "maps" else None,
-        "rules": rules,
-        "rateScale": RATE_SCALE,
-        "mostRuns": MOST_RUNS,
-    }
+    return {"rules": rules, "rateScale": RATE_SCALE, "mostRuns": MOST_RUNS}
+
+
+def schedule_sliders(scene: RaceScene, steps: int) -> dict[str, Setting]:
+    timing, sliders = dict(SCHEDULES[scene.schedule.kind].settings), {}
+    if scene.schedule.warmup:
+        timing["warmup"] = replace(WARMUP, limits=(1, WARMUP.limits[1]))
+    for name, spec in timing.items():
+        in_updates = replace(spec, slider=(spec.limits[0], max(steps, 2)))
+        sliders[f"schedule.{name}"] = in_updates if spec.step == 1 else spec
+    return sliders
 
 
 def _sliders(scene: Scene, page: Page) -> dict[str, Setting]:
@@ -78,12 +89,7 @@ def _sliders(scene: Scene, page: Page) -> dict[str, Setting]:
     sliders = {f"settings.{name}": spec for name, spec in scene.entry.settings.items()}
     if page == "saddles":
         return anatomy.sliders(scene) | sliders
-    timing = dict(SCHEDULES[scene.schedule.kind].settings)
-    if scene.schedule.warmup:
-        timing["warmup"] = replace(WARMUP, limits=(1, WARMUP.limits[1]))
-    for name, spec in timing.items():
-        in_updates = replace(spec, slider=(spec.limits[0], max(scene.steps, 2)))
-        sliders[f"schedule.{name}"] = in_updates if spec.step == 1 else spec
+    sliders |= schedule_sliders(scene, scene.steps)
     if scene.noise:
         sliders["noise"] = NOISE
     if scene.particles:

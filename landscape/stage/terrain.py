@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from landscape.figures.layers import LAYERS
-from landscape.figures.scales import BANDS, Scale, loss_axis, slope_axis
-from landscape.figures.terrain import RELIEF_STRIDE, contour_figure, relief_figure
+from landscape.figures.scales import BANDS, loss_axis, slope_axis
+from landscape.figures.terrain import RELIEF_STRIDE, Ground, contour_figure, relief_figure
 from landscape.scenes.scene import Scene
 from landscape.surfaces.critical import CriticalCurve, CriticalPoint, critical_points
 from landscape.surfaces.surface import Surface
-from landscape.surfaces.survey import survey, thinned
+from landscape.surfaces.survey import survey
 from landscape.words import cleaned, number, signed
 
 Data = dict[str, Any]
@@ -34,22 +34,13 @@ def terrain_key(scene: Scene) -> str:
 
 def terrain(scene: Scene) -> Data:
     surface = scene.terrain()
-    found, shade = critical_points(surface), Scale.for_shade(surface)
-    height = Scale.for_height(surface, scene.height == "log")
+    found = critical_points(surface)
     return {
+        **ground_data(Ground.of(surface, scene.entry.axes, scene.height == "log", RELIEF_STRIDE)),
         "key": terrain_key(scene),
         "shape": shape_key(scene),
-        "axes": scene.entry.axes,
-        "x": surface.x,
-        "y": surface.y,
-        "grid": thinned(surface, RELIEF_STRIDE),
-        "masked": survey(surface).masked,
+        "masked": "undefined, kink or pole" if survey(surface).masked else "",
         "complete": found.complete,
-        "shade": shade,
-        "bands": BANDS,
-        "ticks": shade.ticks(),
-        "height": height,
-        "compressed": height.bent,
         "lossAxis": loss_axis(surface),
         "slopeAxis": slope_axis(surface),
         "points": [{**vars(point), **describe_point(surface, point)} for point in found.points],
@@ -58,18 +49,36 @@ def terrain(scene: Scene) -> Data:
     }
 
 
-def figures(scene: Scene) -> Data:
-    """As JSON text, which the player parses only when it has to redraw."""
-    surface, axes = scene.terrain(), scene.entry.axes
+def ground_data(ground: Ground) -> Data:
+    """A terrain with nothing marked on it."""
     return {
-        "shape": shape_key(scene),
-        "2d": surface.remember(_as_json, contour_figure, axes),
-        "3d": surface.remember(_as_json, relief_figure, axes, scene.height == "log"),
+        "axes": ground.axes,
+        "x": ground.x[[0, -1]].tolist(),
+        "y": ground.y[[0, -1]].tolist(),
+        "grid": ground.loss,
+        "shade": ground.shade,
+        "bands": BANDS,
+        "ticks": ground.shade.ticks(),
+        "height": ground.height,
+        "compressed": ground.height.bent,
+        "complete": True,
+        "points": [],
+        "curves": [],
     }
 
 
-def _as_json(surface: Surface, figure: Any, *arguments: Any) -> str:
-    return figure(surface, *arguments).to_json()
+def figures(scene: Scene) -> Data:
+    """As JSON text, which the player parses only when it has to redraw."""
+    drawn = scene.terrain().remember(_as_json, scene.entry.axes, scene.height == "log")
+    return {"shape": shape_key(scene), **drawn}
+
+
+def _as_json(surface: Surface, axes: tuple[str, str], log: bool) -> Data:
+    return as_json(Ground.of(surface, axes, log), Ground.of(surface, axes, log, RELIEF_STRIDE))
+
+
+def as_json(flat: Ground, solid: Ground) -> Data:
+    return {"2d": contour_figure(flat).to_json(), "3d": relief_figure(solid).to_json()}
 
 
 def describe_point(surface: Surface, point: CriticalPoint) -> dict[str, str]:

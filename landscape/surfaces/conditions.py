@@ -9,7 +9,7 @@ import numpy as np
 
 from landscape.errors import InputError
 from landscape.optim.base import CONVENTIONS, Convention, Optimizer
-from landscape.optim.schedules import Schedule
+from landscape.optim.schedules import Schedule, factors_of
 from landscape.settings import Floats, Setting, choose, whole
 from landscape.surfaces.surface import Surface
 
@@ -39,8 +39,7 @@ class Conditions:
         choose("convention", self.convention, CONVENTIONS)
         NOISE.check("noise", self.noise)
         whole("seed", self.seed, 0, 2**32 - 1)
-        if not isinstance(self.schedule, Schedule | None):
-            raise InputError("schedule must be a schedule, such as ls.Schedule('cosine')")
+        factors_of(self.schedule, 1)
 
     @property
     def capacity(self) -> int:
@@ -51,7 +50,7 @@ class Conditions:
     def factors(self) -> Floats:
         """The schedule, padded with zeros."""
         factors = np.zeros(self.capacity)
-        factors[: self.steps + 1] = (self.schedule or Schedule()).factors(self.steps)
+        factors[: self.steps + 1] = factors_of(self.schedule, self.steps)
         return factors
 
     @cached_property
@@ -67,12 +66,6 @@ def listed(optimizers: Iterable[Optimizer]) -> list[Optimizer]:
     if not all(isinstance(rule, Optimizer) for rule in rules):
         raise InputError("optimizers must be a list such as [ls.GD(lr=0.01), ls.Adam(lr=0.1)]")
     return rules
-
-
-def single(optimizer: Optimizer) -> Optimizer:
-    if not isinstance(optimizer, Optimizer):
-        raise InputError(f"expected an optimizer, such as ls.GD(lr=0.01), not {optimizer!r:.40}")
-    return optimizer
 
 
 def loss_at_start(surface: Surface, start: Floats) -> float:

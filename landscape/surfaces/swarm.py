@@ -9,10 +9,10 @@ from jax import Array
 from numpy.typing import ArrayLike
 
 from landscape.errors import InputError
-from landscape.optim.base import Convention, Optimizer
+from landscape.optim.base import Convention, Optimizer, single
 from landscape.optim.loop import Moment, descend
 from landscape.settings import Floats, Setting, pair, whole
-from landscape.surfaces.conditions import Conditions, Options, single
+from landscape.surfaces.conditions import Conditions, Options
 from landscape.surfaces.surface import Loss, Surface, checked
 
 SPREAD = Setting("spread", 0.05, (0, 1), slider=(0, 0.3), step=0.002)

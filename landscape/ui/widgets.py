@@ -12,11 +12,10 @@ from uuid import uuid4
 
 import streamlit as st
 
-from landscape.scenes.presets import presets_on
 from landscape.ui.desk import Desk
 
 
-def key(desk: Desk, name: str, value: Any) -> str:
+def key(desk: Desk[Any], name: str, value: Any) -> str:
     """The key for a widget that is to show `value`. Its name is the path that it edits."""
     if name not in desk.widgets or desk.widgets[name][1] != value:
         desk.widgets[name] = f"{name}-{uuid4().hex}", value
@@ -25,47 +24,30 @@ def key(desk: Desk, name: str, value: Any) -> str:
 
 def choice(
     widget: Callable[..., Any],
-    desk: Desk,
+    desk: Desk[Any],
     name: str,
     label: str,
     options: Mapping[Any, str],
-    value: str | None,
+    value: Any,
     **extra: Any,
 ) -> None:
     index = None if value is None else list(options).index(value)
     widget(label, options, index, options.__getitem__, key=key(desk, name, value), **extra)
 
 
-def take_edits(desk: Desk) -> None:
+def toggle(desk: Desk[Any], name: str, label: str, on: bool) -> None:
+    st.toggle(label, on, key=key(desk, name, on))
+
+
+def take_edits(desk: Desk[Any]) -> None:
     """Applies what the visitor changed. Presets come first, so that they undo nothing else."""
     if st.session_state.get("restore") and desk.preset:
         desk.load(desk.preset)
-    for name in sorted(desk.widgets, key=lambda name: (name != "preset", name != "surface")):
+    for name in sorted(
+        desk.widgets, key=lambda name: (name != "preset", name != desk.scene.SUBJECT)
+    ):
         widget, shown = desk.widgets[name]
         value = st.session_state.get(widget)
         if value is not None and value != shown:
-            _apply(desk, name, value)
+            desk.apply(name, value)
             desk.widgets[name] = widget, value
-
-
-def _apply(desk: Desk, name: str, value: Any) -> None:
-    scene = desk.scene
-    match name.split("."):
-        case ["preset"]:
-            desk.load(value)
-        case ["surface"]:
-            desk.load(presets_on(value)[0])
-        case ["formula"]:
-            desk.type_formula(value)
-        case ["window", end]:
-            desk.move_window(int(end), value)
-        case ["layers", layer]:
-            desk.edit("layers", sorted({*scene.layers, layer} - (set() if value else {layer})))
-        case ["height"]:
-            desk.edit("height", "log" if value else "linear")
-        case ["warmup"]:
-            desk.edit("schedule.warmup", value * max(scene.steps // 10, 1))
-        case ["noise"]:
-            desk.edit("noise", float(value))
-        case _:
-            desk.edit(name, value)

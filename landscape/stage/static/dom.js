@@ -17,7 +17,7 @@ export function h(tag, attributes = {}, ...children) {
 }
 
 /**
- * A button that shows one of stage.css's icons.
+ * A button that shows one of controls.css's icons.
  * @param {string} icon
  * @param {string} name
  * @param {() => void} onclick

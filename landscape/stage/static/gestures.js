@@ -56,7 +56,7 @@ export function listen(picture, editor) {
     const onMap = !picture.view.eye && event.pointerType !== "touch" && !!share && inWindow(share);
     element.setPointerCapture(event.pointerId);
     fingers.set(event.pointerId, pixel);
-    placing = grip?.handle ?? (onMap ? grips[0].handle : undefined);
+    placing = grip?.handle ?? (onMap ? grips[0]?.handle : undefined);
     travelled = fingers.size > 1 ? Number.POSITIVE_INFINITY : 0;
     offset = grip?.pixel.map((part, axis) => part - pixel[axis]) ?? [0, 0];
     if (placing && !grip) carry(placing, pixel, "preview");
@@ -82,7 +82,13 @@ export function listen(picture, editor) {
     if (!fingers.delete(event.pointerId)) return;
     const share = picture.view.pick(pixelOf(event));
     if (placing) editor.release();
-    else if (event.type === "pointerup" && travelled < 4 && share && inWindow(share)) {
+    else if (
+      event.type === "pointerup" &&
+      travelled < 4 &&
+      grips.length &&
+      share &&
+      inWindow(share)
+    ) {
       carry(grips[0].handle, pixelOf(event), "commit");
     }
     placing = undefined;

@@ -33,6 +33,7 @@ class Host {
   take = -1;
   resending = 0;
   troubled = false;
+  private = false;
 
   /**
    * @param {HTMLElement} element
@@ -53,7 +54,7 @@ class Host {
         terrain: this.stage.result.terrain,
         inner: this.inner,
       }),
-      (reply) => ("error" in reply ? this.stage.warn(`${reply.error}.`) : this.#show(reply)),
+      (reply) => this.#answered(reply),
       this.stage.ended.signal,
     );
   }
@@ -85,7 +86,7 @@ class Host {
   /** @type {Editor["wantInner"]} */
   wantInner(wanted) {
     this.inner = wanted;
-    if (wanted && !this.edits.settled) this.previews.request();
+    if (wanted && !this.edits.settled && !this.private) this.previews.request();
   }
 
   /** @param {Payload} payload */
@@ -93,21 +94,30 @@ class Host {
     const { acknowledged, notice, take } = payload.page;
     const elsewhere = take > this.take;
     this.edits.rebase(payload.scene, acknowledged);
-    this.stage.figures = payload.figures;
+    this.private = Boolean(payload.private);
+    this.stage.figures = payload.figures ?? this.stage.figures;
     this.stage.atlas = payload.atlas;
-    if (this.edits.settled || elsewhere || !this.previews.open) {
+    if (this.edits.settled || elsewhere || !this.previews.open || this.private) {
       this.previews.cancel();
       this.#show(payload);
     }
     if (!this.edits.settled) this.#edited();
     if (notice || this.troubled || elsewhere) this.stage.warn(notice || (payload.warning ?? ""));
-    if (elsewhere && !this.stage.side.timeless) this.stage.timeline.restart();
+    if (elsewhere) this.stage.restart();
     [this.take, this.troubled] = [take, false];
+  }
+
+  /** @param {Result | {error: string}} reply */
+  #answered(reply) {
+    if ("error" in reply) return this.stage.warn(`${reply.error}.`);
+    this.#show(reply);
+    // Asking again keeps a long job alive. Once an edit is committed, Streamlit waits for it.
+    if (reply.pending && this.edits.held.size) this.previews.request();
   }
 
   #edited() {
     this.stage.editing = this.edits.held.size > 0;
-    this.previews.request();
+    if (!this.private) this.previews.request();
     this.stage.showSettings();
   }
 

@@ -3,7 +3,8 @@
  * @param {import("./stage.js").Stage} stage
  * @param {AbortSignal} signal
  */
-export function listenToKeys({ timeline, picture, editor }, signal) {
+export function listenToKeys(stage, signal) {
+  const { timeline, editor } = stage;
   /** @type {Record<string, (stride: number) => void>} */
   const actions = {
     " ": () => timeline.toggle(),
@@ -14,14 +15,14 @@ export function listenToKeys({ timeline, picture, editor }, signal) {
     "-": () => timeline.hasten(-1),
     "+": () => timeline.hasten(1),
     "=": () => timeline.hasten(1),
-    2: () => editor.commit("view", "2d"),
-    3: () => editor.commit("view", "3d"),
-    j: () => picture.moveCamera((camera) => camera.turn(-12, 0)),
-    l: () => picture.moveCamera((camera) => camera.turn(12, 0)),
-    i: () => picture.moveCamera((camera) => camera.turn(0, 12)),
-    k: () => picture.moveCamera((camera) => camera.turn(0, -12)),
-    u: () => picture.moveCamera((camera) => camera.zoom(1 / 1.1)),
-    o: () => picture.moveCamera((camera) => camera.zoom(1.1)),
+    2: () => stage.picture && editor.commit("view", "2d"),
+    3: () => stage.picture && editor.commit("view", "3d"),
+    j: () => stage.picture?.moveCamera((camera) => camera.turn(-12, 0)),
+    l: () => stage.picture?.moveCamera((camera) => camera.turn(12, 0)),
+    i: () => stage.picture?.moveCamera((camera) => camera.turn(0, 12)),
+    k: () => stage.picture?.moveCamera((camera) => camera.turn(0, -12)),
+    u: () => stage.picture?.moveCamera((camera) => camera.zoom(1 / 1.1)),
+    o: () => stage.picture?.moveCamera((camera) => camera.zoom(1.1)),
   };
   // Someone who clicked a control and then presses Home means the race, not that control.
   let clicked = false;

@@ -87,7 +87,7 @@ export class Marks {
     /** @type {(at: Pair, name: string, text: string) => void} */
     const add = (at, name, text) => {
       const width = pen.measureText(`${name} ${text}`.trim()).width + (name ? 14 : 8);
-      const box = this.#room(at, [width, few ? 20 : 16], view.frame, paths);
+      const box = this.#room(at, [width, few ? 20 : 16], view.frame, paths, name);
       if (!box) return;
       const edge = [
         clamp(at[0], box.x, box.x + box.width),
@@ -113,9 +113,10 @@ export class Marks {
 
   /**
    * Room for a label, off the paths if possible, and never nearer to another point than its own.
-   * @type {(at: Pair, size: Pair, frame: Box, paths: Box[]) => Box | undefined}
+   * In a crowd no such place exists, so a label that names its kind may cover other points.
+   * @type {(at: Pair, size: Pair, frame: Box, paths: Box[], name: string) => Box | undefined}
    */
-  #room(at, size, frame, paths) {
+  #room(at, size, frame, paths, name) {
     const others = this.spots.filter((other) => other.at !== at);
     for (const lines of [paths, []]) {
       for (const gap of [9, 18, 30, 44]) {
@@ -130,6 +131,10 @@ export class Marks {
         if (free) return box;
       }
     }
+    if (!name || this.spots.length <= CROWD) return;
+    const labels = this.taken.slice(this.spots.length);
+    const { box, free } = findRoom(at, size, [9, 18], [...labels, around(at, 5)], frame);
+    return free ? box : undefined;
   }
 }
 

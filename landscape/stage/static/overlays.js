@@ -9,7 +9,7 @@ const CONCAVE = ["#b0487f", "#e58fbc"];
 
 /**
  * Colours are for a light page and a dark one. A style with a name appears in the key.
- * @type {Record<string, {colors: string[], width: number, dash?: number[], as?: "arrows" | "dots",
+ * @type {Record<string, {colors: string[], width: number, dash?: number[], as?: "arrows" | "dots" | "cross",
  *   view?: string, name?: string}>}
  */
 export const STYLES = {
@@ -18,6 +18,7 @@ export const STYLES = {
   "concave-edge": { colors: CONCAVE, width: 1.3 },
   stable: { colors: ["#1b2533", "#e8edf4"], width: 1.5, dash: [5, 5], name: "stable" },
   unstable: { colors: ["#1b2533", "#e8edf4"], width: 1.5, name: "unstable" },
+  centre: { colors: ["#1b2533", "#e8edf4"], width: 11, as: "cross", name: "centre" },
   cut: { colors: ["#1f5fa8", "#7fb0e6"], width: 2.4 },
   "taylor-2d": { colors: TAYLOR, width: 1.3, view: "2d", name: "Taylor" },
   "taylor-3d": { colors: TAYLOR, width: 1.1, view: "3d", name: "Taylor" },
@@ -49,7 +50,10 @@ export function drawOverlays(pen, overlays, terrain, view, theme) {
       if (!inWindow(cube(i)) || view.hidden(cube(i))) continue;
       const [x, y] = view.screen(cube(i));
       if (as === "dots") disc(pen, x, y, width);
-      else {
+      else if (as === "cross") {
+        pen.lineWidth = 1.5;
+        pen.stroke(new Path2D(`M${x - width} ${y}h${2 * width}M${x} ${y - width}v${2 * width}`));
+      } else {
         const tip = view.screen(cube(i + 3));
         const scale = 7 / Math.hypot(tip[0] - x, tip[1] - y);
         const [dx, dy] = [(tip[0] - x) * scale, (tip[1] - y) * scale];

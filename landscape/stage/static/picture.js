@@ -57,7 +57,7 @@ export class Picture {
     });
     this.element = h(
       "div",
-      { class: "picture" },
+      { class: this.grips.length ? "picture" : "picture fixed" },
       this.backdrop.element,
       ...Object.values(this.layers),
       this.marks.tip,

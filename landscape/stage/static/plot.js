@@ -2,9 +2,13 @@
 import { clamp, number, power, significant } from "./numbers.js";
 
 const MARGIN = { left: 44, right: 10, top: 19, bottom: 18 };
+export const FOOT = 16;
 
 /** Maps data to pixels and back, for a plot of a given size. */
 export class Plot {
+  /** A log axis holds smaller values on its floor, and does not let them leave the plot. */
+  floored = true;
+
   /**
    * @param {Pair} size
    * @param {Axis} across
@@ -20,6 +24,23 @@ export class Plot {
     this.bottom = height - MARGIN.bottom - foot;
   }
 
+  /**
+   * A plot whose title is not drawn on it, and which is square if its axes are to be equal.
+   * @type {(size: Pair, panel: Panel) => Plot}
+   */
+  static bare(size, { x, y, foot, equal }) {
+    const plot = new Plot(size, x, y, foot ? FOOT : 0);
+    const longest = Math.max(0, ...(y.ticks ?? []).map(([, text]) => text.length));
+    Object.assign(plot, { top: 6, floored: false });
+    plot.left = clamp(6 * longest + 8, equal ? 30 : MARGIN.left, 76);
+    if (equal) {
+      const side = Math.min(plot.right - plot.left, plot.bottom - plot.top);
+      plot.left += Math.floor((plot.right - plot.left - side) / 2);
+      [plot.right, plot.bottom] = [plot.left + side, plot.top + side];
+    }
+    return plot;
+  }
+
   /** @param {number} value */
   x(value) {
     return this.left + (this.right - this.left) * share(this.across, value);
@@ -27,7 +48,8 @@ export class Plot {
 
   /** @param {number} value */
   y(value) {
-    return this.bottom - (this.bottom - this.top) * share(this.up, value);
+    const held = this.floored && this.up.log ? Math.max(value, this.up.low) : value;
+    return this.bottom - (this.bottom - this.top) * share(this.up, held);
   }
 
   /** @param {CanvasRenderingContext2D} pen */
@@ -61,10 +83,11 @@ export class Plot {
   /**
    * @param {CanvasRenderingContext2D} pen
    * @param {Theme} theme
-   * @param {{title: string, aside?: string, foot?: string, floor?: boolean}} text
-   *   `floor` marks the bottom of a log axis with "≤", where it holds smaller values
+   * @param {{title?: string, aside?: string, foot?: string, floor?: boolean, framed?: boolean}} text
+   *   `floor` marks the bottom of a log axis with "≤", where it holds smaller values;
+   *   `framed` draws a frame in place of the grid
    */
-  drawAxes(pen, theme, { title, aside = "", foot, floor }) {
+  drawAxes(pen, theme, { title = "", aside = "", foot, floor, framed }) {
     const { left, right, bottom, up, across } = this;
     pen.textBaseline = "middle";
     pen.font = `600 13px ${theme.font}`;
@@ -74,21 +97,26 @@ export class Plot {
     const room = right - pen.measureText(title).width - 6;
     pen.font = `11px ${theme.font}`;
     pen.textAlign = "right";
-    for (const value of ticks(up, Math.max(2, Math.min(5, (bottom - this.top) / 24)))) {
+    pen.strokeStyle = theme.rule;
+    if (framed) pen.strokeRect(left - 0.5, this.top - 0.5, right - left + 1, bottom - this.top + 1);
+    const upright = ticks(up, Math.max(2, Math.min(5, (bottom - this.top) / 24)));
+    for (const [value, text] of spaced(upright, ([at]) => [this.y(at), 11])) {
       pen.fillStyle = theme.rule;
-      pen.fillRect(left, Math.round(this.y(value)), right - left, 1);
+      if (!framed) pen.fillRect(left, Math.round(this.y(value)), right - left, 1);
       pen.fillStyle = theme.muted;
       const prefix = floor && up.log && value <= up.low ? "≤" : "";
-      pen.fillText(prefix + tickText(up, value), left - 4, this.y(value), left - 4);
+      pen.fillText(prefix + text, left - 4, this.y(value), left - 4);
     }
     pen.fillStyle = theme.muted;
     if (pen.measureText(aside).width < room) pen.fillText(aside, right, 8);
     pen.textAlign = "center";
-    for (const value of ticks(across, Math.max(2, (right - left) / 55))) {
-      pen.fillText(tickText(across, value), Math.min(this.x(value), right - 2), bottom + 11);
+    const level = ticks(across, Math.max(2, (right - left) / 55));
+    const width = (/** @type {string} */ text) => pen.measureText(text).width;
+    for (const [value, text] of spaced(level, ([at, text]) => [this.x(at), width(text) + 3])) {
+      pen.fillText(text, Math.min(this.x(value), right + 9 - width(text) / 2), bottom + 11);
     }
     pen.font = `13px ${theme.font}`;
-    if (foot) pen.fillText(foot, (left + right) / 2, bottom + 27);
+    if (foot) pen.fillText(foot, (left + right) / 2, bottom + 27, right - left + 18);
   }
 }
 
@@ -99,20 +127,53 @@ export function disc(pen, x, y, radius) {
   pen.fill();
 }
 
-/** @type {(axis: Axis, value: number) => number} A log axis holds smaller values on its floor. */
-function share({ low, high, log }, value) {
-  if (log) return Math.min(Math.log(Math.max(value, low) / low) / Math.log(high / low), 100);
+/** @type {(axis: Axis, value: number) => number} */
+function share({ low, high, log, knee }, value) {
+  if (knee) {
+    const [from, to, at] = [low, high, value].map((part) => Math.asinh(part / knee));
+    return (at - from) / (to - from);
+  }
+  if (log) return clamp(Math.log(Math.max(value, 0) / low) / Math.log(high / low), -100, 100);
   return clamp((value - low) / (high - low), -100, 100);
 }
 
 /** @type {(axis: Axis, value: number) => string} */
 function tickText({ log }, value) {
-  const exponent = Math.round(Math.log10(value));
-  return log && Math.abs(exponent) > 2 ? power(exponent) : number(value, 6);
+  const exponent = significant(Math.log10(value), 12);
+  return log && Math.abs(exponent) > 2 && exponent % 1 === 0 ? power(exponent) : number(value, 6);
 }
 
-/** @type {(axis: Axis, most: number) => number[]} round values, about `most` intervals apart */
-function ticks({ low, high, log }, most) {
+/** @typedef {[number, string]} Tick */
+
+/**
+ * The ticks that do not run into an earlier one.
+ * @type {(all: Tick[], extent: (tick: Tick) => Pair) => Tick[]} `extent` is a middle and a length
+ */
+function spaced(all, extent) {
+  /** @type {Pair[]} */
+  const taken = [];
+  return all.filter((tick) => {
+    const [at, length] = extent(tick);
+    const free = taken.every(([other, size]) => Math.abs(at - other) >= (length + size) / 2);
+    return free && taken.push([at, length]);
+  });
+}
+
+/** @type {(axis: Axis, most: number) => Tick[]} */
+function ticks(axis, most) {
+  if (axis.ticks?.length) return axis.ticks;
+  const round = roundValues(axis, most);
+  if (axis.log && axis.high < 200 * axis.low) {
+    // Less than two decades hold too few powers of ten to read a scale from.
+    const first = 10 ** Math.floor(Math.log10(axis.low));
+    const more = [3, 30, 300].map((times) => significant(times * first, 12));
+    round.push(...more.filter((value) => value >= axis.low && value <= axis.high));
+  }
+  return round.map((value) => [value, tickText(axis, value)]);
+}
+
+/** @type {(axis: Axis, most: number) => number[]} about `most` intervals apart */
+function roundValues({ low, high, log }, most) {
   const [from, to] = log ? [Math.log10(low), Math.log10(high)] : [low, high];
   const least = (to - from) / most;
   const unit = 10 ** Math.floor(Math.log10(least));

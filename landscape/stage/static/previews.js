@@ -5,7 +5,7 @@ export class Previews {
   /** @type {WebSocket | null} */
   socket = null;
   wanted = false;
-  /** The terrain that the request in flight said it held. @type {Terrain | null} */
+  /** The terrain that the request in flight said it held. @type {{terrain: Terrain} | null} */
   inFlight = null;
   outdated = false;
   delay = 500;
@@ -33,8 +33,8 @@ export class Previews {
     this.wanted = true;
     if (this.inFlight || !this.open) return;
     const { terrain, ...rest } = this.ask();
-    [this.wanted, this.outdated, this.inFlight] = [false, false, terrain];
-    this.socket?.send(JSON.stringify({ ...rest, terrain: terrain.key }));
+    [this.wanted, this.outdated, this.inFlight] = [false, false, { terrain }];
+    this.socket?.send(JSON.stringify({ ...rest, terrain: terrain?.key }));
   }
 
   /** Forgets what was asked, because something newer has come another way. */
@@ -52,7 +52,7 @@ export class Previews {
     };
     this.socket.onmessage = ({ data }) => {
       const reply = unpack(data);
-      reply.terrain ??= this.inFlight;
+      if (!reply.board) reply.terrain ??= this.inFlight?.terrain;
       this.inFlight = null;
       if (!this.outdated) this.answered(reply);
       if (this.wanted) this.request();

@@ -1,9 +1,8 @@
 // The maps that have axes of their own. Each draws itself, and says what a click on it changes.
 import { paintCells } from "./cells.js";
 import { significant } from "./numbers.js";
-import { disc, Plot } from "./plot.js";
+import { disc, FOOT, Plot } from "./plot.js";
 
-const FOOT = 16;
 const SHELF = 18;
 
 /** @typedef {(pixel: Pair) => Record<string, unknown> | null} Click */

@@ -50,7 +50,7 @@ export class Row {
       { class: "details", hidden: "" },
       ...rest,
       this.equations,
-      h("table", {}, head, ...this.cells.map(({ element }) => element)),
+      ...(axes.length ? [h("table", {}, head, ...this.cells.map(({ element }) => element))] : []),
       remove,
     );
     this.folded = folded;

@@ -1,16 +1,19 @@
 // The player. It draws the results that it is given and keeps time; it computes no mathematics.
+import { BoardSide } from "./board-side.js";
 import { h, iconButton, write } from "./dom.js";
 import { listenToKeys } from "./keys.js";
 import { MapsSide } from "./maps-side.js";
 import { Picture } from "./picture.js";
 import { RaceSide } from "./race-side.js";
 import { SaddlesSide } from "./saddles-side.js";
+import { worn } from "./series.js";
 import { looksOf, readTheme } from "./theme.js";
 import { Timeline } from "./timeline.js";
 import { Toolbar } from "./toolbar.js";
 import { Transport } from "./transport.js";
 import { UpdateSide } from "./update-side.js";
 
+/** @type {Record<string, new (editor: Editor, fixtures: Fixtures, redraw: () => void) => Side>} */
 const SIDES = { race: RaceSide, saddles: SaddlesSide, update: UpdateSide, maps: MapsSide };
 
 export class Stage {
@@ -22,6 +25,13 @@ export class Stage {
   before = null;
   revision = 0;
   editing = false;
+  /** Playback is to start afresh with the next whole result. */
+  restarting = false;
+  /** Made for the first result that has a surface. @type {Picture | null} */
+  picture = null;
+  /** @type {Toolbar | null} */
+  toolbar = null;
+  scenery = h("div", { class: "scenery" });
   ended = new AbortController();
   timeline = new Timeline(this.redraw);
   transport = new Transport(this.timeline);
@@ -45,54 +55,78 @@ export class Stage {
     this.editor = editor;
     this.result = result;
     this.rules = fixtures.rules;
-    this.figures = fixtures.figures;
+    this.figures = fixtures.figures ?? { shape: "", "2d": "", "3d": "" };
     this.atlas = fixtures.atlas;
     /** @type {Side} */
-    this.side = new SIDES[page](editor, fixtures, this.redraw);
-    this.transport.element.hidden = Boolean(this.side.timeless);
+    this.side = fixtures.layout
+      ? new BoardSide(editor, fixtures, this.redraw, this.timeline)
+      : new SIDES[page](editor, fixtures, this.redraw);
     this.theme = readTheme(host);
-    this.picture = new Picture(editor, this.side, result.terrain, this.redraw);
-    this.toolbar = new Toolbar(editor, this.picture);
-    const { toolbar, picture, transport, side } = this;
+    const { transport, side } = this;
+    const parts = [side.lead, this.scenery, side.main, transport.element, this.notice];
     this.root = h(
       "div",
       { class: "stage", "data-stage": "", "data-step": 0, "data-revision": 0 },
-      h(
-        "div",
-        { class: "main" },
-        toolbar.element,
-        picture.element,
-        toolbar.key,
-        transport.element,
-        this.notice,
-      ),
+      h("div", { class: "main" }, ...parts.filter((part) => part !== undefined)),
       side.element,
     );
+    this.root.classList.toggle("boarded", Boolean(fixtures.layout));
     host.append(this.root);
     listenToKeys(this, this.ended.signal);
     this.#wear(this.theme);
     // The host announces neither a change of theme nor the stage's removal.
     const watch = setInterval(() => this.#lookAround(), 300);
     this.ended.signal.addEventListener("abort", () => clearInterval(watch));
-    document.fonts.ready.then(() => picture.invalidate());
+    document.fonts.ready.then(() => this.picture?.invalidate());
   }
 
   /** @param {Result} result */
   show(result) {
-    if (result.link !== this.result.link || !this.revision) this.revision++;
-    // The same terrain stays the same object, so that nothing drawn from it is drawn again.
-    if (result.terrain.key === this.result.terrain.key) result.terrain = this.result.terrain;
-    if (result.warning || this.result.warning) this.warn(result.warning ?? "");
-    this.result = result;
-    this.timeline.resize(result.scene.steps);
+    const [last, waiting] = [this.result, Boolean(result.pending && !result.board)];
+    this.root.ariaBusy = String(waiting);
+    this.root.toggleAttribute("data-pending", Boolean(result.pending));
+    if (!waiting) {
+      if (result.link !== last.link || result.stamp !== last.stamp || !this.revision)
+        this.revision++;
+      // The same terrain stays the same object, so that nothing drawn from it is drawn again.
+      if (result.terrain?.key === last.terrain?.key) result.terrain = last.terrain;
+      if (result.warning || last.warning) this.warn(result.warning ?? "");
+      this.result = result;
+    }
+    this.#arrange(this.result);
     this.showSettings();
+    if (this.restarting) this.restart();
+  }
+
+  /** Plays from the start, as soon as there is something to play. */
+  restart() {
+    const { board } = this.result;
+    this.restarting = this.root.hasAttribute("data-pending");
+    if (!this.restarting && !this.transport.element.hidden && !board?.playhead) {
+      this.timeline.restart();
+    }
+  }
+
+  /** Shows the parts that the result has a use for. @param {Result} result */
+  #arrange({ terrain, board, scene }) {
+    const { side, timeline } = this;
+    if (terrain && !this.picture) {
+      this.picture = new Picture(this.editor, side, terrain, this.redraw);
+      this.toolbar = new Toolbar(this.editor, this.picture);
+      this.scenery.append(this.toolbar.element, this.picture.element, this.toolbar.key);
+    }
+    this.scenery.hidden = !terrain;
+    if (side.main) side.main.hidden = Boolean(terrain);
+    this.transport.element.hidden = side.main ? !board?.marks : Boolean(side.timeless);
+    if (board?.marks) timeline.resize(board.marks.length - 1, board.marks);
+    else if (!side.main) timeline.resize(scene.steps);
   }
 
   /** Brings the controls into line with the scene as edited, ahead of its result. */
   showSettings() {
     const show = this.#show();
-    this.side.showSettings(show, looksOf(show.scene.runs, this.rules, this.theme));
-    this.toolbar.show(show);
+    this.side.showSettings(show, looksOf(show.scene.runs ?? [], this.rules, this.theme));
+    if (show.result.terrain) this.toolbar?.show(show);
     this.redraw();
   }
 
@@ -105,7 +139,8 @@ export class Stage {
   /** @returns {Show} */
   #show() {
     const { result, figures, atlas, theme } = this;
-    const looks = looksOf(result.scene.runs, this.rules, theme);
+    const guests = result.board?.guests.map((ink) => worn(ink, theme)) ?? [];
+    const looks = [...looksOf(result.scene.runs ?? [], this.rules, theme), ...guests];
     return { result, scene: this.editor.scene(), figures, atlas, looks, theme };
   }
 
@@ -117,10 +152,11 @@ export class Stage {
     timeline.advance(Math.min((now - (this.before ?? now)) / 1000, 0.1));
     this.before = timeline.playing ? now : null;
     if (timeline.playing) this.redraw();
-    if (!this.picture.size[0]) return;
+    const picture = this.result.terrain ? this.picture : null;
+    if (picture && !picture.size[0]) return;
 
     const show = this.#show();
-    this.picture.draw(show, timeline.time, this.editing);
+    picture?.draw(show, timeline.time, this.editing);
     this.side.draw(show, timeline.time);
     this.transport.draw();
     for (const [name, value] of Object.entries({ step: timeline.step, revision: this.revision })) {
@@ -131,7 +167,7 @@ export class Stage {
   #lookAround() {
     if (!this.root.isConnected) {
       this.timeline.playing = false;
-      this.picture.backdrop.dispose();
+      this.picture?.backdrop.dispose();
       this.ended.abort();
     } else if (readTheme(this.host).dark !== this.theme.dark) {
       this.#wear(readTheme(this.host));

@@ -2,6 +2,7 @@ import { clamp } from "./numbers.js";
 
 /** How long a whole race takes at normal speed, unless that would be under four steps a second. */
 const SECONDS = 15;
+const TRAINING_SECONDS = 8;
 export const SPEEDS = [0.05, 0.1, 0.25, 0.5, 1, 2, 4];
 
 /** The playhead that every picture follows. */
@@ -10,6 +11,8 @@ export class Timeline {
   time = 0;
   steps = 1;
   speed = 1;
+  /** Where a step is a checkpoint of training, the update that each stands for. @type {Float64Array | null} */
+  marks = null;
   playing = false;
 
   /** @param {() => void} changed */
@@ -21,9 +24,10 @@ export class Timeline {
     return Math.floor(this.time);
   }
 
-  /** @param {number} steps */
-  resize(steps) {
-    const finished = this.time >= this.steps;
+  /** @type {(steps: number, marks?: Float64Array | null) => void} */
+  resize(steps, marks = null) {
+    const finished = this.time >= this.steps && !this.playing;
+    this.marks = marks;
     this.steps = steps;
     this.time = finished ? steps : Math.min(this.time, steps);
   }
@@ -61,7 +65,7 @@ export class Timeline {
   /** @param {number} seconds */
   advance(seconds) {
     if (!this.playing) return;
-    const pace = Math.max(this.steps / SECONDS, 4) * this.speed;
+    const pace = Math.max(this.steps / (this.marks ? TRAINING_SECONDS : SECONDS), 4) * this.speed;
     this.time = Math.min(this.time + seconds * pace, this.steps);
     this.playing = this.time < this.steps;
   }

@@ -18,19 +18,21 @@ export class Toolbar {
    * @param {import("./picture.js").Picture} picture
    */
   constructor(editor, picture) {
-    const { name, path } = picture.grips[0].handle;
+    const { name, path } = picture.grips[0]?.handle ?? { name: "", path: "" };
     this.name = name;
     this.path = /** @type {"start" | "probe"} */ (path);
     this.views = ["2d", "3d"].map((view) =>
       h("button", { value: view, onclick: () => editor.commit("view", view) }, view.toUpperCase()),
     );
-    this.boxes = /** @type {const} */ (["x", "y"]).map((axis, i) =>
-      numberBox(
-        `${name} ${axis}`,
-        () => picture.terrain[axis],
-        (value) => editor.commit(path, this.point.with(i, value)),
-      ),
-    );
+    this.boxes = /** @type {const} */ (["x", "y"])
+      .filter(() => path)
+      .map((axis, i) =>
+        numberBox(
+          `${name} ${axis}`,
+          () => picture.terrain[axis],
+          (value) => editor.commit(path, this.point.with(i, value)),
+        ),
+      );
     this.home = iconButton("reset", "Reset the camera", () =>
       picture.moveCamera((camera) => Object.assign(camera, new Camera())),
     );
@@ -39,7 +41,7 @@ export class Toolbar {
       "div",
       { class: "toolbar" },
       h("div", { class: "switch", role: "group", "aria-label": "View" }, ...this.views),
-      h("div", { class: "start" }, h("i"), name, ...start),
+      ...(path ? [h("div", { class: "start" }, h("i"), name, ...start)] : []),
       this.caveat,
       this.home,
     );
@@ -52,7 +54,7 @@ export class Toolbar {
       [...terrain.overlays, ...(result.anatomy?.overlays ?? [])],
       scene.view,
     ).map(({ style }) => style);
-    this.point = scene[this.path] ?? [result.point[0], result.point[1]];
+    if (this.path) this.point = scene[this.path] ?? [result.point[0], result.point[1]];
     const solid = scene.view === "3d";
     for (const button of this.views) button.ariaPressed = String(button.value === scene.view);
     this.boxes.forEach((box, i) => {
@@ -65,7 +67,7 @@ export class Toolbar {
       scene.equal_axes ? "" : "Axis scales are not equal.",
       solid && terrain.compressed ? "Heights are on a log scale." : "",
       terrain.complete ? "" : "Too fine to mark every point.",
-      solid && terrain.masked ? "Gaps: undefined, kink or pole." : "",
+      solid && terrain.masked ? `Gaps: ${terrain.masked}.` : "",
     ];
     write(this.caveat, caveats.join(" ").trim());
     const keyed = [terrain.key, theme.dark, solid, styles].join();
@@ -73,7 +75,7 @@ export class Toolbar {
       this.key.replaceChildren(
         ...shapeKey(terrain),
         ...styleKey(styles, theme),
-        ...(terrain.masked && !solid ? [maskKey(theme)] : []),
+        ...(terrain.masked && !solid ? [maskKey(terrain, theme)] : []),
         colorKey(terrain, theme),
       );
     this.keyed = keyed;
@@ -105,14 +107,15 @@ function styleKey(styles, theme) {
   return styles.flatMap((style) => {
     const { name, colors, dash, as } = STYLES[style];
     const line = `2px ${as === "dots" ? "dotted" : dash ? "dashed" : "solid"} ${colors[Number(theme.dark)]}`;
-    return name ? [h("span", {}, h("i", { style: `width: 15px; border-top: ${line}` }), name)] : [];
+    const sample = as === "cross" ? "+ " : h("i", { style: `width: 15px; border-top: ${line}` });
+    return name ? [h("span", {}, sample, name)] : [];
   });
 }
 
-/** @param {Theme} theme */
-function maskKey({ mask }) {
+/** @type {(terrain: Terrain, theme: Theme) => Node} */
+function maskKey({ masked }, { mask }) {
   const swatch = h("i", { style: `width: 12px; height: 12px; background: ${mask}` });
-  return h("span", {}, swatch, "undefined, kink or pole");
+  return h("span", {}, swatch, masked);
 }
 
 /** @type {(terrain: Terrain, theme: Theme) => Node} */

@@ -40,7 +40,7 @@ export class Transport {
   }
 
   draw() {
-    const { step, steps, playing, speed } = this.timeline;
+    const { step, steps, playing, speed, marks } = this.timeline;
     const name = playing ? "Pause" : "Play";
     if (this.play.title !== name) {
       Object.assign(this.play, { title: name, ariaLabel: name });
@@ -50,6 +50,9 @@ export class Transport {
     this.scrubber.valueAsNumber = step;
     if (speed !== this.shownSpeed) this.speed.value = String(speed);
     this.shownSpeed = speed;
-    write(this.counter, `step ${step} / ${steps}`);
+    write(
+      this.counter,
+      marks ? `update ${marks[step]} / ${marks[steps]}` : `step ${step} / ${steps}`,
+    );
   }
 }

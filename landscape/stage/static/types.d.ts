@@ -22,7 +22,9 @@ type Scene = {
   steps: number;
   convention: string;
   rate_scale: number;
+  /** Experiments have none. */
   runs: Entrant[];
+  focus: number;
   noise: number;
   particles: number;
   probe: Pair | null;
@@ -58,7 +60,7 @@ type Run = {
 };
 
 type Scale = { low: number; high: number; knee: number };
-type Axis = { low: number; high: number; log: boolean };
+type Axis = { low: number; high: number; log: boolean; knee?: number; ticks?: [number, string][] };
 type CriticalPoint = {
   position: Float64Array;
   loss: number;
@@ -81,7 +83,8 @@ type Terrain = {
   axes: [string, string];
   x: Pair;
   y: Pair;
-  masked: boolean;
+  /** What the gaps in the surface are, if it has any. */
+  masked: string;
   /** False when there are more critical points than are listed. */
   complete: boolean;
   overlays: Overlay[];
@@ -133,6 +136,51 @@ type Atlas = {
   theory?: Float64Array | null;
 };
 
+/** A look, with its colours for both themes. */
+type Ink = { colors: [string, string]; label: string; dash: number[]; width: number };
+type PanelSeries = {
+  kind: "line" | "dots" | "rings" | "ball" | "band" | "bars";
+  x: Float64Array;
+  y: Float64Array;
+  base: Float64Array | null;
+  count: number;
+  look: Ink;
+};
+type Cells = {
+  kind: "regions" | "shades" | "counts";
+  values: Int16Array;
+  rows: number;
+  columns: number;
+  looks: Ink[];
+  scales: Float64Array;
+};
+type Panel = {
+  title: string;
+  x: Axis;
+  y: Axis;
+  series: PanelSeries[];
+  foot: string;
+  aside: string | string[];
+  timed: boolean;
+  equal: boolean;
+  cells: Cells | null;
+  look: Ink | null;
+  ending: [frame: number, text: string] | null;
+};
+type Choice = [path: string, label: string, options: [value: any, text: string][]];
+type Board = {
+  headline: string;
+  main: Panel[];
+  caption: string;
+  side: Panel[];
+  facts: [label: string, value: string, look: Ink | null][];
+  marks: Float64Array | null;
+  playhead: [path: string, frame: number] | null;
+  choices: Choice[];
+  actions: [label: string, edits: Record<string, unknown>, playhead: string][];
+  guests: Ink[];
+};
+
 type Result = {
   scene: Scene;
   link: string;
@@ -140,6 +188,7 @@ type Result = {
   point: Float64Array;
   sliders: Record<string, Setting>;
   focus: number | null;
+  /** Of the boards, only a slice has one. */
   terrain: Terrain;
   mapKey: string;
   runs: Run[];
@@ -147,16 +196,27 @@ type Result = {
   swarm?: Swarm | null;
   anatomy?: Anatomy;
   warning?: string;
+  board?: Board;
+  /** Differs from board to board. */
+  stamp?: string;
+  /** The board is not yet whole, or not yet there. */
+  pending?: boolean;
+  /** The board's headline says why there is nothing to show. */
+  refused?: boolean;
+  /** Only Streamlit can compute this scene, and not the socket. */
+  private?: boolean;
 };
 type Figures = { shape: string; "2d": string; "3d": string };
 type Fixtures = {
-  figures: Figures;
+  figures?: Figures;
   atlas: Atlas | null;
+  /** Boards have one. */
+  layout?: { runs: "rows" | "chooser" | ""; tabs: Choice | null };
   rules: Record<string, Rule>;
   rateScale: Setting;
   mostRuns: number;
 };
-type PageName = "race" | "saddles" | "update" | "maps";
+type PageName = string;
 type Page = {
   name: PageName;
   acknowledged: [string, number];
@@ -230,6 +290,9 @@ type Handle = {
 /** What one page shows beside the picture, and adds to it. */
 interface Side {
   element: HTMLElement;
+  /** What stands above the picture, and what takes its place where there is no surface. */
+  lead?: HTMLElement;
+  main?: HTMLElement;
   /** `edited` are the looks of the scene as edited. */
   showSettings(show: Show, edited: Look[]): void;
   draw(show: Show, time: number): void;

@@ -6,24 +6,21 @@ from landscape.expressions.parse import LONGEST
 from landscape.scenes.scene import Page, Scene
 from landscape.stage.terrain import CURVE_NAMES, describe_point
 from landscape.surfaces.critical import critical_points
-from landscape.ui import sidebar, stage, widgets
-from landscape.ui.desk import Desk
+from landscape.ui import widgets
+from landscape.ui.controls import sit_at
+from landscape.ui.surfaces import sidebar
+from landscape.ui.surfaces.desk import SurfaceDesk
 
 MOST_ROWS = 200
 
 
-def controls(page: Page) -> Desk:
-    """This visitor's desk, with their edits applied. The link is read once, on arrival."""
-    if "desk" not in st.session_state:
-        st.session_state.desk = Desk.from_link(st.query_params.to_dict(), page)
-    desk: Desk = st.session_state.desk
-    stage.take_edits(desk)
-    widgets.take_edits(desk)
+def controls(page: Page) -> SurfaceDesk:
+    desk = sit_at(SurfaceDesk, page)
     sidebar.draw(desk, page)
     return desk
 
 
-def heading(desk: Desk) -> None:
+def heading(desk: SurfaceDesk) -> None:
     entry = desk.scene.entry
     with st.container(key="heading", gap=None):
         if desk.scene.formula is None:

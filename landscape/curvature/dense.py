@@ -1,0 +1,146 @@
+"""The whole Hessian, its eigenvalues, and what they say about a point."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, Literal, NamedTuple, Self
+
+import numpy as np
+
+from landscape import progress
+from landscape.curvature.objective import Block, Objective, Precision, PyTree
+from landscape.errors import InputError
+from landscape.settings import Floats, Setting
+from landscape.words import number, plural, signed
+
+MOST_PARAMETERS = 10_000
+COLUMNS = 64
+TOLERANCE = Setting("tolerance", 1e-8, (1e-14, 0.5), slider=(1e-12, 0.1), step=None)
+NEAR = 0.01
+"""A critical point is near if it is within this share of ‖θ‖, or of 1 if ‖θ‖ is less."""
+
+
+class Counts(NamedTuple):
+    positive: int
+    zero: int
+    negative: int
+
+
+@dataclass(frozen=True, eq=False)
+class Spectrum:
+    """The Hessian at one point, over the parameters in the order of `jax.tree.leaves`."""
+
+    eigenvalues: Floats
+    """Ascending."""
+    eigenvectors: Floats
+    """Columns."""
+    hessian: Floats
+    gradient: Floats
+    point: Floats
+    loss: float
+    blocks: tuple[Block, ...]
+    precision: Precision
+    tolerance: float
+    """An eigenvalue counts as zero up to this share of the largest |λ|."""
+
+    def with_tolerance(self, tolerance: float) -> Self:
+        return replace(self, tolerance=TOLERANCE.check("tolerance", tolerance))
+
+    @property
+    def cutoff(self) -> float:
+        return self.tolerance * float(np.abs(self.eigenvalues).max())
+
+    @property
+    def counts(self) -> Counts:
+        return count(self.eigenvalues, self.tolerance)
+
+    @property
+    def minimum_ratio(self) -> float:
+        return self.counts.positive / len(self.eigenvalues)
+
+    @property
+    def gradient_norm(self) -> float:
+        return float(np.linalg.norm(self.gradient))
+
+    @property
+    def kind(self) -> Literal["minimum", "maximum", "saddle", "degenerate", "not critical"]:
+        if self._distance() > reach(self.point):
+            return "not critical"
+        positive, zero, negative = self.counts
+        if positive and negative:
+            return "saddle"
+        return "degenerate" if zero else "minimum" if positive else "maximum"
+
+    @property
+    def verdict(self) -> str:
+        (positive, zero, negative), slope = self.counts, f"‖g‖ = {number(self.gradient_norm)}"
+        lowest = signed(self.eigenvalues[0])
+        down = f"the loss curves down in {plural(negative, 'direction')}, with λ down to {lowest}"
+        return {
+            "not critical": f"Not at a critical point ({slope}): the signs describe the "
+            "curvature here, and mark neither a minimum nor a saddle.",
+            "saddle": f"At a saddle ({slope}): {down}.",
+            "minimum": f"At a minimum ({slope}): all {positive:,} eigenvalues are positive.",
+            "maximum": f"At a maximum ({slope}): all {negative:,} eigenvalues are negative.",
+            "degenerate": f"At a critical point ({slope}) that is not a minimum: {down}."
+            if negative
+            else f"At a critical point ({slope}). No direction curves down, but with "
+            f"{plural(zero, 'zero eigenvalue')} the test is inconclusive.",
+        }[self.kind]
+
+    @np.errstate(divide="ignore", over="ignore")
+    def _distance(self) -> float:
+        """How far away the Taylor quadratic levels out, with the cutoff for each zero λ."""
+        slopes = self.eigenvectors.T @ self.gradient
+        bends = np.maximum(np.abs(self.eigenvalues), self.cutoff)
+        return float(np.linalg.norm(slopes[slopes != 0] / bends[slopes != 0]))
+
+
+def reach(point: Floats) -> float:
+    return NEAR * max(float(np.linalg.norm(point)), 1)
+
+
+def count(eigenvalues: Floats, tolerance: float) -> Counts:
+    cutoff = tolerance * np.abs(eigenvalues).max()
+    positive, negative = int((eigenvalues > cutoff).sum()), int((eigenvalues < -cutoff).sum())
+    return Counts(positive, len(eigenvalues) - positive - negative, negative)
+
+
+def spectrum(
+    loss_fn: Callable[[PyTree], Any], params: PyTree, *, tolerance: float = TOLERANCE.default
+) -> Spectrum:
+    """The exact Hessian of `loss_fn` at `params`, with all its eigenvalues."""
+    tolerance = TOLERANCE.check("tolerance", tolerance)
+    return spectrum_of(Objective.of(loss_fn, params), tolerance)
+
+
+def spectrum_of(objective: Objective, tolerance: float = TOLERANCE.default) -> Spectrum:
+    gradient, matrix = objective.gradient(), hessian(objective)
+    progress.report("Finding the eigenvalues", 1)
+    # SciPy's eigh holds the GIL, which would freeze a server; NumPy's does not.
+    values, vectors = np.linalg.eigh(matrix)
+    return Spectrum(
+        values,
+        vectors,
+        matrix,
+        gradient,
+        objective.point,
+        objective.value(),
+        objective.loss.layout.blocks,
+        objective.precision,
+        max(tolerance, 10 * objective.epsilon),
+    )
+
+
+def hessian(objective: Objective) -> Floats:
+    n = objective.size
+    if n > MOST_PARAMETERS:
+        raise InputError(
+            f"a Hessian of {n:,} parameters takes {number(8e-9 * n * n)} GB, and the limit is "
+            f"{MOST_PARAMETERS:,} parameters; use ls.extremes, which needs no matrix"
+        )
+    matrix, width = np.empty((n, n)), min(COLUMNS, n)
+    for first in progress.counted("Computing the Hessian", range(0, n, width)):
+        matrix[first : first + width] = objective.hessian_times(np.eye(width, n, first))[
+            : n - first
+        ]
+    return (matrix + matrix.T) / 2

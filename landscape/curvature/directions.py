@@ -1,0 +1,52 @@
+"""Ways to choose the two directions of a slice. Each gives them as the rows of an array."""
+
+import numpy as np
+
+from landscape.curvature.objective import Objective
+from landscape.settings import Floats, seeded
+
+
+def filter_normalized(objective: Objective, seed: int) -> Floats:
+    """Random, with each filter as long as the model's own (Li et al., 2018).
+
+    A filter is all that feeds one output, which is an array's last axis. A vector is one filter.
+    Parameters that are all zero give no lengths to copy, so their directions are unit vectors.
+    """
+    directions = seeded(seed).standard_normal((2, objective.size))
+    if not objective.point.any():
+        return directions / np.linalg.norm(directions, axis=1, keepdims=True)
+    for _, shape, start, stop in objective.loss.layout.blocks:
+        if stop > start:
+            outputs = shape[-1] if len(shape) > 1 else 1
+            own = np.linalg.norm(objective.point[start:stop].reshape(-1, outputs), axis=0)
+            drawn = directions[:, start:stop].reshape(2, -1, outputs)
+            scaled = drawn * own / np.linalg.norm(drawn, axis=1, keepdims=True)
+            directions[:, start:stop] = scaled.reshape(2, -1)
+    return directions
+
+
+def principal(offsets: Floats) -> tuple[Floats, Floats]:
+    """The plane through the origin nearest to some points, and each axis's share of their spread.
+
+    The spread is measured from the origin, which is the model, and not from the points' mean.
+    """
+    squares, mixes = np.linalg.eigh(offsets @ offsets.T)
+    squares, mixes = squares[:-3:-1], mixes[:, :-3:-1]
+    real = squares > 1e-13 * squares[0]
+    directions = orthonormal(mixes[:, real].T @ offsets)
+    along = offsets @ directions.T
+    # The far end of the paths goes to the left and the top, so that they run towards the model.
+    directions *= np.where(along[np.abs(along).argmax(axis=0), [0, 1]] * [-1, 1] < 0, -1, 1)[
+        :, None
+    ]
+    return directions, (along**2).sum(axis=0) / max(float((offsets**2).sum()), 1e-300)
+
+
+def orthonormal(vectors: Floats) -> Floats:
+    """Two unit vectors at right angles that span the first independent two. Random ones fill in."""
+    found: list[Floats] = []
+    for vector in (*vectors, *seeded(0).standard_normal((2, vectors.shape[1]))):
+        rest = vector - sum((vector @ unit) * unit for unit in found)
+        if len(found) < 2 and np.linalg.norm(rest) > 1e-7 * np.linalg.norm(vector):
+            found.append(rest / np.linalg.norm(rest))
+    return np.array(found)

@@ -1,0 +1,187 @@
+"""Small charts as plain data. The stage plays them, and plotted.py hands them to Plotly."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Literal, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from landscape.figures.scales import Axis
+from landscape.optim.base import Optimizer
+from landscape.settings import Floats
+from landscape.words import number
+
+DASHES = ((), (7, 6), (1, 5), (10, 5, 1, 5))
+
+
+@dataclass(frozen=True)
+class Look:
+    """How a series is drawn. The colours are for a light page and a dark one."""
+
+    colors: tuple[str, str]
+    label: str = ""
+    """Its entry in the panel's key, if it needs one."""
+    dash: tuple[int, ...] = ()
+    width: float = 2
+
+    def named(self, label: str) -> Self:
+        return replace(self, label=label)
+
+    @property
+    def dotted(self) -> Self:
+        return replace(self, label="", dash=(1, 4), width=1.5)
+
+    @property
+    def dashed(self) -> Self:
+        return replace(self, dash=DASHES[1], width=1.5)
+
+
+INK = Look(("#1b2533", "#e8edf4"))
+MUTED = Look(("#7d8899", "#8592a6"))
+BLUE = Look(("#2f6fb3", "#6fa8e6"))
+ORANGE = Look(("#d2620f", "#ffa04f"))
+GREEN = Look(("#138a6b", "#4fd1ab"))
+PURPLE = Look(("#8d4bb8", "#c79af0"))
+HUES = (
+    *(BLUE, ORANGE, GREEN, PURPLE),
+    *(Look((c, c)) for c in ("#c9a400", "#d6547e", "#27a9c4", "#8a6a4a", "#7f9c1c", "#7d8899")),
+)
+
+
+def looks_of(rules: Sequence[type[Optimizer]]) -> list[Look]:
+    """The twin of `looksOf` in the stage's theme.js."""
+    repeats = (rules[:i].count(rule) for i, rule in enumerate(rules))
+    return [
+        Look(rule.colors, f"{rule.label} {n + 1}" if n else rule.label, DASHES[n % len(DASHES)])
+        for rule, n in zip(rules, repeats, strict=True)
+    ]
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    """`x` and `y` each hold one row, or a row for each frame of the playhead. NaN is a gap."""
+
+    kind: Literal["line", "dots", "rings", "ball", "band", "bars"]
+    x: Floats
+    y: Floats
+    look: Look
+    base: Floats | None = None
+    """The lower edge of a band or of bars. Bars stand between successive values of `x`."""
+    count: int = 0
+    """The length of a row of `y`."""
+
+    def __post_init__(self) -> None:
+        for name in ("x", "y", "base")[: 2 if self.base is None else 3]:
+            object.__setattr__(self, name, np.asarray(getattr(self, name), np.float64))
+        object.__setattr__(self, "count", self.y.shape[-1])
+
+
+def series(kind: Any, x: ArrayLike, y: ArrayLike, look: Look, base: Any = None) -> Series:
+    return Series(kind, np.asarray(x), np.asarray(y), look, base)
+
+
+def line(x: ArrayLike, y: ArrayLike, look: Look) -> Series:
+    return series("line", x, y, look)
+
+
+CELL_RANGE = 1024
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """A picture under the series, by frame, row from the bottom, and column.
+
+    A cell is hue × CELL_RANGE + level. Its hue is an index into `looks`.
+    """
+
+    kind: Literal["regions", "shades", "counts"]
+    """Regions are sampled at points, and a line parts those of different hues: a level is a share
+    of that frame's `scales`, the largest margin of logits. Counts are written in their cells."""
+    values: NDArray[np.int16]
+    rows: int
+    columns: int
+    looks: Sequence[Look]
+    scales: Floats
+    """For shades and counts, the level that has the full colour."""
+
+
+def cells(kind: Any, hue: Any, level: Any, looks: Sequence[Look], scales: ArrayLike) -> Cells:
+    values = (hue * CELL_RANGE + np.clip(np.round(level), 0, CELL_RANGE - 1)).astype(np.int16)
+    rows, columns = values.shape[-2:]
+    return Cells(kind, values, rows, columns, looks, np.atleast_1d(scales).astype(float))
+
+
+@dataclass(frozen=True, eq=False)
+class Panel:
+    title: str
+    x: Axis
+    y: Axis
+    series: Sequence[Series] = ()
+    foot: str = ""
+    """What the horizontal axis is."""
+    aside: str | Sequence[str] = ""
+    """Beside the title; one text, or one for each frame."""
+    timed: bool = False
+    """The horizontal axis counts updates, and the playhead moves along it."""
+    equal: bool = False
+    """A unit is as long on both axes."""
+    cells: Cells | None = None
+    look: Look | None = None
+    """Of the run that the whole panel is about."""
+    ending: tuple[int, str] | None = None
+    """From this frame on there is only this text to show."""
+
+
+def spanning(values: Iterable[ArrayLike], log: bool = False, zero: bool = False) -> Axis:
+    """An axis around the finite values. It is logarithmic only if they differ enough for that."""
+    kept = np.concatenate([np.zeros(0), *map(np.ravel, values)])
+    kept = kept[np.abs(kept) < 1e290]
+    if log and (positive := kept[kept > 1e-290]).size and positive.max() > 6 * positive.min():
+        high = float(positive.max())
+        return Axis(max(float(positive.min()), 1e-8 * high) / 1.3, 1.3 * high, log=True)
+    low, high = (float(kept.min()), float(kept.max())) if kept.size else (0.0, 1.0)
+    # Rounding error is not magnified to fill the chart.
+    margin = 0.06 * max(high - low, 1e-3 * abs(high)) or 1
+    if zero:
+        margin = 0.06 * max(high, -low) or 1
+        return Axis(low - margin if low < 0 else 0, max(high, 0) + margin, log=False)
+    return Axis(max(low - margin, 0) if log else low - margin, high + margin, log=False)
+
+
+def signed_log(low: float, high: float, knee: float) -> Axis:
+    """Linear within ±knee, which is rounded down to a power of ten, and logarithmic beyond."""
+    knee = float(10 ** np.floor(np.log10(knee)))
+    low, high = min(2 * low, -3 * knee), max(2 * high, 3 * knee)
+    powers = knee * 10.0 ** np.arange(np.log10(max(high, -low) / knee))[::-1]
+    powers = powers[:: len(powers) // 6 + 1]
+    ticks = [(float(at), number(at).replace("1×", "")) for at in (0, *powers, *-powers)]
+    return Axis(low, high, False, knee, tuple(t for t in ticks if low <= t[0] <= high))
+
+
+def categories(names: Sequence[str]) -> Axis:
+    """A unit for each name, from 0."""
+    return Axis(0, len(names), False, ticks=tuple((i + 0.5, name) for i, name in enumerate(names)))
+
+
+def shares(low: float = 0) -> Axis:
+    """Fractions up to 1, written as percentages."""
+    step = next(step for step in (0.01, 0.02, 0.05, 0.1, 0.25) if 1 - low <= 4.01 * step)
+    marks = 1 - step * np.arange(max(np.ceil((1 - low) / step - 1e-9), 1) + 1)
+    ticks = tuple((float(at), f"{abs(at):.0%}") for at in marks)
+    return Axis(float(marks[-1]) - step / 10, 1 + step / 10, False, ticks=ticks)
+
+
+def until(last: float) -> Axis:
+    return Axis(0, max(float(last), 1), log=False)
+
+
+def thinned(x: Any, y: Floats, most: int = 1200) -> tuple[Floats, Floats]:
+    """Keeps the lowest and highest point of each stretch, so that no spike is lost."""
+    if len(y) <= most:
+        return x, y
+    width = -(-2 * len(y) // most)
+    stretches = np.pad(y, (0, -len(y) % width), mode="edge").reshape(-1, width)
+    ends = np.stack([stretches.argmin(1), stretches.argmax(1)]) + width * np.arange(len(stretches))
+    kept = np.union1d(ends.clip(max=len(y) - 1), [0, len(y) - 1])
+    return x[kept], y[kept]

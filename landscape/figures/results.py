@@ -1,0 +1,77 @@
+"""`ls.figure`: a result as a Plotly figure."""
+
+from html import escape
+from typing import Literal
+
+import numpy as np
+import plotly.graph_objects as go
+
+from landscape.curvature.dense import Spectrum
+from landscape.curvature.lanczos import Density, Extremes
+from landscape.curvature.slices import Slice
+from landscape.errors import InputError
+from landscape.figures import spectra
+from landscape.figures.histories import Entry, training_panels
+from landscape.figures.panels import ORANGE, looks_of
+from landscape.figures.plotted import plotted
+from landscape.figures.terrain import Ground, contour_figure, relief_figure
+from landscape.networks.training import Training
+from landscape.settings import choose
+from landscape.words import number, plural
+
+SHADES = ["rgb(150,178,210)", "rgb(250,252,254)"]
+
+
+def figure(result: object, view: Literal["2d", "3d"] = "2d") -> go.Figure:
+    """Draws a spectrum, extremes, a density, a slice or a training run. A slice has a 3D view."""
+    if choose("view", view, ("2d", "3d")) == "3d" and not isinstance(result, Slice):
+        raise InputError("only a slice has a 3d view")
+    match result:
+        case Slice():
+            return _slice(result, view == "3d")
+        case Spectrum():
+            names = [block.name for block in result.blocks]
+            panels = [spectra.sorted_panel(result), spectra.matrix_panel(result, names)]
+            return plotted(panels, result.verdict)
+        case Extremes():
+            return plotted([spectra.extremes_panel(result)])
+        case Density():
+            return plotted([spectra.density_panel(result)])
+        case Training():
+            [look] = looks_of([type(result.optimizer)])
+            return plotted(training_panels([Entry(result, look)]), result.verdict)
+    raise InputError(
+        "figure draws what spectrum, extremes, density, loss_slice and train return, "
+        f"not a {type(result).__name__}"
+    )
+
+
+def _slice(cut: Slice, solid: bool) -> go.Figure:
+    ground = Ground.of_slice(cut, ("direction 1", "direction 2"), log=True)
+    drawn = (relief_figure if solid else contour_figure)(ground)
+    places, texts = zip(*ground.shade.ticks(), strict=True)
+    bar = {"title": "loss", "tickvals": places, "ticktext": texts}
+    hover = {"customdata": cut.loss, "hovertemplate": "loss %{customdata:.4g}<extra></extra>"}
+    if solid:
+        hover = {"hoverinfo": "skip"}
+    drawn.update_traces(colorscale=SHADES, showscale=True, colorbar=bar, **hover)
+    title = f"Loss {number(cut.centre_loss)} at the centre."
+    title += f" {plural(cut.masked, 'cell')} not finite." * bool(cut.masked)
+    title += " Heights are on a log scale." * (solid and ground.height.bent)
+    for path in cut.paths:
+        x, y = path.coordinates.T
+        style = {
+            "x": x,
+            "y": y,
+            "mode": "lines",
+            "line_color": ORANGE.colors[0],
+            "showlegend": False,
+        }
+        z = ground.height(path.plane_loss)
+        drawn.add_trace(go.Scatter3d(z=z, **style) if solid else go.Scatter(**style))
+        title += (
+            f" The path is up to {number(path.distance.max())} off the plane, which misstates"
+            f" its loss by up to {number(np.abs(path.loss - path.plane_loss).max())}."
+        )
+    drawn.update_xaxes(constrain="domain").update_yaxes(scaleanchor="x")
+    return drawn.update_layout(title={"text": escape(title), "font_size": 14}, height=560)

@@ -1,0 +1,1 @@
+"""Small networks: data, the model, and the one training loop."""

@@ -1,0 +1,131 @@
+"""The planes on which the slices page draws a race of networks."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from landscape.curvature import directions as aim
+from landscape.curvature.slices import Slice, cut, losses, project
+from landscape.memory import remembered
+from landscape.networks import studies
+from landscape.networks.model import name_parameter
+from landscape.networks.training import Recipe
+from landscape.settings import Floats
+from landscape.words import number, percent, signed
+
+LINE = np.linspace(-0.25, 1.25, 61)
+"""Places on the line between two solutions: 0 is the model, and 1 the other."""
+
+
+class Request(NamedTuple):
+    plane: str
+    model: Recipe
+    checkpoint: int
+    runs: tuple[Recipe, ...]
+    """Those whose paths are drawn. For the line, the last is the other solution."""
+    span: float
+    resolution: int
+    draw: int
+    weights: tuple[int, int]
+
+    @property
+    def centre(self) -> Floats:
+        return studies.trained(self.model).checkpoints[self.checkpoint]
+
+    @property
+    def sound_paths(self) -> Floats:
+        """A run that diverged is drawn, but decides neither the plane nor the window."""
+        runs = map(studies.trained, self.runs)
+        return np.vstack([self.centre, *(r.checkpoints for r in runs if r.diverged_at is None)])
+
+
+class Aim(NamedTuple):
+    directions: Floats
+    axes: tuple[str, str]
+    caption: str
+    half_width: float = 0
+    """Of a window around the centre. With 0, the window frames the paths instead."""
+
+
+def _random(ask: Request) -> Aim:
+    directions = aim.filter_normalized(
+        studies.trained(ask.model).objective(ask.checkpoint), ask.draw
+    )
+    caption = f"Random directions from seed {ask.draw}, each filter as long as the model's own."
+    return Aim(directions, ("random direction 1", "random direction 2"), caption, 1)
+
+
+def _principal(ask: Request) -> Aim:
+    # The centre twice, so that even a path that never moves has two components.
+    directions, shares = aim.principal(np.vstack([ask.centre, ask.sound_paths]) - ask.centre)
+    first, second = (f"PC {i + 1} ({percent(round(s, 6))})" for i, s in enumerate(shares))
+    caption = (
+        f"This plane holds {percent(round(shares.sum(), 6))} of the paths' spread about the centre."
+        if shares.any()
+        else "No path moves, so the directions are random."
+    )
+    return Aim(directions, (first, second), caption)
+
+
+def _eigenvectors(ask: Request) -> Aim:
+    ends = studies.extremes(ask.model, ask.checkpoint)
+    axes = f"along λ max = {signed(ends.highest)}", f"along λ min = {signed(ends.lowest)}"
+    caption = "Along the Hessian's two extreme eigenvectors at the centre"
+    caption += "." if ends.converged else f", with a residual of {number(max(ends.residuals))}."
+    return Aim(aim.orthonormal(ends.vectors.T[::-1]), axes, caption, 1)
+
+
+def _weights(ask: Request) -> Aim:
+    directions = np.zeros((2, len(ask.centre)))
+    directions[[0, 1], ask.weights] = 1
+    blocks = studies.trained(ask.model).objective().loss.layout.blocks
+    first, second = (f"change in {name_parameter(blocks, i)}" for i in ask.weights)
+    return Aim(
+        directions, (first, second), "Two parameters vary; all others keep the centre's values."
+    )
+
+
+def _line(ask: Request) -> Aim:
+    start, other = studies.trained(ask.model).checkpoints[0], studies.trained(ask.runs[-1])
+    directions = aim.orthonormal(np.array([other.checkpoints[-1], start]) - ask.centre)
+    caption = "The plane through both solutions and the model's start."
+    return Aim(directions, ("towards the other solution", "towards the start"), caption)
+
+
+class Plane(NamedTuple):
+    label: str
+    aim: Callable[[Request], Aim]
+
+
+PLANES = {
+    "pca": Plane("PCA", _principal),
+    "random": Plane("Random", _random),
+    "hessian": Plane("Hessian", _eigenvectors),
+    "weights": Plane("Weights", _weights),
+    "line": Plane("Line", _line),
+}
+
+
+@remembered
+def sliced(ask: Request) -> tuple[Aim, Slice]:
+    aimed = PLANES[ask.plane].aim(ask)
+    shadows = project(ask.centre, aimed.directions, ask.sound_paths)
+    middle, half = (shadows.max(0) + shadows.min(0)) / 2, 0.66 * np.ptp(shadows, axis=0)
+    if aimed.half_width or half.max() < 1e-9:
+        middle, half = np.zeros(2), np.full(2, aimed.half_width or 1.0)
+    # The grid is shifted by less than a cell, so that the centre is one of its points.
+    strides = ask.span * np.maximum(half, 0.7 * half.max()) / (ask.resolution // 2)
+    shifts = np.round(min(ask.span, 1) * middle / strides) - ask.resolution // 2
+    x, y = strides[:, None] * (np.arange(ask.resolution) + shifts[:, None])
+    objective = studies.trained(ask.model).objective(ask.checkpoint)
+    paths = [studies.trained(run).checkpoints for run in ask.runs]
+    return aimed, cut(objective, aimed.directions, x, y, paths)
+
+
+@remembered
+def along_line(ask: Request) -> tuple[Floats, Floats]:
+    """The plane's coordinates at each place of `LINE`, and the loss there."""
+    directions, other = sliced(ask)[0].directions, studies.trained(ask.runs[-1]).checkpoints[-1:]
+    places = LINE[:, None] * project(ask.centre, directions, other)
+    return places, losses(studies.trained(ask.model).objective(ask.checkpoint), directions, places)

@@ -1,0 +1,130 @@
+"""What the pages ask about trained networks. Each answer is remembered."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from landscape import progress
+from landscape.curvature import dense, lanczos
+from landscape.curvature.objective import Objective
+from landscape.memory import remembered
+from landscape.networks.loop import Kick, Whole
+from landscape.networks.training import Recipe, Training
+from landscape.settings import Floats, seeded
+
+SMALL = 200
+"""Up to this many parameters, the whole Hessian is quicker than Lanczos."""
+
+
+@remembered
+def trained(recipe: Recipe) -> Training:
+    return recipe.run()
+
+
+@remembered
+def spectrum(recipe: Recipe, checkpoint: int) -> dense.Spectrum:
+    return dense.spectrum_of(trained(recipe).objective(checkpoint))
+
+
+@remembered
+def extremes(recipe: Recipe, checkpoint: int) -> lanczos.Extremes:
+    return lanczos.extremes_of(trained(recipe).objective(checkpoint), max_products=400)
+
+
+@remembered
+def density(recipe: Recipe, checkpoint: int) -> lanczos.Density:
+    return lanczos.density_of(trained(recipe).objective(checkpoint))
+
+
+class Track(NamedTuple):
+    """The ends of the spectrum along a run."""
+
+    updates: Whole
+    lowest: Floats
+    highest: Floats
+    residual: float
+    """The largest that Lanczos left; 0 where the whole Hessian was used."""
+
+
+@remembered
+def track(recipe: Recipe) -> Track:
+    run = trained(recipe)
+    last, small = len(run.updates) - 1, run.checkpoints.shape[1] <= SMALL
+    picks, rows = sorted({*range(0, last, 2 if small else 5), last}), []
+    for i, pick in enumerate(picks):
+        with progress.part("Following the eigenvalues", i, len(picks)):
+            if small:
+                rows.append([*np.linalg.eigvalsh(dense.hessian(run.objective(pick)))[[0, -1]], 0])
+            else:
+                ends = lanczos.extremes_of(run.objective(pick), 1e-3, 100)
+                rows.append([ends.lowest, ends.highest, max(ends.residuals)])
+    lowest, highest, residuals = np.transpose(rows)
+    return Track(run.updates[picks], lowest, highest, float(residuals.max()))
+
+
+@remembered
+def kicked(recipe: Recipe, checkpoint: int, length: float, draw: int | None) -> Training:
+    """The same run with a jump: along the lowest eigenvector, or else at random by seed `draw`."""
+    run = trained(recipe)
+    objective = run.objective(checkpoint)
+    if draw is None:
+        way = extremes(recipe, checkpoint).vectors[:, 0]
+    else:
+        way = seeded(draw, stream=2).standard_normal(objective.size)
+    way = length * way / np.linalg.norm(way)
+    # An eigenvector has no sign of its own. The random kick gets the same choice, to be fair.
+    way = min((way, -way), key=lambda jump: objective.at(objective.point + jump).value())
+    return recipe.run(Kick(int(run.updates[checkpoint]), way))
+
+
+class Landing(NamedTuple):
+    """One seed's net, before or after training."""
+
+    loss: float
+    gradient_norm: float
+    eigenvalues: Floats
+
+
+@remembered
+def landings(recipe: Recipe) -> tuple[Landing, Landing] | None:
+    """Untrained and trained; or nothing, if it diverged."""
+
+    def measure(objective: Objective) -> Landing:
+        slope, matrix = float(np.linalg.norm(objective.gradient())), dense.hessian(objective)
+        return Landing(objective.value(), slope, np.linalg.eigvalsh(matrix).astype(float))
+
+    with progress.part("Training", 0, 2):
+        run = replace(recipe, intervals=1).run()
+    if run.diverged_at is not None:
+        return None
+    with progress.part("Computing the Hessian", 1, 2):
+        return measure(run.objective(0)), measure(run.objective(-1))
+
+
+class Cost(NamedTuple):
+    parameters: int
+    dense_seconds: float
+    lanczos_seconds: float
+    products: int
+
+
+@remembered
+def cost(recipe: Recipe) -> Cost:
+    """Times both methods on the untrained net, leaving compilation out."""
+
+    def timed(work: Callable[[], object]) -> float:
+        times: list[float] = []
+        while len(times) < 5 and sum(times) < 0.2:
+            began = time.perf_counter()
+            work()
+            times.append(time.perf_counter() - began)
+        return min(times)
+
+    objective = recipe.untrained()
+    objective.hessian_times(np.eye(min(dense.COLUMNS, objective.size), objective.size))
+    products = lanczos.extremes_of(objective).products
+    whole = timed(lambda: dense.spectrum_of(objective))
+    return Cost(objective.size, whole, timed(lambda: lanczos.extremes_of(objective)), products)

@@ -1,0 +1,77 @@
+"""The rules that scale each layer's step to the size of its weights. They follow optax.
+
+Each array of a pytree is a layer. On a surface, the two parameters together are one.
+"""
+
+from dataclasses import replace
+
+import jax.numpy as jnp
+from jax import Array
+
+from landscape.optim.adaptive import AVERAGES, CORRECTED, Adam, AdamW, adam_step
+from landscape.optim.base import RATE, Convention, Optimizer, State, Tick, decay, lines, setting
+from landscape.settings import Setting
+
+_DECAY = replace(AdamW.settings["weight_decay"], default=0)
+
+
+class LARS(Optimizer):
+    """Momentum on a gradient that is rescaled to a fixed share of its layer's norm."""
+
+    name = "lars"
+    label = "LARS"
+    colors = ("#00707a", "#5fd6df")
+    equations = lines(
+        ("d = {g} + {decay}·{θ′}",),
+        ("m ← {β}·{m′} − {η}·{q}·{d}", "", "q = trust ‖θ‖/‖d‖ over the layer"),
+        "θ ← {θ′} + {m}",
+    )
+    shows = ("direction", "trust", "momentum", "carried")
+
+    lr: float = setting(replace(RATE, default=1, slider=(1e-3, 100)))
+    beta: float = setting(decay("β", 0.9))
+    trust: float = setting(Setting("trust", 0.001, (1e-8, 1), slider=(1e-4, 1), step=None))
+    weight_decay: float = setting(_DECAY)
+
+    def step(self, g: Array, state: State, tick: Tick) -> tuple[Array, State]:
+        d = g + self.weight_decay * tick.theta
+        q, kept = _trust(self.trust, tick.theta, d), self.beta * state.momentum
+        m = kept - tick.rate * q * d
+        return m, State(momentum=m, carried=kept, direction=d, trust=q)
+
+
+class LAMB(Optimizer):
+    """Adam's direction, with a length of η times its layer's norm."""
+
+    name = "lamb"
+    label = "LAMB"
+    colors = ("#6b6b6b", "#c9c9c9")
+    equations = lines(
+        *AVERAGES,
+        CORRECTED,
+        "d = {m} / ((1 − {β₁}^{n})·({σ} + {ε})) + {decay}·{θ′}",
+        ("θ ← {θ′} − {η}·{q}·{d}", "", "q = ‖θ‖/‖d‖ over the layer"),
+    )
+    shows = (*Adam.shows, "direction", "trust")
+
+    lr: float = setting(RATE)
+    beta1: float = setting(Adam.settings["beta1"])
+    beta2: float = setting(Adam.settings["beta2"])
+    weight_decay: float = setting(_DECAY)
+
+    def epsilon(self, convention: Convention) -> float:
+        return 1e-6
+
+    def step(self, g: Array, state: State, tick: Tick) -> tuple[Array, State]:
+        unit, new = adam_step(self, g, state, tick._replace(rate=jnp.ones_like(tick.rate)), 1)
+        d = self.weight_decay * tick.theta - unit
+        q = _trust(1, tick.theta, d)
+        scale = tick.rate * q
+        new = new._replace(rate=scale * new.rate, carried=scale * new.carried)
+        return -scale * d, new._replace(direction=d, trust=q)
+
+
+def _trust(share: float, theta: Array, d: Array) -> Array:
+    """A layer with no size or no pull takes its step unscaled."""
+    size, pull = jnp.linalg.norm(theta.ravel()), jnp.linalg.norm(d.ravel())
+    return jnp.full_like(d, jnp.where((size == 0) | (pull == 0), 1, share * size / pull))

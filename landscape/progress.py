@@ -1,0 +1,61 @@
+"""Lets long work say how far it is. Whoever listens can stop the work by raising."""
+
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar, copy_context
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+Listener = Callable[[str, float], None]
+
+_listener: ContextVar[Listener] = ContextVar("listener", default=lambda doing, share: None)
+
+
+def report(doing: str, share: float) -> None:
+    _listener.get()(doing, share)
+
+
+@contextmanager
+def listening(listener: Listener) -> Iterator[None]:
+    token = _listener.set(listener)
+    try:
+        yield
+    finally:
+        _listener.reset(token)
+
+
+@contextmanager
+def part(doing: str, index: int, count: int) -> Iterator[None]:
+    """What is reported inside counts as one of `count` equal parts of the whole."""
+    outer = _listener.get()
+    outer(doing, index / count)
+    with listening(lambda _, share: outer(doing, (index + share) / count)):
+        yield
+
+
+def counted(doing: str, items: Sequence[Item]) -> Iterator[Item]:
+    for index, item in enumerate(items):
+        report(doing, index / len(items))
+        yield item
+
+
+def together(doing: str, work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+    """Works on two items at a time, since XLA compiles and runs outside the GIL."""
+    outer, shares = _listener.get(), [0.0] * len(items)
+
+    def one(index: int) -> Result:
+        def note(_: str, share: float) -> None:
+            shares[index] = max(shares[index], share)
+            outer(doing, sum(shares) / len(shares))
+
+        with listening(note):
+            note(doing, 0)
+            result = work(items[index])
+            note(doing, 1)
+        return result
+
+    with ThreadPoolExecutor(2) as pool:
+        contexts = [copy_context() for _ in items]
+        yield from pool.map(lambda index: contexts[index].run(one, index), range(len(items)))

@@ -1,0 +1,161 @@
+"""A race of networks and how to look at it, with every limit on what a visitor may ask."""
+
+from typing import Annotated, Any, ClassVar, Literal
+
+from pydantic import Field, ValidationInfo, field_validator
+
+from landscape.curvature.dense import TOLERANCE
+from landscape.errors import InputError
+from landscape.networks.columns import Decimal, Task
+from landscape.networks.data import Dataset
+from landscape.networks.datasets import DATASETS, NOISE, dataset
+from landscape.networks.losses import WEIGHT_DECAY
+from landscape.networks.model import ACTIVATIONS, DEVIATION, INITS, MLP
+from landscape.networks.planes import PLANES
+from landscape.networks.training import Recipe
+from landscape.optim.base import RULES
+from landscape.scenes.base import Seed, View, bounded
+from landscape.scenes.parts import MOST_RUNS, Entrant, RaceScene
+from landscape.settings import Setting, choose
+
+TABLE = "table"
+FIXED = "fixed"
+DEPTHS = tuple(range(9))
+WIDTHS = (1, 2, 3, 4, 8, 16, 32, 48, 64, 128)
+BATCHES = (0, 1, 2, 4, 8, 16, 32, 64, 128, 256)
+MOST_UPDATES = 20_000
+MOST_PARAMETERS = 50_000
+MOST_DENSE = 3_600
+MOST_WORK = 3e10
+"""Passes over a row, times parameters, for all that one picture needs: about a minute."""
+
+KICK = Setting("kick length", 0.5, (1e-6, 100), slider=(1e-3, 10), step=None)
+SPAN = Setting("window ×", 1, (0.01, 100), slider=(0.1, 10), step=None)
+SEEDS = Setting("seeds", 8, (2, 30), step=1)
+TABS = {
+    "spectrum": "Spectrum",
+    "matrix": "Matrix",
+    "track": "Over time",
+    "seeds": "Many seeds",
+    "cost": "Cost",
+}
+CHOICES: dict[str, dict[Any, str]] = {
+    "data": {name: source.title for name, source in DATASETS.items()} | {TABLE: "Your own table"},
+    "depth": {depth: str(depth) for depth in DEPTHS},
+    "width": {width: str(width) for width in WIDTHS},
+    "activation": {name: entry.label for name, entry in ACTIVATIONS.items()},
+    "init": {name: entry.label for name, entry in INITS.items()} | {FIXED: "A fixed std"},
+    "batch": {size: str(size or "All") for size in BATCHES},
+    "tab": TABS,
+    "plane": {name: plane.label for name, plane in PLANES.items()},
+}
+
+NetworkPage = Literal["train", "curvature", "escape", "slices"]
+Upload = Dataset | InputError | None
+"""A visitor's table, or why it could not be read."""
+Update = Annotated[int, Field(ge=0, le=MOST_UPDATES)]
+Weight = Annotated[int, Field(ge=0, lt=MOST_PARAMETERS)]
+
+
+class NetworkScene(RaceScene):
+    SUBJECT: ClassVar = "data"
+    TITLES: ClassVar = CHOICES["data"]
+
+    data: str
+    noise: float = bounded(NOISE)
+    target: Annotated[str, Field(max_length=300)] | None = None
+    """With `task` and `decimal`, how to read a visitor's table. The file is never in the scene."""
+    task: Task = "auto"
+    decimal: Decimal = "auto"
+    depth: int = 2
+    width: int = 8
+    activation: str = "tanh"
+    bias: bool = True
+    init: str = "xavier"
+    std: float = bounded(DEVIATION)
+    weight_decay: float = bounded(WEIGHT_DECAY)
+    batch: int = 0
+    epochs: Annotated[int, Field(ge=1, le=MOST_UPDATES)]
+    at: Update | None = None
+    """The checkpoint whose curvature is shown, and on which slices centre. None is the last."""
+    tab: str = "spectrum"
+    tolerance: float = bounded(TOLERANCE)
+    seeds: int = bounded(SEEDS)
+    kick_at: Update = 0
+    kick: float = bounded(KICK)
+    plane: str = "pca"
+    span: float = bounded(SPAN)
+    draw: Seed = 0
+    """The seed of the random directions and of the random kick."""
+    first: Weight = 0
+    second: Weight = 1
+    other: Annotated[int, Field(ge=-1, lt=MOST_RUNS)] = -1
+    """The run at the far end of the line; or with −1, the run in focus from the next seed."""
+    view: View = "2d"
+
+    @field_validator(*CHOICES)
+    @classmethod
+    def _on_offer(cls, value: Any, info: ValidationInfo) -> Any:
+        name = info.field_name or ""
+        choose(name, str(value), [str(option) for option in CHOICES[name]])
+        return value
+
+    @field_validator("runs")
+    @classmethod
+    def _for_networks(cls, runs: tuple[Entrant, ...]) -> tuple[Entrant, ...]:
+        for rule in (RULES[run.rule] for run in runs):
+            if rule.planar:
+                raise InputError(f"{rule.label} takes two parameters only")
+        return runs
+
+    @property
+    def net(self) -> MLP:
+        init = self.std if self.init == FIXED else self.init
+        return MLP((self.width,) * self.depth, self.activation, init, bias=self.bias)
+
+    @property
+    def generated(self) -> bool:
+        return self.data != TABLE and DATASETS[self.data].generated
+
+    def dataset(self, upload: Upload) -> Dataset:
+        if self.data != TABLE:
+            return dataset(self.data, noise=self.noise if self.generated else None)
+        if upload is None:
+            raise InputError(
+                "this scene needs a file, which links never carry. Upload it in the sidebar"
+            )
+        if isinstance(upload, InputError):
+            raise InputError(str(upload))
+        return upload
+
+    def updates(self, data: Dataset) -> int:
+        rows = len(data.train.x)
+        return self.epochs * -(-rows // (self.batch or rows))
+
+    def recipes(self, data: Dataset) -> dict[int, Recipe]:
+        """The runs that are switched on, by their place in `runs`."""
+        if (size := self.net.size(data.features.shape[1], data.outputs)) > MOST_PARAMETERS:
+            raise InputError(
+                f"this net has {size:,} parameters, and the limit is {MOST_PARAMETERS:,}. "
+                "Make it narrower or shallower"
+            )
+        if (updates := self.updates(data)) > MOST_UPDATES:
+            raise InputError(
+                f"{self.epochs:,} epochs in batches of {self.batch} are {updates:,} updates, "
+                f"and the limit is {MOST_UPDATES:,}. Take fewer epochs or larger batches"
+            )
+        rest = self.batch, updates, self.seed, self.convention, self.weight_decay
+        return {
+            i: Recipe(self.net, data, rule, *rest, self.schedule.schedule())
+            for i, rule in self.optimizers.items()
+        }
+
+
+def afford(recipe: Recipe, runs: float, passes: float = 0) -> None:
+    """Refuses that many such runs and further passes over the rows, if they would take too long."""
+    epochs = recipe.updates / recipe.batches.per_epoch + recipe.intervals
+    if (work := (runs * epochs + passes) * recipe.batches.rows * recipe.size) > MOST_WORK:
+        raise InputError(
+            f"this is {work / MOST_WORK:.1f} times the work that one picture may take. "
+            "Take a smaller net, or fewer epochs, runs or seeds"
+        )

@@ -1,0 +1,85 @@
+"""Turns a page's scene into a job, and the job's latest board into a payload."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Any, NamedTuple
+from uuid import uuid4
+
+import numpy as np
+
+from landscape.errors import InputError
+from landscape.figures.board import Board, Choice
+from landscape.jobs import Job, Watcher
+from landscape.optim.base import RULES
+from landscape.scenes.base import BaseScene
+from landscape.scenes.links import write_link
+from landscape.scenes.network import CHOICES, TABLE, NetworkScene, Upload
+from landscape.stage import payload
+from landscape.stage.boards import curvature, escape, slices, train
+from landscape.stage.boards.bench import Bench
+from landscape.stage.terrain import Data
+from landscape.words import sentence
+
+RATES = {"gd": 0.1, "momentum": 0.05, "nesterov": 0.05}
+"""What a rule is added with, where its own default is too timid for a network."""
+
+
+class Kind(NamedTuple):
+    scene: type[BaseScene]
+    boards: Callable[[Any, Upload], Iterator[Board]]
+    runs: str = ""
+    """How the side offers the scene's runs: "rows" for all, or "chooser" for one."""
+    tabs: Choice | None = None
+
+
+def _network(boards: Callable[[Bench], Iterator[Board]], runs: str, tabs: str = "") -> Kind:
+    return Kind(
+        NetworkScene,
+        lambda scene, upload: boards(Bench(scene, scene.dataset(upload))),
+        runs,
+        Choice(tabs, tabs.title(), list(CHOICES[tabs].items())) if tabs else None,
+    )
+
+
+PAGES = {
+    "train": _network(train.boards, "rows"),
+    "curvature": _network(curvature.boards, "chooser", "tab"),
+    "escape": _network(escape.boards, "chooser"),
+    "slices": _network(slices.boards, "chooser", "plane"),
+}
+
+
+def watch(watcher: Watcher, page: str, scene: BaseScene, upload: Upload = None) -> Job:
+    """Starts the page's work, or joins it. An upload is part of the key, so it is never shared."""
+
+    def work() -> Iterator[Data]:
+        try:
+            # Overflow is how a run diverges, and that is a result.
+            with np.errstate(all="ignore"):
+                yield from map(_content, PAGES[page].boards(scene, upload))
+        except InputError as error:
+            yield _content(Board(sentence(str(error)))) | {"refused": True}
+
+    return watcher.watch((page, scene.model_dump_json(exclude={"view"}), upload), work)
+
+
+def _content(board: Board) -> Data:
+    shown = {"board": replace(board, extra={}, sliders={}), "sliders": board.sliders}
+    return {"stamp": uuid4().hex, **shown, **board.extra}
+
+
+def result(scene: BaseScene, latest: Data | None, pending: bool) -> Data:
+    """Until there is a board, the player keeps its last one, dimmed."""
+    known = {"scene": scene.model_dump(), "link": write_link(scene), "pending": pending}
+    # The socket knows no visitor, so it cannot preview on one's upload.
+    known["private"] = scene.subject == TABLE
+    focus = getattr(scene, "focused", None)
+    return {"runs": [], "sliders": {}, "focus": focus, **known, **(latest or {})}
+
+
+def fixtures(page: str) -> Data:
+    shared = payload.rule_fixtures({name: rule for name, rule in RULES.items() if not rule.planar})
+    for name, rate in RATES.items():
+        settings = shared["rules"][name]["settings"]
+        settings["lr"] = replace(settings["lr"], default=rate)
+    return {**shared, "layout": {"runs": PAGES[page].runs, "tabs": PAGES[page].tabs}}

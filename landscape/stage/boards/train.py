@@ -1,0 +1,40 @@
+"""The Train page: each run's predictions, and the curves of all."""
+
+from collections.abc import Iterator
+
+from landscape import progress
+from landscape.figures.board import Board
+from landscape.figures.histories import Entry, training_panels
+from landscape.figures.panels import Panel
+from landscape.figures.predictions import describe_picture, prediction_panel
+from landscape.networks import studies
+from landscape.networks.datasets import NOISE
+from landscape.networks.losses import WEIGHT_DECAY
+from landscape.networks.model import DEVIATION
+from landscape.scenes.network import FIXED, afford
+from landscape.stage.boards.bench import Bench, verdict_of
+from landscape.stage.payload import schedule_sliders
+
+
+def boards(bench: Bench) -> Iterator[Board]:
+    scene, recipes = bench.scene, bench.recipes
+    afford(bench.recipe, len(recipes))
+
+    def picture(index: int) -> Panel:
+        return prediction_panel(recipes[index], bench.looks[index])
+
+    pictures = list(progress.together("Training", picture, list(recipes)))
+    runs = {index: studies.trained(recipe) for index, recipe in recipes.items()}
+    sliders = {"weight_decay": WEIGHT_DECAY}
+    if scene.generated:
+        sliders["noise"] = NOISE
+    if scene.init == FIXED:
+        sliders["std"] = DEVIATION
+    yield Board(
+        main=pictures,
+        caption=describe_picture(bench.data),
+        side=training_panels([Entry(run, bench.looks[index]) for index, run in runs.items()]),
+        marks=bench.marks,
+        sliders=sliders | schedule_sliders(scene, bench.recipe.updates),
+        extra={"runs": [verdict_of(index, run) for index, run in runs.items()]},
+    )

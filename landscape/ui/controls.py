@@ -1,0 +1,76 @@
+"""The sidebar controls that more than one kind of page has."""
+
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from landscape.device import describe_device
+from landscape.optim.base import CONVENTIONS
+from landscape.optim.schedules import SCHEDULES
+from landscape.ui import stage, widgets
+from landscape.ui.desk import Desk
+from landscape.ui.widgets import choice, key, toggle
+
+Mine = TypeVar("Mine", bound=Desk[Any])
+
+
+def sit_at(kind: type[Mine], page: str) -> Mine:
+    """This visitor's desk of that kind, with their edits applied.
+
+    The link is read once, on arrival, and is for the page that it leads to.
+    """
+    desks = st.session_state.setdefault("desks", {})
+    if kind.__name__ not in desks:
+        desks[kind.__name__] = kind.from_link({} if desks else st.query_params.to_dict(), page)
+    desk: Mine = desks[kind.__name__]
+    # What the last page's stage sent as it was left is meant for that page's desk.
+    stage.take_edits(st.session_state.get("desk", desk))
+    st.session_state.desk = desk
+    widgets.take_edits(desk)
+    return desk
+
+
+def examples(desk: Desk[Any], page: str) -> None:
+    titles = {name: desk.shelf[name].title for name in desk.shelf.offered(page, desk.scene.subject)}
+    loaded = desk.preset if desk.preset in titles else None
+    choice(st.radio, desk, "preset", "Example", titles, loaded)
+    with st.container(key="note"):
+        if loaded and desk.shows(loaded):
+            st.caption(desk.shelf[loaded].note)
+        elif loaded:
+            st.button("Back to the example", key="restore", icon=":material/undo:")
+
+
+def convention(desk: Desk[Any]) -> None:
+    choice(
+        st.radio,
+        desk,
+        "convention",
+        "Convention",
+        CONVENTIONS,
+        desk.scene.convention,
+        horizontal=True,
+        help="Lectures and torch.optim define AdaGrad, RMSProp and momentum's m "
+        "differently. Open an optimizer's row to see the equation in force.",
+    )
+
+
+def schedule(desk: Desk[Any]) -> None:
+    plan, labels = desk.scene.schedule, {name: shape.label for name, shape in SCHEDULES.items()}
+    choice(st.selectbox, desk, "schedule.kind", "Schedule", labels, plan.kind)
+    if plan.kind != "constant":
+        st.caption(f"Rate at update t: {SCHEDULES[plan.kind].equation}")
+    toggle(desk, "warmup", "Warm-up", plan.warmup > 0)
+
+
+def seed(desk: Desk[Any]) -> None:
+    st.number_input("Seed", 0, 2**32 - 1, desk.scene.seed, key=key(desk, "seed", desk.scene.seed))
+
+
+def scales(desk: Desk[Any]) -> None:
+    toggle(desk, "equal_axes", "Equal axis scales", desk.scene.equal_axes)
+    toggle(desk, "height", "Log heights in 3D", desk.scene.height == "log")
+
+
+def device() -> None:
+    st.caption(f"JAX in float64 on the {describe_device()}")

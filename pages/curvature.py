@@ -1,0 +1,8 @@
+"""A network's exact Hessian: its spectrum, its matrix, and how they change."""
+
+from landscape.ui import stage
+from landscape.ui.networks import page
+
+desk = page.controls("curvature")
+page.heading(desk)
+stage.draw_board(desk, "curvature", desk.understood())
