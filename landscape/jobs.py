@@ -41,7 +41,7 @@ class Job:
                     self.latest = result
             self.future.set_result(None)
         except _AbandonedError:
-            self.future.cancel()
+            self.future.set_result(None)
         except BaseException as error:
             self.future.set_exception(error)
 

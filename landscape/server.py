@@ -19,6 +19,7 @@ from starlette.routing import BaseRoute, Mount, Route, WebSocketRoute
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocket, WebSocketDisconnect
+from threadpoolctl import threadpool_limits
 
 from landscape.errors import InputError
 from landscape.jobs import Watcher, finished
@@ -129,6 +130,8 @@ MIDDLEWARE = [Middleware(same_origin_sockets)]
 @contextlib.asynccontextmanager
 async def lifespan(_: st.App) -> AsyncIterator[None]:
     """Compiles the opening scene while the browser starts."""
+    # BLAS's threads spin while they wait for each other, which stalls a busy machine.
+    threadpool_limits(1, "blas")
     _previews.submit(payload.result, PRESETS[OPENING].scene)
     host, port = st.get_option("server.address"), st.get_option("server.port")
     host = "localhost" if host in (None, "0.0.0.0", "::") else f"[{host}]" if ":" in host else host

@@ -163,9 +163,9 @@ def test_without_correction_adam_follows_the_closed_form_on_a_constant_slope():
 @pytest.mark.parametrize("convention", CONVENTIONS)
 @pytest.mark.parametrize("rule", [r for r in RULES.values() if "carried" in r.shows])
 def test_what_momentum_carries_is_the_whole_step_where_the_gradient_is_zero(rule, convention):
-    settings = {"weight_decay": 0} if rule is ls.AdamW else {}
+    settings = {ls.AdamW: {"weight_decay": 0}, ls.LARS: {"trust": 1}}.get(rule, {})
     [run] = ls.race(
-        ls.formula("relu(-x) + 0y"), (-0.5, 0), 120, [rule(0.05, **settings)], convention
+        ls.formula("relu(-x) + 0y"), (-0.5, 1), 120, [rule(0.05, **settings)], convention
     )
     coasting = run.gradient[:, 0] == 0
     assert (run.step[coasting, 0] > 0).sum() > 20

@@ -7,7 +7,7 @@ from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 import landscape as ls
-from landscape.scenes.presets import OPENING, PRESETS
+from landscape.scenes.presets import NETWORKS, OPENING, PRESETS
 from landscape.stage import assets
 from tests.harness import LANDSCAPE, ROOT, STREAMLIT, is_listening, serve
 
@@ -76,6 +76,17 @@ def test_a_race_with_every_run_off_or_diverging_is_still_a_result(address):
     assert (idle["runs"], wild["runs"][0]["kind"]) == ([], "diverged")
     for fixed in ("x", "y", "lossAxis", "slopeAxis", "height"):
         assert idle["terrain"][fixed] == wild["terrain"][fixed]
+
+
+def test_a_networks_preview_is_asked_for_until_it_is_whole(address):
+    scene = NETWORKS["circles"].scene.model_dump(mode="json") | {"epochs": 20}
+    with socket(address) as connection:
+        bad = ask(connection, {"scene": scene | {"width": 5}, "page": "train"})
+        while (reply := ask(connection, {"scene": scene, "page": "train"}))["pending"]:
+            pass
+    run = ls.train(ls.MLP((4,)), ls.dataset("circles"), ls.Adam(0.03), epochs=20)
+    assert reply["runs"][1]["verdict"] == run.verdict
+    assert bad["error"].startswith("width: there is no width")
 
 
 @pytest.mark.parametrize("origin", ["http://localhost:1", "null"])

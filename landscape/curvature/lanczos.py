@@ -89,7 +89,7 @@ def extremes(
 ) -> Extremes:
     """The Hessian's lowest and highest eigenvalue, by Lanczos iteration.
 
-    It stops when both residuals are within `tolerance` of the larger |λ|.
+    It has converged if both residuals are within `tolerance` of the larger |λ|.
     """
     limits = RESIDUAL.check("tolerance", tolerance), whole("max_products", max_products, 1, 10**6)
     return extremes_of(Objective.of(loss_fn, params), *limits, seed)
@@ -101,6 +101,9 @@ def extremes_of(
     slope = float(np.linalg.norm(objective.gradient()))
     krylov = _Krylov(objective, seeded(seed).standard_normal(objective.size), LARGEST_BASIS)
     tolerance = max(tolerance, 100 * objective.epsilon)
+    # A lone eigenvalue just beyond a large cluster is only 1/√n of the start, and so adds only
+    # that share of its distance to the cluster's residual. Aiming lower keeps it from hiding.
+    aim = max(tolerance / np.sqrt(objective.size), 100 * objective.epsilon)
     for products in progress.counted("Lanczos iteration", range(1, max_products + 1)):
         if krylov.size == LARGEST_BASIS:
             krylov.shrink()
@@ -109,7 +112,7 @@ def extremes_of(
         # A random start has little of a lone eigenvector, so early residuals are small by chance.
         if products >= 12 and products % 4 == 0:
             values, vectors = krylov.ritz()
-            if krylov.gap * np.abs(vectors[-1, [0, -1]]).max() <= tolerance * np.abs(values).max():
+            if krylov.gap * np.abs(vectors[-1, [0, -1]]).max() <= aim * np.abs(values).max():
                 break
     values, vectors = (part[..., [0, -1]] for part in krylov.ritz())
     ends = vectors.T @ krylov.basis[: krylov.size]

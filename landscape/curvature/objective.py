@@ -13,11 +13,27 @@ from jax import Array
 from jax.tree_util import Partial
 
 from landscape import compiled
+from landscape.closures import detached
 from landscape.errors import InputError
 from landscape.settings import Floats
 
 PyTree = Any
 Precision = Literal["float64", "float32"]
+
+
+@jax.tree_util.register_pytree_node_class
+class Pure(Partial):
+    """A loss that closes over nothing but its traced arguments, so its compiled code is reused."""
+
+    def __new__(cls, func: Callable[..., Array], *args: Any) -> Self:
+        return super().__new__(cls, func, *args)  # type: ignore[no-untyped-call]
+
+    def tree_flatten(self) -> tuple[Any, Any]:
+        return self.args, self.func
+
+    @classmethod
+    def tree_unflatten(cls, func: Any, args: Any) -> Self:
+        return cls(func, *args)
 
 
 class Block(NamedTuple):
@@ -81,19 +97,33 @@ class Objective:
             raise InputError("params holds no numbers")
         if not np.isfinite(point).all():
             raise InputError("params holds a number that is not finite")
-        # A plain function is traced afresh, since what it closes over may have changed.
-        fn = loss_fn if isinstance(loss_fn, Partial) else Partial(lambda tree: loss_fn(tree))
-        objective = cls(FlatLoss(fn, Layout.of(params)), point)
+        if isinstance(loss_fn, Pure):
+            return cls(FlatLoss(loss_fn, Layout.of(params)), point)
         try:
-            kind = objective._kind()
+            return cls._traced(loss_fn, Layout.of(params), point, "float64")
         except TypeError:
-            objective = replace(objective, precision="float32")
-            kind = objective._kind()
-        return objective if kind == np.float64 else replace(objective, precision="float32")
+            return cls._traced(loss_fn, Layout.of(params), point, "float32")
 
-    def _kind(self) -> Any:
-        with jax.enable_x64(self.precision == "float64"):
-            return jax.eval_shape(_value, self.loss, self.point.astype(self.precision)).dtype
+    @classmethod
+    def _traced(
+        cls, loss_fn: Callable[[PyTree], Any], layout: Layout, point: Floats, precision: Precision
+    ) -> Self:
+        def scalar(params: PyTree) -> Array:
+            value = loss_fn(params)
+            if not isinstance(value, Array | float) or jnp.shape(value):
+                kind = (
+                    f"an array of shape {value.shape}" if isinstance(value, Array) else type(value)
+                )
+                raise InputError(f"loss_fn must return one number, not {kind}")
+            return jnp.asarray(value)
+
+        # A new function for each call, since what the user's closes over may have changed.
+        with jax.enable_x64(precision == "float64"):
+            example = layout.unflatten(point.astype(precision))
+            fn = detached(scalar, example)
+            if precision == "float64" and jax.eval_shape(fn, example).dtype != np.float64:
+                raise TypeError("the loss casts itself down")
+        return cls(FlatLoss(Partial(fn), layout), point, precision)
 
     @property
     def size(self) -> int:
@@ -131,11 +161,7 @@ class Objective:
 
 
 def _value(loss: FlatLoss, point: Array) -> Array:
-    value = loss(point)
-    if not isinstance(value, Array | float) or jnp.shape(value):
-        shape = f"an array of shape {value.shape}" if isinstance(value, Array) else type(value)
-        raise InputError(f"loss_fn must return one number, not {shape}")
-    return jnp.asarray(value)
+    return loss(point)
 
 
 def _value_and_gradient(loss: FlatLoss, point: Array) -> tuple[Array, Array]:

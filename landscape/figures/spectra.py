@@ -27,7 +27,7 @@ from landscape.words import number, signed
 
 POSITIVE, ZERO, NEGATIVE = BLUE.named("positive"), MUTED.named("zero"), ORANGE.named("negative")
 MOST_CELLS = 240
-DECADES = 5
+DECADES = 3
 
 
 def _axis(values: Floats, depth: float) -> Axis:
@@ -115,7 +115,7 @@ def matrix_panel(spectrum: Spectrum, names: Sequence[str]) -> Panel:
     middles = [(block.start + block.stop) / 2 for block in spectrum.blocks]
     x = Axis(0, size, False, ticks=tuple(zip(middles, names, strict=True)))
     y = Axis(0, size, False, ticks=tuple((size - at, name) for at, name in x.ticks))
-    cuts = np.repeat([block.stop for block in spectrum.blocks], 3).astype(float)
+    cuts = np.outer([block.stop for block in spectrum.blocks], [1, 1, np.nan]).ravel()
     along = np.resize([0, size, np.nan], len(cuts))
     borders = line(np.r_[cuts, along], np.r_[along, size - cuts], replace(INK, width=0.7))
     aside = f"|H| from {number(top / 10**DECADES, 2)} to {number(top, 2)}, on a log scale"

@@ -73,7 +73,14 @@ def _eigenvectors(ask: Request) -> Aim:
     axes = f"along λ max = {signed(ends.highest)}", f"along λ min = {signed(ends.lowest)}"
     caption = "Along the Hessian's two extreme eigenvectors at the centre"
     caption += "." if ends.converged else f", with a residual of {number(max(ends.residuals))}."
-    return Aim(aim.orthonormal(ends.vectors.T[::-1]), axes, caption, 1)
+    # A repeated eigenvalue leaves a choice, and the eigenvector that the run follows shows most.
+    run, (low, high) = studies.trained(ask.model), ends.vectors.T
+    offsets = run.checkpoints - ask.centre
+    errors = run.objective(ask.checkpoint).hessian_times(offsets) - ends.lowest * offsets
+    lengths = np.linalg.norm(offsets, axis=1)
+    if (fits := np.linalg.norm(errors, axis=1) < 1e-3 * abs(ends.lowest) * lengths).any():
+        low = offsets[(lengths * fits).argmax()]
+    return Aim(aim.orthonormal(np.array([high, low])), axes, caption, 1)
 
 
 def _weights(ask: Request) -> Aim:

@@ -59,7 +59,7 @@ def track(recipe: Recipe) -> Track:
             if small:
                 rows.append([*np.linalg.eigvalsh(dense.hessian(run.objective(pick)))[[0, -1]], 0])
             else:
-                ends = lanczos.extremes_of(run.objective(pick), 1e-3, 100)
+                ends = lanczos.extremes_of(run.objective(pick), 1e-2, 100)
                 rows.append([ends.lowest, ends.highest, max(ends.residuals)])
     lowest, highest, residuals = np.transpose(rows)
     return Track(run.updates[picks], lowest, highest, float(residuals.max()))
@@ -117,7 +117,7 @@ def cost(recipe: Recipe) -> Cost:
 
     def timed(work: Callable[[], object]) -> float:
         times: list[float] = []
-        while len(times) < 5 and sum(times) < 0.2:
+        while len(times) < 9 and sum(times) < 0.5:
             began = time.perf_counter()
             work()
             times.append(time.perf_counter() - began)

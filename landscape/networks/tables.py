@@ -40,7 +40,8 @@ class Table(NamedTuple):
 def parse_table(raw: bytes) -> Table:
     if len(raw) > MOST_BYTES:
         raise InputError(f"the file is larger than the limit of {MOST_BYTES // 10**6} MB")
-    rows = _rows(_decoded(raw))
+    text, encoding = _decoded(raw)
+    rows = _rows(text)
     wide = [row for row in rows if row.filled > 1]
     if len(wide) < 2:
         raise InputError(
@@ -62,15 +63,19 @@ def parse_table(raw: bytes) -> Table:
                 f"{head.width}; name every column, and quote any value that holds the separator"
             )
     above = sum(row.line < head.line for row in rows)
-    notes = (f"Skipped {plural(above, 'line')} above the header.",) if above else ()
+    notes: tuple[str, ...] = (
+        (f"Skipped {plural(above, 'line')} above the header.",) if above else ()
+    )
+    if not raw.isascii() and not encoding.lower().startswith("utf"):
+        notes += (f"Read as {encoding}. If names look garbled, save the file as UTF-8.",)
     padded = [Row(line, (cells + [""] * head.width)[: head.width]) for line, cells in body]
     return Table(_names(head.cells[: head.width]), padded, notes)
 
 
-def _decoded(raw: bytes) -> str:
+def _decoded(raw: bytes) -> tuple[str, str]:
     encoding = chardet.detect(raw, max_bytes=MOST_BYTES, include_encodings=ENCODINGS)["encoding"]
     try:
-        return raw.decode(encoding or "")
+        return raw.decode(encoding or ""), encoding or ""
     except (LookupError, UnicodeDecodeError):
         raise InputError("the file is not plain text; save it as CSV in UTF-8") from None
 

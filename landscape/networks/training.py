@@ -8,10 +8,9 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import Array
-from jax.tree_util import Partial
 
 from landscape import compiled, progress
-from landscape.curvature.objective import FlatLoss, Layout, Objective, flatten
+from landscape.curvature.objective import FlatLoss, Layout, Objective, Pure, flatten
 from landscape.curvature.slices import Slice, loss_slice
 from landscape.errors import InputError
 from landscape.networks import losses
@@ -69,9 +68,9 @@ class Training:
         return self._layout.unflatten(self.checkpoints[checkpoint].copy())
 
     @property
-    def loss_fn(self) -> Partial:
+    def loss_fn(self) -> Pure:
         """The loss on all the training rows, as a JAX function of the parameters."""
-        return Partial(losses.loss, self._problem(self.data.train))
+        return Pure(losses.loss, self._problem(self.data.train))
 
     @property
     def loss(self) -> float:
@@ -207,9 +206,7 @@ class Recipe:
     def untrained(self) -> Objective:
         params = self.net.initial(self.data.features.shape[1], self.data.outputs, self.seed)
         problem = Problem(self.net.shape, self.data.train, float(self.weight_decay))
-        return Objective(
-            FlatLoss(Partial(losses.loss, problem), Layout.of(params)), flatten(params)
-        )
+        return Objective(FlatLoss(Pure(losses.loss, problem), Layout.of(params)), flatten(params))
 
     def run(self, kick: Kick | None = None) -> Training:
         net, data, rule, batches = self.net, self.data, self.optimizer, self.batches

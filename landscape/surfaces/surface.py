@@ -11,6 +11,7 @@ from jax import Array
 from numpy.typing import ArrayLike
 
 from landscape import words
+from landscape.closures import detached
 from landscape.device import compiler_options
 from landscape.errors import InputError
 from landscape.settings import Floats, numbers, pair
@@ -42,7 +43,6 @@ class Surface:
         settings: Mapping[str, float] | None = None,
     ) -> None:
         self._frame(x, y)
-        self._fn = fn
         self.settings = {name: float(value) for name, value in (settings or {}).items()}
         # Held here, not in a module-level jit, so that compiled code is freed with the surface.
         self._kernels: dict[tuple[Any, ...], Callable[..., Any]] = {}
@@ -51,6 +51,8 @@ class Surface:
         self.seams: Callable[..., Array] | None = None
         """Of points and the settings: values that are zero on a kink, a pole or an edge."""
         _check_scalar(partial(fn, **self.settings))
+        with jax.enable_x64(True):
+            self._fn = detached(fn, np.zeros(2), **self.settings)
 
     def loss(self, point: ArrayLike) -> float:
         return float(self._at(point).loss)

@@ -26,7 +26,7 @@ def type_formula(visitor, text):
 
 def test_a_typed_formula_is_drawn_and_a_mistake_leaves_it_there(visit):
     visitor = visit()
-    visitor.choose_surface("Your own formula")
+    visitor.choose("Surface", "Your own formula")
     type_formula(visitor, "L = X² − k·y²")
     page, marks = visitor.page, visitor.page.locator(".marks")
     expect(marks).to_contain_text("saddle λ = −2, +2")

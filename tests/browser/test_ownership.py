@@ -28,7 +28,7 @@ def type_steps(visitor, steps):
 def test_the_address_reproduces_the_scene_and_adds_no_history(visit):
     visitor = visit()
     history = visitor.page.evaluate("history.length")
-    visitor.choose_surface("Bowl")
+    visitor.choose("Surface", "Bowl")
     visitor.page.locator('input[name="settings.rotation"]').fill("30")
     visitor.page.locator('input[name="runs.0.lr"]').fill("-2")
     type_steps(visitor, 77)

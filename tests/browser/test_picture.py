@@ -159,7 +159,7 @@ def test_the_camera_moves_during_playback_and_survives_every_change(visit):
     page.locator('input[name="settings.weight_decay"]').fill("0.2")
     visitor.button("2D").click()
     visitor.button("3D").click()
-    visitor.choose_surface("Himmelblau")
+    visitor.choose("Surface", "Himmelblau")
     visitor.until(lambda: visitor.scene.surface == "himmelblau")
     visitor.settle()
     assert_allclose(camera(visitor), turned)

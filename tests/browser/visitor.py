@@ -9,6 +9,7 @@ from PIL import Image, ImageColor
 from playwright.sync_api import expect
 
 from landscape.scenes.links import read_link
+from landscape.scenes.presets import NETWORKS, PRESETS
 
 expect.set_options(timeout=30_000)
 
@@ -29,9 +30,11 @@ class Visitor:
         return self
 
     def settle(self):
-        """Waits for Plotly's surface."""
+        """Waits for the whole result, and for Plotly's surface if it has one."""
         self.page.evaluate("new Promise((r) => requestAnimationFrame(() => setTimeout(r)))")
-        self.page.wait_for_selector(".picture[data-surface=fine]", timeout=60_000)
+        whole = "[data-stage]:not([data-pending], [data-revision='0'])"
+        drawn = ":is(.picture[data-surface=fine], .board:not([hidden]))"
+        self.page.wait_for_selector(f"{whole} {drawn}", state="attached", timeout=90_000)
 
     def until(self, condition):
         deadline = time.monotonic() + 30
@@ -42,7 +45,8 @@ class Visitor:
     @property
     def scene(self):
         """The scene in the address bar."""
-        scene, problems = read_link(dict(parse_qsl(urlsplit(self.page.url).query)))
+        query = dict(parse_qsl(urlsplit(self.page.url).query))
+        scene, problems = read_link(query, NETWORKS if "data" in query else PRESETS)
         assert problems == []
         return scene
 
@@ -60,12 +64,18 @@ class Visitor:
     def row(self, label):
         return self.page.locator(f'[data-run="{label}"]')
 
+    def panel(self, title):
+        return self.page.locator(f'[data-panel="{title}"]')
+
+    def fact(self, label):
+        return self.page.locator(f'.facts dt:text-is("{label}") + dd')
+
     def seek(self, step):
         self.page.locator("input[name=step]").fill(str(step))
         expect(self.stage).to_have_attribute("data-step", str(step))
 
-    def choose_surface(self, title):
-        self.page.get_by_test_id("stSidebar").get_by_role("combobox").click()
+    def choose(self, label, title):
+        self.page.get_by_test_id("stSidebar").get_by_role("combobox", name=label).click()
         self.page.keyboard.press("ControlOrMeta+a")
         self.page.keyboard.type(title)
         self.page.get_by_role("option", name=title, exact=True).click()

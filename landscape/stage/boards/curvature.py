@@ -47,7 +47,7 @@ def _at_a_checkpoint(bench: Bench) -> Iterator[Board]:
     board = (_by_lanczos if recipe.size > MOST_DENSE else _exactly)(bench, at)
     yield replace(
         board,
-        headline=f"After update {bench.run.updates[at]:,}: {board.headline}",
+        headline=f"After update {bench.run.updates[at]:,}, {board.headline}",
         caption=board.caption + KINKS * (scene.activation == "relu"),
         playhead=("at", at),
     )

@@ -52,7 +52,7 @@ def boards(bench: Bench) -> Iterator[Board]:
         for n, (run, _) in zip(waits, entries, strict=True)
     ]
     yield Board(
-        f"After update {when:,}: {_describe(bench, at)}",
+        f"After update {when:,}, {_describe(bench, at)}",
         [
             over_time("Loss", axis, [*lines, kick], recipe.updates),
             Panel(

@@ -68,6 +68,7 @@ def _ratios(bench: Bench, found: dict[int, tuple[Landing, Landing]], tried: int)
         for sign, top, part in zip((POSITIVE, ZERO, NEGATIVE), tops, after.T, strict=True)
     ]
     slopes = [pair[1].gradient_norm for pair in pairs]
+    naive = [float(np.mean(pair[1].eigenvalues > 0)) for pair in pairs]
     positive, zero, negative = after.T
     return Board(
         f"Over {plural(len(pairs), 'seed')} the minimum ratio is {between(positive, ratio)}. On "
@@ -86,10 +87,12 @@ def _ratios(bench: Bench, found: dict[int, tuple[Landing, Landing]], tried: int)
             ),
         ],
         "The minimum ratio is the share of eigenvalues that are positive. It tells a minimum from "
-        "a saddle only where ‖g‖ is near 0.",
+        "a saddle only where ‖g‖ is near 0. With no tolerance, rounding error decides the sign of "
+        "each flat direction.",
         facts=[
             Fact("ratio, untrained", between(before[:, 0], ratio)),
             Fact("ratio, trained", between(positive, ratio)),
+            Fact("with no tolerance", between(naive, ratio)),
             Fact("‖g‖, trained", between(slopes, lambda slope: number(slope, 1))),
         ],
     )
