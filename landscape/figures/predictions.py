@@ -49,7 +49,7 @@ def prediction_panel(recipe: Recipe, look: Look) -> Panel:
 def describe_picture(data: Dataset) -> str:
     rows = "test rows" if len(data.test.x) else "rows"
     return {
-        "regions": "Dots are training rows and rings are test rows. Paler is less sure.",
+        "regions": "Dots are training rows and rings are test rows. Fainter is less sure.",
         "confusion": f"Counts of {rows}: the true class by row, the predicted one by column.",
         "fit": "Dots are training rows and rings are test rows.",
         "modes": "The singular values of the matrix that takes the inputs to the net's outputs.",

@@ -41,10 +41,10 @@ def test_training_is_scrubbed_and_follows_a_held_slider(visit):
 
 def test_the_decision_regions_are_drawn_where_the_classes_are(visit):
     visitor = example(visit, "xor")
-    middle = visitor.centre('[data-panel="Adam"] .chart')
+    middle = visitor.centre('[data-panel="Adam"] .chart') + np.array([10, -6])
     is_blue = {}
     for corner in [(1, 1), (1, -1), (-1, 1), (-1, -1)]:
-        patch = [middle + np.multiply(corner, (60 + i, -60)) for i in range(0, 50, 10)]
+        patch = [middle + np.multiply(corner, (50 + i, -60)) for i in range(0, 40, 8)]
         colors = [bytes.fromhex(visitor.color_at(pixel)[1:]) for pixel in patch]
         is_blue[corner] = np.median([blue - red for red, _, blue in colors]) > 0
     assert is_blue == {corner: corner[0] == corner[1] for corner in is_blue}

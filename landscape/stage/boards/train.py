@@ -30,10 +30,13 @@ def boards(bench: Bench) -> Iterator[Board]:
         sliders["noise"] = NOISE
     if scene.init == FIXED:
         sliders["std"] = DEVIATION
+    curves = training_panels([Entry(run, bench.looks[index]) for index, run in runs.items()])
+    # Square pictures fill the stage only in some numbers. Otherwise the loss takes the gap.
+    spare = int(len(pictures) not in (1, 4, 6))
     yield Board(
-        main=pictures,
+        main=pictures + curves[:spare],
         caption=describe_picture(bench.data),
-        side=training_panels([Entry(run, bench.looks[index]) for index, run in runs.items()]),
+        side=curves[spare:],
         marks=bench.marks,
         sliders=sliders | schedule_sliders(scene, bench.recipe.updates),
         extra={"runs": [verdict_of(index, run) for index, run in runs.items()]},

@@ -119,7 +119,6 @@ export class Panels {
     const columns = panels.reduce((best, _, i) => (room(i + 1) > room(best) ? i + 1 : best), 1);
     const style = `--columns: ${columns}; --rows: ${Math.ceil(count / columns)}; --count: ${count}`;
     if (this.element.getAttribute("style") !== style) this.element.setAttribute("style", style);
-    this.element.classList.toggle("alike", panels.length > 0 && panels.every(({ look }) => look));
     for (const [i, view] of this.views.entries()) view.draw(panels[i], theme, frame, now);
   }
 }
