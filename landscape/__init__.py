@@ -8,9 +8,11 @@ from landscape.figures.results import figure
 from landscape.maps.ends import momentum_map, start_map
 from landscape.maps.sweeps import escape_times, rate_sweep
 from landscape.networks.columns import read_table
+from landscape.networks.convolution import CNN
 from landscape.networks.datasets import dataset
 from landscape.networks.model import MLP
-from landscape.networks.training import train
+from landscape.networks.recipe import train
+from landscape.networks.signals import layer_stats
 from landscape.optim.adaptive import AdaGrad, Adam, AdamW, RAdam, RMSProp
 from landscape.optim.layerwise import LAMB, LARS
 from landscape.optim.newton import Newton, SaddleFreeNewton
@@ -26,6 +28,7 @@ from landscape.surfaces.surface import Surface
 from landscape.surfaces.swarm import swarm
 
 __all__ = [
+    "CNN",
     "GD",
     "LAMB",
     "LARS",
@@ -50,6 +53,7 @@ __all__ = [
     "extremes",
     "figure",
     "formula",
+    "layer_stats",
     "loss_slice",
     "momentum_map",
     "race",

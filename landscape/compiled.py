@@ -7,6 +7,8 @@ from typing import Any
 import jax
 import numpy as np
 
+from landscape.device import compiler_options
+
 
 def run(kernel: Callable[..., Any], *traced: Any, x64: bool = True, **static: Hashable) -> Any:
     """`kernel(*traced, **static)`. Only a change of shapes or of `static` compiles."""
@@ -23,4 +25,4 @@ def fetch(tree: Any) -> Any:
 @lru_cache(96)
 def _compiled(kernel: Callable[..., Any], static: Any, *_: Hashable) -> Callable[..., Any]:
     # A module-level jit would keep every shape and every user's function for ever.
-    return jax.jit(partial(kernel, **dict(static)))
+    return jax.jit(partial(kernel, **dict(static)), compiler_options=compiler_options())

@@ -108,6 +108,15 @@ def check_digits():
         assert counts.trace() / 517 == pytest.approx(run.test_accuracy)
 
 
+def check_convolved():
+    assert runs_of("convolved")[0].test_accuracy > 0.94
+    assert (
+        "BatchNorm uses μ and σ" in shown("convolved", "slices", plane="random")["board"].headline
+    )
+    assert "square images" in board("iris", model="cnn").headline
+    assert "positions" in board("convolved", model="mlp", norm="instance").headline
+
+
 def check_layerwise():
     assert np.ptp([run.test_accuracy for run in runs_of("layerwise")]) < 0.02
 
@@ -238,7 +247,7 @@ def test_the_regions_are_the_nets_own_predictions():
     [run, *_], [panel, *_] = runs_of("moons"), board("moons").main
     x, y = (np.linspace(axis.low, axis.high, panel.cells.rows) for axis in (panel.x, panel.y))
     z = np.stack(np.meshgrid(x, y), axis=-1)
-    for depth, (weights, bias) in enumerate(run.params_at(7)):
+    for depth, (weights, bias, *_) in enumerate(run.params_at(7)):
         z = (np.tanh(z) if depth else z) @ weights + bias
     assert (panel.cells.values[7] // CELL_RANGE == (z[..., 0] > 0)).all()
 

@@ -17,7 +17,7 @@ from landscape.networks.loop import Batches
 
 
 def plain_loss(params, x, y):
-    (w1, b1), (w2, b2) = params
+    (w1, b1, *_), (w2, b2, *_) = params
     logits = jnp.tanh(x @ w1 + b1[None]) @ w2 + b2[None]
     return optax.softmax_cross_entropy_with_integer_labels(logits, y).mean()
 
@@ -82,7 +82,7 @@ def test_the_digits_are_whole_and_scaled_by_their_training_rows():
     run = ls.train(
         ls.MLP((16,)), data, optimizer=ls.Adam(lr=0.01), batch_size=32, epochs=20, seed=0
     )
-    (w1, b1), (w2, b2) = run.params
+    (w1, b1, *_), (w2, b2, *_) = run.params
     chosen = (np.tanh(data.test.x @ w1 + b1) @ w2 + b2).argmax(1)
     assert run.test_accuracy == pytest.approx((chosen == data.test.y).mean())
     assert run.test_accuracy > 0.95
@@ -109,7 +109,7 @@ def test_a_diverged_net_says_so_and_has_no_accuracy(epochs, rate):
     ("make", "cause"),
     [
         (lambda: ls.MLP(hidden=16), "must list the widths"),
-        (lambda: ls.MLP((0,)), "a hidden width must be"),
+        (lambda: ls.MLP((0,)), "a width must be"),
         (lambda: ls.MLP(activation="swish"), "no activation 'swish'"),
         (lambda: ls.dataset("mnist"), "no data set 'mnist'"),
         (lambda: ls.train(ls.MLP(), "iris", ls.GD()), "data must come from"),

@@ -41,6 +41,7 @@ class Spectrum:
     precision: Precision
     tolerance: float
     """An eigenvalue counts as zero up to this share of the largest |λ|."""
+    note: str = ""
 
     def with_tolerance(self, tolerance: float) -> Self:
         return replace(self, tolerance=TOLERANCE.check("tolerance", tolerance))
@@ -128,6 +129,7 @@ def spectrum_of(objective: Objective, tolerance: float = TOLERANCE.default) -> S
         objective.loss.layout.blocks,
         objective.precision,
         max(tolerance, 10 * objective.epsilon),
+        objective.note,
     )
 
 

@@ -30,6 +30,7 @@ class Extremes:
     products: int
     gradient_norm: float
     precision: Precision
+    note: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +40,7 @@ class Density:
     nodes: Floats
     weights: Floats
     precision: Precision
+    note: str = ""
 
 
 class _Krylov:
@@ -122,9 +124,8 @@ def extremes_of(
     low, high = np.linalg.norm(errors, axis=1).tolist()
     converged = bool(max(low, high) <= 1.01 * tolerance * np.abs(values).max())
     lowest, highest = values.tolist()
-    return Extremes(
-        lowest, highest, (low, high), ends.T, converged, products, slope, objective.precision
-    )
+    about = objective.precision, objective.note
+    return Extremes(lowest, highest, (low, high), ends.T, converged, products, slope, *about)
 
 
 def density(
@@ -149,7 +150,5 @@ def density_of(objective: Objective, probes: int = 4, steps: int = 80, seed: int
         values, vectors = krylov.ritz()
         nodes.append(values)
         weights.append(vectors[0] ** 2 / probes)
-    order = np.argsort(np.concatenate(nodes))
-    return Density(
-        np.concatenate(nodes)[order], np.concatenate(weights)[order], objective.precision
-    )
+    order, about = np.argsort(np.concatenate(nodes)), (objective.precision, objective.note)
+    return Density(np.concatenate(nodes)[order], np.concatenate(weights)[order], *about)

@@ -130,6 +130,11 @@ class Objective:
         return len(self.point)
 
     @property
+    def note(self) -> str:
+        """What our own losses want said of any result, such as which statistics they use."""
+        return "".join(getattr(argument, "note", "") for argument in self.loss.fn.args)
+
+    @property
     def epsilon(self) -> float:
         return float(np.finfo(self.precision).eps)
 
@@ -144,6 +149,9 @@ class Objective:
 
     def value(self) -> float:
         return float(self.run(_value))
+
+    def slope(self) -> float:
+        return float(np.linalg.norm(self.run(_value_and_gradient)[1]))
 
     def gradient(self) -> Floats:
         """Refuses a point at which there is no curvature to speak of."""

@@ -41,6 +41,7 @@ class Slice:
     directions: Floats
     precision: Precision
     paths: tuple[Shadow, ...] = ()
+    note: str = ""
 
     @property
     def masked(self) -> int:
@@ -87,7 +88,8 @@ def cut(
     grid = np.stack(np.meshgrid(x, y), axis=-1).reshape(-1, 2)
     loss = losses(objective, directions, grid).reshape(len(y), len(x))
     shadows = tuple(_shadow(objective, directions, path) for path in paths)
-    return Slice(x, y, loss, objective.value(), directions, objective.precision, shadows)
+    centre = objective.value()
+    return Slice(x, y, loss, centre, directions, objective.precision, shadows, objective.note)
 
 
 def losses(objective: Objective, directions: Floats, coordinates: Floats) -> Floats:

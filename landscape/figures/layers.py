@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 from contourpy import contour_generator
 
 from landscape.figures.scales import BANDS, Scale
-from landscape.scenes.scene import Layer
 from landscape.settings import Floats
 from landscape.surfaces.anatomy import Anatomy
 from landscape.surfaces.flow import saddle_curves
@@ -16,6 +15,8 @@ from landscape.surfaces.surface import Surface, length
 from landscape.surfaces.survey import is_masked
 
 TAYLOR_RADIUS = 0.27
+
+Layer = Literal["field", "concave", "curves"]
 
 
 @dataclass(frozen=True)

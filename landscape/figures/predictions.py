@@ -24,7 +24,8 @@ from landscape.memory import remembered
 from landscape.networks import studies
 from landscape.networks.data import Dataset
 from landscape.networks.losses import predicted
-from landscape.networks.training import Recipe, Training
+from landscape.networks.recipe import Recipe
+from landscape.networks.training import Training
 from landscape.words import number, percent
 
 SIDE = 45

@@ -32,11 +32,11 @@ def figure(result: object, view: Literal["2d", "3d"] = "2d") -> go.Figure:
         case Spectrum():
             names = [block.name for block in result.blocks]
             panels = [spectra.sorted_panel(result), spectra.matrix_panel(result, names)]
-            return plotted(panels, result.verdict)
+            return plotted(panels, f"{result.verdict} {result.note}".strip())
         case Extremes():
-            return plotted([spectra.extremes_panel(result)])
+            return plotted([spectra.extremes_panel(result)], result.note)
         case Density():
-            return plotted([spectra.density_panel(result)])
+            return plotted([spectra.density_panel(result)], result.note)
         case Training():
             [look] = looks_of([type(result.optimizer)])
             return plotted(training_panels([Entry(result, look)]), result.verdict)
@@ -55,7 +55,7 @@ def _slice(cut: Slice, solid: bool) -> go.Figure:
     if solid:
         hover = {"hoverinfo": "skip"}
     drawn.update_traces(colorscale=SHADES, showscale=True, colorbar=bar, **hover)
-    title = f"Loss {number(cut.centre_loss)} at the centre."
+    title = f"Loss {number(cut.centre_loss)} at the centre. {cut.note}".strip()
     title += f" {plural(cut.masked, 'cell')} not finite." * bool(cut.masked)
     title += " Heights are on a log scale." * (solid and ground.height.bent)
     for path in cut.paths:

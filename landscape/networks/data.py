@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
+import jax
 import numpy as np
 from numpy.typing import NDArray
 
@@ -59,6 +60,12 @@ class Dataset:
     @cached_property
     def test(self) -> Rows:
         return self._rows(self.is_test)
+
+    @cached_property
+    def on_device(self) -> tuple[Rows, Rows]:
+        """The training and the test rows in float64, so that no call has to send them again."""
+        with jax.enable_x64(True):
+            return jax.device_put((self.train, self.test))
 
     def scaled(self, features: Floats) -> Floats:
         mean, deviation = self._moments(self.features)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import jax
@@ -13,16 +14,17 @@ from numpy.typing import NDArray
 
 from landscape import compiled, progress
 from landscape.curvature.objective import Layout, flatten
-from landscape.networks.losses import Problem, loss
+from landscape.networks.losses import Problem, batch_moments, loss
 from landscape.networks.model import Params
-from landscape.optim.base import Convention, Optimizer, State
+from landscape.networks.norms import averaged
+from landscape.optim.base import Optimizer, State
 from landscape.optim.loop import Moment, update
 from landscape.settings import Floats, seeded
 
 LONGEST_STRETCH = 1024
 STOPS = 32
 STRETCH_WORK = 2e8
-"""Rows times parameters between two reports of progress: about a tenth of a second."""
+"""Multiplications between two reports of progress: about a tenth of a second."""
 
 Whole = NDArray[Any]
 
@@ -61,26 +63,33 @@ class Trace(NamedTuple):
     batch_loss: Floats
     """What each update saw before it moved; with `batch_slope`, its gradient's norm."""
     batch_slope: Floats
+    running: Floats
+    """BatchNorm's averages, by [mark, 2, unit]. Other nets have no such units."""
 
 
 def drive(
     problem: Problem,
     optimizer: Optimizer,
-    convention: Convention,
     params: Params,
     rates: Floats,
     batches: Batches,
     marks: Whole,
     kick: Kick | None = None,
 ) -> Trace:
-    """Makes updates as far as the last mark, or until the loss is no longer finite."""
+    """Makes updates as far as the last mark, or until the loss is no longer finite.
+
+    If the problem has shifts, each update takes the next row of them.
+    """
     layout, dealer, total = Layout.of(params), iter(batches), int(marks[-1])
-    longest = int(
-        np.clip(STRETCH_WORK / (batches.size * layout.blocks[-1].stop), 1, LONGEST_STRETCH)
-    )
+    net = problem.net
+    work = batches.size * net.work(problem.rows.x.shape[1], params[-1].weights.shape[-1])
+    longest = int(np.clip(STRETCH_WORK / work, 1, LONGEST_STRETCH))
+    units = sum(net.widths) * (net.batch_normed and problem.mode.fixed is None)
+    running = np.repeat([[0.0], [1.0]], units, axis=1)
     leaves = jax.tree.leaves(params)
     states = tuple(State(**dict.fromkeys(optimizer.shows, np.zeros_like(x))) for x in leaves)
-    kept, seen, t = [flatten(params)[None]], [], 0
+    kept: list[tuple[Floats, ...]] = [(flatten(params)[None], running[None])]
+    seen, t = [], 0
     while t < total:
         progress.report("Training", t / total)
         if kick and t == kick.update:
@@ -94,14 +103,16 @@ def drive(
             dealt = np.zeros((longest, batches.size), np.int32)
             dealt[: end - t] = [next(dealer) for _ in range(t, end)]
         stops = np.pad(ahead, (0, STOPS - len(ahead)), mode="edge").clip(max=end) - t
-        arguments = problem, optimizer, (params, states), t, stretch, dealt, stops
-        (params, states), log, stopped = compiled.run(_stretch, *arguments, convention=convention)
-        kept.append(np.asarray(stopped)[: (ahead <= end).sum()])
+        arguments = problem, optimizer, ((params, states), running), t, stretch, dealt, stops
+        ((params, states), running), log, stopped = compiled.run(_stretch, *arguments)
+        kept.append(tuple(np.asarray(part)[: (ahead <= end).sum()] for part in stopped))
         seen.append(np.asarray(log)[: end - t])
         t = end
         if not np.isfinite(seen[-1][-1, 0]):
             break
-    return Trace(np.concatenate(kept), *np.concatenate(seen).T)
+    checkpoints, averages = map(np.concatenate, zip(*kept, strict=True))
+    losses, slopes = np.concatenate(seen).T
+    return Trace(checkpoints, losses, slopes, averages)
 
 
 def _stretch(
@@ -112,23 +123,34 @@ def _stretch(
     rates: Array,
     dealt: Array | None,
     stops: Array,
-    convention: Convention,
-) -> tuple[Any, Array, Array]:
-    def batch_loss(i: Array, params: Params) -> Array:
+) -> tuple[Any, Array, Any]:
+    convention, shifts = problem.convention, problem.mode.shifts
+
+    def batch(i: Array) -> tuple[Problem, Array | int]:
+        """With its number of rows."""
+        shift = None if shifts is None else shifts[(first + i) % len(shifts)]
+        mode = problem.mode._replace(shifts=shift)
         if dealt is None:
-            return loss(problem, params)
-        real, rows = dealt[i] >= 0, jax.tree.map(lambda column: column[dealt[i]], problem.rows)
-        return loss(replace(problem, rows=rows), params, real / real.sum(dtype=rates.dtype))
+            return replace(problem, mode=mode), len(problem.rows.x)
+        # Padding repeats a real row. Any other could be blown up by a short batch's tiny σ.
+        real = dealt[i] >= 0
+        rows = jax.tree.map(lambda part: part[jnp.where(real, dealt[i], dealt[i, 0])], problem.rows)
+        shares = real / real.sum(dtype=rates.dtype)
+        return replace(problem, rows=rows, mode=mode._replace(shares=shares)), real.sum()
 
     def advance(i: Array, both: Any) -> Any:
-        loss_fn = jax.tree_util.Partial(batch_loss, i)
-        carry, record = update(loss_fn, optimizer, convention, both[0], first + i, Moment(rates[i]))
+        ((learner, running), log), (own, rows) = both, batch(i)
+        if running.size:
+            count = rows * own.net.positions(own.rows.x.shape[1])
+            running = averaged(running, batch_moments(own, learner[0]), count, convention)
+        now = Moment(rates[i])
+        learner, record = update(partial(loss, own), optimizer, convention, learner, first + i, now)
         slope = jnp.sqrt(sum(jnp.sum(leaf**2) for leaf in jax.tree.leaves(record.gradient)))
-        return carry, both[1].at[i].set(jnp.stack([record.loss, slope]))
+        return (learner, running), log.at[i].set(jnp.stack([record.loss, slope]))
 
-    def reach(both: Any, span: Any) -> tuple[Any, Array]:
-        both = jax.lax.fori_loop(span[0], span[1], advance, both)
-        return both, ravel_pytree(both[0][0])[0]
+    def reach(both: Any, span: Any) -> tuple[Any, Any]:
+        ((params, _), running), _ = both = jax.lax.fori_loop(span[0], span[1], advance, both)
+        return both, (ravel_pytree(params)[0], running)
 
     spans = jnp.concatenate([jnp.zeros(1, stops.dtype), stops[:-1]]), stops
     (carry, log), stopped = jax.lax.scan(reach, (carry, jnp.zeros((len(rates), 2))), spans)

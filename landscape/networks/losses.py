@@ -8,7 +8,9 @@ import jax.numpy as jnp
 from jax import Array
 
 from landscape.networks.data import Rows
-from landscape.networks.model import MLP, Params
+from landscape.networks.model import PLAIN, Network, Params, Seen
+from landscape.networks.norms import Mode
+from landscape.optim.base import Convention
 from landscape.settings import Setting
 
 WEIGHT_DECAY = Setting("weight decay", 0, (0, 100), slider=(0, 0.02), step=0.0001)
@@ -19,20 +21,40 @@ WEIGHT_DECAY = Setting("weight decay", 0, (0, 100), slider=(0, 0.02), step=0.000
 class Problem:
     """A network on some rows. Only the network's shape is compiled in."""
 
-    net: MLP = field(metadata={"static": True})
+    net: Network = field(metadata={"static": True})
     rows: Rows
     weight_decay: Any = 0.0
+    mode: Mode = PLAIN
+    convention: Convention = field(default="lecture", metadata={"static": True})
+
+    @property
+    def note(self) -> str:
+        """What a Hessian or a slice of this loss must say about itself."""
+        if not self.net.batch_normed:
+            return ""
+        if self.mode.fixed is not None:
+            return "BatchNorm's μ and σ are held fixed."
+        rows = len(self.rows.x)
+        return f"BatchNorm uses μ and σ of all {rows:,} rows, found anew at each point."
 
 
-def loss(problem: Problem, params: Params, shares: Array | None = None) -> Array:
-    """The mean of the rows' losses, or their sum weighted by `shares`, plus ½·decay·‖θ‖²."""
-    each = row_losses(outputs(problem, params), jnp.asarray(problem.rows.y))
+def loss(problem: Problem, params: Params) -> Array:
+    """The mean of the rows' losses, by their shares if they have any, plus ½·decay·‖θ‖²."""
+    each = row_losses(forward(problem, params)[0], jnp.asarray(problem.rows.y))
+    shares = problem.mode.shares
     squares = sum(jnp.sum(jnp.square(leaf)) for leaf in jax.tree.leaves(params))
     return (each.mean() if shares is None else each @ shares) + problem.weight_decay / 2 * squares
 
 
-def outputs(problem: Problem, params: Params) -> Array:
-    return problem.net.apply(jax.tree.map(jnp.asarray, params), jnp.asarray(problem.rows.x))
+def forward(problem: Problem, params: Params) -> tuple[Array, list[Seen]]:
+    params, x, mode = jax.tree.map(jnp.asarray, (params, problem.rows.x, problem.mode))
+    return problem.net.forward(params, x, mode, problem.convention)
+
+
+def batch_moments(problem: Problem, params: Params) -> Array:
+    """BatchNorm's means and variances on these rows, by [2, unit]."""
+    layers = forward(problem, params)[1]
+    return jnp.concatenate([one.moments[:, 0] for one in layers if one.moments is not None], 1)
 
 
 def row_losses(z: Array, y: Array) -> Array:

@@ -1,9 +1,10 @@
-"""The multilayer perceptron."""
+"""What every network is made of, and the multilayer perceptron."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import pairwise
+from math import prod
 from typing import Any, NamedTuple, Self
 
 import jax
@@ -13,7 +14,10 @@ from jax import Array
 
 from landscape.curvature.objective import Block
 from landscape.errors import InputError
+from landscape.networks.norms import NORMS, Mode, normalized
+from landscape.optim.base import Convention
 from landscape.settings import Setting, choose, seeded, whole
+from landscape.words import plural
 
 
 class Activation(NamedTuple):
@@ -40,74 +44,178 @@ INITS = {
     "xavier": Initializer("Xavier, √(1/fan in)", lambda into, out: 1 / into),
     "glorot": Initializer("Glorot, √(2/(in + out))", lambda into, out: 2 / (into + out)),
     "he": Initializer("He, √(2/fan in)", lambda into, out: 2 / into),
+    "zero": Initializer("All zero", lambda into, out: 0),
 }
 DEVIATION = Setting("initial std", 0.01, (0, 100), slider=(1e-8, 10), step=None)
+GAIN = Setting("initial weights ×", 1, (1e-3, 100), slider=(0.03, 10), step=None)
 
 
-class Dense(NamedTuple):
-    """One layer, which computes x @ weights + bias."""
+class Layer(NamedTuple):
+    """Computes x @ weights + bias. With a norm, that is normalized, times gamma, plus beta."""
 
     weights: Any
     bias: Any = None
+    gamma: Any = None
+    beta: Any = None
 
 
-Params = list[Dense]
+class Seen(NamedTuple):
+    """One hidden layer's values, by [row, any positions, unit]."""
+
+    linear: Array
+    moments: Array | None
+    """The means and the variances that its norm found."""
+    before: Array
+    after: Array
+    """Of the activation."""
+
+
+Params = list[Layer]
+PLAIN = Mode()
 _SUBSCRIPT = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
-@dataclass(frozen=True)
-class MLP:
-    """`init` is a name, or the standard deviation of every weight. Biases start at zero."""
+class Network:
+    """Hidden layers of one kind, then a linear one. Subclasses are frozen dataclasses."""
 
-    hidden: tuple[int, ...] = (16,)
-    activation: str = "tanh"
-    init: str | float = "xavier"
-    norm: None = None
-    bias: bool = True
+    activation: str
+    init: str | float
+    norm: str | None
+    bias: bool
+    gain: float
 
-    def __post_init__(self) -> None:
-        if isinstance(self.hidden, str) or not isinstance(self.hidden, Iterable):
-            raise InputError(f"hidden must list the widths, such as (16,), not {self.hidden!r:.40}")
-        widths = tuple(whole("a hidden width", width, 1, 4096) for width in self.hidden)
-        object.__setattr__(self, "hidden", widths)
+    @property
+    def widths(self) -> tuple[int, ...]:
+        """The units or channels of each hidden layer."""
+        raise NotImplementedError
+
+    def shapes(self, inputs: int, outputs: int) -> list[tuple[int, ...]]:
+        """Of each layer's weights, with its inputs and then its outputs as the last two axes."""
+        return list(pairwise((inputs, *self.widths, outputs)))
+
+    def positions(self, inputs: int) -> int:
+        """At how many places each hidden layer's weights are used."""
+        return 1
+
+    def mix(self, x: Array, weights: Array) -> Array:
+        return x @ weights
+
+    def pool(self, x: Array) -> Array:
+        """What the last layer is given."""
+        return x
+
+    def check(self, name: str, widths: object) -> None:
+        if isinstance(widths, str) or not isinstance(widths, Iterable):
+            raise InputError(f"{name} must list the widths, such as (16,), not {widths!r:.40}")
+        object.__setattr__(self, name, tuple(whole("a width", n, 1, 4096) for n in widths))
         choose("activation", self.activation, ACTIVATIONS)
+        GAIN.check("gain", self.gain)
         if isinstance(self.init, str):
             choose("init", self.init, INITS)
         else:
             DEVIATION.check("init", self.init)
         if self.norm is not None:
-            raise InputError(f"there is no norm {self.norm!r:.40}; it must be None")
+            choose("norm", self.norm, NORMS)
 
     @property
     def shape(self) -> Self:
         """Without what only decides the first weights, so that changing that never compiles."""
-        return replace(self, init="xavier")
+        return replace(self, init="xavier", gain=1)  # type: ignore[type-var]
+
+    @property
+    def batch_normed(self) -> bool:
+        return self.norm == "batch" and bool(self.widths)
 
     def size(self, inputs: int, outputs: int) -> int:
-        return sum((a + bool(self.bias)) * b for a, b in pairwise((inputs, *self.hidden, outputs)))
+        own = sum(prod(s) + bool(self.bias) * s[-1] for s in self.shapes(inputs, outputs))
+        return own + 2 * sum(self.widths) * bool(self.norm)
+
+    def describe(self, inputs: int, outputs: int) -> str:
+        kind = ACTIVATIONS[self.activation].label if self.widths else "linear"
+        norm = f" with {NORMS[self.norm]}" if self.norm and self.widths else ""
+        chain, size = (
+            "–".join(map(str, (inputs, *self.widths, outputs))),
+            self.size(inputs, outputs),
+        )
+        return f"{chain} {kind} {type(self).__name__}{norm}, {plural(size, 'parameter')}"
+
+    def work(self, inputs: int, outputs: int) -> int:
+        """Multiplications for one row."""
+        *hidden, last = map(prod, self.shapes(inputs, outputs))
+        return self.positions(inputs) * sum(hidden) + last
+
+    def deviation(self, shape: tuple[int, ...]) -> float:
+        """Of the first weights of a layer. A convolution's fan-in is k² times its channels."""
+        fans = prod(shape[:-1]), prod(shape) // shape[-2]
+        std = INITS[self.init].variance(*fans) ** 0.5 if isinstance(self.init, str) else self.init
+        return self.gain * std
 
     def initial(self, inputs: int, outputs: int, seed: int) -> Params:
         random, layers = seeded(seed), []
-        for fans in pairwise((inputs, *self.hidden, outputs)):
-            std = (
-                INITS[self.init].variance(*fans) ** 0.5 if isinstance(self.init, str) else self.init
+        for depth, shape in enumerate(self.shapes(inputs, outputs)):
+            weights, zeros = (
+                self.deviation(shape) * random.standard_normal(shape),
+                np.zeros(shape[-1]),
             )
-            bias = np.zeros(fans[1]) if self.bias else None
-            layers.append(Dense(std * random.standard_normal(fans), bias))
+            scaling = (zeros + 1, zeros) if self.norm and depth < len(self.widths) else ()
+            layers.append(Layer(weights, zeros if self.bias else None, *scaling))
         return layers
 
-    def apply(self, params: Params, x: Array) -> Array:
-        """The logits or values, a row for each row of `x`."""
-        for depth, (weights, bias) in enumerate(params):
-            x = (ACTIVATIONS[self.activation].apply(x) if depth else x) @ weights
-            x = x if bias is None else x + bias[None]
-        return x
+    def forward(
+        self, params: Params, x: Array, mode: Mode = PLAIN, convention: Convention = "lecture"
+    ) -> tuple[Array, list[Seen]]:
+        """The logits or values, a row for each row of `x`; and what each hidden layer did."""
+        seen, first = [], 0
+        for weights, bias, gamma, beta in params[:-1]:
+            units, first = slice(first, first + weights.shape[-1]), first + weights.shape[-1]
+            z = linear = _plus(self.mix(x, weights), bias)
+            moments = None
+            if self.norm:
+                own = mode if mode.fixed is None else mode._replace(fixed=mode.fixed[:, units])
+                z, moments = normalized(self.norm, z, own, convention)
+                z = _plus(z * jnp.broadcast_to(gamma, z.shape), beta)
+            z = z if mode.shifts is None else _plus(z, mode.shifts[..., units])
+            x = ACTIVATIONS[self.activation].apply(z)
+            seen.append(Seen(linear, moments, z, x))
+        return _plus(self.pool(x) @ params[-1].weights, params[-1].bias), seen
+
+
+def _plus(z: Array, addend: Array | None) -> Array:
+    return z if addend is None else z + jnp.broadcast_to(addend, z.shape)
+
+
+@dataclass(frozen=True)
+class MLP(Network):
+    """`init` is a name, or the deviation of every weight, and `gain` multiplies it.
+
+    Biases start at zero. A `norm` stands between each hidden layer and its activation.
+    """
+
+    hidden: tuple[int, ...] = (16,)
+    activation: str = "tanh"
+    init: str | float = "xavier"
+    norm: str | None = None
+    bias: bool = True
+    gain: float = 1
+
+    def __post_init__(self) -> None:
+        self.check("hidden", self.hidden)
+        if self.norm == "instance":
+            raise InputError(
+                "InstanceNorm averages over an image's positions, and an MLP's units have none. "
+                "Take a CNN, or another norm"
+            )
+
+    @property
+    def widths(self) -> tuple[int, ...]:
+        return self.hidden
 
 
 def name_block(block: Block) -> str:
     """W₁, b₁, W₂ and so on, for the arrays of a network's parameters."""
     layer, part = block.name.split(".")
-    return {"weights": "W", "bias": "b"}[part] + str(int(layer) + 1).translate(_SUBSCRIPT)
+    symbols = {"weights": "W", "bias": "b", "gamma": "γ", "beta": "β"}
+    return symbols[part] + str(int(layer) + 1).translate(_SUBSCRIPT)
 
 
 def name_parameter(blocks: Iterable[Block], index: int) -> str:

@@ -10,7 +10,7 @@ from landscape.curvature.slices import Slice, cut, losses, project
 from landscape.memory import remembered
 from landscape.networks import studies
 from landscape.networks.model import name_parameter
-from landscape.networks.training import Recipe
+from landscape.networks.recipe import Recipe
 from landscape.settings import Floats
 from landscape.words import number, percent, signed
 

@@ -12,7 +12,8 @@ from landscape.curvature import dense, lanczos
 from landscape.curvature.objective import Objective
 from landscape.memory import remembered
 from landscape.networks.loop import Kick, Whole
-from landscape.networks.training import Recipe, Training
+from landscape.networks.recipe import Recipe
+from landscape.networks.training import Training
 from landscape.settings import Floats, seeded
 
 SMALL = 200

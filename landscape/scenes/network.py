@@ -7,12 +7,14 @@ from pydantic import Field, ValidationInfo, field_validator
 from landscape.curvature.dense import TOLERANCE
 from landscape.errors import InputError
 from landscape.networks.columns import Decimal, Task
+from landscape.networks.convolution import CNN
 from landscape.networks.data import Dataset
 from landscape.networks.datasets import DATASETS, NOISE, dataset
 from landscape.networks.losses import WEIGHT_DECAY
-from landscape.networks.model import ACTIVATIONS, DEVIATION, INITS, MLP
+from landscape.networks.model import ACTIVATIONS, DEVIATION, INITS, MLP, Network
+from landscape.networks.norms import NORMS
 from landscape.networks.planes import PLANES
-from landscape.networks.training import Recipe
+from landscape.networks.recipe import Recipe
 from landscape.optim.base import RULES
 from landscape.scenes.base import Seed, View, bounded
 from landscape.scenes.parts import MOST_RUNS, Entrant, RaceScene
@@ -27,7 +29,7 @@ MOST_UPDATES = 20_000
 MOST_PARAMETERS = 50_000
 MOST_DENSE = 3_600
 MOST_WORK = 3e10
-"""Passes over a row, times parameters, for all that one picture needs: about a minute."""
+"""Multiplications, counting forward passes only, for all that one picture needs: about a minute."""
 
 KICK = Setting("kick length", 0.5, (1e-6, 100), slider=(1e-3, 10), step=None)
 SPAN = Setting("window ×", 1, (0.01, 100), slider=(0.1, 10), step=None)
@@ -41,6 +43,8 @@ TABS = {
 }
 CHOICES: dict[str, dict[Any, str]] = {
     "data": {name: source.title for name, source in DATASETS.items()} | {TABLE: "Your own table"},
+    "model": {"mlp": "MLP", "cnn": "CNN", "cnn-flat": "CNN, flat"},
+    "norm": {"none": "None"} | {name: name.title() for name in NORMS},
     "depth": {depth: str(depth) for depth in DEPTHS},
     "width": {width: str(width) for width in WIDTHS},
     "activation": {name: entry.label for name, entry in ACTIVATIONS.items()},
@@ -67,6 +71,8 @@ class NetworkScene(RaceScene):
     """With `task` and `decimal`, how to read a visitor's table. The file is never in the scene."""
     task: Task = "auto"
     decimal: Decimal = "auto"
+    model: str = "mlp"
+    norm: str = "none"
     depth: int = 2
     width: int = 8
     activation: str = "tanh"
@@ -109,9 +115,14 @@ class NetworkScene(RaceScene):
         return runs
 
     @property
-    def net(self) -> MLP:
+    def net(self) -> Network:
+        """Refuses choices that make no net together."""
         init = self.std if self.init == FIXED else self.init
-        return MLP((self.width,) * self.depth, self.activation, init, bias=self.bias)
+        norm = self.norm if self.norm in NORMS else None
+        shared = (self.width,) * self.depth, self.activation, init, norm, self.bias
+        if self.model == "mlp":
+            return MLP(*shared)
+        return CNN(*shared, head="max" if self.model == "cnn" else "flat")
 
     @property
     def generated(self) -> bool:
@@ -154,7 +165,7 @@ class NetworkScene(RaceScene):
 def afford(recipe: Recipe, runs: float, passes: float = 0) -> None:
     """Refuses that many such runs and further passes over the rows, if they would take too long."""
     epochs = recipe.updates / recipe.batches.per_epoch + recipe.intervals
-    if (work := (runs * epochs + passes) * recipe.batches.rows * recipe.size) > MOST_WORK:
+    if (work := (runs * epochs + passes) * recipe.work) > MOST_WORK:
         raise InputError(
             f"this is {work / MOST_WORK:.1f} times the work that one picture may take. "
             "Take a smaller net, or fewer epochs, runs or seeds"

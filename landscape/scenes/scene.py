@@ -5,6 +5,7 @@ from typing import Annotated, Any, ClassVar, Literal
 from pydantic import Field, ValidationInfo, field_validator
 
 from landscape.errors import InputError
+from landscape.figures.layers import Layer
 from landscape.scenes.base import View, bounded
 from landscape.scenes.parts import RaceScene
 from landscape.settings import Setting, choose, fill
@@ -24,7 +25,6 @@ FORMULA = "formula"
 TITLES = {name: entry.title for name, entry in SURFACES.items()} | {FORMULA: formulas.TITLE}
 
 Page = Literal["race", "saddles", "update", "maps"]
-Layer = Literal["field", "concave", "curves"]
 Point = tuple[float, float]
 Window = tuple[float, float, float, float]
 

@@ -11,7 +11,8 @@ from landscape.figures.histories import Entry
 from landscape.figures.panels import Look, looks_of
 from landscape.networks import studies
 from landscape.networks.data import Dataset
-from landscape.networks.training import Recipe, Training
+from landscape.networks.recipe import Recipe
+from landscape.networks.training import Training
 from landscape.optim.base import RULES
 from landscape.scenes.network import NetworkScene
 from landscape.settings import Floats, Setting
@@ -54,6 +55,14 @@ class Bench:
     @property
     def marks(self) -> Floats:
         return self.recipe.marks.astype(float)
+
+    @property
+    def hessian_note(self) -> str:
+        scene = self.scene
+        kinked = scene.depth and (scene.activation == "relu" or scene.model == "cnn")
+        kinks = "A maximum's kinks" if scene.activation != "relu" else "ReLU's kinks"
+        kinks += " have no second derivative, so the Hessian leaves them out. "
+        return (kinks * bool(kinked) + self.recipe.problem().note).strip()
 
     def train_all(self) -> dict[int, Training]:
         runs = progress.together("Training", studies.trained, list(self.recipes.values()))

@@ -20,11 +20,11 @@ from landscape.stage.boards.bench import Bench, verdict_of
 from landscape.words import number, ratio, signed
 
 LANCZOS_PASSES = 1500
-KINKS = " ReLU's kinks have no second derivative, so the Hessian leaves them out."
 
 
 def boards(bench: Bench) -> Iterator[Board]:
-    return _TABS[bench.scene.tab](bench)
+    for board in _TABS[bench.scene.tab](bench):
+        yield replace(board, caption=f"{board.caption} {bench.hessian_note}".strip())
 
 
 def _about_the_run(bench: Bench) -> Board:
@@ -48,7 +48,6 @@ def _at_a_checkpoint(bench: Bench) -> Iterator[Board]:
     yield replace(
         board,
         headline=f"After update {bench.run.updates[at]:,}, {board.headline}",
-        caption=board.caption + KINKS * (scene.activation == "relu"),
         playhead=("at", at),
     )
 

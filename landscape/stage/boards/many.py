@@ -100,9 +100,9 @@ def _ratios(bench: Bench, found: dict[int, tuple[Landing, Landing]], tried: int)
 
 def costs(bench: Bench) -> Iterator[Board]:
     plain = replace(bench.recipe, updates=1)
-    depth = max(bench.scene.depth, 1)
-    nets = (replace(plain, net=replace(plain.net, hidden=(width,) * depth)) for width in WIDTHS)
-    recipes = [recipe for recipe in nets if recipe.size <= MOST_TIMED][::-2][::-1]
+    deep = bench.scene.edited("depth", max(bench.scene.depth, 1))
+    nets = [replace(plain, net=deep.edited("width", width).net) for width in WIDTHS]
+    recipes = [recipe for recipe in nets if recipe.size <= MOST_TIMED][::-2][::-1] or nets[:1]
     afford(recipes[-1], 0, 3 * recipes[-1].size)
     found = []
     for i, recipe in enumerate(recipes):

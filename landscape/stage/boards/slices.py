@@ -24,12 +24,12 @@ from landscape.stage.terrain import Data, as_json, ground_data
 from landscape.words import number, plural
 
 RESOLUTIONS = ((1e5, 61), (2e6, 41), (np.inf, 25))
-"""By the cost of one loss: rows times parameters."""
+"""By the multiplications in one loss."""
 
 
 def boards(bench: Bench) -> Iterator[Board]:
     scene, model = bench.scene, bench.recipe
-    side = next(side for most, side in RESOLUTIONS if model.size * model.batches.rows <= most)
+    side = next(side for most, side in RESOLUTIONS if model.work <= most)
     afford(model, len(bench.recipes) + 1, side**2 / 2)
     bench.train_all()
     recipes, guests = dict(bench.recipes), []
@@ -63,7 +63,7 @@ def boards(bench: Bench) -> Iterator[Board]:
     masked = f" {plural(cut.masked, 'cell')} not finite." * bool(cut.masked)
     yield Board(
         f"Centred on {bench.looks[bench.focus].label} after update {bench.run.updates[at]:,}, "
-        f"where the loss is {number(cut.centre_loss)}. {aim.caption}{masked}",
+        f"where the loss is {number(cut.centre_loss)}. {aim.caption}{masked} {cut.note}".strip(),
         side=panels,
         marks=bench.marks,
         sliders=sliders,

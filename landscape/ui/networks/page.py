@@ -1,5 +1,6 @@
 """The parts of a network's page around the stage."""
 
+import contextlib
 from html import escape
 
 import streamlit as st
@@ -14,7 +15,12 @@ from landscape.ui import controls as shared
 from landscape.ui.networks import upload
 from landscape.ui.networks.desk import NetworkDesk
 from landscape.ui.widgets import choice, key, toggle
-from landscape.words import plural
+
+PAIRS = (
+    {"depth": "Hidden layers", "width": "Width"},
+    {"activation": "Activation", "batch": "Batch"},
+    {"model": "Model", "norm": "Norm"},
+)
 
 
 def controls(page: NetworkPage) -> NetworkDesk:
@@ -28,12 +34,10 @@ def controls(page: NetworkPage) -> NetworkDesk:
             upload.controls(desk)
         if scene.data != TABLE or page != desk.shelf.home:
             shared.examples(desk, page)
-        with st.container(horizontal=True, wrap=False):
-            _select(desk, "depth", "Hidden layers")
-            _select(desk, "width", "Width")
-        with st.container(horizontal=True, wrap=False):
-            _select(desk, "activation", "Activation")
-            _select(desk, "batch", "Batch")
+        for row in PAIRS:
+            with st.container(horizontal=True, wrap=False):
+                for name, label in row.items():
+                    _select(desk, name, label)
         epochs = key(desk, "epochs", scene.epochs)
         st.number_input("Epochs", 1, MOST_UPDATES, scene.epochs, 50, key=epochs)
         with st.expander("Start, schedule, decay"):
@@ -70,17 +74,16 @@ def _number(desk: NetworkDesk, name: str, spec: Setting) -> None:
 
 
 def heading(desk: NetworkDesk) -> None:
-    scene, net = desk.scene, desk.scene.net
+    scene = desk.scene
     about, shape = DATASETS[scene.data].shows if scene.data != TABLE else "", ""
     try:
         data = desk.data()
     except InputError:
         about = "Upload a table in the sidebar to train on it."
     else:
-        sizes = data.features.shape[1], data.outputs
-        kind = CHOICES["activation"][scene.activation] if net.hidden else "linear"
-        shape = "–".join(map(str, (sizes[0], *net.hidden, sizes[1])))
-        shape += f" {kind} net, {plural(net.size(*sizes), 'parameter')}"
+        # The stage says why there is no such net.
+        with contextlib.suppress(InputError):
+            shape = scene.net.describe(data.features.shape[1], data.outputs)
         about = about or upload.summary(data)
     with st.container(key="heading", gap=None):
         title = CHOICES["data"][scene.data]

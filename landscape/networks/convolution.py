@@ -1,0 +1,68 @@
+"""The convolutional network, for square images of one channel."""
+
+from dataclasses import dataclass
+from itertools import pairwise, product
+from math import isqrt, prod
+
+import jax.numpy as jnp
+from jax import Array
+
+from landscape.errors import InputError
+from landscape.networks.model import Network
+from landscape.settings import choose, whole
+
+HEADS = ("max", "flat")
+
+
+@dataclass(frozen=True)
+class CNN(Network):
+    """Convolutions that wrap around the edges, then a linear layer.
+
+    That layer sees each channel's maximum over the image; or, with head="flat", every position.
+    """
+
+    channels: tuple[int, ...] = (8, 24)
+    activation: str = "relu"
+    init: str | float = "he"
+    norm: str | None = None
+    bias: bool = True
+    gain: float = 1
+    kernel: int = 3
+    head: str = "max"
+
+    def __post_init__(self) -> None:
+        self.check("channels", self.channels)
+        choose("head", self.head, HEADS)
+        if not self.channels:
+            raise InputError("a CNN needs at least one hidden layer")
+        if whole("kernel", self.kernel, 1, 9) % 2 == 0:
+            raise InputError(f"kernel must be odd, not {self.kernel}")
+
+    @property
+    def widths(self) -> tuple[int, ...]:
+        return self.channels
+
+    def shapes(self, inputs: int, outputs: int) -> list[tuple[int, ...]]:
+        if isqrt(inputs) ** 2 != inputs or isqrt(inputs) < self.kernel:
+            raise InputError(
+                f"a CNN needs square images of at least {self.kernel}×{self.kernel} pixels, "
+                f"such as the digits, and these rows have {inputs} features"
+            )
+        kept = self.channels[-1] * (inputs if self.head == "flat" else 1)
+        filters = [(self.kernel, self.kernel, *ends) for ends in pairwise((1, *self.channels))]
+        return [*filters, (kept, outputs)]
+
+    def positions(self, inputs: int) -> int:
+        return inputs
+
+    def mix(self, x: Array, weights: Array) -> Array:
+        # Inside a loop on the CPU, slices and one product are many times faster than lax.conv.
+        side, rim = isqrt(x.shape[1]) if x.ndim == 2 else x.shape[1], (self.kernel // 2,) * 2
+        images = x.reshape(len(x), side, side, weights.shape[-2])
+        padded = jnp.pad(images, ((0, 0), rim, rim, (0, 0)), mode="wrap")
+        corners = product(range(self.kernel), repeat=2)
+        patches = jnp.concatenate([padded[:, i : i + side, j : j + side] for i, j in corners], -1)
+        return patches @ weights.reshape(-1, weights.shape[-1])
+
+    def pool(self, x: Array) -> Array:
+        return x.max(axis=(1, 2)) if self.head == "max" else x.reshape(len(x), prod(x.shape[1:]))
