@@ -7,7 +7,11 @@ import streamlit as st
 from landscape import server
 from landscape.ui import shell
 
-PAGES = ("Race", "Saddles", "Update", "Maps", "Train", "Curvature", "Escape", "Slices")
+PAGES = (
+    *("Race", "Saddles", "Update", "Maps"),
+    *("Train", "Curvature", "Escape", "Slices"),
+    *("Batches", "Rates", "Init", "Norm"),
+)
 
 
 def main() -> None:

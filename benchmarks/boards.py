@@ -1,4 +1,4 @@
-"""Each example of the pages that train networks: `python -m benchmarks.boards [EXAMPLE ...]`.
+"""Each network example and experiment: `python -m benchmarks.boards [EXAMPLE ...]`.
 
 Every example gets a process of its own, so that nothing is compiled or remembered beforehand.
 """
@@ -9,10 +9,11 @@ import sys
 import time
 
 from landscape.jobs import Watcher, finished
-from landscape.scenes.presets import NETWORKS
+from landscape.scenes.presets import NETWORKS, TRIALS
 from landscape.stage.boards import pages
 
 EXAMPLES = {name: preset for name, preset in NETWORKS.items() if preset.scene.subject != "table"}
+EXAMPLES |= TRIALS
 
 
 def seconds(page, scene):

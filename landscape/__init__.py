@@ -4,6 +4,7 @@ from landscape.curvature.dense import spectrum
 from landscape.curvature.lanczos import density, extremes
 from landscape.curvature.slices import loss_slice
 from landscape.errors import InputError
+from landscape.experiments.catalogue import experiment
 from landscape.figures.results import figure
 from landscape.maps.ends import momentum_map, start_map
 from landscape.maps.sweeps import escape_times, rate_sweep
@@ -50,6 +51,7 @@ __all__ = [
     "dataset",
     "density",
     "escape_times",
+    "experiment",
     "extremes",
     "figure",
     "formula",

@@ -76,8 +76,7 @@ async def _board(message: str | bytes, watcher: Watcher) -> bytes | None:
     job, deadline = pages.watch(watcher, request.page, scene), time.monotonic() + BOARD_WAIT
     while not (done := finished(job, 0)) and time.monotonic() < deadline:
         await asyncio.sleep(0.004)
-    # Plotly's figures follow on release, as they do for a surface.
-    return pack(pages.result(scene, job.latest, not done) | {"figures": None})
+    return pack(pages.result(request.page, scene, job.latest, not done, preview=True))
 
 
 async def _preview_socket(socket: WebSocket) -> None:

@@ -263,3 +263,12 @@ def test_the_example_runs(tmp_path, monkeypatch, capsys):
     runpy.run_path(str(ROOT / "examples" / "own_model.py"))
     assert "At a minimum" in capsys.readouterr().out
     assert len(list(tmp_path.glob("*.html"))) == 3
+
+
+@pytest.mark.parametrize(
+    ("point", "kind"), [((1, 1 + 1e-5), "degenerate"), ((1e-5, 2e-5), "saddle")]
+)
+def test_a_negative_eigenvalue_beside_a_valley_of_minima_is_no_saddle(point, kind):
+    found = ls.spectrum(lambda w: (1 - w[0] * w[1]) ** 2, np.array(point))
+    assert (found.counts.negative, found.kind) == (1, kind)
+    assert ("no saddle" in found.verdict) == (kind == "degenerate")

@@ -36,7 +36,7 @@ def shown(name, page=None, upload=None, **edits):
     scene, visitor, page = scene_of(name, **edits), Watcher(), page or NETWORKS[name].page
     while not finished(job := pages.watch(visitor, page, scene, upload), 0.5):
         pass
-    assert pack(pages.result(scene, job.latest, False) | pages.fixtures(page))
+    assert pack(pages.result(page, scene, job.latest, False, False) | pages.fixtures(page))
     return job.latest
 
 

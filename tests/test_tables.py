@@ -93,7 +93,7 @@ def test_other_encodings_keep_their_text(encoding, header, labels):
 @pytest.mark.parametrize("column", [0, 2, 3])
 def test_a_row_with_a_gap_is_dropped_aloud(gap, column):
     data = read(changed(4, column, gap))
-    assert "Dropped 1 of 12 rows for gaps: line 4." in data.notes
+    assert "Dropped 1 of 12 rows for gaps: line 4." in " ".join(data.notes)
     assert data.features.tolist() == np.delete(read(text()).features, 2, axis=0).tolist()
 
 
@@ -142,3 +142,18 @@ def test_a_missing_file_or_column_is_named(tmp_path):
         ls.read_table(tmp_path / "none.csv")
     with pytest.raises(ls.InputError, match="no column 'sort'; the file has length, width"):
         read(text(), target="sort")
+
+
+def test_a_row_of_totals_is_dropped_aloud():
+    sums = [str(sum(float(row[i]) for row in ROWS[1:])) for i in (0, 1)]
+    data = read(text([*ROWS, [*sums, "Total", "all"]]))
+    assert data.features.tolist() == read(text()).features.tolist()
+    assert data.classes == ("a", "b", "c")
+    assert "Dropped line 14: it holds the totals of the rows above." in data.notes
+
+
+def test_doubtful_columns_and_headers_get_a_note():
+    counted = [["Patient" if i == 0 else str(i), *row] for i, row in enumerate(ROWS)]
+    assert "“Patient” counts the rows" in " ".join(read(text(counted)).notes)
+    assert "taken as the header" in read(text(ROWS[1:])).notes[0]
+    assert "such as NA, in “soil”" in read(changed(4, 2, "NA")).notes[0]

@@ -42,6 +42,8 @@ class Spectrum:
     tolerance: float
     """An eigenvalue counts as zero up to this share of the largest |λ|."""
     note: str = ""
+    fading: bool = False
+    """The lowest eigenvalue is negative only because the point is not quite critical."""
 
     def with_tolerance(self, tolerance: float) -> Self:
         return replace(self, tolerance=TOLERANCE.check("tolerance", tolerance))
@@ -67,6 +69,8 @@ class Spectrum:
         if self._distance() > reach(self.point):
             return "not critical"
         positive, zero, negative = self.counts
+        if negative and self.fading:
+            return "degenerate"
         if positive and negative:
             return "saddle"
         return "degenerate" if zero else "minimum" if positive else "maximum"
@@ -76,6 +80,11 @@ class Spectrum:
         (positive, zero, negative), slope = self.counts, f"‖g‖ = {number(self.gradient_norm)}"
         lowest = signed(self.eigenvalues[0])
         down = f"the loss curves down in {plural(negative, 'direction')}, with λ down to {lowest}"
+        if negative and self.fading and self.kind == "degenerate":
+            return (
+                f"Beside a critical point ({slope}). The lowest λ, {lowest}, fades with the "
+                "gradient, so it marks no saddle, and the test is inconclusive."
+            )
         return {
             "not critical": f"Not at a critical point ({slope}): the signs describe the "
             "curvature here, and mark neither a minimum nor a saddle.",
@@ -119,7 +128,7 @@ def spectrum_of(objective: Objective, tolerance: float = TOLERANCE.default) -> S
     progress.report("Finding the eigenvalues", 1)
     # SciPy's eigh holds the GIL, which would freeze a server; NumPy's does not.
     values, vectors = np.linalg.eigh(matrix)
-    return Spectrum(
+    found = Spectrum(
         values,
         vectors,
         matrix,
@@ -130,6 +139,21 @@ def spectrum_of(objective: Objective, tolerance: float = TOLERANCE.default) -> S
         objective.precision,
         max(tolerance, 10 * objective.epsilon),
         objective.note,
+    )
+    return replace(found, fading=_fades(objective, found))
+
+
+def _fades(objective: Objective, found: Spectrum) -> bool:
+    """Beside a valley of minima some λ is negative, but no longer after a step of Newton's."""
+    values, vectors = found.eigenvalues, found.eigenvectors
+    curved = np.abs(values) > found.cutoff
+    step = vectors @ np.where(curved, vectors.T @ found.gradient / np.where(curved, values, 1), 0)
+    if values[0] >= 0 or not 0 < np.linalg.norm(step) <= reach(found.point):
+        return False
+    # As many copies as the Hessian was built from, so that nothing more compiles.
+    lowest = np.tile(vectors[:, 0], (min(COLUMNS, objective.size), 1))
+    return bool(
+        objective.at(found.point - step).hessian_times(lowest)[0] @ lowest[0] > 0.6 * values[0]
     )
 
 

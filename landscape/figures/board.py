@@ -4,8 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from landscape.figures.layers import Overlay
 from landscape.figures.panels import Look, Panel
 from landscape.settings import Floats, Setting
+from landscape.surfaces.surface import Surface
 
 
 class Fact(NamedTuple):
@@ -30,6 +32,22 @@ class Action(NamedTuple):
     playhead: str = ""
 
 
+class Path(NamedTuple):
+    look: Look
+    points: Floats
+    """One for each frame, and NaN once it has diverged."""
+
+
+class Scenery(NamedTuple):
+    """A surface for the stage, in the place of the main panels."""
+
+    surface: Surface
+    axes: tuple[str, str]
+    paths: Sequence[Path] = ()
+    frames: Sequence[Sequence[Overlay]] = ()
+    """What else lies on it at each frame."""
+
+
 @dataclass(frozen=True, eq=False)
 class Board:
     headline: str = ""
@@ -41,6 +59,9 @@ class Board:
     facts: Sequence[Fact] = ()
     marks: Floats | None = None
     """The update at each frame of the playhead. Without them there is no playback."""
+    counters: Sequence[str] = ()
+    """What the player's counter says at each frame, if not just the update."""
+    scenery: Scenery | None = None
     playhead: tuple[str, int] | None = None
     """The path of the scene that follows the playhead, and the frame that this board is for."""
     sliders: Mapping[str, Setting] = field(default_factory=dict)

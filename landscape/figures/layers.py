@@ -78,21 +78,21 @@ def taylor_overlays(at: Anatomy, height: Scale) -> list[Overlay]:
     values = np.where(length(square) <= 1, at.taylor(grid), np.nan)
     contours = contour_generator(grid[..., 0], grid[..., 1], values)
     levels = Scale.for_shade(surface).inverse(np.arange(1, BANDS) / BANDS)
-    lines = _joined(line for level in levels for line in contours.lines(level))
+    lines = joined(line for level in levels for line in contours.lines(level))
 
     rows = np.dstack([grid, values])
-    mesh = _joined([*rows[::5], *rows[:, ::5].swapaxes(0, 1)], columns=3)
+    mesh = joined([*rows[::5], *rows[:, ::5].swapaxes(0, 1)], columns=3)
     # Where the quadratic leaves the picture's box it is cut off, not flattened against it.
     mesh[(mesh[:, 2] < height.low) | (mesh[:, 2] > height.high)] = np.nan
     flat = np.column_stack([lines, at.taylor(lines)])
     return [Overlay("taylor-2d", flat), Overlay("taylor-3d", mesh)]
 
 
-def _joined(lines: Iterable[object], columns: int = 2) -> Floats:
+def joined(lines: Iterable[object], columns: int = 2) -> Floats:
     gap = np.full((1, columns), np.nan)
     return np.concatenate([gap, *(part for line in lines for part in (np.asarray(line), gap))])
 
 
 def _on(surface: Surface, lines: Iterable[object]) -> Floats:
-    points = _joined(lines)
+    points = joined(lines)
     return np.column_stack([points, surface.derivatives(points).loss])

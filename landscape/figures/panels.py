@@ -62,7 +62,7 @@ def looks_of(rules: Sequence[type[Optimizer]]) -> list[Look]:
 class Series:
     """`x` and `y` each hold one row, or a row for each frame of the playhead. NaN is a gap."""
 
-    kind: Literal["line", "dots", "rings", "ball", "band", "bars"]
+    kind: Literal["line", "dots", "rings", "ball", "halo", "crosses", "band", "bars"]
     x: Floats
     y: Floats
     look: Look
@@ -95,9 +95,10 @@ class Cells:
     A cell is hue × CELL_RANGE + level. Its hue is an index into `looks`.
     """
 
-    kind: Literal["regions", "shades", "counts"]
+    kind: Literal["regions", "field", "shades", "counts", "colors"]
     """Regions are sampled at points, and a line parts those of different hues: a level is a share
-    of that frame's `scales`, the largest margin of logits. Counts are written in their cells."""
+    of that frame's `scales`, the largest margin of logits. A field is shades sampled at points.
+    Counts are written in their cells. Colours are five bits each of red, green and blue, or −1."""
     values: NDArray[np.int16]
     rows: int
     columns: int

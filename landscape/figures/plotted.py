@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from html import escape
+from textwrap import wrap
 from typing import Any
 
 import numpy as np
@@ -9,8 +10,17 @@ import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
 from landscape.figures.panels import CELL_RANGE, Cells, Panel, Series
+from landscape.figures.pictures import LEVELS
 from landscape.figures.scales import Axis
 from landscape.settings import Floats
+
+MARKERS = {
+    "dots": ("circle", 5),
+    "rings": ("circle-open", 5),
+    "ball": ("circle", 9),
+    "halo": ("circle-open", 16),
+    "crosses": ("x", 9),
+}
 
 
 def plotted(panels: Sequence[Panel], title: str = "") -> go.Figure:
@@ -33,7 +43,7 @@ def plotted(panels: Sequence[Panel], title: str = "") -> go.Figure:
         if panel.equal:
             figure.update_yaxes(scaleanchor=f"x{i + 1}" if i else "x", **place)
     figure.update_annotations(font_size=13)
-    heading = {"text": escape(title), "font_size": 14}
+    heading = {"text": "<br>".join(map(escape, wrap(title, 100))), "font_size": 14}
     return figure.update_layout(template="plotly_white", height=120 + 340 * rows, title=heading)
 
 
@@ -71,8 +81,8 @@ def _trace(one: Series, panel: Panel) -> go.Scatter:
             x = np.stack([left, left, right, right, gap], 1)[~np.isnan(y)].ravel()
             y = np.stack([base, y, y, base, gap], 1)[~np.isnan(y)].ravel()
     elif one.kind != "line":
-        symbol = "circle-open" if one.kind == "rings" else "circle"
-        marker = {"color": color, "symbol": symbol, "size": 10 if one.kind == "ball" else 5}
+        symbol, size = MARKERS[one.kind]
+        marker = {"color": color, "symbol": symbol, "size": size}
         style = {"mode": "markers", "marker": marker}
     hover = {
         "customdata": np.stack([x, y], 1),
@@ -82,11 +92,18 @@ def _trace(one: Series, panel: Panel) -> go.Scatter:
 
 
 def _heatmaps(cells: Cells, panel: Panel) -> list[go.Heatmap]:
-    """One for each hue."""
-    hue, level = np.divmod(cells.values.reshape(-1, cells.rows, cells.columns)[-1], CELL_RANGE)
-    x = np.linspace(panel.x.low, panel.x.high, cells.columns + 1)
-    y = np.linspace(panel.y.low, panel.y.high, cells.rows + 1)
+    """One for each hue. A colour image gets a scale that lists the colours it has."""
+    values = cells.values.reshape(-1, cells.rows, cells.columns)[-1]
+    hue, level = np.divmod(values, CELL_RANGE)
+    spacing = int(cells.kind in ("regions", "field"))
+    x = np.linspace(panel.x.low, panel.x.high, cells.columns + 1 - spacing)
+    y = np.linspace(panel.y.low, panel.y.high, cells.rows + 1 - spacing)
     style = {"zmin": 0, "zmax": cells.scales[-1], "showscale": False, "hoverinfo": "skip"}
+    if cells.kind == "colors":
+        used, places = np.unique(values, return_inverse=True)
+        parts = np.stack(np.unravel_index(used.astype(int) % LEVELS**3, (LEVELS,) * 3), 1) * 255 // (LEVELS - 1)
+        scale = ["rgb({},{},{})".format(*part) for part in parts]
+        return [go.Heatmap(x=x, y=y, z=places, colorscale=scale, **style | {"zmax": len(used) - 1})]
     return [
         go.Heatmap(
             x=x,

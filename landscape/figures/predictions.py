@@ -109,7 +109,13 @@ def _confusion(run: Training, look: Look) -> Panel:
     counts = 100 * counts / totals.clip(1)[:, None] if large else counts
     wrong, full = 1 - np.eye(n, dtype=int), 100 if large else totals.max()
     table = cells("counts", wrong[::-1], counts[:, ::-1], (BLUE, ORANGE), full)
-    x, y = categories(run.data.classes), categories(run.data.classes[::-1])
+    names = list(run.data.classes)
+    x = categories(names)
+    if max(map(len, names)) * len(names) > 30:
+        # Columns have room for a number alone, which each row's name then carries.
+        x = categories([str(i + 1) for i in range(len(names))])
+        names = [f"{i + 1} {name[:9]}{'…' * (len(name) > 9)}" for i, name in enumerate(names)]
+    y = categories(names[::-1])
     return Panel(
         "", x, y, foot="predicted" + ", in % of each row" * bool(large), equal=True, cells=table
     )

@@ -11,10 +11,12 @@ from landscape.curvature.lanczos import Density, Extremes
 from landscape.curvature.slices import Slice
 from landscape.errors import InputError
 from landscape.figures import spectra
+from landscape.figures.board import Board, Scenery
 from landscape.figures.histories import Entry, training_panels
-from landscape.figures.panels import ORANGE, looks_of
+from landscape.figures.panels import ORANGE, Panel, line, looks_of, series
+from landscape.figures.pictures import ground_panel
 from landscape.figures.plotted import plotted
-from landscape.figures.terrain import Ground, contour_figure, relief_figure
+from landscape.figures.terrain import RELIEF_STRIDE, Ground, contour_figure, relief_figure
 from landscape.networks.training import Training
 from landscape.settings import choose
 from landscape.words import number, plural
@@ -23,7 +25,7 @@ SHADES = ["rgb(150,178,210)", "rgb(250,252,254)"]
 
 
 def figure(result: object, view: Literal["2d", "3d"] = "2d") -> go.Figure:
-    """Draws a spectrum, extremes, a density, a slice or a training run. A slice has a 3D view."""
+    """Draws a result of curvature, training or an experiment. A slice has a 3D view."""
     if choose("view", view, ("2d", "3d")) == "3d" and not isinstance(result, Slice):
         raise InputError("only a slice has a 3d view")
     match result:
@@ -37,13 +39,25 @@ def figure(result: object, view: Literal["2d", "3d"] = "2d") -> go.Figure:
             return plotted([spectra.extremes_panel(result)], result.note)
         case Density():
             return plotted([spectra.density_panel(result)], result.note)
+        case Board():
+            above = [_from_above(result.scenery)] if result.scenery else []
+            return plotted([*above, *result.main, *result.side], result.headline)
         case Training():
             [look] = looks_of([type(result.optimizer)])
             return plotted(training_panels([Entry(result, look)]), result.verdict)
     raise InputError(
-        "figure draws what spectrum, extremes, density, loss_slice and train return, "
+        "figure draws what spectrum, extremes, density, loss_slice, train and experiment return, "
         f"not a {type(result).__name__}"
     )
+
+
+def _from_above(scenery: Scenery) -> Panel:
+    marks = [line(points[:, 0], points[:, 1], look) for look, points in scenery.paths]
+    for overlay in scenery.frames[-1] if scenery.frames else ():
+        kind = "dots" if overlay.style == "swarm" else "line"
+        marks.append(series(kind, overlay.points[:, 0], overlay.points[:, 1], ORANGE.dotted))
+    ground = Ground.of(scenery.surface, scenery.axes, log=True, stride=RELIEF_STRIDE)
+    return ground_panel("Loss", ground, marks, "{} across, {} up".format(*scenery.axes))
 
 
 def _slice(cut: Slice, solid: bool) -> go.Figure:

@@ -17,8 +17,8 @@ from landscape.words import plural
 MOST_CLASSES = 20
 FEWEST_ROWS = 4
 LARGEST = 1e100
-TASKS = {"auto": "Automatic", "classification": "Classes", "regression": "A number"}
-DECIMALS = {"auto": "Automatic", ".": "Point", ",": "Comma"}
+TASKS = {"auto": "Auto", "classification": "Classes", "regression": "A number"}
+DECIMALS = {"auto": "Auto", ".": "Point", ",": "Comma"}
 GAPS = {"", "na", "n/a", "#n/a", "nan", "null", "?", "-", "–", "—"}
 
 Task = Literal["auto", "classification", "regression"]
@@ -77,6 +77,8 @@ def understand(table: Table, target: str | None, task: Task, decimal: Decimal) -
     if all(map(_is_number, table.header)):
         raise InputError("the first row holds only numbers; add a header that names the columns")
     goal, notes = _place_of(target, table.header), list(table.notes)
+    if 2 * sum(map(_is_number, table.header)) >= len(table.header):
+        notes.append("The first row is taken as the header, though it holds numbers.")
     mark = _decimal_mark(table) if decimal == "auto" else decimal
     wanted, columns = _column(table, goal, mark, is_target=task != "regression"), []
     for place in (place for place in range(len(table.header)) if place != goal):
@@ -90,7 +92,14 @@ def understand(table: Table, target: str | None, task: Task, decimal: Decimal) -
     if not whole.all():
         lines = [str(row.line) for row, kept in zip(table.rows, whole, strict=True) if not kept]
         where = f"line{'s' * (len(lines) > 1)} {', '.join(lines[:5])}{', …' * (len(lines) > 5)}"
-        notes.append(f"Dropped {len(lines):,} of {plural(len(whole), 'row')} for gaps: {where}.")
+        gappy = ", ".join(f"“{c.name:.20}”" for c in (*columns, wanted) if np.isnan(c.values).any())
+        notes.append(
+            f"Dropped {len(lines):,} of {plural(len(whole), 'row')} for gaps: {where}. "
+            f"They have an empty cell, or one such as NA, in {gappy:.200}."
+        )
+    if whole[-1] and _ends_in_totals([*columns, wanted]):
+        whole[-1] = False
+        notes.append(f"Dropped line {table.rows[-1].line}: it holds the totals of the rows above.")
     if whole.sum() < FEWEST_ROWS:
         count = plural(int(whole.sum()), "complete row")
         raise InputError(f"the file has {count}, and training needs at least {FEWEST_ROWS}")
@@ -190,11 +199,24 @@ def _why_unfit(column: Column) -> str:
     return ""
 
 
+def _ends_in_totals(columns: list[Column]) -> bool:
+    numbers = [column.values for column in columns if not column.labels]
+    sums = [np.isclose(values[-1], np.nansum(values[:-1]), 1e-3, 0) for values in numbers]
+    return any(
+        len(v) > 2 * FEWEST_ROWS and abs(v[-1]) > 2 * np.nanmax(abs(v[:-1])) for v in numbers
+    ) and all(sums)
+
+
 def _features(column: Column, notes: list[str]) -> list[Column]:
     if np.ptp(column.values) == 0:
         notes.append(f"Left out “{column.name:.40}”: it is constant.")
         return []
     if not column.labels:
+        if (
+            column.values[0] in (0, 1)
+            and np.median(steps := np.diff(column.values)) == 1 <= steps.min()
+        ):
+            notes.append(f"“{column.name:.40}” counts the rows. If it is only an ID, remove it.")
         return [column]
     notes.append(f"“{column.name:.40}” has {len(column.labels)} categories, one feature for each.")
     return [

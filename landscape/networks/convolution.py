@@ -42,6 +42,10 @@ class CNN(Network):
     def widths(self) -> tuple[int, ...]:
         return self.channels
 
+    @property
+    def wording(self) -> tuple[str, str]:
+        return "Max-pooled CNN" if self.head == "max" else "Flat CNN", " channels"
+
     def shapes(self, inputs: int, outputs: int) -> list[tuple[int, ...]]:
         if isqrt(inputs) ** 2 != inputs or isqrt(inputs) < self.kernel:
             raise InputError(

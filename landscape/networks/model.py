@@ -130,14 +130,19 @@ class Network:
         own = sum(prod(s) + bool(self.bias) * s[-1] for s in self.shapes(inputs, outputs))
         return own + 2 * sum(self.widths) * bool(self.norm)
 
+    @property
+    def wording(self) -> tuple[str, str]:
+        """Its name, and what its widths count."""
+        return "MLP", ""
+
     def describe(self, inputs: int, outputs: int) -> str:
-        kind = ACTIVATIONS[self.activation].label if self.widths else "linear"
-        norm = f" with {NORMS[self.norm]}" if self.norm and self.widths else ""
-        chain, size = (
-            "–".join(map(str, (inputs, *self.widths, outputs))),
-            self.size(inputs, outputs),
-        )
-        return f"{chain} {kind} {type(self).__name__}{norm}, {plural(size, 'parameter')}"
+        (name, units), size = self.wording, plural(self.size(inputs, outputs), "parameter")
+        if not self.widths:
+            return f"Linear model, {size}"
+        layers = plural(len(self.widths), f"{ACTIVATIONS[self.activation].label} layer")
+        widths = ", ".join(map(str, self.widths if len({*self.widths}) > 1 else self.widths[:1]))
+        norm = f" with {NORMS[self.norm]}" if self.norm else ""
+        return f"{name}, {layers} of {widths}{units}{norm}, {size}"
 
     def work(self, inputs: int, outputs: int) -> int:
         """Multiplications for one row."""

@@ -153,8 +153,8 @@ class Training:
         """`ls.loss_slice` around the trained parameters."""
         return loss_slice(self.loss_fn, self.params, resolution, seed, **options)
 
-    def objective(self, checkpoint: int = -1) -> Objective:
-        loss = FlatLoss(Pure(losses.loss, self._problem), self._layout)
+    def objective(self, checkpoint: int = -1, problem: Problem | None = None) -> Objective:
+        loss = FlatLoss(Pure(losses.loss, problem or self._problem), self._layout)
         return Objective(loss, self.checkpoints[checkpoint])
 
     def outputs(self, x: Floats) -> Floats:

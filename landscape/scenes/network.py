@@ -43,7 +43,7 @@ TABS = {
 }
 CHOICES: dict[str, dict[Any, str]] = {
     "data": {name: source.title for name, source in DATASETS.items()} | {TABLE: "Your own table"},
-    "model": {"mlp": "MLP", "cnn": "CNN", "cnn-flat": "CNN, flat"},
+    "model": {"mlp": "MLP", "cnn": "CNN", "cnn-flat": "Flat CNN"},
     "norm": {"none": "None"} | {name: name.title() for name in NORMS},
     "depth": {depth: str(depth) for depth in DEPTHS},
     "width": {width: str(width) for width in WIDTHS},

@@ -1,10 +1,12 @@
-"""Ready-made scenes, read from TOML files. Tests check each note against its result."""
+"""Ready-made scenes. Tests check each note against its result."""
 
 import tomllib
 from importlib.resources import files
-from typing import Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
+from landscape.experiments.catalogue import PAGES
 from landscape.scenes.base import BaseScene
+from landscape.scenes.experiment import ExperimentScene
 from landscape.scenes.network import NetworkScene
 from landscape.scenes.scene import Scene
 
@@ -23,10 +25,9 @@ class Preset(NamedTuple, Generic[Kind]):
 class Shelf(dict[str, Preset[Kind]]):
     """The presets of one kind of scene, by name. The first is the one that its pages open with."""
 
-    def __init__(self, kind: type[Kind], file: str, home: str) -> None:
+    def __init__(self, kind: type[Kind], tables: dict[str, Any], home: str) -> None:
         self.kind, self.home = kind, home
-        text = files("landscape.scenes").joinpath(file).read_text(encoding="utf-8")
-        for name, fields in tomllib.loads(text).items():
+        for name, fields in tables.items():
             title, note, page = fields.pop("title"), fields.pop("note"), fields.pop("page", home)
             self[name] = Preset(title, note, page, kind.read(fields))
 
@@ -44,5 +45,18 @@ class Shelf(dict[str, Preset[Kind]]):
         return [name for name in names if self[name].page == page]
 
 
-PRESETS = Shelf(Scene, "presets.toml", home="race")
-NETWORKS = Shelf(NetworkScene, "networks.toml", home="train")
+def _tables(file: str) -> dict[str, Any]:
+    return tomllib.loads(files("landscape.scenes").joinpath(file).read_text(encoding="utf-8"))
+
+
+PRESETS = Shelf(Scene, _tables("presets.toml"), home="race")
+NETWORKS = Shelf(NetworkScene, _tables("networks.toml"), home="train")
+TRIALS = Shelf(
+    ExperimentScene,
+    {
+        one.name: {"title": one.title, "note": one.about, "page": page, "experiment": one.name}
+        for page, experiments in PAGES.items()
+        for one in experiments
+    },
+    home="batches",
+)

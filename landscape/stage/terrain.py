@@ -34,18 +34,25 @@ def terrain_key(scene: Scene) -> str:
 
 def terrain(scene: Scene) -> Data:
     surface = scene.terrain()
-    found = critical_points(surface)
     return {
-        **ground_data(Ground.of(surface, scene.entry.axes, scene.height == "log", RELIEF_STRIDE)),
+        **marked(surface, scene.entry.axes, scene.height == "log"),
         "key": terrain_key(scene),
         "shape": shape_key(scene),
+        "overlays": [part for name in scene.layers for part in surface.remember(LAYERS[name].draw)],
+    }
+
+
+def marked(surface: Surface, axes: tuple[str, str], log: bool) -> Data:
+    """A terrain with its critical points."""
+    found = critical_points(surface)
+    return {
+        **ground_data(Ground.of(surface, axes, log, RELIEF_STRIDE)),
         "masked": "undefined, kink or pole" if survey(surface).masked else "",
         "complete": found.complete,
         "lossAxis": loss_axis(surface),
         "slopeAxis": slope_axis(surface),
         "points": [{**vars(point), **describe_point(surface, point)} for point in found.points],
         "curves": [{**vars(curve), "name": CURVE_NAMES[curve.kind]} for curve in found.curves],
-        "overlays": [part for name in scene.layers for part in surface.remember(LAYERS[name].draw)],
     }
 
 
@@ -68,9 +75,13 @@ def ground_data(ground: Ground) -> Data:
 
 
 def figures(scene: Scene) -> Data:
+    both = drawn(scene.terrain(), scene.entry.axes, scene.height == "log")
+    return {"shape": shape_key(scene), **both}
+
+
+def drawn(surface: Surface, axes: tuple[str, str], log: bool) -> Data:
     """As JSON text, which the player parses only when it has to redraw."""
-    drawn = scene.terrain().remember(_as_json, scene.entry.axes, scene.height == "log")
-    return {"shape": shape_key(scene), **drawn}
+    return surface.remember(_as_json, axes, log)
 
 
 def _as_json(surface: Surface, axes: tuple[str, str], log: bool) -> Data:

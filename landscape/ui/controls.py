@@ -50,8 +50,8 @@ def convention(desk: Desk[Any]) -> None:
         CONVENTIONS,
         desk.scene.convention,
         horizontal=True,
-        help="Lectures and torch.optim define AdaGrad, RMSProp and momentum's m "
-        "differently. Open an optimizer's row to see the equation in force.",
+        help="Lectures and PyTorch define AdaGrad, RMSProp, momentum's m and BatchNorm's averages "
+        "differently. In a race, open an optimizer's row to see the equation in force.",
     )
 
 

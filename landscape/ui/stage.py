@@ -32,7 +32,8 @@ def draw_board(desk: Desk[Any], page: str, upload: Upload = None) -> None:
     """Shows what the page's job has so far, and its progress. Any edit cuts the wait short."""
     job = pages.watch(desk.watcher, page, desk.scene, upload)
     done, shown = finished(job, QUICK), job.latest
-    _mount(desk, page, pages.result(desk.scene, shown, not done) | pages.fixtures(page))
+    content = pages.result(page, desk.scene, shown, not done, preview=False)
+    _mount(desk, page, content | pages.fixtures(page))
     if not done:
         bar = st.container(key="progress").empty()
         while not finished(job, 0) and job.latest is shown:

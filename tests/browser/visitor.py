@@ -9,7 +9,7 @@ from PIL import Image, ImageColor
 from playwright.sync_api import expect
 
 from landscape.scenes.links import read_link
-from landscape.scenes.presets import NETWORKS, PRESETS
+from landscape.scenes.presets import NETWORKS, PRESETS, TRIALS
 
 expect.set_options(timeout=30_000)
 
@@ -46,7 +46,8 @@ class Visitor:
     def scene(self):
         """The scene in the address bar."""
         query = dict(parse_qsl(urlsplit(self.page.url).query))
-        scene, problems = read_link(query, NETWORKS if "data" in query else PRESETS)
+        shelf = next((s for s in (NETWORKS, TRIALS) if s.kind.SUBJECT in query), PRESETS)
+        scene, problems = read_link(query, shelf)
         assert problems == []
         return scene
 

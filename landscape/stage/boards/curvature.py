@@ -10,7 +10,7 @@ from landscape.errors import InputError
 from landscape.figures import spectra
 from landscape.figures.board import Board, Fact
 from landscape.figures.histories import loss_panel, over_time, slope_panel
-from landscape.figures.panels import INK, Panel, line, spanning, thinned
+from landscape.figures.panels import INK, Look, Panel, line, spanning, thinned
 from landscape.figures.spectra import NEGATIVE, POSITIVE, ZERO
 from landscape.networks import studies
 from landscape.networks.model import name_block
@@ -96,15 +96,17 @@ def _by_lanczos(bench: Bench, at: int) -> Board:
     )
 
 
-def lowest_panel(bench: Bench) -> Panel:
+def lowest_panel(bench: Bench, look: Look) -> Panel:
     track = studies.track(bench.recipe)
-    curve = line(track.updates, track.lowest, NEGATIVE.named(""))
+    curve = line(track.updates, track.lowest, look)
     axis = spanning([track.lowest], zero=True)
     return over_time("Lowest eigenvalue", axis, [curve], bench.recipe.updates)
 
 
 def _over_time(bench: Bench) -> Iterator[Board]:
     afford(bench.recipe, 1, 2 * LANCZOS_PASSES)
+    if len(bench.run.updates) < 2:
+        raise InputError("the run diverges at once, so there is nothing to follow. Lower the rate")
     run, track = bench.run, studies.track(bench.recipe)
     lines = [line(track.updates, track.highest, POSITIVE.named("λ max"))]
     first, last = (number(track.highest[i]) for i in (0, -1))
@@ -140,7 +142,7 @@ def _over_time(bench: Bench) -> Iterator[Board]:
     yield replace(
         _about_the_run(bench),
         headline=headline,
-        main=[highest, lowest_panel(bench)],
+        main=[highest, lowest_panel(bench, NEGATIVE.named(""))],
         caption=f"From {method} at {len(track.updates)} checkpoints.",
     )
 

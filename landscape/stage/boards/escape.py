@@ -61,7 +61,7 @@ def boards(bench: Bench) -> Iterator[Board]:
         ],
         f"The numbers are the updates until the loss is {percent(DROP)} lower. Both kicks are "
         f"equally long, and each takes the sign that gives the lower loss. {bench.hessian_note}",
-        side=[lowest_panel(bench), slope_panel(entries)],
+        side=[lowest_panel(bench, entries[0].look), slope_panel(entries)],
         facts=[Fact(e.look.label, text, e.look) for e, text in zip(entries, told, strict=True)][
             ::-1
         ],

@@ -133,5 +133,6 @@ def _prices(found: Sequence[Cost]) -> Board:
             panel("Seconds", [whole, ends]),
             panel("Megabytes for the matrix or the vectors", megabytes),
         ],
-        f"Timed on this {describe_device()}, on untrained nets, leaving compilation out.",
+        f"Timed on this {describe_device()}, leaving compilation out, on untrained nets like "
+        "this one at several widths. The optimizer plays no part.",
     )

@@ -8,15 +8,18 @@ from uuid import uuid4
 import numpy as np
 
 from landscape.errors import InputError
+from landscape.experiments import catalogue
 from landscape.figures.board import Board, Choice
 from landscape.jobs import Job, Watcher
 from landscape.optim.base import RULES
 from landscape.scenes.base import BaseScene
+from landscape.scenes.experiment import ExperimentScene
 from landscape.scenes.links import write_link
 from landscape.scenes.network import CHOICES, TABLE, NetworkScene, Upload
 from landscape.stage import payload
-from landscape.stage.boards import curvature, escape, slices, train
+from landscape.stage.boards import curvature, escape, experiments, slices, train
 from landscape.stage.boards.bench import Bench
+from landscape.stage.boards.scenery import scenery_data
 from landscape.stage.terrain import Data
 from landscape.words import sentence
 
@@ -30,6 +33,8 @@ class Kind(NamedTuple):
     runs: str = ""
     """How the side offers the scene's runs: "rows" for all, or "chooser" for one."""
     tabs: Choice | None = None
+    blank: Callable[[Any], Board] = lambda _: Board()
+    """The controls alone, for when there is no result to show."""
 
 
 def _network(boards: Callable[[Bench], Iterator[Board]], runs: str, tabs: str = "") -> Kind:
@@ -46,6 +51,12 @@ PAGES = {
     "curvature": _network(curvature.boards, "chooser", "tab"),
     "escape": _network(escape.boards, "chooser"),
     "slices": _network(slices.boards, "chooser", "plane"),
+    **dict.fromkeys(
+        catalogue.PAGES,
+        Kind(
+            ExperimentScene, experiments.boards, blank=lambda s: experiments.controlled(s, Board())
+        ),
+    ),
 }
 
 
@@ -58,23 +69,30 @@ def watch(watcher: Watcher, page: str, scene: BaseScene, upload: Upload = None) 
             with np.errstate(all="ignore"):
                 yield from map(_content, PAGES[page].boards(scene, upload))
         except InputError as error:
-            yield _content(Board(sentence(str(error)))) | {"refused": True}
+            refusal = replace(PAGES[page].blank(scene), headline=sentence(str(error)))
+            yield _content(refusal) | {"refused": True}
 
     return watcher.watch((page, scene.model_dump_json(exclude={"view"}), upload), work)
 
 
 def _content(board: Board) -> Data:
+    if scenery := board.scenery:
+        guests = [path.look for path in scenery.paths]
+        board = replace(board, scenery=None, guests=guests, extra=scenery_data(scenery))
     shown = {"board": replace(board, extra={}, sliders={}), "sliders": board.sliders}
     return {"stamp": uuid4().hex, **shown, **board.extra}
 
 
-def result(scene: BaseScene, latest: Data | None, pending: bool) -> Data:
-    """Until there is a board, the player keeps its last one, dimmed."""
+def result(page: str, scene: BaseScene, latest: Data | None, pending: bool, preview: bool) -> Data:
+    """Until there is a board, the player keeps its last one, dimmed, if that is on this subject."""
+    latest = latest or {"blank": _content(PAGES[page].blank(scene))}
+    # Plotly's figures follow on release, as they do for a surface.
+    figures = None if preview or "figures" not in latest else latest["figures"]()
     known = {"scene": scene.model_dump(), "link": write_link(scene), "pending": pending}
     # The socket knows no visitor, so it cannot preview on one's upload.
-    known["private"] = scene.subject == TABLE
+    known |= {"private": scene.subject == TABLE, "subject": scene.subject}
     focus = getattr(scene, "focused", None)
-    return {"runs": [], "sliders": {}, "focus": focus, **known, **(latest or {})}
+    return {"runs": [], "sliders": {}, "focus": focus, **known, **latest, "figures": figures}
 
 
 def fixtures(page: str) -> Data:

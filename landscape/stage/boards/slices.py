@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from uuid import uuid4
 
 import numpy as np
@@ -107,7 +108,7 @@ def _ground(ask: Request, log: bool) -> Data:
         "masked": masked,
         "overlays": overlays,
     }
-    return {"terrain": terrain, "figures": {"shape": key, **as_json(ground, ground)}}
+    return {"terrain": terrain, "figures": cache(lambda: {"shape": key, **as_json(ground, ground)})}
 
 
 def _errors(

@@ -53,16 +53,19 @@ export class BoardSide {
     const strip = h("div", { class: "switch tabs", role: "group", "aria-label": label });
     strip.append(...this.tabs);
     this.lead = h("div", {}, ...(tabs ? [strip] : []), this.headline);
-    this.main = h("div", { class: "board" }, this.large.element, this.caption);
+    this.main = h("div", { class: "board" }, this.large.element);
     const runControls = this.roster?.elements ?? (this.chooser ? [this.chooser.element] : []);
-    const controls = [...runControls, this.sliders.element, this.choices, this.actions];
+    const controls = runs
+      ? [...runControls, this.sliders.element, this.choices, this.actions]
+      : [this.actions, this.choices, this.sliders.element];
     this.element = h(
       "div",
-      { class: "side" },
+      { class: runs ? "side" : "side trial" },
       h("div", { class: "panel" }, ...controls),
       this.facts,
       this.small.element,
     );
+    (runs ? this.main : this.element).append(this.caption);
   }
 
   /** @type {Side["showSettings"]} */
@@ -82,7 +85,9 @@ export class BoardSide {
       select.selectedIndex = Math.max(chosen, 0);
     }
     board.actions.forEach(([, edits, playhead], i) => {
-      const held = Object.entries(edits).every(([path, value]) => valueAt(scene, path) === value);
+      const held = Object.entries(edits).every(
+        ([path, value]) => JSON.stringify(valueAt(scene, path)) === JSON.stringify(value),
+      );
       this.actions.children[i].ariaPressed = playhead ? null : String(held);
     });
     const [path, frame] = board.playhead ?? [];

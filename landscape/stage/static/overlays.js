@@ -20,6 +20,8 @@ export const STYLES = {
   unstable: { colors: ["#1b2533", "#e8edf4"], width: 1.5, name: "unstable" },
   centre: { colors: ["#1b2533", "#e8edf4"], width: 11, as: "cross", name: "centre" },
   cut: { colors: ["#1f5fa8", "#7fb0e6"], width: 2.4 },
+  batch: { colors: TAYLOR, width: 1.2, name: "this batch's loss" },
+  swarm: { colors: TAYLOR, width: 2.4, as: "dots", name: "runs" },
   "taylor-2d": { colors: TAYLOR, width: 1.3, view: "2d", name: "Taylor" },
   "taylor-3d": { colors: TAYLOR, width: 1.1, view: "3d", name: "Taylor" },
 };

@@ -110,13 +110,16 @@ export class Picture {
     if (!editing) this.labelled = result;
     if (changed.marks(view, this.labelled)) {
       const lines = footprint([...this.curves, ...this.runners.all.map(({ trail }) => trail)]);
-      this.marks.draw(blank(layers.marks, size), terrain, view, theme, [...lines, ...grips]);
+      const taken = [...lines, ...grips, ...this.#crowd(result.frames ?? [])];
+      this.marks.draw(blank(layers.marks, size), terrain, view, theme, taken);
     }
     if (changed.frame(view, result, this.labelled, time)) {
       // Arrows belong to one step, so with them the ball moves a whole step at a time.
-      const now = side.paintOver ? Math.floor(time) : time;
+      const overlays = result.frames?.[Math.floor(time)];
+      const now = side.paintOver || overlays ? Math.floor(time) : time;
       const [under, over] = [blank(layers.paths, size), blank(layers.balls, size)];
       drawSwarm(under, show, view, time);
+      drawOverlays(under, overlays ?? [], terrain, view, theme);
       this.runners.drawPaths(under, now, 1);
       const arrows =
         side.paintOver?.(over, view, show, time).map((pixel) => around(pixel, 9)) ?? [];
@@ -128,6 +131,14 @@ export class Picture {
         theme,
       );
     }
+  }
+
+  /** A sample of where a swarm goes in its frames. @param {Overlay[][]} frames */
+  #crowd(frames) {
+    return frames.flat().flatMap(({ style, points }, i) => {
+      const first = 3 * (i % (points.length / 3));
+      return style === "swarm" ? [around(this.locate(points.subarray(first)), 10)] : [];
+    });
   }
 
   /** @param {Result} result */

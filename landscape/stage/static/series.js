@@ -43,8 +43,12 @@ export function drawSeries(pen, plot, series, frame, theme) {
   pen.beginPath();
   const real = [...y.keys()].filter((i) => !Number.isNaN(x[i] + y[i] + base[i]));
   if (kind === "band") {
-    for (const i of real) pen.lineTo(plot.x(x[i]), plot.y(y[i]));
-    for (const i of real.reverse()) pen.lineTo(plot.x(x[i]), plot.y(base[i]));
+    // A piece for each pair of neighbours, so that a gap stays one.
+    for (const i of real.filter((at, k) => real[k + 1] === at + 1)) {
+      pen.moveTo(plot.x(x[i]), plot.y(base[i]));
+      for (const at of [i, i + 1]) pen.lineTo(plot.x(x[at]), plot.y(y[at]));
+      pen.lineTo(plot.x(x[i + 1]), plot.y(base[i + 1]));
+    }
     pen.globalAlpha *= 0.2;
     pen.fill();
   } else if (kind === "bars") {
@@ -54,14 +58,18 @@ export function drawSeries(pen, plot, series, frame, theme) {
       pen.rect(left + gap, plot.y(y[i]), width - 2 * gap, plot.y(base[i]) - plot.y(y[i]));
     }
     pen.fill();
+  } else if (kind === "crosses") {
+    for (const i of real) {
+      pen.stroke(new Path2D(`M${plot.x(x[i]) - 4} ${plot.y(y[i]) - 4}l8 8m0-8l-8 8`));
+    }
   } else {
-    const radius = kind === "ball" || count <= 30 ? 4 : 2.4;
+    const radius = kind === "halo" ? 8 : kind === "ball" || count <= 30 ? 4 : 2.4;
     for (const i of real) {
       pen.moveTo(plot.x(x[i]) + radius, plot.y(y[i]));
       pen.arc(plot.x(x[i]), plot.y(y[i]), radius, 0, 2 * Math.PI);
     }
-    pen.lineWidth = 1.1;
-    if (kind === "rings") pen.stroke();
+    pen.lineWidth = kind === "halo" ? 2 : 1.1;
+    if (kind === "rings" || kind === "halo") pen.stroke();
     else pen.fill();
   }
   pen.restore();
@@ -84,6 +92,8 @@ export function drawCells(pen, plot, cells, frame, theme) {
   const strength = {
     // For two classes this is the difference between their probabilities.
     regions: (/** @type {number} */ level) => 0.42 * Math.tanh((scale * level) / CELL_RANGE / 2),
+    field: (/** @type {number} */ level) => level / scale,
+    colors: () => 1,
     shades: (/** @type {number} */ level) => level / scale,
     counts: (/** @type {number} */ level) => (level ? 0.16 + (0.5 * level) / scale : 0),
   }[kind];
@@ -93,17 +103,19 @@ export function drawCells(pen, plot, cells, frame, theme) {
   const image = new ImageData(columns, rows);
   values.forEach((value, i) => {
     const at = 4 * ((rows - 1 - Math.floor(i / columns)) * columns + (i % columns));
-    image.data.set(hues[Math.floor(value / CELL_RANGE)], at);
+    if (value < 0) return;
+    const own = () => [10, 5, 0].map((shift) => (((value >> shift) & 31) * 255) / 31);
+    image.data.set(kind === "colors" ? own() : hues[Math.floor(value / CELL_RANGE)], at);
     image.data[at + 3] = 255 * strength(value % CELL_RANGE);
   });
   const canvas = h("canvas", { width: columns, height: rows });
   canvas.getContext("2d")?.putImageData(image, 0, 0);
 
-  // Regions are sampled at points from edge to edge, so half of each outer cell is cut off.
-  const inset = kind === "regions" ? 0.5 : 0;
+  // Points are sampled from edge to edge, so half of each outer cell is cut off.
+  const inset = kind === "regions" || kind === "field" ? 0.5 : 0;
   const [width, height] = [plot.right - plot.left, plot.bottom - plot.top];
   const [across, up] = [columns - 2 * inset, rows - 2 * inset];
-  pen.imageSmoothingEnabled = kind === "regions";
+  pen.imageSmoothingEnabled = inset > 0;
   pen.drawImage(canvas, inset, inset, across, up, plot.left, plot.top, width, height);
   /** @type {(column: number, row: number) => Pair} */
   const pixel = (column, row) => [

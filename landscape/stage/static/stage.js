@@ -82,7 +82,12 @@ export class Stage {
 
   /** @param {Result} result */
   show(result) {
-    const [last, waiting] = [this.result, Boolean(result.pending && !result.board)];
+    const last = this.result;
+    // Another subject's board would keep controls that this one does not have.
+    if (result.blank && (!last.board || result.subject !== last.subject)) {
+      Object.assign(result, result.blank);
+    }
+    const waiting = Boolean(result.pending && !result.board);
     this.root.ariaBusy = String(waiting);
     this.root.toggleAttribute("data-pending", Boolean(result.pending));
     if (!waiting) {
@@ -158,7 +163,7 @@ export class Stage {
     const show = this.#show();
     picture?.draw(show, timeline.time, this.editing);
     this.side.draw(show, timeline.time);
-    this.transport.draw();
+    this.transport.draw(this.result.board?.counters);
     for (const [name, value] of Object.entries({ step: timeline.step, revision: this.revision })) {
       if (this.root.dataset[name] !== String(value)) this.root.dataset[name] = String(value);
     }

@@ -51,7 +51,7 @@ export class Toolbar {
   show({ scene, result, theme }) {
     const { terrain } = result;
     const styles = inView(
-      [...terrain.overlays, ...(result.anatomy?.overlays ?? [])],
+      [...terrain.overlays, ...(result.anatomy?.overlays ?? result.frames?.[0] ?? [])],
       scene.view,
     ).map(({ style }) => style);
     if (this.path) this.point = scene[this.path] ?? [result.point[0], result.point[1]];

@@ -39,7 +39,8 @@ export class Transport {
     );
   }
 
-  draw() {
+  /** @param {string[]} [texts] for the counter, one for each step */
+  draw(texts) {
     const { step, steps, playing, speed, marks } = this.timeline;
     const name = playing ? "Pause" : "Play";
     if (this.play.title !== name) {
@@ -50,9 +51,8 @@ export class Transport {
     this.scrubber.valueAsNumber = step;
     if (speed !== this.shownSpeed) this.speed.value = String(speed);
     this.shownSpeed = speed;
-    write(
-      this.counter,
-      marks ? `update ${marks[step]} / ${marks[steps]}` : `step ${step} / ${steps}`,
-    );
+    const plain = marks ? `update ${marks[step]} / ${marks[steps]}` : `step ${step} / ${steps}`;
+    write(this.counter, texts?.[step] ?? plain);
+    this.counter.classList.toggle("long", Boolean(texts?.length));
   }
 }

@@ -139,7 +139,7 @@ type Atlas = {
 /** A look, with its colours for both themes. */
 type Ink = { colors: [string, string]; label: string; dash: number[]; width: number };
 type PanelSeries = {
-  kind: "line" | "dots" | "rings" | "ball" | "band" | "bars";
+  kind: "line" | "dots" | "rings" | "ball" | "halo" | "crosses" | "band" | "bars";
   x: Float64Array;
   y: Float64Array;
   base: Float64Array | null;
@@ -147,7 +147,7 @@ type PanelSeries = {
   look: Ink;
 };
 type Cells = {
-  kind: "regions" | "shades" | "counts";
+  kind: "regions" | "field" | "shades" | "counts" | "colors";
   values: Int16Array;
   rows: number;
   columns: number;
@@ -175,6 +175,7 @@ type Board = {
   side: Panel[];
   facts: [label: string, value: string, look: Ink | null][];
   marks: Float64Array | null;
+  counters: string[];
   playhead: [path: string, frame: number] | null;
   choices: Choice[];
   actions: [label: string, edits: Record<string, unknown>, playhead: string][];
@@ -188,7 +189,7 @@ type Result = {
   point: Float64Array;
   sliders: Record<string, Setting>;
   focus: number | null;
-  /** Of the boards, only a slice has one. */
+  /** A board may have none. */
   terrain: Terrain;
   mapKey: string;
   runs: Run[];
@@ -197,6 +198,11 @@ type Result = {
   anatomy?: Anatomy;
   warning?: string;
   board?: Board;
+  /** What lies on a board's surface at each frame. */
+  frames?: Overlay[][];
+  /** The data set or the experiment, and its controls alone while there is no board yet. */
+  subject?: string;
+  blank?: Partial<Result>;
   /** Differs from board to board. */
   stamp?: string;
   /** The board is not yet whole, or not yet there. */

@@ -8,7 +8,7 @@ from landscape.errors import InputError
 from landscape.networks.columns import understand
 from landscape.networks.data import Dataset
 from landscape.networks.tables import Table, parse_table
-from landscape.scenes.network import NetworkScene
+from landscape.scenes.network import TABLE, NetworkScene
 from landscape.scenes.presets import NETWORKS
 from landscape.ui.desk import Desk
 
@@ -30,6 +30,12 @@ class NetworkDesk(Desk[NetworkScene]):
         with contextlib.suppress(InputError):
             updates = self.scene.updates(self.data())
         return self.edit("schedule.warmup", value * max(updates // 10, 1))
+
+    def load(self, preset: str) -> None:
+        super().load(preset)
+        if self.scene.data == TABLE:
+            for path, value in zip(("target", "task", "decimal"), self.reading, strict=False):
+                self.edit(path, value)
 
     def take_file(self, name: str, raw: bytes | None) -> None:
         """With no bytes, forgets the file."""

@@ -29,7 +29,7 @@ def controls(page: NetworkPage) -> NetworkDesk:
     desk.enter(page)
     scene = desk.scene
     with st.sidebar:
-        _select(desk, "data", "Data")
+        _select(desk, "data", "Data", help="Each data set opens with its own net and optimizers.")
         if scene.data == TABLE:
             upload.controls(desk)
         if scene.data != TABLE or page != desk.shelf.home:
@@ -38,8 +38,8 @@ def controls(page: NetworkPage) -> NetworkDesk:
             with st.container(horizontal=True, wrap=False):
                 for name, label in row.items():
                     _select(desk, name, label)
-        epochs = key(desk, "epochs", scene.epochs)
-        st.number_input("Epochs", 1, MOST_UPDATES, scene.epochs, 50, key=epochs)
+        epochs, step = key(desk, "epochs", scene.epochs), 10 ** (len(str(scene.epochs // 2)) - 1)
+        st.number_input("Epochs", 1, MOST_UPDATES, scene.epochs, step, key=epochs)
         with st.expander("Start, schedule, decay"):
             _rest(desk)
         if page == "slices":
@@ -63,8 +63,8 @@ def _rest(desk: NetworkDesk) -> None:
         _number(desk, "noise", NOISE)
 
 
-def _select(desk: NetworkDesk, name: str, label: str) -> None:
-    choice(st.selectbox, desk, name, label, CHOICES[name], getattr(desk.scene, name))
+def _select(desk: NetworkDesk, name: str, label: str, **extra: str) -> None:
+    choice(st.selectbox, desk, name, label, CHOICES[name], getattr(desk.scene, name), **extra)
 
 
 def _number(desk: NetworkDesk, name: str, spec: Setting) -> None:

@@ -9,7 +9,7 @@ from landscape.networks.data import Dataset
 from landscape.networks.tables import MOST_BYTES, MOST_COLUMNS, MOST_ROWS
 from landscape.ui.networks.desk import NetworkDesk
 from landscape.ui.widgets import choice
-from landscape.words import number, plural
+from landscape.words import plural
 
 SHOWN = 6
 
@@ -59,8 +59,8 @@ def summary(data: Dataset) -> str:
 
 
 def _preview(data: Dataset) -> str:
-    targets = [data.classes[y] if data.classes else number(y, 8) for y in data.targets[:SHOWN]]
-    rows = [[y, *(number(v, 8) for v in x)] for y, x in zip(targets, data.features, strict=False)]
+    targets = [data.classes[y] if data.classes else f"{y:.10g}" for y in data.targets[:SHOWN]]
+    rows = [[y, *(f"{v:.10g}" for v in x)] for y, x in zip(targets, data.features, strict=False)]
     head = "".join(f"<th>{escape(name)}</th>" for name in (data.target_name, *data.feature_names))
     body = "".join(
         f"<tr>{''.join(f'<td>{escape(cell)}</td>' for cell in row)}</tr>" for row in rows

@@ -1,0 +1,179 @@
+"""Runs arms on the same seeds, and draws them as bands over training or across a sweep."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from landscape import progress
+from landscape.experiments.base import Ask, Finding, Findings
+from landscape.experiments.captions import told
+from landscape.figures.bands import banded, places_axis, upright
+from landscape.figures.board import Fact
+from landscape.figures.panels import MUTED, Look, Panel, series, shares, spanning, until
+from landscape.figures.scales import Axis
+from landscape.memory import remembered
+from landscape.networks.data import Dataset
+from landscape.networks.datasets import dataset
+from landscape.networks.model import MLP, Network
+from landscape.networks.recipe import Recipe
+from landscape.optim.base import Optimizer
+from landscape.settings import Floats
+
+LOSS, ACCURACY = 0, 1
+
+
+class Arm(NamedTuple):
+    look: Look
+    recipe: Recipe
+    place: float = 0
+    """Along a sweep, in which one look has an arm at each place."""
+
+
+Done = Mapping[Arm, Floats]
+"""What was measured of each finished arm, by seed first."""
+Values = dict[str, Floats]
+
+
+@cache
+def digits(rows: int = 1280) -> Dataset:
+    """With that many training rows. The rest are for testing."""
+    whole = dataset("digits")
+    return replace(whole, test_share=1 - rows / len(whole.targets))
+
+
+def relu(width: int, depth: int, init: str | float = "he", **more: Any) -> MLP:
+    return MLP((width,) * depth, "relu", init, **more)
+
+
+def recipe(
+    ask: Ask, net: Network, rule: Optimizer, batch: int, updates: int, **more: Any
+) -> Recipe:
+    """On the digits, and with few checkpoints, unless `more` says otherwise."""
+    given: dict[str, Any] = {"data": digits(), "intervals": 15, "convention": ask.convention}
+    return Recipe(net, optimizer=rule, batch_size=batch, updates=updates, **given | more)
+
+
+def on_seeds(ask: Ask, base: Recipe) -> list[Recipe]:
+    """One seed gives every arm the same random numbers for its weights and its batches."""
+    return [replace(base, seed=seed) for seed in ask.seeds]
+
+
+def paired(ask: Ask, arms: Sequence[Arm], measure: Callable[[Recipe], Any]) -> Iterator[Done]:
+    """Gives all that is known each time that an arm finishes."""
+
+    def one(arm: Arm) -> Floats:
+        found = []
+        for i, own in enumerate(on_seeds(ask, arm.recipe)):
+            with progress.part("Training", i, len(ask.seeds)):
+                found.append(measure(own))
+        return np.array(found)
+
+    done: dict[Arm, Floats] = {}
+    for arm, found in zip(arms, progress.together("Training", one, arms), strict=True):
+        yield (done := done | {arm: found})
+
+
+@remembered
+def scores(own: Recipe) -> Floats:
+    """The training loss and the test accuracy by checkpoint. A diverged run has no accuracy."""
+    run, found = own.run(), np.full((2, len(own.marks)), np.nan)
+    for i in range(len(run.updates)):
+        found[LOSS, i] = run.in_training(i).loss
+        found[ACCURACY, i] = run.in_test(i).accuracy if run.diverged_at is None else np.nan
+    return found
+
+
+def walked(own: Recipe) -> Floats:
+    """The two parameters at each checkpoint, and NaN once the run has diverged."""
+    points = own.run().checkpoints
+    return np.pad(points, ((0, len(own.marks) - len(points)), (0, 0)), constant_values=np.nan)
+
+
+def compared(ask: Ask, arms: Sequence[Arm], conclude: Callable[[Values], str]) -> Findings:
+    """The values are each arm's final test accuracy, by seed."""
+    for done in paired(ask, arms, scores):
+        values = {arm.look.label: found[:, ACCURACY, -1] for arm, found in done.items()}
+        drawn = Finding(
+            main=[accuracy_over_time(done), loss_over_time(done)],
+            caption=describe(ask, arms[0].recipe),
+            facts=[Fact(arm.look.label, told(values[arm.look.label]), arm.look) for arm in done],
+        )
+        whole = len(done) == len(arms)
+        yield replace(drawn, headline=conclude(values), values=values) if whole else drawn
+
+
+def swept(
+    ask: Ask, arms: Sequence[Arm], foot: str, conclude: Callable[[Values], str]
+) -> Iterator[Finding]:
+    """The values are each look's final test accuracy, by [seed, place]."""
+    ends = [arm._replace(recipe=replace(arm.recipe, intervals=1)) for arm in arms]
+    across = places_axis(sorted({arm.place for arm in arms}))
+    for done in paired(ask, ends, scores):
+        finals = {arm: found[:, ACCURACY, -1] for arm, found in done.items()}
+        drawn = Finding(main=[accuracy_by_place(finals, across, foot)])
+        values = {look.label: found for look, (_, found) in by_look(finals).items()}
+        whole = len(done) == len(arms)
+        yield replace(drawn, headline=conclude(values), values=values) if whole else drawn
+
+
+def by_look(done: Done) -> dict[Look, tuple[Floats, Floats]]:
+    """Each look's places, and its values by [seed, place]."""
+    groups = {arm.look: [other for other in done if other.look == arm.look] for arm in done}
+    return {
+        look: (np.array([arm.place for arm in own]), np.stack([done[arm] for arm in own], axis=1))
+        for look, own in groups.items()
+    }
+
+
+def describe(ask: Ask, own: Recipe, net: bool = True) -> str:
+    shape = f"{own.net.describe(own.data.features.shape[1], own.data.outputs)}, on " * net
+    rows = f"{shape}{own.batches.rows:,} digits in batches of {own.batches.size:,}."
+    return f"{rows} {bands_of(ask)}"
+
+
+def bands_of(ask: Ask) -> str:
+    return f"Lines are medians, and bands span {len(ask.seeds)} seeds."
+
+
+def accuracy_axis(values: Sequence[Floats]) -> Axis:
+    return shares(max(spanning(values).low, 0))
+
+
+def accuracy_over_time(done: Done) -> Panel:
+    found = {arm: values[:, ACCURACY] for arm, values in done.items()}
+    return by_update("Test accuracy", found, shares())
+
+
+def loss_over_time(done: Done) -> Panel:
+    found = {arm: values[:, LOSS] for arm, values in done.items()}
+    # A run that diverges leaves by the top.
+    fitted = [np.minimum(loss, 30 * loss[:, :1]) for loss in found.values()]
+    return by_update("Training loss", found, spanning(fitted, log=True))
+
+
+def by_update(title: str, done: Done, axis: Axis, keyed: bool = True) -> Panel:
+    marks = [
+        mark
+        for (look, own, _), values in done.items()
+        for mark in banded(own.marks, values, look if keyed else look.named(""))
+    ]
+    return Panel(title, until(max(arm.recipe.updates for arm in done)), axis, marks, "update")
+
+
+def accuracy_by_place(finals: Done, across: Axis, foot: str) -> Panel:
+    axis, marks = accuracy_axis(list(finals.values())), []
+    for i, (look, (places, found)) in enumerate(by_look(finals).items()):
+        marks += banded(places, found, look, dots=True)
+        lost = places[np.isnan(found).any(axis=0)]
+        height = axis.low + (0.03 + 0.035 * i) * (axis.high - axis.low)
+        marks.append(series("crosses", lost, np.full(len(lost), height), look.named("")))
+    if any(np.isnan(found).any() for found in finals.values()):
+        marks.append(series("crosses", [], [], MUTED.named("a seed diverged")))
+    return Panel("Test accuracy", across, axis, marks, foot)
+
+
+def marked(panel: Panel, place: float) -> Panel:
+    return replace(panel, series=[upright(place, panel.y), *panel.series])

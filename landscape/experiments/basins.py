@@ -1,0 +1,109 @@
+"""A noisy swarm on a surface with a sharp minimum and a flat one."""
+
+from functools import cache
+
+import jax
+import numpy as np
+from jax import Array
+
+from landscape import progress
+from landscape.experiments.base import Ask, Finding, Findings, Options, experiment, factor
+from landscape.experiments.captions import told
+from landscape.figures.bands import banded, places_axis, upright
+from landscape.figures.board import Fact, Scenery
+from landscape.figures.layers import Overlay
+from landscape.figures.panels import BLUE, INK, ORANGE, Panel, line, series, shares, spanning
+from landscape.figures.scales import Axis
+from landscape.memory import remembered
+from landscape.optim.loop import Moment, at_rest, update
+from landscape.optim.rules import GD
+from landscape.settings import Floats, Setting, seeded
+from landscape.surfaces import catalogue
+from landscape.surfaces.critical import critical_points
+from landscape.surfaces.surface import Loss, Surface
+from landscape.words import number, signed
+
+SIZES = (1, 2, 4, 8, 16, 32)
+PARTICLES, FRAMES, STRIDE = 200, 100, 20
+
+
+@cache
+def _surface() -> Surface:
+    return catalogue.surface("sharp-and-flat")
+
+
+@remembered
+def _swarms(rate: float, seed: int) -> Floats:
+    """Positions by [batch size, frame, particle]. Every size has the same draws."""
+    draws = seeded(seed).standard_normal((FRAMES, STRIDE, PARTICLES, 2))
+    starts, rule = np.tile([-1.0, 0.0], (PARTICLES, 1)), GD(rate)
+    paths = [_surface().run(_jittered, rule, starts, draws, 0.5 / size**0.5) for size in SIZES]
+    return np.insert(paths, 0, starts, axis=1)
+
+
+def _jittered(loss: Loss, rule: GD, starts: Array, draws: Array, scale: Array) -> Array:
+    def advance(points: Array, offsets: Array) -> tuple[Array, None]:
+        def total(points: Array) -> Array:
+            return jax.vmap(loss)(points + scale * offsets).sum()
+
+        carry = at_rest(rule, points)
+        return update(total, rule, "lecture", carry, 0 * scale, Moment(rule.lr))[0][0], None
+
+    def frame(points: Array, own: Array) -> tuple[Array, Array]:
+        return (jax.lax.scan(advance, points, own)[0],) * 2
+
+    return jax.lax.scan(frame, starts, draws)[1]
+
+
+@experiment(
+    "Sharp and flat minima",
+    "200 runs start in the sharp minimum. Batch noise is simulated: g is taken at w + 0.5ξ/√B.",
+    {"Control: a large batch": {"batch": 32}},
+    batch=Options.among("batch size B", 2, *SIZES),
+    rate=factor("rate η", 0.02, 0.002, 0.04),
+    shift=Setting("test shift", 0.25, (-0.6, 0.6)),
+)
+def sharp_and_flat(ask: Ask, batch: int, rate: float, shift: float) -> Findings:
+    surface, chosen = _surface(), SIZES.index(batch)
+    sharp, ridge, flat = sorted(critical_points(surface).points, key=lambda p: p.position[0])
+    swarms = [_swarms(rate, seed) for seed in progress.counted("Simulating", ask.seeds)]
+    left = np.array([(swarm[:, -1, :, 0] > ridge.position[0]).mean(axis=1) for swarm in swarms])
+    points = swarms[0][chosen]
+    dots = np.dstack([points, surface.derivatives(points).loss])
+
+    def along(w: Floats, moved: float) -> Floats:
+        return surface.derivatives(np.column_stack([w - moved, 0 * w])).loss
+
+    w, minima = np.linspace(*surface.x, 300), np.array([sharp.position[0], flat.position[0]])
+    rises = along(minima, shift) - along(minima, 0)
+    curves = [
+        line(w, along(w, 0), INK.named("train")),
+        line(w, along(w, shift), BLUE.named("test")),
+        series("ball", minima, along(minima, 0), INK),
+        series("ball", minima, along(minima, shift), BLUE),
+    ]
+    escapes = [upright(batch, shares()), *banded(SIZES, left, ORANGE, dots=True)]
+    costs = (
+        f"A shift of {number(shift)} between train and test adds {number(rises[0], 2)} to the loss "
+        f"there, and {number(rises[1], 2)} at the flat one."
+        if shift
+        else "With no shift between train and test, sharpness costs nothing."
+    )
+    share = told(left[:, chosen]) if left[:, chosen].any() else "none"
+    yield Finding(
+        f"With the simulated noise of B = {batch}, {share} of the runs leave the sharp minimum. "
+        + costs,
+        side=[
+            Panel("Runs that left", places_axis(SIZES), shares(), escapes, "batch size"),
+            Panel(
+                "Loss", Axis(*surface.x, False), spanning([curves[0].y]), curves, "w₁, at w₂ = 0"
+            ),
+        ],
+        facts=[
+            Fact("λ max, sharp", signed(sharp.eigenvalues[1])),
+            Fact("λ max, flat", signed(flat.eigenvalues[1])),
+        ],
+        marks=STRIDE * np.arange(FRAMES + 1.0),
+        scenery=Scenery(surface, ("w₁", "w₂"), frames=[[Overlay("swarm", at)] for at in dots]),
+        values={"left": left, "rise": rises},
+    )

@@ -1,0 +1,67 @@
+"""Every experiment by page, and `ls.experiment`."""
+
+from collections import deque
+from typing import Any
+
+import numpy as np
+
+from landscape.experiments import (
+    basins,
+    batchnorm,
+    dealing,
+    images,
+    inputs,
+    modes,
+    noise,
+    normalizing,
+    rates,
+    sharpness,
+    shifting,
+    signals,
+    starts,
+)
+from landscape.experiments.base import SEEDS, Ask, Finding, Findings
+from landscape.optim.base import CONVENTIONS, Convention
+from landscape.settings import choose, whole
+
+PAGES = {
+    "batches": (
+        *(noise.batch, noise.off_a_saddle, dealing.shuffling, dealing.cost),
+        *(basins.sharp_and_flat, sharpness.generalization, sharpness.rescaling),
+    ),
+    "rates": (rates.rate_sweep, rates.scaling, rates.warm_up),
+    "init": (signals.layers, starts.initial_weights, starts.depth, inputs.inputs, images.images),
+    "norm": (
+        *(normalizing.one_batch, batchnorm.tolerance, batchnorm.smoothness),
+        *(batchnorm.covariate_shift, modes.running_averages),
+        *(normalizing.axes, modes.norm_family, shifting.shifts),
+    ),
+}
+EXPERIMENTS = {one.name: one for page in PAGES.values() for one in page}
+
+
+def findings(
+    name: str, settings: dict[str, Any], seed: int, seeds: int, convention: Convention
+) -> Findings:
+    """Each is fuller than the last."""
+    chosen, first = EXPERIMENTS[name], whole("seed", seed, 0, 2**32 - 1)
+    count = whole("seeds", seeds, *map(int, SEEDS.limits))
+    choose("convention", convention, CONVENTIONS)
+    ask = Ask(tuple((first + i) % 2**32 for i in range(count)), convention)
+    return chosen.findings(ask, **chosen.fill(settings))
+
+
+@np.errstate(all="ignore")
+def experiment(
+    name: str,
+    *,
+    control: bool = False,
+    seed: int = 0,
+    seeds: int = 3,
+    convention: Convention = "lecture",
+    **settings: Any,
+) -> Finding:
+    """Runs one of the app's experiments, or its control, on `seeds` seeds from `seed` on."""
+    cases = EXPERIMENTS[choose("experiment", name, EXPERIMENTS)].cases
+    given = (next(iter(cases.values())) if control else {}) | settings
+    return deque(findings(name, given, seed, seeds, convention), maxlen=1).pop()

@@ -1,0 +1,138 @@
+"""How batches are dealt: in what order, and at what cost."""
+
+import time
+from dataclasses import replace
+from functools import cache
+from itertools import islice
+
+import numpy as np
+
+from landscape import progress
+from landscape.device import describe_device
+from landscape.experiments.arms import Arm, Values, compared, digits, on_seeds, recipe, relu
+from landscape.experiments.base import Ask, Finding, Findings, Options, count, experiment, factor
+from landscape.experiments.captions import either, gets
+from landscape.figures.bands import banded, places_axis
+from landscape.figures.board import Fact
+from landscape.figures.panels import BLUE, HUES, ORANGE, Panel, series, shares, spanning, until
+from landscape.memory import remembered
+from landscape.networks.data import Dataset
+from landscape.networks.loop import drive
+from landscape.networks.recipe import Recipe
+from landscape.optim.rules import GD
+from landscape.words import number, plural
+
+SIZES = (1, 4, 16, 64, 256, 1280)
+TIMED = 0.04
+"""Seconds that a timed run lasts at least, so that starting it counts for little."""
+
+
+@cache
+def sorted_digits() -> Dataset:
+    order = np.argsort(digits().targets, kind="stable")
+    return replace(digits(), features=digits().features[order], targets=digits().targets[order])
+
+
+@experiment(
+    "Shuffling",
+    "The same digits, dealt in order of class or shuffled anew for each epoch.",
+    {"Control: 30 epochs": {"epochs": 30}},
+    epochs=count("epochs", 1, 1, 40),
+    rate=factor("rate η", 0.1, 0.001, 1),
+)
+def shuffling(ask: Ask, epochs: int, rate: float) -> Findings:
+    own = recipe(ask, relu(64, 1), GD(rate), 32, 40 * epochs, data=sorted_digits(), intervals=20)
+    arms = [
+        Arm(ORANGE.named("sorted"), replace(own, shuffle=False)),
+        Arm(BLUE.named("shuffled"), own),
+    ]
+
+    def conclude(found: Values) -> str:
+        ordered, mixed = found.values()
+        return (
+            f"After {plural(epochs, 'epoch')}, sorted data {gets(ordered)} and shuffled data "
+            f"{gets(mixed)}. "
+        ) + either(
+            mixed,
+            ordered,
+            "Each sorted batch pulls towards its own class, so the last classes seen win.",
+            "Here the sorted order is ahead.",
+            "The sorted batches are still biased, but that leaves no clear gap here.",
+        )
+
+    mixes = [_class_mix(arm._replace(recipe=on_seeds(ask, arm.recipe)[0])) for arm in arms]
+    for found in compared(ask, arms, conclude):
+        caption = f"{found.caption} Each digit has its own colour."
+        yield replace(found, main=[*mixes, found.main[0]], side=found.main[1:], caption=caption)
+
+
+def _class_mix(arm: Arm) -> Panel:
+    batches, y = arm.recipe.batches, arm.recipe.data.train.y
+    parts = [np.bincount(y[rows], minlength=10) for rows in islice(batches, batches.per_epoch)]
+    tops, edges = np.cumsum(parts, axis=1).T / batches.size, np.arange(len(parts) + 1)
+    bars = [
+        series("bars", edges, top, hue, base)
+        for top, base, hue in zip(tops, [0 * tops[0], *tops[:-1]], HUES, strict=True)
+    ]
+    title = f"Classes in each {arm.look.label} batch"
+    return Panel(title, until(len(parts)), shares(), bars, "batch of the first epoch")
+
+
+@remembered
+def seconds_per_update(own: Recipe) -> float:
+    problem, params, updates = own.problem(), own.initial(), 1
+    while True:
+        began, marks = time.perf_counter(), np.array([0, updates])
+        drive(
+            problem, own.optimizer, params, np.full(updates, own.optimizer.lr), own.batches, marks
+        )
+        took = time.perf_counter() - began
+        # The first run may have compiled.
+        if updates > 1 and took >= TIMED:
+            return took / updates
+        updates = max(2 * updates, int(1.3 * TIMED * updates / took))
+
+
+@experiment(
+    "What a batch costs",
+    "The same net is timed at each batch size, on the device that runs this app.",
+    {"Control: a tiny net": {"width": 4}},
+    width=Options.among("width", 128, 4, 32, 128, 512),
+)
+def cost(ask: Ask, width: int) -> Findings:
+    times: list[list[float]] = []
+    net = relu(width, 1)
+    for size in SIZES:
+        # One at a time, or the runs would slow each other.
+        with progress.part("Timing", len(times), len(SIZES)):
+            runs = on_seeds(ask, recipe(ask, net, GD(0.001), size, 1))
+            times.append([1000 * seconds_per_update(own) for own in runs])
+        sizes, update = np.array(SIZES[: len(times)]), np.transpose(times)
+        values = {"update": update, "epoch": update * SIZES[-1] / sizes}
+        panels = [
+            Panel(
+                f"Milliseconds for one {name}",
+                places_axis(SIZES),
+                spanning([found], log=True),
+                banded(sizes, found, look, dots=True),
+                "batch size",
+            )
+            for (name, found), look in zip(values.items(), (ORANGE, BLUE), strict=True)
+        ]
+        caption = (
+            f"{net.describe(64, 10)}, in float64 on this {describe_device()}, leaving compilation "
+            f"out. Bands span {len(ask.seeds)} timings, which other work on the machine slows. An "
+            "update's time stays flat only while the device has lanes to spare, as a GPU has."
+        )
+        yield (drawn := Finding(main=panels, caption=caption))
+    update, epoch = (np.median(found, axis=0) for found in values.values())
+    doubled = [size for size, took in zip(SIZES, update, strict=True) if took > 2 * update[0]]
+    growth = f"has doubled by B = {doubled[0]:,}" if doubled else "never doubles"
+    yield replace(
+        drawn,
+        headline=f"On this {describe_device()}, the time of an update {growth}, and all rows take "
+        f"{number(update[-1] / update[0], 2)} times as long as one. An epoch is quickest at "
+        f"B = {SIZES[epoch.argmin()]:,}.",
+        facts=[Fact(f"epoch, B = {SIZES[i]:,}", f"{number(epoch[i], 2)} ms") for i in (0, 3, 5)],
+        values=values,
+    )

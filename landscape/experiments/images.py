@@ -1,0 +1,88 @@
+"""Which statistics to standardize colour images with."""
+
+import numpy as np
+from numpy.random import Generator
+
+from landscape.experiments.base import Ask, Finding, Findings, Options, experiment, factor
+from landscape.experiments.captions import roughly
+from landscape.figures.board import Fact
+from landscape.figures.pictures import coloured
+from landscape.settings import Floats, Setting, seeded
+from landscape.words import number
+
+SIDE, COUNT, SHIFT = 16, 300, (3, 4)
+GROUND, RED, BLUE, YELLOW = np.array([[2, 3, 5], [8, 2, 2], [2, 4, 9], [9, 8, 2]]) / 10
+AXES = {"image": (1, 2), "pixel": (0,), "channel": (0, 1, 2)}
+
+
+def _discs(centres: Floats, colours: Floats) -> Floats:
+    grid = np.indices((SIDE, SIDE)).transpose(1, 2, 0)
+    inside = np.linalg.norm(grid - centres[:, None, None], axis=-1) < 3.3
+    return np.where(inside[..., None], colours[:, None, None], GROUND)
+
+
+def _measured(random: Generator, over: str, divide: bool, noise: float) -> list[Floats]:
+    """The samples before and after, their means and stds, and three measures of harm."""
+    training = _discs(random.uniform(5.5, 9.5, (COUNT, 2)), random.uniform(0.4, 1, (COUNT, 3)))
+    training += random.normal(0, noise, training.shape)
+    [disc], plain = _discs(np.array([[7.5, 7.5]]), YELLOW[None]), np.ones((SIDE, SIDE, 1))
+    clean = np.array([RED * plain, BLUE * plain, disc, np.roll(disc, SHIFT, (0, 1))])
+    before = clean + random.normal(0, noise, clean.shape)
+    before[3] = np.roll(before[2], SHIFT, (0, 1))
+
+    source = before if over == "image" else training
+    mean, deviation = (f(source, AXES[over], keepdims=True) for f in (np.mean, np.std))
+    deviation = deviation if divide else np.ones_like(deviation)
+    after = (before - mean) / deviation
+    colour = np.linalg.norm((after[0] - after[1]).mean(axis=(0, 1)))
+    moved = np.sqrt(np.mean((np.roll(after[2], SHIFT, (0, 1)) - after[3]) ** 2))
+    return [
+        before,
+        after,
+        mean + 0 * before,
+        deviation + 0 * before,
+        np.round([colour, moved, (noise / deviation).max()], 9),
+    ]
+
+
+@experiment(
+    "Image statistics",
+    "A mean and a std can be taken for each image, for each pixel, or for each colour channel.",
+    {"Control: per channel": {"over": "channel"}, "Per pixel": {"over": "pixel"}},
+    over=Options("statistics", "image", {name: f"per {name}" for name in AXES}),
+    noise=factor("sensor noise", 0.01, 0.001, 0.2),
+    divide=Setting("divide by the std", 1, (0, 1), switch=True),
+)
+def images(ask: Ask, over: str, noise: float, divide: float) -> Findings:
+    found = [_measured(seeded(seed), over, bool(divide), noise) for seed in ask.seeds]
+    colour, moved, grain = np.transpose([one[-1] for one in found])
+    before, after, mean, std = (part.reshape(2, 2, SIDE, SIDE, 3) for part in found[0][:-1])
+    harms = {
+        "plain red and plain blue get the same mean, so the colour is lost": not colour.any(),
+        "a shifted disc is no longer the same picture, shifted": moved.any(),
+        f"noise of {number(noise)} grows to as much as {number(grain.max(), 2)}": grain.min() > 0.5,
+    }
+    harm = ", and ".join(text for text, done in harms.items() if done)
+    reach = 3 if divide else 0.6
+    yield Finding(
+        f"With statistics per {over}, "
+        + (
+            f"{harm}."
+            if harm
+            else "the colours stay apart, a shift stays a shift, and the noise stays small."
+        ),
+        [
+            coloured("Before", before, " "),
+            coloured("After", 0.5 + after / (2 * reach), f"grey is 0; clipped at ±{reach:g}"),
+            coloured("The mean that is taken off", mean, " "),
+            coloured("The std that divides", std / 0.4, "black is 0; white from 0.4 on"),
+        ],
+        "Two plain images, a disc, and that disc shifted. Statistics per image are each image's "
+        f"own, for each colour. The others come from {COUNT} images of discs near the middle.",
+        facts=[
+            Fact("red to blue", roughly(colour)),
+            Fact("error of a shift", roughly(moved)),
+            Fact("noise, at most", roughly(grain)),
+        ],
+        values={"colour": colour, "shift error": moved, "noise": grain},
+    )

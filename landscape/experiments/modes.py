@@ -1,0 +1,154 @@
+"""Norms at small batches, where training and testing part ways."""
+
+from dataclasses import replace
+
+import jax
+import numpy as np
+from jax import Array
+
+from landscape import compiled
+from landscape.experiments import arms as lab
+from landscape.experiments.arms import Arm, Values, digits, paired, recipe, relu, swept
+from landscape.experiments.base import Ask, Finding, Findings, Options, experiment, factor
+from landscape.experiments.captions import beats, gets, listed, roughly, told
+from landscape.figures.bands import banded
+from landscape.figures.board import Fact
+from landscape.figures.panels import BLUE, GREEN, INK, ORANGE, PURPLE, line, shares, spanning
+from landscape.memory import remembered
+from landscape.networks import losses
+from landscape.networks.convolution import CNN
+from landscape.networks.data import Rows
+from landscape.networks.losses import Problem
+from landscape.networks.model import Params
+from landscape.networks.norms import NORMS
+from landscape.networks.recipe import Recipe
+from landscape.networks.studies import trained
+from landscape.optim.adaptive import Adam
+from landscape.optim.base import CONVENTIONS
+from landscape.optim.rules import GD
+from landscape.optim.schedules import Schedule
+from landscape.settings import Floats, Setting, seeded
+
+TESTED = 512
+SIZES = (2, 8, 32)
+LOOKS = {"batch": BLUE, "layer": ORANGE, "group": GREEN, "instance": PURPLE}
+
+
+def _in_batches(problem: Problem, params: Params) -> Array:
+    """The accuracy on rows by [batch, row], with each batch's own statistics."""
+
+    def right(rows: Rows) -> Array:
+        return losses.predicted(losses.forward(replace(problem, rows=rows), params)[0]) == rows.y
+
+    return jax.vmap(right)(problem.rows).mean(dtype=float)
+
+
+@remembered
+def _modes(own: Recipe) -> Floats:
+    """By checkpoint: the accuracy in test mode and in training mode, and running σ / true σ."""
+    run, found = trained(own), np.full((3, len(own.marks)), np.nan)
+    order = seeded(0).permutation(len(own.data.test.x))[:TESTED]
+    rows = Rows(*(part[order] for part in own.data.test))
+    batches = Rows(rows.x.reshape(-1, own.batch_size, 64), rows.y.reshape(-1, own.batch_size))
+    for i in range(len(own.marks) if run.diverged_at is None else 0):
+        params = run.params_at(i)
+        true = (own.data.train.x @ params[0].weights).std(axis=0)
+        mixed = compiled.run(_in_batches, replace(own.problem(), rows=batches), params)
+        ratio = np.mean(run.running[i, 1, : len(true)] / true)
+        found[:, i] = run.in_test(i, rows).accuracy, float(mixed), ratio
+    return found
+
+
+@experiment(
+    "Training against test mode",
+    "Training uses each batch's μ and σ. Testing uses running averages, of σ or of the variance.",
+    {
+        "Control: batches of 64": {"batch": 64},
+        "A batch of one": {"batch": 1},
+        "A last batch of one": {"batch": 64, "leftover": 1},
+    },
+    batch=Options.among("batch size", 2, 1, 2, 4, 8, 16, 64),
+    rate=factor("rate η", 0.02, 0.002, 0.2),
+    leftover=Setting("one more row, which is left over", 0, (0, 1), switch=True),
+)
+def running_averages(ask: Ask, batch: int, rate: float, leftover: float) -> Findings:
+    net, data = relu(32, 2, norm="batch"), digits(1280 + int(leftover))
+    own = recipe(ask, net, GD(rate), batch, 1500, data=data, intervals=10, stops=(10, 25, 60))
+    arms = [
+        Arm(look.named(title), replace(own, convention=name))
+        for (name, title), look in zip(CONVENTIONS.items(), (BLUE, GREEN), strict=True)
+    ]
+    for done in paired(ask, arms, _modes):
+        tested = lab.by_update("Test accuracy", {a: v[:, 0] for a, v in done.items()}, shares())
+        mixed = done.get(arms[ask.convention == "pytorch"], done[arms[0]])[:, 1]
+        extra = banded(own.marks, mixed, ORANGE.named("training mode"))
+        ratios = {arm: found[:, 2] for arm, found in done.items()}
+        axis = spanning([*ratios.values(), [1]], zero=True)
+        sigma = lab.by_update("Running σ / true σ, first layer", ratios, axis, keyed=False)
+        panels = [
+            replace(tested, series=[*tested.series, *extra]),
+            replace(sigma, series=[*sigma.series, line([0, own.updates], [1, 1], INK.dashed)]),
+        ]
+        yield Finding(main=panels)
+    lecture, pytorch = (found[:, :, -1] for found in done.values())
+    values = {"lecture": lecture[:, 0], "pytorch": pytorch[:, 0], "training mode": mixed[:, -1]}
+    caution = trained(lab.on_seeds(ask, own)[0]).caution
+    gap = any(beats(values[n], mixed[:, -1]) or beats(mixed[:, -1], values[n]) for n in CONVENTIONS)
+    yield Finding(
+        f"In test mode the net {gets(lecture[:, 0])} by averaging σ, and {told(pytorch[:, 0])} by "
+        f"averaging the variance. In training mode it {gets(mixed[:, -1])}. "
+        + (caution or ("The modes differ." if gap else "The modes agree.")),
+        panels,
+        f"Training mode deals {TESTED} test digits into batches, each with its own μ and σ. True σ "
+        f"is over all training rows. {lab.describe(ask, own)}",
+        facts=[
+            Fact("σ ratio, lecture", roughly(lecture[:, 2]), BLUE),
+            Fact("σ ratio, PyTorch", roughly(pytorch[:, 2]), GREEN),
+        ],
+        values=values | {"σ ratio, lecture": lecture[:, 2], "σ ratio, pytorch": pytorch[:, 2]},
+    )
+
+
+@experiment(
+    "Norms against batch size",
+    "Only BatchNorm depends on the batch. In a CNN it also has every position to average over.",
+    {"Control: a CNN": {"model": "cnn"}},
+    model=Options("model", "mlp", {"mlp": "MLP", "cnn": "CNN"}),
+    rate=factor("Adam's rate η", 0.02, 0.001, 0.1),
+)
+def norm_family(ask: Ask, model: str, rate: float) -> Findings:
+    nets = {
+        look.named(NORMS[norm]): relu(32, 1, norm=norm)
+        if model == "mlp"
+        else CNN((4,), norm=norm, head="flat")
+        for norm, look in LOOKS.items()
+        if model == "cnn" or norm != "instance"
+    }
+    decay = Schedule("linear")
+    arms = [
+        Arm(look, recipe(ask, net, Adam(rate), size, 3 * 1280 // size, schedule=decay), size)
+        for size in SIZES
+        for look, net in nets.items()
+    ]
+
+    def conclude(found: Values) -> str:
+        table = np.array(list(found.values()))
+        normed, others = table[0], table[1:]
+        suffers = [name for name, v in found.items() if beats(v[:, -1], v[:, 0], 0.03)]
+        verdict = f"The small batch costs {listed(suffers)} over three points."
+        return (
+            f"At B = 2, BatchNorm {gets(normed[:, 0])} and the others {told(others[..., 0])}. "
+            f"At B = 32 it {gets(normed[:, -1])}, and they {told(others[..., -1])}. "
+        ) + (verdict if suffers else "No norm clearly loses three points to the small batch.")
+
+    caption = (
+        f"{arms[0].recipe.net.describe(64, 10)}, and its twins; three epochs with η falling to 0. "
+        + "An MLP's units have no positions, so it has no InstanceNorm. " * (model == "mlp")
+        + lab.bands_of(ask)
+    )
+    for found in swept(ask, arms, "batch size", conclude):
+        facts = [
+            Fact(f"{look.label[:-4]}, B = 2", told(found.values[look.label][:, 0]), look)
+            for look in (nets if found.values else ())
+        ]
+        yield replace(found, caption=caption, facts=facts)

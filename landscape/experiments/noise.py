@@ -1,0 +1,221 @@
+"""Batches on the stage: models of two parameters, fitted to real samples."""
+
+from dataclasses import replace
+from functools import cache
+from itertools import islice
+
+import jax
+import numpy as np
+from contourpy import contour_generator
+from jax import Array
+
+from landscape import compiled
+from landscape.curvature.objective import FlatLoss, Pure
+from landscape.experiments.arms import Arm, by_update, paired, recipe, walked
+from landscape.experiments.base import Ask, Finding, Findings, Options, count, experiment, factor
+from landscape.experiments.captions import told
+from landscape.figures.board import Fact, Path, Scenery
+from landscape.figures.layers import Overlay, joined
+from landscape.figures.panels import INK, MUTED, ORANGE, Look, Panel, Series, line, series, spanning
+from landscape.figures.scales import Axis
+from landscape.networks import losses
+from landscape.networks.data import Dataset, Rows
+from landscape.networks.datasets import dataset
+from landscape.networks.loop import Whole
+from landscape.networks.model import MLP
+from landscape.networks.recipe import Recipe
+from landscape.optim.rules import GD
+from landscape.settings import Floats, seeded
+from landscape.surfaces.surface import Surface, length
+from landscape.words import number, plural
+
+ROWS = 150
+BATCH = Options("batch size", 16, {n: str(n) for n in (1, 4, 16, 64)} | {ROWS: f"all {ROWS}"})
+CLOUD, LONGEST = 60, 160
+RINGS = np.array([0.01, 0.04, 0.12, 0.3, 0.65])
+"""How far above its own lowest loss a batch's contours are."""
+LEFT = 0.5
+"""The distance from the saddle at which a run has left it."""
+
+
+@cache
+def flowers(standard: bool) -> Dataset:
+    """Petal width from sepal length: in z-scores, or else in cm, with 5 taken off the length."""
+    table = dataset("iris").features
+    x, y = table[:, :1] - 5, table[:, 3]
+    return Dataset(x, y, ("sepal length",), test_share=0, scaling="each" if standard else "none")
+
+
+@cache
+def _surface(net: MLP, data: Dataset, x: tuple[float, float], y: tuple[float, float]) -> Surface:
+    return Surface(Recipe(net, data, GD(), 0, 1).untrained().loss, x, y)
+
+
+def by_row(own: Recipe, points: Floats) -> tuple[Floats, Floats]:
+    """Each row's own loss and gradient, by [point, row]."""
+    return compiled.fetch(compiled.run(_by_row, own.untrained().loss, points))
+
+
+def _by_row(loss: FlatLoss, points: Array) -> tuple[Array, Array]:
+    [problem] = loss.fn.args
+
+    def one(point: Array, row: Rows) -> Array:
+        alone = replace(problem, rows=Rows(row.x[None], row.y[None]))
+        return replace(loss, fn=Pure(losses.loss, alone))(point)
+
+    each = jax.vmap(jax.value_and_grad(one), (None, 0))
+    return jax.vmap(each, (0, None))(points, problem.rows)
+
+
+def _arms(noisy: Recipe) -> list[Arm]:
+    size, whole = noisy.batch_size, Arm(INK.named("all rows"), replace(noisy, batch_size=ROWS))
+    return [whole, Arm(ORANGE.named(f"batches of {size}"), noisy)][: 1 + (size < ROWS)]
+
+
+@experiment(
+    "What a batch is",
+    "A line y = wx + b is fitted to 150 irises. Each update sees one batch, with its own surface.",
+    {"Control: all rows at once": {"batch": ROWS}, "One row": {"batch": 1}},
+    batch=BATCH,
+    rate=factor("rate η", 0.3, 0.01, 0.4),
+    updates=count("updates", 40, 10, LONGEST),
+)
+def batch(ask: Ask, batch: int, rate: float, updates: int) -> Findings:
+    net, data = MLP(()), flowers(standard=False)
+    more = {"data": data, "intervals": updates, "start": (-0.5, 1.6), "seed": ask.seeds[0]}
+    own = recipe(ask, net, GD(rate), batch, updates, **more)
+    surface = _surface(net, data, (-0.9, 1.9), (-0.4, 1.9))
+    *_, done = paired(ask, _arms(own), walked)
+    path = list(done.values())[-1][0]
+    dealt = [rows[rows >= 0] for rows in islice(own.batches, updates + 1)]
+
+    # Padded, so that the number of updates never compiles.
+    slopes = by_row(own, np.pad(path, ((0, LONGEST - updates), (0, 0))))[1][: updates + 1]
+    others = seeded(ask.seeds[0], stream=4).permuted(np.tile(np.arange(ROWS), (CLOUD, 1)), axis=1)
+    full, cloud = slopes.mean(axis=1), slopes[:, others[:, :batch]].mean(axis=2)
+    taken = np.array([each[rows].mean(axis=0) for each, rows in zip(slopes, dealt, strict=True)])
+    # Exact over all batches, whose rows are drawn without replacement.
+    scatter = np.sqrt(slopes.var(axis=1).sum(axis=1) / batch * (ROWS - batch) / (ROWS - 1))
+
+    per_epoch, short = own.batches.per_epoch, ROWS % batch
+    headline = (
+        f"An epoch is {plural(per_epoch, 'update')}"
+        + f", the last with only {plural(short, 'row')}" * bool(short)
+        + f". A batch's gradient is right on average, but at the end it is typically off by "
+        f"{number(scatter[-1], 2)}, while the full gradient is {number(length(full)[-1], 2)} long."
+        if batch < ROWS
+        else "With all rows in the batch, an epoch is one update. Every update sees the same "
+        "surface and the full gradient, so there is no noise."
+    )
+    loss = {arm: surface.derivatives(paths).loss for arm, paths in done.items()}
+    yield Finding(
+        headline,
+        caption="Orange contours are those of the batch that the next update uses.",
+        side=[
+            _fit_panel(data, path, dealt),
+            by_update("Loss on all rows", loss, spanning(loss.values(), log=True), keyed=False),
+            _cloud_panel(full, taken, cloud),
+        ],
+        marks=own.marks.astype(float),
+        counters=[f"update {t} / {updates} · epoch {t // per_epoch + 1}" for t in own.marks],
+        scenery=Scenery(
+            surface,
+            ("w", "b"),
+            [Path(arm.look, paths[0]) for arm, paths in done.items()],
+            _contours(own, surface, dealt),
+        ),
+        values={"path": path, "full": full, "batch": taken, "cloud": cloud, "scatter": scatter},
+    )
+
+
+def _contours(own: Recipe, surface: Surface, dealt: list[Whole]) -> list[list[Overlay]]:
+    grid, frames = surface.grid(61), []
+    each = by_row(own, grid.reshape(-1, 2))[0].T.reshape(ROWS, 61, 61)
+    for loss in (each[rows].mean(axis=0) for rows in dealt):
+        tracer = contour_generator(grid[..., 0], grid[..., 1], loss)
+        rings = [
+            np.column_stack([ring, np.full(len(ring), level)])
+            for level in loss.min() + RINGS
+            for ring in map(np.asarray, tracer.lines(level))
+        ]
+        frames.append([Overlay("batch", joined(rings, columns=3))])
+    return frames
+
+
+def _fit_panel(data: Dataset, path: Floats, dealt: list[Whole]) -> Panel:
+    x, y, ends = data.features[:, 0], data.targets, np.array([-1.0, 3.2])
+    chosen = np.array([np.where(np.isin(np.arange(ROWS), rows), y, np.nan) for rows in dealt])
+    marks = [
+        series("rings", x, y, MUTED),
+        series("dots", x, chosen, ORANGE),
+        line(ends, path[:, :1] * ends + path[:, 1:], INK),
+    ]
+    sizes = [plural(len(rows), "row") for rows in dealt]
+    return Panel("Batch", Axis(ends[0], ends[1], False), Axis(-0.2, 2.8, False), marks, aside=sizes)
+
+
+def _cloud_panel(full: Floats, taken: Floats, cloud: Floats) -> Panel:
+    def ray(tips: Floats, look: Look) -> Series:
+        return line(np.outer(tips[:, 0], [0, 1]), np.outer(tips[:, 1], [0, 1]), look)
+
+    marks = [
+        series("rings", cloud[..., 0], cloud[..., 1], MUTED.named("other batches")),
+        ray(taken, ORANGE.named("this batch")),
+        ray(full, INK.named("full")),
+    ]
+    # A few batches at the start would otherwise decide the scale for the whole run.
+    axis = spanning([np.quantile(cloud, [0.002, 0.998]), full, [0]])
+    return Panel("Gradients", axis, axis, marks)
+
+
+@experiment(
+    "Noise off a saddle",
+    "Two weights start exactly on a critical point of the loss on 150 irises.",
+    {"Control: y = w₁w₂x": {"model": "linear"}},
+    model=Options("model", "sigmoid", {"sigmoid": "y = w₂ σ(w₁x)", "linear": "y = w₁w₂x"}),
+    batch=BATCH,
+    # Faster rates would let the rounding error in a full gradient grow until it left the saddle.
+    rate=factor("rate η", 0.6, 0.01, 1),
+)
+def off_a_saddle(ask: Ask, model: str, batch: int, rate: float) -> Findings:
+    net, data = MLP((1,), model, bias=False), flowers(standard=True)
+    own = recipe(ask, net, GD(rate), batch, 150, data=data, intervals=150, start=(0, 0))
+    surface = _surface(net, data, (-3.4, 3.4), (-2.6, 2.6))
+    *_, done = paired(ask, _arms(own), walked)
+    away = {arm: length(paths) for arm, paths in done.items()}
+    whole, noisy = (list(away.values())[i] for i in (0, -1))
+    slopes = by_row(own, np.zeros((1, 2)))[1][0]
+    left = np.array([not (distance < LEFT).all() for distance in noisy])
+
+    if not slopes.any():
+        headline = (
+            "Here every single row's gradient is zero, so every batch's is too. There is no "
+            f"noise, and {left.sum() or 'none'} of the {len(left)} runs leave the saddle."
+        )
+    else:
+        headline = "The rows' gradients cancel only in their sum, so with all rows GD stays put."
+        if batch < ROWS:
+            headline += f" Batch noise moves {left.sum()} of {len(left)} runs off the saddle"
+            times = (~(noisy[left] < LEFT)).argmax(axis=1).astype(float)
+            headline += (
+                f", after {told(times, number)} updates." if left.any() else " in this time."
+            )
+    paths = [Path(arm.look, paths[0]) for arm, paths in done.items()]
+    for seed, points in zip(ask.seeds[1:], list(done.values())[-1][1:], strict=True):
+        paths += [Path(ORANGE.named(f"seed {seed}"), points)] * bool(points.any() and batch < ROWS)
+    by_iris = [series("dots", np.arange(1, ROWS + 1), slopes[:, 1], ORANGE)]
+    yield Finding(
+        headline,
+        caption=f"A run has left once it is {LEFT} away. Both x and y are z-scores.",
+        side=[
+            Panel("∂L/∂w₂ of each row", Axis(0, ROWS, False), Axis(-1, 1, False), by_iris, "row"),
+            by_update("Distance from the start", away, spanning([noisy, [1]], zero=True), False),
+        ],
+        facts=[
+            Fact("full ‖g‖", number(round(float(length(slopes.mean(axis=0))), 12))),
+            Fact("a row's ‖g‖, mean", number(length(slopes).mean(), 2)),
+        ],
+        marks=own.marks.astype(float),
+        scenery=Scenery(surface, ("w₁", "w₂"), paths),
+        values={"all rows": whole, "batches": noisy},
+    )

@@ -1,0 +1,156 @@
+"""What a norm layer does to one batch, and which values it looks at."""
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax import Array
+
+from landscape import compiled
+from landscape.experiments.arms import digits, relu
+from landscape.experiments.base import Ask, Finding, Findings, Options, count, experiment
+from landscape.figures.board import Fact
+from landscape.figures.panels import (
+    BLUE,
+    INK,
+    MUTED,
+    ORANGE,
+    Look,
+    Panel,
+    categories,
+    cells,
+    line,
+    series,
+    spanning,
+)
+from landscape.figures.pictures import tiled
+from landscape.networks.model import PLAIN
+from landscape.networks.norms import EPSILON, NORMS, Mode, normalized
+from landscape.optim.base import Convention
+from landscape.settings import Floats, Setting, seeded
+from landscape.words import number, plural
+
+STEPS = ("z", "− μ", "÷ σ", "× γ", "+ β", "ReLU")
+OTHERS = 400
+THREAD = Look(BLUE.colors, width=0.7)
+SHAPE = (4, 3, 3, 8)
+"""Images, their height and width, and channels."""
+
+
+def _standardized(z: Array, convention: Convention) -> tuple[Array, Array]:
+    return normalized("batch", z, PLAIN, convention)
+
+
+@experiment(
+    "BatchNorm, step by step",
+    "One unit's input z for each digit of a batch, on its way to the activation.",
+    {"Control: γ = σ, β = μ": {"scaling": "undo"}, "A batch of one": {"batch": 1}},
+    {"gamma": ("scaling", "free"), "beta": ("scaling", "free")},
+    batch=Options.among("batch size", 16, 1, 2, 4, 16, 64),
+    scaling=Options("γ and β", "free", {"free": "from the sliders", "undo": "σ and μ"}),
+    gamma=Setting("γ", 1, (-3, 3), step=0.05),
+    beta=Setting("β", 0, (-3, 3), step=0.05),
+)
+def one_batch(ask: Ask, batch: int, scaling: str, gamma: float, beta: float) -> Findings:
+    layer = digits().train.x @ relu(32, 1, gain=2).initial(64, 10, ask.seeds[0])[0].weights
+    unit, random = layer[:, layer.mean(axis=0).argmax()], seeded(ask.seeds[0], stream=4)
+    # Every column is a batch, and all of them begin with the same digit.
+    others = random.permuted(np.tile(np.arange(1, len(unit)), (OTHERS, 1)), axis=1)
+    columns = unit[np.insert(others[:, : batch - 1], 0, 0, axis=1)].T
+    scores, moments = compiled.fetch(
+        compiled.run(_standardized, columns, convention=ask.convention)
+    )
+    z, score, (mean, variance) = columns[:, 0], scores[:, 0], moments[:, 0, 0]
+    sigma = (variance + EPSILON[ask.convention]) ** 0.5
+    gamma, beta = (sigma, mean) if scaling == "undo" else (gamma, beta)
+    out = gamma * score + beta
+    table = np.array([z, z - mean, score, gamma * score, out, out.clip(0)])
+
+    places = np.arange(len(STEPS)) + 0.5
+    marks = [line(places, row, THREAD) for row in table.T[1:]]
+    marks += [
+        series("dots", places.repeat(batch), table.ravel(), BLUE),
+        line(places, table[:, 0], ORANGE.named("the first digit")),
+        line(places, table.mean(axis=1), INK.dashed.named("the mean")),
+    ]
+    counts, edges = np.histogram(scores[0], 31, (scores[0].min() - 0.2, scores[0].max() + 0.2))
+    spread = [series("bars", edges, counts, ORANGE, 0 * counts)]
+    if batch == 1:
+        headline = (
+            "A batch of one is its own mean. z − μ is 0, and ε keeps the division finite, so "
+        )
+        headline += f"the result is β = {number(beta)} whatever the digit."
+    else:
+        headline = f"The batch comes with mean {number(mean)} and std {number(sigma)}, and leaves "
+        headline += f"with mean {number(beta)} and std {number(out.std())}. "
+        if np.allclose(out, z, atol=1e-3):
+            headline += "Only these γ and β undo BatchNorm, and only for this batch."
+        elif (gamma, beta) == (1, 0):
+            headline += "So its start at γ = 1 and β = 0 is not the identity."
+    yield Finding(
+        headline.strip(),
+        [Panel("One batch", categories(STEPS), spanning([table, [-3, 3]]), marks)],
+        "Each line is a digit. σ is √(variance + ε). What a digit gets depends on the others in "
+        "its batch, which adds noise to training.",
+        [
+            Panel(
+                f"The first digit in {OTHERS} batches",
+                spanning([edges]),
+                spanning([counts], zero=True),
+                spread,
+                "its (z − μ)/σ",
+            )
+        ],
+        [
+            Fact("μ", number(mean)),
+            Fact("σ", number(sigma)),
+            Fact("batch noise", number(scores[0].std(), 2)),
+        ],
+        values={"steps": table, "in other batches": scores[0]},
+    )
+
+
+def _reach(z: Array, chosen: Array, fixed: Array | None, norm: str) -> Array:
+    """Where the chosen output's gradient is not zero."""
+    mode = Mode(fixed=fixed)
+    return jax.grad(lambda z: jnp.sum(chosen * normalized(norm, z, mode, "lecture")[0]))(z) != 0
+
+
+@experiment(
+    "Four norms, four sets of axes",
+    "Which values share a mean and a std? Found by differentiating each layer's output.",
+    {"Control: at test time": {"mode": "test"}},
+    mode=Options("mode", "training", {"training": "training", "test": "test"}),
+    image=count("image", 2, 1, SHAPE[0]),
+    channel=count("channel", 3, 1, SHAPE[3]),
+)
+def axes(ask: Ask, mode: str, image: int, channel: int) -> Findings:
+    z, chosen = seeded(ask.seeds[0]).standard_normal(SHAPE), np.zeros(SHAPE)
+    chosen[image - 1, 1, 1, channel - 1] = 1
+    running = np.repeat([[0.0], [1.0]], SHAPE[3], axis=1) if mode == "test" else None
+    values = {
+        norm: np.asarray(
+            compiled.run(_reach, z, chosen, running if norm == "batch" else None, norm=norm), float
+        )
+        for norm in NORMS
+    }
+    seen = {norm: int(reach.any(axis=(1, 2, 3)).sum()) for norm, reach in values.items()}
+    yield Finding(
+        f"In training, BatchNorm's output depends on {seen['batch']} images: the whole batch. The "
+        "other three look only within the image itself."
+        if seen["batch"] > 1
+        else "At test time BatchNorm uses its running averages, so its output depends on one value "
+        "alone. The other three do just what they did in training.",
+        [_reach_panel(NORMS[norm], reach, chosen) for norm, reach in values.items()],
+        "Each tile is one channel of one 3×3 image. The output at the orange value depends on the "
+        "blue ones.",
+        values=values,
+    )
+
+
+def _reach_panel(title: str, reach: Floats, chosen: Floats) -> Panel:
+    hue = tiled(np.moveaxis(reach + chosen, 3, 1))
+    levels = np.where(np.isnan(hue), 0, np.where(hue > 0, 100, 22))
+    picture = cells("shades", np.nan_to_num(hue), levels, [MUTED, BLUE, ORANGE], 100)
+    across, up = (categories([str(i) for i in order]) for order in (range(1, 9), range(4, 0, -1)))
+    aside = plural(int(reach.sum()), "value")
+    return Panel(title, across, up, foot="channel across, image down", aside=aside, cells=picture)

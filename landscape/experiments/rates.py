@@ -1,0 +1,165 @@
+"""Rates: for each optimizer, for each batch size, and at the start of a run."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from landscape.experiments import arms as lab
+from landscape.experiments.arms import Arm, Values, compared, recipe, relu, swept
+from landscape.experiments.base import Ask, Findings, Options, count, experiment, factor
+from landscape.experiments.captions import NOISE, beats, gets, listed, told, typical, works
+from landscape.figures.bands import places_axis
+from landscape.figures.board import Fact
+from landscape.figures.panels import BLUE, INK, Panel, line, looks_of, series, spanning, until
+from landscape.networks.model import MLP
+from landscape.optim.adaptive import AdaGrad, Adam, RAdam, RMSProp
+from landscape.optim.base import Optimizer
+from landscape.optim.layerwise import LAMB, LARS
+from landscape.optim.rules import GD, Momentum
+from landscape.optim.schedules import Schedule, factors_of
+from landscape.words import number, percent
+
+RULES = (GD, Momentum, AdaGrad, RMSProp, Adam)
+RATES = (0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3)
+SIZES = (20, 80, 320, 1280)
+
+
+@experiment(
+    "Each at its own rate",
+    "Five optimizers train the same net at nine rates. One shared rate would rank them falsely.",
+    {"Control: each at its best": {"rate": "best"}, "A high rate": {"rate": 0.3}},
+    rate=Options(
+        "compare at", 0.001, {r: f"η = {r:g}" for r in RATES} | {"best": "each one's best"}
+    ),
+    epochs=count("epochs", 5, 1, 15),
+)
+def rate_sweep(ask: Ask, rate: float | str, epochs: int) -> Findings:
+    looks, own = looks_of(RULES), recipe(ask, relu(32, 1), GD(), 32, 40 * epochs)
+    arms = [
+        Arm(look, replace(own, optimizer=rule(at)), at)
+        for at in RATES
+        for rule, look in zip(RULES, looks, strict=True)
+    ]
+    caption = f"{lab.describe(ask, own)} Rings mark the best median test accuracy."
+    for found in swept(ask, arms, "rate η", lambda _: ""):
+        panel = found.main[0] if isinstance(rate, str) else lab.marked(found.main[0], rate)
+        yield replace(found, main=[panel], caption=caption, values={})
+
+    table = np.array(list(found.values.values()))
+    medians = typical(table.swapaxes(0, 1))
+    best, tops = medians.argmax(axis=1), medians.max(axis=1)
+    picks = best if isinstance(rate, str) else np.full(len(RULES), RATES.index(rate))
+    chosen = medians[np.arange(len(RULES)), picks]
+    first, last = chosen.argmax(), chosen.argmin()
+    ends = [f"{looks[i].label} {gets(table[i, :, picks[i]])}" for i in (first, last)]
+    at_best = f"all five lie between {percent(tops.min())} and {percent(tops.max())}"
+    spread = f"{RATES[best.min()]:g} to {RATES[best.max()]:g}"
+    rings = [
+        series("halo", [RATES[at]], [top], look.named(""))
+        for at, top, look in zip(best, tops, looks, strict=True)
+    ]
+    yield replace(
+        found,
+        headline=f"Each at its own best rate, {at_best}. Those rates run from {spread}."
+        if isinstance(rate, str)
+        else f"At η = {rate:g}, {ends[0]} and {ends[1]}. Each at its own best rate, {at_best}.",
+        main=[replace(panel, series=[*panel.series, *rings])],
+        caption=caption,
+        facts=[
+            Fact(f"{look.label} at {RATES[at]:g}", told(row[:, at]), look)
+            for look, row, at in zip(looks, table, picks, strict=True)
+        ],
+    )
+
+
+@experiment(
+    "Scaling the rate with the batch",
+    "Every run has 30 epochs, so a larger batch makes fewer updates. Can a larger rate make up?",
+    {"Control: a low rate": {"rate": 0.005}},
+    rate=factor("η at B = 20", 0.05, 0.002, 0.2),
+)
+def scaling(ask: Ask, rate: float) -> Findings:
+    plain, lars, lamb = looks_of([GD, LARS, LAMB])
+    looks = INK.dashed.named("GD, fixed η"), plain.named("GD, η ∝ B"), lars, lamb
+
+    def rules(times: float) -> list[Optimizer]:
+        return [
+            GD(rate),
+            GD(rate * times),
+            LARS(rate * times, trust=0.01),
+            LAMB(0.2 * rate * times**0.5),
+        ]
+
+    arms = [
+        Arm(look, recipe(ask, relu(32, 1), rule, size, 30 * 1280 // size), size)
+        for size in SIZES
+        for look, rule in zip(looks, rules(size / SIZES[0]), strict=True)
+    ]
+
+    def conclude(found: Values) -> str:
+        fixed, scaled, *layerwise = found.values()
+        broken = [beats(scaled[:, 0], column, 2 * NOISE) for column in scaled.T]
+        held = SIZES[[*broken, True].index(True) - 1]
+        text = (
+            f"With η ∝ B, GD keeps its {told(scaled[:, 0])} within two points up to B = {held:,}."
+        )
+        ends = [f"it {gets(scaled[:, -1])}"] * (held < SIZES[-1])
+        names = "a fixed η", "LARS", "LAMB"
+        ends += [f"{n} {gets(v[:, -1])}" for n, v in zip(names, (fixed, *layerwise), strict=True)]
+        return f"{text} At {SIZES[-1]:,}, {listed(ends)}."
+
+    rates = [
+        line(SIZES, [arm.recipe.optimizer.lr for arm in arms if arm.look == look], look.named(""))
+        for look in looks
+        if look != lars
+    ]
+    axis = spanning((one.y for one in rates), log=True)
+    side = [Panel("Rate η", places_axis(SIZES), axis, rates, "batch size")]
+    caption = (
+        f"{relu(32, 1).describe(64, 10)}, on 1,280 digits. LARS has GD's scaled η and a trust of "
+        f"0.01. LAMB's η starts at a fifth of that, and grows as √B. {lab.bands_of(ask)}"
+    )
+    for found in swept(ask, arms, "batch size", conclude):
+        yield replace(found, caption=caption, side=side)
+
+
+@experiment(
+    "Warm-up and RAdam",
+    "Adam's first steps are full-sized before it knows the gradients. A deep net may not recover.",
+    {"Control: a low rate": {"rate": 0.003}},
+    rate=factor("rate η", 0.03, 0.001, 0.3),
+    warmup=count("warm-up", 100, 0, 200),
+)
+def warm_up(ask: Ask, rate: float, warmup: int) -> Findings:
+    plain, rectified = looks_of([Adam, RAdam])
+    net = MLP((48,) * 10, "tanh", "he")
+    own = recipe(ask, net, Adam(rate), 64, 300, schedule=Schedule("linear"), intervals=10)
+    arms = [
+        Arm(plain, own),
+        Arm(rectified, replace(own, optimizer=RAdam(rate))),
+        Arm(BLUE.named("warm-up"), replace(own, schedule=Schedule("linear", warmup))),
+    ]
+
+    def conclude(found: Values) -> str:
+        alone, radam, warmed = found.values()
+        saved = [
+            n for n, v in (("warm-up", warmed), ("RAdam", radam)) if works(v) and beats(v, alone)
+        ]
+        if works(alone):
+            verdict = "At this rate Adam trains without help."
+        elif saved:
+            verdict = f"Smaller first steps rescue the run, with {listed(saved)}."
+        else:
+            verdict = "At this rate neither rescues every seed."
+        return (
+            f"At η = {number(rate)}, Adam {gets(alone)}, with warm-up it {gets(warmed)}, and RAdam "
+            f"{gets(radam)}. {verdict}"
+        )
+
+    rates = [
+        line(np.arange(301), rate * factors_of(arm.recipe.schedule, 300), arm.look)
+        for arm in (arms[0]._replace(look=plain.named("Adam, RAdam")), arms[2])
+    ]
+    side = [Panel("Rate η", until(300), spanning([[rate]], zero=True), rates, "update")]
+    for found in compared(ask, arms, conclude):
+        yield replace(found, side=side)

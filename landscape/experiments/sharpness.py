@@ -1,0 +1,205 @@
+"""Sharpness in real networks: what the batch size does to it, and what it does not tell."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from landscape import progress
+from landscape.curvature.lanczos import Extremes, extremes_of
+from landscape.curvature.objective import Objective, flatten
+from landscape.curvature.slices import losses
+from landscape.experiments import arms as lab
+from landscape.experiments.arms import Arm, digits, on_seeds, paired, recipe, relu
+from landscape.experiments.base import Ask, Finding, Findings, Options, experiment, factor
+from landscape.experiments.captions import either, gets, roughly, told
+from landscape.figures.bands import banded, places_axis
+from landscape.figures.board import Fact
+from landscape.figures.panels import BLUE, GREEN, INK, ORANGE, Panel, series, spanning
+from landscape.figures.scales import Axis
+from landscape.memory import remembered
+from landscape.networks.loop import Whole
+from landscape.networks.model import MLP
+from landscape.networks.recipe import Recipe
+from landscape.networks.studies import trained
+from landscape.optim.rules import GD
+from landscape.settings import Floats
+from landscape.words import number
+
+ROWS, EPOCHS = 256, 30
+LOOKS = {4: BLUE, 32: GREEN, ROWS: ORANGE}
+UPDATES = EPOCHS * ROWS // 4
+CUT = np.linspace(-1, 2, 31)
+SCALES = (0.1, 0.3, 1, 3, 10)
+STEPS = np.linspace(-0.5, 0.5, 101)
+
+
+def sharpest(objective: Objective) -> Extremes:
+    """The top of the spectrum stands apart, so it converges long before the bottom would."""
+    return extremes_of(objective, 1e-3, 32)
+
+
+def along(objective: Objective, way: Floats, distances: Floats) -> Floats:
+    return losses(objective, np.array([way, way]), np.column_stack([distances, 0 * distances]))
+
+
+@remembered
+def _losses(own: Recipe) -> Floats:
+    run = trained(own)
+    known = [run.in_training(i).loss for i in range(len(run.updates))]
+    return np.pad(known, (0, len(own.marks) - len(known)), constant_values=np.nan)
+
+
+@remembered
+def _solution(own: Recipe, checkpoint: int) -> Floats:
+    """Its test accuracy, λ max, training loss and update."""
+    if (run := trained(own)).diverged_at is not None:
+        return np.full(4, np.nan)
+    found = run.in_test(checkpoint).accuracy, sharpest(run.objective(checkpoint)).highest
+    return np.array([*found, _losses(own)[checkpoint], run.updates[checkpoint]])
+
+
+@remembered
+def _cut(small: Recipe, first: int, large: Recipe, second: int) -> Floats:
+    """The training and the test loss on the line through two solutions."""
+    run, other = trained(small), trained(large)
+    if run.diverged_at is not None or other.diverged_at is not None:
+        return np.full((2, len(CUT)), np.nan)
+    way = other.checkpoints[second] - run.checkpoints[first]
+    both = run.objective(first), run.objective(first, run.testing(run.data.on_device[1]))
+    return np.array([[one.at(one.point + t * way).value() for t in CUT] for one in both])
+
+
+def _stops(arms: list[Arm], curves: Floats, equal: str) -> Whole:
+    """The checkpoint to compare, by [arm, seed], from the losses by [arm, seed, checkpoint]."""
+    if equal == "loss":
+        goal = np.fmax.reduce(np.fmin.reduce(curves, axis=2), axis=0)
+        return (curves <= goal[:, None]).argmax(axis=2)
+    ends = [EPOCHS * arm.recipe.batches.per_epoch if equal == "epochs" else UPDATES for arm in arms]
+    return np.searchsorted(arms[0].recipe.marks, ends)[:, None].repeat(curves.shape[1], axis=1)
+
+
+@experiment(
+    "Small against large batches",
+    "Small batches are said to find flatter, better minima. It matters what is held equal.",
+    {
+        "Control: equal loss": {"equal": "loss"},
+        "Equal updates": {"equal": "updates"},
+        "Large first weights": {"equal": "loss", "gain": 4},
+    },
+    equal=Options("at equal", "epochs", {name: name for name in ("epochs", "updates", "loss")}),
+    rate=factor("rate η", 0.1, 0.01, 0.3),
+    gain=factor("first weights ×", 1, 0.1, 8),
+)
+def generalization(ask: Ask, equal: str, rate: float, gain: float) -> Findings:
+    stops = (*np.geomspace(1, UPDATES, 110).round().tolist(), *(EPOCHS * ROWS // b for b in LOOKS))
+    more = {"data": digits(ROWS), "intervals": 1, "stops": stops}
+    own = recipe(ask, relu(32, 1, gain=gain), GD(rate), 0, UPDATES, **more)
+    arms = [Arm(look.named(f"B = {b}"), replace(own, batch_size=b), b) for b, look in LOOKS.items()]
+    for done in paired(ask, arms, _losses):
+        axis = spanning([np.minimum(loss, 3 * loss[:, :1]) for loss in done.values()], log=True)
+        course = replace(lab.by_update("Training loss", done, axis), x=Axis(1, UPDATES, True))
+        yield Finding(side=[course])
+
+    picks = _stops(arms, np.array(list(done.values())), equal)
+    runs = [
+        zip(on_seeds(ask, a.recipe), p.tolist(), strict=True)
+        for a, p in zip(arms, picks, strict=True)
+    ]
+    small, middle, large = map(list, runs)
+    found = progress.together("Finding λ max", lambda at: _solution(*at), small + middle + large)
+    accuracy, sharpness, loss, updates = np.reshape(list(found), (3, -1, 4)).T
+    cuts = np.array([_cut(*a, *b) for a, b in zip(small, large, strict=True)])
+
+    sizes, across = list(LOOKS), places_axis(list(LOOKS))
+    ends = Axis(CUT[0], CUT[-1], False, ticks=((0, "B = 4"), (1, f"B = {ROWS}")))
+    between = banded(CUT, cuts[:, 0], INK.named("train")) + banded(
+        CUT, cuts[:, 1], BLUE.named("test")
+    )
+    chosen = [
+        series("ball", updates[:, i], loss[:, i], a.look.named("")) for i, a in enumerate(arms)
+    ]
+    finals = {Arm(INK, own, size): accuracy[:, i] for i, size in enumerate(sizes)}
+    sharp = banded(sizes, sharpness, INK, dots=True)
+    yield Finding(
+        _conclusion(equal, accuracy, sharpness),
+        [
+            lab.accuracy_by_place(finals, across, "batch size"),
+            Panel("λ max", across, spanning([sharpness], zero=True), sharp, "batch size"),
+            Panel("Loss on the line through two solutions", ends, spanning([cuts], True), between),
+        ],
+        f"{own.net.describe(64, 10)}, on {ROWS} digits. {lab.bands_of(ask)} Dots on the training "
+        "loss mark what is compared.",
+        [replace(course, series=[*course.series, *chosen])],
+        [Fact(f"loss, {a.look.label}", roughly(loss[:, i]), a.look) for i, a in enumerate(arms)],
+        values={"accuracy": accuracy, "λ max": sharpness, "loss": loss, "updates": updates},
+    )
+
+
+def _conclusion(equal: str, accuracy: Floats, sharpness: Floats) -> str:
+    small, _, large = accuracy.T
+    text = f"At equal {equal}, B = 4 {gets(small)} and B = {ROWS} {gets(large)}"
+    if np.isnan(accuracy[:, [0, 2]]).any():
+        return f"{text}."
+    text += f", with λ max {roughly(sharpness[:, 0])} against {roughly(sharpness[:, 2])}. "
+    ahead = f"But the small batch has made {ROWS // 4} times the updates."
+    if equal != "epochs":
+        ahead = "Here the small batch does generalize better."
+    level = "Neither is clearly more accurate, whatever the sharpness."
+    return text + either(small, large, ahead, "Here the large batch is ahead.", level)
+
+
+@remembered
+def _rescaled(own: Recipe, scale: float) -> Floats:
+    """Test accuracy and λ max, and then the training loss along the sharpest direction."""
+    run = trained(own)
+    first, last = run.params
+    first = first._replace(weights=scale * first.weights, bias=scale * first.bias)
+    point = flatten([first, last._replace(weights=last.weights / scale)])
+    moved = replace(run, checkpoints=point[None])
+    top = sharpest(moved.objective())
+    # An eigenvector has no sign of its own, so both ways are averaged.
+    loss = along(moved.objective(), top.vectors[:, 1], STEPS)
+    return np.array([moved.in_test().accuracy, top.highest, *(loss + loss[::-1]) / 2])
+
+
+@experiment(
+    "Sharper, and no worse",
+    "After training, the first layer is multiplied by α, and the second's weights divided by it.",
+    {"Control: tanh": {"activation": "tanh"}},
+    scale=factor("α", 0.1, 0.1, 10),
+    activation=Options("activation", "relu", {"relu": "ReLU", "tanh": "tanh"}),
+)
+def rescaling(ask: Ask, scale: float, activation: str) -> Findings:
+    net, scales = MLP((32,), activation, "he"), sorted({*SCALES, scale})
+    own = recipe(ask, net, GD(0.1), 32, 400, data=digits(ROWS), intervals=1)
+    runs = [(one, at) for one in on_seeds(ask, own) for at in scales]
+    found = list(progress.together("Finding λ max", lambda run: _rescaled(*run), runs))
+    table = np.reshape(found, (len(ask.seeds), len(scales), -1))
+    accuracy, sharpness = table[..., 0], table[..., 1]
+    before, after = table[:, scales.index(1)], table[:, scales.index(scale)]
+
+    across, name = places_axis(SCALES), f"α = {number(scale)}"
+    finals = {Arm(INK, own, at): accuracy[:, i] for i, at in enumerate(scales)}
+    sharp = banded(scales, sharpness, INK, dots=True)
+    cuts = banded(STEPS, before[:, 2:], INK.named("as trained"))
+    cuts += banded(STEPS, after[:, 2:], ORANGE.named(name))
+    height = spanning([before[:, 2:], 4 * before[:, 2:], after[:, 52]], zero=True)
+    change = "stays at" if (before == after)[:, 0].all() else f"from {told(before[:, 0])} to"
+    verdict = (
+        "The net computes the same function, so sharpness alone cannot tell how it generalizes."
+        if activation == "relu"
+        else "tanh does not pass the factor through, so this is another function."
+    )
+    yield Finding(
+        f"With {name}, λ max goes from {roughly(before[:, 1])} to {roughly(after[:, 1])}, and test "
+        f"accuracy {change} {told(after[:, 0])}. {verdict}"
+        if scale != 1
+        else "With α = 1 nothing changes. Move α either way.",
+        [
+            lab.marked(Panel("λ max", across, spanning([sharpness], True), sharp, "α"), scale),
+            lab.marked(lab.accuracy_by_place(finals, across, "α"), scale),
+        ],
+        lab.describe(ask, own),
+        [Panel("Loss", Axis(-0.5, 0.5, False), height, cuts, "along ±u of λ max, averaged")],
+        values={"α": np.array(scales, float), "accuracy": accuracy, "λ max": sharpness},
+    )

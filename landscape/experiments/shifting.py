@@ -1,0 +1,109 @@
+"""Convolutions against dense layers, on digits that move."""
+
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+from jax import Array
+
+from landscape import compiled
+from landscape.experiments import arms as lab
+from landscape.experiments.arms import Arm, digits, paired, recipe, relu
+from landscape.experiments.base import Ask, Finding, Findings, Options, count, experiment
+from landscape.experiments.captions import beats, gets
+from landscape.experiments.slicing import slice_panels
+from landscape.figures.board import Fact
+from landscape.figures.panels import BLUE, GREEN, ORANGE, Panel
+from landscape.figures.pictures import shaded
+from landscape.figures.scales import Axis
+from landscape.memory import remembered
+from landscape.networks import losses
+from landscape.networks.convolution import CNN
+from landscape.networks.data import Dataset, Rows
+from landscape.networks.losses import Problem
+from landscape.networks.model import Params
+from landscape.networks.recipe import Recipe
+from landscape.networks.studies import trained
+from landscape.optim.adaptive import Adam
+from landscape.optim.schedules import Schedule
+from landscape.settings import Floats
+from landscape.words import plural
+
+SIDE = 12
+SHIFTS = (0, 1, 2)
+"""The margin is two pixels, so no digit leaves the frame."""
+
+
+@cache
+def framed_digits() -> Dataset:
+    images = np.pad(digits().features.reshape(-1, 8, 8) / 16, ((0, 0), (2, 2), (2, 2)))
+    return replace(digits(), features=images.reshape(len(images), -1), scaling="none")
+
+
+def _moved(rows: Rows, shift: int) -> Rows:
+    return rows._replace(x=np.roll(rows.x.reshape(-1, SIDE, SIDE), shift, 2).reshape(rows.x.shape))
+
+
+@remembered
+def _by_shift(own: Recipe) -> Floats:
+    return np.array([trained(own).in_test(-1, _moved(own.data.test, n)).accuracy for n in SHIFTS])
+
+
+def _first_layer(problem: Problem, params: Params) -> Array:
+    return losses.forward(problem, params)[1][0].after[0]
+
+
+def _maps(own: Recipe, shift: int) -> list[Panel]:
+    """A test digit and the CNN's first eight feature maps, in place and shifted."""
+    run, panels = trained(own), []
+    for title, by in (("In place", 0), (f"Shifted by {shift}", shift)):
+        rows = _moved(Rows(*(part[:1] for part in own.data.test)), by)
+        maps = np.moveaxis(
+            np.asarray(compiled.run(_first_layer, run.testing(rows), run.params)), 2, 0
+        )
+        strongest = maps[np.argsort(-maps.max(axis=(1, 2)), kind="stable")[:8]]
+        tiles = np.array([rows.x.reshape(SIDE, SIDE), *strongest / (maps.max() or 1)])
+        panels.append(shaded(title, tiles.reshape(3, 3, SIDE, SIDE), BLUE))
+    return panels
+
+
+@experiment(
+    "A CNN against an MLP",
+    "All three train on centred digits, and are tested on digits shifted to the right.",
+    {"Control: no shift": {"shift": 0}, "Their slices": {"show": "slices"}},
+    shift=count("shift, pixels", 2, 0, 2),
+    show=Options("show", "maps", {"maps": "feature maps", "slices": "slices"}),
+)
+def shifts(ask: Ask, shift: int, show: str) -> Findings:
+    nets = {
+        BLUE.named("CNN, max"): CNN((24,), kernel=5),
+        GREEN.named("CNN, flat"): CNN((4,), head="flat"),
+        ORANGE.named("MLP"): relu(64, 1),
+    }
+    more = {"data": framed_digits(), "intervals": 1, "schedule": Schedule("linear")}
+    arms = [Arm(look, recipe(ask, net, Adam(0.03), 16, 400, **more)) for look, net in nets.items()]
+    across = Axis(-0.15, 2.15, False, ticks=tuple((n, str(n)) for n in SHIFTS))
+    for done in paired(ask, arms, _by_shift):
+        finals = {a._replace(place=n): found[:, n] for a, found in done.items() for n in SHIFTS}
+        panel = lab.marked(lab.accuracy_by_place(finals, across, "shift in pixels"), shift)
+        yield Finding(main=[panel])
+    pooled, flat, dense = (found[:, shift] for found in done.values())
+    if show == "maps":
+        pictures = _maps(lab.on_seeds(ask, arms[0].recipe)[0], shift)
+        note = (
+            "The first tile is a test digit. The rest are feature maps of the CNN with a maximum."
+        )
+    else:
+        pictures, note = slice_panels(ask, arms[::2], 48)
+    moved = f"Shifted by {plural(shift, 'pixel')}" if shift else "With no shift"
+    verdict = "Both CNNs' maps move with the digit. Only the maximum over them stays the same."
+    yield Finding(
+        f"{moved}, the CNN with a global maximum {gets(pooled)}, the CNN with a flat head "
+        f"{gets(flat)}, and the MLP {gets(dense)}."
+        + f" {verdict}"
+        * (shift > 0 and beats(pooled, flat)),
+        [*pictures, panel],
+        f"The numbers count each net's parameters. {note} {lab.bands_of(ask)}",
+        facts=[Fact(a.look.label, f"{a.recipe.size:,}", a.look) for a in arms],
+        values={arm.look.label: found for arm, found in done.items()},
+    )

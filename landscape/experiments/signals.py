@@ -1,0 +1,132 @@
+"""What the first weights do to the signal in each layer."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from landscape import progress
+from landscape.experiments.arms import (
+    Values,
+    bands_of,
+    digits,
+)
+from landscape.experiments.base import Ask, Finding, Findings, Options, experiment, factor
+from landscape.experiments.captions import roughly, told
+from landscape.figures.bands import banded, violins
+from landscape.figures.board import Fact
+from landscape.figures.panels import (
+    BLUE,
+    INK,
+    ORANGE,
+    Look,
+    Panel,
+    line,
+    spanning,
+)
+from landscape.figures.scales import Axis
+from landscape.networks.model import ACTIVATIONS, INITS, MLP
+from landscape.networks.signals import LayerStats, layer_stats
+from landscape.settings import Floats
+from landscape.words import number, percent
+
+ACTIVATION = Options("activation", "relu", {k: entry.label for k, entry in ACTIVATIONS.items()})
+INIT = Options("first weights", "xavier", {k: entry.label for k, entry in INITS.items()})
+STD = factor("std", 0.01, 0.001, 3)
+BINS = 41
+RANGES = {"tanh": (-1, 1), "sigmoid": (0, 1)}
+
+
+@experiment(
+    "Layer by layer",
+    "256 digits go forward through an untrained net of width 128, and their gradients come back.",
+    {
+        "Control: ReLU, He": {"activation": "relu", "init": "he"},
+        "ReLU, Xavier": {"activation": "relu", "init": "xavier"},
+        "tanh, Xavier": {"init": "xavier"},
+        "A large std": {"std": 1},
+    },
+    {"std": ("init", "fixed")},
+    init=Options("first weights", "fixed", {"fixed": "A fixed std", **INIT.titles}),
+    activation=replace(ACTIVATION, default="tanh"),
+    depth=Options.among("layers", 20, 3, 6, 10, 20),
+    std=replace(STD, default=0.05),
+)
+def layers(ask: Ask, init: str, activation: str, depth: int, std: float) -> Findings:
+    net = MLP((128,) * depth, activation, std if init == "fixed" else init)
+    stats = list(progress.together("Measuring", lambda s: layer_stats(net, digits(), s), ask.seeds))
+    names = "activation_std", "gradient_std", "predicted_std", "predicted_gradient_std"
+    values = {
+        n: np.array([getattr(one, n) for one in stats]) for n in (*names, "saturated", "dead")
+    }
+    ticks = tuple(
+        (i, str(i)) for i in (1, depth, *range(5, depth, 5), *range(2, depth * (depth < 7)))
+    )
+    across, places = Axis(0.4, depth + 0.6, False, ticks=ticks), np.arange(1, depth + 1)
+
+    def scale(title: str, measured: str, predicted: str, look: Look) -> Panel:
+        marks = banded(places, values[measured], look.named("measured"))
+        marks.append(line(places, np.median(values[predicted], 0), INK.dashed.named("predicted")))
+        return Panel(title, across, _decades([values[measured], values[predicted]]), marks, "layer")
+
+    yield Finding(
+        _conclusion(values),
+        [_activations(stats[0], activation, across), _gradients(stats[0], across)],
+        "A histogram for each layer, of the first seed, with widths as the root of the count. "
+        f"Gradients are by each unit's input, and those of exactly 0 are left out. {bands_of(ask)}",
+        [scale("Activation std", *names[::2], BLUE), scale("Gradient std", *names[1::2], ORANGE)],
+        [
+            Fact("saturated, last", told(values["saturated"][:, -1])),
+            Fact("dead, last", told(values["dead"][:, -1])),
+        ],
+        values=values,
+    )
+
+
+def _conclusion(values: Values) -> str:
+    forward, backward = values["activation_std"], values["gradient_std"]
+    if not backward.any():
+        return (
+            "With all weights zero, every unit computes the same thing, and the first gradient "
+            "reaches no hidden layer."
+        )
+    growth = np.median(forward[:, -1] / forward[:, 0])
+    back = np.median(backward[:, 0] / backward[:, -1])
+
+    def trend(times: float, less: str, more: str) -> str:
+        if 0.1 <= times <= 10:
+            return "keep their scale within a factor of ten"
+        return f"{less if times < 1 else more} by a factor of {number(max(times, 1 / times), 2)}"
+
+    saturated = float(np.median(values["saturated"][:, -1]))
+    text = f"Activations {trend(growth, 'collapse', 'explode')}"
+    text += f", but {percent(saturated)} are saturated" * (saturated > 0.3)
+    return (
+        f"{text}: the last layer's std is {roughly(forward[:, -1])}. Going back, gradients "
+        f"{trend(back, 'vanish', 'explode')}."
+    )
+
+
+def _decades(values: list[Floats]) -> Axis:
+    """Logarithmic over all that is positive, and never so narrow that noise looks like a trend."""
+    kept = np.concatenate([part[part > 0] for part in values])
+    return Axis(kept.min() / 4, kept.max() * 4, True) if kept.size else Axis(0, 1, False)
+
+
+def _activations(stats: LayerStats, activation: str, across: Axis) -> Panel:
+    found = spanning(stats.activations, zero=True)
+    low, high = RANGES.get(activation, (found.low, found.high))
+    edges = np.linspace(low, high, BINS + 1)
+    counts = np.array([np.histogram(a, BINS, (low, high))[0] for a in stats.activations])
+    return Panel("Activations", across, spanning([edges]), [violins(edges, counts, BLUE)], "layer")
+
+
+def _gradients(stats: LayerStats, across: Axis) -> Panel:
+    powers = [np.log10(np.abs(layer[layer != 0])) for layer in stats.gradients]
+    if not any(map(len, powers)):
+        return Panel("Gradient sizes", across, Axis(0, 1, False), foot="layer", ending=(0, "all 0"))
+    ends = min(p.min(initial=300) for p in powers), max(p.max(initial=-300) for p in powers)
+    counts = np.array([np.histogram(layer, BINS, ends)[0] for layer in powers])
+    edges = np.logspace(*ends, BINS + 1)
+    return Panel(
+        "Gradient sizes", across, _decades([edges]), [violins(edges, counts, ORANGE)], "layer"
+    )

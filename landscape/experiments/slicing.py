@@ -1,0 +1,59 @@
+"""Slices through several arms' trained nets, on one scale."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from landscape import progress
+from landscape.curvature.directions import filter_normalized
+from landscape.curvature.slices import Slice, cut
+from landscape.experiments.arms import Arm, on_seeds
+from landscape.experiments.base import Ask
+from landscape.figures.panels import INK, Panel, series
+from landscape.figures.pictures import BLANK, ground_panel
+from landscape.figures.scales import Scale
+from landscape.figures.terrain import Ground
+from landscape.memory import remembered
+from landscape.networks.data import Rows
+from landscape.networks.recipe import Recipe
+from landscape.networks.studies import trained
+from landscape.settings import seeded
+from landscape.words import number
+
+AXIS = np.arange(-9, 10) / 9
+
+
+@remembered
+def _slice(own: Recipe, rows: int) -> Slice | None:
+    if (run := trained(own)).diverged_at is not None:
+        return None
+    chosen = seeded(0).permutation(own.batches.rows)[:rows]
+    sample = Rows(*(part[chosen] for part in own.data.train))
+    objective = run.objective(-1, replace(own.problem(), rows=sample))
+    return cut(objective, filter_normalized(objective, own.seed), AXIS, AXIS)
+
+
+def slice_panels(ask: Ask, arms: Sequence[Arm], rows: int) -> tuple[list[Panel], str]:
+    """For the first seed; with a caption."""
+    firsts = [on_seeds(ask, arm.recipe)[0] for arm in arms]
+    cuts = list(progress.together("Evaluating the slices", lambda own: _slice(own, rows), firsts))
+    sound = [one for one in cuts if one]
+    scales = Scale.for_grid(np.array([one.loss for one in sound]), log=True)
+    panels = [
+        ground_panel(
+            arm.look.label,
+            Ground(AXIS, AXIS, one.loss, ("", ""), *scales),
+            [series("crosses", [0], [0], INK)],
+            f"{number(one.centre_loss, 2)} to {number(np.nanmax(one.loss), 2)}",
+        )
+        if one
+        else Panel(arm.look.label, BLANK, BLANK, equal=True, ending=(0, "diverged"))
+        for arm, one in zip(arms, cuts, strict=True)
+    ]
+    caption = (
+        f"Slices of the loss on {rows} training rows, in random filter-normalized directions "
+        "and on one scale. Beside each are its loss at the centre and its highest. "
+        f"{''.join(one.note for one in sound)}"
+    )
+    return [replace(p, look=arm.look) for p, arm in zip(panels, arms, strict=True)], caption.strip()

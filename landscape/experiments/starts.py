@@ -1,0 +1,97 @@
+"""What the first weights do to training."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from landscape.experiments.arms import (
+    LOSS,
+    Arm,
+    Values,
+    compared,
+    describe,
+    on_seeds,
+    recipe,
+    relu,
+    scores,
+)
+from landscape.experiments.base import Ask, Findings, Options, experiment, factor
+from landscape.experiments.captions import either, fails, gets, listed, typical
+from landscape.experiments.signals import ACTIVATION, INIT, STD
+from landscape.figures.panels import (
+    BLUE,
+    GREEN,
+    MUTED,
+    ORANGE,
+    PURPLE,
+    Look,
+)
+from landscape.networks.model import ACTIVATIONS, MLP
+from landscape.optim.rules import GD
+from landscape.words import plural
+
+
+@experiment(
+    "Then train them",
+    "The same net, batches and rate. Only the scale of the first weights differs.",
+    {"Control: one hidden layer": {"depth": 1}, "tanh": {"activation": "tanh"}},
+    activation=ACTIVATION,
+    depth=Options.among("layers", 8, 1, 3, 8),
+    std=STD,
+    rate=factor("rate η", 0.03, 0.001, 1),
+)
+def initial_weights(ask: Ask, activation: str, depth: int, std: float, rate: float) -> Findings:
+    inits: dict[Look, str | float] = {
+        MUTED.dashed.named("zero"): "zero",
+        PURPLE.named("fixed std"): std,
+        ORANGE.named("Xavier"): "xavier",
+        GREEN.named("Glorot"): "glorot",
+        BLUE.named("He"): "he",
+    }
+    nets = {look: MLP((32,) * depth, activation, init) for look, init in inits.items()}
+    arms = [Arm(look, recipe(ask, net, GD(rate), 32, 400)) for look, net in nets.items()]
+
+    def conclude(found: Values) -> str:
+        best = max(found, key=lambda name: float(typical(found[name])))
+        stuck = [name for name, values in found.items() if not (values > 0.2).any()]
+        text = f"With {plural(depth, ACTIVATIONS[activation].label + ' layer')}, "
+        if len(stuck) == len(found):
+            return f"{text}no start gets beyond 20% at this rate."
+        rest = [f"{n} {gets(v)}" for n, v in found.items() if n != best and n not in stuck]
+        text += listed([f"{best} {gets(found[best])}", *rest])
+        return f"{text}. From {listed(stuck)}, no seed gets beyond 20%." if stuck else f"{text}."
+
+    yield from compared(ask, arms, conclude)
+
+
+@experiment(
+    "Deeper, and worse",
+    "A deep ReLU net could copy a shallow one exactly. If it fits worse, optimization has failed.",
+    {"Control: He": {"init": "he"}},
+    init=replace(INIT, titles={k: title for k, title in INIT.titles.items() if k != "zero"}),
+    rate=factor("rate η", 0.02, 0.001, 0.3),
+)
+def depth(ask: Ask, init: str, rate: float) -> Findings:
+    nets = {
+        BLUE.named("3 layers"): relu(48, 3, init),
+        ORANGE.named("20 layers"): relu(48, 20, init),
+    }
+    arms = [
+        Arm(look, recipe(ask, net, GD(rate), 32, 400, intervals=10)) for look, net in nets.items()
+    ]
+
+    def conclude(found: Values) -> str:
+        shallow, deep = found.values()
+        low, high = (
+            np.array([scores(own)[LOSS, -1] for own in on_seeds(ask, a.recipe)]) for a in arms
+        )
+        behind = "The deep net fails to train" if fails(deep) else "The deep net is behind"
+        behind += ". Its training loss is higher too, so this is no overfitting" * bool(
+            (high > low).all()
+        )
+        text = f"With 3 layers the net {gets(shallow)}, and with 20 it {gets(deep)}. "
+        return text + either(shallow, deep, f"{behind}.", "The deep net is ahead.")
+
+    caption = f"ReLU layers of 48, on {describe(ask, arms[0].recipe, net=False)}"
+    for found in compared(ask, arms, conclude):
+        yield replace(found, main=found.main[::-1], caption=caption)

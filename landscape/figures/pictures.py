@@ -1,0 +1,60 @@
+"""Panels that are pictures: images side by side, and a loss seen from above."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from contourpy import contour_generator
+
+from landscape.figures.layers import joined
+from landscape.figures.panels import BLUE, CELL_RANGE, Cells, Look, Panel, Series, cells, line
+from landscape.figures.scales import BANDS, Axis
+from landscape.figures.terrain import Ground
+from landscape.settings import Floats
+
+BLANK = Axis(0, 1, False, ticks=((0, ""),))
+CONTOUR = Look(("#4a6a94", "#93aac4"), width=0.8)
+LEVELS = 32
+"""Of red, green and blue in a cell of a colour image."""
+
+
+def tiled(images: Floats) -> Floats:
+    """Images by [row, column, y, x, any channel] as one, bottom row first, with NaN between."""
+    rim = [(0, 0), (0, 0), (0, 1), (0, 1), *[(0, 0)] * (images.ndim - 4)]
+    framed = np.pad(images, rim, constant_values=np.nan).swapaxes(1, 2)
+    rows, height, columns, width, *channels = framed.shape
+    return framed.reshape(rows * height, columns * width, *channels)[-2::-1, :-1]
+
+
+def shaded(title: str, images: Floats, look: Look = BLUE, foot: str = "") -> Panel:
+    """Square, of values from 0 up, with the largest in full colour."""
+    values = tiled(images / (images.max() or 1))
+    levels = np.where(np.isnan(values), 0, 60 + (CELL_RANGE - 61) * values)
+    picture = cells("shades", 0, levels, [look.named("")], CELL_RANGE - 1)
+    return Panel(title, BLANK, BLANK, foot=foot, equal=True, cells=picture)
+
+
+def coloured(title: str, images: Floats, foot: str = "") -> Panel:
+    """Square, of red, green and blue from 0 to 1."""
+    levels = np.round(tiled(images).clip(0, 1) * (LEVELS - 1)) @ [LEVELS**2, LEVELS, 1]
+    values = np.nan_to_num(levels, nan=-1).astype(np.int16)
+    picture = Cells("colors", values, len(values), values.shape[1], [], np.ones(1))
+    return Panel(title, BLANK, BLANK, foot=foot, equal=True, cells=picture)
+
+
+def ground_panel(
+    title: str, ground: Ground, marks: Sequence[Series] = (), aside: str = ""
+) -> Panel:
+    """Darker is lower, as on the stage."""
+    x, y, places = ground.x, ground.y, ground.shade(ground.loss)
+    contours = contour_generator(x, y, places)
+    lines = joined(part for level in np.arange(1, BANDS) / BANDS for part in contours.lines(level))
+    depth = np.nan_to_num(1 - places).clip(0, 1) * (CELL_RANGE - 1)
+    return Panel(
+        title,
+        Axis(x[0], x[-1], False),
+        Axis(y[0], y[-1], False),
+        [line(lines[:, 0], lines[:, 1], CONTOUR), *marks],
+        aside=aside,
+        equal=True,
+        cells=cells("field", 0, depth, [BLUE], 1.8 * CELL_RANGE),
+    )

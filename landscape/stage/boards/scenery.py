@@ -1,0 +1,30 @@
+"""A board's surface and paths, in the form that the race page has them."""
+
+from uuid import uuid4
+
+import numpy as np
+
+from landscape.figures.board import Scenery
+from landscape.stage.terrain import Data, drawn, marked
+from landscape.surfaces.surface import Surface
+
+
+def scenery_data(scenery: Scenery) -> Data:
+    surface, axes, paths, frames = scenery
+    key, runs = surface.remember(_key), []
+    for index, (_, points) in enumerate(paths):
+        kept = points[np.isfinite(points).all(axis=1)]
+        ended = None if len(kept) == len(points) else len(kept) - 1
+        path = {"path": kept, "loss": surface.derivatives(kept).loss}
+        runs.append({"index": index, **path, "divergedAt": ended, "ending": "diverged"})
+    return {
+        "terrain": marked(surface, axes, log=True) | {"key": key, "shape": key, "overlays": []},
+        # Plotly's figures take longer than all the rest, and a preview does without them.
+        "figures": lambda: {"shape": key, **drawn(surface, axes, log=True)},
+        "runs": runs,
+        "frames": frames,
+    }
+
+
+def _key(_: Surface) -> str:
+    return uuid4().hex
