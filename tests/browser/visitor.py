@@ -6,7 +6,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 import numpy as np
 from PIL import Image, ImageColor
-from playwright.sync_api import expect
+from playwright.sync_api import Error, expect
 
 from landscape.scenes.links import read_link
 from landscape.scenes.presets import NETWORKS, PRESETS, TRIALS
@@ -34,7 +34,11 @@ class Visitor:
         self.page.evaluate("new Promise((r) => requestAnimationFrame(() => setTimeout(r)))")
         whole = "[data-stage]:not([data-pending], [data-revision='0'])"
         drawn = ":is(.picture[data-surface=fine], .board:not([hidden]))"
-        self.page.wait_for_selector(f"{whole} {drawn}", state="attached", timeout=90_000)
+        try:
+            self.page.wait_for_selector(f"{whole} {drawn}", state="attached", timeout=90_000)
+        except Error as error:
+            error.add_note(f"{self.errors} on a page that says: {self.page.inner_text('body')}")
+            raise
 
     def until(self, condition):
         deadline = time.monotonic() + 30

@@ -38,8 +38,8 @@ def controls(page: NetworkPage) -> NetworkDesk:
             with st.container(horizontal=True, wrap=False):
                 for name, label in row.items():
                     _select(desk, name, label)
-        epochs, step = key(desk, "epochs", scene.epochs), 10 ** (len(str(scene.epochs // 2)) - 1)
-        st.number_input("Epochs", 1, MOST_UPDATES, scene.epochs, step, key=epochs)
+        epochs = key(desk, "epochs", scene.epochs)
+        st.number_input("Epochs", 1, MOST_UPDATES, scene.epochs, 5, key=epochs)
         with st.expander("Start, schedule, decay"):
             _rest(desk)
         if page == "slices":
