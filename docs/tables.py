@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+from landscape.experiments.catalogue import PAGES
 from landscape.optim.base import RULES
 from landscape.optim.schedules import SCHEDULES
 from landscape.scenes.presets import PRESETS
@@ -43,7 +44,17 @@ def surface_row(name, entry):
     return f"`{name}`{settings}", f"${entry.latex}$", entry.shows, examples
 
 
+def experiment_row(page, one):
+    knobs = ", ".join(f"{name}={knob.default!r}" for name, knob in one.knobs.items())
+    control = next(iter(one.cases)).removeprefix("Control: ")
+    return page.title(), f"{one.title}<br>`{one.name}`", one.about, f"`{knobs}`", control
+
+
 TABLES = {
+    "experiments": table(
+        ("Page", "Experiment", "Set-up", "Settings", "Control"),
+        *(experiment_row(page, one) for page, all_ in PAGES.items() for one in all_),
+    ),
     "rules": table(("Python", "In links", "Lecture", "PyTorch"), *map(rule_row, RULES.values())),
     "schedules": table(
         ("Name", "Rate at update t", "Settings"),

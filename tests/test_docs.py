@@ -5,7 +5,7 @@ import pytest
 from docs.tables import DOCS, refreshed
 
 
-@pytest.mark.parametrize("page", ["rules.md", "surfaces.md"])
+@pytest.mark.parametrize("page", ["experiments.md", "rules.md", "surfaces.md"])
 def test_the_tables_match_the_registries(page):
     text = (DOCS / page).read_text(encoding="utf-8")
     assert "<!-- table:" in text
