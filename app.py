@@ -7,16 +7,16 @@ import streamlit as st
 from landscape import server
 from landscape.ui import shell
 
-PAGES = (
-    *("Race", "Saddles", "Update", "Maps"),
-    *("Train", "Curvature", "Escape", "Slices"),
-    *("Batches", "Rates", "Init", "Norm"),
-)
+PAGES = {
+    "Course": ("Lessons", "Lecture"),
+    "Optimizers": ("Race", "Update", "Maps", "Train"),
+    "Critical points": ("Saddles", "Curvature", "Escape", "Slices"),
+    "Training in practice": ("Batches", "Rates", "Init", "Norm"),
+}
 
 
 def main() -> None:
-    folder = Path(__file__).parent / "pages"
-    shell.run({title: folder / f"{title.lower()}.py" for title in PAGES})
+    shell.run(Path(__file__).parent / "pages", PAGES, opening="Race")
 
 
 app = st.App(main, routes=server.routes(), middleware=server.MIDDLEWARE, lifespan=server.lifespan)

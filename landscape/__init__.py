@@ -5,6 +5,7 @@ from landscape.curvature.lanczos import density, extremes
 from landscape.curvature.slices import loss_slice
 from landscape.errors import InputError
 from landscape.experiments.catalogue import experiment
+from landscape.export.notebook import show
 from landscape.figures.results import figure
 from landscape.maps.ends import momentum_map, start_map
 from landscape.maps.sweeps import escape_times, rate_sweep
@@ -62,6 +63,7 @@ __all__ = [
     "rate_sweep",
     "read_table",
     "saddle_curves",
+    "show",
     "spectrum",
     "start_map",
     "surface",

@@ -2,15 +2,31 @@
 
 import argparse
 import os
+import sys
 from importlib.metadata import version
 from pathlib import Path
 
-from streamlit.web import cli as streamlit_cli
-
-from landscape.server import OPEN_BROWSER
+from landscape.errors import InputError
+from landscape.export.formats import FORMATS, export
+from landscape.lessons.library import LANGUAGES, LESSONS, lesson
+from landscape.scenes import files
+from landscape.settings import choose
 
 
 def main() -> None:
+    parser = _parser()
+    options = parser.parse_args()
+    # Left alone, JAX takes three quarters of a GPU's memory at its first use.
+    os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+    try:
+        options.run(options)
+    except InputError as error:
+        parser.exit(2, f"landscape: {error}\n")
+    except OSError as error:
+        parser.exit(2, f"landscape: {error.filename}: {error.strerror}\n")
+
+
+def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser("landscape", description="See how optimization works.")
     parser.add_argument(
         "--host", default="127.0.0.1", help="address to listen on; 0.0.0.0 opens it to a class"
@@ -19,16 +35,49 @@ def main() -> None:
     parser.add_argument("--base-path", default="", help="serve under this path, behind a proxy")
     parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
     parser.add_argument("--version", action="version", version=version("loss-landscape-lab"))
-    options = parser.parse_args()
+    parser.set_defaults(run=_serve)
+    commands = parser.add_subparsers(title="without a command it serves the app; commands")
+
+    scene = commands.add_parser("scene", help="print a preset's scene file, or a lesson's file")
+    scene.add_argument("preset", help="such as saddle-escape, rates/warm-up or lessons/momentum")
+    scene.add_argument("--language", choices=LANGUAGES, default="en", help="of a lesson")
+    scene.set_defaults(run=_print_scene)
+
+    out = commands.add_parser("export", help="turn a scene or lecture file into another file")
+    out.add_argument("source", type=Path)
+    out.add_argument("out", type=Path, help=f"ending in .{', .'.join(FORMATS)}")
+    out.set_defaults(run=_export)
+    return parser
+
+
+def _serve(options: argparse.Namespace) -> None:
+    # Only serving needs Streamlit, which is slow to import.
+    from streamlit.web import cli as streamlit_cli
+
+    from landscape.server import OPEN_BROWSER
 
     if not options.no_browser:
         os.environ[OPEN_BROWSER] = "1"
-    # Left alone, JAX takes three quarters of a GPU's memory at its first use.
-    os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
     flags = [f"--server.address={options.host}", f"--server.baseUrlPath={options.base_path}"]
     if options.port is not None:
         flags.append(f"--server.port={options.port}")
     streamlit_cli.main(["run", str(_app_script()), *flags], prog_name="streamlit")
+
+
+def _print_scene(options: argparse.Namespace) -> None:
+    page, _, name = options.preset.rpartition("/")
+    if page == "lessons":
+        text = lesson(choose("lesson", name, LESSONS), options.language).saved()
+    else:
+        text = files.preset(options.preset).saved()
+    # As bytes, since a Windows console's own encoding has no Greek.
+    sys.stdout.buffer.write(text.encode())
+
+
+def _export(options: argparse.Namespace) -> None:
+    with options.source.open("rb") as file:
+        source = files.read(file.read(files.MOST_BYTES + 1))
+    options.out.write_bytes(export(source, options.out.suffix[1:].lower()))
 
 
 def _app_script() -> Path:

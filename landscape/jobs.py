@@ -7,16 +7,22 @@ from threading import Lock
 from typing import Any
 from weakref import WeakKeyDictionary, WeakValueDictionary
 
+from cachetools import TTLCache
+
 from landscape import progress
 
 PATIENCE = 3.0
 """Seconds without a look from anyone, after which a job counts as abandoned."""
+
+MOST_AHEAD = 3
 
 Work = Callable[[], Iterator[Any]]
 
 _workers = ThreadPoolExecutor(2, thread_name_prefix="job")
 _jobs: WeakValueDictionary[Hashable, "Job"] = WeakValueDictionary()
 _lock = Lock()
+_spare = ThreadPoolExecutor(1, thread_name_prefix="ahead")
+_early: TTLCache[Hashable, Future[object]] = TTLCache(200, ttl=600)
 
 
 class _AbandonedError(Exception):
@@ -74,6 +80,13 @@ class Watcher:
         with _lock:
             if self.job is not None:
                 self.job.watchers.pop(self, None)
+
+
+def ahead(key: Hashable, work: Callable[[], object]) -> None:
+    """Does work that will probably be asked for, once and one piece at a time, for its caches."""
+    with _lock:
+        if key not in _early and sum(not future.done() for future in _early.values()) < MOST_AHEAD:
+            _early[key] = _spare.submit(lambda: work() and None)
 
 
 def finished(job: Job, seconds: float) -> bool:

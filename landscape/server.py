@@ -14,7 +14,8 @@ import streamlit as st
 from pydantic import BaseModel, ValidationError
 from starlette.datastructures import Headers
 from starlette.middleware import Middleware
-from starlette.responses import FileResponse
+from starlette.requests import Request as HttpRequest
+from starlette.responses import FileResponse, Response
 from starlette.routing import BaseRoute, Mount, Route, WebSocketRoute
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Receive, Scope, Send
@@ -26,7 +27,7 @@ from landscape.jobs import Watcher, finished
 from landscape.scenes.base import refusal
 from landscape.scenes.presets import OPENING, PRESETS
 from landscape.scenes.scene import Page, Scene
-from landscape.stage import assets, payload
+from landscape.stage import assets, codes, payload
 from landscape.stage.boards import pages
 from landscape.stage.wire import pack
 
@@ -91,11 +92,20 @@ async def _preview_socket(socket: WebSocket) -> None:
             await socket.send_bytes(reply)
 
 
+def _code(request: HttpRequest) -> Response:
+    try:
+        image = codes.code(request.query_params.get("address", "")[:LARGEST_MESSAGE])
+    except ValueError:
+        return Response("This address is too long for a QR code.", 422)
+    return Response(image, media_type="image/svg+xml")
+
+
 def routes() -> list[BaseRoute]:
     base_path = st.get_option("server.baseUrlPath")
     prefix = assets.prefix(base_path)
     return [
         WebSocketRoute(assets.socket_path(base_path), _preview_socket),
+        Route(assets.code_path(base_path), _code),
         Route(f"{prefix}/plotly.min.js", lambda _: FileResponse(assets.PLOTLY_JS)),
         Mount(prefix, StaticFiles(directory=assets.STATIC)),
     ]

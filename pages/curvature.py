@@ -5,4 +5,4 @@ from landscape.ui.networks import page
 
 desk = page.controls("curvature")
 page.heading(desk)
-stage.draw_board(desk, "curvature", desk.understood())
+stage.draw(desk, "curvature", desk.understood())

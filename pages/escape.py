@@ -5,4 +5,4 @@ from landscape.ui.networks import page
 
 desk = page.controls("escape")
 page.heading(desk)
-stage.draw_board(desk, "escape", desk.understood())
+stage.draw(desk, "escape", desk.understood())

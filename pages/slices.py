@@ -5,4 +5,4 @@ from landscape.ui.networks import page
 
 desk = page.controls("slices")
 page.heading(desk)
-stage.draw_board(desk, "slices", desk.understood())
+stage.draw(desk, "slices", desk.understood())

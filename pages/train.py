@@ -5,4 +5,4 @@ from landscape.ui.networks import page
 
 desk = page.controls("train")
 page.heading(desk)
-stage.draw_board(desk, "train", desk.understood())
+stage.draw(desk, "train", desk.understood())

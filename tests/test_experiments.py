@@ -95,8 +95,9 @@ def test_each_page_keeps_its_experiment_and_a_stray_link_is_not_lost():
     desk = ExperimentDesk.from_link({"experiment": "axes", "settings.image": "4"}, "rates")
     desk.enter("rates")
     assert (desk.scene.experiment, "Norm page" in desk.notice) == ("rate-sweep", True)
+    desk.apply("seeds", 5)
     desk.apply("experiment", "warm-up")
     desk.enter("norm")
     assert desk.scene.settings["image"] == 4
     desk.enter("rates")
-    assert desk.scene.experiment == "warm-up"
+    assert (desk.scene.experiment, desk.scene.seeds) == ("warm-up", 5)

@@ -160,7 +160,7 @@ def test_small_batches_hurt_batchnorm_in_an_mlp_and_barely_in_a_cnn():
     found = tried("norm-family")
     batch, *others = accuracies(found)
     assert batch[:, 0].max() < 0.9 < 0.95 < min(np.min(others), batch[:, -1].min())
-    assert "costs BatchNorm over" in found.headline
+    assert "BatchNorm is well behind" in found.headline
     control = tried("norm-family", control=True)
     assert len(control.values) == 4
     assert np.min(accuracies(control)) > 0.95
@@ -172,7 +172,7 @@ def test_only_pooling_makes_a_cnn_invariant():
     assert np.ptp(pooled, axis=1).max() == 0
     assert min(pooled.min(), flat[:, 0].min(), dense[:, 0].min()) > 0.9
     assert max(flat[:, 2].max(), dense[:, 2].max()) < 0.3
-    assert [fact.value for fact in found.facts] == [f"{26 * 24 + 250}", "5,810", "9,930"]
+    assert [fact.value.split()[0] for fact in found.facts] == [f"{26 * 24 + 250}", "5,810", "9,930"]
     still, moved = (np.pad(p.cells.values, (0, 1)).reshape(3, 13, 3, 13) for p in found.main[:2])
     assert_allclose(np.roll(still[..., :12], 2, axis=3), moved[..., :12], atol=1)
     assert [p.cells.kind for p in tried("shifts", show="slices").main[:2]] == ["field"] * 2

@@ -150,16 +150,17 @@ def accuracy_over_time(done: Done) -> Panel:
 def loss_over_time(done: Done) -> Panel:
     found = {arm: values[:, LOSS] for arm, values in done.items()}
     # A run that diverges leaves by the top.
-    fitted = [np.minimum(loss, 30 * loss[:, :1]) for loss in found.values()]
+    ceiling = 30 * min(loss[:, 0].max() for loss in found.values())
+    fitted = [np.minimum(loss, ceiling) for loss in found.values()]
     return by_update("Training loss", found, spanning(fitted, log=True))
 
 
 def by_update(title: str, done: Done, axis: Axis, keyed: bool = True) -> Panel:
-    marks = [
-        mark
-        for (look, own, _), values in done.items()
-        for mark in banded(own.marks, values, look if keyed else look.named(""))
-    ]
+    marks = []
+    for (look, own, _), values in done.items():
+        lost = int(np.isnan(values[:, -1]).sum())
+        label = look.label + f" ({'all' if lost == len(values) else lost} diverged)" * bool(lost)
+        marks += banded(own.marks, values, look.named(label * keyed))
     return Panel(title, until(max(arm.recipe.updates for arm in done)), axis, marks, "update")
 
 

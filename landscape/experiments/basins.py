@@ -57,7 +57,7 @@ def _jittered(loss: Loss, rule: GD, starts: Array, draws: Array, scale: Array) -
 
 @experiment(
     "Sharp and flat minima",
-    "200 runs start in the sharp minimum. Batch noise is simulated: g is taken at w + 0.5ξ/√B.",
+    "200 runs start in the sharp minimum. Batch noise is simulated, by taking g a random way off.",
     {"Control: a large batch": {"batch": 32}},
     batch=Options.among("batch size B", 2, *SIZES),
     rate=factor("rate η", 0.02, 0.002, 0.04),
@@ -93,6 +93,7 @@ def sharp_and_flat(ask: Ask, batch: int, rate: float, shift: float) -> Findings:
     yield Finding(
         f"With the simulated noise of B = {batch}, {share} of the runs leave the sharp minimum. "
         + costs,
+        caption="The gradient is taken at w + 0.5ξ/√B, with ξ standard Gaussian.",
         side=[
             Panel("Runs that left", places_axis(SIZES), shares(), escapes, "batch size"),
             Panel(

@@ -7,7 +7,7 @@ import numpy as np
 from landscape.experiments import arms as lab
 from landscape.experiments.arms import Arm, Values, compared, paired, recipe, relu, swept
 from landscape.experiments.base import Ask, Finding, Findings, Options, experiment, factor
-from landscape.experiments.captions import either, fails, gets, roughly, works
+from landscape.experiments.captions import either, fails, gets, listed, roughly, works
 from landscape.experiments.slicing import slice_panels
 from landscape.figures.bands import banded
 from landscape.figures.board import Fact
@@ -85,26 +85,34 @@ def smoothness(ask: Ask, rate: float, statistics: str) -> Findings:
         arm._replace(recipe=replace(arm.recipe, intervals=1, stops=stops))
         for arm in _both(ask, rate)
     ]
-    arms[1] = arms[1]._replace(recipe=replace(arms[1].recipe, frozen=statistics == "frozen"))
+    if statistics == "frozen":
+        arms[1] = Arm(PURPLE.named("frozen BatchNorm"), replace(arms[1].recipe, frozen=True))
     for done in paired(ask, arms, _bumpiness):
         marks = [m for arm, found in done.items() for m in banded(PLACES, found, arm.look, True)]
         axis = spanning(done.values(), zero=True)
         path = Panel("‖Δg‖ / ‖Δθ‖ over one update", until(UPDATES), axis, marks, "update")
         yield Finding(main=[path])
     plain, normed = (np.median(found, axis=1) for found in done.values())
+    name = arms[1].look.label
+    headline = (
+        f"Per distance moved, the gradient typically changes by {roughly(plain)} in the plain net "
+        f"and by {roughly(normed)} with {name}. "
+    )
     if np.isnan([plain, normed]).any():
-        verdict = "A run that diverged has no such figure."
-    elif (plain > 1.25 * normed).all():
-        verdict = "There, one gradient stays a good guide for longer."
+        lost = [
+            label for label, v in (("the plain net", plain), (name, normed)) if np.isnan(v).any()
+        ]
+        headline = f"At this rate, runs of {listed(lost)} diverge, so the paths cannot be compared."
+    elif (plain > 1.5 * normed).all():
+        headline += "There, one gradient stays a good guide for longer."
     else:
-        verdict = "Here BatchNorm does not clearly smooth the path."
+        headline += "That is not clearly smoother."
     panels, note = slice_panels(ask, arms, 256)
     yield Finding(
-        f"Per distance moved, the gradient typically changes by {roughly(plain)} in the plain net "
-        f"and by {roughly(normed)} with BatchNorm. {verdict}".strip(),
+        headline,
         [*panels, path],
         f"{note} {lab.bands_of(ask)}",
-        facts=[Fact("plain", roughly(plain), PLAIN), Fact("BatchNorm", roughly(normed), NORMED)],
+        facts=[Fact("plain", roughly(plain), PLAIN), Fact(name, roughly(normed), arms[1].look)],
         values={"plain": plain, "BatchNorm": normed},
     )
 

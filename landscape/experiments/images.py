@@ -76,11 +76,11 @@ def images(ask: Ask, over: str, noise: float, divide: float) -> Findings:
             coloured("After", 0.5 + after / (2 * reach), f"grey is 0; clipped at ±{reach:g}"),
             coloured("The mean that is taken off", mean, " "),
             coloured("The std that divides", std / 0.4, "black is 0; white from 0.4 on"),
-        ],
+        ][: 3 + int(divide)],
         "Two plain images, a disc, and that disc shifted. Statistics per image are each image's "
         f"own, for each colour. The others come from {COUNT} images of discs near the middle.",
         facts=[
-            Fact("red to blue", roughly(colour)),
+            Fact("red–blue distance", roughly(colour)),
             Fact("error of a shift", roughly(moved)),
             Fact("noise, at most", roughly(grain)),
         ],

@@ -70,7 +70,7 @@ def condition(x: Floats) -> float:
         "A constant feature": {"treatment": "standard", "scale": 0, "offset": 3},
     },
     treatment=Options("features", "none", TREATMENTS),
-    scale=Setting("scale of x₁", 8, (0, 100), slider=(0.1, 100), step=None),
+    scale=Setting("scale of x₁", 8, (0, 100), slider=(0.5, 100), step=None),
     offset=Setting("offset of both", 0, (-10, 10), step=0.1),
     correlation=Setting("correlation", 0, (-0.99, 0.99)),
 )
@@ -101,7 +101,12 @@ def inputs(ask: Ask, treatment: str, scale: float, offset: float, correlation: f
         f"its own rows; the stage has the first. {bands_of(ask)}",
         side=[
             Panel(
-                "Features", axes[0], axes[1], [series("dots", x[:, 0], x[:, 1], BLUE)], equal=True
+                "Features",
+                axes[0],
+                axes[1],
+                [series("dots", x[:, 0], x[:, 1], BLUE)],
+                foot="x₁ across, x₂ up",
+                equal=True,
             ),
             by_update("Loss above the lowest", above, axis, keyed=False),
         ],

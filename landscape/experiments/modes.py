@@ -10,7 +10,7 @@ from landscape import compiled
 from landscape.experiments import arms as lab
 from landscape.experiments.arms import Arm, Values, digits, paired, recipe, relu, swept
 from landscape.experiments.base import Ask, Finding, Findings, Options, experiment, factor
-from landscape.experiments.captions import beats, gets, listed, roughly, told
+from landscape.experiments.captions import beats, gets, roughly, told
 from landscape.figures.bands import banded
 from landscape.figures.board import Fact
 from landscape.figures.panels import BLUE, GREEN, INK, ORANGE, PURPLE, line, shares, spanning
@@ -30,7 +30,10 @@ from landscape.optim.schedules import Schedule
 from landscape.settings import Floats, Setting, seeded
 
 TESTED = 512
+GAP = 0.03
+"""In accuracy, from which these experiments speak of a real difference."""
 SIZES = (2, 8, 32)
+AVERAGED = BLUE.named("σ (lecture)"), GREEN.named("variance (PyTorch)")
 LOOKS = {"batch": BLUE, "layer": ORANGE, "group": GREEN, "instance": PURPLE}
 
 
@@ -75,8 +78,8 @@ def running_averages(ask: Ask, batch: int, rate: float, leftover: float) -> Find
     net, data = relu(32, 2, norm="batch"), digits(1280 + int(leftover))
     own = recipe(ask, net, GD(rate), batch, 1500, data=data, intervals=10, stops=(10, 25, 60))
     arms = [
-        Arm(look.named(title), replace(own, convention=name))
-        for (name, title), look in zip(CONVENTIONS.items(), (BLUE, GREEN), strict=True)
+        Arm(look, replace(own, convention=name))
+        for name, look in zip(CONVENTIONS, AVERAGED, strict=True)
     ]
     for done in paired(ask, arms, _modes):
         tested = lab.by_update("Test accuracy", {a: v[:, 0] for a, v in done.items()}, shares())
@@ -93,11 +96,14 @@ def running_averages(ask: Ask, batch: int, rate: float, leftover: float) -> Find
     lecture, pytorch = (found[:, :, -1] for found in done.values())
     values = {"lecture": lecture[:, 0], "pytorch": pytorch[:, 0], "training mode": mixed[:, -1]}
     caution = trained(lab.on_seeds(ask, own)[0]).caution
-    gap = any(beats(values[n], mixed[:, -1]) or beats(mixed[:, -1], values[n]) for n in CONVENTIONS)
+    gap = any(
+        beats(values[n], mixed[:, -1], GAP) or beats(mixed[:, -1], values[n], GAP)
+        for n in CONVENTIONS
+    )
     yield Finding(
         f"In test mode the net {gets(lecture[:, 0])} by averaging σ, and {told(pytorch[:, 0])} by "
         f"averaging the variance. In training mode it {gets(mixed[:, -1])}. "
-        + (caution or ("The modes differ." if gap else "The modes agree.")),
+        + (caution or ("The modes differ." if gap else "The modes are close.")),
         panels,
         f"Training mode deals {TESTED} test digits into batches, each with its own μ and σ. True σ "
         f"is over all training rows. {lab.describe(ask, own)}",
@@ -111,7 +117,7 @@ def running_averages(ask: Ask, batch: int, rate: float, leftover: float) -> Find
 
 @experiment(
     "Norms against batch size",
-    "Only BatchNorm depends on the batch. In a CNN it also has every position to average over.",
+    "Only BatchNorm takes its statistics from the batch. In a CNN it has every position too.",
     {"Control: a CNN": {"model": "cnn"}},
     model=Options("model", "mlp", {"mlp": "MLP", "cnn": "CNN"}),
     rate=factor("Adam's rate η", 0.02, 0.001, 0.1),
@@ -134,15 +140,16 @@ def norm_family(ask: Ask, model: str, rate: float) -> Findings:
     def conclude(found: Values) -> str:
         table = np.array(list(found.values()))
         normed, others = table[0], table[1:]
-        suffers = [name for name, v in found.items() if beats(v[:, -1], v[:, 0], 0.03)]
-        verdict = f"The small batch costs {listed(suffers)} over three points."
+        behind = all(beats(other[:, 0], normed[:, 0], GAP) for other in others)
         return (
             f"At B = 2, BatchNorm {gets(normed[:, 0])} and the others {told(others[..., 0])}. "
-            f"At B = 32 it {gets(normed[:, -1])}, and they {told(others[..., -1])}. "
-        ) + (verdict if suffers else "No norm clearly loses three points to the small batch.")
+            f"At B = 32 it {gets(normed[:, -1])}, and they {told(others[..., -1])}. At the small "
+            f"batch, BatchNorm is {'well behind' if behind else 'not clearly behind them all'}."
+        )
 
     caption = (
-        f"{arms[0].recipe.net.describe(64, 10)}, and its twins; three epochs with η falling to 0. "
+        f"{arms[0].recipe.net.describe(64, 10)}, and its twins. Each trains for three epochs, "
+        "with η falling to 0, so a larger batch makes fewer updates. "
         + "An MLP's units have no positions, so it has no InstanceNorm. " * (model == "mlp")
         + lab.bands_of(ask)
     )

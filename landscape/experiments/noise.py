@@ -107,6 +107,7 @@ def batch(ask: Ask, batch: int, rate: float, updates: int) -> Findings:
         else "With all rows in the batch, an epoch is one update. Every update sees the same "
         "surface and the full gradient, so there is no noise."
     )
+    epochs = own.marks.clip(max=updates - 1) // per_epoch + 1
     loss = {arm: surface.derivatives(paths).loss for arm, paths in done.items()}
     yield Finding(
         headline,
@@ -117,7 +118,7 @@ def batch(ask: Ask, batch: int, rate: float, updates: int) -> Findings:
             _cloud_panel(full, taken, cloud),
         ],
         marks=own.marks.astype(float),
-        counters=[f"update {t} / {updates} · epoch {t // per_epoch + 1}" for t in own.marks],
+        counters=[f"update {t} / {updates} · epoch {epochs[t]}" for t in own.marks],
         scenery=Scenery(
             surface,
             ("w", "b"),
@@ -151,7 +152,7 @@ def _fit_panel(data: Dataset, path: Floats, dealt: list[Whole]) -> Panel:
         line(ends, path[:, :1] * ends + path[:, 1:], INK),
     ]
     sizes = [plural(len(rows), "row") for rows in dealt]
-    return Panel("Batch", Axis(ends[0], ends[1], False), Axis(-0.2, 2.8, False), marks, aside=sizes)
+    return Panel("Batch", Axis(ends[0], ends[1], False), Axis(-0.2, 2.8, False), marks, "x", sizes)
 
 
 def _cloud_panel(full: Floats, taken: Floats, cloud: Floats) -> Panel:
@@ -165,7 +166,7 @@ def _cloud_panel(full: Floats, taken: Floats, cloud: Floats) -> Panel:
     ]
     # A few batches at the start would otherwise decide the scale for the whole run.
     axis = spanning([np.quantile(cloud, [0.002, 0.998]), full, [0]])
-    return Panel("Gradients", axis, axis, marks)
+    return Panel("Gradients", axis, axis, marks, "∂L/∂w across, ∂L/∂b up")
 
 
 @experiment(

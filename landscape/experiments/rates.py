@@ -160,6 +160,8 @@ def warm_up(ask: Ask, rate: float, warmup: int) -> Findings:
         line(np.arange(301), rate * factors_of(arm.recipe.schedule, 300), arm.look)
         for arm in (arms[0]._replace(look=plain.named("Adam, RAdam")), arms[2])
     ]
-    side = [Panel("Rate η", until(300), spanning([[rate]], zero=True), rates, "update")]
+    side = [Panel("Scheduled η", until(300), spanning([[rate]], zero=True), rates, "update")]
     for found in compared(ask, arms, conclude):
-        yield replace(found, side=side)
+        caption = "RAdam also shrinks its own first steps, which the schedule does not show. "
+        caption += found.caption
+        yield replace(found, side=side, caption=caption)

@@ -199,7 +199,15 @@ def rescaling(ask: Ask, scale: float, activation: str) -> Findings:
             lab.marked(Panel("λ max", across, spanning([sharpness], True), sharp, "α"), scale),
             lab.marked(lab.accuracy_by_place(finals, across, "α"), scale),
         ],
-        lab.describe(ask, own),
-        [Panel("Loss", Axis(-0.5, 0.5, False), height, cuts, "along ±u of λ max, averaged")],
+        f"{lab.describe(ask, own)} The cut averages both ways along its direction.",
+        [
+            Panel(
+                "Loss",
+                Axis(-0.5, 0.5, False),
+                height,
+                cuts,
+                "distance along the sharpest direction",
+            )
+        ],
         values={"α": np.array(scales, float), "accuracy": accuracy, "λ max": sharpness},
     )

@@ -103,7 +103,7 @@ def shifts(ask: Ask, shift: int, show: str) -> Findings:
         + f" {verdict}"
         * (shift > 0 and beats(pooled, flat)),
         [*pictures, panel],
-        f"The numbers count each net's parameters. {note} {lab.bands_of(ask)}",
-        facts=[Fact(a.look.label, f"{a.recipe.size:,}", a.look) for a in arms],
+        f"{note} {lab.bands_of(ask)}",
+        facts=[Fact(a.look.label, f"{a.recipe.size:,} params", a.look) for a in arms],
         values={arm.look.label: found for arm, found in done.items()},
     )

@@ -75,8 +75,8 @@ def layers(ask: Ask, init: str, activation: str, depth: int, std: float) -> Find
         f"Gradients are by each unit's input, and those of exactly 0 are left out. {bands_of(ask)}",
         [scale("Activation std", *names[::2], BLUE), scale("Gradient std", *names[1::2], ORANGE)],
         [
-            Fact("saturated, last", told(values["saturated"][:, -1])),
-            Fact("dead, last", told(values["dead"][:, -1])),
+            Fact("last layer: saturated", told(values["saturated"][:, -1])),
+            Fact("last layer: dead", told(values["dead"][:, -1])),
         ],
         values=values,
     )
@@ -99,6 +99,8 @@ def _conclusion(values: Values) -> str:
 
     saturated = float(np.median(values["saturated"][:, -1]))
     text = f"Activations {trend(growth, 'collapse', 'explode')}"
+    if 0.1 <= growth <= 10 and np.median(forward[:, -1]) < 0.02:
+        text = "Activations hardly vary in any layer"
     text += f", but {percent(saturated)} are saturated" * (saturated > 0.3)
     return (
         f"{text}: the last layer's std is {roughly(forward[:, -1])}. Going back, gradients "

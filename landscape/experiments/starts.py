@@ -26,7 +26,7 @@ from landscape.figures.panels import (
     PURPLE,
     Look,
 )
-from landscape.networks.model import ACTIVATIONS, MLP
+from landscape.networks.model import ACTIVATIONS, INITS, MLP
 from landscape.optim.rules import GD
 from landscape.words import plural
 
@@ -37,7 +37,7 @@ from landscape.words import plural
     {"Control: one hidden layer": {"depth": 1}, "tanh": {"activation": "tanh"}},
     activation=ACTIVATION,
     depth=Options.among("layers", 8, 1, 3, 8),
-    std=STD,
+    std=replace(STD, label="the fixed std"),
     rate=factor("rate η", 0.03, 0.001, 1),
 )
 def initial_weights(ask: Ask, activation: str, depth: int, std: float, rate: float) -> Findings:
@@ -53,7 +53,7 @@ def initial_weights(ask: Ask, activation: str, depth: int, std: float, rate: flo
 
     def conclude(found: Values) -> str:
         best = max(found, key=lambda name: float(typical(found[name])))
-        stuck = [name for name, values in found.items() if not (values > 0.2).any()]
+        stuck = [name for name, values in found.items() if (values <= 0.2).all()]
         text = f"With {plural(depth, ACTIVATIONS[activation].label + ' layer')}, "
         if len(stuck) == len(found):
             return f"{text}no start gets beyond 20% at this rate."
@@ -61,7 +61,9 @@ def initial_weights(ask: Ask, activation: str, depth: int, std: float, rate: flo
         text += listed([f"{best} {gets(found[best])}", *rest])
         return f"{text}. From {listed(stuck)}, no seed gets beyond 20%." if stuck else f"{text}."
 
-    yield from compared(ask, arms, conclude)
+    for found in compared(ask, arms, conclude):
+        names = "; ".join(INITS[name].label for name in ("xavier", "glorot", "he"))
+        yield replace(found, caption=f"{names}. {found.caption}")
 
 
 @experiment(
@@ -85,12 +87,16 @@ def depth(ask: Ask, init: str, rate: float) -> Findings:
         low, high = (
             np.array([scores(own)[LOSS, -1] for own in on_seeds(ask, a.recipe)]) for a in arms
         )
-        behind = "The deep net fails to train" if fails(deep) else "The deep net is behind"
-        behind += ". Its training loss is higher too, so this is no overfitting" * bool(
-            (high > low).all()
-        )
         text = f"With 3 layers the net {gets(shallow)}, and with 20 it {gets(deep)}. "
-        return text + either(shallow, deep, f"{behind}.", "The deep net is ahead.")
+        if fails(shallow):
+            return f"{text}At this rate even the shallow net fails to train."
+        behind = "The deep net does learn, though it stays behind."
+        if fails(deep):
+            behind = "The deep net fails to train."
+            behind += " Its training loss is higher too, so this is no overfitting." * bool(
+                (high > low).all()
+            )
+        return text + either(shallow, deep, behind, "The deep net is ahead.")
 
     caption = f"ReLU layers of 48, on {describe(ask, arms[0].recipe, net=False)}"
     for found in compared(ask, arms, conclude):

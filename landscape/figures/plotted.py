@@ -101,7 +101,11 @@ def _heatmaps(cells: Cells, panel: Panel) -> list[go.Heatmap]:
     style = {"zmin": 0, "zmax": cells.scales[-1], "showscale": False, "hoverinfo": "skip"}
     if cells.kind == "colors":
         used, places = np.unique(values, return_inverse=True)
-        parts = np.stack(np.unravel_index(used.astype(int) % LEVELS**3, (LEVELS,) * 3), 1) * 255 // (LEVELS - 1)
+        parts = (
+            np.stack(np.unravel_index(used.astype(int) % LEVELS**3, (LEVELS,) * 3), 1)
+            * 255
+            // (LEVELS - 1)
+        )
         scale = ["rgb({},{},{})".format(*part) for part in parts]
         return [go.Heatmap(x=x, y=y, z=places, colorscale=scale, **style | {"zmax": len(used) - 1})]
     return [

@@ -133,7 +133,7 @@ class Network:
     @property
     def wording(self) -> tuple[str, str]:
         """Its name, and what its widths count."""
-        return "MLP", ""
+        return "MLP", " units"
 
     def describe(self, inputs: int, outputs: int) -> str:
         (name, units), size = self.wording, plural(self.size(inputs, outputs), "parameter")

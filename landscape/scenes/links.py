@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from typing import Any
-from urllib.parse import urlencode
+from urllib.parse import parse_qsl, urlencode
 
 from landscape.errors import InputError
 from landscape.optim.base import RULES
@@ -20,6 +20,16 @@ _FIRST = ("formula", "window", "schedule.kind")
 def write_link(scene: BaseScene) -> str:
     data = dict.fromkeys(("version", scene.SUBJECT)) | scene.model_dump(exclude_none=True)
     return urlencode(list(_fields("", data)), safe=",")
+
+
+def brief_link(scene: BaseScene, shelf: Shelf[Any]) -> str:
+    """Without the fields that reading fills in alike. It is for now, and not for keeping."""
+    fields = dict(parse_qsl(write_link(scene), keep_blank_values=True))
+    for path in [path for path in fields if path != scene.SUBJECT]:
+        fewer = {name: text for name, text in fields.items() if name != path}
+        fields = fewer if read_link(fewer, shelf) == (scene, []) else fields
+    rules = {path: text for path, text in fields.items() if not path.endswith(".rule")}
+    return urlencode(rules if read_link(rules, shelf) == (scene, []) else fields, safe=",")
 
 
 def read_link(

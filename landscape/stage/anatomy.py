@@ -58,6 +58,7 @@ def dissect(scene: Scene) -> Data:
     way_out = None if at.way_out is None else float(np.degrees(np.arctan2(*at.way_out[::-1])))
     return {
         **_numbers(at),
+        "kind": at.kind,
         "verdict": (at.on_curve and ON_CURVE.get(at.kind)) or VERDICTS[at.kind],
         "alongCut": _along(at, direction),
         "wayOut": way_out and round(way_out, 9),

@@ -7,7 +7,7 @@ import numpy as np
 
 from landscape.errors import InputError
 from landscape.maps.ends import locate
-from landscape.optim.base import RULES, SYMBOLS, Optimizer
+from landscape.optim.base import RULES, SYMBOLS, Convention, Optimizer
 from landscape.optim.schedules import SCHEDULES, WARMUP
 from landscape.scenes.links import write_link
 from landscape.scenes.parts import MOST_RUNS, RATE, RATE_SCALE, RaceScene
@@ -47,7 +47,7 @@ def _content(scene: Scene, page: Page, inner: bool) -> Data:
     try:
         if page == "saddles":
             return {"anatomy": anatomy.dissect(scene)}
-        runs = [_run(scene, i, run, inner) for i, run in scene.race().items()]
+        runs = [run_data(i, run, scene.convention, inner) for i, run in scene.race().items()]
         return {"runs": runs, "swarm": _swarm(scene), "factors": _factors(scene)}
     except InputError as error:
         # The scene is sound, but its point has been put where the loss is not defined.
@@ -97,16 +97,17 @@ def _sliders(scene: Scene, page: Page) -> dict[str, Setting]:
     return sliders
 
 
-def _run(scene: Scene, index: int, run: Run, inner: bool) -> Data:
+def run_data(index: int, run: Run, convention: Convention, inner: bool) -> Data:
     seen = run.gradient + run.noise
     return {
         "index": index,
         "kind": run.outcome.kind,
         "verdict": run.outcome.text,
         "divergedAt": run.outcome.step if run.outcome.kind == "diverged" else None,
+        "arrivedAt": run.outcome.step if run.outcome.kind == "minimum" else None,
         "ending": run.outcome.text.split()[0].lower(),
         "lr": run.optimizer.lr,
-        "epsilon": run.optimizer.epsilon(scene.convention),
+        "epsilon": run.optimizer.epsilon(convention),
         "path": run.path,
         "loss": run.loss,
         "slope": length(run.gradient),

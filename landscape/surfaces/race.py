@@ -37,6 +37,7 @@ class Run:
     state: dict[str, Floats]
     """What that update computed: the fields of `State` that the rule has."""
     outcome: Outcome
+    surface: Surface
 
 
 def race(
@@ -62,7 +63,9 @@ def race(
     records = [_record(surface, rule, origin, conditions) for rule in rules]
     journeys = [_finite_part(*both, conditions) for both in zip(rules, records, strict=True)]
     outcomes = judge(surface, journeys)
-    return [_run(*each, conditions) for each in zip(records, journeys, outcomes, strict=True)]
+    return [
+        _run(surface, *each, conditions) for each in zip(records, journeys, outcomes, strict=True)
+    ]
 
 
 def _compile_together(
@@ -95,7 +98,9 @@ def _finite_part(rule: Optimizer, record: Record, conditions: Conditions) -> Jou
     return journey._replace(broke="nan" if np.isnan(loss[count]) else "inf")
 
 
-def _run(record: Record, journey: Journey, outcome: Outcome, conditions: Conditions) -> Run:
+def _run(
+    surface: Surface, record: Record, journey: Journey, outcome: Outcome, conditions: Conditions
+) -> Run:
     rule, kept = journey.optimizer, slice(len(journey.path))
     return Run(
         rule,
@@ -107,4 +112,5 @@ def _run(record: Record, journey: Journey, outcome: Outcome, conditions: Conditi
         record.step[kept],
         {name: getattr(record.state, name)[kept] for name in rule.shows},
         outcome,
+        surface,
     )

@@ -13,6 +13,9 @@ from landscape.ui.widgets import choice, key, toggle
 
 Mine = TypeVar("Mine", bound=Desk[Any])
 
+SCREEN = ("mode", "controls")
+"""The fields of a link that the stage reads for itself, in static/screen.js."""
+
 
 def sit_at(kind: type[Mine], page: str) -> Mine:
     """This visitor's desk of that kind, with their edits applied.
@@ -21,7 +24,9 @@ def sit_at(kind: type[Mine], page: str) -> Mine:
     """
     desks = st.session_state.setdefault("desks", {})
     if kind.__name__ not in desks:
-        desks[kind.__name__] = kind.from_link({} if desks else st.query_params.to_dict(), page)
+        query = {} if desks else st.query_params.to_dict()
+        fields = {name: text for name, text in query.items() if name not in SCREEN}
+        desks[kind.__name__] = kind.from_link(fields, page)
     desk: Mine = desks[kind.__name__]
     # What the last page's stage sent as it was left is meant for that page's desk.
     stage.take_edits(st.session_state.get("desk", desk))

@@ -3,6 +3,7 @@
 import contextlib
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Generic, Self
+from uuid import uuid4
 
 from pydantic import BaseModel, Field, ValidationError
 
@@ -43,6 +44,9 @@ class Desk(Generic[Kind]):
     acknowledged: tuple[str, int] = ("", 0)
     widgets: dict[str, tuple[str, Any]] = field(default_factory=dict)
     """Each sidebar widget's current key, and the value it last showed."""
+    token: str = field(default_factory=lambda: uuid4().hex)
+    sent: int = 0
+    """With `token`, numbers the payloads, so that the stage can drop one that comes late."""
     watcher: Watcher = field(default_factory=Watcher)
 
     @classmethod

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from html import escape
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import streamlit as st
 
@@ -19,18 +19,26 @@ from landscape.ui.widgets import choice, key
 class ExperimentDesk(Desk[ExperimentScene]):
     shelf: ClassVar = TRIALS
 
-    left: dict[str, ExperimentScene] = field(default_factory=dict)
-    """How each page was when the visitor left it."""
+    left: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """Each experiment's settings as the visitor left them, the latest last."""
+
+    def load(self, preset: str) -> None:
+        """The seeds and the convention belong to the sidebar, and stay."""
+        self.left.pop(self.scene.experiment, None)
+        self.left[self.scene.experiment] = self.scene.settings
+        self.scene = self.scene.edited("experiment", preset).edited(
+            "settings", self.left.get(preset, {})
+        )
+        self.take += 1
 
     def enter(self, page: str) -> None:
         home = self.shelf[self.scene.experiment].page
         if home == page:
             return
-        if not self.left and not self.take and not self.unchosen and not self.widgets:
+        if not (self.sent or self.take or self.unchosen):
             self.notice = f"That link's experiment waits on the {home.title()} page."
-        self.left[home] = self.scene
-        self.load(PAGES[page][0].name)
-        self.scene = self.left.get(page, self.scene)
+        visited = [name for name in self.left if self.shelf[name].page == page]
+        self.load(visited[-1] if visited else PAGES[page][0].name)
 
 
 def show(page: str) -> None:
@@ -51,4 +59,4 @@ def show(page: str) -> None:
     with st.container(key="heading", gap=None):
         title, about = escape(chosen.title), escape(chosen.about)
         st.html(f'<p><strong>{title}</strong></p><p class="about">{about}</p>')
-    stage.draw_board(desk, page)
+    stage.draw(desk, page)

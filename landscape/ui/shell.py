@@ -1,19 +1,28 @@
 """What every page shares."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import streamlit as st
 
 
-def run(scripts: Mapping[str, Path]) -> None:
-    """Runs the page that the address asks for. `scripts` are by title, the opening page first."""
+def run(folder: Path, groups: Mapping[str, Sequence[str]], opening: str) -> None:
+    """Runs the page that the address asks for. A page's script is named for its title."""
     st.set_page_config("Landscape", "🏔️", layout="wide", initial_sidebar_state=256)
     st.html(Path(__file__).with_name("shell.css"))
-    pages = [st.Page(script, title=title) for title, script in scripts.items()]
-    current = st.navigation(pages, position="hidden")
-    with st.sidebar.container(key="pages", horizontal=True, gap=None):
-        for page in pages:
-            with st.container(key="here" if page is current else None, width="content"):
-                st.page_link(page)
+    pages = {
+        title: st.Page(folder / f"{title.lower()}.py", title=title, default=title == opening)
+        for titles in groups.values()
+        for title in titles
+    }
+    current = st.navigation(list(pages.values()), position="hidden")
+    with st.sidebar.container(key="pages", gap=None):
+        for group, titles in groups.items():
+            st.caption(group)
+            with st.container(horizontal=True, gap=None, wrap=False):
+                for title in titles:
+                    with st.container(
+                        key="here" if pages[title] is current else None, width="content"
+                    ):
+                        st.page_link(pages[title], label=title.replace("Lecture", "My lecture"))
     current.run()

@@ -1,22 +1,28 @@
 """Mounts the player as a Streamlit component."""
 
 import json
+from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
 
 from landscape.jobs import finished
+from landscape.scenes.files import Exhibit
 from landscape.scenes.network import Upload
-from landscape.scenes.scene import Page, Scene
-from landscape.stage import assets, payload
+from landscape.stage import assets
 from landscape.stage.boards import pages
+from landscape.stage.exhibits import content_of
 from landscape.stage.terrain import Data
 from landscape.stage.wire import pack
+from landscape.ui import share
 from landscape.ui.desk import Desk
 
 KEY = "stage"
 QUICK = 0.25
 """Seconds for which work may run before the page shows that it is waiting."""
+
+Slide = Callable[[Data], Data]
+"""Gives the slide that goes with a payload."""
 
 
 def take_edits(desk: Desk[Any]) -> None:
@@ -24,16 +30,15 @@ def take_edits(desk: Desk[Any]) -> None:
         desk.receive(patches)
 
 
-def draw(desk: Desk[Scene], page: Page) -> None:
-    _mount(desk, page, payload.result(desk.scene, page) | payload.fixtures(desk.scene, page))
-
-
-def draw_board(desk: Desk[Any], page: str, upload: Upload = None) -> None:
-    """Shows what the page's job has so far, and its progress. Any edit cuts the wait short."""
+def draw(desk: Desk[Any], page: str, upload: Upload = None, slide: Slide | None = None) -> None:
+    """Shows what a board's job has so far, and its progress. Any edit cuts the wait short."""
+    if page not in pages.PAGES:
+        _mount(desk, page, content_of(Exhibit(page, desk.scene)), upload, slide)
+        return
     job = pages.watch(desk.watcher, page, desk.scene, upload)
     done, shown = finished(job, QUICK), job.latest
     content = pages.result(page, desk.scene, shown, not done, preview=False)
-    _mount(desk, page, content | pages.fixtures(page))
+    _mount(desk, page, content | pages.fixtures(page), upload, slide)
     if not done:
         bar = st.container(key="progress").empty()
         while not finished(job, 0) and job.latest is shown:
@@ -43,14 +48,17 @@ def draw_board(desk: Desk[Any], page: str, upload: Upload = None) -> None:
         st.rerun()
 
 
-def _mount(desk: Desk[Any], page: str, content: Data) -> None:
+def _mount(desk: Desk[Any], page: str, content: Data, upload: Upload, slide: Slide | None) -> None:
     base_path = st.get_option("server.baseUrlPath")
+    desk.sent += 1
     host = {
         "name": page,
         "acknowledged": desk.acknowledged,
         "notice": desk.notice,
         "take": desk.take,
+        "serial": (desk.token, desk.sent),
         "socket": assets.socket_path(base_path),
+        "qr": assets.code_path(base_path),
     }
     # Inline code runs from a blob address, against which no path resolves.
     script = f"""
@@ -63,5 +71,9 @@ def _mount(desk: Desk[Any], page: str, content: Data) -> None:
         css=assets.styles(),
         isolate_styles=False,
     )
-    component(key=KEY, data=pack({**content, "page": host}), on_patches_change=lambda: None)
+    message = content | {"page": host} | ({"slide": slide(content)} if slide else {})
+    component(key=KEY, data=pack(message), on_patches_change=lambda: None)
     desk.notice = ""
+    if not slide:
+        with st.container(key="sharing", width="content"):
+            share.controls(desk, page, upload, pages.refusal(content))

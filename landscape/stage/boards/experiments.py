@@ -13,7 +13,7 @@ from landscape.settings import Setting
 def boards(scene: ExperimentScene, _: object) -> Iterator[Board]:
     asked = scene.experiment, scene.settings, scene.seed, scene.seeds, scene.convention
     for found in findings(*asked):
-        yield controlled(scene, replace(found, values={}))
+        yield controlled(scene, found)
 
 
 def controlled(scene: ExperimentScene, board: Board) -> Board:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 from uuid import uuid4
 
@@ -62,20 +63,26 @@ PAGES = {
 
 def watch(watcher: Watcher, page: str, scene: BaseScene, upload: Upload = None) -> Job:
     """Starts the page's work, or joins it. An upload is part of the key, so it is never shared."""
-
-    def work() -> Iterator[Data]:
-        try:
-            # Overflow is how a run diverges, and that is a result.
-            with np.errstate(all="ignore"):
-                yield from map(_content, PAGES[page].boards(scene, upload))
-        except InputError as error:
-            refusal = replace(PAGES[page].blank(scene), headline=sentence(str(error)))
-            yield _content(refusal) | {"refused": True}
-
-    return watcher.watch((page, scene.model_dump_json(exclude={"view"}), upload), work)
+    key = page, scene.model_dump_json(exclude={"view"}), upload
+    return watcher.watch(key, partial(contents, page, scene, upload))
 
 
-def _content(board: Board) -> Data:
+def contents(page: str, scene: BaseScene, upload: Upload) -> Iterator[Data]:
+    try:
+        # Overflow is how a run diverges, and that is a result.
+        with np.errstate(all="ignore"):
+            yield from map(content, PAGES[page].boards(scene, upload))
+    except InputError as error:
+        refused = replace(PAGES[page].blank(scene), headline=sentence(str(error)))
+        yield content(refused) | {"refused": True}
+
+
+def refusal(shown: Data) -> str:
+    """Why a payload of any page has no result, if it has none."""
+    return shown["board"].headline if shown.get("refused") else shown.get("warning", "")
+
+
+def content(board: Board) -> Data:
     if scenery := board.scenery:
         guests = [path.look for path in scenery.paths]
         board = replace(board, scenery=None, guests=guests, extra=scenery_data(scenery))
@@ -85,7 +92,7 @@ def _content(board: Board) -> Data:
 
 def result(page: str, scene: BaseScene, latest: Data | None, pending: bool, preview: bool) -> Data:
     """Until there is a board, the player keeps its last one, dimmed, if that is on this subject."""
-    latest = latest or {"blank": _content(PAGES[page].blank(scene))}
+    latest = latest or {"blank": content(PAGES[page].blank(scene))}
     # Plotly's figures follow on release, as they do for a surface.
     figures = None if preview or "figures" not in latest else latest["figures"]()
     known = {"scene": scene.model_dump(), "link": write_link(scene), "pending": pending}

@@ -11,18 +11,21 @@ from landscape.surfaces.surface import Surface
 
 def scenery_data(scenery: Scenery) -> Data:
     surface, axes, paths, frames = scenery
-    key, runs = surface.remember(_key), []
+    runs = []
     for index, (_, points) in enumerate(paths):
         kept = points[np.isfinite(points).all(axis=1)]
         ended = None if len(kept) == len(points) else len(kept) - 1
         path = {"path": kept, "loss": surface.derivatives(kept).loss}
         runs.append({"index": index, **path, "divergedAt": ended, "ending": "diverged"})
+    return still_data(surface, axes) | {"runs": runs, "frames": frames}
+
+
+def still_data(surface: Surface, axes: tuple[str, str]) -> Data:
+    key = surface.remember(_key)
     return {
         "terrain": marked(surface, axes, log=True) | {"key": key, "shape": key, "overlays": []},
         # Plotly's figures take longer than all the rest, and a preview does without them.
         "figures": lambda: {"shape": key, **drawn(surface, axes, log=True)},
-        "runs": runs,
-        "frames": frames,
     }
 
 

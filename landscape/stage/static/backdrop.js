@@ -1,5 +1,5 @@
 // Plotly's part of the picture: the contours, the 3D surface and the axes.
-import { h } from "./dom.js";
+import { h, zoom } from "./dom.js";
 import { css, shade } from "./theme.js";
 
 /** @type {Promise<any> | undefined} */
@@ -8,6 +8,8 @@ let loading;
 /** Streamlit's own copy also sets window.Plotly, so ours is taken the moment it has run. */
 function loadPlotly() {
   loading ??= new Promise((resolve) => {
+    // An exported file brings its own.
+    if (import.meta.url.startsWith("data:")) return resolve(Reflect.get(window, "Plotly"));
     const src = new URL("plotly.min.js", import.meta.url).href;
     document.head.append(
       h("script", { src, onload: () => resolve(Reflect.get(window, "Plotly")) }),
@@ -108,7 +110,7 @@ function dressed({ data: [trace], layout }, view, [width, height], theme) {
   const config = {
     displayModeBar: false,
     showSendToCloud: false,
-    plotGlPixelRatio: devicePixelRatio,
+    plotGlPixelRatio: devicePixelRatio * zoom(),
   };
   return { data: [trace], layout, config };
 }

@@ -1,17 +1,13 @@
 // A page that the server describes as a board: see landscape/figures/board.py.
 import { Chooser } from "./chooser.js";
 import { changes, h, write } from "./dom.js";
+import { Knobs, valueAt } from "./knobs.js";
 import { keyOf, Panels } from "./panels.js";
 import { Roster } from "./roster.js";
 import { worn } from "./series.js";
-import { Sliders } from "./sliders.js";
 
 /** How long the playhead must rest before its place is committed. */
 const REST_MS = 400;
-
-/** @type {(scene: Scene, path: string) => unknown} */
-const valueAt = (scene, path) =>
-  path.split(".").reduce((part, key) => part?.[key], /** @type {any} */ (scene));
 
 /** @implements {Side} */
 export class BoardSide {
@@ -20,15 +16,10 @@ export class BoardSide {
   headline = h("p", { class: "headline", role: "status" });
   caption = h("p", { class: "caption" });
   facts = h("dl", { class: "facts" });
-  choices = h("div", { class: "choices" });
-  actions = h("div", { class: "actions" });
-  /** @type {{choice: Choice, select: HTMLSelectElement}[]} */
-  selects = [];
-  changed = { board: changes(), choices: changes(), actions: changes() };
+  changed = changes();
   /** The frame that the scene was last told of, or that it told the playhead of. */
   followed = -1;
   resting = 0;
-  update = 0;
 
   /**
    * @param {Editor} editor
@@ -43,7 +34,7 @@ export class BoardSide {
     this.timeline = timeline;
     this.roster = runs === "rows" ? new Roster(editor, fixtures, redraw) : null;
     this.chooser = runs === "chooser" ? new Chooser(editor, fixtures.rules) : null;
-    this.sliders = new Sliders(editor);
+    this.knobs = new Knobs(editor);
     this.large = new Panels(redraw);
     this.small = new Panels(redraw);
     const [path, label, options] = tabs ?? ["", "", []];
@@ -55,9 +46,9 @@ export class BoardSide {
     this.lead = h("div", {}, ...(tabs ? [strip] : []), this.headline);
     this.main = h("div", { class: "board" }, this.large.element);
     const runControls = this.roster?.elements ?? (this.chooser ? [this.chooser.element] : []);
-    const controls = runs
-      ? [...runControls, this.sliders.element, this.choices, this.actions]
-      : [this.actions, this.choices, this.sliders.element];
+    const { sliders, choices, actions } = this.knobs;
+    const knobs = [sliders.element, choices, actions];
+    const controls = runs ? [...runControls, ...knobs] : knobs.reverse();
     this.element = h(
       "div",
       { class: runs ? "side" : "side trial" },
@@ -77,19 +68,9 @@ export class BoardSide {
     const on = (scene.runs ?? []).flatMap((run, i) => (run.on ? [i] : []));
     const focus = on.includes(scene.focus) ? scene.focus : (on[0] ?? null);
     this.chooser?.show({ ...result, scene, focus, sliders: {} }, edited, this.fixtures.mostRuns);
-    this.sliders.show(result.sliders);
+    this.knobs.show(result.sliders, board?.choices ?? [], board?.actions ?? []);
     if (!board) return;
-    if (this.changed.board(board, theme)) this.#describe(board, result.refused, theme);
-    for (const { choice, select } of this.selects) {
-      const chosen = choice[2].findIndex(([value]) => value === valueAt(scene, choice[0]));
-      select.selectedIndex = Math.max(chosen, 0);
-    }
-    board.actions.forEach(([, edits, playhead], i) => {
-      const held = Object.entries(edits).every(
-        ([path, value]) => JSON.stringify(valueAt(scene, path)) === JSON.stringify(value),
-      );
-      this.actions.children[i].ariaPressed = playhead ? null : String(held);
-    });
+    if (this.changed(board, theme)) this.#describe(board, result.refused, theme);
     const [path, frame] = board.playhead ?? [];
     if (!path) this.followed = -1;
     else if (
@@ -103,7 +84,6 @@ export class BoardSide {
 
   /** @type {(board: Board, refused: boolean | undefined, theme: Theme) => void} */
   #describe(board, refused, theme) {
-    const { editor } = this;
     write(this.headline, board.headline);
     this.headline.classList.toggle("refused", Boolean(refused));
     // Panels that are each about one run share a key.
@@ -115,35 +95,6 @@ export class BoardSide {
         return h("div", { style }, h("dt", {}, label), h("dd", {}, value));
       }),
     );
-    // Rebuilding a control takes the focus from it, so that waits for a real change.
-    if (this.changed.choices(JSON.stringify(board.choices))) {
-      this.selects = board.choices.map((choice) => {
-        const [path, , options] = choice;
-        const onchange = () => editor.commit(path, options[select.selectedIndex][0]);
-        const select = h(
-          "select",
-          { onchange },
-          ...options.map(([, text]) => h("option", {}, text)),
-        );
-        return { choice, select };
-      });
-      this.choices.replaceChildren(
-        ...this.selects.map(({ choice, select }) =>
-          h("label", {}, h("span", {}, choice[1]), select),
-        ),
-      );
-    }
-    if (this.changed.actions(board.actions.length)) {
-      this.actions.replaceChildren(...board.actions.map(() => h("button")));
-    }
-    board.actions.forEach(([label, edits, playhead], i) => {
-      const button = /** @type {HTMLElement} */ (this.actions.children[i]);
-      write(button, label);
-      button.onclick = () => {
-        const all = playhead ? { ...edits, [playhead]: this.update } : edits;
-        for (const [path, value] of Object.entries(all)) editor.commit(path, value);
-      };
-    });
   }
 
   /** @type {Side["draw"]} */
@@ -152,16 +103,16 @@ export class BoardSide {
     const frame = Math.floor(time);
     this.roster?.showRuns(result, frame);
     if (!board) return;
-    this.update = board.marks?.[frame] ?? Number.POSITIVE_INFINITY;
-    this.large.draw(board.main, theme, frame, this.update);
-    this.small.draw(board.side, theme, frame, this.update);
+    this.knobs.update = board.marks?.[frame] ?? Number.POSITIVE_INFINITY;
+    this.large.draw(board.main, theme, frame, this.knobs.update);
+    this.small.draw(board.side, theme, frame, this.knobs.update);
     if (board.playhead && frame !== this.followed) this.#follow(board.playhead[0], frame);
   }
 
   /** @type {(path: string, frame: number) => void} */
   #follow(path, frame) {
     this.followed = frame;
-    this.editor.preview(path, frame === this.timeline.steps ? null : this.update);
+    this.editor.preview(path, frame === this.timeline.steps ? null : this.knobs.update);
     clearTimeout(this.resting);
     const rest = () => {
       this.resting = this.timeline.playing ? window.setTimeout(rest, REST_MS) : 0;

@@ -41,13 +41,25 @@ export function write(element, text) {
   if (element.textContent !== text) element.textContent = text;
 }
 
+/** How much the stage is enlarged for a hall. Layout sizes leave that out, and pointers do not. */
+export const zoom = () => Number(document.body.style.getPropertyValue("--zoom")) || 1;
+
+/**
+ * Where a pointer is on an element, in the element's own pixels.
+ * @type {(element: Element, event: MouseEvent) => Pair}
+ */
+export function pointerOn(element, { clientX, clientY }) {
+  const { left, top } = element.getBoundingClientRect();
+  return [(clientX - left) / zoom(), (clientY - top) / zoom()];
+}
+
 /**
  * Clears a canvas and readies it for drawing in CSS pixels.
  * @param {HTMLCanvasElement} canvas
  * @param {Pair} size
  */
 export function blank(canvas, [width, height]) {
-  const ratio = window.devicePixelRatio;
+  const ratio = window.devicePixelRatio * zoom();
   const [across, down] = [Math.round(width * ratio) || 1, Math.round(height * ratio) || 1];
   if (canvas.width !== across || canvas.height !== down) {
     Object.assign(canvas, { width: across, height: down });

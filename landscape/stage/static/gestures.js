@@ -1,5 +1,6 @@
 // Pointer and keys on the picture: moving its handles, and turning and zooming the 3D view.
 import { inWindow } from "./cube.js";
+import { pointerOn } from "./dom.js";
 import { clamp } from "./numbers.js";
 
 /** @type {Record<string, Pair>} */
@@ -28,10 +29,7 @@ export function listen(picture, editor) {
   let offset = [0, 0];
 
   /** @type {(event: PointerEvent) => Pair} */
-  const pixelOf = (event) => {
-    const { left, top } = element.getBoundingClientRect();
-    return [event.clientX - left, event.clientY - top];
-  };
+  const pixelOf = (event) => pointerOn(element, event);
 
   /** @type {(share: Pair) => number[]} the point, to the decimal place of about half a pixel */
   const pointAt = (share) =>

@@ -1,6 +1,7 @@
 // Joins the stage to Streamlit, which owns the scene, and to the preview socket.
 import { Edits } from "./edits.js";
 import { Previews } from "./previews.js";
+import { writeAddress } from "./screen.js";
 import { Stage } from "./stage.js";
 import { unpack } from "./wire.js";
 
@@ -34,6 +35,10 @@ class Host {
   resending = 0;
   troubled = false;
   private = false;
+  link = "";
+
+  /** @type {Page["serial"]} */
+  serial = ["", 0];
 
   /**
    * @param {HTMLElement} element
@@ -41,22 +46,41 @@ class Host {
    * @param {Trigger} trigger
    */
   constructor(element, payload, trigger) {
-    const { name } = payload.page;
+    this.element = element;
     this.trigger = trigger;
-    this.inner = name === "update";
+    this.page = payload.page;
     this.edits = new Edits(payload.scene);
-    this.stage = new Stage(element, this, payload, payload, name);
-    this.previews = new Previews(
-      payload.page.socket,
+    this.stage = new Stage(element, this, payload, payload, payload.page.name);
+    this.previews = this.#connect();
+  }
+
+  #connect() {
+    const { stage, page } = this;
+    this.inner = page.name === "update";
+    addEventListener("resize", () => this.#writeAddress(), { signal: stage.ended.signal });
+    return new Previews(
+      page.socket,
       () => ({
         scene: this.scene(),
-        page: name,
-        terrain: this.stage.result.terrain,
-        inner: this.inner,
+        page: page.name,
+        terrain: stage.result.terrain,
+        inner: Boolean(this.inner),
       }),
       (reply) => this.#answered(reply),
-      this.stage.ended.signal,
+      stage.ended.signal,
     );
+  }
+
+  /** Each turn has a path of its own, so that quick presses all count. @type {Editor["turn"]} */
+  turn(by) {
+    this.edits.commit(`turn.${this.edits.count}`, by);
+    this.#sendIn(0, 0);
+  }
+
+  shared() {
+    const own = this.stage.slide?.data.shared ?? `?${this.link}`;
+    const address = new URL(own, location.href).href;
+    return { address, image: `${this.page.qr}?${new URLSearchParams({ address })}` };
   }
 
   scene() {
@@ -91,9 +115,21 @@ class Host {
 
   /** @param {Payload} payload */
   receive(payload) {
-    const { acknowledged, notice, take } = payload.page;
-    const elsewhere = take > this.take;
+    const { acknowledged, notice, take, serial, name } = payload.page;
+    // Streamlit loads a fresh module for each payload, so one can overtake another.
+    if (serial[0] === this.serial[0] && serial[1] < this.serial[1]) return;
+    const turned = payload.slide?.key !== this.stage.slide?.data.key;
+    const elsewhere = take > this.take || turned;
+    [this.serial, this.page] = [serial, payload.page];
+    if (turned) this.edits.held.clear();
     this.edits.rebase(payload.scene, acknowledged);
+    if (turned) {
+      this.previews.cancel();
+      this.stage.dispose();
+      this.stage = new Stage(this.element, this, payload, payload, name);
+      this.previews = this.#connect();
+    }
+    if (payload.slide && this.stage.slide) this.stage.slide.data = payload.slide;
     this.private = Boolean(payload.private);
     this.stage.figures = payload.figures ?? this.stage.figures;
     this.stage.atlas = payload.atlas;
@@ -124,10 +160,13 @@ class Host {
   /** @param {Result} result */
   #show(result) {
     this.stage.show(result);
+    this.link = result.link;
     // Browsers ration these calls, so the address waits for the hand to let go.
-    if (!this.edits.held.size && location.search !== `?${result.link}`) {
-      history.replaceState(history.state, "", `?${result.link}`);
-    }
+    if (!this.edits.held.size) this.#writeAddress();
+  }
+
+  #writeAddress() {
+    writeAddress(this.stage.slide?.data.link ?? this.link);
   }
 
   /**

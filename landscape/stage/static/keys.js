@@ -1,15 +1,26 @@
+import { present, presenting } from "./screen.js";
+
 /**
  * The keyboard, wherever the focus is, unless the focused control has a use for the key.
  * @param {import("./stage.js").Stage} stage
  * @param {AbortSignal} signal
  */
 export function listenToKeys(stage, signal) {
-  const { timeline, editor } = stage;
+  const { timeline, editor, slide } = stage;
+  /** Clickers send page keys or arrows. @type {(by: number) => void} */
+  const arrow = (by) =>
+    slide && presenting() && Math.abs(by) === 1
+      ? slide.turn(by)
+      : timeline.seek(timeline.step + by);
   /** @type {Record<string, (stride: number) => void>} */
   const actions = {
     " ": () => timeline.toggle(),
-    arrowleft: (stride) => timeline.seek(timeline.step - stride),
-    arrowright: (stride) => timeline.seek(timeline.step + stride),
+    arrowleft: (stride) => arrow(-stride),
+    arrowright: (stride) => arrow(stride),
+    "[": () => timeline.seek(timeline.step - 1),
+    "]": () => timeline.seek(timeline.step + 1),
+    p: () => present(!presenting()),
+    q: () => stage.tools.showCode(),
     home: () => timeline.seek(0),
     end: () => timeline.seek(timeline.steps),
     "-": () => timeline.hasten(-1),
@@ -24,6 +35,12 @@ export function listenToKeys(stage, signal) {
     u: () => stage.picture?.moveCamera((camera) => camera.zoom(1 / 1.1)),
     o: () => stage.picture?.moveCamera((camera) => camera.zoom(1.1)),
   };
+  if (slide) {
+    actions.pagedown = () => slide.turn(1);
+    actions.pageup = () => slide.turn(-1);
+    // A clicker's start button sends F5, which would otherwise reload the page.
+    actions.f5 = () => present(true);
+  }
   // Someone who clicked a control and then presses Home means the race, not that control.
   let clicked = false;
   const early = { signal, capture: true };
@@ -36,8 +53,9 @@ export function listenToKeys(stage, signal) {
     (event) => {
       const [key, { target }] = [event.key.toLowerCase(), event];
       if (key === "tab") clicked = false;
+      if (key === "escape" && presenting() && !stage.tools.code.open) present(false);
       if (!Object.hasOwn(actions, key) || event.ctrlKey || event.metaKey || event.altKey) return;
-      if (!(target instanceof HTMLElement) || uses(target, key, clicked)) return;
+      if (!(target instanceof HTMLElement) || uses(target, key, clicked, Boolean(slide))) return;
       event.preventDefault();
       event.stopPropagation();
       if (clicked) target.blur();
@@ -47,9 +65,11 @@ export function listenToKeys(stage, signal) {
   );
 }
 
-/** @type {(element: Element, key: string, clicked: boolean) => boolean} */
-function uses(element, key, clicked) {
+/** @type {(element: Element, key: string, clicked: boolean, slides: boolean) => boolean} */
+function uses(element, key, clicked, slides) {
   const [arrow, jump] = [key.startsWith("arrow"), key === "home" || key === "end"];
+  // A clicker must work on after its owner has dragged something.
+  if (slides && presenting() && clicked && arrow && !element.matches(".value")) return false;
   if (element.matches(".handle")) return arrow;
   if (element.matches("[type=range]")) return arrow || (jump && !clicked);
   if (element.matches("[type=radio]")) return (arrow || jump) && !clicked;

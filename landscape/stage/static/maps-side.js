@@ -3,7 +3,7 @@ import { byPace, byPlace, paintCells } from "./cells.js";
 import { runCharts } from "./charts.js";
 import { Chooser } from "./chooser.js";
 import { sampler } from "./cube.js";
-import { blank, changes, h, watchSize, write } from "./dom.js";
+import { blank, changes, h, pointerOn, watchSize, write } from "./dom.js";
 import { START } from "./gestures.js";
 import { number } from "./numbers.js";
 import { disc } from "./plot.js";
@@ -51,7 +51,7 @@ export class MapsSide {
     };
     this.tune = h("button", { class: "lead", onclick: tune }, "Tune each fairly");
     const onclick = (/** @type {MouseEvent} */ event) => {
-      const edits = this.click?.([event.offsetX, event.offsetY]) ?? {};
+      const edits = this.click?.(pointerOn(this.plot, event)) ?? {};
       for (const [path, value] of Object.entries(edits)) editor.commit(path, value);
     };
     this.plot = h("div", { class: "chart map", role: "img", onclick }, this.canvas);

@@ -20,11 +20,11 @@ export class Picture {
   /** From the bottom up. Only the paths and the balls are drawn on every frame. */
   layers = {
     ground: h("canvas"),
-    ahead: h("canvas"),
-    paths: h("canvas"),
-    marks: h("canvas"),
+    ahead: h("canvas", { class: "moving" }),
+    paths: h("canvas", { class: "moving" }),
+    marks: h("canvas", { class: "named" }),
     labels: this.marks.element,
-    balls: h("canvas"),
+    balls: h("canvas", { class: "moving" }),
   };
   /** @type {import("./trails.js").Trail[]} */
   curves = [];

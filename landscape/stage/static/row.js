@@ -8,6 +8,8 @@ export class Row {
   verdict = h("span", { class: "verdict" });
   /** The folded settings in which it differs from another run of the same rule. */
   contrast = h("b");
+  /** Stands in for the rate's slider where controls are hidden. */
+  rate = h("span", { class: "rate" });
   equations = h("div", { class: "equations" });
   caption = h("th", { scope: "col" });
   open = false;
@@ -62,7 +64,7 @@ export class Row {
     this.element = h(
       "div",
       { class: "row", style: `--run: ${look.color}`, "data-run": look.label },
-      h("div", { class: "head" }, name, rate, this.fold),
+      h("div", { class: "head" }, name, rate, this.rate, this.fold),
       h("p", { class: "summary" }, this.contrast, this.verdict),
       this.details,
     );
@@ -87,10 +89,9 @@ export class Row {
     const folded = Object.entries(this.rule.settings).filter(
       ([name]) => name !== "lr" && twins.some((twin) => twin[name] !== entrant[name]),
     );
-    write(
-      this.contrast,
-      folded.map(([name, { label }]) => `${label} ${entrant[name]} · `).join(""),
-    );
+    const told = folded.map(([name, { label }]) => `${label} ${entrant[name]}`);
+    write(this.contrast, told.map((text) => `${text} · `).join(""));
+    write(this.rate, [`η ${number(entrant.lr * scene.rate_scale)}`, ...told].join(" · "));
     const lines = inForce(this.rule, switchesOf(scene, entrant));
     write(
       this.equations,

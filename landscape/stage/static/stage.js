@@ -6,7 +6,9 @@ import { MapsSide } from "./maps-side.js";
 import { Picture } from "./picture.js";
 import { RaceSide } from "./race-side.js";
 import { SaddlesSide } from "./saddles-side.js";
+import { hidesControls, Tools } from "./screen.js";
 import { worn } from "./series.js";
+import { Slide } from "./slide.js";
 import { looksOf, readTheme } from "./theme.js";
 import { Timeline } from "./timeline.js";
 import { Toolbar } from "./toolbar.js";
@@ -63,17 +65,26 @@ export class Stage {
       : new SIDES[page](editor, fixtures, this.redraw);
     this.theme = readTheme(host);
     const { transport, side } = this;
+    this.slide = fixtures.slide && new Slide(editor, fixtures.slide, () => this.#revealed());
+    this.tools = new Tools(editor, this.slide ? [this.slide.full] : []);
     const parts = [side.lead, this.scenery, side.main, transport.element, this.notice];
     this.root = h(
       "div",
       { class: "stage", "data-stage": "", "data-step": 0, "data-revision": 0 },
       h("div", { class: "main" }, ...parts.filter((part) => part !== undefined)),
       side.element,
+      this.tools.element,
     );
+    if (this.slide) {
+      this.root.prepend(this.slide.element);
+      side.element.prepend(this.slide.panel);
+    }
+    this.root.classList.toggle("bare", hidesControls || Boolean(fixtures.slide?.bare));
     this.root.classList.toggle("boarded", Boolean(fixtures.layout));
     host.append(this.root);
     listenToKeys(this, this.ended.signal);
     this.#wear(this.theme);
+    addEventListener("resize", () => this.tools.show(), { signal: this.ended.signal });
     // The host announces neither a change of theme nor the stage's removal.
     const watch = setInterval(() => this.#lookAround(), 300);
     this.ended.signal.addEventListener("abort", () => clearInterval(watch));
@@ -107,9 +118,22 @@ export class Stage {
   restart() {
     const { board } = this.result;
     this.restarting = this.root.hasAttribute("data-pending");
-    if (!this.restarting && !this.transport.element.hidden && !board?.playhead) {
+    if (this.slide?.veiled) this.timeline.seek(0);
+    else if (!this.restarting && !this.transport.element.hidden && !board?.playhead) {
       this.timeline.restart();
     }
+  }
+
+  #revealed() {
+    this.showSettings();
+    this.restart();
+  }
+
+  dispose() {
+    this.timeline.playing = false;
+    this.picture?.backdrop.dispose();
+    this.ended.abort();
+    this.root.remove();
   }
 
   /** Shows the parts that the result has a use for. @param {Result} result */
@@ -132,6 +156,9 @@ export class Stage {
     const show = this.#show();
     this.side.showSettings(show, looksOf(show.scene.runs ?? [], this.rules, this.theme));
     if (show.result.terrain) this.toolbar?.show(show);
+    this.slide?.show();
+    this.tools.show();
+    this.root.classList.toggle("veiled", Boolean(this.slide?.veiled));
     this.redraw();
   }
 
@@ -153,6 +180,7 @@ export class Stage {
   #draw(now) {
     const { timeline } = this;
     this.frame = 0;
+    if (this.ended.signal.aborted) return;
     // A long pause, such as Plotly's first draw, holds the race instead of skipping part of it.
     timeline.advance(Math.min((now - (this.before ?? now)) / 1000, 0.1));
     this.before = timeline.playing ? now : null;
@@ -170,11 +198,8 @@ export class Stage {
   }
 
   #lookAround() {
-    if (!this.root.isConnected) {
-      this.timeline.playing = false;
-      this.picture?.backdrop.dispose();
-      this.ended.abort();
-    } else if (readTheme(this.host).dark !== this.theme.dark) {
+    if (!this.root.isConnected) this.dispose();
+    else if (readTheme(this.host).dark !== this.theme.dark) {
       this.#wear(readTheme(this.host));
       this.showSettings();
     }

@@ -168,6 +168,7 @@ type Panel = {
   ending: [frame: number, text: string] | null;
 };
 type Choice = [path: string, label: string, options: [value: any, text: string][]];
+type Action = [label: string, edits: Record<string, unknown>, playhead: string];
 type Board = {
   headline: string;
   main: Panel[];
@@ -178,7 +179,7 @@ type Board = {
   counters: string[];
   playhead: [path: string, frame: number] | null;
   choices: Choice[];
-  actions: [label: string, edits: Record<string, unknown>, playhead: string][];
+  actions: Action[];
   guests: Ink[];
 };
 
@@ -212,10 +213,36 @@ type Result = {
   /** Only Streamlit can compute this scene, and not the socket. */
   private?: boolean;
 };
+type SlideData = {
+  /** Changes when the stage must be built anew. */
+  key: string;
+  course: string;
+  language: string;
+  index: number;
+  count: number;
+  /** Whether there is a slide to turn to. */
+  before: boolean;
+  after: boolean;
+  title: string;
+  text: string;
+  equation: string;
+  /** The stage's own controls make way for these. */
+  bare: boolean;
+  sliders: Record<string, Setting>;
+  choices: Choice[];
+  actions: Action[];
+  question: { text: string; options: string[]; right: number | null; answer: string } | null;
+  words: Record<string, string>;
+  /** The scene's own page; the query for the address bar; and the address for students. */
+  open?: string;
+  link?: string;
+  shared?: string;
+};
 type Figures = { shape: string; "2d": string; "3d": string };
 type Fixtures = {
   figures?: Figures;
   atlas: Atlas | null;
+  slide?: SlideData;
   /** Boards have one. */
   layout?: { runs: "rows" | "chooser" | ""; tabs: Choice | null };
   rules: Record<string, Rule>;
@@ -229,6 +256,9 @@ type Page = {
   notice: string;
   take: number;
   socket: string;
+  qr: string;
+  /** The desk that sent it, and its place among that desk's payloads. */
+  serial: [string, number];
 };
 
 /** How controls change the scene: `preview` while a hand is on one, `commit` when it lets go. */
@@ -239,6 +269,10 @@ type Editor = {
   /** Commits whatever has been previewed and not committed. */
   release(): void;
   wantInner(wanted: boolean): void;
+  /** Goes that many slides on. */
+  turn(by: number): void;
+  /** Where there is a server: the scene's address, and that of its QR code. */
+  shared?(): { address: string; image: string };
 };
 
 type Theme = {

@@ -48,9 +48,10 @@ class NetworkDesk(Desk[NetworkScene]):
             self.edit("target", None)
         self.take += 1
 
-    def understood(self) -> Dataset | InputError | None:
+    def understood(self, scene: NetworkScene | None = None) -> Dataset | InputError | None:
         """The same object until something changes, since results are remembered by it."""
-        reading = self.scene.target, self.scene.task, self.scene.decimal
+        scene = scene or self.scene
+        reading = scene.target, scene.task, scene.decimal
         if self.table and reading != self.reading:
             self.reading = reading
             try:

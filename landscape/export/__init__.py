@@ -1,0 +1,1 @@
+"""Scenes and lectures as files that work without the app."""

@@ -1,0 +1,148 @@
+"""Draws panels with Matplotlib. It is the twin of the stage's panels.js and series.js."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
+from matplotlib.colors import to_rgb
+from matplotlib.ticker import FuncFormatter, NullLocator
+
+from landscape.figures.panels import CELL_RANGE, INK, MUTED, Cells, Look, Panel, Series
+from landscape.figures.pictures import LEVELS
+from landscape.figures.scales import Axis
+from landscape.words import number
+
+RULE = "#d9e0e9"
+MARKERS = {
+    "dots": ("o", 3.4),
+    "rings": ("o", 3.4),
+    "ball": ("o", 6),
+    "halo": ("o", 12),
+    "crosses": ("x", 7),
+}
+TICKS = FuncFormatter(lambda value, _: number(value, 6).replace("1×", ""))
+
+
+def stroke(look: Look, scale: float = 0.8) -> dict[str, Any]:
+    dashes = (0, [0.45 * part for part in look.dash]) if look.dash else "-"
+    return {"color": look.colors[0], "linewidth": scale * look.width, "linestyle": dashes}
+
+
+def frame_panel(ax: Axes, panel: Panel) -> None:
+    """What is the same in every frame."""
+    _scale(ax, "x", panel.x)
+    _scale(ax, "y", panel.y)
+    ax.set_title(panel.title, loc="left", fontsize=11, fontweight="bold", color=INK.colors[0])
+    ax.set_xlabel(panel.foot or "update" * panel.timed, labelpad=2)
+    for spine in ax.spines.values():
+        spine.set(color=RULE, visible=panel.equal or bool(panel.cells))
+    ax.tick_params(length=0, labelsize=9)
+    if not panel.cells:
+        ax.grid(axis="y", color=RULE)
+    if panel.equal:
+        ax.set_box_aspect(1)
+    shades = panel.cells.looks if panel.cells and panel.cells.kind == "shades" else ()
+    keyed = [("ball", look) for look in shades] + [(one.kind, one.look) for one in panel.series]
+    if named := {look.label: (kind, look) for kind, look in keyed if look.label}:
+        handles = [ax.plot([], [], **_style(*entry))[0] for entry in named.values()]
+        ax.legend(handles, named, fontsize=8.5, framealpha=0.8, edgecolor="none", loc="best")
+
+
+def _scale(ax: Axes, name: str, axis: Axis) -> None:
+    if axis.knee:
+        getattr(ax, f"set_{name}scale")("asinh", linear_width=axis.knee)
+    elif axis.log:
+        getattr(ax, f"set_{name}scale")("log")
+    side = getattr(ax, f"{name}axis")
+    side.set(major_formatter=TICKS, minor_locator=NullLocator())
+    if axis.ticks:
+        side.set_ticks(*zip(*axis.ticks, strict=True))
+    ax.set(**{f"{name}lim": (axis.low, axis.high)})
+
+
+def _style(kind: str, look: Look) -> dict[str, Any]:
+    if kind == "line":
+        return stroke(look)
+    marker, size = MARKERS.get(kind, ("s", 7))
+    fill = "none" if kind in ("rings", "halo") else "full"
+    return {
+        "color": look.colors[0],
+        "linestyle": "",
+        "marker": marker,
+        "ms": size,
+        "fillstyle": fill,
+    }
+
+
+def _row(values: Any, frame: int, dimensions: int = 1) -> Any:
+    rows = values.reshape(-1, *values.shape[-dimensions:]) if values.size else values[None]
+    return rows[min(frame, len(rows) - 1)]
+
+
+def paint_panel(ax: Axes, panel: Panel, frame: int, now: float) -> None:
+    if panel.ending and frame >= panel.ending[0]:
+        ax.text(0.5, 0.5, panel.ending[1], transform=ax.transAxes, ha="center", color="#b3261e")
+        return
+    aside = (
+        panel.aside
+        if isinstance(panel.aside, str)
+        else panel.aside[min(frame, len(panel.aside) - 1)]
+    )
+    place: Any = {"transform": ax.transAxes, "ha": "right", "va": "bottom"}
+    ax.text(1, 1.02, aside.replace("by update", ""), fontsize=9, color=MUTED.colors[0], **place)
+    if panel.cells:
+        _paint_cells(ax, panel, panel.cells, frame)
+    for one in panel.series:
+        _paint_series(ax, one, frame, now if panel.timed else np.inf)
+
+
+def _paint_series(ax: Axes, one: Series, frame: int, now: float) -> None:
+    x, y, color = _row(one.x, frame), _row(one.y, frame), one.look.colors[0]
+    if one.base is None:
+        ax.plot(x[~(x > now)], y[~(x > now)], **_style(one.kind, one.look))
+    elif one.kind == "band":
+        ax.fill_between(x, _row(one.base, frame), y, color=color, alpha=0.2, linewidth=0)
+    else:
+        base, real = _row(one.base, frame), ~np.isnan(y)
+        gap = 0.04 * np.diff(x) * real.all()
+        left, right = x[:-1] + gap, x[1:] - gap
+        corners = (
+            np.stack([left, right, right, left], 1)[real],
+            np.stack([base, base, y, y], 1)[real],
+        )
+        ax.add_collection(PolyCollection([*np.dstack(corners)], color=color, linewidth=0.2))
+
+
+def _paint_cells(ax: Axes, panel: Panel, cells: Cells, frame: int) -> None:
+    values = _row(cells.values, frame, 2).astype(int)
+    scale = cells.scales[min(frame, len(cells.scales) - 1)]
+    hue, level = np.divmod(values.clip(0), CELL_RANGE)
+    if cells.kind == "colors":
+        rgb = np.dstack(np.unravel_index(values.clip(0), (LEVELS,) * 3)) / (LEVELS - 1)
+    else:
+        rgb = np.array([to_rgb(look.colors[0]) for look in cells.looks])[hue]
+    strength = {
+        "regions": 0.42 * np.tanh(scale * level / CELL_RANGE / 2),
+        "counts": (level > 0) * (0.16 + 0.5 * level / scale),
+        "colors": values >= 0,
+    }.get(cells.kind, level / scale)
+    sampled = cells.kind in ("regions", "field")
+    x, y = (
+        np.linspace(a.low, a.high, n + (not sampled))
+        for a, n in ((panel.x, cells.columns), (panel.y, cells.rows))
+    )
+    dx, dy = sampled * (x[1] - x[0]) / 2, sampled * (y[1] - y[0]) / 2
+    ax.imshow(
+        np.dstack([rgb, np.clip(strength, 0, 1)]),
+        origin="lower",
+        extent=(x[0] - dx, x[-1] + dx, y[0] - dy, y[-1] + dy),
+        aspect="auto",
+        interpolation="bilinear" if sampled else "nearest",
+    )
+    for own in np.unique(hue)[1:] if cells.kind == "regions" else ():
+        margin = np.where(hue == own, 1, -1) * (level + 1e-3)
+        ax.contour(x, y, margin, [0], colors=INK.colors[0], linewidths=1.2)
+    for row, column in np.argwhere(level) if cells.kind == "counts" else ():
+        middle = x[column : column + 2].mean(), y[row : row + 2].mean()
+        ax.text(*middle, str(level[row, column]), ha="center", va="center", fontsize=8)

@@ -1,0 +1,81 @@
+"""Every kind of export, by its file's ending."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+from landscape.errors import InputError
+from landscape.experiments.catalogue import EXPERIMENTS
+from landscape.export.pages import lecture_page
+from landscape.export.snippets import snippet
+from landscape.export.tables import table
+from landscape.networks.datasets import DATASETS
+from landscape.scenes.experiment import ExperimentScene
+from landscape.scenes.files import LONGEST_NOTES, Exhibit, Lecture, Slide
+from landscape.scenes.network import Upload
+from landscape.scenes.scene import Scene
+from landscape.settings import choose
+from landscape.stage.boards.pages import refusal
+from landscape.stage.exhibits import content_of
+from landscape.stage.terrain import Data
+
+
+def about(exhibit: Exhibit) -> str:
+    scene = exhibit.scene
+    if isinstance(scene, Scene):
+        return f"L = {scene.formula}"[:LONGEST_NOTES] if scene.formula else scene.entry.shows
+    if isinstance(scene, ExperimentScene):
+        return EXPERIMENTS[scene.experiment].about
+    return DATASETS[scene.data].shows if scene.data in DATASETS else ""
+
+
+def as_lecture(source: Exhibit | Lecture) -> Lecture:
+    if isinstance(source, Lecture):
+        return source
+    slide = Slide(title=source.title, notes=about(source), page=source.page, scene=source.scene)
+    return Lecture(slides=(slide,))
+
+
+def _shown(exhibit: Exhibit, upload: Upload) -> Data:
+    content = content_of(exhibit, upload)
+    if reason := refusal(content):
+        raise InputError(reason[0].lower() + reason[1:].rstrip("."))
+    return content
+
+
+def _page(exhibit: Exhibit, upload: Upload) -> bytes:
+    return lecture_page(as_lecture(exhibit), partial(_shown, upload=upload)).encode()
+
+
+def _picture(ending: str, exhibit: Exhibit, upload: Upload) -> bytes:
+    # Matplotlib takes half a second to import, and most visits never need it.
+    from landscape.export.pictures import picture
+
+    return picture(ending, exhibit.title, about(exhibit), _shown(exhibit, upload))
+
+
+class Format(NamedTuple):
+    label: str
+    mime: str
+    make: Callable[[Exhibit, Upload], bytes]
+
+
+FORMATS = {
+    "html": Format("HTML, with the player", "text/html", _page),
+    "gif": Format("GIF", "image/gif", partial(_picture, "gif")),
+    "png": Format("PNG", "image/png", partial(_picture, "png")),
+    "svg": Format("SVG", "image/svg+xml", partial(_picture, "svg")),
+    "csv": Format("CSV", "text/csv", lambda exhibit, upload: table(exhibit.scene, upload)),
+    "py": Format("Python", "text/x-python", lambda exhibit, _: snippet(exhibit).encode()),
+    "json": Format("Scene file", "application/json", lambda exhibit, _: exhibit.saved().encode()),
+}
+
+
+def export(source: Exhibit | Lecture, ending: str, upload: Upload = None) -> bytes:
+    choose("format", ending, FORMATS)
+    if isinstance(source, Exhibit):
+        return FORMATS[ending].make(source, upload)
+    if ending != "html" or not source.slides:
+        raise InputError("a lecture is exported as html, and needs at least one slide")
+    # A slide that is refused says so in its place, and the others are kept.
+    return lecture_page(source, partial(content_of, upload=upload)).encode()

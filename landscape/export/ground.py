@@ -1,0 +1,222 @@
+"""Draws a payload's surface with Matplotlib, from above or in relief, with all that lies on it."""
+
+import json
+from base64 import b64decode
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.colors import LinearSegmentedColormap, ListedColormap
+from matplotlib.figure import SubFigure
+from mpl_toolkits.mplot3d.proj3d import proj_transform
+
+from landscape.export.charts import RULE, TICKS, stroke
+from landscape.figures.panels import BLUE, HUES, INK, MUTED, ORANGE, PURPLE, Look
+from landscape.figures.scales import BANDS
+from landscape.settings import Floats
+from landscape.stage.terrain import Data
+
+SHADES = LinearSegmentedColormap.from_list("ground", ["#b2c7de", "#fafcfe"])
+CONTOUR = "#93aac4"
+SHAPES = {"minimum": "o", "saddle": "D", "maximum": "^", "degenerate": "s"}
+MOST_LABELS = 9
+OVERLAYS: dict[str, dict[str, Any]] = {
+    "concave": {"color": PURPLE.colors[0], "linestyle": "", "marker": ".", "ms": 1.5},
+    "concave-edge": stroke(PURPLE, 0.5),
+    "stable": stroke(INK.dashed),
+    "unstable": stroke(INK, 0.6),
+    "centre": {"color": INK.colors[0], "marker": "+", "ms": 16},
+    "cut": stroke(BLUE),
+    "batch": stroke(ORANGE, 0.5),
+    "swarm": {"color": ORANGE.colors[0], "linestyle": "", "marker": "o", "ms": 3},
+    "taylor-2d": stroke(ORANGE, 0.5),
+    "taylor-3d": stroke(ORANGE, 0.4),
+}
+
+
+class Ground:
+    def __init__(self, place: SubFigure, content: Data, looks: Sequence[Look]) -> None:
+        self.content, self.terrain, self.looks = content, content["terrain"], looks
+        self.solid = content["scene"]["view"] == "3d"
+        terrain, equal = self.terrain, content["scene"]["equal_axes"]
+        self.ax: Any = place.add_subplot(
+            **{"projection": "3d", "computed_zorder": False} if self.solid else {}
+        )
+        self.ax.set(
+            xlim=terrain["x"],
+            ylim=terrain["y"],
+            xlabel=terrain["axes"][0],
+            ylabel=terrain["axes"][1],
+        )
+        self.ax.tick_params(labelsize=9, color=RULE)
+        (self._relief if self.solid else self._contours)(equal)
+        notes = ["Axis scales are not equal."] * (not equal)
+        notes += ["Heights are on a log scale."] * (self.solid and terrain["compressed"])
+        self.ax.set_title(" ".join(notes), loc="right", fontsize=9, color=MUTED.colors[0])
+        for overlay in [*terrain["overlays"], *content.get("anatomy", {}).get("overlays", ())]:
+            self._overlay(overlay)
+        self._mark()
+
+    def _axes(self, count: int) -> list[Floats]:
+        return [
+            np.linspace(low, high, count) for low, high in (self.terrain["x"], self.terrain["y"])
+        ]
+
+    def _contours(self, equal: bool) -> None:
+        # Plotly's figure has the finest grid that the payload holds.
+        z = json.loads(self.content["figures"]["2d"])["data"][0]["z"]
+        places = np.frombuffer(b64decode(z["bdata"]), z["dtype"]).reshape(
+            json.loads(f"[{z['shape']}]")
+        )
+        x, y = self._axes(len(places))
+        levels, ax = np.arange(BANDS + 1) / BANDS, self.ax
+        filled = ax.contourf(x, y, places.clip(0, 1), levels, cmap=SHADES)
+        ax.contour(x, y, places, levels[1:-1], colors=CONTOUR, linewidths=0.5)
+        ax.set(aspect="equal" if equal else "auto", facecolor="#e3d5c0")
+        for side in (ax.xaxis, ax.yaxis):
+            side.set_major_formatter(TICKS)
+        ax.spines[:].set_color(RULE)
+        if (atlas := self.content.get("atlas")) and atlas["kind"] == "ends":
+            return self._atlas(atlas)
+        bar = ax.figure.colorbar(filled, cax=ax.inset_axes((1.02, 0, 0.025, 0.4)))
+        bar.set_ticks(
+            *[[tick[0] for tick in self.terrain["ticks"]]],
+            labels=[t[1] for t in self.terrain["ticks"]],
+        )
+        bar.outline.set_visible(False)
+        bar.ax.set_title("loss", fontsize=9, loc="left")
+        bar.ax.tick_params(labelsize=8, length=0)
+        return None
+
+    def _atlas(self, atlas: Data) -> None:
+        box = {"origin": "lower", "extent": (*self.terrain["x"], *self.terrain["y"]), "zorder": 1.5}
+        box["aspect"] = self.ax.get_aspect()
+        if self.content["scene"]["map"] == "time":
+            steps = np.where(atlas["steps"] < 0, np.nan, atlas["steps"].clip(1))
+            self.ax.imshow(np.zeros_like(steps), cmap="Greys", vmin=-1, vmax=3, **box)
+            if np.isfinite(steps).any():
+                image = self.ax.imshow(steps, cmap="magma_r", norm="log", **box)
+                bar = self.ax.figure.colorbar(image, cax=self.ax.inset_axes((1.02, 0, 0.025, 0.4)))
+                bar.set_label("steps to settle")
+                bar.ax.yaxis.set(major_formatter=TICKS, minor_formatter="")
+            return
+        self.ax.imshow(np.zeros_like(atlas["place"]), cmap="Greys", vmin=0, vmax=1, **box)
+        for entry, hue in zip(atlas["tally"], HUES, strict=False):
+            color = hue.colors[0] if entry["place"] >= 0 else RULE
+            own = np.where(atlas["place"] == entry["place"], 1.0, np.nan)
+            self.ax.imshow(own, cmap=ListedColormap([color]), alpha=0.5, **box)
+            self.ax.plot(
+                [], [], "s", color=color, alpha=0.5, label=f"{entry['share']} {entry['name']}"
+            )
+        self.ax.legend(fontsize=8, loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
+
+    def _relief(self, equal: bool) -> None:
+        terrain, ax = self.terrain, self.ax
+        x, y = np.meshgrid(*self._axes(len(terrain["grid"])))
+        shade = np.nan_to_num(terrain["shade"](terrain["grid"])).clip(0, 1)
+        colors = SHADES(np.floor(shade * BANDS) / BANDS) * [0.9, 0.92, 0.95, 1]
+        heights = terrain["height"](terrain["grid"])
+        ax.plot_surface(x, y, heights, facecolors=colors, rcount=81, ccount=81, shade=False, lw=0.2)
+        spans = np.ptp([terrain["x"], terrain["y"]], axis=1) if equal else np.ones(2)
+        ax.set_box_aspect((*spans / spans.max(), 0.48), zoom=1.12)
+        ax.set(zlim=(0, 1), zlabel="L")
+        ax.set_zticks(*zip(*terrain["height"].ticks(), strict=True))
+        ax.view_init(42, -117)
+        for side in (ax.xaxis, ax.yaxis, ax.zaxis):
+            side.set_pane_color("white")
+
+    def plot(self, points: Floats, **style: Any) -> None:
+        """Rows of x, y and loss. In relief nothing clips a line, so it stops at the window."""
+        x, y, loss = np.reshape(points, (-1, 3)).T
+        if not self.solid:
+            return self.ax.plot(x.clip(-1e12, 1e12), y.clip(-1e12, 1e12), **style)
+        return self.ax.plot(
+            np.where(self._inside(x, y), x, np.nan), y, self.terrain["height"](loss), **style
+        )
+
+    def _inside(self, x: Any, y: Any) -> Any:
+        (left, right), (bottom, top) = self.terrain["x"], self.terrain["y"]
+        return (left <= x) & (x <= right) & (bottom <= y) & (y <= top)
+
+    def _label(self, point: Floats, text: str, offset: tuple[float, float], **style: Any) -> None:
+        at = point[:2]
+        if self.solid:
+            at = proj_transform(*at, self.terrain["height"](point[2:])[0], self.ax.get_proj())[:2]
+        self.ax.annotate(
+            text, at, offset, textcoords="offset points", fontsize=9.5, va="center", **style
+        )
+
+    def _overlay(self, overlay: Any) -> None:
+        style, points = (overlay if isinstance(overlay, dict) else vars(overlay)).values()
+        if style == "field" and not self.solid:
+            tails, ways = points[:, 0], points[:, 1] - points[:, 0]
+            ways /= np.linalg.norm(ways, axis=1, keepdims=True)
+            self.ax.quiver(
+                *tails.T[:2], *ways.T[:2], angles="xy", pivot="mid", color=CONTOUR, scale=40
+            )
+        elif style in OVERLAYS and not style.endswith("2d" if self.solid else "3d"):
+            self.plot(points, **OVERLAYS[style])
+
+    def _mark(self) -> None:
+        ink, points = INK.colors[0], self.terrain["points"]
+        for curve in self.terrain["curves"]:
+            rows = np.column_stack(
+                [curve["positions"], np.full(len(curve["positions"]), curve["loss"])]
+            )
+            self.plot(rows, color=ink, linewidth=3)
+            self.plot(rows, color="white", linewidth=1.4)
+        for point in points:
+            at = np.array([*point["position"], point["loss"]])
+            fill = ink if point["kind"] == "saddle" else "white"
+            self.plot(at, marker=SHAPES[point["kind"]], color=ink, mfc=fill, ms=7, zorder=4)
+            if len(points) <= MOST_LABELS:
+                box = {"boxstyle": "round,pad=0.15", "fc": "white", "ec": "none", "alpha": 0.8}
+                self._label(
+                    at, f"{point['name']}\nλ = {point['spectrum']}", (0, 22), ha="center", bbox=box
+                )
+
+    def paint(self, frame: int) -> None:
+        """What moves."""
+        for overlay in self.content["frames"][frame] if self.content.get("frames") else ():
+            self._overlay(overlay)
+        if swarm := self.content.get("swarm"):
+            shares = swarm["frames"][-(-frame // swarm["stride"])] / swarm["units"]
+            self._swarm(shares[shares[:, 0] >= 0])
+        for order, run in enumerate(self.content["runs"]):
+            if "path" not in run:
+                continue
+            look, last = self.looks[run["index"]], run["divergedAt"]
+            over = last is not None and frame >= last
+            rows = np.column_stack([run["path"], run["loss"]])[: (last if over else frame) + 1]
+            self.plot(rows, zorder=5, **stroke(look, 1.1))
+            seen = np.flatnonzero(self._inside(rows[:, 0], rows[:, 1]))
+            if len(seen):
+                state = run["ending"] if over else "outside" * bool(seen[-1] < len(rows) - 1)
+                color, ball = look.colors[0], rows[seen[-1]]
+                fill = {"mfc": "white", "mec": color} if state else {"mfc": color, "mec": "white"}
+                self.plot(ball, marker="o", ms=10, zorder=6, **fill)
+                # Each run keeps its own side and height, so labels of balls that meet stay apart.
+                right = order % 2 == 0
+                self._label(
+                    ball,
+                    " · ".join(filter(None, [look.label, state])),
+                    (11 if right else -11, (0, -17, 17, -34)[order // 2 % 4]),
+                    ha="left" if right else "right",
+                    color="white",
+                    fontweight="bold",
+                    bbox={"boxstyle": "round,pad=0.25", "fc": color, "ec": "none"},
+                    zorder=7,
+                )
+
+    def _swarm(self, shares: Floats) -> None:
+        terrain = self.terrain
+        column, row = np.round(shares.T * (len(terrain["grid"]) - 1)).astype(int)
+        x, y = (
+            np.interp(part, [0, 1], terrain[name])
+            for part, name in zip(shares.T, "xy", strict=True)
+        )
+        color = self.looks[self.content["focus"]].colors[0]
+        self.plot(
+            np.column_stack([x, y, terrain["grid"][row, column]]),
+            **OVERLAYS["swarm"] | {"color": color, "alpha": 0.6},
+        )

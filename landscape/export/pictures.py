@@ -1,0 +1,159 @@
+"""A payload as a PNG, an SVG or a GIF, laid out for a 16:9 slide."""
+
+import io
+from collections.abc import Callable, Sequence
+from functools import partial
+from textwrap import fill
+from threading import Lock
+from typing import Any
+
+import numpy as np
+from matplotlib import rc_context
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure, SubFigure
+from PIL import Image
+
+from landscape import progress
+from landscape.export.charts import frame_panel, paint_panel
+from landscape.export.ground import Ground
+from landscape.export.sides import side_of
+from landscape.figures.board import Board
+from landscape.figures.panels import INK, Look, Panel, looks_of
+from landscape.optim.base import RULES
+from landscape.stage.terrain import Data
+
+Painter = Callable[[int], None]
+
+MOST_FRAMES, SECONDS, HOLD_MS = 90, 7, 2000
+GREY = "#566274"
+STYLE: Any = {
+    # A dollar sign in a visitor's column name starts no formula.
+    "text.parse_math": False,
+    "svg.fonttype": "none",
+    "text.color": INK.colors[0],
+    "axes.labelcolor": GREY,
+    "axes.axisbelow": True,
+    "xtick.labelcolor": GREY,
+    "ytick.labelcolor": GREY,
+}
+# Matplotlib's settings are global.
+_turn = Lock()
+
+
+def picture(ending: str, title: str, about: str, content: Data) -> bytes:
+    """A still shows the end of the run."""
+    with _turn, rc_context(STYLE), np.errstate(all="ignore"):
+        figure = Figure((12.8, 7.2), dpi=80, layout="constrained")
+        painters, last = _lay_out(figure, title, about, content)
+        out = io.BytesIO()
+        if ending == "gif":
+            _animate(figure, painters, last, out)
+        else:
+            figure.draw_without_rendering()
+            figure.set_layout_engine("none")
+            for paint in painters:
+                paint(last)
+            figure.savefig(out, format=ending, dpi=150)
+    return out.getvalue()
+
+
+def _lay_out(figure: Any, title: str, about: str, content: Data) -> tuple[list[Painter], int]:
+    looks = looks_of([RULES[run["rule"]] for run in content["scene"].get("runs", ())])
+    board: Board = content.get("board") or side_of(content, looks)
+    looks += board.guests
+    # A spectrum is for one checkpoint, so nothing beside it may move.
+    marks = np.array([np.inf]) if board.marks is None or board.playhead else board.marks
+    head, body = figure.subfigures(2, height_ratios=(1, 7))
+    head.text(0.015, 0.9, title, fontsize=18, fontweight="bold", va="top")
+    head.text(0.015, 0.5, fill(board.headline or about, 135, max_lines=2), fontsize=11.5, va="top")
+    main, side = body.subfigures(1, 2, width_ratios=(3, 2))
+
+    painters = _side(side, board, content, looks, marks)
+    if content.get("terrain"):
+        painters.append(Ground(main, content, looks).paint)
+    else:
+        painters += _panels(main, board.main, marks, wide=True)
+    if len(marks) > 1:
+        texts = board.counters or [f"update {at:.0f} / {marks[-1]:.0f}" for at in marks]
+        corner = head.add_axes((0.985, 0.62, 0.001, 0.001), frameon=False, xticks=[], yticks=[])
+        painters.append(lambda frame: corner.text(1, 0, texts[frame], ha="right", fontsize=12))
+    return painters, len(marks) - 1
+
+
+def _side(place: Any, board: Board, content: Data, looks: list[Look], marks: Any) -> list[Painter]:
+    lines = [
+        (f"{looks[run['index']].label}: {run['verdict']}", looks[run["index"]].colors[0])
+        for run in content["runs"]
+        if "verdict" in run
+    ]
+    lines += [(f"{f.label}: {f.value}", (f.look or INK).colors[0]) for f in board.facts]
+    lines += [(board.caption, GREY)] * bool(board.caption)
+    wrapped = [(fill(text, 64), color) for text, color in lines]
+    rows = sum(text.count("\n") + 1.3 for text, _ in wrapped) + 0.5
+    words, charts = place.subfigures(2, height_ratios=(rows, max(36 - rows, 8)))
+    top = 0.0
+    for text, color in wrapped:
+        words.text(
+            0.03, 1 - top / rows, "●", color=color, fontsize=9.5, va="top", alpha=color != GREY
+        )
+        words.text(
+            0.07,
+            1 - top / rows,
+            text,
+            fontsize=9.5,
+            va="top",
+            color=GREY if color == GREY else None,
+        )
+        top += text.count("\n") + 1.3
+    return _panels(charts, board.side, marks, wide=False)
+
+
+def _panels(place: SubFigure, panels: Sequence[Panel], marks: Any, wide: bool) -> list[Painter]:
+    square = any(panel.equal for panel in panels)
+    columns = 2 if len(panels) > (3 - wide) or (wide and square and len(panels) > 1) else 1
+    columns += len(panels) > 6
+    grid, painters = place.add_gridspec(max(-(-len(panels) // columns), 1), columns), []
+
+    def paint(ax: Any, panel: Panel, frame: int) -> None:
+        last = 10**9 if len(marks) == 1 else frame
+        paint_panel(ax, panel, last, marks[frame])
+
+    for i, panel in enumerate(panels):
+        row, column = divmod(i, columns)
+        ax = place.add_subplot(grid[row, column:] if i == len(panels) - 1 else grid[row, column])
+        frame_panel(ax, panel)
+        painters.append(partial(paint, ax, panel))
+    return list(painters)
+
+
+def _animate(figure: Figure, painters: Sequence[Painter], last: int, out: io.BytesIO) -> None:
+    """What stands still is drawn once, and each frame adds what moves."""
+    canvas: Any = FigureCanvasAgg(figure)
+    canvas.draw()
+    ground, images = canvas.copy_from_bbox(figure.bbox), []
+    still = {artist for ax in figure.axes for artist in ax.get_children()}
+    frames = np.unique(np.linspace(0, last, MOST_FRAMES).round()).astype(int).tolist()
+    for frame in progress.counted("Drawing", frames):
+        canvas.restore_region(ground)
+        for paint in painters:
+            paint(frame)
+        for ax in figure.axes:
+            for artist in sorted(
+                {*ax.get_children()} - still, key=lambda a: (a.zorder, ax.get_children().index(a))
+            ):
+                ax.draw_artist(artist)
+                artist.remove()
+        images.append(Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB"))
+    # One palette for all, or the surface's shades would flicker.
+    both = Image.fromarray(np.vstack([np.asarray(images[i]) for i in (len(images) // 2, -1)]))
+    palette = both.quantize(255, Image.Quantize.MAXCOVERAGE)
+    first, *rest = (image.quantize(palette=palette, dither=Image.Dither.NONE) for image in images)
+    pace = max(round(100 * SECONDS / len(frames)) * 10, 40)
+    first.save(
+        out,
+        "GIF",
+        save_all=True,
+        append_images=rest,
+        duration=[*[pace] * len(rest), HOLD_MS],
+        loop=0,
+    )

@@ -1,0 +1,1 @@
+"""The course as data, and what makes a slide of any scene."""

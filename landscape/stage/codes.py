@@ -1,0 +1,24 @@
+"""QR codes of addresses, which are first cut down so that the back of a hall can scan them."""
+
+import io
+from urllib.parse import parse_qsl, urlsplit
+
+import segno
+
+from landscape.scenes.files import SHELVES
+from landscape.scenes.links import brief_link, read_link
+
+
+def shortened(address: str) -> str:
+    parts = urlsplit(address)
+    if shelf := SHELVES.get(parts.path.rpartition("/")[2] or "race"):
+        scene, problems = read_link(dict(parse_qsl(parts.query, keep_blank_values=True)), shelf)
+        return address if problems else parts._replace(query=brief_link(scene, shelf)).geturl()
+    return address
+
+
+def code(address: str) -> bytes:
+    """As SVG. An address that no code can hold raises ValueError."""
+    out = io.BytesIO()
+    segno.make(shortened(address), error="l", micro=False).save(out, "svg", omitsize=True, border=3)
+    return out.getvalue()

@@ -1,0 +1,110 @@
+"""A desk that goes through the slides of a lesson or a lecture."""
+
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, Self
+
+from landscape import jobs
+from landscape.lessons.library import LANGUAGES, LESSONS, lesson
+from landscape.lessons.slides import slide_data
+from landscape.scenes.files import Exhibit, Language, Lecture, preset
+from landscape.scenes.links import write_link
+from landscape.scenes.presets import OPENING
+from landscape.stage.exhibits import content_of
+from landscape.stage.terrain import Data
+from landscape.ui.desk import Desk
+
+
+@dataclass
+class Lectern(Desk[Any]):
+    lecture: Lecture = field(default_factory=Lecture)
+    index: int = 0
+
+    @classmethod
+    def from_link(cls, query: dict[str, str], page: str = "") -> Self:
+        return cls(preset(OPENING).scene)
+
+    @property
+    def exhibit(self) -> Exhibit:
+        """The slide's scene, as it has been edited."""
+        return Exhibit(self.lecture.slides[self.index].page, self.scene)
+
+    def turn_to(self, index: int) -> None:
+        self.index = max(min(index, len(self.lecture.slides) - 1), 0)
+        if self.lecture.slides:
+            self.scene, self.take = self.lecture.slides[self.index].scene, self.take + 1
+
+    def edit(self, path: str, value: Any) -> None:
+        if not path.startswith("turn."):
+            super().edit(path, value)
+        elif value in (-1, 1):
+            self.turn_to(self.index + int(value))
+
+    def following(self) -> Exhibit | None:
+        return next((slide.exhibit for slide in self.lecture.slides[self.index + 1 :]), None)
+
+    def slide(self, content: Data) -> Data:
+        """Once this slide's own result is whole, the next one's is begun."""
+        if not content.get("pending") and (coming := self.following()):
+            jobs.ahead(coming.saved(), partial(content_of, coming))
+        page, scene = self.exhibit
+        full = f"{'./' if page == 'race' else page}?{write_link(scene)}"
+        own = {"key": str(self.take), "open": full, "shared": full, "link": ""}
+        return slide_data(self.lecture, self.index, content) | own
+
+
+@dataclass
+class Course(Lectern):
+    """One lesson leads into the next."""
+
+    name: str = LESSONS[0]
+    language: Language = "en"
+
+    @classmethod
+    def from_link(cls, query: dict[str, str], page: str = "") -> Self:
+        desk = super().from_link(query)
+        name, language = query.get("lesson", desk.name), query.get("language", desk.language)
+        desk.name = name if name in LESSONS else desk.name
+        desk.language = next((known for known in LANGUAGES if known == language), desk.language)
+        step = query.get("step", "1")
+        desk.open(desk.name, int(step) - 1 if step.isdecimal() and len(step) < 4 else 0)
+        if (name, language, step) != (desk.name, desk.language, str(desk.index + 1)):
+            desk.notice = "This link names no such lesson, language or step, so another is shown."
+        return desk
+
+    def open(self, name: str, index: int) -> None:
+        self.name, self.lecture = name, lesson(name, self.language)
+        super().turn_to(index)
+
+    def _neighbour(self, by: int) -> str | None:
+        place = LESSONS.index(self.name) + by
+        return LESSONS[place] if 0 <= place < len(LESSONS) else None
+
+    def turn_to(self, index: int) -> None:
+        by = -1 if index < 0 else int(index >= len(self.lecture.slides))
+        if by and (name := self._neighbour(by)):
+            self.open(name, 0 if by > 0 else len(lesson(name, self.language).slides))
+        else:
+            super().turn_to(index)
+
+    def apply(self, widget: str, value: Any) -> None:
+        if widget == "language":
+            self.language = value
+            self.open(self.name, self.index)
+        elif widget == "lesson":
+            self.open(value, 0)
+
+    def following(self) -> Exhibit | None:
+        name = self._neighbour(1)
+        return super().following() or (lesson(name, "en").slides[0].exhibit if name else None)
+
+    def slide(self, content: Data) -> Data:
+        data = super().slide(content)
+        link = f"lesson={self.name}&step={self.index + 1}&language={self.language}"
+        unedited = self.scene == self.lecture.slides[self.index].scene
+        return data | {
+            "before": data["before"] or bool(self._neighbour(-1)),
+            "after": data["after"] or bool(self._neighbour(1)),
+            "link": link,
+            "shared": f"?{link}" if unedited else data["shared"],
+        }

@@ -1,0 +1,109 @@
+"""The page on which a visitor's own lecture is put in order, saved, opened and presented."""
+
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from landscape.errors import InputError
+from landscape.export.formats import as_lecture, export
+from landscape.scenes import files
+from landscape.scenes.network import TABLE, Upload
+from landscape.ui import controls, share, stage
+from landscape.ui.author import Author
+from landscape.ui.networks.desk import NetworkDesk
+from landscape.ui.widgets import choice, key
+
+ICONS = {"up": "arrow_upward", "down": "arrow_downward", "keep": "save_as", "remove": "delete"}
+HELP = {
+    "up": "Move up",
+    "down": "Move down",
+    "keep": "Keep the scene as it is now",
+    "remove": "Remove",
+}
+
+
+def show() -> None:
+    desk = controls.sit_at(Author, "lecture")
+    for action in (name for name in (*ICONS, "undo") if st.session_state.get(f"slide-{name}")):
+        desk.act(action)
+    fault = _open_file(desk)
+    with st.sidebar:
+        if desk.lecture.slides:
+            _editor(desk)
+        if desk.removed:
+            st.button("Put the removed slide back", key="slide-undo", icon=":material/undo:")
+        st.file_uploader("Add the slides of a lecture or scene file", key=f"file-{desk.opened}")
+        if fault:
+            with st.container(key="mistake"):
+                st.text(f"Nothing was added: {fault}.")
+    if desk.lecture.slides:
+        stage.draw(desk, desk.exhibit.page, _upload(desk.scene), desk.slide)
+    else:
+        st.subheader("Your own lecture")
+        st.markdown(
+            "1. On any page, set up a scene, open **Share**, and add it with a title and "
+            "notes. A whole lesson can be copied too.\n"
+            "2. Come back here to put the slides in order, and press **Present**.\n"
+            "3. **Save** it as one file. It lasts only until this tab is reloaded or closed."
+        )
+
+
+def _open_file(desk: Author) -> str:
+    if file := st.session_state.get(f"file-{desk.opened}"):
+        try:
+            desk.add(as_lecture(files.read(file.getvalue())))
+        except InputError as error:
+            return str(error)
+        desk.opened += 1
+    return ""
+
+
+def _upload(scene: Any) -> Upload:
+    networks = st.session_state.desks.get(NetworkDesk.__name__)
+    return networks.understood(scene) if networks and scene.subject == TABLE else None
+
+
+def _editor(desk: Author) -> None:
+    lecture, slide = desk.lecture, desk.lecture.slides[desk.index]
+    longest = files.LONGEST_TITLE
+    st.text_input(
+        "Lecture",
+        lecture.title,
+        longest,
+        key(desk, "course", lecture.title),
+        placeholder="Its title",
+    )
+    # A menu shows its options as plain text, which a radio button's label would not.
+    titles = {i: f"{i + 1}. {one.title}" for i, one in enumerate(lecture.slides)}
+    choice(st.selectbox, desk, f"slide.{hash(tuple(titles.values()))}", "Slide", titles, desk.index)
+    idle = {
+        "up": desk.index == 0,
+        "down": desk.index == len(titles) - 1,
+        "keep": desk.scene == slide.scene,
+    }
+    with st.container(horizontal=True, wrap=False):
+        for name, icon in ICONS.items():
+            st.button(
+                "",
+                f"slide-{name}",
+                HELP[name],
+                icon=f":material/{icon}:",
+                disabled=idle.get(name, False),
+                width="stretch",
+            )
+    st.text_input("Title", slide.title, longest, key(desk, f"title.{desk.take}", slide.title))
+    st.text_area(
+        "Notes", slide.notes, 110, files.LONGEST_NOTES, key(desk, f"notes.{desk.take}", slide.notes)
+    )
+    with st.container(horizontal=True, wrap=False):
+        share.download(
+            "Save", lambda: desk.lecture.saved().encode(), "lecture.json", "application/json"
+        )
+        table = next(
+            (one.scene for one in lecture.slides if one.scene.subject == TABLE), desk.scene
+        )
+        share.download(
+            "HTML", partial(export, lecture, "html", _upload(table)), "lecture.html", "text/html"
+        )
+    st.caption("Save before you reload or close this tab.")
