@@ -25,7 +25,7 @@ TICKS = FuncFormatter(lambda value, _: number(value, 6).replace("1×", ""))
 
 
 def stroke(look: Look, scale: float = 0.8) -> dict[str, Any]:
-    dashes = (0, [0.45 * part for part in look.dash]) if look.dash else "-"
+    dashes = (0, [max(0.45 * part, 1) for part in look.dash]) if look.dash else "-"
     return {"color": look.colors[0], "linewidth": scale * look.width, "linestyle": dashes}
 
 

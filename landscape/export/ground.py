@@ -169,7 +169,10 @@ class Ground:
             at = np.array([*point["position"], point["loss"]])
             fill = ink if point["kind"] == "saddle" else "white"
             self.plot(at, marker=SHAPES[point["kind"]], color=ink, mfc=fill, ms=7, zorder=4)
-            if len(points) <= MOST_LABELS:
+            # Runs end at minima, where their own labels need the room.
+            if len(points) <= MOST_LABELS and not (
+                self.content["runs"] and point["kind"] == "minimum"
+            ):
                 box = {"boxstyle": "round,pad=0.15", "fc": "white", "ec": "none", "alpha": 0.8}
                 self._label(
                     at, f"{point['name']}\nλ = {point['spectrum']}", (0, 22), ha="center", bbox=box

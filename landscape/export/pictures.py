@@ -11,10 +11,11 @@ import numpy as np
 from matplotlib import rc_context
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure, SubFigure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from PIL import Image
 
 from landscape import progress
-from landscape.export.charts import frame_panel, paint_panel
+from landscape.export.charts import RULE, frame_panel, paint_panel
 from landscape.export.ground import Ground
 from landscape.export.sides import side_of
 from landscape.figures.board import Board
@@ -33,6 +34,7 @@ STYLE: Any = {
     "text.color": INK.colors[0],
     "axes.labelcolor": GREY,
     "axes.axisbelow": True,
+    "grid.color": RULE,
     "xtick.labelcolor": GREY,
     "ytick.labelcolor": GREY,
 }
@@ -43,7 +45,7 @@ _turn = Lock()
 def picture(ending: str, title: str, about: str, content: Data) -> bytes:
     """A still shows the end of the run."""
     with _turn, rc_context(STYLE), np.errstate(all="ignore"):
-        figure = Figure((12.8, 7.2), dpi=80, layout="constrained")
+        figure = Figure((12.8, 7.2), dpi=80, layout=ConstrainedLayoutEngine(w_pad=0.12, h_pad=0.06))
         painters, last = _lay_out(figure, title, about, content)
         out = io.BytesIO()
         if ending == "gif":
@@ -59,6 +61,9 @@ def picture(ending: str, title: str, about: str, content: Data) -> bytes:
 
 def _lay_out(figure: Any, title: str, about: str, content: Data) -> tuple[list[Painter], int]:
     looks = looks_of([RULES[run["rule"]] for run in content["scene"].get("runs", ())])
+    if content.get("atlas") and content["atlas"]["kind"] == "ends":
+        # The map is of one run's rule.
+        content = content | {"runs": [r for r in content["runs"] if r["index"] == content["focus"]]}
     board: Board = content.get("board") or side_of(content, looks)
     looks += board.guests
     # A spectrum is for one checkpoint, so nothing beside it may move.
@@ -88,19 +93,19 @@ def _side(place: Any, board: Board, content: Data, looks: list[Look], marks: Any
     ]
     lines += [(f"{f.label}: {f.value}", (f.look or INK).colors[0]) for f in board.facts]
     lines += [(board.caption, GREY)] * bool(board.caption)
-    wrapped = [(fill(text, 64), color) for text, color in lines]
+    wrapped = [(fill(text, 70), color) for text, color in lines]
     rows = sum(text.count("\n") + 1.3 for text, _ in wrapped) + 0.5
     words, charts = place.subfigures(2, height_ratios=(rows, max(36 - rows, 8)))
     top = 0.0
     for text, color in wrapped:
         words.text(
-            0.03, 1 - top / rows, "●", color=color, fontsize=9.5, va="top", alpha=color != GREY
+            0.03, 1 - top / rows, "●", color=color, fontsize=9, va="top", alpha=color != GREY
         )
         words.text(
             0.07,
             1 - top / rows,
             text,
-            fontsize=9.5,
+            fontsize=9,
             va="top",
             color=GREY if color == GREY else None,
         )

@@ -1,6 +1,7 @@
 """What stands beside the picture on each page about a surface, as a board."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -27,8 +28,9 @@ def side_of(content: Data, looks: Sequence[Look]) -> Board:
         return _anatomy(anatomy)
     steps, terrain, atlas = content["scene"]["steps"], content["terrain"], content.get("atlas")
     marks = np.arange(steps + 1.0)
+    timed = Board(marks=marks, counters=[f"step {t} / {steps}" for t in range(steps + 1)])
     if atlas:
-        return Board(caption=atlas["caption"], side=_map(atlas, looks), marks=marks)
+        return replace(timed, caption=atlas["caption"], side=_map(atlas, looks))
 
     def chart(title: str, name: str, axis: Axis) -> Panel:
         floor = axis.low if axis.log else -np.inf
@@ -45,9 +47,7 @@ def side_of(content: Data, looks: Sequence[Look]) -> Board:
         chart("Loss", "loss", terrain["lossAxis"]),
         chart("Gradient norm", "slope", terrain["slopeAxis"]),
     )
-    return Board(
-        side=charts, marks=marks, counters=[f"step {t} / {steps}" for t in range(steps + 1)]
-    )
+    return replace(timed, side=charts)
 
 
 def _anatomy(anatomy: Data) -> Board:

@@ -1,0 +1,168 @@
+"""Lessons, presenting, a lecture of one's own, and exported pages with no network."""
+
+import json
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+import landscape as ls
+from landscape.export.formats import export
+from landscape.scenes.files import preset, read
+from tests.browser.visitor import Visitor
+from tests.harness import PROJECTOR
+from tests.test_files import LECTURE
+
+STILL = {"reduced_motion": "reduce"}
+
+
+def title(visitor):
+    return visitor.page.locator(".slide h2")
+
+
+@pytest.fixture
+def offline(browser, tmp_path):
+    """Opens a page's text as a file. A script error or any request but for data fails the test."""
+    context = browser.new_context(viewport=PROJECTOR, offline=True, **STILL)
+    visitor = Visitor(context.new_page(), tmp_path.as_uri())
+
+    def open_file(html):
+        (tmp_path / "page.html").write_bytes(html)
+        visitor.page.goto(f"{visitor.address}/page.html")
+        return visitor
+
+    yield open_file
+    context.close()
+    assert visitor.errors == []
+    assert [url for url in visitor.requests[1:] if not url.startswith(("data:", "blob:"))] == []
+
+
+def test_a_question_hides_its_answer_and_the_scene_stays_live(visit):
+    visitor = visit("lesson=momentum&step=1&language=zh", path="lessons", **STILL)
+    expect(title(visitor)).to_have_text("太慢与太快")
+    verdict = visitor.row("GD 2").locator(".verdict")
+    expect(verdict).to_be_hidden()
+    visitor.button("到达极小点").click()
+    expect(visitor.page.locator(".options .right")).to_have_text("发散")
+    expect(visitor.page.locator(".options .wrong")).to_have_text("到达极小点")
+    expect(verdict).to_contain_text("Diverged")
+    expect(visitor.page.locator(".side input[type=range]:visible")).to_have_count(2)
+
+    visitor.page.locator(".ask").get_by_label("GD 2 η, typed").fill("0.03")
+    visitor.page.keyboard.press("Enter")
+    expect(visitor.page.locator(".options .right")).to_have_text("到达极小点")
+    link = visitor.page.get_by_role("link", name="在完整页面中打开").get_attribute("href")
+    assert visitor.open(link).scene.runs[1].lr == 0.03
+
+
+def test_a_clicker_goes_through_a_lesson_on_a_large_screen(visit):
+    hall = {"width": 1920, "height": 1080}
+    visitor = visit("lesson=critical-points&step=5", path="lessons", viewport=hall, **STILL)
+    visitor.button("Present").click()
+    expect(visitor.page.get_by_test_id("stSidebar")).to_be_hidden()
+    assert title(visitor).bounding_box()["height"] > 40
+    for _ in range(3):
+        visitor.page.keyboard.press("PageDown")
+    expect(title(visitor)).to_have_text("A kick in the right direction")
+    for _ in range(7):
+        visitor.page.keyboard.press("ArrowLeft")
+    expect(title(visitor)).to_have_text("No gradient, no step")
+    assert visitor.page.url.endswith("lesson=critical-points&step=1&language=en&mode=present")
+
+    visitor.page.keyboard.press("ArrowRight")
+    visitor.settle()
+    box = visitor.stage.bounding_box()
+    assert box["y"] + box["height"] <= 1080
+    visitor.page.mouse.click(*visitor.pixel((1, 0.3)))
+    expect(visitor.row("GD")).to_contain_text("Reached the valley")
+    assert visitor.centre(".handle") == pytest.approx(visitor.pixel((1, 0.3)), abs=3)
+
+    visitor.page.keyboard.press("q")
+    expect(visitor.page.locator(".code")).to_contain_text("this computer only")
+    visitor.until(lambda: visitor.page.locator(".code img").evaluate("(img) => img.naturalWidth"))
+    visitor.page.keyboard.press("Escape")
+    visitor.page.keyboard.press("p")
+    expect(visitor.page.get_by_test_id("stSidebar")).to_be_visible()
+
+
+def test_a_link_embeds_in_a_course_page_without_controls(visit, address):
+    visitor = visit()
+    source = f"{address}/?surface=bowl&mode=embed&controls=0"
+    visitor.page.set_content(f'<iframe src="{source}" width="1000" height="640"></iframe>')
+    frame = visitor.page.frame_locator("iframe")
+    expect(frame.locator('[data-run="GD"]')).to_contain_text("Reached the minimum")
+    expect(frame.get_by_test_id("stSidebar")).to_be_hidden()
+    expect(frame.locator(".side input:visible, .notice:visible")).to_have_count(0)
+
+
+def test_a_lecture_is_collected_reordered_saved_and_opened(visit):
+    visitor = visit("surface=bowl&steps=77", **STILL)
+    page = visitor.page
+    page.get_by_test_id("stPopoverButton").click()
+    page.get_by_label("Title").fill("**Bowl** <i>")
+    page.get_by_label("Notes").fill("<script>alert(1)</script>")
+    visitor.button("Add to my lecture").click()
+    expect(page.get_by_text("now has 1 slide.")).to_be_visible()
+    with page.expect_download() as download:
+        page.get_by_test_id("stDownloadButton").get_by_role("button").click()
+    assert b"<title>Bowl</title>" in download.value.path().read_bytes()
+    page.keyboard.press("Escape")
+    page.get_by_role("link", name="My lecture").click()
+    expect(title(visitor)).to_have_text("**Bowl** <i>")
+    expect(page.locator(".words")).to_contain_text("<script>alert(1)</script>")
+
+    for text, outcome in ((LECTURE[:300], "not whole JSON"), (LECTURE, "2 / 4")):
+        file = {"name": "week.json", "mimeType": "application/json", "buffer": text.encode()}
+        page.locator("input[type=file]").set_input_files(file)
+        expect(page.get_by_text(outcome)).to_be_visible()
+    page.locator(".st-key-slide-up button:visible").click()
+    expect(page.locator(".slide nav")).to_contain_text("1 / 4")
+    with page.expect_download() as download:
+        page.get_by_test_id("stDownloadButton").get_by_role("button").first.click()
+    slides = json.loads(download.value.path().read_bytes())["slides"]
+    assert [slide["page"] for slide in slides] == ["saddles", "race", "escape", "norm"]
+    assert (slides[1]["scene"]["steps"], slides[1]["title"]) == (77, "**Bowl** <i>")
+
+
+def test_an_exported_race_plays_scrubs_and_turns_with_no_network(offline):
+    exhibit = preset("saddle-escape")
+    visitor = offline(export(exhibit, "html"))
+    visitor.settle()
+    visitor.seek(150)
+    assert visitor.ball(ls.Adam) == pytest.approx(
+        visitor.pixel(exhibit.scene.race()[4].path[150]), abs=2
+    )
+    visitor.button("Play").click()
+    visitor.until(lambda: visitor.step > 160)
+    visitor.seek(30)
+    visitor.button("3D").click()
+    expect(visitor.page.locator(".picture")).to_have_attribute("data-view", "3d")
+    visitor.settle()
+    before, middle = visitor.ball(ls.Adam), visitor.centre(".picture")
+    visitor.hold(middle, middle + np.array([120, 0]))
+    visitor.let_go()
+    visitor.until(lambda: abs(visitor.ball(ls.Adam) - before).max() > 20)
+
+
+def test_an_exported_lecture_keeps_its_question_and_its_text(offline):
+    visitor = offline(export(read(LECTURE.encode()), "html"))
+    expect(visitor.page).to_have_title("Week 1: 鞍点")
+    visitor.button("鞍点").click()
+    expect(visitor.page.locator(".options .right")).to_have_text("鞍点")
+    visitor.page.keyboard.press("PageDown")
+    expect(title(visitor)).to_have_text("<b>Kick</b>")
+    expect(visitor.page.locator(".words")).to_contain_text("=1+1 </script>")
+    expect(visitor.fact("eigenvector kick")).to_contain_text("updates")
+    visitor.page.keyboard.press("PageDown")
+    expect(visitor.panel("LayerNorm")).to_contain_text("72 values")
+
+
+def test_show_plays_a_race_on_any_surface_in_a_notebooks_frame(offline):
+    ring = ls.Surface(lambda w: (w @ w - 1) ** 2)
+    runs = ls.race(ring, (0.1, 0.2), 120, [ls.GD(0.05), ls.Adam(0.02)])
+    frame = offline(
+        ls.show(runs)._repr_html_().encode("ascii", "xmlcharrefreplace")
+    ).page.frame_locator("iframe")
+    expect(frame.locator('[data-run="Adam"]')).to_contain_text(runs[1].outcome.text)
+    expect(frame.locator(".counter")).to_have_text("step 120 / 120")
+    expect(frame.locator(".picture")).to_have_attribute("data-surface", "fine")
