@@ -25,11 +25,12 @@ def write_link(scene: BaseScene) -> str:
 def brief_link(scene: BaseScene, shelf: Shelf[Any]) -> str:
     """Without the fields that reading fills in alike. It is for now, and not for keeping."""
     fields = dict(parse_qsl(write_link(scene), keep_blank_values=True))
-    for path in [path for path in fields if path != scene.SUBJECT]:
-        fewer = {name: text for name, text in fields.items() if name != path}
+    # Naming a rule resets its run, so the rules can only go all together, and had best go first.
+    rules = {path for path in fields if path.endswith(".rule")}
+    for needless in [rules, *({path} for path in fields if path not in {scene.SUBJECT, *rules})]:
+        fewer = {path: text for path, text in fields.items() if path not in needless}
         fields = fewer if read_link(fewer, shelf) == (scene, []) else fields
-    rules = {path: text for path, text in fields.items() if not path.endswith(".rule")}
-    return urlencode(rules if read_link(rules, shelf) == (scene, []) else fields, safe=",")
+    return urlencode(fields, safe=",")
 
 
 def read_link(

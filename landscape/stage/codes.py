@@ -1,6 +1,7 @@
 """QR codes of addresses, which are first cut down so that the back of a hall can scan them."""
 
 import io
+from functools import lru_cache
 from urllib.parse import parse_qsl, urlsplit
 
 import segno
@@ -17,6 +18,7 @@ def shortened(address: str) -> str:
     return address
 
 
+@lru_cache(64)
 def code(address: str) -> bytes:
     """As SVG. An address that no code can hold raises ValueError."""
     out = io.BytesIO()

@@ -40,7 +40,7 @@ def show() -> None:
     if desk.lecture.slides:
         stage.draw(desk, desk.exhibit.page, _upload(desk.scene), desk.slide)
     else:
-        st.subheader("Your own lecture")
+        st.container(key="heading").subheader("Your own lecture", anchor=False)
         st.markdown(
             "1. On any page, set up a scene, open **Share**, and add it with a title and "
             "notes. A whole lesson can be copied too.\n"
