@@ -131,6 +131,16 @@ def _panels(place: SubFigure, panels: Sequence[Panel], marks: Any, wide: bool) -
     return list(painters)
 
 
+def _palette(image: Image.Image) -> Image.Image:
+    """The commonest colours exactly, and a spread of the rest for edges and lettering."""
+    common: Any = sorted(image.getcolors(image.width * image.height) or (), reverse=True)[:128]
+    spread = image.quantize(127, Image.Quantize.MAXCOVERAGE)
+    spread.putpalette(
+        [*(part for _, color in common for part in color), *(spread.getpalette() or ())]
+    )
+    return spread
+
+
 def _animate(figure: Figure, painters: Sequence[Painter], last: int, out: io.BytesIO) -> None:
     """What stands still is drawn once, and each frame adds what moves."""
     canvas: Any = FigureCanvasAgg(figure)
@@ -151,7 +161,7 @@ def _animate(figure: Figure, painters: Sequence[Painter], last: int, out: io.Byt
         images.append(Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB"))
     # One palette for all, or the surface's shades would flicker.
     both = Image.fromarray(np.vstack([np.asarray(images[i]) for i in (len(images) // 2, -1)]))
-    palette = both.quantize(255, Image.Quantize.MAXCOVERAGE)
+    palette = _palette(both)
     first, *rest = (image.quantize(palette=palette, dither=Image.Dither.NONE) for image in images)
     pace = max(round(100 * SECONDS / len(frames)) * 10, 40)
     first.save(
