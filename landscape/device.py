@@ -1,9 +1,30 @@
-"""Where the mathematics runs."""
+"""Where the mathematics runs, and how it is compiled."""
 
+import contextlib
+import time
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
 import jax
+import jax.numpy as jnp
+import numpy as np
+from jax.experimental.xla_metadata import set_xla_metadata
+
+from landscape.errors import InputError
+
+DEVICES = ("auto", "cpu", "gpu")
+
+
+def select(name: str) -> None:
+    """For the whole process, and before JAX's first use."""
+    if name == "cpu":
+        jax.config.update("jax_platforms", "cpu")
+    elif name == "gpu" and jax.default_backend() != "gpu":
+        raise InputError(
+            'JAX finds no GPU here. For an NVIDIA card on Linux, install ".[cuda]"; '
+            "or leave --device out to use the CPU"
+        )
 
 
 def describe_device() -> str:
@@ -12,6 +33,46 @@ def describe_device() -> str:
     if device.platform == "cpu":
         return "CPU"
     return f"{device.platform.upper()} ({device.device_kind})"
+
+
+def placed(small: bool) -> contextlib.AbstractContextManager[Any]:
+    """Puts small, sequential work on whichever device has measured quicker at it."""
+    if small and jax.default_backend() != "cpu":
+        return jax.default_device(device_for_small_work())
+    return contextlib.nullcontext()
+
+
+@cache
+def device_for_small_work() -> Any:
+    devices = jax.devices()[:1]
+    # A program may have told JAX to start no backend but the GPU's.
+    with contextlib.suppress(RuntimeError):
+        devices += jax.devices("cpu")[:1]
+    return min(devices, key=_seconds_for_a_race)
+
+
+def _seconds_for_a_race(device: Any) -> float:
+    race = jax.jit(lambda w: jax.lax.scan(lambda w, _: (w - 0.1 * jnp.sin(w), w), w, length=500))
+    times = []
+    with jax.default_device(device):
+        for _ in range(4):
+            began = time.perf_counter()
+            np.asarray(race(np.ones(2, np.float32))[1])
+            times.append(time.perf_counter() - began)
+    return min(times)
+
+
+def as_one_kernel(loop: Callable[..., Any]) -> Callable[..., Any]:
+    """Has XLA compile a loop whole for the CPU, where it would launch each operation by itself.
+
+    XLA does so unasked only for the smallest bodies. The loop must call no library.
+    """
+    marks = {"xla_cpu_small_call": "true", "inlineable": "false"}
+
+    def whole(*args: Any) -> Any:
+        return set_xla_metadata(jax.jit(loop)(*args), **marks)
+
+    return lambda *args: jax.lax.platform_dependent(*args, cpu=whole, default=loop)
 
 
 @cache

@@ -1,5 +1,7 @@
 """Adjustable numbers. Validation, sliders and the docs' tables all read the same description."""
 
+import contextlib
+import math
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from numbers import Integral, Real
@@ -32,7 +34,8 @@ class Setting:
             if not isinstance(value, Real | np.bool_) or value not in (0, 1):
                 raise InputError(f"{name} must be 1 or 0 (True or False), not {value!r:.40}")
             return float(value)
-        number = float(numbers(name, value, shape=(), expected="a finite number"))
+        plain = isinstance(value, float) and math.isfinite(value)
+        number = float(value if plain else numbers(name, value, (), "a finite number"))  # type: ignore[arg-type]
         low, high = self.limits
         if not low <= number <= high:
             raise InputError(f"{name} must be between {low:g} and {high:g}, not {number:.12g}")
@@ -41,14 +44,11 @@ class Setting:
 
 def numbers(name: str, value: object, shape: tuple[int, ...], expected: str) -> Floats:
     """`value` as finite float64 numbers of this shape."""
-    refusal = InputError(f"{name} must be {expected}, not {value!r:.60}")
-    try:
+    with contextlib.suppress(ValueError):
         array = np.asarray(value)
-    except ValueError:
-        raise refusal from None
-    if array.dtype.kind not in "iuf" or array.shape != shape or not np.isfinite(array).all():
-        raise refusal
-    return array.astype(np.float64)
+        if array.dtype.kind in "iuf" and array.shape == shape and np.isfinite(array).all():
+            return array.astype(np.float64)
+    raise InputError(f"{name} must be {expected}, not {value!r:.60}")
 
 
 def pair(name: str, value: object) -> Floats:

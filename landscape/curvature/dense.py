@@ -164,9 +164,12 @@ def hessian(objective: Objective) -> Floats:
             f"a Hessian of {n:,} parameters takes {number(8e-9 * n * n)} GB, and the limit is "
             f"{MOST_PARAMETERS:,} parameters; use ls.extremes, which needs no matrix"
         )
-    matrix, width = np.empty((n, n)), min(COLUMNS, n)
-    for first in progress.counted("Computing the Hessian", range(0, n, width)):
-        matrix[first : first + width] = objective.hessian_times(np.eye(width, n, first))[
-            : n - first
-        ]
+    matrix, corner, width = np.empty((n, n)), objective.corner(), min(COLUMNS, n)
+    known = len(corner)
+    if not np.isfinite(corner).all():
+        raise InputError("the Hessian is not finite at these parameters")
+    for first in progress.counted("Computing the Hessian", range(known, n, width)):
+        products = objective.hessian_times(np.eye(width, n, first))
+        matrix[first : first + width] = products[: n - first]
+    matrix[:known] = np.hstack([corner, matrix[known:, :known].T])
     return (matrix + matrix.T) / 2

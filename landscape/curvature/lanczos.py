@@ -2,18 +2,21 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
 from landscape import progress
 from landscape.curvature.objective import Objective, Precision, PyTree
-from landscape.settings import Floats, Setting, seeded, whole
+from landscape.settings import Floats, Setting, choose, seeded, whole
 
 LARGEST_BASIS = 100
 KEPT = 20
 """Ritz vectors kept at each end of the spectrum when the basis is full."""
 RESIDUAL = Setting("tolerance", 1e-6, (1e-14, 1), step=None)
+
+End = Literal["both", "lowest", "highest"]
+_ENDS = {"both": [0, -1], "lowest": [0], "highest": [-1]}
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,18 +91,25 @@ def extremes(
     tolerance: float = RESIDUAL.default,
     max_products: int = 1000,
     seed: int = 0,
+    end: End = "both",
 ) -> Extremes:
     """The Hessian's lowest and highest eigenvalue, by Lanczos iteration.
 
-    It has converged if both residuals are within `tolerance` of the larger |λ|.
+    It has converged if both residuals are within `tolerance` of the larger |λ|. With one `end`,
+    it stops when that has converged, and the other is only a bound.
     """
     limits = RESIDUAL.check("tolerance", tolerance), whole("max_products", max_products, 1, 10**6)
-    return extremes_of(Objective.of(loss_fn, params), *limits, seed)
+    return extremes_of(Objective.of(loss_fn, params), *limits, seed, end)
 
 
 def extremes_of(
-    objective: Objective, tolerance: float = 1e-6, max_products: int = 1000, seed: int = 0
+    objective: Objective,
+    tolerance: float = 1e-6,
+    max_products: int = 1000,
+    seed: int = 0,
+    end: End = "both",
 ) -> Extremes:
+    wanted = _ENDS[choose("end", end, _ENDS)]
     slope = float(np.linalg.norm(objective.gradient()))
     krylov = _Krylov(objective, seeded(seed).standard_normal(objective.size), LARGEST_BASIS)
     tolerance = max(tolerance, 100 * objective.epsilon)
@@ -112,9 +122,9 @@ def extremes_of(
         if not krylov.grow():
             break
         # A random start has little of a lone eigenvector, so early residuals are small by chance.
-        if products >= 12 and products % 4 == 0:
+        if products >= 12 and products % (2 * len(wanted)) == 0:
             values, vectors = krylov.ritz()
-            if krylov.gap * np.abs(vectors[-1, [0, -1]]).max() <= aim * np.abs(values).max():
+            if krylov.gap * np.abs(vectors[-1, wanted]).max() <= aim * np.abs(values).max():
                 break
     values, vectors = (part[..., [0, -1]] for part in krylov.ritz())
     ends = vectors.T @ krylov.basis[: krylov.size]
@@ -122,7 +132,7 @@ def extremes_of(
         objective.hessian_times(v[None])[0] - x * v for x, v in zip(values, ends, strict=True)
     ]
     low, high = np.linalg.norm(errors, axis=1).tolist()
-    converged = bool(max(low, high) <= 1.01 * tolerance * np.abs(values).max())
+    converged = bool(max((low, high)[i] for i in wanted) <= 1.01 * tolerance * np.abs(values).max())
     lowest, highest = values.tolist()
     about = objective.precision, objective.note
     return Extremes(lowest, highest, (low, high), ends.T, converged, products, slope, *about)

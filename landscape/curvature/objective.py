@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import accumulate, pairwise
 from math import prod
-from typing import Any, Literal, NamedTuple, Self
+from typing import Any, Literal, NamedTuple, Self, get_args
 
 import jax
 import jax.numpy as jnp
@@ -15,7 +16,7 @@ from jax.tree_util import Partial
 from landscape import compiled
 from landscape.closures import detached
 from landscape.errors import InputError
-from landscape.settings import Floats
+from landscape.settings import Floats, choose
 
 PyTree = Any
 Precision = Literal["float64", "float32"]
@@ -27,6 +28,9 @@ class Pure(Partial):
 
     def __new__(cls, func: Callable[..., Array], *args: Any) -> Self:
         return super().__new__(cls, func, *args)  # type: ignore[no-untyped-call]
+
+    def at(self, layout: "Layout", point: Floats) -> "Objective":
+        return Objective(FlatLoss(self, layout), point)
 
     def tree_flatten(self) -> tuple[Any, Any]:
         return self.args, self.func
@@ -86,8 +90,11 @@ class Objective:
     precision: Precision = "float64"
 
     @classmethod
-    def of(cls, loss_fn: Callable[[PyTree], Any], params: PyTree) -> Self:
+    def of(
+        cls, loss_fn: Callable[[PyTree], Any], params: PyTree, precision: Precision = "float64"
+    ) -> "Objective":
         """Checks a user's loss. One that cannot be traced in float64 keeps float32."""
+        choose("precision", precision, get_args(Precision))
         if not callable(loss_fn):
             raise InputError(f"loss_fn must be a function of params, not {loss_fn!r:.40}")
         kinds = [np.asarray(leaf).dtype for leaf in jax.tree.leaves(params)]
@@ -98,9 +105,9 @@ class Objective:
         if not np.isfinite(point).all():
             raise InputError("params holds a number that is not finite")
         if isinstance(loss_fn, Pure):
-            return cls(FlatLoss(loss_fn, Layout.of(params)), point)
+            return replace(loss_fn.at(Layout.of(params), point), precision=precision)
         try:
-            return cls._traced(loss_fn, Layout.of(params), point, "float64")
+            return cls._traced(loss_fn, Layout.of(params), point, precision)
         except TypeError:
             return cls._traced(loss_fn, Layout.of(params), point, "float32")
 
@@ -160,9 +167,24 @@ class Objective:
             raise InputError("the loss or its gradient is not finite at these parameters")
         return gradient.astype(np.float64)
 
+    def on_plane(self, directions: Floats, coordinates: Floats) -> Floats:
+        """The loss at point + coordinates @ directions."""
+        return self.run(_on_plane, directions, coordinates)
+
+    def corner(self) -> Floats:
+        """As large a first block of the Hessian as can be had more quickly than by products."""
+        return np.zeros((0, 0))
+
+    @cached_property
+    def _linearized(self) -> Partial:
+        """All that products at this point share, kept on the device."""
+        point, x64 = self.point.astype(self.precision), self.precision == "float64"
+        return compiled.run(_linearize, self.loss, point, x64=x64)
+
     def hessian_times(self, vectors: Floats) -> Floats:
         """H·v for each row v, without forming H."""
-        products = self.run(_hessian_times, vectors)
+        x64, given = self.precision == "float64", vectors.astype(self.precision, copy=False)
+        products = np.asarray(compiled.run(_each, self._linearized, given, x64=x64))
         if not np.isfinite(products).all():
             raise InputError("the Hessian is not finite at these parameters")
         return products.astype(np.float64, copy=False)
@@ -176,6 +198,17 @@ def _value_and_gradient(loss: FlatLoss, point: Array) -> tuple[Array, Array]:
     return jax.value_and_grad(loss)(point)
 
 
-def _hessian_times(loss: FlatLoss, point: Array, vectors: Array) -> Array:
+def _on_plane(loss: FlatLoss, centre: Array, directions: Array, coordinates: Array) -> Array:
+    def at(place: Array) -> Array:
+        return loss(centre + place[0] * directions[0] + place[1] * directions[1])
+
+    return jax.lax.map(at, coordinates)
+
+
+def _linearize(loss: FlatLoss, point: Array) -> Any:
+    return jax.linearize(jax.grad(loss), point)[1]
+
+
+def _each(times: Partial, vectors: Array) -> Array:
     # One product at a time stays in the processor's cache, and needs no memory for the others.
-    return jax.lax.map(jax.linearize(jax.grad(loss), point)[1], vectors)
+    return jax.lax.map(times, vectors)

@@ -4,13 +4,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import jax
 import numpy as np
-from jax import Array
 
 from landscape import progress
 from landscape.curvature import directions as aim
-from landscape.curvature.objective import FlatLoss, Layout, Objective, Precision, PyTree, flatten
+from landscape.curvature.objective import Layout, Objective, Precision, PyTree, flatten
 from landscape.errors import InputError
 from landscape.settings import Floats, Setting, whole
 
@@ -57,12 +55,13 @@ def loss_slice(
     span: float = SPAN.default,
     directions: Sequence[PyTree] | None = None,
     path: Sequence[PyTree] = (),
+    precision: Precision = "float64",
 ) -> Slice:
     """The loss around `params`, from −span to span along two directions.
 
     They are random and filter-normalized unless given. `path` is projected onto the plane.
     """
-    objective = Objective.of(loss_fn, params)
+    objective = Objective.of(loss_fn, params, precision)
     side, span = whole("resolution", resolution, 2, 1001), SPAN.check("span", span)
     if directions is None:
         both = aim.filter_normalized(objective, seed)
@@ -96,7 +95,7 @@ def losses(objective: Objective, directions: Floats, coordinates: Floats) -> Flo
     """The loss at points of the plane, with NaN for what is not finite."""
     padded = np.pad(coordinates, ((0, -len(coordinates) % POINTS), (0, 0)))
     parts = [
-        objective.run(_losses, directions, padded[first : first + POINTS])
+        objective.on_plane(directions, padded[first : first + POINTS])
         for first in progress.counted("Evaluating the slice", range(0, len(padded), POINTS))
     ]
     values = np.concatenate(parts, dtype=np.float64)[: len(coordinates)]
@@ -113,10 +112,3 @@ def _shadow(objective: Objective, directions: Floats, path: Floats) -> Shadow:
     distance = np.linalg.norm(path - objective.point - coordinates @ directions, axis=1)
     true = np.array([objective.at(point).value() for point in path])
     return Shadow(coordinates, true, losses(objective, directions, coordinates), distance)
-
-
-def _losses(loss: FlatLoss, centre: Array, directions: Array, coordinates: Array) -> Array:
-    def at(place: Array) -> Array:
-        return loss(centre + place[0] * directions[0] + place[1] * directions[1])
-
-    return jax.lax.map(at, coordinates)

@@ -34,8 +34,7 @@ STEPS = np.linspace(-0.5, 0.5, 101)
 
 
 def sharpest(objective: Objective) -> Extremes:
-    """The top of the spectrum stands apart, so it converges long before the bottom would."""
-    return extremes_of(objective, 1e-3, 32)
+    return extremes_of(objective, 1e-2, 100, end="highest")
 
 
 def along(objective: Objective, way: Floats, distances: Floats) -> Floats:

@@ -175,7 +175,7 @@ class Ground:
             ):
                 box = {"boxstyle": "round,pad=0.15", "fc": "white", "ec": "none", "alpha": 0.8}
                 self._label(
-                    at, f"{point['name']}\nλ = {point['spectrum']}", (0, 22), ha="center", bbox=box
+                    at, f"{point['name']}\nλ = {point['spectrum']}", (0, 24), ha="center", bbox=box
                 )
 
     def paint(self, frame: int) -> None:

@@ -170,10 +170,12 @@ class Network:
         self, params: Params, x: Array, mode: Mode = PLAIN, convention: Convention = "lecture"
     ) -> tuple[Array, list[Seen]]:
         """The logits or values, a row for each row of `x`; and what each hidden layer did."""
-        seen, first = [], 0
+        seen: list[Seen] = []
+        first = 0
         for weights, bias, gamma, beta in params[:-1]:
             units, first = slice(first, first + weights.shape[-1]), first + weights.shape[-1]
-            z = linear = _plus(self.mix(x, weights), bias)
+            mixed = self.mix(x, weights) if seen or mode.product is None else mode.product
+            z = linear = _plus(mixed, bias)
             moments = None
             if self.norm:
                 own = mode if mode.fixed is None else mode._replace(fixed=mode.fixed[:, units])
@@ -182,7 +184,8 @@ class Network:
             z = z if mode.shifts is None else _plus(z, mode.shifts[..., units])
             x = ACTIVATIONS[self.activation].apply(z)
             seen.append(Seen(linear, moments, z, x))
-        return _plus(self.pool(x) @ params[-1].weights, params[-1].bias), seen
+        last = self.pool(x) @ params[-1].weights if seen or mode.product is None else mode.product
+        return _plus(last, params[-1].bias), seen
 
 
 def _plus(z: Array, addend: Array | None) -> Array:

@@ -32,6 +32,8 @@ class Mode(NamedTuple):
     """A row of μ and a row of σ, which BatchNorm uses in place of the batch's own."""
     shifts: Any = None
     """Added just before the activation."""
+    product: Any = None
+    """The rows times the first layer's weights, where that is known already."""
 
 
 def groups(norm: str, channels: int) -> int:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from landscape import compiled
-from landscape.curvature.objective import FlatLoss, Layout, Objective, Pure, flatten
+from landscape.curvature.objective import Layout, Objective, flatten
 from landscape.errors import InputError
 from landscape.networks import losses
 from landscape.networks.data import Dataset
@@ -13,6 +13,7 @@ from landscape.networks.loop import Batches, Kick, Whole, drive
 from landscape.networks.losses import WEIGHT_DECAY, Problem
 from landscape.networks.model import Network, Params
 from landscape.networks.norms import EPSILON, Mode, recalled
+from landscape.networks.shortcuts import loss_of
 from landscape.networks.training import BLOWN_UP, Training
 from landscape.optim.base import CONVENTIONS, Convention, Optimizer, single
 from landscape.optim.schedules import Schedule, factors_of
@@ -121,8 +122,8 @@ class Recipe:
         return replace(problem, mode=Mode(fixed=fixed))
 
     def untrained(self) -> Objective:
-        params, loss = self.initial(), Pure(losses.loss, self.problem())
-        return Objective(FlatLoss(loss, Layout.of(params)), flatten(params))
+        params = self.initial()
+        return loss_of(self.problem()).at(Layout.of(params), flatten(params))
 
     def run(self, kick: Kick | None = None) -> Training:
         rule, params, problem, marks = self.optimizer, self.initial(), self.problem(), self.marks

@@ -9,7 +9,7 @@ import numpy as np
 from jax import Array
 
 from landscape import compiled, progress
-from landscape.curvature.objective import FlatLoss, Layout, Objective, Pure
+from landscape.curvature.objective import Layout, Objective, Pure
 from landscape.curvature.slices import Slice, loss_slice
 from landscape.networks import losses
 from landscape.networks.data import Dataset, Rows
@@ -17,6 +17,7 @@ from landscape.networks.loop import Whole
 from landscape.networks.losses import Problem
 from landscape.networks.model import Network, Params
 from landscape.networks.norms import Mode
+from landscape.networks.shortcuts import loss_of
 from landscape.optim.base import Optimizer
 from landscape.settings import Floats
 from landscape.words import number, percent
@@ -73,7 +74,7 @@ class Training:
     @property
     def loss_fn(self) -> Pure:
         """The loss on all the training rows, as a JAX function of the parameters."""
-        return Pure(losses.loss, replace(self._problem, rows=self.data.train))
+        return loss_of(replace(self._problem, rows=self.data.train))
 
     @property
     def loss(self) -> float:
@@ -154,8 +155,7 @@ class Training:
         return loss_slice(self.loss_fn, self.params, resolution, seed, **options)
 
     def objective(self, checkpoint: int = -1, problem: Problem | None = None) -> Objective:
-        loss = FlatLoss(Pure(losses.loss, problem or self._problem), self._layout)
-        return Objective(loss, self.checkpoints[checkpoint])
+        return loss_of(problem or self._problem).at(self._layout, self.checkpoints[checkpoint])
 
     def outputs(self, x: Floats) -> Floats:
         """The net's outputs for scaled rows, at each checkpoint."""

@@ -32,7 +32,7 @@ class Entry:
         # Nothing here refers back to the entry, so dropping one frees its code at once.
         fn, defaults = self.fn, fill(self.title, self.settings, {})
         first = Surface(lambda w, /, **given: fn(w[0], w[1], **given), settings=defaults)
-        first.latex, first.seams = self.latex, self.seams
+        first.latex, first.seams, first.elementwise = self.latex, self.seams, True
         return lru_cache(maxsize=12)(lambda given, x, y: first.with_settings(dict(given), x, y))
 
     def at(

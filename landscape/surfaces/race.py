@@ -1,21 +1,29 @@
 """Runs optimizers across a surface from one start."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cache, partial
+from typing import Any
 
 import jax
+import jax.numpy as jnp
 import numpy as np
+from jax import Array
 from numpy.typing import ArrayLike
 
+from landscape.device import as_one_kernel
 from landscape.optim.base import Convention, Optimizer
-from landscape.optim.loop import Moment, Record, descend
+from landscape.optim.loop import Moment, at_rest, update
 from landscape.optim.schedules import Schedule
 from landscape.settings import Floats, pair
 from landscape.surfaces.conditions import Conditions, listed, loss_at_start
 from landscape.surfaces.outcome import Journey, Outcome, judge
 from landscape.surfaces.settle import settle
-from landscape.surfaces.surface import Surface, checked
+from landscape.surfaces.surface import Loss, Surface, checked
+
+_LOSS = 2
+"""Its column in a run's table, after the point and before the gradient, step and state."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,8 +44,14 @@ class Run:
     """The move that the update at this point makes."""
     state: dict[str, Floats]
     """What that update computed: the fields of `State` that the rule has."""
-    outcome: Outcome
     surface: Surface
+    _judged: Callable[[], list[Outcome]] = field(repr=False)
+    _place: int = field(repr=False)
+
+    @property
+    def outcome(self) -> Outcome:
+        """Judging takes longer than racing, so it waits until one of a race's runs is asked."""
+        return self._judged()[self._place]
 
 
 def race(
@@ -57,60 +71,71 @@ def race(
     """
     surface, origin, rules = checked(surface), pair("start", start), listed(optimizers)
     conditions = Conditions(steps, convention, schedule, noise, seed)
-    loss_at_start(surface, origin)
-    if len(rules) > 1 and not surface.has_compiled(descend):
-        _compile_together(surface, rules, origin, conditions)
-    records = [_record(surface, rule, origin, conditions) for rule in rules]
-    journeys = [_finite_part(*both, conditions) for both in zip(rules, records, strict=True)]
-    outcomes = judge(surface, journeys)
+    course = np.column_stack([np.arange(conditions.capacity), conditions.factors, conditions.kicks])
+
+    def table_of(rule: Optimizer) -> Floats:
+        static = {"convention": convention, "whole": surface.elementwise and not rule.planar}
+        table = surface.run(_table, rule, origin, course, small=True, **static)
+        return np.asarray(table)[: steps + 1]
+
+    if len(rules) > 1 and not surface.has_compiled(_table):
+        # XLA compiles outside the GIL, so a new surface's first race is ready sooner this way.
+        with ThreadPoolExecutor(2) as pool:
+            pool.submit(settle, surface, origin)
+            pool.map(table_of, {type(rule): rule for rule in rules}.values())
+    tables = list(map(table_of, rules))
+    if not (tables and np.isfinite(tables[0][0, _LOSS])):
+        loss_at_start(surface, origin)
+    journeys = [_finite_part(*both, conditions) for both in zip(rules, tables, strict=True)]
+    judged = cache(partial(judge, surface, journeys))
     return [
-        _run(surface, *each, conditions) for each in zip(records, journeys, outcomes, strict=True)
+        _run(surface, table[: len(journey.path)], journey, conditions, judged, place)
+        for place, (table, journey) in enumerate(zip(tables, journeys, strict=True))
     ]
 
 
-def _compile_together(
-    surface: Surface, rules: list[Optimizer], start: Floats, conditions: Conditions
-) -> None:
-    """XLA compiles outside the GIL, so a new surface's first race is ready sooner this way."""
-    with ThreadPoolExecutor(2) as pool:
-        pool.submit(settle, surface, start)
-        for rule in {type(rule): rule for rule in rules}.values():
-            pool.submit(_record, surface, rule, start, conditions)
+def _table(
+    loss: Loss, rule: Optimizer, start: Array, course: Array, convention: Convention, whole: bool
+) -> Array:
+    """A row for each of `course`, since every array that leaves JAX has its price."""
+
+    def advance(carry: Any, row: Array) -> tuple[Any, Array]:
+        now = Moment(rule.lr * row[1], row[2:])
+        carry, (point, value, gradient, step, state) = update(
+            loss, rule, convention, carry, row[0], now
+        )
+        shown = [getattr(state, name) for name in rule.shows]
+        return carry, jnp.concatenate([point, value[None], gradient, step, *shown])
+
+    def loop(start: Array, course: Array) -> Array:
+        return jax.lax.scan(advance, at_rest(rule, start), course)[1]
+
+    return (as_one_kernel(loop) if whole else loop)(start, course)
 
 
-def _record(surface: Surface, rule: Optimizer, start: Floats, conditions: Conditions) -> Record:
-    moments = Moment(rule.lr * conditions.factors, conditions.kicks)
-    record = surface.run(descend, rule, start, moments, convention=conditions.convention)
-    return jax.tree.map(lambda rows: rows[: conditions.steps + 1], record)
+def _state(rule: Optimizer, table: Floats) -> dict[str, Floats]:
+    return {name: table[:, 7 + 2 * i : 9 + 2 * i] for i, name in enumerate(rule.shows)}
 
 
-def _finite_part(rule: Optimizer, record: Record, conditions: Conditions) -> Journey:
-    loss, path = np.asarray(record.loss), record.params
-    finite = np.isfinite(loss) & np.isfinite(path[:, 0]) & np.isfinite(path[:, 1])
-    if (sigma := record.state.sigma) is not None:
-        # An overflowed σ makes every later step zero, which would pass for standing still.
-        finite[1:] &= np.isfinite(sigma[:-1, 0]) & np.isfinite(sigma[:-1, 1])
-    count = len(loss) if finite.all() else int(finite.argmin())
+def _finite_part(rule: Optimizer, table: Floats, conditions: Conditions) -> Journey:
+    count, broke = len(table), None
+    if not np.isfinite(table).all():
+        finite = np.asarray(np.isfinite(table[:, : _LOSS + 1]).all(axis=1))
+        if "sigma" in rule.shows:
+            # An overflowed σ makes every later step zero, which would pass for standing still.
+            finite[1:] &= np.isfinite(_state(rule, table)["sigma"][:-1]).all(axis=1)
+        if not finite.all():
+            count = int(finite.argmin())
+            broke = "nan" if np.isnan(table[count, _LOSS]) else "inf"
     rates, noisy = rule.lr * conditions.factors[:count], conditions.noise > 0
-    journey = Journey(rule, path[:count], loss[:count], rates, noisy, broke=None)
-    if count == len(loss):
-        return journey
-    return journey._replace(broke="nan" if np.isnan(loss[count]) else "inf")
+    return Journey(rule, table[:count, :2], table[:count, _LOSS], rates, noisy, broke)  # type: ignore[arg-type]
 
 
 def _run(
-    surface: Surface, record: Record, journey: Journey, outcome: Outcome, conditions: Conditions
+    surface: Surface, table: Floats, journey: Journey, conditions: Conditions, *verdict: Any
 ) -> Run:
-    rule, kept = journey.optimizer, slice(len(journey.path))
+    rule, path, loss, rates = journey[:4]
+    noise, state = conditions.kicks[: len(table)], _state(rule, table)
     return Run(
-        rule,
-        journey.path,
-        journey.loss,
-        record.gradient[kept],
-        conditions.kicks[kept],
-        journey.rates,
-        record.step[kept],
-        {name: getattr(record.state, name)[kept] for name in rule.shows},
-        outcome,
-        surface,
+        rule, path, loss, table[:, 3:5], noise, rates, table[:, 5:7], state, surface, *verdict
     )

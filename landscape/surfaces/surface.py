@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from landscape import words
 from landscape.closures import detached
-from landscape.device import compiler_options
+from landscape.device import compiler_options, placed
 from landscape.errors import InputError
 from landscape.settings import Floats, numbers, pair
 
@@ -48,6 +48,8 @@ class Surface:
         self._kernels: dict[tuple[Any, ...], Callable[..., Any]] = {}
         self._results: dict[Hashable, Any] = {}
         self.latex = ""
+        self.elementwise = False
+        """It is known to hold plain arithmetic alone, with no call to a library."""
         self.seams: Callable[..., Array] | None = None
         """Of points and the settings: values that are zero on a kink, a pole or an edge."""
         _check_scalar(partial(fn, **self.settings))
@@ -96,8 +98,13 @@ class Surface:
         other.settings, other._results = dict(settings), {}
         return other
 
-    def run(self, kernel: Callable[..., T], *args: Any, **static: Hashable) -> T:
-        """`kernel(loss, *args, **static)`, compiled once, in float64, with NumPy results."""
+    def run(
+        self, kernel: Callable[..., T], *args: Any, small: bool = False, **static: Hashable
+    ) -> T:
+        """`kernel(loss, *args, **static)`, compiled once, in float64, with NumPy results.
+
+        `small` work is a sequence of tiny steps, which a GPU may not be the best place for.
+        """
         key = (kernel, *static.items())
         if key not in self._kernels:
             fn = self._fn
@@ -106,7 +113,7 @@ class Surface:
                 compiler_options=compiler_options(),
             )
             self._kernels.setdefault(key, jitted)
-        with jax.enable_x64(True):
+        with jax.enable_x64(True), placed(small):
             return jax.tree.map(np.asarray, self._kernels[key](self.settings, *args))
 
     def has_compiled(self, kernel: Callable[..., Any]) -> bool:
@@ -121,7 +128,10 @@ class Surface:
         padded[: len(rows)] = rows
         padded[len(rows) :] = rows[0] if len(rows) else self.corner
         results = np.concatenate(
-            [self.run(kernel, part, *args) for part in padded.reshape(-1, batch, 2)]
+            [
+                self.run(kernel, part, *args, small=len(rows) <= batch)
+                for part in padded.reshape(-1, batch, 2)
+            ]
         )
         return results[: len(rows)].reshape(*points.shape[:-1], results.shape[-1])
 

@@ -1,0 +1,79 @@
+"""Quicker slices and Hessians, since a net's first layer is linear in its weights."""
+
+from dataclasses import dataclass, replace
+from itertools import combinations_with_replacement
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax import Array
+
+from landscape import progress
+from landscape.curvature.objective import FlatLoss, Layout, Objective, Pure
+from landscape.networks import losses
+from landscape.networks.losses import Problem
+from landscape.settings import Floats
+
+FEWEST_INPUTS = 8
+"""With fewer, the first layer is too cheap to be worth a detour."""
+
+
+@jax.tree_util.register_pytree_node_class
+class NetLoss(Pure):
+    """A problem's loss, as a function of the parameters."""
+
+    def at(self, layout: Layout, point: Floats) -> Objective:
+        return NetObjective(FlatLoss(self, layout), point)
+
+
+def loss_of(problem: Problem) -> NetLoss:
+    return NetLoss(losses.loss, problem)
+
+
+@dataclass(frozen=True, eq=False)
+class NetObjective(Objective):
+    def on_plane(self, directions: Floats, coordinates: Floats) -> Floats:
+        return self.run(_on_plane, directions, coordinates)
+
+    def corner(self) -> Floats:
+        """∂²L/∂W_aj∂W_bk = Σ x_a x_b ∂²L/∂z_j∂z_k over the rows, unless a norm ties the rows."""
+        [problem], (inputs, *rest) = self.loss.fn.args, self.loss.layout.blocks[0].shape
+        if inputs < FEWEST_INPUTS or len(rest) > 1 or problem.net.batch_normed:
+            return super().corner()
+        [units], x, bends = rest, np.asarray(problem.rows.x), self.run(_bends)
+        block = np.empty((inputs, units, inputs, units))
+        for j, k in progress.counted(
+            "Computing the Hessian", [*combinations_with_replacement(range(units), 2)]
+        ):
+            block[:, j, :, k] = block[:, k, :, j] = (x.T * bends[j, :, k]) @ x
+        return block.reshape(inputs * units, -1) + problem.weight_decay * np.eye(inputs * units)
+
+
+def _product(loss: FlatLoss, point: Array) -> Array:
+    [problem] = loss.fn.args
+    return problem.net.mix(problem.rows.x, loss.layout.unflatten(point)[0].weights)
+
+
+def _given(loss: FlatLoss, point: Array, product: Array) -> Array:
+    [problem] = loss.fn.args
+    known = replace(problem, mode=problem.mode._replace(product=product))
+    return losses.loss(known, loss.layout.unflatten(point))
+
+
+def _on_plane(loss: FlatLoss, centre: Array, directions: Array, coordinates: Array) -> Array:
+    loss = jax.tree.map(lambda a: a.astype(centre.dtype) if a.dtype.kind == "f" else a, loss)
+    points = centre, *directions
+    products = [_product(loss, point) for point in points]
+
+    def at(place: Array) -> Array:
+        point, product = (a + place[0] * b + place[1] * c for a, b, c in (points, products))
+        return _given(loss, point, product)
+
+    return jax.lax.map(at, coordinates)
+
+
+def _bends(loss: FlatLoss, point: Array) -> Array:
+    """By [unit, row, unit]. Rows do not meet, so one product serves them all."""
+    z = _product(loss, point)
+    times = jax.linearize(jax.grad(lambda z: _given(loss, point, z)), z)[1]
+    return jax.lax.map(lambda unit: times(jnp.broadcast_to(unit, z.shape)), jnp.eye(z.shape[1]))

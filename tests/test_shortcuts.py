@@ -1,0 +1,52 @@
+"""A net's quick slices and Hessians, against JAX's own on the same loss."""
+
+from dataclasses import replace
+
+import jax
+import numpy as np
+import pytest
+from jax.flatten_util import ravel_pytree
+from numpy.testing import assert_allclose
+
+import landscape as ls
+
+DIGITS = replace(ls.dataset("digits"), test_share=0.96)
+NETS = {
+    "tanh": ls.MLP((3,)),
+    "linear model": ls.MLP(()),
+    "LayerNorm, no bias": ls.MLP((3, 2), "gelu", norm="layer", bias=False),
+    "BatchNorm": ls.MLP((3,), norm="batch"),
+    "CNN": ls.CNN((2,)),
+}
+
+
+def trained(net):
+    return ls.train(net, DIGITS, ls.Adam(0.02), epochs=5, weight_decay=0.03)
+
+
+@pytest.mark.parametrize("name", NETS)
+def test_the_shortcuts_change_no_result(name):
+    run = trained(NETS[name])
+    found, cut = ls.spectrum(run.loss_fn, run.params), run.slice(3)
+    with jax.enable_x64(True):
+        point, unravel = ravel_pytree(run.params)
+        loss = jax.jit(lambda flat: run.loss_fn(unravel(flat)))
+        assert_allclose(found.hessian, jax.jit(jax.hessian(loss))(point), atol=1e-11)
+        plain = [[loss(point + np.array([x, y]) @ cut.directions) for x in cut.x] for y in cut.y]
+    assert_allclose(cut.loss, plain, rtol=1e-12)
+
+
+def test_a_slice_in_float32_says_so_and_is_as_near_as_float32_allows():
+    run = trained(NETS["tanh"])
+    single, double = run.slice(5, precision="float32"), run.slice(5)
+    assert (single.precision, double.precision) == ("float32", "float64")
+    assert 0 < np.abs(single.loss / double.loss - 1).max() < 1e-5
+
+
+@pytest.mark.parametrize(("end", "place"), [("lowest", 0), ("highest", -1)])
+def test_one_end_of_the_spectrum_takes_no_more_products_than_both(end, place):
+    run = trained(NETS["tanh"])
+    one, both = (ls.extremes(run.loss_fn, run.params, end=end) for end in (end, "both"))
+    exact = ls.spectrum(run.loss_fn, run.params).eigenvalues[place]
+    assert (one.converged, getattr(one, end)) == (True, pytest.approx(exact, rel=1e-8))
+    assert one.products <= both.products
