@@ -4,7 +4,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from landscape import server
+from landscape.server import routes, start
 from landscape.ui import shell
 
 PAGES = {
@@ -19,4 +19,4 @@ def main() -> None:
     shell.run(Path(__file__).parent / "pages", PAGES, opening="Race")
 
 
-app = st.App(main, routes=server.routes(), middleware=server.MIDDLEWARE, lifespan=server.lifespan)
+app = st.App(main, routes=routes.routes(), middleware=routes.MIDDLEWARE, lifespan=start.lifespan)

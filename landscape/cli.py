@@ -6,6 +6,7 @@ import sys
 from importlib.metadata import version
 from pathlib import Path
 
+from landscape import device, doctor
 from landscape.errors import InputError
 from landscape.export.formats import FORMATS, export
 from landscape.lessons.library import LANGUAGES, LESSONS, lesson
@@ -16,9 +17,9 @@ from landscape.settings import choose
 def main() -> None:
     parser = _parser()
     options = parser.parse_args()
-    # Left alone, JAX takes three quarters of a GPU's memory at its first use.
-    os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
     try:
+        device.prepare()
+        device.select(options.device)
         options.run(options)
     except InputError as error:
         parser.exit(2, f"landscape: {error}\n")
@@ -34,6 +35,9 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--port", type=_port, help="default: 8501, or the next free one")
     parser.add_argument("--base-path", default="", help="serve under this path, behind a proxy")
     parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
+    parser.add_argument(
+        "--device", choices=device.DEVICES, default="auto", help="auto takes a GPU if there is one"
+    )
     parser.add_argument("--version", action="version", version=version("loss-landscape-lab"))
     parser.set_defaults(run=_serve)
     commands = parser.add_subparsers(title="without a command it serves the app; commands")
@@ -47,6 +51,9 @@ def _parser() -> argparse.ArgumentParser:
     out.add_argument("source", type=Path)
     out.add_argument("out", type=Path, help=f"ending in .{', .'.join(FORMATS)}")
     out.set_defaults(run=_export)
+
+    check = commands.add_parser("doctor", help="print versions and the device, and check the sums")
+    check.set_defaults(run=lambda _: sys.exit(0 if doctor.examine() else 1))
     return parser
 
 
@@ -54,7 +61,7 @@ def _serve(options: argparse.Namespace) -> None:
     # Only serving needs Streamlit, which is slow to import.
     from streamlit.web import cli as streamlit_cli
 
-    from landscape.server import OPEN_BROWSER
+    from landscape.server.start import OPEN_BROWSER
 
     if not options.no_browser:
         os.environ[OPEN_BROWSER] = "1"

@@ -1,6 +1,7 @@
 """Where the mathematics runs, and how it is compiled."""
 
 import contextlib
+import os
 import time
 from collections.abc import Callable
 from functools import cache
@@ -10,10 +11,12 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 from jax.experimental.xla_metadata import set_xla_metadata
+from platformdirs import user_cache_dir
 
 from landscape.errors import InputError
 
 DEVICES = ("auto", "cpu", "gpu")
+CACHE_BYTES = 100_000_000
 
 
 def select(name: str) -> None:
@@ -25,6 +28,21 @@ def select(name: str) -> None:
             'JAX finds no GPU here. For an NVIDIA card on Linux, install ".[cuda]"; '
             "or leave --device out to use the CPU"
         )
+
+
+def prepare() -> None:
+    """Sets JAX up for the app. The library leaves a program's own settings alone."""
+    # Left alone, JAX takes three quarters of a GPU's memory at its first use.
+    os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+    # Handing a tiny kernel to another thread takes longer than running it.
+    jax.config.update("jax_cpu_enable_async_dispatch", False)
+    jax.config.update("jax_compilation_cache_dir", cache_folder())
+    jax.config.update("jax_compilation_cache_max_size", CACHE_BYTES)
+    jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
+
+
+def cache_folder() -> str:
+    return os.environ.get("JAX_COMPILATION_CACHE_DIR") or user_cache_dir("landscape", False)
 
 
 def describe_device() -> str:

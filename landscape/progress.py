@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar, copy_context
 from typing import TypeVar
 
@@ -13,8 +13,29 @@ Listener = Callable[[str, float], None]
 _listener: ContextVar[Listener] = ContextVar("listener", default=lambda doing, share: None)
 
 
+class StoppedError(Exception):
+    """What a listener raises."""
+
+
 def report(doing: str, share: float) -> None:
     _listener.get()(doing, share)
+
+
+def slow() -> None:
+    """Comes before a step that may take long, such as compiling, and has no news to give."""
+    report("", 0)
+
+
+def unless(stop: Callable[[], bool], work: Callable[[], Result]) -> Result | None:
+    """The result, or None if `stop` says so at any of the work's reports."""
+
+    def listener(doing: str, share: float) -> None:
+        if stop():
+            raise StoppedError
+
+    with suppress(StoppedError), listening(listener):
+        return work()
+    return None
 
 
 @contextmanager
@@ -44,6 +65,7 @@ def counted(doing: str, items: Sequence[Item]) -> Iterator[Item]:
 def together(doing: str, work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
     """Works on two items at a time, since XLA compiles and runs outside the GIL."""
     outer, shares = _listener.get(), [0.0] * len(items)
+    outer(doing, 0)
 
     def one(index: int) -> Result:
         def note(_: str, share: float) -> None:

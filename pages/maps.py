@@ -4,5 +4,4 @@ from landscape.ui import stage
 from landscape.ui.surfaces import page
 
 desk = page.controls("maps")
-page.heading(desk)
 stage.draw(desk, "maps")

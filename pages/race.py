@@ -4,6 +4,5 @@ from landscape.ui import stage
 from landscape.ui.surfaces import page
 
 desk = page.controls("race")
-page.heading(desk)
 stage.draw(desk, "race")
 page.critical_table(desk.scene)

@@ -4,5 +4,4 @@ from landscape.ui import stage
 from landscape.ui.surfaces import page
 
 desk = page.controls("update")
-page.heading(desk)
 stage.draw(desk, "update")

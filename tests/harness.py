@@ -9,10 +9,10 @@ import sys
 import tempfile
 import time
 from pathlib import Path
-
-from playwright.sync_api import sync_playwright
+from typing import NamedTuple
 
 ROOT = Path(__file__).parent.parent
+QUIET = {"LANDSCAPE_WARM_UP": "0", "JAX_COMPILATION_CACHE_DIR": str(ROOT / "build" / "compiled")}
 LANDSCAPE = [str(Path(sys.executable).with_name("landscape")), "--no-browser"]
 STREAMLIT = [sys.executable, "-m", "streamlit", "run"]
 PROJECTOR = {"width": 1280, "height": 720}
@@ -32,13 +32,25 @@ def is_listening(host, port):
 @contextlib.contextmanager
 def serve(command, port=None, env=None):
     """Runs a server from an empty folder, and yields its address. A traceback in its log fails."""
+    with launch(command, port, env) as server:
+        yield server.address
+
+
+class Server(NamedTuple):
+    address: str
+    process: subprocess.Popen
+    log: Path
+
+
+@contextlib.contextmanager
+def launch(command, port=None, env=None):
     port = port or free_port()
     flag = "--server.port" if "streamlit" in command else "--port"
-    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile("w+") as log:
+    with tempfile.TemporaryDirectory() as folder, tempfile.NamedTemporaryFile("a+") as log:
         process = subprocess.Popen(
             [*command, f"{flag}={port}"],
             cwd=folder,
-            env={**os.environ, **(env or {})},
+            env={**os.environ, **QUIET, **(env or {})},
             stdout=log,
             stderr=log,
         )
@@ -48,8 +60,8 @@ def serve(command, port=None, env=None):
                 if process.poll() is not None or time.monotonic() > deadline:
                     log.seek(0)
                     raise RuntimeError(f"the server did not start:\n{log.read()}")
-                time.sleep(0.1)
-            yield f"http://127.0.0.1:{port}"
+                time.sleep(0.02)
+            yield Server(f"http://127.0.0.1:{port}", process, Path(log.name))
         finally:
             process.kill()
             process.wait()
@@ -61,6 +73,9 @@ def serve(command, port=None, env=None):
 @contextlib.contextmanager
 def chromium():
     """The Chromium named by $CHROMIUM, or the one on PATH, or else Playwright's own."""
+    # A machine that only lends its GPU to the numerical tests need not have it.
+    from playwright.sync_api import sync_playwright
+
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(
             executable_path=os.environ.get("CHROMIUM") or shutil.which("chromium"),

@@ -1,7 +1,6 @@
 import json
 from urllib.request import urlopen
 
-import numpy as np
 import pytest
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
@@ -10,6 +9,7 @@ import landscape as ls
 from landscape.scenes.presets import NETWORKS, OPENING, PRESETS
 from landscape.stage import assets
 from tests.harness import LANDSCAPE, ROOT, STREAMLIT, is_listening, serve
+from tests.session import unpack
 
 SCENE = PRESETS[OPENING].scene.model_dump(mode="json")
 
@@ -19,17 +19,10 @@ def socket(address, path="/stage/socket", **options):
 
 
 def ask(connection, message):
-    connection.send(message if isinstance(message, str | bytes) else json.dumps(message))
-    reply = connection.recv(timeout=60)
-    end = 4 + int.from_bytes(reply[:4], "little")
-
-    def arrays(part):
-        if "array" not in part:
-            return part
-        kind, offset, count = part["array"]
-        return np.frombuffer(reply, f"<{kind}", count, end + offset)
-
-    return json.loads(reply[4:end], object_hook=arrays)
+    while True:
+        connection.send(message if isinstance(message, str | bytes) else json.dumps(message))
+        if "waiting" not in (reply := unpack(connection.recv(timeout=60))):
+            return reply
 
 
 def test_a_preview_is_the_race_of_the_python_interface(address):
@@ -57,7 +50,7 @@ def test_a_preview_is_the_race_of_the_python_interface(address):
         ({"scene": SCENE | {"start": [float("nan"), 0]}}, "start.0: should be a finite number"),
         ({"scene": SCENE | {"particles": 10**6}}, "particles: should be less than or equal to"),
         ({"scene": SCENE | {"formula": "x"}}, "formula: it belongs to the surface 'formula'"),
-        ({"scene": SCENE, "page": "admin"}, "page: should be 'race'"),
+        ({"scene": SCENE, "page": "admin"}, "there is no page 'admin'"),
         ({"scene": SCENE | {"surface": "../etc"}}, "surface: there is no surface"),
         ({"scene": SCENE | {"runs": [{"rule": "gd", "lr": 1e99}]}}, "runs.0: lr must be between"),
     ],

@@ -58,6 +58,8 @@ class Format(NamedTuple):
     label: str
     mime: str
     make: Callable[[Exhibit, Upload], bytes]
+    computed: bool = True
+    """It holds results, and not just the scene."""
 
 
 FORMATS = {
@@ -66,8 +68,10 @@ FORMATS = {
     "png": Format("PNG", "image/png", partial(_picture, "png")),
     "svg": Format("SVG", "image/svg+xml", partial(_picture, "svg")),
     "csv": Format("CSV", "text/csv", lambda exhibit, upload: table(exhibit.scene, upload)),
-    "py": Format("Python", "text/x-python", lambda exhibit, _: snippet(exhibit).encode()),
-    "json": Format("Scene file", "application/json", lambda exhibit, _: exhibit.saved().encode()),
+    "py": Format("Python", "text/x-python", lambda exhibit, _: snippet(exhibit).encode(), False),
+    "json": Format(
+        "Scene file", "application/json", lambda exhibit, _: exhibit.saved().encode(), False
+    ),
 }
 
 

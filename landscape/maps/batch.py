@@ -8,6 +8,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
+from landscape import progress
 from landscape.errors import InputError
 from landscape.optim.base import Convention, Optimizer
 from landscape.optim.loop import Moment, Record, summarise
@@ -91,7 +92,7 @@ def run_many(
             _many, rule, own, course, convention=conditions.convention, watcher=watcher
         )
 
-    parts = [part(first) for first in range(0, count, batch)]
+    parts = list(map(part, progress.counted("Drawing the map", range(0, count, batch))))
     return Summary(*(np.concatenate(column)[:count] for column in zip(*parts, strict=True)))
 
 

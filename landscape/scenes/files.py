@@ -127,7 +127,7 @@ def read(raw: bytes) -> Exhibit | Lecture:
     if not isinstance(data, dict):
         raise InputError("the file holds neither a scene nor a lecture")
     if isinstance(version := data.get("version"), int) and version > VERSION:
-        raise InputError(f"the file has version {version:.6g}, so it needs a newer Landscape")
+        raise InputError(f"the file has version {version!s:.9}, so it needs a newer Landscape")
     return _lecture(data) if "slides" in data else _exhibit(data)
 
 

@@ -3,12 +3,17 @@
 from collections import deque
 from typing import cast
 
+from landscape import jobs
 from landscape.scenes.files import Exhibit
 from landscape.scenes.network import Upload
-from landscape.scenes.scene import Page
+from landscape.scenes.scene import Page, Scene
 from landscape.stage import payload
 from landscape.stage.boards import pages
 from landscape.stage.terrain import Data
+
+
+def lane_for(scene: Scene) -> jobs.Lane:
+    return jobs.FORMULAS if scene.formula else jobs.SURFACES
 
 
 def content_of(exhibit: Exhibit, upload: Upload = None) -> Data:

@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from operator import attrgetter
 
 import numpy as np
 
+from landscape import progress
 from landscape.errors import InputError
 from landscape.maps.ends import locate
 from landscape.optim.base import RULES, SYMBOLS, Convention, Optimizer
@@ -21,19 +23,33 @@ from landscape.surfaces.surface import length
 from landscape.surfaces.swarm import SPREAD, swarm
 from landscape.words import sentence
 
+QUICK_UPDATES = 10_000
 SWARM_FRAMES = 500
 SWARM_UNITS = 30_000
 
 
-def result(scene: Scene, page: Page = "race", known_terrain: str = "", inner: bool = True) -> Data:
-    """What changes during a drag; and the terrain, unless the player already holds it."""
+def result(
+    scene: Scene,
+    page: Page = "race",
+    known_terrain: str = "",
+    inner: bool = True,
+    hurried: bool = False,
+) -> Data:
+    """What changes during a drag; and the terrain, unless the player already holds it.
+
+    A hurried result has no verdicts and no link, which take most of the time.
+    """
+    if scene.steps * len(scene.runs) > QUICK_UPDATES:
+        progress.slow()
     # First, since a race on a new surface compiles all that it needs side by side.
-    content = _content(scene, page, inner)
+    content = _content(scene, page, inner, hurried)
     point = anatomy.probe_of(scene) if page == "saddles" else np.array(scene.start)
+    runs = content.get("runs")
     return {
         "scene": scene.model_dump(),
-        "link": write_link(scene),
-        "point": np.array([*point, scene.terrain().loss(point)]),
+        "link": "" if hurried else write_link(scene),
+        "hurried": hurried,
+        "point": np.array([*point, runs[0]["loss"][0] if runs else scene.terrain().loss(point)]),
         "sliders": _sliders(scene, page),
         "focus": scene.focused,
         "terrain": None if terrain_key(scene) == known_terrain else terrain(scene),
@@ -43,11 +59,13 @@ def result(scene: Scene, page: Page = "race", known_terrain: str = "", inner: bo
     }
 
 
-def _content(scene: Scene, page: Page, inner: bool) -> Data:
+def _content(scene: Scene, page: Page, inner: bool, hurried: bool) -> Data:
     try:
         if page == "saddles":
             return {"anatomy": anatomy.dissect(scene)}
-        runs = [run_data(i, run, scene.convention, inner) for i, run in scene.race().items()]
+        runs = [
+            run_data(i, run, scene.convention, inner, hurried) for i, run in scene.race().items()
+        ]
         return {"runs": runs, "swarm": _swarm(scene), "factors": _factors(scene)}
     except InputError as error:
         # The scene is sound, but its point has been put where the loss is not defined.
@@ -97,21 +115,27 @@ def _sliders(scene: Scene, page: Page) -> dict[str, Setting]:
     return sliders
 
 
-def run_data(index: int, run: Run, convention: Convention, inner: bool) -> Data:
-    seen = run.gradient + run.noise
+def run_data(
+    index: int, run: Run, convention: Convention, inner: bool, hurried: bool = False
+) -> Data:
+    kind, text, step = (
+        ("", "…", None) if hurried else attrgetter("kind", "text", "step")(run.outcome)
+    )
     return {
         "index": index,
-        "kind": run.outcome.kind,
-        "verdict": run.outcome.text,
-        "divergedAt": run.outcome.step if run.outcome.kind == "diverged" else None,
-        "arrivedAt": run.outcome.step if run.outcome.kind == "minimum" else None,
-        "ending": run.outcome.text.split()[0].lower(),
+        "kind": kind,
+        "verdict": text,
+        "divergedAt": step if kind == "diverged" else None,
+        "arrivedAt": step if kind == "minimum" else None,
+        "ending": text.split()[0].lower(),
         "lr": run.optimizer.lr,
         "epsilon": run.optimizer.epsilon(convention),
         "path": run.path,
         "loss": run.loss,
         "slope": length(run.gradient),
-        "inner": {"gradient": seen, "step": run.step, **run.state} if inner else None,
+        "inner": {"gradient": run.gradient + run.noise, "step": run.step, **run.state}
+        if inner
+        else None,
     }
 
 

@@ -30,7 +30,7 @@ def entry_for(text: str) -> Entry:
 
 
 # Each entry holds about 20 MB of compiled code, so only the latest few are kept.
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=16)
 def _entry(read: Formula) -> Entry:
     guards = seams(read.tree)
 

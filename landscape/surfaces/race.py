@@ -1,7 +1,6 @@
 """Runs optimizers across a surface from one start."""
 
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cache, partial
 from typing import Any
@@ -12,6 +11,7 @@ import numpy as np
 from jax import Array
 from numpy.typing import ArrayLike
 
+from landscape import progress
 from landscape.device import as_one_kernel
 from landscape.optim.base import Convention, Optimizer
 from landscape.optim.loop import Moment, at_rest, update
@@ -79,10 +79,9 @@ def race(
         return np.asarray(table)[: steps + 1]
 
     if len(rules) > 1 and not surface.has_compiled(_table):
-        # XLA compiles outside the GIL, so a new surface's first race is ready sooner this way.
-        with ThreadPoolExecutor(2) as pool:
-            pool.submit(settle, surface, origin)
-            pool.map(table_of, {type(rule): rule for rule in rules}.values())
+        kinds = {type(rule): partial(table_of, rule) for rule in rules}
+        tasks = [partial(settle, surface, origin), *kinds.values()]
+        list(progress.together("Compiling", lambda task: task(), tasks))
     tables = list(map(table_of, rules))
     if not (tables and np.isfinite(tables[0][0, _LOSS])):
         loss_at_start(surface, origin)

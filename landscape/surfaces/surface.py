@@ -1,6 +1,8 @@
 """A loss of two parameters, seen through a window."""
 
 import copy
+import math
+import time
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple, Self, TypeVar
@@ -10,7 +12,7 @@ import numpy as np
 from jax import Array
 from numpy.typing import ArrayLike
 
-from landscape import words
+from landscape import progress, words
 from landscape.closures import detached
 from landscape.device import compiler_options, placed
 from landscape.errors import InputError
@@ -20,6 +22,8 @@ Loss = Callable[[Array], Array]
 T = TypeVar("T")
 
 BATCH = 1024
+BRIEF = 0.002
+"""Seconds. A kernel is slow until it has run within this time, as none does that must compile."""
 
 
 class Derivatives(NamedTuple):
@@ -42,10 +46,12 @@ class Surface:
         *,
         settings: Mapping[str, float] | None = None,
     ) -> None:
+        progress.slow()
         self._frame(x, y)
         self.settings = {name: float(value) for name, value in (settings or {}).items()}
         # Held here, not in a module-level jit, so that compiled code is freed with the surface.
         self._kernels: dict[tuple[Any, ...], Callable[..., Any]] = {}
+        self._quickest: dict[tuple[Any, ...], float] = {}
         self._results: dict[Hashable, Any] = {}
         self.latex = ""
         self.elementwise = False
@@ -113,8 +119,14 @@ class Surface:
                 compiler_options=compiler_options(),
             )
             self._kernels.setdefault(key, jitted)
+        form = key, small, *(getattr(arg, "shape", type(arg)) for arg in args)
+        if (quickest := self._quickest.get(form, math.inf)) > BRIEF:
+            progress.slow()
+        began = time.perf_counter()
         with jax.enable_x64(True), placed(small):
-            return jax.tree.map(np.asarray, self._kernels[key](self.settings, *args))
+            result = jax.tree.map(np.asarray, self._kernels[key](self.settings, *args))
+        self._quickest[form] = min(quickest, time.perf_counter() - began)
+        return result
 
     def has_compiled(self, kernel: Callable[..., Any]) -> bool:
         return any(key[0] is kernel for key in list(self._kernels))
@@ -138,6 +150,7 @@ class Surface:
     def remember(self, compute: Callable[..., T], *arguments: Hashable) -> T:
         """`compute(self, *arguments)`, worked out once."""
         if (key := (compute, *arguments)) not in self._results:
+            progress.slow()
             self._results[key] = compute(self, *arguments)
         return self._results[key]
 

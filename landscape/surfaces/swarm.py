@@ -8,6 +8,7 @@ import numpy as np
 from jax import Array
 from numpy.typing import ArrayLike
 
+from landscape import progress
 from landscape.errors import InputError
 from landscape.optim.base import Convention, Optimizer, single
 from landscape.optim.loop import Moment, descend
@@ -41,7 +42,7 @@ def swarm(
         raise InputError(f"particles times steps must be at most {MOST_POSITIONS:,}")
     scatter = SPREAD.check("spread", spread) * surface.size
     paths = []
-    for batch in range(-(-particles // BATCH)):
+    for batch in progress.counted("Running the swarm", range(-(-particles // BATCH))):
         random = np.random.default_rng([conditions.seed, batch + 1])
         starts = pair("start", start) + scatter * random.standard_normal((BATCH, 2))
         kicks = np.zeros((conditions.capacity, BATCH, 2))

@@ -7,7 +7,7 @@ import streamlit as st
 from landscape.device import describe_device
 from landscape.optim.base import CONVENTIONS
 from landscape.optim.schedules import SCHEDULES
-from landscape.ui import stage, widgets
+from landscape.ui import stage, waiting, widgets
 from landscape.ui.desk import Desk
 from landscape.ui.widgets import choice, key, toggle
 
@@ -32,6 +32,7 @@ def sit_at(kind: type[Mine], page: str) -> Mine:
     stage.take_edits(st.session_state.get("desk", desk))
     st.session_state.desk = desk
     widgets.take_edits(desk)
+    waiting.make_room()
     return desk
 
 

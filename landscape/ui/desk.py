@@ -24,6 +24,7 @@ class Patches(BaseModel):
 
     stage: str = Field(max_length=40)
     patches: list[Patch] = Field(max_length=500)
+    edition: str = Field("", max_length=60)
 
 
 @dataclass
@@ -47,6 +48,10 @@ class Desk(Generic[Kind]):
     token: str = field(default_factory=lambda: uuid4().hex)
     sent: int = 0
     """With `token`, numbers the payloads, so that the stage can drop one that comes late."""
+    edition: tuple[str, str] = ("", "")
+    """The key of the terrain last sent, and a name that no earlier sending has had."""
+    kept: str = ""
+    """The name of the edition that the browser has said it keeps."""
     watcher: Watcher = field(default_factory=Watcher)
 
     @classmethod
@@ -94,10 +99,18 @@ class Desk(Generic[Kind]):
         self.scene = self.shelf[preset].scene.edited("view", self.scene.model_dump()["view"])
         self.preset, self.take, self.unchosen = preset, self.take + 1, False
 
+    def lean(self, content: dict[str, Any]) -> dict[str, Any]:
+        """Leaves out a surface that the browser already keeps, which is most of a payload."""
+        if self.edition[0] != (key := content["terrain"]["key"]):
+            self.edition = key, uuid4().hex
+        spared = {"terrain": None, "figures": None} if self.kept == self.edition[1] else {}
+        return content | spared | {"edition": self.edition[1]}
+
     def receive(self, message: Any) -> None:
         """Applies each patch once, however often it is sent."""
         with contextlib.suppress(ValidationError):
             sent = Patches.model_validate(message)
+            self.kept = sent.edition
             for patch in sent.patches:
                 stage, number = self.acknowledged
                 if stage != sent.stage or patch.number > number:

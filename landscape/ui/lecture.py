@@ -1,12 +1,11 @@
 """The page on which a visitor's own lecture is put in order, saved, opened and presented."""
 
-from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from landscape.errors import InputError
-from landscape.export.formats import as_lecture, export
+from landscape.export.formats import as_lecture
 from landscape.scenes import files
 from landscape.scenes.network import TABLE, Upload
 from landscape.ui import controls, share, stage
@@ -103,7 +102,5 @@ def _editor(desk: Author) -> None:
         table = next(
             (one.scene for one in lecture.slides if one.scene.subject == TABLE), desk.scene
         )
-        share.download(
-            "HTML", partial(export, lecture, "html", _upload(table)), "lecture.html", "text/html"
-        )
+        share.offer("HTML", lecture, "html", _upload(table), "lecture")
     st.caption("Save before you reload or close this tab.")

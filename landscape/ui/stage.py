@@ -2,24 +2,23 @@
 
 import json
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from landscape.jobs import finished
+from landscape import jobs
 from landscape.scenes.files import Exhibit
 from landscape.scenes.network import Upload
 from landscape.stage import assets
 from landscape.stage.boards import pages
-from landscape.stage.exhibits import content_of
+from landscape.stage.exhibits import content_of, lane_for
 from landscape.stage.terrain import Data
 from landscape.stage.wire import pack
-from landscape.ui import share
+from landscape.ui import share, waiting
 from landscape.ui.desk import Desk
 
 KEY = "stage"
-QUICK = 0.25
-"""Seconds for which work may run before the page shows that it is waiting."""
 
 Slide = Callable[[Data], Data]
 """Gives the slide that goes with a payload."""
@@ -31,20 +30,21 @@ def take_edits(desk: Desk[Any]) -> None:
 
 
 def draw(desk: Desk[Any], page: str, upload: Upload = None, slide: Slide | None = None) -> None:
-    """Shows what a board's job has so far, and its progress. Any edit cuts the wait short."""
+    """Shows a surface once it is whole, and a board as it grows."""
     if page not in pages.PAGES:
-        _mount(desk, page, content_of(Exhibit(page, desk.scene)), upload, slide)
+        exhibit = Exhibit(page, desk.scene)
+        lane = jobs.LONG if page == "maps" else lane_for(desk.scene)
+        key = page, desk.scene.model_dump_json()
+        content = waiting.result(desk.watcher, key, partial(content_of, exhibit), lane)
+        _mount(desk, page, content if slide else desk.lean(content), upload, slide)
         return
-    job = pages.watch(desk.watcher, page, desk.scene, upload)
-    done, shown = finished(job, QUICK), job.latest
+    watch = partial(pages.watch, desk.watcher, page, desk.scene, upload)
+    job = watch()
+    done, shown = jobs.finished(job, waiting.QUICK), job.latest
     content = pages.result(page, desk.scene, shown, not done, preview=False)
     _mount(desk, page, content | pages.fixtures(page), upload, slide)
     if not done:
-        bar = st.container(key="progress").empty()
-        while not finished(job, 0) and job.latest is shown:
-            bar.progress(min(job.share, 1.0), job.doing)
-            job = pages.watch(desk.watcher, page, desk.scene, upload)
-            finished(job, 0.1)
+        waiting.until(watch, lambda job: job.latest is not shown)
         st.rerun()
 
 

@@ -5,7 +5,7 @@ import { writeAddress } from "./screen.js";
 import { Stage } from "./stage.js";
 import { unpack } from "./wire.js";
 
-/** @typedef {Result & Fixtures & {page: Page}} Payload */
+/** @typedef {Result & Fixtures & {page: Page, edition?: string}} Payload */
 /** @typedef {(name: string, value: unknown) => void} Trigger */
 
 const RESEND_MS = 1000;
@@ -13,6 +13,8 @@ const PATIENCE = 8;
 
 /** @type {WeakMap<HTMLElement, Host>} */
 const hosts = new WeakMap();
+/** The last surface that came with an edition. The server leaves it out once it knows that. */
+let kept = { edition: "", surface: {} };
 
 /**
  * Streamlit calls this with each new payload.
@@ -20,6 +22,7 @@ const hosts = new WeakMap();
  */
 export function render({ parentElement, data, setTriggerValue }) {
   const payload = unpack(data);
+  if (payload.edition === kept.edition) Object.assign(payload, kept.surface);
   let host = hosts.get(parentElement);
   if (!host?.stage.root.isConnected) {
     host = new Host(parentElement, payload, setTriggerValue);
@@ -118,6 +121,8 @@ class Host {
     const { acknowledged, notice, take, serial, name } = payload.page;
     // Streamlit loads a fresh module for each payload, so one can overtake another.
     if (serial[0] === this.serial[0] && serial[1] < this.serial[1]) return;
+    const { edition, terrain, figures } = payload;
+    if (edition) kept = { edition, surface: { terrain, figures } };
     const turned = payload.slide?.key !== this.stage.slide?.data.key;
     const elsewhere = take > this.take || turned;
     [this.serial, this.page] = [serial, payload.page];
@@ -160,7 +165,7 @@ class Host {
   /** @param {Result} result */
   #show(result) {
     this.stage.show(result);
-    this.link = result.link;
+    this.link = result.link || this.link;
     // Browsers ration these calls, so the address waits for the hand to let go.
     if (!this.edits.held.size) this.#writeAddress();
   }
@@ -178,7 +183,8 @@ class Host {
     clearTimeout(this.resending);
     this.resending = window.setTimeout(() => {
       if (!this.edits.pending.length || this.stage.ended.signal.aborted) return;
-      this.trigger("patches", { stage: this.edits.id, patches: this.edits.pending });
+      const { id, pending } = this.edits;
+      this.trigger("patches", { stage: id, patches: pending, edition: kept.edition });
       if (attempt === 3 && !this.previews.open) {
         this.troubled = true;
         this.stage.warn(

@@ -1,5 +1,8 @@
 import { unpack } from "./wire.js";
 
+/** A hand that has been still this long has paused. */
+const PAUSE_MS = 250;
+
 /** Asks the server for races over a socket: one request in flight, and the latest wish wins. */
 export class Previews {
   /** @type {WebSocket | null} */
@@ -9,6 +12,7 @@ export class Previews {
   inFlight = null;
   outdated = false;
   delay = 500;
+  pause = 0;
 
   /**
    * @param {string} path
@@ -29,16 +33,19 @@ export class Previews {
     return this.socket?.readyState === WebSocket.OPEN;
   }
 
-  request() {
+  /** @param {boolean} moving whether a crowded server may leave the verdicts out */
+  request(moving = true) {
+    clearTimeout(this.pause);
     this.wanted = true;
     if (this.inFlight || !this.open) return;
     const { terrain, ...rest } = this.ask();
     [this.wanted, this.outdated, this.inFlight] = [false, false, { terrain }];
-    this.socket?.send(JSON.stringify({ ...rest, terrain: terrain?.key }));
+    this.socket?.send(JSON.stringify({ ...rest, moving, terrain: terrain?.key }));
   }
 
   /** Forgets what was asked, because something newer has come another way. */
   cancel() {
+    clearTimeout(this.pause);
     [this.wanted, this.outdated] = [false, true];
   }
 
@@ -54,8 +61,11 @@ export class Previews {
       const reply = unpack(data);
       if (!reply.board) reply.terrain ??= this.inFlight?.terrain;
       this.inFlight = null;
-      if (!this.outdated) this.answered(reply);
+      if (!this.outdated && !reply.waiting) this.answered(reply);
       if (this.wanted) this.request();
+      else if (!this.outdated && (reply.waiting || reply.hurried)) {
+        this.pause = window.setTimeout(() => this.request(false), reply.waiting ? 0 : PAUSE_MS);
+      }
     };
     this.socket.onclose = () => {
       this.wanted ||= this.inFlight !== null;

@@ -102,8 +102,8 @@ export class Stage {
     this.root.ariaBusy = String(waiting);
     this.root.toggleAttribute("data-pending", Boolean(result.pending));
     if (!waiting) {
-      if (result.link !== last.link || result.stamp !== last.stamp || !this.revision)
-        this.revision++;
+      const same = result.link === last.link && result.stamp === last.stamp && !result.hurried;
+      if (!same || !this.revision) this.revision++;
       // The same terrain stays the same object, so that nothing drawn from it is drawn again.
       if (result.terrain?.key === last.terrain?.key) result.terrain = last.terrain;
       if (result.warning || last.warning) this.warn(result.warning ?? "");

@@ -184,6 +184,8 @@ type Board = {
 };
 
 type Result = {
+  /** It has no verdicts and no link. */
+  hurried?: boolean;
   scene: Scene;
   link: string;
   /** The x, y and loss of the start, or of the saddles page's point. */

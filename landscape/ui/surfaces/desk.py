@@ -18,6 +18,8 @@ class SurfaceDesk(Desk[Scene]):
 
     rejected: tuple[str, str] | None = None
     """A formula that could not be read, and why. It stays in its box to be mended."""
+    unplaced: bool = False
+    """The formula or its window is new, and the start has yet to be checked against it."""
 
     def apply(self, widget: str, value: Any) -> None:
         scene = self.scene
@@ -37,7 +39,7 @@ class SurfaceDesk(Desk[Scene]):
 
     def load(self, preset: str) -> None:
         super().load(preset)
-        self.rejected = None
+        self.rejected, self.unplaced = None, False
 
     def type_formula(self, text: str) -> None:
         try:
@@ -46,7 +48,7 @@ class SurfaceDesk(Desk[Scene]):
             reason = str(error).removeprefix("formula: ")
             self.rejected = text, f"Not understood: {reason}. The last good surface stays."
             return
-        self._start_somewhere_defined()
+        self.unplaced = True
         self.take += 1
 
     def move_window(self, end: int, value: float) -> None:
@@ -58,14 +60,17 @@ class SurfaceDesk(Desk[Scene]):
         if (window[other] - value) * width <= 0:
             window[other] = value + width
         self.edit("window", window)
-        if not 0.2 < np.divide(*self.scene.terrain().size) < 5:
+        if not 0.2 < np.divide(*np.diff(self.scene.window)[::2]) < 5:
             self.edit("equal_axes", False)
-        self._start_somewhere_defined()
+        self.unplaced = True
 
-    def _start_somewhere_defined(self) -> None:
-        surface, start = self.scene.terrain(), np.array([self.scene.start])
-        points = surface.grid(21)[1:-1:2, 1:-1:2].reshape(-1, 2)
-        points = points[~is_masked(surface, points)]
-        if is_masked(surface, start)[0] and len(points):
-            nearest = points[surface.distance(points, start).argmin()]
-            self.edit("start", [float(f"{part:.12g}") for part in nearest])
+
+def placed(scene: Scene) -> Scene:
+    """With its start moved, if need be, to the nearest place where the loss is smooth."""
+    surface, start = scene.terrain(), np.array([scene.start])
+    points = surface.grid(21)[1:-1:2, 1:-1:2].reshape(-1, 2)
+    points = points[~is_masked(surface, points)]
+    if not (is_masked(surface, start)[0] and len(points)):
+        return scene
+    nearest = points[surface.distance(points, start).argmin()]
+    return scene.edited("start", [float(f"{part:.12g}") for part in nearest])

@@ -1,0 +1,1 @@
+"""What the app serves besides Streamlit's pages, and how it starts."""

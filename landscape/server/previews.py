@@ -1,0 +1,94 @@
+"""The socket over which a stage asks for results while a control is held."""
+
+import asyncio
+import contextlib
+from functools import partial
+from typing import Any
+
+from cachetools import TTLCache
+from pydantic import BaseModel, ValidationError
+from starlette.websockets import WebSocket, WebSocketDisconnect
+
+from landscape import jobs
+from landscape.errors import InputError
+from landscape.jobs import Job, Watcher
+from landscape.scenes.base import refusal
+from landscape.scenes.files import SHELVES
+from landscape.scenes.scene import Page, Scene
+from landscape.settings import choose
+from landscape.stage import payload
+from landscape.stage.boards import pages
+from landscape.stage.exhibits import lane_for
+from landscape.stage.wire import pack
+
+LARGEST_MESSAGE = 16_384
+LONGEST_WAIT = 0.4
+"""Seconds after which the answer is "not yet", so that the stage can ask for something newer."""
+CROWD = 6
+"""With more hands than this at work, a moving hand's races go without their verdicts."""
+
+_hands: TTLCache[Watcher, None] = TTLCache(2 * CROWD, ttl=0.5)
+
+
+class Request(BaseModel):
+    scene: dict[str, Any]
+    page: str = "race"
+    terrain: str = ""
+    """The key of the terrain that the player already holds."""
+    inner: bool = False
+    moving: bool = False
+    """The hand has not paused, so another request is about to follow."""
+
+
+async def serve(socket: WebSocket) -> None:
+    await socket.accept()
+    watcher = Watcher()
+    try:
+        with contextlib.suppress(WebSocketDisconnect):
+            while (event := await socket.receive())["type"] == "websocket.receive":
+                message = event.get("text") or event.get("bytes") or ""
+                await socket.send_bytes(await answer(message, watcher))
+    finally:
+        watcher.leave()
+
+
+async def answer(message: str | bytes, watcher: Watcher) -> bytes:
+    """The result that a message asks for, "not yet", or why it is refused."""
+    _hands[watcher] = None
+    try:
+        if len(message) > LARGEST_MESSAGE:
+            raise InputError(f"message: longer than the limit of {LARGEST_MESSAGE:,} characters")
+        request = Request.model_validate_json(message)
+        scene = SHELVES[choose("page", request.page, SHELVES)].kind.read(request.scene)
+        if isinstance(scene, Scene):
+            return await _on_a_surface(request, scene, watcher)
+        job = pages.watch(watcher, request.page, scene)
+        pending = not await _finished(job)
+        return pack(pages.result(request.page, scene, job.latest, pending, preview=True))
+    except ValidationError as error:
+        return pack({"error": str(refusal(error))})
+    except InputError as error:
+        return pack({"error": str(error)})
+
+
+async def _on_a_surface(request: Request, scene: Scene, watcher: Watcher) -> bytes:
+    page: Page = request.page  # type: ignore[assignment]
+    asked = page, request.terrain, request.inner, request.moving and len(_hands) > CROWD
+    work = partial(_packed, scene, *asked)
+    # A ready race takes less time than handing it to a thread and back would.
+    if reply := jobs.at_once(work):
+        watcher.leave()
+        return reply
+    job = watcher.watch((scene.model_dump_json(), *asked), jobs.once(work), lane_for(scene))
+    return job.latest if await _finished(job) else pack({"waiting": True})
+
+
+def _packed(scene: Scene, page: Page, terrain: str, inner: bool, hurried: bool) -> bytes:
+    return pack(payload.result(scene, page, terrain, inner, hurried))
+
+
+async def _finished(job: Job) -> bool:
+    if not job.lane:
+        raise InputError(f"{jobs.BUSY}. The picture will follow after you let go")
+    await asyncio.wait([asyncio.wrap_future(job.future)], timeout=LONGEST_WAIT)
+    return jobs.finished(job, 0)

@@ -1,0 +1,58 @@
+"""The addresses of the player's files and of the preview socket, and who may open a socket."""
+
+import streamlit as st
+from starlette.datastructures import Headers
+from starlette.middleware import Middleware
+from starlette.requests import Request as HttpRequest
+from starlette.responses import FileResponse, Response
+from starlette.routing import BaseRoute, Mount, Route, WebSocketRoute
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.websockets import WebSocket
+
+from landscape.server import previews
+from landscape.stage import assets, codes
+
+
+def _code(request: HttpRequest) -> Response:
+    try:
+        image = codes.code(request.query_params.get("address", "")[: previews.LARGEST_MESSAGE])
+    except ValueError:
+        return Response("This address is too long for a QR code.", 422)
+    return Response(image, media_type="image/svg+xml")
+
+
+def routes() -> list[BaseRoute]:
+    base_path = st.get_option("server.baseUrlPath")
+    prefix = assets.prefix(base_path)
+    return [
+        WebSocketRoute(assets.socket_path(base_path), previews.serve),
+        Route(assets.code_path(base_path), _code),
+        Route(f"{prefix}/plotly.min.js", lambda _: FileResponse(assets.PLOTLY_JS)),
+        Mount(prefix, StaticFiles(directory=assets.STATIC)),
+    ]
+
+
+def same_origin_sockets(app: ASGIApp) -> ASGIApp:
+    """Refuses sockets opened by another site's page.
+
+    This covers Streamlit's socket too, whose own check would ask an outside service for this
+    machine's public address.
+    """
+
+    async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "websocket" and not _is_same_origin(Headers(scope=scope)):
+            await WebSocket(scope, receive, send).close(1008, "another origin")
+        else:
+            await app(scope, receive, send)
+
+    return guarded
+
+
+def _is_same_origin(headers: Headers) -> bool:
+    origin = headers.get("origin")
+    # Browsers always send an origin. Without one, this is a program run by whoever can connect.
+    return origin is None or origin.partition("://")[2] == headers.get("host")
+
+
+MIDDLEWARE = [Middleware(same_origin_sockets)]

@@ -1,0 +1,58 @@
+"""Computes the presets while nobody needs the server, so that a class never waits for one."""
+
+import contextlib
+import os
+import time
+from collections.abc import Iterator
+from functools import partial
+from threading import Event, Thread
+
+from landscape import jobs, progress
+from landscape.lessons.library import LESSONS, lesson
+from landscape.scenes.files import Exhibit
+from landscape.scenes.presets import NETWORKS, PRESETS, TRIALS
+from landscape.stage.exhibits import content_of
+
+SWITCH = "LANDSCAPE_WARM_UP"
+
+
+def exhibits() -> Iterator[Exhibit]:
+    """The likeliest first."""
+    for shelf in (PRESETS, NETWORKS, TRIALS):
+        yield from (Exhibit(preset.page, preset.scene) for preset in shelf.values())
+    for name in LESSONS:
+        yield from (slide.exhibit for slide in lesson(name, "en").slides)
+
+
+def warm(coming: Iterator[Exhibit], ending: Event) -> None:
+    """Gives way to any visitor, and takes the same exhibit up again once they pause."""
+
+    def needed() -> bool:
+        return ending.is_set() or not jobs.idle()
+
+    began = time.monotonic()
+    for exhibit in coming:
+        while needed() or progress.unless(needed, partial(content_of, exhibit)) is None:
+            if ending.wait(0.25):
+                return
+    print(f"Every example is ready, after {time.monotonic() - began:.0f} s", flush=True)
+
+
+@contextlib.contextmanager
+def running() -> Iterator[None]:
+    ending, coming = Event(), exhibits()
+    opening = next(coming)
+
+    def work() -> None:
+        content_of(opening)
+        if os.environ.get(SWITCH) != "0" and not ending.wait(jobs.LULL):
+            warm(coming, ending)
+
+    thread = Thread(target=work, name="warm-up", daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        ending.set()
+        # Python must not exit under a compilation.
+        thread.join(10)

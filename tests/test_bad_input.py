@@ -1,0 +1,131 @@
+"""Sound links, messages and files with random damage: each gives a result or a named refusal."""
+
+import asyncio
+import copy
+import json
+from urllib.parse import parse_qsl
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from landscape.errors import InputError
+from landscape.jobs import Watcher
+from landscape.scenes import files
+from landscape.scenes.files import SHELVES, Exhibit, preset
+from landscape.scenes.links import read_link, write_link
+from landscape.server.previews import answer
+from landscape.ui.desk import Desk
+from tests.harness import ROOT
+from tests.session import unpack
+
+FORMULA = SHELVES["race"].on("formula")[0]
+NAMES = "saddle-escape", f"saddles/{FORMULA}", "train/circles", "init/layers"
+EXHIBITS = st.sampled_from([preset(name) for name in NAMES])
+LECTURE = json.loads((ROOT / "tests/fixtures/lecture-1.json").read_text(encoding="utf-8"))
+
+EDGES = 0, -1, 2, 0.5, 5e-324, 1e-8, 1e4, 1e6, 1e308, 2**32 - 1, 10**400, "nan", "1e999", "\ud800"
+WORDS = "formula", "table", "newton", "cosine", "x/0", "maps", "3d", "version", "slides", "rule"
+LEAVES = (
+    st.sampled_from(EDGES + WORDS) | st.none() | st.booleans() | st.floats() | st.text(max_size=9)
+)
+VALUES = LEAVES | st.recursive(
+    LEAVES,
+    lambda part: (
+        st.lists(part, max_size=4)
+        | st.dictionaries(st.sampled_from(WORDS) | st.text(max_size=3), part, max_size=2)
+    ),
+    max_leaves=4,
+)
+
+
+def places(data):
+    parts = data.items() if isinstance(data, dict) else enumerate(data)
+    for name, part in list(parts):
+        yield data, name
+        if isinstance(part, dict | list):
+            yield from places(part)
+
+
+@st.composite
+def damaged(draw, sound, values=VALUES):
+    data = copy.deepcopy(sound)
+    for _ in range(draw(st.integers(1, 2))):
+        holder, name = draw(st.sampled_from(list(places(data))))
+        match draw(st.sampled_from(["change", "change", "change", "drop", "add"])):
+            case "drop":
+                del holder[name]
+            case "add" if isinstance(holder, dict):
+                holder[f"{name}.{draw(LEAVES)}"] = draw(values)
+            case _:
+                holder[name] = draw(values)
+    return data
+
+
+@st.composite
+def as_bytes(draw, data):
+    raw = json.dumps(data).encode()
+    if draw(st.integers(0, 4)):
+        return raw
+    cut = draw(st.integers(0, len(raw)))
+    return raw[:cut] + draw(st.binary(max_size=3)) + raw[cut + draw(st.sampled_from([1, 9999])) :]
+
+
+def is_plain(reason):
+    """A reason must be fit to show, and to send."""
+    return 10 < len(reason) < 1500 and "Traceback" not in reason and json.dumps(reason)
+
+
+@settings(max_examples=300)
+@given(EXHIBITS, st.data())
+def test_any_link_opens_as_a_scene_whose_own_link_is_sound(exhibit, data):
+    sound, shelf = dict(parse_qsl(write_link(exhibit.scene), True)), SHELVES[exhibit.page]
+    scene, problems = read_link(data.draw(damaged(sound, VALUES.map(str))), shelf)
+    assert all(map(is_plain, problems))
+    assert read_link(dict(parse_qsl(write_link(scene), True)), shelf) == (scene, [])
+
+
+@settings(max_examples=400)
+@given(EXHIBITS.map(lambda one: json.loads(one.saved())) | st.just(LECTURE), st.data())
+def test_any_file_is_refused_or_opens_and_saves_as_itself(sound, data):
+    raw = data.draw(as_bytes(data.draw(damaged(sound))))
+    try:
+        found = files.read(raw)
+    except InputError as error:
+        reason = str(error)
+    else:
+        assert files.read(found.saved().encode()) == found
+        return
+    assert is_plain(reason)
+
+
+@settings(max_examples=300)
+@given(EXHIBITS, st.data())
+def test_any_socket_message_gets_a_result_or_a_reason(exhibit, data):
+    sound = {"page": exhibit.page, "scene": exhibit.scene.model_dump(mode="json"), "inner": True}
+    message, watcher = data.draw(as_bytes(data.draw(damaged(sound)))), Watcher()
+
+    async def whole():
+        async with asyncio.timeout(120):
+            while (reply := unpack(await answer(message, watcher))).get("waiting") or (
+                reply.get("pending")
+            ):
+                pass
+        return reply
+
+    reply = asyncio.run(whole())
+    if "error" in reply:
+        assert is_plain(reply["error"])
+    else:
+        assert {"scene", "runs", "link"} <= reply.keys()
+
+
+@settings(max_examples=200)
+@given(EXHIBITS, st.data())
+def test_any_patch_leaves_a_scene_that_can_be_saved(exhibit, data):
+    path = data.draw(st.sampled_from([*dict(parse_qsl(write_link(exhibit.scene))), "runs", ""]))
+    sound = {"stage": "a", "patches": [{"number": 1, "path": path, "value": data.draw(VALUES)}]}
+    desk = Desk(exhibit.scene)
+    desk.receive(data.draw(st.just(sound) | damaged(sound)))
+    kept = Exhibit(exhibit.page, desk.scene)
+    assert files.read(kept.saved().encode()) == kept
+    assert not desk.notice or is_plain(desk.notice)
