@@ -57,6 +57,7 @@ def test_a_file_opens_as_windows_saves_it(encoding):
         ("{}", "names no surface"),
         (" " * 2_000_001, "limit of 2 MB"),
         (LECTURE.replace('"version": 1', '"version": 2', 1), "needs a newer Landscape"),
+        (json.dumps({"version": 10**400}), "needs a newer Landscape"),
         (LECTURE.replace('"kick": 0.5', '"kick": -1'), "slide 2, scene: kick"),
         (LECTURE.replace('"page": "norm"', '"page": "race"'), "slide 3, scene"),
         (LECTURE.replace("Axes", "x" * 200), "slide 3, title"),

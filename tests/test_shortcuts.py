@@ -13,6 +13,7 @@ import landscape as ls
 DIGITS = replace(ls.dataset("digits"), test_share=0.96)
 NETS = {
     "tanh": ls.MLP((3,)),
+    "ReLU, no bias": ls.MLP((3, 4), "relu", bias=False),
     "linear model": ls.MLP(()),
     "LayerNorm, no bias": ls.MLP((3, 2), "gelu", norm="layer", bias=False),
     "BatchNorm": ls.MLP((3,), norm="batch"),

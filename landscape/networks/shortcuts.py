@@ -1,6 +1,7 @@
 """Quicker slices and Hessians, since a net's first layer is linear in its weights."""
 
 from dataclasses import dataclass, replace
+from functools import reduce
 from itertools import combinations_with_replacement
 
 import jax
@@ -12,10 +13,13 @@ from landscape import progress
 from landscape.curvature.objective import FlatLoss, Layout, Objective, Pure
 from landscape.networks import losses
 from landscape.networks.losses import Problem
+from landscape.networks.model import ACTIVATIONS, MLP
 from landscape.settings import Floats
 
 FEWEST_INPUTS = 8
 """With fewer, the first layer is too cheap to be worth a detour."""
+MOST_CLASSES = 16
+"""`_by_columns` writes out a term for each."""
 
 
 @jax.tree_util.register_pytree_node_class
@@ -60,14 +64,37 @@ def _given(loss: FlatLoss, point: Array, product: Array) -> Array:
     return losses.loss(known, loss.layout.unflatten(point))
 
 
+def _by_columns(loss: FlatLoss, point: Array, product: Array) -> Array:
+    """`_given` for a plain classifier, with an example in each column.
+
+    The long axis then fills the processor's vectors, which a row of ten logits cannot.
+    """
+    [problem], params, z = loss.fn.args, loss.layout.unflatten(point), product
+    for depth, layer in enumerate(params):
+        z = layer.weights.T @ ACTIVATIONS[problem.net.activation].apply(z) if depth else z
+        z = z if layer.bias is None else z + layer.bias[:, None]
+    top = reduce(jnp.maximum, z)
+    own = sum(jnp.where(problem.rows.y == label, logit, 0) for label, logit in enumerate(z))
+    each = jnp.log(sum(jnp.exp(logit - top) for logit in z)) + (top - own)
+    return each.mean() + problem.weight_decay / 2 * jnp.sum(point**2)
+
+
 def _on_plane(loss: FlatLoss, centre: Array, directions: Array, coordinates: Array) -> Array:
     loss = jax.tree.map(lambda a: a.astype(centre.dtype) if a.dtype.kind == "f" else a, loss)
     points = centre, *directions
     products = [_product(loss, point) for point in points]
+    [problem], given = loss.fn.args, _given
+    plain = isinstance(problem.net, MLP) and not problem.net.norm and problem.rows.y.ndim == 1
+    if (
+        plain
+        and 1 < loss.layout.blocks[-1].shape[-1] <= MOST_CLASSES
+        and not jax.tree.leaves(problem.mode)
+    ):
+        products, given = [product.T for product in products], _by_columns
 
     def at(place: Array) -> Array:
         point, product = (a + place[0] * b + place[1] * c for a, b, c in (points, products))
-        return _given(loss, point, product)
+        return given(loss, point, product)
 
     return jax.lax.map(at, coordinates)
 
