@@ -1,12 +1,14 @@
 """A lecture hall on loopback: `python -m benchmarks.hall [MINUTES]`, ten by default.
 
 100 visitors hold Streamlit sessions on the race page. 30 drag without rest, at up to 30 requests
-a second, and each commits every three seconds. Then the same hall shares the server with a hog.
+a second or the pace that the server asks for, and each commits every three seconds. Then the same
+hall shares the server with a hog.
 """
 
 import asyncio
 import contextlib
 import itertools
+import re
 import sys
 import time
 from collections import defaultdict
@@ -29,6 +31,8 @@ class Hall:
     def __init__(self, server):
         self.address, self.process = server.address, psutil.Process(server.process.pid)
         self.times, self.errors, self.visitors = defaultdict(list), [], []
+        self.paced = True
+        """Whether hands slow down when the server asks, as the stage does."""
 
     @contextlib.contextmanager
     def timed(self, name):
@@ -71,10 +75,13 @@ class Hall:
             if now > due and (committing is None or committing.done()):
                 due += BETWEEN_COMMITS
                 committing = asyncio.create_task(self.commit(visitor, path, moved))
-            await asyncio.sleep(now + FRAME - time.monotonic())
+            paced = self.paced and re.match(rb'{"pace":(\d+)', reply[4:20])
+            gap = max(FRAME, int(paced[1]) / 1000 if paced else 0)
+            await asyncio.sleep(now + gap - time.monotonic())
 
     async def measure(self, title, seconds, hog=None):
         self.times.clear()
+        psutil.cpu_times_percent()
         beside, memory = asyncio.create_task(hog(self) if hog else asyncio.sleep(0)), []
         for _ in range(10):
             await asyncio.sleep(seconds / 10)
@@ -91,6 +98,7 @@ class Hall:
             f"{np.percentile(self.times['commit'], 95):.0f} ms",
             str(len(errors)),
             ", ".join(f"{value:,.0f}" for value in (memory[0], memory[4], memory[-1])),
+            f"{getattr(psutil.cpu_times_percent(), 'steal', 0):.0f}%",
         ]
         print(f"| {' | '.join(row)} |", *errors[:3], flush=True)
         return len(errors)
@@ -131,9 +139,14 @@ async def fill(server, minutes):
     middle, longest = np.percentile(hall.times["entry"], [50, 100])
     print(f"Ten a second came in, each within {longest:.0f} ms (median {middle:.0f}).\n")
     hands = [asyncio.create_task(hall.drag(one, i)) for i, one in enumerate(visitors[:HANDS])]
+    # Each hand's first commit leaves the example, which redraws its whole page.
+    await asyncio.sleep(2 * BETWEEN_COMMITS)
     print("| Beside the hall | Replies a second | Median | 95% | Slowest | Commits, 95% |", end="")
-    print(" Errors | MB at a tenth, half, the end |\n" + "|---" * 8 + "|")
+    print(" Errors | MB at a tenth, half, the end | CPU stolen by the host |\n" + "|---" * 9 + "|")
     errors = await hall.measure(f"Nothing, for {minutes:g} minutes", 60 * minutes)
+    hall.paced = False
+    errors += await hall.measure("Nothing, but no hand slows down", HOG_SECONDS)
+    hall.paced = True
     for hog in (largest_network, largest_map, new_formulas):
         errors += await hall.measure(hog.__name__.replace("_", " ").capitalize(), HOG_SECONDS, hog)
         for visitor in hall.visitors[VISITORS:]:

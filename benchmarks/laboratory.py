@@ -10,6 +10,7 @@ from landscape.expressions.parse import parse
 from landscape.expressions.tree import Node, walk
 from landscape.scenes.presets import PRESETS
 from landscape.stage import payload
+from landscape.stage.terrain import figures
 from tests.harness import LANDSCAPE, PROJECTOR, chromium, serve
 
 EXISTS = "(selector) => Boolean(document.querySelector(selector))"
@@ -57,7 +58,7 @@ def memory_over_formulas():
     for i in range(1, 201):
         scene = PRESETS["your-formula"].scene.edited("formula", f"(x^2-1)^2 + y^2 + {i / 100}x y")
         payload.result(scene)
-        payload.fixtures(scene, "race")
+        figures(scene)
         if i % 50 == 0:
             readings[i] = int(Path("/proc/self/statm").read_text().split()[1]) * 4096 // 10**6
     print("Resident MB after n formulas:", readings)

@@ -1,5 +1,7 @@
 """Long work in the background. Equal requests share a job, and one that nobody awaits stops."""
 
+import os
+import sys
 import time
 from collections.abc import Callable, Hashable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
@@ -22,11 +24,17 @@ Work = Callable[[], Iterator[Any]]
 Result = TypeVar("Result")
 
 
+def give_way() -> None:
+    """Lowers this thread's priority. Only on Linux has a thread one of its own."""
+    if sys.platform == "linux":
+        os.nice(10)
+
+
 class Lane:
     """Threads for one sort of work, which therefore cannot hold up another sort."""
 
     def __init__(self, name: str, threads: int, room: int) -> None:
-        self.pool, self.room = ThreadPoolExecutor(threads, thread_name_prefix=name), room
+        self.pool, self.room = ThreadPoolExecutor(threads, name, give_way), room
 
     @property
     def full(self) -> bool:
@@ -45,7 +53,7 @@ EXPORTS = Lane("exports", 1, room=4)
 _jobs: WeakValueDictionary[Hashable, "Job"] = WeakValueDictionary()
 _lock = Lock()
 _last_asked = -LULL
-_spare = ThreadPoolExecutor(1, thread_name_prefix="ahead")
+_spare = ThreadPoolExecutor(1, "ahead", give_way)
 _early: TTLCache[Hashable, Future[object]] = TTLCache(200, ttl=600)
 
 

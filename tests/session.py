@@ -73,6 +73,7 @@ class Session:
         state.query_string, state.page_name = self.link, self.page
         state.page_script_hash = self._script
         if events:
+            state.fragment_id = self._fragment
             trigger = state.widget_states.widgets.add()
             trigger.id = f"$$STREAMLIT_INTERNAL_KEY_{self._stage}__events"
             trigger.json_trigger_value = json.dumps(events)
@@ -90,6 +91,7 @@ class Session:
                 case "progress":
                     self.progress.append(element.progress.text)
                 case "bidi_component":
+                    self._fragment = message.delta.fragment_id
                     self._stage, held = element.bidi_component.id, self.payload or {}
                     self.payload = unpack(element.bidi_component.bytes)
                     self.payload["terrain"] = self.payload.get("terrain") or held.get("terrain")

@@ -113,6 +113,7 @@ def test_the_warm_up_gives_way_to_a_visitor_and_then_goes_on(monkeypatch):
         calls.append(name.upper())
         return {}
 
+    monkeypatch.setattr(warmup.gc, "freeze", list)
     monkeypatch.setattr(jobs, "LULL", 0.3)
     monkeypatch.setattr(warmup, "content_of", content_of)
     calls.append("")

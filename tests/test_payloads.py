@@ -3,9 +3,10 @@
 import numpy as np
 import pytest
 
+from landscape.scenes.files import Exhibit
 from landscape.scenes.presets import PRESETS
-from landscape.stage import payload
 from landscape.stage.anatomy import dissect
+from landscape.stage.exhibits import content_of
 from landscape.stage.wire import pack
 
 
@@ -20,7 +21,7 @@ def test_an_extreme_formula_gives_a_picture_or_a_warning_on_every_page(formula):
     pages = [("race", "ends"), ("saddles", "ends")]
     for page, tab in pages + [("maps", tab) for tab in ("ends", "momentum", "sweep", "escape")]:
         shown = scene.edited("map", tab)
-        data = payload.result(shown, page) | payload.fixtures(shown, page)
+        data = content_of(Exhibit(page, shown))
         assert data["runs"] or data.get("anatomy") or "(0, 1)" in data["warning"]
         assert pack(data)
 

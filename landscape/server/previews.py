@@ -26,8 +26,11 @@ LONGEST_WAIT = 0.4
 """Seconds after which the answer is "not yet", so that the stage can ask for something newer."""
 CROWD = 6
 """With more hands than this at work, a moving hand's races go without their verdicts."""
+PACE = 2.5
+"""Milliseconds for each of those hands, which a stage is asked to leave between its requests."""
 
-_hands: TTLCache[Watcher, None] = TTLCache(2 * CROWD, ttl=0.5)
+_hands: TTLCache[Watcher, None] = TTLCache(500, ttl=0.5)
+_turn = asyncio.Lock()
 
 
 class Request(BaseModel):
@@ -73,18 +76,23 @@ async def answer(message: str | bytes, watcher: Watcher) -> bytes:
 
 async def _on_a_surface(request: Request, scene: Scene, watcher: Watcher) -> bytes:
     page: Page = request.page  # type: ignore[assignment]
-    asked = page, request.terrain, request.inner, request.moving and len(_hands) > CROWD
+    pace = round(PACE * len(_hands)) if request.moving and len(_hands) > CROWD else 0
+    asked = page, request.terrain, request.inner, pace
     work = partial(_packed, scene, *asked)
-    # A ready race takes less time than handing it to a thread and back would.
-    if reply := jobs.at_once(work):
+    # A ready race takes less time than handing it to a thread and back would. One to a turn of the
+    # event loop lets Streamlit's messages through, since it too sends one to a turn.
+    async with _turn:
+        await asyncio.sleep(0)
+        reply = jobs.at_once(work)
+    if reply:
         watcher.leave()
         return reply
     job = watcher.watch((scene.model_dump_json(), *asked), jobs.once(work), lane_for(scene))
     return job.latest if await _finished(job) else pack({"waiting": True})
 
 
-def _packed(scene: Scene, page: Page, terrain: str, inner: bool, hurried: bool) -> bytes:
-    return pack(payload.result(scene, page, terrain, inner, hurried))
+def _packed(scene: Scene, page: Page, terrain: str, inner: bool, pace: int) -> bytes:
+    return pack({"pace": pace, **payload.result(scene, page, terrain, inner, hurried=pace > 0)})
 
 
 async def _finished(job: Job) -> bool:

@@ -22,7 +22,7 @@ async def lifespan(_: st.App) -> AsyncIterator[None]:
     # BLAS's threads spin while they wait for each other, which stalls a busy machine.
     threadpool_limits(1, "blas")
     # A preview gives up the GIL many times, and by default would wait 5 ms to get it back.
-    sys.setswitchinterval(0.0005)
+    sys.setswitchinterval(0.0003)
     host, port = st.get_option("server.address"), st.get_option("server.port")
     host = "localhost" if host in (None, "0.0.0.0", "::") else f"[{host}]" if ":" in host else host
     address = f"http://{host}:{port}/{st.get_option('server.baseUrlPath').strip('/')}"

@@ -1,6 +1,7 @@
 """Computes the presets while nobody needs the server, so that a class never waits for one."""
 
 import contextlib
+import gc
 import os
 import time
 from collections.abc import Iterator
@@ -35,6 +36,8 @@ def warm(coming: Iterator[Exhibit], ending: Event) -> None:
         while needed() or progress.unless(needed, partial(content_of, exhibit)) is None:
             if ending.wait(0.25):
                 return
+        gc.collect()
+        gc.freeze()
     print(f"Every example is ready, after {time.monotonic() - began:.0f} s", flush=True)
 
 
@@ -44,7 +47,10 @@ def running() -> Iterator[None]:
     opening = next(coming)
 
     def work() -> None:
+        jobs.give_way()
         content_of(opening)
+        # A full collection of all that is loaded by now would stop everyone for 0.3 s each time.
+        gc.freeze()
         if os.environ.get(SWITCH) != "0" and not ending.wait(jobs.LULL):
             warm(coming, ending)
 

@@ -16,7 +16,7 @@ from landscape.scenes.parts import MOST_RUNS, RATE, RATE_SCALE, RaceScene
 from landscape.scenes.scene import Page, Scene
 from landscape.settings import Setting
 from landscape.stage import anatomy, maps
-from landscape.stage.terrain import Data, figures, terrain, terrain_key
+from landscape.stage.terrain import Data, terrain, terrain_key
 from landscape.surfaces.conditions import NOISE
 from landscape.surfaces.race import Run
 from landscape.surfaces.surface import length
@@ -48,7 +48,6 @@ def result(
     return {
         "scene": scene.model_dump(),
         "link": "" if hurried else write_link(scene),
-        "hurried": hurried,
         "point": np.array([*point, runs[0]["loss"][0] if runs else scene.terrain().loss(point)]),
         "sliders": _sliders(scene, page),
         "focus": scene.focused,
@@ -73,9 +72,9 @@ def _content(scene: Scene, page: Page, inner: bool, hurried: bool) -> Data:
 
 
 def fixtures(scene: Scene, page: Page) -> Data:
-    """What a preview leaves out: the Plotly figures, the map, and the rules on offer."""
+    """What a preview leaves out: the map, and the rules on offer."""
     atlas = maps.atlas(maps.map_key(scene)) if page == "maps" else None
-    return {"figures": figures(scene), "atlas": atlas, **rule_fixtures(RULES)}
+    return {"atlas": atlas, **rule_fixtures(RULES)}
 
 
 def rule_fixtures(offered: Mapping[str, type[Optimizer]]) -> Data:

@@ -78,6 +78,12 @@ class Desk(Generic[Kind]):
         theirs = self.shelf[preset].scene
         return bool(self.scene.model_dump(exclude=looks) == theirs.model_dump(exclude=looks))
 
+    @property
+    def surroundings(self) -> object:
+        """All that a page may show of the scene outside its stage."""
+        staged = {"start", "rate_scale", "runs", "focus", "probe", "angle", "reach", "view"}
+        return self.scene.model_dump(exclude=staged), self.preset and self.shows(self.preset)
+
     def edit(self, path: str, value: Any) -> None:
         try:
             self.scene = self.scene.edited(path, value)
@@ -99,12 +105,11 @@ class Desk(Generic[Kind]):
         self.scene = self.shelf[preset].scene.edited("view", self.scene.model_dump()["view"])
         self.preset, self.take, self.unchosen = preset, self.take + 1, False
 
-    def lean(self, content: dict[str, Any]) -> dict[str, Any]:
-        """Leaves out a surface that the browser already keeps, which is most of a payload."""
-        if self.edition[0] != (key := content["terrain"]["key"]):
-            self.edition = key, uuid4().hex
-        spared = {"terrain": None, "figures": None} if self.kept == self.edition[1] else {}
-        return content | spared | {"edition": self.edition[1]}
+    def offer(self, terrain: str) -> tuple[str, bool]:
+        """The edition to send for a terrain's key, and whether the browser already keeps it."""
+        if self.edition[0] != terrain:
+            self.edition = terrain, uuid4().hex
+        return self.edition[1], self.kept == self.edition[1]
 
     def receive(self, message: Any) -> None:
         """Applies each patch once, however often it is sent."""

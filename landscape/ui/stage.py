@@ -13,7 +13,7 @@ from landscape.scenes.network import Upload
 from landscape.stage import assets
 from landscape.stage.boards import pages
 from landscape.stage.exhibits import content_of, lane_for
-from landscape.stage.terrain import Data
+from landscape.stage.terrain import Data, terrain_key
 from landscape.stage.wire import pack
 from landscape.ui import share, waiting
 from landscape.ui.desk import Desk
@@ -32,11 +32,16 @@ def take_edits(desk: Desk[Any]) -> None:
 def draw(desk: Desk[Any], page: str, upload: Upload = None, slide: Slide | None = None) -> None:
     """Shows a surface once it is whole, and a board as it grows."""
     if page not in pages.PAGES:
-        exhibit = Exhibit(page, desk.scene)
-        lane = jobs.LONG if page == "maps" else lane_for(desk.scene)
-        key = page, desk.scene.model_dump_json()
-        content = waiting.result(desk.watcher, key, partial(content_of, exhibit), lane)
-        _mount(desk, page, content if slide else desk.lean(content), upload, slide)
+        around, scene = desk.surroundings, desk.scene
+        edition, bare = ("", False) if slide else desk.offer(terrain_key(scene))
+        lane = jobs.LONG if page == "maps" else lane_for(scene)
+        work = partial(content_of, Exhibit(page, scene), bare=bare)
+        content = waiting.result(desk.watcher, (page, scene.model_dump_json(), bare), work, lane)
+        # A fragment's rerun could not cut the wait for a map short.
+        if slide or page == "maps":
+            _mount(desk, page, content | {"edition": edition}, upload, slide)
+        else:
+            _by_itself(desk, page, around, [content | {"edition": edition}])
         return
     watch = partial(pages.watch, desk.watcher, page, desk.scene, upload)
     job = watch()
@@ -46,6 +51,20 @@ def draw(desk: Desk[Any], page: str, upload: Upload = None, slide: Slide | None 
     if not done:
         waiting.until(watch, lambda job: job.latest is not shown)
         st.rerun()
+
+
+@st.fragment
+def _by_itself(desk: Desk[Any], page: str, around: object, first: list[Data]) -> None:
+    """Most of a stage's edits change nothing around it, and so need not rerun the whole page."""
+    if first:
+        return _mount(desk, page, first.pop(), None, None)
+    take_edits(desk)
+    scene = desk.scene
+    edition, bare = desk.offer(terrain_key(scene))
+    work = partial(content_of, Exhibit(page, scene), bare=bare)
+    if desk.surroundings != around or (content := jobs.at_once(work)) is None:
+        st.rerun()
+    return _mount(desk, page, content | {"edition": edition}, None, None)
 
 
 def _mount(desk: Desk[Any], page: str, content: Data, upload: Upload, slide: Slide | None) -> None:

@@ -22,7 +22,7 @@ let kept = { edition: "", surface: {} };
  */
 export function render({ parentElement, data, setTriggerValue }) {
   const payload = unpack(data);
-  if (payload.edition === kept.edition) Object.assign(payload, kept.surface);
+  if (payload.edition && payload.edition === kept.edition) Object.assign(payload, kept.surface);
   let host = hosts.get(parentElement);
   if (!host?.stage.root.isConnected) {
     host = new Host(parentElement, payload, setTriggerValue);

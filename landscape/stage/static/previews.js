@@ -13,6 +13,8 @@ export class Previews {
   outdated = false;
   delay = 500;
   pause = 0;
+  sentAt = 0;
+  pace = 0;
 
   /**
    * @param {string} path
@@ -38,6 +40,12 @@ export class Previews {
     clearTimeout(this.pause);
     this.wanted = true;
     if (this.inFlight || !this.open) return;
+    const early = this.sentAt + this.pace - performance.now();
+    if (early > 0) {
+      this.pause = window.setTimeout(() => this.request(moving), early);
+      return;
+    }
+    this.sentAt = performance.now();
     const { terrain, ...rest } = this.ask();
     [this.wanted, this.outdated, this.inFlight] = [false, false, { terrain }];
     this.socket?.send(JSON.stringify({ ...rest, moving, terrain: terrain?.key }));
@@ -60,10 +68,10 @@ export class Previews {
     this.socket.onmessage = ({ data }) => {
       const reply = unpack(data);
       if (!reply.board) reply.terrain ??= this.inFlight?.terrain;
-      this.inFlight = null;
+      [this.inFlight, this.pace] = [null, reply.pace ?? 0];
       if (!this.outdated && !reply.waiting) this.answered(reply);
       if (this.wanted) this.request();
-      else if (!this.outdated && (reply.waiting || reply.hurried)) {
+      else if (!this.outdated && (reply.waiting || reply.pace)) {
         this.pause = window.setTimeout(() => this.request(false), reply.waiting ? 0 : PAUSE_MS);
       }
     };

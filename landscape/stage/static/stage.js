@@ -102,7 +102,7 @@ export class Stage {
     this.root.ariaBusy = String(waiting);
     this.root.toggleAttribute("data-pending", Boolean(result.pending));
     if (!waiting) {
-      const same = result.link === last.link && result.stamp === last.stamp && !result.hurried;
+      const same = result.link === last.link && result.stamp === last.stamp && !result.pace;
       if (!same || !this.revision) this.revision++;
       // The same terrain stays the same object, so that nothing drawn from it is drawn again.
       if (result.terrain?.key === last.terrain?.key) result.terrain = last.terrain;

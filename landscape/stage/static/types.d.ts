@@ -184,8 +184,8 @@ type Board = {
 };
 
 type Result = {
-  /** It has no verdicts and no link. */
-  hurried?: boolean;
+  /** In a crowd, the milliseconds to leave between requests. It then has no verdicts or link. */
+  pace?: number;
   scene: Scene;
   link: string;
   /** The x, y and loss of the start, or of the saddles page's point. */
