@@ -18,7 +18,7 @@ ANSWERS = {
     ("critical-points", 2): "A saddle",
     ("critical-points", 3): "It cannot tell",
     ("momentum", 0): "Diverges",
-    ("momentum", 2): "Momentum",
+    ("momentum", 2): "Momentum, β = 0.5",
     ("adaptive-rates", 4): "Momentum",
     ("batches", 2): "shuffled",
     ("inputs-and-weights", 4): "He",
@@ -45,12 +45,22 @@ def test_every_step_has_its_controls_and_its_answer(name):
         assert (question and question["options"][question["right"]]) == ANSWERS.get((name, index))
 
 
-def test_the_answer_follows_the_scene():
-    lecture = lesson("momentum", "en")
-    page, scene = lecture.slides[0].exhibit
-    content = content_of(lecture.slides[0].exhibit._replace(scene=scene.edited("runs.1.lr", 0.03)))
-    question = slide_data(lecture, 0, content)["question"]
-    assert (page, question["options"][question["right"]]) == ("race", "Reaches a minimum")
+def test_the_answer_stays_with_the_question_when_the_scene_is_changed(monkeypatch):
+    monkeypatch.setattr("landscape.jobs.ahead", lambda *_: None)
+
+    def answer(desk):
+        question = desk.slide(content_of(desk.exhibit))["question"]
+        right = question["right"]
+        return right and question["options"][right], "before your change" in question["answer"]
+
+    desk = Course.from_link({"lesson": "momentum"})
+    desk.edit("view", "3d")
+    assert answer(desk) == ("Diverges", False)
+    desk.edit("runs.1.lr", 0.03)
+    assert answer(desk) == ("Diverges", True)
+    desk.turn_to(0)
+    desk.edit("runs.1.lr", 0.03)
+    assert answer(desk) == (None, True)
 
 
 @pytest.mark.parametrize("name", LESSONS)

@@ -58,7 +58,7 @@ def images(ask: Ask, over: str, noise: float, divide: float) -> Findings:
     colour, moved, grain = np.transpose([one[-1] for one in found])
     before, after, mean, std = (part.reshape(2, 2, SIDE, SIDE, 3) for part in found[0][:-1])
     harms = {
-        "plain red and plain blue get the same mean, so the colour is lost": not colour.any(),
+        "plain red and plain blue come out alike, so the colour is lost": not colour.any(),
         "a shifted disc is no longer the same picture, shifted": moved.any(),
         f"noise of {number(noise)} grows to as much as {number(grain.max(), 2)}": grain.min() > 0.5,
     }

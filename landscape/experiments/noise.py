@@ -203,7 +203,9 @@ def off_a_saddle(ask: Ask, model: str, batch: int, rate: float) -> Findings:
             )
     paths = [Path(arm.look, paths[0]) for arm, paths in done.items()]
     for seed, points in zip(ask.seeds[1:], list(done.values())[-1][1:], strict=True):
-        paths += [Path(ORANGE.named(f"seed {seed}"), points)] * bool(points.any() and batch < ROWS)
+        paths += [Path(ORANGE.named(f"the same, seed {seed}"), points)] * bool(
+            points.any() and batch < ROWS
+        )
     by_iris = [series("dots", np.arange(1, ROWS + 1), slopes[:, 1], ORANGE)]
     yield Finding(
         headline,

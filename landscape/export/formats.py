@@ -79,7 +79,11 @@ def export(source: Exhibit | Lecture, ending: str, upload: Upload = None) -> byt
     choose("format", ending, FORMATS)
     if isinstance(source, Exhibit):
         return FORMATS[ending].make(source, upload)
-    if ending != "html" or not source.slides:
-        raise InputError("a lecture is exported as html, and needs at least one slide")
+    if ending == "json":
+        return source.saved().encode()
+    if ending != "html":
+        raise InputError(f"a lecture is exported as html; only a single scene makes a {ending}")
+    if not source.slides:
+        raise InputError("this lecture has no slides")
     # A slide that is refused says so in its place, and the others are kept.
     return lecture_page(source, partial(content_of, upload=upload)).encode()

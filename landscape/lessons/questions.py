@@ -1,6 +1,6 @@
 """The options of a question, and the right one, read from the result that is on the stage."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 
 from landscape.experiments.captions import beats
 from landscape.figures.panels import looks_of
@@ -17,12 +17,24 @@ POINTS = ("minimum", "maximum", "saddle", "degenerate")
 def _first(content: Data, words: Words) -> Marked:
     """Which run reaches a minimum first?"""
     runs = [run for run in content["runs"] if "arrivedAt" in run]
-    looks = looks_of([RULES[run["rule"]] for run in content["scene"].get("runs", ())])
+    entrants = content["scene"].get("runs", ())
+    looks = looks_of([RULES[run["rule"]] for run in entrants])
     times = [run["arrivedAt"] for run in runs]
     best = min((time for time in times if time is not None), default=None)
-    options = [looks[run["index"]].label for run in runs]
+    options = [looks[i].label + _contrast(entrants, i) for i in (run["index"] for run in runs)]
     alone = best is not None and times.count(best) == 1
     return [*options, words["none"]], times.index(best) if alone else len(runs)
+
+
+def _contrast(entrants: Sequence[Data], index: int) -> str:
+    """The settings in which it differs from other runs of its rule."""
+    own = entrants[index]
+    twins = [other for other in entrants if other["rule"] == own["rule"]]
+    return "".join(
+        f", {spec.label} = {own[name]:g}"
+        for name, spec in RULES[own["rule"]].settings.items()
+        if any(twin[name] != own[name] for twin in twins)
+    )
 
 
 def _fate(content: Data, words: Words) -> Marked:

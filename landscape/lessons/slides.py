@@ -13,8 +13,11 @@ from landscape.settings import Setting
 from landscape.stage.terrain import Data
 
 
-def slide_data(lecture: Lecture, index: int, content: Data) -> Data:
-    """`content` is the payload of the slide's scene, as it has been edited."""
+def slide_data(lecture: Lecture, index: int, content: Data, asked: Data | None = None) -> Data:
+    """`content` is the payload of the slide's scene, as it has been edited.
+
+    A question is about the scene before that, whose payload is `asked`; or {} if it never came.
+    """
     slide, said = lecture.slides[index], words(lecture.language)
     shown = content | content.get("blank", {})
     board, wanted = shown.get("board", Board()), slide.controls or ()
@@ -22,8 +25,11 @@ def slide_data(lecture: Lecture, index: int, content: Data) -> Data:
     menus = [*board.choices, Choice("convention", "convention", list(CONVENTIONS.items()))]
     question = None
     if slide.question:
-        options, right = KINDS[slide.question.kind](content, said["options"])
-        question = slide.question.model_dump() | {"options": options, "right": right}
+        options, right = KINDS[slide.question.kind](asked or content, said["options"])
+        marked = {"options": options, "right": right if asked is None or asked else None}
+        question = slide.question.model_dump() | marked
+        if asked is not None:
+            question["answer"] = f"{said['labels']['changed']} {slide.question.answer}"
     return {
         "key": str(index),
         "course": lecture.title,

@@ -6,7 +6,6 @@ from typing import Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.spatial import KDTree
 
 from landscape.maps.batch import over_its_tail, run_many, until_it_stays
 from landscape.optim.base import Optimizer, single
@@ -95,6 +94,9 @@ def momentum_map(
 @np.errstate(all="ignore")
 def locate(surface: Surface, points: Floats) -> tuple[tuple[Place, ...], NDArray[np.int64]]:
     """The window's critical points and curves, and which one each point is near."""
+    # Its import is slow enough to be felt at every start.
+    from scipy.spatial import KDTree
+
     found = critical_points(surface)
     outlines = [p.position[None] for p in found.points] + [c.positions for c in found.curves]
     inside = surface.beyond(points) <= 0

@@ -118,14 +118,14 @@ def cost(recipe: Recipe) -> Cost:
 
     def timed(work: Callable[[], object]) -> float:
         times: list[float] = []
-        while len(times) < 9 and sum(times) < 0.5:
+        # At least twice, since the first time may compile.
+        while len(times) < 2 or (len(times) < 9 and sum(times) < 0.5):
             began = time.perf_counter()
             work()
             times.append(time.perf_counter() - began)
         return min(times)
 
     objective = recipe.untrained()
-    objective.hessian_times(np.eye(min(dense.COLUMNS, objective.size), objective.size))
     products = lanczos.extremes_of(objective).products
     whole = timed(lambda: dense.spectrum_of(objective))
     return Cost(objective.size, whole, timed(lambda: lanczos.extremes_of(objective)), products)

@@ -6,7 +6,6 @@ from collections import Counter
 from typing import NamedTuple
 
 import chardet
-import clevercsv
 
 from landscape.errors import InputError
 from landscape.words import plural
@@ -82,6 +81,9 @@ def _decoded(raw: bytes) -> tuple[str, str]:
 
 def _rows(text: str) -> list[Row]:
     """Those that are not blank."""
+    # Its import is slow enough to be felt at every start.
+    import clevercsv
+
     try:
         sample = "\n".join([line for line in text[:50_000].splitlines() if line.strip()][:100])
         dialect = clevercsv.Sniffer().sniff(sample, delimiters=",;\t|")

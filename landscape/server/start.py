@@ -1,6 +1,7 @@
 """What a server does once, as it starts."""
 
 import contextlib
+import gc
 import os
 import sys
 import webbrowser
@@ -19,6 +20,8 @@ OPEN_BROWSER = "LANDSCAPE_OPEN_BROWSER"
 @contextlib.asynccontextmanager
 async def lifespan(_: st.App) -> AsyncIterator[None]:
     device.prepare()
+    # A full collection of all that is imported would stop everyone for 0.3 s each time.
+    gc.freeze()
     # BLAS's threads spin while they wait for each other, which stalls a busy machine.
     threadpool_limits(1, "blas")
     # A preview gives up the GIL many times, and by default would wait 5 ms to get it back.

@@ -36,6 +36,7 @@ def warm(coming: Iterator[Exhibit], ending: Event) -> None:
         while needed() or progress.unless(needed, partial(content_of, exhibit)) is None:
             if ending.wait(0.25):
                 return
+        # What it leaves is there for good, and would only slow the collector down.
         gc.collect()
         gc.freeze()
     print(f"Every example is ready, after {time.monotonic() - began:.0f} s", flush=True)
@@ -49,8 +50,6 @@ def running() -> Iterator[None]:
     def work() -> None:
         jobs.give_way()
         content_of(opening)
-        # A full collection of all that is loaded by now would stop everyone for 0.3 s each time.
-        gc.freeze()
         if os.environ.get(SWITCH) != "0" and not ending.wait(jobs.LULL):
             warm(coming, ending)
 

@@ -19,7 +19,7 @@ class Author(Lectern):
         slides = (*self.lecture.slides, *more.slides)
         if len(slides) > MOST_SLIDES:
             raise InputError(f"that makes {len(slides)} slides, and the limit is {MOST_SLIDES}")
-        first = len(self.lecture.slides)
+        first, self.notice = len(self.lecture.slides), ""
         self.lecture = (self.lecture if first else more).model_copy(update={"slides": slides})
         self.turn_to(first)
 

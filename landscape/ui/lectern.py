@@ -19,6 +19,8 @@ from landscape.ui.desk import Desk
 class Lectern(Desk[Any]):
     lecture: Lecture = field(default_factory=Lecture)
     index: int = 0
+    asked: Data = field(default_factory=dict)
+    """The whole result of this slide's scene, from before any edit."""
 
     @classmethod
     def from_link(cls, query: dict[str, str], page: str = "") -> Self:
@@ -33,6 +35,7 @@ class Lectern(Desk[Any]):
         self.index = max(min(index, len(self.lecture.slides) - 1), 0)
         if self.lecture.slides:
             self.scene, self.take = self.lecture.slides[self.index].scene, self.take + 1
+            self.asked = {}
 
     def edit(self, path: str, value: Any) -> None:
         if not path.startswith("turn."):
@@ -50,6 +53,9 @@ class Lectern(Desk[Any]):
         page, scene = self.exhibit
         full = f"{'./' if page == 'race' else page}?{write_link(scene)}"
         own = {"key": str(self.take), "open": full, "shared": full, "link": ""}
+        if scene.edited("view", "2d") != self.lecture.slides[self.index].scene.edited("view", "2d"):
+            return slide_data(self.lecture, self.index, content, self.asked) | own
+        self.asked = {} if content.get("pending") else content
         return slide_data(self.lecture, self.index, content) | own
 
 

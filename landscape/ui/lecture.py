@@ -1,5 +1,7 @@
 """The page on which a visitor's own lecture is put in order, saved, opened and presented."""
 
+import time
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -26,16 +28,17 @@ def show() -> None:
     desk = controls.sit_at(Author, "lecture")
     for action in (name for name in (*ICONS, "undo") if st.session_state.get(f"slide-{name}")):
         desk.act(action)
-    fault = _open_file(desk)
+    _open_file(desk)
     with st.sidebar:
         if desk.lecture.slides:
             _editor(desk)
         if desk.removed:
             st.button("Put the removed slide back", key="slide-undo", icon=":material/undo:")
-        st.file_uploader("Add the slides of a lecture or scene file", key=f"file-{desk.opened}")
-        if fault:
+        label, limit = "Add the slides of a lecture or scene file", files.MOST_BYTES // 10**6
+        st.file_uploader(label, key=f"file-{desk.opened}", max_upload_size=limit)
+        if desk.notice and not desk.lecture.slides:
             with st.container(key="mistake"):
-                st.text(f"Nothing was added: {fault}.")
+                st.text(desk.notice)
     if desk.lecture.slides:
         stage.draw(desk, desk.exhibit.page, _upload(desk.scene), desk.slide)
     else:
@@ -48,19 +51,24 @@ def show() -> None:
         )
 
 
-def _open_file(desk: Author) -> str:
+def _open_file(desk: Author) -> None:
     if file := st.session_state.get(f"file-{desk.opened}"):
         try:
             desk.add(as_lecture(files.read(file.getvalue())))
         except InputError as error:
-            return str(error)
+            desk.notice = f"Nothing was added: {error}."
         desk.opened += 1
-    return ""
 
 
 def _upload(scene: Any) -> Upload:
     networks = st.session_state.desks.get(NetworkDesk.__name__)
     return networks.understood(scene) if networks and scene.subject == TABLE else None
+
+
+def _latest(desk: Author) -> files.Lecture:
+    """The click on a button also ends any typing, and that edit must have time to land."""
+    time.sleep(0.5)
+    return desk.lecture
 
 
 def _editor(desk: Author) -> None:
@@ -96,11 +104,9 @@ def _editor(desk: Author) -> None:
         "Notes", slide.notes, 110, files.LONGEST_NOTES, key(desk, f"notes.{desk.take}", slide.notes)
     )
     with st.container(horizontal=True, wrap=False):
-        share.download(
-            "Save", lambda: desk.lecture.saved().encode(), "lecture.json", "application/json"
-        )
+        share.offer("Save", partial(_latest, desk), "json", "lecture")
         table = next(
             (one.scene for one in lecture.slides if one.scene.subject == TABLE), desk.scene
         )
-        share.offer("HTML", lecture, "html", _upload(table), "lecture")
+        share.offer("HTML", partial(_latest, desk), "html", "lecture", _upload(table))
     st.caption("Save before you reload or close this tab.")

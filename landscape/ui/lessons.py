@@ -1,11 +1,9 @@
 """The Lessons page."""
 
-from functools import partial
 from html import escape
 
 import streamlit as st
 
-from landscape.export.formats import export
 from landscape.lessons.library import LANGUAGES, LESSONS, lesson, words
 from landscape.ui import controls, share, stage
 from landscape.ui.lectern import Course
@@ -28,6 +26,5 @@ def show() -> None:
             st.html(f'<dl class="notation">{"".join(rows)}</dl>')
         if st.button(labels["copy"], width="stretch"):
             share.collect(desk.lecture)
-        page = partial(export, desk.lecture, "html")
-        share.download(labels["download"], page, f"{desk.name}.html", "text/html")
+        share.offer(labels["download"], lambda: desk.lecture, "html", desk.name)
     stage.draw(desk, desk.exhibit.page, slide=desk.slide)

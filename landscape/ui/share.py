@@ -1,6 +1,6 @@
 """Taking a scene away: into the visitor's lecture, or as a file."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -16,42 +16,53 @@ from landscape.ui.desk import Desk
 from landscape.words import plural, sentence
 
 LONGEST_EXPORT = 180
+"""Seconds, with the wait for its turn."""
+
+
+def author() -> Author:
+    desks = st.session_state.desks
+    if Author.__name__ not in desks:
+        desks[Author.__name__] = Author.from_link({})
+    return desks[Author.__name__]
 
 
 def collect(more: Lecture) -> None:
-    author = st.session_state.desks.setdefault(Author.__name__, Author.from_link({}))
     try:
-        author.add(more)
-        st.toast(f"My lecture now has {plural(len(author.lecture.slides), 'slide')}.")
+        author().add(more)
+        st.toast(f"My lecture now has {plural(len(author().lecture.slides), 'slide')}.")
     except InputError as error:
         st.toast(sentence(str(error)))
 
 
-def download(label: str, make: Callable[[], bytes], name: str, mime: str) -> None:
-    """The file is made only when it is asked for."""
-    icon = ":material/download:"
-    st.download_button(label, make, name, mime, on_click="ignore", icon=icon, width="stretch")
+def offer(
+    label: str,
+    source: Callable[[], Exhibit | Lecture],
+    ending: str,
+    name: str,
+    upload: Upload = None,
+) -> None:
+    """A button for a file, which is made only when it is asked for."""
+    kind = FORMATS[ending]
+
+    def make() -> bytes:
+        return (_in_turn if kind.computed else export)(source(), ending, upload)
+
+    if kind.computed and jobs.EXPORTS.full:
+        st.button(f"{jobs.BUSY}: try again", width="stretch")
+    else:
+        file, icon = f"{name}.{ending}", ":material/download:"
+        st.download_button(
+            label, make, file, kind.mime, on_click="ignore", icon=icon, width="stretch"
+        )
 
 
-def exported(key: Hashable, source: Exhibit | Lecture, ending: str, upload: Upload) -> bytes:
-    """Waits its turn, for as long as a browser waits for the file."""
+def _in_turn(source: Exhibit | Lecture, ending: str, upload: Upload) -> bytes:
     watcher, work = jobs.Watcher(), jobs.once(partial(export, source, ending, upload))
+    key = ending, source.saved(), upload
     for _ in range(LONGEST_EXPORT):
         if jobs.finished(job := watcher.watch(key, work, jobs.EXPORTS), 1):
             return job.latest
     raise InputError(f"the export took over {LONGEST_EXPORT} s. `landscape export` has no limit")
-
-
-def offer(label: str, source: Exhibit | Lecture, ending: str, upload: Upload, name: str) -> None:
-    def make() -> bytes:
-        if FORMATS[ending].computed:
-            return exported((ending, source.saved(), upload), source, ending, upload)
-        return export(source, ending)
-
-    if jobs.EXPORTS.full and FORMATS[ending].computed:
-        st.button(f"{jobs.BUSY}: try again", width="stretch")
-    else:
-        download(label, make, f"{name}.{ending}", FORMATS[ending].mime)
 
 
 def controls(desk: Desk[Any], page: str, upload: Upload, refusal: str) -> None:
@@ -71,6 +82,6 @@ def controls(desk: Desk[Any], page: str, upload: Upload, refusal: str) -> None:
                 collect(Lecture(slides=(slide,)))
         offered = ["json"] if refusal else list(FORMATS)
         ending = st.selectbox("Export as", offered, format_func=lambda name: FORMATS[name].label)
-        offer("Download", exhibit, ending, upload, f"{desk.scene.subject}-{page}")
+        offer("Download", lambda: exhibit, ending, f"{desk.scene.subject}-{page}", upload)
         if refusal:
             st.text(f"There is no result to export. {refusal}", width=320)

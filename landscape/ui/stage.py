@@ -76,6 +76,7 @@ def _mount(desk: Desk[Any], page: str, content: Data, upload: Upload, slide: Sli
         "notice": desk.notice,
         "take": desk.take,
         "serial": (desk.token, desk.sent),
+        "precious": bool(share.author().lecture.slides),
         "socket": assets.socket_path(base_path),
         "qr": assets.code_path(base_path),
     }

@@ -117,9 +117,11 @@ def test_a_lecture_is_collected_reordered_saved_and_opened(visit):
         expect(page.get_by_text(outcome)).to_be_visible()
     page.locator(".st-key-slide-up button:visible").click()
     expect(page.locator(".slide nav")).to_contain_text("1 / 4")
+    page.get_by_label("Notes").fill("Typed, and saved at once")
     with page.expect_download() as download:
         page.get_by_test_id("stDownloadButton").get_by_role("button").first.click()
     slides = json.loads(download.value.path().read_bytes())["slides"]
+    assert slides[0]["notes"] == "Typed, and saved at once"
     assert [slide["page"] for slide in slides] == ["saddles", "race", "escape", "norm"]
     assert (slides[1]["scene"]["steps"], slides[1]["title"]) == (77, "**Bowl** <i>")
 

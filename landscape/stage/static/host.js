@@ -126,6 +126,7 @@ class Host {
     const turned = payload.slide?.key !== this.stage.slide?.data.key;
     const elsewhere = take > this.take || turned;
     [this.serial, this.page] = [serial, payload.page];
+    window.onbeforeunload = payload.page.precious ? (event) => event.preventDefault() : null;
     if (turned) this.edits.held.clear();
     this.edits.rebase(payload.scene, acknowledged);
     if (turned) {

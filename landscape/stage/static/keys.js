@@ -68,6 +68,11 @@ export function listenToKeys(stage, signal) {
 /** @type {(element: Element, key: string, clicked: boolean, slides: boolean) => boolean} */
 function uses(element, key, clicked, slides) {
   const [arrow, jump] = [key.startsWith("arrow"), key === "home" || key === "end"];
+  if (key.startsWith("page") || key === "f5") {
+    return element.matches(
+      "textarea, [role=combobox][aria-expanded=true], [role=listbox] *, [role=menu] *",
+    );
+  }
   // A clicker must work on after its owner has dragged something.
   if (slides && presenting() && clicked && arrow && !element.matches(".value")) return false;
   if (element.matches(".handle")) return arrow;

@@ -48,17 +48,19 @@ export class Tools {
   /**
    * @param {Editor} editor
    * @param {Node[]} more
+   * @param {Record<string, string>} words
    */
-  constructor(editor, more) {
+  constructor(editor, more, words = { present: "Present", leave: "Leave", code: "QR code" }) {
+    this.words = words;
     this.editor = editor;
     const qr = editor.shared
-      ? [h("button", { class: "qr", onclick: () => this.showCode() }, "QR code")]
+      ? [h("button", { class: "qr", onclick: () => this.showCode() }, words.code)]
       : [];
     this.element = h("div", { class: "tools" }, ...more, ...qr, this.toggle, this.code);
   }
 
   show() {
-    write(this.toggle, presenting() ? "Leave" : "Present");
+    write(this.toggle, presenting() ? this.words.leave : this.words.present);
   }
 
   showCode() {

@@ -66,7 +66,7 @@ export class Stage {
     this.theme = readTheme(host);
     const { transport, side } = this;
     this.slide = fixtures.slide && new Slide(editor, fixtures.slide, () => this.#revealed());
-    this.tools = new Tools(editor, this.slide ? [this.slide.full] : []);
+    this.tools = new Tools(editor, this.slide ? [this.slide.full] : [], fixtures.slide?.words);
     const parts = [side.lead, this.scenery, side.main, transport.element, this.notice];
     this.root = h(
       "div",

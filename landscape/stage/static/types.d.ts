@@ -260,6 +260,8 @@ type Page = {
   socket: string;
   qr: string;
   /** The desk that sent it, and its place among that desk's payloads. */
+  /** The visitor has a lecture, which a reload would lose. */
+  precious: boolean;
   serial: [string, number];
 };
 
