@@ -1,8 +1,9 @@
 """A lecture hall on loopback: `python -m benchmarks.hall [MINUTES]`, ten by default.
 
 100 visitors hold Streamlit sessions on the race page. 30 drag without rest, at up to 30 requests
-a second or the pace that the server asks for, and each commits every three seconds. Then the same
-hall shares the server with a hog.
+a second or the pace that the server asks for, and each commits every three seconds. After every
+tenth commit it has Streamlit rerun the page, as a touch of the sidebar does. Then the same hall
+shares the server with a hog.
 """
 
 import asyncio
@@ -23,6 +24,7 @@ from tests.session import Session, unpack
 
 VISITORS, HANDS = 100, 30
 FRAME, BETWEEN_COMMITS = 1 / 30, 3
+BETWEEN_RERUNS = 10
 HOG_SECONDS = 40
 SCENES = [PRESETS[PRESETS.on(name)[0]].scene for name in ("two-weights", "himmelblau", "bowl")]
 
@@ -48,9 +50,9 @@ class Hall:
             await (await visitor.open()).shown()
         return visitor
 
-    async def commit(self, visitor, path, value):
-        with self.timed("commit"):
-            await visitor.commit(path, value)
+    async def rerun(self, visitor):
+        with self.timed("rerun"):
+            await visitor.rerun()
             await visitor.shown()
 
     async def drag(self, visitor, seed):
@@ -58,7 +60,7 @@ class Hall:
         random, scene = np.random.default_rng(seed), dict(visitor.payload["scene"])
         terrain, phase = visitor.payload["terrain"], random.uniform(0, 100)
         low, high = np.transpose([terrain["x"], terrain["y"]])
-        due, committing = time.monotonic() + random.uniform(0, BETWEEN_COMMITS), None
+        due = time.monotonic() + random.uniform(0, BETWEEN_COMMITS)
         while True:
             now = time.monotonic()
             shares = 0.5 + 0.4 * np.sin(np.array([1, 1.3]) * (now + phase))
@@ -72,9 +74,14 @@ class Hall:
                         break
             if reply.startswith(b'{"error"', 4):
                 self.errors.append(unpack(reply)["error"])
-            if now > due and (committing is None or committing.done()):
-                due += BETWEEN_COMMITS
-                committing = asyncio.create_task(self.commit(visitor, path, moved))
+            if now > due:
+                due = now + BETWEEN_COMMITS
+                with self.timed("commit"):
+                    if not await visitor.post(scene, path, terrain=terrain["key"]):
+                        await visitor.shown()
+                if (visitor.edits + seed) % BETWEEN_RERUNS == 0:
+                    await self.rerun(visitor)
+                    assert visitor.payload["scene"][path] == moved
             paced = self.paced and re.match(rb'{"pace":(\d+)', reply[4:20])
             gap = max(FRAME, int(paced[1]) / 1000 if paced else 0)
             await asyncio.sleep(now + gap - time.monotonic())
@@ -95,7 +102,7 @@ class Hall:
             title,
             f"{len(self.times['drag']) / seconds:.0f}",
             " | ".join(f"{value:.0f} ms" for value in drags),
-            f"{np.percentile(self.times['commit'], 95):.0f} ms",
+            *(f"{np.percentile(self.times[name], 95):.0f} ms" for name in ("commit", "rerun")),
             str(len(errors)),
             ", ".join(f"{value:,.0f}" for value in (memory[0], memory[4], memory[-1])),
             f"{getattr(psutil.cpu_times_percent(), 'steal', 0):.0f}%",
@@ -142,7 +149,8 @@ async def fill(server, minutes):
     # Each hand's first commit leaves the example, which redraws its whole page.
     await asyncio.sleep(2 * BETWEEN_COMMITS)
     print("| Beside the hall | Replies a second | Median | 95% | Slowest | Commits, 95% |", end="")
-    print(" Errors | MB at a tenth, half, the end | CPU stolen by the host |\n" + "|---" * 9 + "|")
+    print(" Reruns, 95% | Errors | MB at a tenth, half, the end | CPU stolen by the host |")
+    print("|---" * 10 + "|")
     errors = await hall.measure(f"Nothing, for {minutes:g} minutes", 60 * minutes)
     hall.paced = False
     errors += await hall.measure("Nothing, but no hand slows down", HOG_SECONDS)

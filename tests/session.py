@@ -33,7 +33,7 @@ class Session:
         self.stream = await connect(f"{self.address}/_stcore/stream", **options)
         self.socket = await connect(f"{self.address}/stage/socket", **options)
         self._reader = asyncio.create_task(self._read())
-        await self._rerun()
+        await self.rerun()
         return self
 
     async def close(self):
@@ -57,23 +57,33 @@ class Session:
         return self.payload
 
     async def commit(self, path, value):
+        """Through Streamlit."""
+        await self.rerun([{"event": "patches", "value": self._patches(path, value)}])
+
+    async def post(self, scene, path, **rest):
+        """As the stage lets go: with a last preview, and through Streamlit if that is declined."""
+        sent, desk = self._patches(path, scene[path]), self.payload["page"]["desk"]
+        reply = await self.ask(scene, desk=desk, edits=sent, **rest)
+        if not (posted := b'"posted":true' in reply[:40]):
+            await self.rerun([{"event": "patches", "value": sent}])
+        return posted
+
+    def _patches(self, path, value):
         self.edits += 1
         patch = {"number": self.edits, "path": path, "value": value}
-        sent = {"stage": "session", "patches": [patch], "edition": self.payload.get("edition", "")}
-        await self._rerun([{"event": "patches", "value": sent}])
+        return {"stage": "session", "patches": [patch], "edition": self.payload.get("edition", "")}
 
     async def ask(self, scene, **rest):
         """One preview, as its bytes."""
         await self.socket.send(json.dumps({"scene": scene, "page": self.page or "race", **rest}))
         return await self.socket.recv()
 
-    async def _rerun(self, events=None):
+    async def rerun(self, events=None):
         message = BackMsg()
         state = message.rerun_script
         state.query_string, state.page_name = self.link, self.page
         state.page_script_hash = self._script
         if events:
-            state.fragment_id = self._fragment
             trigger = state.widget_states.widgets.add()
             trigger.id = f"$$STREAMLIT_INTERNAL_KEY_{self._stage}__events"
             trigger.json_trigger_value = json.dumps(events)
@@ -91,7 +101,6 @@ class Session:
                 case "progress":
                     self.progress.append(element.progress.text)
                 case "bidi_component":
-                    self._fragment = message.delta.fragment_id
                     self._stage, held = element.bidi_component.id, self.payload or {}
                     self.payload = unpack(element.bidi_component.bytes)
                     self.payload["terrain"] = self.payload.get("terrain") or held.get("terrain")

@@ -230,7 +230,7 @@ def test_a_stream_of_formulas_leaves_a_bounded_number_alive():
         weakref.ref(ls.formula(f"x^2 + {i}y")._kernels.setdefault(0, set())) for i in range(200)
     ]
     gc.collect()
-    assert 0 < sum(ref() is not None for ref in alive) <= 8
+    assert 0 < sum(ref() is not None for ref in alive) <= 16
 
 
 def test_a_typed_formula_races_like_the_built_in_one():

@@ -102,6 +102,48 @@ def test_in_a_crowd_a_moving_hand_gets_the_same_paths_without_verdicts(monkeypat
     assert moving["point"].tolist() == [*RACE.start, RACE.terrain().loss(RACE.start)]
 
 
+def test_the_pace_grows_with_the_crowd_and_with_what_a_reply_costs(monkeypatch):
+    def pace(hands, cost):
+        monkeypatch.setattr(previews, "_hands", range(hands))
+        monkeypatch.setattr(previews, "_costs", [cost])
+        return previews._pace()
+
+    assert [pace(6, 0.001), pace(30, 0.001), pace(30, 0.003), pace(300, 0.003)] == [
+        0,
+        101,
+        301,
+        500,
+    ]
+
+
+def test_an_edit_waits_for_the_next_rerun_unless_the_page_shows_it(address):
+    async def visit():
+        visitor = await Session(address).open()
+        scene, taken = dict((await visitor.shown())["scene"]), []
+        for path, value in [
+            ("rate_scale", 0.5),  # It leaves the example, whose note must go.
+            ("rate_scale", 1),  # And comes back to it.
+            ("steps", 77),
+            ("rate_scale", 500),
+            ("start", [1, 1]),
+        ]:
+            before = visitor.payload["page"]["serial"]
+            taken.append(await visitor.post(scene | {path: value}, path))
+            if taken[-1]:
+                await asyncio.sleep(0.3)
+                assert visitor.payload["page"]["serial"] == before
+                await visitor.rerun()
+            scene = (await visitor.shown())["scene"]
+        assert (scene["start"], scene["steps"], scene["rate_scale"]) == ([1, 1], 77, 1)
+        visitor.payload["page"]["desk"] = "from before a restart"
+        taken.append(await visitor.post(scene | {"start": [0, 1]}, "start"))
+        assert (await visitor.shown())["scene"]["start"] == [0, 1]
+        await visitor.close()
+        return taken
+
+    assert asyncio.run(visit()) == [False, False, False, False, True, False]
+
+
 def test_the_warm_up_gives_way_to_a_visitor_and_then_goes_on(monkeypatch):
     calls = []
 

@@ -2,7 +2,10 @@
 
 import asyncio
 import contextlib
+import time
+from collections import deque
 from functools import partial
+from statistics import fmean
 from typing import Any
 
 from cachetools import TTLCache
@@ -20,16 +23,21 @@ from landscape.stage import payload
 from landscape.stage.boards import pages
 from landscape.stage.exhibits import lane_for
 from landscape.stage.wire import pack
+from landscape.ui.desk import Patches, post
 
 LARGEST_MESSAGE = 16_384
 LONGEST_WAIT = 0.4
 """Seconds after which the answer is "not yet", so that the stage can ask for something newer."""
 CROWD = 6
 """With more hands than this at work, a moving hand's races go without their verdicts."""
-PACE = 2.5
-"""Milliseconds for each of those hands, which a stage is asked to leave between its requests."""
+SHARE = 0.3
+"""Of a core, for computing those races. Stages are asked to space their requests to fit."""
+SLOWEST_PACE = 500
+"""Milliseconds between a stage's requests, at most."""
 
-_hands: TTLCache[Watcher, None] = TTLCache(500, ttl=0.5)
+_hands: TTLCache[Watcher, None] = TTLCache(500, ttl=0.75)
+_costs = deque([0.001], maxlen=100)
+"""Seconds of the processor's time, for each of the last hurried races."""
 _turn = asyncio.Lock()
 
 
@@ -41,6 +49,9 @@ class Request(BaseModel):
     inner: bool = False
     moving: bool = False
     """The hand has not paused, so another request is about to follow."""
+    desk: str = ""
+    edits: Patches | None = None
+    """What the hand has committed, for the desk with that token."""
 
 
 async def serve(socket: WebSocket) -> None:
@@ -76,23 +87,35 @@ async def answer(message: str | bytes, watcher: Watcher) -> bytes:
 
 async def _on_a_surface(request: Request, scene: Scene, watcher: Watcher) -> bytes:
     page: Page = request.page  # type: ignore[assignment]
-    pace = round(PACE * len(_hands)) if request.moving and len(_hands) > CROWD else 0
-    asked = page, request.terrain, request.inner, pace
+    pace = _pace() if request.moving else 0
+    posted = request.edits is not None and post(request.desk, request.edits)
+    asked = page, request.terrain, request.inner, pace, posted
     work = partial(_packed, scene, *asked)
     # A ready race takes less time than handing it to a thread and back would. One to a turn of the
     # event loop lets Streamlit's messages through, since it too sends one to a turn.
     async with _turn:
         await asyncio.sleep(0)
+        began = time.thread_time()
         reply = jobs.at_once(work)
     if reply:
+        if pace:
+            _costs.append(time.thread_time() - began)
         watcher.leave()
         return reply
     job = watcher.watch((scene.model_dump_json(), *asked), jobs.once(work), lane_for(scene))
     return job.latest if await _finished(job) else pack({"waiting": True})
 
 
-def _packed(scene: Scene, page: Page, terrain: str, inner: bool, pace: int) -> bytes:
-    return pack({"pace": pace, **payload.result(scene, page, terrain, inner, hurried=pace > 0)})
+def _pace() -> int:
+    hands = len(_hands)
+    return min(1 + round(1000 * hands * fmean(_costs) / SHARE), SLOWEST_PACE) * (hands > CROWD)
+
+
+def _packed(
+    scene: Scene, page: Page, terrain: str, inner: bool, pace: int, posted: bool
+) -> bytes:
+    result = payload.result(scene, page, terrain, inner, hurried=pace > 0)
+    return pack({"pace": pace, "posted": posted, **result})
 
 
 async def _finished(job: Job) -> bool:

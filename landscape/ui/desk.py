@@ -1,9 +1,13 @@
 """One visitor's scene, and the only place where it changes."""
 
 import contextlib
+import re
+from collections import deque
+from copy import copy
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Generic, Self
 from uuid import uuid4
+from weakref import WeakValueDictionary
 
 from pydantic import BaseModel, Field, ValidationError
 
@@ -11,6 +15,11 @@ from landscape.errors import InputError
 from landscape.jobs import Watcher
 from landscape.scenes.links import read_link
 from landscape.scenes.presets import Kind, Shelf
+
+STAGED = re.compile(r"start|rate_scale|focus|probe|angle|reach|view|runs\..+")
+"""The paths that only the stage shows."""
+
+_desks: WeakValueDictionary[str, "Desk[Any]"] = WeakValueDictionary()
 
 
 class Patch(BaseModel):
@@ -53,6 +62,11 @@ class Desk(Generic[Kind]):
     kept: str = ""
     """The name of the edition that the browser has said it keeps."""
     watcher: Watcher = field(default_factory=Watcher)
+    mailbox: deque[Patches] = field(default_factory=lambda: deque(maxlen=1))
+    """The socket's thread writes only here, so the scene never changes under a rerun."""
+
+    def __post_init__(self) -> None:
+        _desks[self.token] = self
 
     @classmethod
     def from_link(cls, query: dict[str, str], page: str = "") -> Self:
@@ -77,12 +91,6 @@ class Desk(Generic[Kind]):
         looks = {"view", "height", "equal_axes", "layers", "at"}
         theirs = self.shelf[preset].scene
         return bool(self.scene.model_dump(exclude=looks) == theirs.model_dump(exclude=looks))
-
-    @property
-    def surroundings(self) -> object:
-        """All that a page may show of the scene outside its stage."""
-        staged = {"start", "rate_scale", "runs", "focus", "probe", "angle", "reach", "view"}
-        return self.scene.model_dump(exclude=staged), self.preset and self.shows(self.preset)
 
     def edit(self, path: str, value: Any) -> None:
         try:
@@ -121,3 +129,25 @@ class Desk(Generic[Kind]):
                 if stage != sent.stage or patch.number > number:
                     self.edit(patch.path, patch.value)
                     self.acknowledged = sent.stage, patch.number
+
+    def open_post(self) -> None:
+        with contextlib.suppress(IndexError):
+            self.receive(self.mailbox.pop())
+
+    def can_wait(self, sent: Patches) -> bool:
+        """Whether these edits are sound, and change nothing that is shown around the stage."""
+        if not all(STAGED.fullmatch(patch.path) for patch in sent.patches):
+            return False
+        trial = copy(self)
+        trial.receive(sent)
+        example = self.preset and (self.shows(self.preset) or trial.shows(self.preset))
+        return not (trial.notice or example)
+
+
+def post(token: str, sent: Patches) -> bool:
+    """Leaves edits for a desk's next rerun, if they can wait for it. That saves them their own."""
+    desk = _desks.get(token)
+    if desk is None or not desk.can_wait(sent):
+        return False
+    desk.mailbox.append(sent)
+    return True

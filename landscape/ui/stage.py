@@ -25,6 +25,7 @@ Slide = Callable[[Data], Data]
 
 
 def take_edits(desk: Desk[Any]) -> None:
+    desk.open_post()
     if patches := (st.session_state.get(KEY) or {}).get("patches"):
         desk.receive(patches)
 
@@ -32,16 +33,12 @@ def take_edits(desk: Desk[Any]) -> None:
 def draw(desk: Desk[Any], page: str, upload: Upload = None, slide: Slide | None = None) -> None:
     """Shows a surface once it is whole, and a board as it grows."""
     if page not in pages.PAGES:
-        around, scene = desk.surroundings, desk.scene
+        scene = desk.scene
         edition, bare = ("", False) if slide else desk.offer(terrain_key(scene))
         lane = jobs.LONG if page == "maps" else lane_for(scene)
         work = partial(content_of, Exhibit(page, scene), bare=bare)
         content = waiting.result(desk.watcher, (page, scene.model_dump_json(), bare), work, lane)
-        # A fragment's rerun could not cut the wait for a map short.
-        if slide or page == "maps":
-            _mount(desk, page, content | {"edition": edition}, upload, slide)
-        else:
-            _by_itself(desk, page, around, [content | {"edition": edition}])
+        _mount(desk, page, content | {"edition": edition}, upload, slide)
         return
     watch = partial(pages.watch, desk.watcher, page, desk.scene, upload)
     job = watch()
@@ -53,23 +50,11 @@ def draw(desk: Desk[Any], page: str, upload: Upload = None, slide: Slide | None 
         st.rerun()
 
 
-@st.fragment
-def _by_itself(desk: Desk[Any], page: str, around: object, first: list[Data]) -> None:
-    """Most of a stage's edits change nothing around it, and so need not rerun the whole page."""
-    if first:
-        return _mount(desk, page, first.pop(), None, None)
-    take_edits(desk)
-    scene = desk.scene
-    edition, bare = desk.offer(terrain_key(scene))
-    work = partial(content_of, Exhibit(page, scene), bare=bare)
-    if desk.surroundings != around or (content := jobs.at_once(work)) is None:
-        st.rerun()
-    return _mount(desk, page, content | {"edition": edition}, None, None)
-
-
 def _mount(desk: Desk[Any], page: str, content: Data, upload: Upload, slide: Slide | None) -> None:
     base_path = st.get_option("server.baseUrlPath")
     desk.sent += 1
+    # Maps, boards, slides and the Share box all follow the scene in ways that no preview does.
+    follows = slide or page == "maps" or page in pages.PAGES or st.session_state.get("share")
     host = {
         "name": page,
         "acknowledged": desk.acknowledged,
@@ -77,6 +62,7 @@ def _mount(desk: Desk[Any], page: str, content: Data, upload: Upload, slide: Sli
         "take": desk.take,
         "serial": (desk.token, desk.sent),
         "precious": bool(share.author().lecture.slides),
+        "desk": "" if follows else desk.token,
         "socket": assets.socket_path(base_path),
         "qr": assets.code_path(base_path),
     }

@@ -14,7 +14,8 @@ OTHER_HANDS = """([count, scene]) => {
 RECORD = """(row) => {
     window.seen = [];
     const note = () => seen.push([row.textContent.includes("…"), row.offsetHeight]);
-    new MutationObserver(note).observe(row, { subtree: true, childList: true, characterData: true });
+    const changes = { subtree: true, childList: true, characterData: true };
+    new MutationObserver(note).observe(row, changes);
 }"""
 
 

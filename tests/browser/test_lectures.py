@@ -50,7 +50,8 @@ def test_a_question_hides_its_answer_and_the_scene_stays_live(visit):
 
     visitor.page.locator(".ask").get_by_label("GD 2 η, typed").fill("0.03")
     visitor.page.keyboard.press("Enter")
-    expect(visitor.page.locator(".options .right")).to_have_text("到达极小点")
+    expect(verdict).to_contain_text("Reached the minimum")
+    expect(visitor.page.locator(".options .right")).to_have_text("发散")
     link = visitor.page.get_by_role("link", name="在完整页面中打开").get_attribute("href")
     assert visitor.open(link).scene.runs[1].lr == 0.03
 
@@ -63,7 +64,7 @@ def test_a_clicker_goes_through_a_lesson_on_a_large_screen(visit):
     assert title(visitor).bounding_box()["height"] > 40
     for _ in range(3):
         visitor.page.keyboard.press("PageDown")
-    expect(title(visitor)).to_have_text("A kick in the right direction")
+    expect(title(visitor)).to_have_text("A kick off the saddle")
     for _ in range(7):
         visitor.page.keyboard.press("ArrowLeft")
     expect(title(visitor)).to_have_text("No gradient, no step")

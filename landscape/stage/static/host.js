@@ -8,6 +8,7 @@ import { unpack } from "./wire.js";
 /** @typedef {Result & Fixtures & {page: Page, edition?: string}} Payload */
 /** @typedef {(name: string, value: unknown) => void} Trigger */
 
+const POST_MS = 500;
 const RESEND_MS = 1000;
 const PATIENCE = 8;
 
@@ -36,6 +37,8 @@ export function render({ parentElement, data, setTriggerValue }) {
 class Host {
   take = -1;
   resending = 0;
+  /** The number of the last edit that went with the preview in flight. */
+  posting = 0;
   troubled = false;
   private = false;
   link = "";
@@ -63,12 +66,18 @@ class Host {
     addEventListener("resize", () => this.#writeAddress(), { signal: stage.ended.signal });
     return new Previews(
       page.socket,
-      () => ({
-        scene: this.scene(),
-        page: page.name,
-        terrain: stage.result.terrain,
-        inner: Boolean(this.inner),
-      }),
+      (moving) => {
+        const { desk } = this.page;
+        const posting = desk && !moving && this.resending && this.edits.pending.length;
+        this.posting = posting ? this.edits.count : 0;
+        return {
+          scene: this.scene(),
+          page: page.name,
+          terrain: stage.result.terrain,
+          inner: Boolean(this.inner),
+          ...(posting ? { desk, edits: this.#patches() } : {}),
+        };
+      },
       (reply) => this.#answered(reply),
       stage.ended.signal,
     );
@@ -100,9 +109,8 @@ class Host {
   commit(path, value) {
     this.edits.commit(path, value);
     this.stage.warn(this.stage.result.warning ?? "");
+    this.#send();
     this.#edited();
-    // Streamlit's own work on a rerun would otherwise come before the frame that shows the edit.
-    this.#sendIn(40, 0);
   }
 
   /** @type {Editor["release"]} */
@@ -113,7 +121,7 @@ class Host {
   /** @type {Editor["wantInner"]} */
   wantInner(wanted) {
     this.inner = wanted;
-    if (wanted && !this.edits.settled && !this.private) this.previews.request();
+    if (wanted && !this.edits.settled && !this.private) this.#ask();
   }
 
   /** @param {Payload} payload */
@@ -143,6 +151,7 @@ class Host {
       this.previews.cancel();
       this.#show(payload);
     }
+    if (this.edits.pending.length && !this.resending) this.#send();
     if (!this.edits.settled) this.#edited();
     if (notice || this.troubled || elsewhere) this.stage.warn(notice || (payload.warning ?? ""));
     if (elsewhere) this.stage.restart();
@@ -151,15 +160,24 @@ class Host {
 
   /** @param {Result | {error: string}} reply */
   #answered(reply) {
+    if (this.posting === this.edits.count && this.posting) {
+      // Posted edits stay pending, until a rerun that something else causes acknowledges them.
+      if ("error" in reply || !reply.posted) this.#sendIn(0, 0);
+      else this.#stopSending();
+    }
     if ("error" in reply) return this.stage.warn(`${reply.error}.`);
     this.#show(reply);
     // Asking again keeps a long job alive. Once an edit is committed, Streamlit waits for it.
-    if (reply.pending && this.edits.held.size) this.previews.request();
+    if (reply.pending && this.edits.held.size) this.#ask();
+  }
+
+  #ask() {
+    this.previews.request(this.edits.held.size > 0);
   }
 
   #edited() {
     this.stage.editing = this.edits.held.size > 0;
-    if (!this.private) this.previews.request();
+    if (!this.private) this.#ask();
     this.stage.showSettings();
   }
 
@@ -175,6 +193,20 @@ class Host {
     writeAddress(this.stage.slide?.data.link ?? this.link);
   }
 
+  #patches() {
+    return { stage: this.edits.id, patches: this.edits.pending, edition: kept.edition };
+  }
+
+  /** Gives the socket its chance first, or at least the frame that shows the edit. */
+  #send() {
+    this.#sendIn(this.page.desk && this.previews.open ? POST_MS : 40, 0);
+  }
+
+  #stopSending() {
+    clearTimeout(this.resending);
+    this.resending = 0;
+  }
+
   /**
    * Sends every pending patch, again and again until it is acknowledged: Streamlit drops a
    * trigger that meets a rerun or a broken connection.
@@ -183,9 +215,10 @@ class Host {
   #sendIn(delay, attempt) {
     clearTimeout(this.resending);
     this.resending = window.setTimeout(() => {
-      if (!this.edits.pending.length || this.stage.ended.signal.aborted) return;
-      const { id, pending } = this.edits;
-      this.trigger("patches", { stage: id, patches: pending, edition: kept.edition });
+      if (!this.edits.pending.length || this.stage.ended.signal.aborted) {
+        return this.#stopSending();
+      }
+      this.trigger("patches", this.#patches());
       if (attempt === 3 && !this.previews.open) {
         this.troubled = true;
         this.stage.warn(

@@ -8,6 +8,7 @@ export class Previews {
   /** @type {WebSocket | null} */
   socket = null;
   wanted = false;
+  moving = true;
   /** The terrain that the request in flight said it held. @type {{terrain: Terrain} | null} */
   inFlight = null;
   outdated = false;
@@ -18,7 +19,7 @@ export class Previews {
 
   /**
    * @param {string} path
-   * @param {() => {scene: Scene, page: PageName, terrain: Terrain, inner: boolean}} ask what to request, when its turn comes
+   * @param {(moving: boolean) => {terrain: Terrain}} ask what to request, when its turn comes
    * @param {(reply: Result | {error: string}) => void} answered
    * @param {AbortSignal} signal
    */
@@ -35,18 +36,18 @@ export class Previews {
     return this.socket?.readyState === WebSocket.OPEN;
   }
 
-  /** @param {boolean} moving whether a crowded server may leave the verdicts out */
-  request(moving = true) {
+  /** @param {boolean} moving whether a crowded server may set a pace and leave the verdicts out */
+  request(moving = this.moving) {
     clearTimeout(this.pause);
-    this.wanted = true;
+    [this.wanted, this.moving] = [true, moving];
     if (this.inFlight || !this.open) return;
     const early = this.sentAt + this.pace - performance.now();
-    if (early > 0) {
-      this.pause = window.setTimeout(() => this.request(moving), early);
+    if (moving && early > 0) {
+      this.pause = window.setTimeout(() => this.request(), early);
       return;
     }
     this.sentAt = performance.now();
-    const { terrain, ...rest } = this.ask();
+    const { terrain, ...rest } = this.ask(moving);
     [this.wanted, this.outdated, this.inFlight] = [false, false, { terrain }];
     this.socket?.send(JSON.stringify({ ...rest, moving, terrain: terrain?.key }));
   }
@@ -72,7 +73,10 @@ export class Previews {
       if (!this.outdated && !reply.waiting) this.answered(reply);
       if (this.wanted) this.request();
       else if (!this.outdated && (reply.waiting || reply.pace)) {
-        this.pause = window.setTimeout(() => this.request(false), reply.waiting ? 0 : PAUSE_MS);
+        this.pause = window.setTimeout(
+          () => this.request(false),
+          reply.waiting ? 0 : PAUSE_MS + this.pace,
+        );
       }
     };
     this.socket.onclose = () => {

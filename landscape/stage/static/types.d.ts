@@ -186,6 +186,7 @@ type Board = {
 type Result = {
   /** In a crowd, the milliseconds to leave between requests. It then has no verdicts or link. */
   pace?: number;
+  posted?: boolean;
   scene: Scene;
   link: string;
   /** The x, y and loss of the start, or of the saddles page's point. */
@@ -259,9 +260,11 @@ type Page = {
   take: number;
   socket: string;
   qr: string;
-  /** The desk that sent it, and its place among that desk's payloads. */
+  /** The desk's token, if edits may be posted to it over the socket. */
+  desk: string;
   /** The visitor has a lecture, which a reload would lose. */
   precious: boolean;
+  /** The desk that sent it, and its place among that desk's payloads. */
   serial: [string, number];
 };
 
