@@ -5,6 +5,7 @@ import os
 import time
 from collections.abc import Callable
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import jax
@@ -37,12 +38,26 @@ def prepare() -> None:
     # Handing a tiny kernel to another thread takes longer than running it.
     jax.config.update("jax_cpu_enable_async_dispatch", False)
     jax.config.update("jax_compilation_cache_dir", cache_folder())
-    jax.config.update("jax_compilation_cache_max_size", CACHE_BYTES)
     jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
+    trim_cache()
 
 
 def cache_folder() -> str:
     return os.environ.get("JAX_COMPILATION_CACHE_DIR") or user_cache_dir("landscape", False)
+
+
+def trim_cache() -> None:
+    """Drops the code that was used longest ago.
+
+    JAX's own bound reads the whole folder at each compilation, and so slows down as it fills.
+    """
+    # Another replica may be trimming too.
+    with contextlib.suppress(OSError):
+        files = {path: path.stat() for path in Path(cache_folder()).glob("*-cache")}
+        room = CACHE_BYTES
+        for path in sorted(files, key=lambda path: -files[path].st_atime):
+            if (room := room - files[path].st_size) < 0:
+                path.unlink()
 
 
 def describe_device() -> str:

@@ -16,6 +16,11 @@ QUIET = {"LANDSCAPE_WARM_UP": "0", "JAX_COMPILATION_CACHE_DIR": str(ROOT / "buil
 LANDSCAPE = [str(Path(sys.executable).with_name("landscape")), "--no-browser"]
 STREAMLIT = [sys.executable, "-m", "streamlit", "run"]
 PROJECTOR = {"width": 1280, "height": 720}
+# With neither of these, Playwright takes its own.
+CHROMIUM = {
+    "executable_path": os.environ.get("CHROMIUM") or shutil.which("chromium"),
+    "args": ["--enable-unsafe-swiftshader"],
+}
 
 
 def free_port():
@@ -72,14 +77,10 @@ def launch(command, port=None, env=None):
 
 @contextlib.contextmanager
 def chromium():
-    """The Chromium named by $CHROMIUM, or the one on PATH, or else Playwright's own."""
     # A machine that only lends its GPU to the numerical tests need not have it.
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=os.environ.get("CHROMIUM") or shutil.which("chromium"),
-            args=["--enable-unsafe-swiftshader"],
-        )
+        browser = playwright.chromium.launch(**CHROMIUM)
         yield browser
         browser.close()

@@ -32,6 +32,7 @@ def test_the_cache_stays_within_its_bound(tmp_path):
         device.prepare()
         for n in range(1, 25):
             jax.jit(lambda x: jax.numpy.sin(x) * n)(1.0)
+        device.trim_cache()
     """
     env = os.environ | {"JAX_COMPILATION_CACHE_DIR": str(tmp_path)}
     subprocess.run([sys.executable, "-W", "error::UserWarning", "-c", script], env=env, check=True)

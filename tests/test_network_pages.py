@@ -159,7 +159,8 @@ def check_mostly_flat():
     assert (negative < 0.2).all()
     assert (positive < 0.4).all()
     naive = [float(end) for end in facts("mostly-flat")["with no tolerance"].split(" to ")]
-    assert 0.48 < min(naive) <= max(naive) < 0.62
+    # It counts the signs of rounding errors, which differ from one processor to the next.
+    assert 0.4 < min(naive) <= max(naive) < 0.7
 
 
 def check_edge_of_stability():

@@ -111,9 +111,7 @@ def _pace() -> int:
     return min(1 + round(1000 * hands * fmean(_costs) / SHARE), SLOWEST_PACE) * (hands > CROWD)
 
 
-def _packed(
-    scene: Scene, page: Page, terrain: str, inner: bool, pace: int, posted: bool
-) -> bytes:
+def _packed(scene: Scene, page: Page, terrain: str, inner: bool, pace: int, posted: bool) -> bytes:
     result = payload.result(scene, page, terrain, inner, hurried=pace > 0)
     return pack({"pace": pace, "posted": posted, **result})
 

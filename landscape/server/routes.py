@@ -1,10 +1,13 @@
 """The addresses of the player's files and of the preview socket, and who may open a socket."""
 
+import gzip
+from functools import cache
+
 import streamlit as st
 from starlette.datastructures import Headers
 from starlette.middleware import Middleware
 from starlette.requests import Request as HttpRequest
-from starlette.responses import FileResponse, Response
+from starlette.responses import Response
 from starlette.routing import BaseRoute, Mount, Route, WebSocketRoute
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Receive, Scope, Send
@@ -22,13 +25,24 @@ def _code(request: HttpRequest) -> Response:
     return Response(image, media_type="image/svg+xml")
 
 
+@cache
+def _zipped_plotly() -> bytes:
+    """Streamlit would compress these 5 MB again for each visitor, while all the others wait."""
+    return gzip.compress(assets.PLOTLY_JS.read_bytes(), 3)
+
+
+def _plotly(_: HttpRequest) -> Response:
+    headers = {"Content-Encoding": "gzip", "Cache-Control": "max-age=31536000, immutable"}
+    return Response(_zipped_plotly(), headers=headers, media_type="text/javascript")
+
+
 def routes() -> list[BaseRoute]:
     base_path = st.get_option("server.baseUrlPath")
     prefix = assets.prefix(base_path)
     return [
         WebSocketRoute(assets.socket_path(base_path), previews.serve),
         Route(assets.code_path(base_path), _code),
-        Route(f"{prefix}/plotly.min.js", lambda _: FileResponse(assets.PLOTLY_JS)),
+        Route(f"{prefix}/plotly.min.js", _plotly),
         Mount(prefix, StaticFiles(directory=assets.STATIC)),
     ]
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from functools import partial
 from threading import Event, Thread
 
-from landscape import jobs, progress
+from landscape import device, jobs, progress
 from landscape.lessons.library import LESSONS, lesson
 from landscape.scenes.files import Exhibit
 from landscape.scenes.presets import NETWORKS, PRESETS, TRIALS
@@ -53,6 +53,11 @@ def running() -> Iterator[None]:
         if os.environ.get(SWITCH) != "0" and not ending.wait(jobs.LULL):
             warm(coming, ending)
 
+    def tidy() -> None:
+        while not ending.wait(60):
+            device.trim_cache()
+
+    Thread(target=tidy, name="tidy", daemon=True).start()
     thread = Thread(target=work, name="warm-up", daemon=True)
     thread.start()
     try:

@@ -139,8 +139,8 @@ def run_data(
 
 
 def _factors(scene: Scene) -> object:
-    factors = scene.schedule.schedule().factors(scene.steps)
-    return None if (factors == 1).all() else factors
+    plan = scene.schedule
+    return plan.schedule().factors(scene.steps) if plan.kind != "constant" or plan.warmup else None
 
 
 @np.errstate(all="ignore")

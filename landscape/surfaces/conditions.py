@@ -39,7 +39,7 @@ class Conditions:
         choose("convention", self.convention, CONVENTIONS)
         NOISE.check("noise", self.noise)
         whole("seed", self.seed, 0, 2**32 - 1)
-        factors_of(self.schedule, 1)
+        _ = self.factors
 
     @property
     def capacity(self) -> int:

@@ -26,7 +26,8 @@ def sit_at(kind: type[Mine], page: str) -> Mine:
     if kind.__name__ not in desks:
         query = {} if desks else st.query_params.to_dict()
         fields = {name: text for name, text in query.items() if name not in SCREEN}
-        desks[kind.__name__] = kind.from_link(fields, page)
+        # A run that has been cut short may still get here, after the one that replaced it.
+        desks.setdefault(kind.__name__, kind.from_link(fields, page))
     desk: Mine = desks[kind.__name__]
     # What the last page's stage sent as it was left is meant for that page's desk.
     stage.take_edits(st.session_state.get("desk", desk))

@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import Error
 
 from tests.browser.visitor import Visitor
-from tests.harness import PROJECTOR, chromium
+from tests.harness import CHROMIUM, PROJECTOR, chromium
 
 
 @pytest.fixture(scope="package")
@@ -20,13 +20,27 @@ def browser():
         yield running
 
 
+@pytest.fixture(scope="package")
+def profile(browser, tmp_path_factory):
+    """Only a profile on disk keeps compiled scripts, which halves the time to open a page."""
+    folder = tmp_path_factory.mktemp("profile")
+    with browser.browser_type.launch_persistent_context(folder, **CHROMIUM) as context:
+        context.add_init_script("try { localStorage.clear() } catch {}")
+        yield context
+
+
 @pytest.fixture
-def visit(browser, address):
-    """Opens the app. A script error or a request to another host fails the test."""
+def visit(profile, address):
+    """Opens the app. A script error or a request to another host fails the test.
+
+    Races do not start by themselves, since drawing one in software takes a whole core.
+    """
     visitors = []
 
-    def open_page(query="", at=address, path="", prepare=None, **options):
-        page = browser.new_page(**{"viewport": PROJECTOR, **options})
+    def open_page(query="", at=address, path="", prepare=None, viewport=PROJECTOR, **media):
+        page = profile.new_page()
+        page.set_viewport_size(viewport)
+        page.emulate_media(**{"reduced_motion": "reduce", **media})
         if prepare:
             prepare(page)
         visitors.append(Visitor(page, at))
@@ -35,6 +49,7 @@ def visit(browser, address):
     yield open_page
     for visitor in visitors:
         visitor.page.close()
+    profile.clear_cookies()
     for visitor in visitors:
         assert visitor.errors == []
         assert [url for url in visitor.requests if not url.startswith(visitor.own)] == []

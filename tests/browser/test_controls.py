@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 
 
 def test_play_pause_step_and_scrub(visit):
-    visitor = visit()
+    visitor = visit(reduced_motion="no-preference")
     visitor.button("Pause").click()
     expect(visitor.button("Play")).to_be_visible()
     paused = visitor.step
@@ -23,7 +23,7 @@ def test_play_pause_step_and_scrub(visit):
 
 
 def test_the_keyboard(visit):
-    visitor = visit()
+    visitor = visit(reduced_motion="no-preference")
     keys = visitor.page.keyboard
     for key, step in [("End", 450), ("Shift+ArrowLeft", 440), ("ArrowRight", 441), ("Home", 0)]:
         keys.press(key)

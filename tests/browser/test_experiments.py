@@ -6,7 +6,7 @@ def headline(visitor):
 
 
 def test_a_control_changes_the_caption_and_the_link_brings_it_back(visit):
-    visitor = visit("experiment=inputs", path="init", reduced_motion="reduce")
+    visitor = visit("experiment=inputs", path="init")
     expect(visitor.button("Show it")).to_have_attribute("aria-pressed", "true")
     visitor.button("Control: z-scores").click()
     expect(headline(visitor)).to_contain_text("nearly round")
@@ -24,7 +24,7 @@ def test_a_control_changes_the_caption_and_the_link_brings_it_back(visit):
 
 
 def test_the_batchs_contours_and_counters_follow_the_playhead(visit):
-    visitor = visit(path="batches", reduced_motion="reduce")
+    visitor = visit(path="batches")
     visitor.seek(9)
     expect(visitor.page.locator(".counter")).to_have_text("update 9 / 40 · epoch 1")
     expect(visitor.panel("Batch")).to_contain_text("6 rows")

@@ -1,6 +1,7 @@
 """Lessons, presenting, a lecture of one's own, and exported pages with no network."""
 
 import json
+import re
 
 import numpy as np
 import pytest
@@ -13,8 +14,6 @@ from tests.browser.visitor import Visitor
 from tests.harness import PROJECTOR
 from tests.test_files import LECTURE
 
-STILL = {"reduced_motion": "reduce"}
-
 
 def title(visitor):
     return visitor.page.locator(".slide h2")
@@ -23,7 +22,7 @@ def title(visitor):
 @pytest.fixture
 def offline(browser, tmp_path):
     """Opens a page's text as a file. A script error or any request but for data fails the test."""
-    context = browser.new_context(viewport=PROJECTOR, offline=True, **STILL)
+    context = browser.new_context(viewport=PROJECTOR, offline=True, reduced_motion="reduce")
     visitor = Visitor(context.new_page(), tmp_path.as_uri())
 
     def open_file(html):
@@ -38,7 +37,7 @@ def offline(browser, tmp_path):
 
 
 def test_a_question_hides_its_answer_and_the_scene_stays_live(visit):
-    visitor = visit("lesson=momentum&step=1&language=zh", path="lessons", **STILL)
+    visitor = visit("lesson=momentum&step=1&language=zh", path="lessons")
     expect(title(visitor)).to_have_text("太慢与太快")
     verdict = visitor.row("GD 2").locator(".verdict")
     expect(verdict).to_be_hidden()
@@ -52,13 +51,14 @@ def test_a_question_hides_its_answer_and_the_scene_stays_live(visit):
     visitor.page.keyboard.press("Enter")
     expect(verdict).to_contain_text("Reached the minimum")
     expect(visitor.page.locator(".options .right")).to_have_text("发散")
-    link = visitor.page.get_by_role("link", name="在完整页面中打开").get_attribute("href")
-    assert visitor.open(link).scene.runs[1].lr == 0.03
+    link = visitor.page.get_by_role("link", name="在完整页面中打开")
+    expect(link).to_have_attribute("href", re.compile(r"runs\.1\.lr=0\.03&"))
+    assert visitor.open(link.get_attribute("href")).scene.runs[1].lr == 0.03
 
 
 def test_a_clicker_goes_through_a_lesson_on_a_large_screen(visit):
     hall = {"width": 1920, "height": 1080}
-    visitor = visit("lesson=critical-points&step=5", path="lessons", viewport=hall, **STILL)
+    visitor = visit("lesson=critical-points&step=5", path="lessons", viewport=hall)
     visitor.button("Present").click()
     expect(visitor.page.get_by_test_id("stSidebar")).to_be_hidden()
     assert title(visitor).bounding_box()["height"] > 40
@@ -97,7 +97,7 @@ def test_a_link_embeds_in_a_course_page_without_controls(visit, address):
 
 
 def test_a_lecture_is_collected_reordered_saved_and_opened(visit):
-    visitor = visit("surface=bowl&steps=77", **STILL)
+    visitor = visit("surface=bowl&steps=77")
     page = visitor.page
     page.get_by_test_id("stPopoverButton").click()
     page.get_by_label("Title").fill("**Bowl** <i>")

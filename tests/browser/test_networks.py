@@ -10,12 +10,10 @@ from landscape.scenes.links import write_link
 from landscape.scenes.presets import NETWORKS
 from landscape.words import number
 
-STILL = {"reduced_motion": "reduce"}
-
 
 def example(visit, name, **options):
     preset = NETWORKS[name]
-    return visit(write_link(preset.scene), path=preset.page, **STILL | options)
+    return visit(write_link(preset.scene), path=preset.page, **options)
 
 
 def runs_of(scene):
@@ -91,7 +89,7 @@ def test_a_kick_is_moved_to_the_playhead(visit):
 
 def test_a_path_on_a_slice_is_drawn_at_its_weights_and_turns_in_3d(visit):
     scene = NETWORKS["circles"].scene.edited("plane", "weights").edited("second", 5)
-    visitor = visit(write_link(scene), path="slices", **STILL)
+    visitor = visit(write_link(scene), path="slices")
     visitor.seek(10)
     momentum, adam = runs_of(scene)
     offset = (adam.checkpoints[10] - momentum.checkpoints[-1])[[0, 5]]
@@ -107,7 +105,7 @@ def test_a_path_on_a_slice_is_drawn_at_its_weights_and_turns_in_3d(visit):
 
 
 def test_each_family_of_pages_keeps_its_own_scene(visit):
-    visitor = visit("surface=bowl&steps=77", **STILL)
+    visitor = visit("surface=bowl&steps=77")
     link = visitor.page.get_by_role("link", name="Train")
     link.click()
     visitor.until(lambda: "data=moons" in visitor.page.url)
@@ -124,7 +122,7 @@ def test_an_upload_stays_text_and_stays_with_its_visitor(visit):
     name = "<img src=x onerror=alert(1)> **bold**"
     rows = [f"{i % 7},5;{i},25;{'<b>a</b>' if i % 7 > 3 else ':red[b]'}" for i in range(40)]
     text = "\r\n".join(["Results", "", f"größe;{name};$kind$", "1,5;;:red[b]", *rows])
-    visitor = visit("data=table", path="train", **STILL)
+    visitor = visit("data=table", path="train")
     page = visitor.page
     expect(page.locator(".headline")).to_contain_text("needs a file")
     file = {"name": "a.csv", "mimeType": "text/csv", "buffer": text.encode("utf-16")}

@@ -19,7 +19,7 @@ def lopsided_run(start=(-4, 1.5), lr=0.05):
 
 
 def test_a_newcomer_sees_five_optimizers_race_past_the_marked_saddle(visit):
-    visitor = visit()
+    visitor = visit(reduced_motion="no-preference")
     first = visitor.step
     visitor.until(lambda: visitor.step > first)
     expect(visitor.button("Pause")).to_be_visible()
@@ -143,7 +143,7 @@ def test_in_3d_the_ball_stays_on_plotlys_surface_through_a_turn_and_a_zoom(visit
 
 
 def test_the_camera_moves_during_playback_and_survives_every_change(visit):
-    visitor = visit("view=3d")
+    visitor = visit("view=3d", reduced_motion="no-preference")
     page, home, middle = visitor.page, camera(visitor), visitor.centre(".picture")
     page.get_by_label("Speed").select_option("0.25")
     visitor.hold(middle, middle + np.array([90, 30]))
