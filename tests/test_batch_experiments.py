@@ -13,6 +13,8 @@ from landscape.networks.losses import predicted
 from landscape.networks.recipe import Recipe
 from tests.trials import SEED, accuracies, tried
 
+pytestmark = pytest.mark.slow
+
 
 def test_a_batch_has_its_own_surface_and_an_unbiased_gradient():
     found, table = tried("batch"), ls.dataset("iris").features
@@ -83,7 +85,6 @@ def test_noise_leaves_the_sharp_minimum_and_a_shift_costs_more_there():
     assert sharp > 10 * flat > 0
 
 
-@pytest.mark.slow
 def test_the_small_batch_wins_mostly_by_its_updates():
     found = tried("generalization")
     assert found.values["updates"][0].tolist() == [1920, 240, 30]
@@ -125,7 +126,6 @@ def test_a_shared_rate_ranks_optimizers_falsely():
     assert "GD gets" not in tried("rate-sweep", control=True).headline
 
 
-@pytest.mark.slow
 def test_linear_scaling_holds_and_then_breaks_where_lars_and_lamb_go_on():
     found = tried("scaling")
     fixed, scaled, lars, lamb = accuracies(found)
@@ -135,7 +135,6 @@ def test_linear_scaling_holds_and_then_breaks_where_lars_and_lamb_go_on():
     assert "up to B = 1,280" in tried("scaling", control=True).headline
 
 
-@pytest.mark.slow
 def test_warm_up_and_radam_rescue_a_run_at_a_high_rate_only():
     found = tried("warm-up")
     plain, radam, warmed = accuracies(found)

@@ -123,6 +123,7 @@ def test_what_cannot_be_exported_is_refused(source, ending, cause):
         export(source, ending)
 
 
+@pytest.mark.slow
 def test_the_commands_go_from_a_preset_to_a_picture(tmp_path):
     def run(*arguments):
         return subprocess.run([LANDSCAPE[0], *arguments], cwd=tmp_path, capture_output=True)

@@ -7,6 +7,8 @@ from numpy.testing import assert_allclose
 from landscape.experiments.inputs import table
 from tests.trials import SEED, accuracies, tried
 
+pytestmark = pytest.mark.slow
+
 
 def test_the_scale_of_the_first_weights_decides_the_signal():
     small = tried("layers")
@@ -118,7 +120,6 @@ def test_batchnorm_tolerates_high_rates_and_tiny_weights_but_is_no_help_at_low_r
     assert np.median(normed - plain) < 0.05
 
 
-@pytest.mark.slow
 def test_batchnorm_smooths_the_path_unless_its_statistics_are_frozen():
     found, control = tried("smoothness"), tried("smoothness", control=True)
     assert (found.values["plain"] > 3 * found.values["BatchNorm"]).all()
@@ -136,7 +137,6 @@ def test_shifts_after_batchnorm_do_not_undo_it():
     assert "trains too" in tried("covariate-shift", control=True).headline
 
 
-@pytest.mark.slow
 def test_the_modes_differ_at_small_batches():
     found = tried("running-averages")
     assert "modes differ" in found.headline
@@ -158,7 +158,6 @@ def test_each_norm_reaches_along_its_own_axes():
     np.testing.assert_equal(tested, {name: expected[name] for name in tested})
 
 
-@pytest.mark.slow
 def test_small_batches_hurt_batchnorm_in_an_mlp_and_barely_in_a_cnn():
     found = tried("norm-family")
     batch, *others = accuracies(found)

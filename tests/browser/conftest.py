@@ -30,15 +30,17 @@ def profile(browser, tmp_path_factory):
 
 
 @pytest.fixture
-def visit(profile, address):
+def visit(browser, profile, address):
     """Opens the app. A script error or a request to another host fails the test.
 
     Races do not start by themselves, since drawing one in software takes a whole core.
     """
     visitors = []
 
-    def open_page(query="", at=address, path="", prepare=None, viewport=PROJECTOR, **media):
-        page = profile.new_page()
+    def open_page(
+        query="", at=address, path="", prepare=None, viewport=PROJECTOR, has_touch=False, **media
+    ):
+        page = browser.new_page(has_touch=True) if has_touch else profile.new_page()
         page.set_viewport_size(viewport)
         page.emulate_media(**{"reduced_motion": "reduce", **media})
         if prepare:

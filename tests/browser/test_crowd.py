@@ -1,5 +1,8 @@
 """What one visitor sees while others drag too."""
 
+import re
+
+import pytest
 from playwright.sync_api import expect
 
 from landscape.server.previews import CROWD
@@ -39,3 +42,27 @@ def test_in_a_crowd_the_verdict_comes_when_the_hand_pauses(visit):
     assert set(hurried()) == {height}
     expect(row).to_contain_text("(−3.78, −3.28)")
     visitor.let_go()
+
+
+def test_a_stages_own_edits_need_no_rerun_and_reach_the_next_one(visit):
+    sent = []
+
+    def listen(socket):
+        if "_stcore" in socket.url:
+            socket.on("framesent", lambda frame: sent.append(frame))
+
+    visitor = visit("surface=bowl&steps=77", prepare=lambda page: page.on("websocket", listen))
+    page, rate = visitor.page, visitor.page.locator("input[name=lr]")
+    # On a slow machine the stage may tire of waiting for the socket, so it gets several tries.
+    for tenths in range(-9, 0):
+        sent.clear()
+        rate.fill(str(tenths / 10))
+        page.wait_for_timeout(1000)
+        if not sent:
+            break
+    assert not sent
+    visitor.until(lambda: visitor.scene.rate_scale == pytest.approx(10 ** (tenths / 10), rel=0.01))
+    scene = visitor.scene
+    page.get_by_role("link", name="Update").click()
+    expect(page).to_have_url(re.compile(r"/update\?version"))
+    assert visitor.scene == scene

@@ -14,7 +14,7 @@ def pip(*arguments):
     subprocess.run([sys.executable, "-m", "pip", *map(str, arguments), *flags], check=True)
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
+@pytest.mark.parametrize("source", ["wheel", pytest.param("git", marks=pytest.mark.slow)])
 def test_an_installed_copy_shows_the_race(source, tmp_path, visit):
     if source == "wheel":
         pip("wheel", ROOT, "--wheel-dir", tmp_path)

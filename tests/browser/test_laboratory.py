@@ -41,6 +41,7 @@ def test_a_typed_formula_is_drawn_and_a_mistake_leaves_it_there(visit):
     assert (visitor.scene.formula, visitor.scene.settings) == ("L = X² − k·y²", {"k": -3})
 
 
+@pytest.mark.slow
 def test_a_start_where_the_loss_is_undefined_is_avoided_or_explained(visit):
     visitor = visit("surface=formula")
     type_formula(visitor, "ln(-x) + y^2")
@@ -87,7 +88,7 @@ def arithmetic(text):
     return float(sympy.sympify(re.sub(r"√([\d.]+)", r"√(\1)", text).replace("√", "sqrt")))
 
 
-@pytest.mark.parametrize("convention", ["lecture", "pytorch"])
+@pytest.mark.parametrize("convention", ["lecture", pytest.param("pytorch", marks=pytest.mark.slow)])
 def test_every_worked_equation_adds_up_and_ends_at_the_next_point(visit, convention):
     runs = [{"rule": name, "lr": 0.004} for name in RULES] + [
         {"rule": "adam", "bias_correction": 0}

@@ -48,6 +48,7 @@ def test_the_decision_regions_are_drawn_where_the_classes_are(visit):
     assert is_blue == {corner: corner[0] == corner[1] for corner in is_blue}
 
 
+@pytest.mark.slow
 def test_long_work_shows_progress_and_an_edit_cancels_it(visit):
     visitor = example(visit, "digits")
     epochs = visitor.page.get_by_role("spinbutton", name="Epochs")

@@ -105,10 +105,9 @@ def test_a_page_under_a_base_path_outlives_a_restart_of_the_server(visit):
         visitor.page.locator("input[name=lr]").fill("-1")
         visitor.until(lambda: visitor.scene.rate_scale == 0.1)
     visitor.page.locator('input[name="settings.rotation"]').fill("30")
-    box = visitor.page.locator("[class*=st-key-steps-]")
-    old_key = box.get_attribute("class")
+    old_box = visitor.steps_box()
     with serve(command, port):
-        expect(box).not_to_have_class(old_key)
+        expect(old_box).to_have_count(0)
         type_steps(visitor, 55)
         visitor.until(lambda: visitor.scene.steps == 55)
     assert (visitor.scene.rate_scale, visitor.scene.settings["rotation"]) == (0.1, 30)

@@ -126,6 +126,7 @@ def plotlys_own_pixel(visitor, point):
     return pixel
 
 
+@pytest.mark.slow
 def test_in_3d_the_ball_stays_on_plotlys_surface_through_a_turn_and_a_zoom(visit):
     visitor, run = visit(f"{LOPSIDED}&equal_axes=1&view=3d"), lopsided_run()
     height = Scale.for_height(ls.surface("shallow-minimum"), log=True)
@@ -142,6 +143,7 @@ def test_in_3d_the_ball_stays_on_plotlys_surface_through_a_turn_and_a_zoom(visit
     assert np.linalg.norm(seen[0] - seen[1]) > 20
 
 
+@pytest.mark.slow
 def test_the_camera_moves_during_playback_and_survives_every_change(visit):
     visitor = visit("view=3d", reduced_motion="no-preference")
     page, home, middle = visitor.page, camera(visitor), visitor.centre(".picture")

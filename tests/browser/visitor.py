@@ -1,6 +1,7 @@
 """Uses the page with a mouse, and reads it from its pixels and from Plotly's axes."""
 
 import io
+import re
 import time
 from urllib.parse import parse_qsl, urlsplit
 
@@ -62,6 +63,11 @@ class Visitor:
     @property
     def revision(self):
         return int(self.stage.get_attribute("data-revision"))
+
+    def steps_box(self):
+        """The sidebar's Steps as it is now. A new session replaces it."""
+        classes = self.page.locator("[class*=st-key-steps-]").get_attribute("class")
+        return self.page.locator("." + re.search(r"st-key-steps-\w+", classes)[0])
 
     def button(self, name):
         return self.page.get_by_role("button", name=name, exact=True)
