@@ -22,6 +22,10 @@ def fetch(tree: Any) -> Any:
     return jax.tree.map(np.asarray, tree)
 
 
+def forget() -> None:
+    _compiled.cache_clear()
+
+
 @lru_cache(96)
 def _compiled(kernel: Callable[..., Any], static: Any, *_: Hashable) -> Callable[..., Any]:
     # A module-level jit would keep every shape and every user's function for ever.

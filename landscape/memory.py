@@ -1,5 +1,7 @@
 """One bounded store for results that are costly to compute, shared by all visitors."""
 
+import ctypes
+import platform
 from collections.abc import Callable
 from functools import partial
 from threading import Condition
@@ -27,6 +29,12 @@ def _bytes(value: Any, depth: int = 3) -> int:
 
 _store: LRUCache[Any, Any] = LRUCache(MOST_BYTES, lambda value: OVERHEAD + _bytes(value))
 _turn = Condition()
+
+
+def hand_back() -> None:
+    """Returns freed memory to the system. glibc would keep each thread's high-water mark."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def remembered(function: Function) -> Function:

@@ -108,12 +108,8 @@ def test_the_pace_grows_with_the_crowd_and_with_what_a_reply_costs(monkeypatch):
         monkeypatch.setattr(previews, "_costs", [cost])
         return previews._pace()
 
-    assert [pace(6, 0.001), pace(30, 0.001), pace(30, 0.003), pace(300, 0.003)] == [
-        0,
-        101,
-        301,
-        500,
-    ]
+    assert (pace(6, 0.001), pace(30, 0.001)) == (0, 101)
+    assert (pace(20, 0.002), pace(300, 0.003)) == (134, 200)
 
 
 def test_an_edit_waits_for_the_next_rerun_unless_the_page_shows_it(address):
@@ -156,6 +152,7 @@ def test_the_warm_up_gives_way_to_a_visitor_and_then_goes_on(monkeypatch):
         return {}
 
     monkeypatch.setattr(warmup.gc, "freeze", list)
+    monkeypatch.setattr(warmup.compiled, "forget", list)
     monkeypatch.setattr(jobs, "LULL", 0.3)
     monkeypatch.setattr(warmup, "content_of", content_of)
     calls.append("")

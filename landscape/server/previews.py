@@ -32,8 +32,8 @@ CROWD = 6
 """With more hands than this at work, a moving hand's races go without their verdicts."""
 SHARE = 0.3
 """Of a core, for computing those races. Stages are asked to space their requests to fit."""
-SLOWEST_PACE = 500
-"""Milliseconds between a stage's requests, at most."""
+SLOWEST_PACE = 200
+"""Milliseconds between a stage's requests, at most. Beyond it, a queue would be the quicker."""
 
 _hands: TTLCache[Watcher, None] = TTLCache(500, ttl=0.75)
 _costs = deque([0.001], maxlen=100)

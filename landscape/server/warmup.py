@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from functools import partial
 from threading import Event, Thread
 
-from landscape import device, jobs, progress
+from landscape import compiled, device, jobs, memory, progress
 from landscape.lessons.library import LESSONS, lesson
 from landscape.scenes.files import Exhibit
 from landscape.scenes.presets import NETWORKS, PRESETS, TRIALS
@@ -36,10 +36,19 @@ def warm(coming: Iterator[Exhibit], ending: Event) -> None:
         while needed() or progress.unless(needed, partial(content_of, exhibit)) is None:
             if ending.wait(0.25):
                 return
-        # What it leaves is there for good, and would only slow the collector down.
-        gc.collect()
-        gc.freeze()
+        _settle()
+    # The networks' results are kept and their code is on disk, so its memory can go to visitors.
+    compiled.forget()
+    gc.unfreeze()
+    _settle()
     print(f"Every example is ready, after {time.monotonic() - began:.0f} s", flush=True)
+
+
+def _settle() -> None:
+    # What is left is there for good, and would only slow the collector down.
+    gc.collect()
+    gc.freeze()
+    memory.hand_back()
 
 
 @contextlib.contextmanager
@@ -56,6 +65,7 @@ def running() -> Iterator[None]:
     def tidy() -> None:
         while not ending.wait(60):
             device.trim_cache()
+            memory.hand_back()
 
     Thread(target=tidy, name="tidy", daemon=True).start()
     thread = Thread(target=work, name="warm-up", daemon=True)
