@@ -26,8 +26,8 @@ def select(name: str) -> None:
         jax.config.update("jax_platforms", "cpu")
     elif name == "gpu" and jax.default_backend() != "gpu":
         raise InputError(
-            'JAX finds no GPU here. For an NVIDIA card on Linux, install ".[cuda]"; '
-            "or leave --device out to use the CPU"
+            "JAX finds no GPU here. For an NVIDIA card on Linux, run "
+            'pip install -e ".[cuda]" in the clone; or leave --device out to use the CPU'
         )
 
 

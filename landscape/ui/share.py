@@ -81,7 +81,13 @@ def controls(desk: Desk[Any], page: str, upload: Upload, refusal: str) -> None:
                 )
                 collect(Lecture(slides=(slide,)))
         offered = ["json"] if refusal else list(FORMATS)
-        ending = st.selectbox("Export as", offered, format_func=lambda name: FORMATS[name].label)
+        ending = st.selectbox(
+            "Export as",
+            offered,
+            format_func=lambda name: FORMATS[name].label,
+            key="ending",
+            persist_state="session",
+        )
         offer("Download", lambda: exhibit, ending, f"{desk.scene.subject}-{page}", upload)
         if refusal:
             st.text(f"There is no result to export. {refusal}", width=320)

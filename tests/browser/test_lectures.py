@@ -107,6 +107,14 @@ def test_a_lecture_is_collected_reordered_saved_and_opened(visit):
     with page.expect_download() as download:
         page.get_by_test_id("stDownloadButton").get_by_role("button").click()
     assert b"<title>Bowl</title>" in download.value.path().read_bytes()
+    kind = page.get_by_role("combobox", name="Export as")
+    kind.click()
+    page.get_by_role("option", name="Scene file").click()
+    for shown in (False, True):
+        page.wait_for_timeout(1000)
+        page.get_by_test_id("stPopoverButton").click()
+        expect(kind).to_be_visible(visible=shown)
+    expect(kind).to_have_value("Scene file")
     page.keyboard.press("Escape")
     page.get_by_role("link", name="My lecture").click()
     expect(title(visitor)).to_have_text("**Bowl** <i>")

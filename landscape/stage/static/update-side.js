@@ -7,6 +7,8 @@ import { inForce, inNumbers, inSymbols, valuesAt } from "./equations.js";
 import { drawArrow } from "./marks.js";
 import { number } from "./numbers.js";
 
+/** In pixels. Magnifying less than this would show a run at rest, or rounding error, as motion. */
+const AT_REST = 1e-6;
 const LONGEST_ARROW = 110;
 
 /** @type {(show: Show) => Run | undefined} */
@@ -130,16 +132,16 @@ export class UpdateSide {
       const tip = view.screen(toCube(terrain, x + dx * shrink, y + dy * shrink, run.loss[step]));
       return [(tip[0] - from[0]) / shrink, (tip[1] - from[1]) / shrink];
     });
-    const lengths = arrows.map((arrow) => Math.hypot(...arrow));
-    if (!lengths.every(Number.isFinite) || Math.max(...lengths) < 1e-200) return [];
-    const zoom = roundedDown(LONGEST_ARROW / Math.max(lengths[1], lengths[2], 1e-200));
+    const lengths = arrows.map((arrow) => Math.hypot(...arrow)).map((n) => (n < AT_REST ? 0 : n));
+    if (!lengths.every(Number.isFinite)) return [];
+    if (!Math.max(...lengths)) {
+      write(this.magnified, "too short to draw");
+      return [];
+    }
+    const zoom = roundedDown(LONGEST_ARROW / (Math.max(lengths[1], lengths[2]) || lengths[0]));
     // An adaptive rule's step can be thousands of times −ηg, or a thousandth of it.
     const fits = !lengths[0] || (zoom * lengths[0] > 18 && zoom * lengths[0] < 2 * LONGEST_ARROW);
-    const zooms = [
-      fits ? zoom : roundedDown((0.6 * LONGEST_ARROW) / Math.max(lengths[0], 1e-200)),
-      zoom,
-      zoom,
-    ];
+    const zooms = [fits ? zoom : roundedDown((0.6 * LONGEST_ARROW) / lengths[0]), zoom, zoom];
     write(this.magnified, `drawn ×${number(zoom)}${fits ? "" : `; −η g ×${number(zooms[0])}`}`);
 
     const styles = [
