@@ -29,6 +29,7 @@ ANSWERS = {
 
 
 @pytest.mark.parametrize("name", LESSONS)
+@pytest.mark.slow
 def test_every_step_has_its_controls_and_its_answer(name):
     lecture = lesson(name, "en")
     for index, slide in enumerate(lecture.slides):

@@ -232,6 +232,7 @@ def check_barrier():
 
 
 @pytest.mark.parametrize("name", NETWORKS)
+@pytest.mark.slow
 def test_an_examples_note_is_true(name):
     globals()[f"check_{name.replace('-', '_')}"]()
     assert read_link(dict(parse_qsl(write_link(NETWORKS[name].scene))), NETWORKS) == (

@@ -26,6 +26,7 @@ def trained(net):
 
 
 @pytest.mark.parametrize("name", NETS)
+@pytest.mark.slow
 def test_the_shortcuts_change_no_result(name):
     run = trained(NETS[name])
     found, cut = ls.spectrum(run.loss_fn, run.params), run.slice(3)

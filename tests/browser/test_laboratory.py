@@ -13,6 +13,8 @@ from landscape.optim.base import RULES
 from landscape.scenes.links import write_link
 from landscape.scenes.presets import PRESETS
 
+pytestmark = pytest.mark.slow
+
 
 def open_preset(visit, name):
     return visit(write_link(PRESETS[name].scene), path=PRESETS[name].page)
@@ -41,7 +43,6 @@ def test_a_typed_formula_is_drawn_and_a_mistake_leaves_it_there(visit):
     assert (visitor.scene.formula, visitor.scene.settings) == ("L = X² − k·y²", {"k": -3})
 
 
-@pytest.mark.slow
 def test_a_start_where_the_loss_is_undefined_is_avoided_or_explained(visit):
     visitor = visit("surface=formula")
     type_formula(visitor, "ln(-x) + y^2")
@@ -88,7 +89,7 @@ def arithmetic(text):
     return float(sympy.sympify(re.sub(r"√([\d.]+)", r"√(\1)", text).replace("√", "sqrt")))
 
 
-@pytest.mark.parametrize("convention", ["lecture", pytest.param("pytorch", marks=pytest.mark.slow)])
+@pytest.mark.parametrize("convention", ["lecture", "pytorch"])
 def test_every_worked_equation_adds_up_and_ends_at_the_next_point(visit, convention):
     runs = [{"rule": name, "lr": 0.004} for name in RULES] + [
         {"rule": "adam", "bias_correction": 0}

@@ -10,6 +10,8 @@ from landscape.scenes.links import write_link
 from landscape.scenes.presets import NETWORKS
 from landscape.words import number
 
+pytestmark = pytest.mark.slow
+
 
 def example(visit, name, **options):
     preset = NETWORKS[name]
@@ -48,7 +50,6 @@ def test_the_decision_regions_are_drawn_where_the_classes_are(visit):
     assert is_blue == {corner: corner[0] == corner[1] for corner in is_blue}
 
 
-@pytest.mark.slow
 def test_long_work_shows_progress_and_an_edit_cancels_it(visit):
     visitor = example(visit, "digits")
     epochs = visitor.page.get_by_role("spinbutton", name="Epochs")
