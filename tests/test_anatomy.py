@@ -6,8 +6,12 @@ from scipy.integrate import solve_ivp
 import landscape as ls
 from landscape.figures.layers import LAYERS, taylor_overlays
 from landscape.figures.scales import Scale
+from landscape.surfaces.catalogue import SURFACES
 
 TWO_WEIGHTS = ls.surface("two-weights")
+WITHOUT_SADDLE = {
+    *("monkey-saddle", "quartic", "shelf", "bowl", "rosenbrock", "long-valley", "steep-stretch")
+}
 
 
 def test_the_origin_of_two_weights():
@@ -17,6 +21,37 @@ def test_the_origin_of_two_weights():
     assert_allclose([cut.true, cut.taylor], [[0.9801, 0, 9], [0.98, -1, -7]], atol=1e-12)
     step = at.escape(0.1 * 2**0.5)
     assert_allclose([*step.positions, step.true, step.taylor], [0.1, 0.1, 0.9801, 0.98])
+
+
+def saddles_of(surface):
+    return [p.position for p in ls.critical_points(surface).points if p.kind == "saddle"]
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        *(name for name in SURFACES if name not in WITHOUT_SADDLE),
+        "x^2 - y^2 + 5y^4",
+        "x^2 - y^2 + 5000y^4",
+        "x^2 - y^2 + 40y^3",
+        "1000 + x^2 + cos(30y)",
+    ],
+)
+def test_escape_lowers_the_loss_by_what_it_predicts(source):
+    surface = ls.surface(source) if source in SURFACES else ls.formula(source)
+    assert saddles_of(surface)
+    for saddle in saddles_of(surface):
+        at = ls.anatomy(surface, saddle)
+        step = at.escape()
+        assert surface.loss(step.positions) < at.loss
+        assert step.true - at.loss == pytest.approx(step.taylor - at.loss, rel=0.1)
+
+
+def test_escape_goes_about_as_far_as_the_quadratic_holds():
+    # 5s⁴ is a tenth of s² at s = √0.02.
+    at = ls.anatomy(ls.formula("x^2 - y^2 + 5y^4"), (0, 0))
+    assert 0.85 * 0.02**0.5 < at.escape_length <= 0.02**0.5
+    assert ls.anatomy(ls.surface("saddle"), (0, 0)).escape_length == 0.5
 
 
 def test_the_taylor_error_is_of_third_order_anywhere():

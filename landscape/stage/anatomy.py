@@ -62,6 +62,7 @@ def dissect(scene: Scene) -> Data:
         "verdict": (at.on_curve and ON_CURVE.get(at.kind)) or VERDICTS[at.kind],
         "alongCut": _along(at, direction),
         "wayOut": way_out and round(way_out, 9),
+        "escapeLength": at.escape_length,
         "overlays": overlays,
         "cut": {"half": half, "true": true, "taylor": cut.taylor, "axis": axis},
         "step": np.array([*step.positions, step.true, step.taylor]),

@@ -4,12 +4,16 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
 
 from landscape.errors import InputError
 from landscape.settings import Floats, numbers, pair
 from landscape.surfaces.examine import Kind, company, examine, is_smooth, kind_of
-from landscape.surfaces.surface import Surface, checked
+from landscape.surfaces.surface import Surface, checked, length
+
+ESCAPE_ERROR = 0.1
+"""The share by which a step out of a saddle may miss the change that the quadratic predicts."""
 
 
 class Cut(NamedTuple):
@@ -53,11 +57,23 @@ class Anatomy:
         vector = self.eigenvectors[:, 0]
         return -vector if vector @ self.gradient > 0 else vector
 
-    def escape(self, length: float) -> Cut:
-        """A step of this length along `way_out`."""
+    @property
+    def escape_length(self) -> float | None:
+        """A step along `way_out` that the quadratic still predicts, of at most ⅛ of the window."""
         if self.way_out is None:
+            return None
+        longest = 1 / (8 * length(self.way_out / self.surface.size))
+        lengths = np.array([float(f"{s:.2g}") for s in longest * 0.9 ** np.arange(160)])
+        _, true, taylor = self.cut(self.way_out, lengths)
+        holds = np.abs(true - taylor) <= ESCAPE_ERROR * (self.loss - taylor)
+        # It must hold on the way there too. Far shorter steps would show only rounding error.
+        return float(lengths[sliding_window_view(holds, 24).sum(axis=1).argmax()])
+
+    def escape(self, length: float | None = None) -> Cut:
+        """A step along `way_out`, of `escape_length` unless another is given."""
+        if self.way_out is None or (suitable := self.escape_length) is None:
             raise InputError("no eigenvalue is negative here, so there is no way out to take")
-        return self.cut(self.way_out, length)
+        return self.cut(self.way_out, suitable if length is None else length)
 
 
 def anatomy(surface: Surface, point: ArrayLike) -> Anatomy:

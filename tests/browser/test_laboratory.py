@@ -72,8 +72,9 @@ def test_escape_gives_predicted_against_real_and_the_point_snaps_to_a_minimum(vi
     expect(page.locator("[data-name=H] span")).to_have_text(["0", "−2", "−2", "0"])
     expect(page.get_by_text("a minimum, yet the point is a saddle")).to_be_visible()
     visitor.button("Escape").click()
-    expect(outcome).to_have_text(["−1", "−2", "0", "−1"])
-    assert_allclose(visitor.centre(".knob"), visitor.pixel((1, 1)), atol=1.5)
+    # Along w₁ = w₂ the loss is (1 − s²/2)², and the quadratic 1 − s². Escape takes s = 0.5.
+    expect(outcome).to_have_text(["0.75", "−0.25", "0.7656", "−0.2344"])
+    assert_allclose(visitor.centre(".knob"), visitor.pixel((0.354, 0.354)), atol=1.5)
 
     visitor.hold(visitor.centre(".knob"), visitor.pixel((0, -1)))
     visitor.let_go()

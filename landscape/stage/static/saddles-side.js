@@ -89,13 +89,12 @@ export class SaddlesSide {
   }
 
   /**
-   * Turns the step onto the negative eigenvector, and walks it out from the point.
+   * Turns the step onto the negative eigenvector, and walks it out as far as the quadratic holds.
    * @param {Editor} editor
    */
   #escape(editor) {
-    const [angle, { reach }] = [this.result?.anatomy?.wayOut, editor.scene()];
-    if (typeof angle !== "number") return;
-    const length = reach || (this.result?.sliders.reach.default ?? 0);
+    const { wayOut: angle, escapeLength: length } = this.result?.anatomy ?? {};
+    if (typeof angle !== "number" || !length) return;
     const duration = matchMedia("(prefers-reduced-motion: reduce)").matches ? 1 : 700;
     const began = performance.now();
     editor.preview("reach", 0);
