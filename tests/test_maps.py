@@ -3,6 +3,8 @@ import pytest
 from numpy.testing import assert_allclose
 
 import landscape as ls
+from landscape.scenes.presets import PRESETS
+from landscape.stage import maps
 
 NOISY = {"noise": 0.01, "seed": 3, "schedule": ls.Schedule("cosine", 5), "convention": "pytorch"}
 
@@ -65,6 +67,40 @@ def test_a_sweep_of_gd_is_the_closed_form_and_picks_its_best_rate():
     assert np.isnan(sweep.steps[0, len(rates) :]).all()
     assert sweep.best[0] == ls.GD(rates[np.nanargmin(needed)])
     assert sweep.best[1].beta == 0.5
+
+
+def sweep_page(name, **edits):
+    scene = PRESETS[name].scene.edited("map", "sweep")
+    for path, value in edits.items():
+        scene = scene.edited(path, value)
+    shown = maps.atlas(maps.map_key(scene))
+    for series in shown["series"]:
+        scene = scene.edited(f"runs.{series['index']}.lr", series["best"])
+    return shown, list(scene.race().values())
+
+
+@pytest.mark.parametrize("name", ["fair-tuning", "saddle-escape", "four-minima"])
+def test_the_sweep_shows_the_step_that_a_tuned_runs_verdict_gives(name):
+    shown, tuned = sweep_page(name)
+    for series, run in zip(shown["series"], tuned, strict=True):
+        assert run.outcome.kind == "minimum"
+        assert series["score"].split()[0] == str(run.outcome.step)
+        assert np.nanmin(series["steps"]) == run.outcome.step
+
+
+@pytest.mark.parametrize("name", ["plain-saddle", "shelf", "monkey-saddle"])
+def test_tuning_on_a_surface_with_no_floor_keeps_every_run_in_the_window(name):
+    shown, tuned = sweep_page(name)
+    assert "No run settles" in shown["caption"]
+    for run in tuned:
+        assert run.outcome.kind != "diverged"
+        assert run.surface.beyond(run.path[-1]) <= 0
+
+
+def test_a_sweep_of_noisy_runs_times_the_loss_and_says_so():
+    shown, [run] = sweep_page("decay-settles", noise=2, **{"schedule.kind": "constant"})
+    assert shown["title"] == "Steps to a loss of 0.028"
+    assert shown["series"][0]["score"] == f"{np.flatnonzero(run.loss > 0.028)[-1] + 1} steps"
 
 
 def test_a_sweep_that_never_meets_its_goal_takes_the_lowest_final_loss():

@@ -24,7 +24,6 @@ class Summary(NamedTuple):
     """What is kept of a run. A watcher fills the fields that it needs, which start at zero."""
 
     end: Any
-    loss: Any
     step: Any
     farthest: Any
     early: Any
@@ -50,11 +49,6 @@ def until_it_stays(so_far: Summary, t: Array, record: Record, goal: Array) -> Su
     farthest = jnp.maximum(so_far.farthest, distance)
     step = jnp.where(distance <= nearness(farthest), so_far.step, t + 1)
     return so_far._replace(step=step, farthest=farthest)
-
-
-def until_loss_stays_below(so_far: Summary, t: Array, record: Record, goal: Array) -> Summary:
-    step = jnp.where(record.loss <= goal[0], so_far.step, t + 1)
-    return so_far._replace(step=step, loss=record.loss)
 
 
 def until_it_leaves(so_far: Summary, t: Array, record: Record, goal: Array) -> Summary:
@@ -112,7 +106,7 @@ def _many(
             convention,
             count,
             lambda so_far, t, record: watcher(so_far, t, record, goal)._replace(end=record.params),
-            Summary(tuple(start), *[zero] * 6),
+            Summary(tuple(start), *[zero] * 5),
         )
 
     summary = jax.vmap(one)(*rows)

@@ -2,22 +2,26 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Unpack
+from typing import NamedTuple, Unpack
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
+from landscape import progress
 from landscape.errors import InputError
-from landscape.maps.batch import run_many, until_it_leaves, until_loss_stays_below
+from landscape.maps.batch import run_many, until_it_leaves
 from landscape.optim.base import Optimizer
 from landscape.settings import Floats, pair
 from landscape.surfaces.conditions import Conditions, Options, listed, loss_at_start
 from landscape.surfaces.critical import CriticalPoint, critical_points
+from landscape.surfaces.race import Run, race
 from landscape.surfaces.surface import Surface, checked
 from landscape.surfaces.survey import survey
 
 RATES = np.array([float(f"{rate:.3g}") for rate in np.logspace(-5, 1, 61)])
 REMAINING = 1e-3
+STEPS_HELD = 200_000
+"""Runs are raced in groups of at most this many steps in all, which bounds the memory."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,9 +33,22 @@ class RateSweep:
     """The loss that leaves a thousandth of the way from the start's to the window's lowest."""
     steps: Floats
     """The step from which the loss stays at or below the goal, or NaN."""
+    arrivals: Floats
+    """The step at which its verdict says that it reached a minimum as low as the goal, or NaN."""
     final_loss: Floats
+    lost: NDArray[np.bool_]
+    """It diverged, or ended outside the window at no such minimum. It then has no `steps`."""
     best: list[Optimizer]
-    """Each at its rate of fewest steps; if it never meets the goal, of the lowest final loss."""
+    """Each at its rate of earliest arrival; or else of fewest `steps`, or of lowest final loss."""
+
+
+class Score(NamedTuple):
+    """One run of a sweep. Fields that come first count for more, and less is better."""
+
+    lost: bool
+    arrival: float
+    steps: float
+    final_loss: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,30 +70,38 @@ def rate_sweep(
     **options: Unpack[Options],
 ) -> RateSweep:
     """Tries every optimizer at the same 61 rates, leaving its other settings alone."""
-    origin, rules, conditions = (
-        pair("start", start),
-        listed(optimizers),
-        Conditions(steps, **options),
-    )
+    origin, rules = pair("start", start), listed(optimizers)
+    groups = min(len(RATES), 1 + len(RATES) * Conditions(steps, **options).steps // STEPS_HELD)
     first = loss_at_start(checked(surface), origin)
     marked = [point.loss for point in critical_points(surface).points]
     lowest = min([survey(surface).lowest, *marked])
     goal = lowest + REMAINING * (first - lowest)
-    starts, varied = np.tile(origin, (len(RATES), 1)), {"lr": RATES}
-    runs = [
-        run_many(surface, rule, conditions, starts, varied, until_loss_stays_below, goal)
-        for rule in rules
+
+    def at(rule: Optimizer, rate: float) -> Optimizer:
+        return rule.with_unchecked({"lr": float(rate)})
+
+    scores = [
+        _score(run, goal)
+        for rule in progress.counted("Drawing the map", rules)
+        for rates in np.array_split(RATES, groups)
+        for run in race(surface, origin, steps, [at(rule, rate) for rate in rates], **options)
     ]
-    final = np.reshape([run.loss for run in runs], (-1, len(RATES)))
-    needed = _within([run.step for run in runs], steps, len(RATES))
-    ranks = np.lexsort(
-        [np.where(np.isfinite(final), final, np.inf), np.nan_to_num(needed, nan=np.inf)]
-    )
-    best = [
-        rule.with_unchecked({"lr": float(RATES[rank[0]])})
-        for rule, rank in zip(rules, ranks, strict=True)
-    ]
-    return RateSweep(RATES.copy(), goal, needed, final, best)
+    table = np.reshape(scores, (len(rules), len(RATES), len(Score._fields))).transpose(2, 0, 1)
+    lost, arrivals, needed, final = table
+    # NaN sorts last. If every rate is lost, that leaves the smallest.
+    ranks = np.lexsort([np.where(lost, np.nan, final), needed, arrivals, lost])
+    best = [at(rule, RATES[rank[0]]) for rule, rank in zip(rules, ranks, strict=True)]
+    return RateSweep(RATES.copy(), goal, needed, arrivals, final, lost.astype(bool), best)
+
+
+def _score(run: Run, goal: float) -> Score:
+    outcome, surface, final = run.outcome, run.surface, float(run.loss[-1])
+    place = outcome.position if outcome.kind in ("minimum", "plateau") else None
+    arrival = outcome.step if place is not None and surface.loss(place) <= goal else None
+    if arrival is None and (outcome.kind == "diverged" or surface.beyond(run.path[-1]) > 0):
+        return Score(True, np.nan, np.nan, final)
+    steps = np.flatnonzero(run.loss > goal).max(initial=-1) + 1 if final <= goal else np.nan
+    return Score(False, np.nan if arrival is None else arrival, steps, final)
 
 
 def escape_times(

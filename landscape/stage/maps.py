@@ -13,7 +13,7 @@ from landscape.scenes.scene import Scene
 from landscape.stage.terrain import Data, name_place
 from landscape.surfaces.surface import Surface
 from landscape.surfaces.survey import survey
-from landscape.words import number
+from landscape.words import number, plural
 
 _COMMON = {"surface", "formula", "window", "settings", "steps", "convention", "schedule", "noise"}
 
@@ -100,22 +100,29 @@ def _momentum(scene: Scene, surface: Surface) -> Data:
 def _sweep(scene: Scene, surface: Surface) -> Data:
     rules = scene.optimizers
     sweep = rate_sweep(surface, scene.start, scene.steps, rules.values(), **scene.options)
+    # A run has one count on the page, so the loss is timed only where no verdict gives a step.
+    if np.isfinite(sweep.arrivals).any():
+        counts, title = sweep.arrivals, "Steps to the minimum"
+        caption = "Steps to reach the window's lowest minimum, as the verdict counts them."
+    else:
+        counts, title = sweep.steps, f"Steps to a loss of {number(sweep.goal, 4)}"
+        caption = (
+            "No run settles at the window's lowest place. Shown are the steps until the loss "
+            "stays 99.9% of the way down to it, for runs that end in the window."
+        )
     series = []
-    for index, best, steps, final in zip(
-        rules, sweep.best, sweep.steps, sweep.final_loss, strict=True
-    ):
-        at = sweep.rates.tolist().index(best.lr)
-        if np.isfinite(steps[at]):
-            score = f"{steps[at]:.0f} steps"
+    for row, (index, best) in enumerate(zip(rules, sweep.best, strict=True)):
+        at = row, sweep.rates.tolist().index(best.lr)
+        rate = None if sweep.lost[at] else best.lr
+        if rate is None:
+            score = "no rate keeps it in the window"
+        elif np.isfinite(counts[at]):
+            score = plural(int(counts[at]), "step")
         else:
-            score = f"misses; ends at {number(final[at])}"
-        series.append({"index": index, "steps": steps, "best": best.lr, "score": score})
-    caption = (
-        f"Steps until the loss is below {number(sweep.goal, 4)} and stays so to step "
-        f"{scene.steps}: 99.9% of the way down to the window's lowest. "
-        "Tuning takes the fewest, or else the lowest final loss."
-    )
-    return {"x": sweep.rates, "series": series, "caption": caption}
+            score = f"misses; ends at {number(sweep.final_loss[at])}"
+        series.append({"index": index, "steps": counts[row], "best": rate, "score": score})
+    caption += " Tuning takes the fewest, or else a rate that ends low and in the window."
+    return {"x": sweep.rates, "series": series, "title": title, "caption": caption}
 
 
 def _escape(scene: Scene, surface: Surface) -> Data:

@@ -47,7 +47,7 @@ export class MapsSide {
     const tune = () => {
       editor.commit("rate_scale", 1);
       for (const { index, best } of this.atlas?.series ?? [])
-        editor.commit(`runs.${index}.lr`, best);
+        if (best) editor.commit(`runs.${index}.lr`, best);
     };
     this.tune = h("button", { class: "lead", onclick: tune }, "Tune each fairly");
     const onclick = (/** @type {MouseEvent} */ event) => {
@@ -123,7 +123,7 @@ export class MapsSide {
     );
     const lines = atlas.series?.map(({ index, best, score }) => {
       const { label, color } = looks[index];
-      const tuned = best ? `best η ${number(best)}: ${score}` : "";
+      const tuned = best ? `best η ${number(best)}: ${score}` : (score ?? "");
       return h("li", {}, h("i", { style: `background: ${color}` }), h("b", {}, label), tuned);
     });
     this.key.classList.toggle("inline", atlas.kind === "momentum" || atlas.kind === "escape");

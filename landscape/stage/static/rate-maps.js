@@ -66,12 +66,14 @@ export function sweepMap(pen, size, atlas, show) {
     ...(atlas.series ?? []).flatMap(({ steps }) => [...steps].filter((n) => n >= 0)),
   );
   const up = { low: fewest < 10 ? 1 : 10, high: Math.max(result.scene.steps, 20), log: true };
-  const { plot, nearest } = drawSeries(pen, size, atlas, show, up, ["Steps to the goal", "rate η"]);
+  const titles = [atlas.title ?? "", "rate η"];
+  const { plot, nearest } = drawSeries(pen, size, atlas, show, up, titles);
   for (const { index, lr } of result.runs) {
     pen.fillStyle = looks[index].color;
     pen.fill(new Path2D(`M${plot.x(lr)} ${plot.bottom - 8}l5 8h-10Z`));
   }
-  for (const { index, steps, best = 0 } of atlas.series ?? []) {
+  for (const { index, steps, best } of atlas.series ?? []) {
+    if (!best) continue;
     const at = steps[[...(atlas.x ?? [])].indexOf(best)];
     if (looks[index] && !Number.isNaN(at))
       ring(pen, plot.x(best), plot.y(at), looks[index].color, theme);

@@ -111,6 +111,8 @@ type Anatomy = {
   alongCut: string;
   /** The angle of the negative eigenvector, in degrees. */
   wayOut: number | null;
+  /** A length of step along `wayOut` that the Taylor quadratic still predicts. */
+  escapeLength: number | null;
   overlays: Overlay[];
   cut: { half: number; true: Float64Array; taylor: Float64Array; axis: Axis };
   /** The step's x and y, its true loss, and its predicted loss. */
@@ -131,7 +133,8 @@ type Atlas = {
   steps?: Int16Array;
   tally?: Tallied[];
   boundary?: Float64Array;
-  series?: { index: number; steps: Float64Array; best?: number; score?: string }[];
+  series?: { index: number; steps: Float64Array; best?: number | null; score?: string }[];
+  title?: string;
   starts?: Float64Array;
   theory?: Float64Array | null;
 };
