@@ -1,6 +1,8 @@
 import gc
+import json
 import re
 import weakref
+from urllib.parse import parse_qsl
 
 import jax
 import numpy as np
@@ -12,8 +14,12 @@ from numpy.testing import assert_allclose
 
 import landscape as ls
 from landscape.expressions.latex import latex
-from landscape.expressions.parse import parse
+from landscape.expressions.parse import parse, remarks
 from landscape.expressions.tree import FUNCTIONS, Node, evaluate, walk
+from landscape.scenes import files
+from landscape.scenes.links import read_link, write_link
+from landscape.scenes.presets import PRESETS
+from landscape.surfaces.formulas import entry_for
 from landscape.surfaces.survey import SURVEY, survey
 
 
@@ -22,7 +28,7 @@ from landscape.surfaces.survey import SURVEY, survey
     [
         ("X^2 - Y**2", "(x^2) - (y^2)"),
         ("2x + 3(x+y) + xy", "2*x + 3*(x+y) + x*y"),
-        ("(x+1)(y-1)2", "((x+1)*(y-1))*2"),
+        ("2(x+1)(y-1)", "(2*(x+1))*(y-1)"),
         ("x² − y³ + x⁻¹ + y¹⁰", "x^2 - y^3 + x^(-1) + y^10"),
         ("x²y", "(x^2)*y"),
         ("-x^2", "-(x^2)"),
@@ -49,6 +55,26 @@ from landscape.surfaces.survey import SURVEY, survey
         ("max(x, 0) + np.minimum(x,y) + log10(x)", "max(x,0) + min(x,y) + log10(x)"),
         ("xe^y + e^x y + sin x * cos y + √2*x", "x*(e^y) + (e^x)*y + sin(x)*cos(y) + sqrt(2)*x"),
         ("ax^2 + bxy", "a*(x^2) + (b*x)*y"),
+        ("sin²3πx + sin^2 3y", "sin(3*pi*x)^2 + sin(3*y)^2"),
+        (r"\sin x^{2} + \ln|y|^2 + sin ½x", "sin(x^2) + ln(abs(y)^2) + sin((1/2)*x)"),
+        ("eˣ + e⁻ʸ + x⁽ⁿ⁺¹⁾", "e^x + e^(-y) + x^(n+1)"),
+        (r"\sqrt[3]{x} + ∛y + \sqrt[4]{x}", "cbrt(x) + cbrt(y) + x^(1/4)"),
+        ("np.log1p(np.exp(-x*y))", "log1p(exp((-x)*y))"),
+        ("F.relu(x) + jax.nn.sigmoid(y) + np.square(x)", "relu(x) + sigmoid(y) + x^2"),
+        ("np.power(x, 3) + np.e + fabs(y)", "x^3 + e + abs(y)"),
+        (r"(σ(2x+y)-1)^2 + \sigma\left(x\right)", "(sigmoid(2*x+y)-1)^2 + sigmoid(x)"),
+        ("exp(-x²/(2σ²))", "exp((-(x^2))/(2*(σ^2)))"),
+        (r"\frac{1}{x(y-3)}", "1/(x*(y-3))"),
+        (r"\tfrac12 x + \frac1x + \frac\pi2 + \dfrac{x}2", "(1/2)*x + 1/x + pi/2 + x/2"),
+        (r"\frac{\frac{x}{2}}{y}\cdot 3", "((x/2)/y)*3"),
+        (r"\log_2 x + \log_{10}(y) + log₂3x", "log2(x) + log10(y) + log2(3*x)"),
+        (r"\log_b x + \log\cosh y", "ln(x)/ln(b) + ln(cosh(y))"),
+        (r"\max\{0, 1-xy\} + \lvert x\rvert\mathrm{e}^{y}", "max(0, 1-x*y) + abs(x)*e^y"),
+        ("x.^2 + y.*x;", "x^2 + y*x"),
+        ("x₁² + 2x2^2 + x[1]", "x_1^2 + 2*x_2^2 + x_1"),
+        (r"J(\theta_0, \theta_1) = \theta_0 + theta1", "θ_0 + θ_1"),
+        (r"\mathcal{L}(w, b) = (1 - wb)^2", "L(w,b) = (1 - w*b)^2"),
+        ("f(y, x) = x + 2y", "x + 2*y"),
     ],
 )
 def test_a_formula_as_people_type_it_is_the_clean_one(typed, clean):
@@ -68,10 +94,38 @@ def test_a_formula_as_people_type_it_is_the_clean_one(typed, clean):
         ("(|x)", "bar is never closed (character 2"),
         ("0,5x", "write decimals as 0.5"),
         ("x2 + y2", "a power is x^2"),
-        ("a2 + x", "put an operator before 2"),
-        ("w[0]**2 + w[1]**2", "the coordinates are x and y, or w1 and w2"),
-        ("x_1^2 + θ2", "an index is not understood"),
-        ("sec x", "“sec” is not a known function"),
+        ("a2 + x", "a power is a^2, a product 2a, and an index is a_2"),
+        ("x_1^2 + y^2", "x1 may be a coordinate or a slider"),
+        ("x_i^2", "an index is a digit"),
+        ("x12 + 2x22", "put an operator before 12"),
+        ("L(w,b) = w2 + b", "a power is w^2"),
+        ("(x+2y−7)2+(2x+y−5)2", "^ for a power, or * for a product (character 9: (x+2y−7)▸2"),
+        ("|x|2 + y", "put an operator before 2"),
+        ("1/(1+e−x)", "a power of e is e^(−x)"),
+        ("3e−2x", "e^(−2x)"),
+        ("e^-0.5(x^2+y^2)", "put the exponent in brackets"),
+        ("2^xy", "put the exponent in brackets"),
+        ("x^1/2", "x^(1/2)"),
+        ("√x²+y²", "put brackets round what sqrt applies to"),
+        ("sin 2π(x+y)", "put brackets round what sin applies to"),
+        ("exp2(x)", "put brackets round what exp applies to"),
+        ("sin^23x", "sin^2(3x)"),
+        ("sin⁻¹x", "as arcsin"),
+        ("log2x", "log2(x) or log(2x)"),
+        ("sinc x", "“sinc” is not a known function"),
+        ("lrelu(x)", "“lrelu” is not a known function"),
+        ("np.sinc(x)", "“np.sinc” is not known here"),
+        (r"\sum_i x", r"“\sum” is not known here"),
+        ("Σ(x-y)^2", "write the terms out"),
+        ("h(x) + y", "“h” is not a known function"),
+        ("g(x+y)", "“g” is not a known function"),
+        ("σ(x) + σy", "σ is a slider elsewhere"),
+        ("y = wx + b", "is a model or a curve, not a loss"),
+        (r"\hat{y} = w1 w2 x", "is a model or a curve, not a loss"),
+        ("f(x,y,z) = xyz", "a heading names two coordinates"),
+        ("L(w) = (wx - y)^2", "a heading names two coordinates"),
+        ("L(w,b) = x^2 + y^2", "the formula uses neither"),
+        ("(2w+b-3)^2", "as in L(w, b) ="),
         ("lr*x + eps", "“lr” is not a known function; for a product, put *"),
         ("cos 2*pi*x", "put brackets round what cos applies to"),
         ("e^2x", "as in e^(2x)"),
@@ -81,7 +135,7 @@ def test_a_formula_as_people_type_it_is_the_clean_one(typed, clean):
         ("x + 1.2.3", "put an operator before .3"),
         ("max(x)", "max takes two values"),
         ("x + sin", "a bracket is missing"),
-        ("y = x^2", "y is a coordinate"),
+        ("y = x^2", "is a model or a curve"),
         ("x^2 + y^2 = 1", "“=” cannot be used here"),
         ("__import__('os').system('x')", "“_” cannot be used here (character 1"),
         ("1e999x", "too large"),
@@ -97,6 +151,107 @@ def test_a_formula_as_people_type_it_is_the_clean_one(typed, clean):
 def test_a_mistake_is_pointed_at(typed, message):
     with pytest.raises(ls.InputError, match=re.escape(message)):
         ls.formula(typed)
+
+
+@pytest.mark.parametrize(
+    ("typed", "exact"),
+    [
+        (
+            r"{\displaystyle f(x,y)=\sin ^{2}3\pi x+\left(x-1\right)^{2}"
+            r"\left(1+\sin ^{2}3\pi y\right)}",
+            "sin(3*pi*x)**2 + (x-1)**2*(1 + sin(3*pi*y)**2)",
+        ),
+        (
+            r"-20\exp \left[-0.2{\sqrt {0.5\left(x^{2}+y^{2}\right)}}\right]"
+            r"-\exp \left[0.5\left(\cos 2\pi x+\cos 2\pi y\right)\right]+e+20",
+            "-20*exp(-0.2*sqrt(0.5*(x**2+y**2))) - exp(0.5*(cos(2*pi*x)+cos(2*pi*y))) + E + 20",
+        ),
+        (
+            r"100{\sqrt {\left|y-0.01x^{2}\right|}}+0.01\left|x+10\right|.\quad",
+            "100*sqrt(Abs(y - 0.01*x**2)) + 0.01*Abs(x+10)",
+        ),
+        (
+            r"-\left(y+47\right)\sin {\sqrt {\left|{\frac {x}{2}}+\left(y+47\right)\right|}}",
+            "-(y+47)*sin(sqrt(Abs(x/2 + y + 47)))",
+        ),
+        (
+            r"-\left|\sin x\cos y\exp \left(\left|1-{\frac {\sqrt {x^{2}+y^{2}}}{\pi }}"
+            r"\right|\right)\right|",
+            "-Abs(sin(x)*cos(y)*exp(Abs(1 - sqrt(x**2+y**2)/pi)))",
+        ),
+        (r"\sqrt[3]{y} + \sqrt[5]{y} + sec x", "real_root(y, 3) + real_root(y, 5) + sec(x)"),
+    ],
+)
+def test_latex_as_reference_pages_have_it_gives_the_function_meant(typed, exact):
+    expected = float(sympy.sympify(exact).subs({"x": 0.37, "y": -0.81}))
+    with jax.enable_x64(True):
+        assert evaluate(parse(typed).tree, {"x": 0.37, "y": -0.81}) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("typed", "axes", "sliders"),
+    [
+        ("L(w,b) = (2w+b-3)^2", ("w", "b"), []),
+        ("L(w,b) = (wx+b-y)^2", ("w", "b"), ["x", "y"]),
+        ("loss(slope, bias) = (2slope + bias)^2", ("slope", "bias"), []),
+        ("f(x,y) = w1 x + w2 y", ("x", "y"), ["w1", "w2"]),
+        ("x_1^2+2x_2^2", ("x₁", "x₂"), []),
+        ("w[0]**2 + w[1]**2", ("w₀", "w₁"), []),
+        ("(θ₀ + θ₁x - y)²", ("θ₀", "θ₁"), ["x", "y"]),
+        ("(x-x_0)^2 + (y-y_0)^2", ("x", "y"), ["x0", "y0"]),
+        ("σ*(x+y) + f*(x-1)", ("x", "y"), ["f", "σ"]),
+    ],
+)
+def test_the_axes_take_the_formulas_names_and_its_latex_reads_the_same(typed, axes, sliders):
+    entry = entry_for(typed)
+    assert (entry.axes, list(entry.settings)) == (axes, sliders)
+    assert parse(entry.latex) == parse(typed)
+
+
+@pytest.mark.parametrize("name", ["rosenbrock", "six-hump-camel", "rastrigin", "shallow-minimum"])
+def test_a_built_in_surfaces_latex_can_be_typed(name):
+    with jax.enable_x64(True):
+        value = evaluate(parse(ls.surface(name).latex).tree, {"x": 0.37, "y": -0.81})
+    assert value == pytest.approx(ls.surface(name).loss((0.37, -0.81)))
+
+
+@pytest.mark.parametrize(
+    ("saved", "sliders", "at_1_2"),
+    [
+        ("L(w,b) = (wx+b-y)^2", {"b": 3, "w": 2}, 9),
+        ("(σ(2x+y)-1)^2", {"σ": 2}, 49),
+        ("y = wx + b", {"b": 3, "w": 2}, 5),
+        ("f(x,y,z) = x + yz", {"z": 5}, 11),
+        ("f(x,y) = w1 x + w2 y", {"x": 3, "y": 5}, 13),
+        ("g(x+y)2 + a(x)", {"a": 1, "g": 2}, 13),
+        ("log1p(x)", {"p": np.e}, 1),
+        ("(x+1)(y+1)2", {}, 12),
+    ],
+)
+def test_what_version_1_saved_keeps_its_meaning(saved, sliders, at_1_2):
+    fields = {"version": "1", "surface": "formula", "formula": saved, "view": "2d"}
+    scene, problems = read_link(fields | {f"settings.{k}": str(v) for k, v in sliders.items()})
+    assert (problems, scene.settings) == ([], sliders)
+    data = scene.model_dump(mode="json") | {"formula": saved}
+    lecture = {"slides": [{"page": "race", "scene": data}]}
+    assert files.read(json.dumps(data).encode()).scene == scene
+    assert files.read(json.dumps(lecture).encode()).slides[0].scene == scene
+    assert scene.terrain().loss((1, 2)) == pytest.approx(at_1_2)
+    if sliders:
+        assert ls.formula(saved, **{k.upper(): v for k, v in sliders.items()}) is scene.terrain()
+
+
+def test_a_new_link_with_a_heading_or_a_sigmoid_is_left_alone():
+    for typed in ("L(w,b) = (wx+b-y)^2", "(σ(ax+y)-1)^2"):
+        scene = PRESETS[PRESETS.on("formula")[0]].scene.edited("formula", typed)
+        assert set(scene.settings.values()) == {1}
+        assert read_link(dict(parse_qsl(write_link(scene)))) == (scene, [])
+
+
+def test_letters_that_were_not_taken_as_sliders_are_remarked_on():
+    assert remarks("ax^2 + ey") == ["e is taken as Euler's number, 2.718."]
+    assert [line[:14] for line in remarks("asin(x) + σ(y)")] == ["σ(…) is taken ", "asin is taken "]
+    assert remarks("exp(x) + 1e-3 arcsin(y) + sigmoid(x)") == []
 
 
 def test_other_letters_are_sliders_and_the_window_is_its_own():
@@ -141,32 +296,17 @@ def spelt(tree):
         return str(tree)
     operands = [spelt(operand) for operand in tree.operands]
     if tree.operation in "+-*/^":
-        return f"({tree.operation.join(operands)})"
+        return f"({f' {tree.operation} '.join(operands)})"
     return f"({tree.operation.replace('negate', '-')}({','.join(operands)}))"
-
-
-def unlatex(text):
-    """Undoes the typesetting alone, and so keeps only the brackets that a reader sees."""
-    text = re.sub(r"\\operatorname\{(\w+)\}", r" \1", text).replace(r"\log_{10}", " log10")
-    while (at := text.rfind(r"\frac")) >= 0:
-        depth, ends = 0, []
-        for i in range(at, len(text)):
-            depth += (text[i] == "{") - (text[i] == "}")
-            ends += [i] * (text[i] == "}" and depth == 0)
-        first, second = ends[:2]
-        above, below = text[at + 5 : first + 1], text[first + 1 : second + 1]
-        text = f"{text[:at]}({above}/{below}){text[second + 1 :]}"
-    for old, new in [(r"\log_2", " log2"), (r"\cdot", "*"), (r"\,", "*"), (r"\left|", " abs(")]:
-        text = text.replace(old, new)
-    # Braces are invisible, so those around a base must not be what groups it.
-    return re.sub(r"\{([^{}]*)\}\^", r"\1^", text.replace(r"\right|", ")"))
 
 
 @settings(max_examples=300)
 @given(TREES)
 def test_printing_then_reading_gives_the_tree_back(tree):
     assert parse(spelt(tree)).tree == tree
-    assert parse(unlatex(latex(tree))).tree == tree
+    assert parse(latex(tree)).tree == tree
+    # Braces are invisible, so those around a base must not be what groups it.
+    assert parse(re.sub(r"\{([^{}]*)\}\^", r"\1^", latex(tree))).tree == tree
 
 
 SYMPY = {
@@ -174,6 +314,12 @@ SYMPY = {
     "arcsin": sympy.asin,
     "arccos": sympy.acos,
     "arctan": sympy.atan,
+    "arcsinh": sympy.asinh,
+    "arccosh": sympy.acosh,
+    "arctanh": sympy.atanh,
+    "expm1": lambda z: sympy.exp(z) - 1,
+    "log1p": lambda z: sympy.log(1 + z),
+    "cbrt": lambda z: sympy.real_root(z, 3),
     "log2": lambda z: sympy.log(z, 2),
     "log10": lambda z: sympy.log(z, 10),
     "relu": lambda z: sympy.Max(z, 0),

@@ -1,16 +1,32 @@
 """Shows a formula back as it was understood."""
 
-from landscape.expressions.tree import FUNCTIONS, Node, Tree
+import re
+
+from landscape.expressions.grammar import FUNCTION_LETTERS
+from landscape.expressions.parse import Formula, usual_coordinates
+from landscape.expressions.tree import FUNCTIONS, Node, Tree, walk
 
 _SUM, _SIGNED, _PRODUCT, _POWER, _ATOM = range(5)
 _BINDING = {"+": _SUM, "-": _SUM, "negate": _SIGNED, "*": _PRODUCT, "/": _POWER, "^": _POWER}
-_BINDING |= {"abs": _ATOM, "sqrt": _ATOM}
-_NAMES = {"w1": "w_1", "w2": "w_2", "π": r"\pi "}
+_BINDING |= {"abs": _ATOM, "sqrt": _ATOM, "cbrt": _ATOM}
+
+
+def written(formula: Formula) -> str:
+    """With a heading if it needs one, so that reading it gives the same formula."""
+    tree, coordinates, sliders = formula
+    used = {part for part in walk(tree) if isinstance(part, str)}
+    indexed = any(name[-1].isdigit() for name in sliders)
+    if coordinates == usual_coordinates(used) and not indexed:
+        return latex(tree)
+    return f"L({', '.join(map(latex, coordinates))}) = {latex(tree)}"
 
 
 def latex(tree: Tree) -> str:
     if isinstance(tree, str):
-        return _NAMES.get(tree, tree)
+        stem = tree.rstrip("0123456789")
+        letters = rf"\mathrm{{{stem}}}" if len(stem) > 1 else stem.replace("π", r"\pi ")
+        index = tree[len(stem) :]
+        return letters + (f"_{{{index}}}" if index[1:] else index and f"_{index}")
     if not isinstance(tree, Node):
         mantissa, _, exponent = repr(tree).removesuffix(".0").partition("e")
         return rf"{mantissa} \cdot 10^{{{int(exponent)}}}" if exponent else mantissa
@@ -21,10 +37,11 @@ def latex(tree: Tree) -> str:
         case "negate":
             return f"-{_at_least(first, _PRODUCT)}"
         case "*":
-            right = _at_least(last, _POWER)
-            # Without a dot, 2 3 would read as 23, and 2 ½ as two and a half.
-            dot = r" \cdot " if right[0].isdigit() or right.startswith(r"\frac") else r"\,"
-            return _at_least(first, _SIGNED) + dot + right
+            left, right = _at_least(first, _SIGNED), _at_least(last, _POWER)
+            # Without a dot, 2 3 would read as 23, 2 ½ as two and a half, and f (x) as a call.
+            called = left.endswith(("σ", *FUNCTION_LETTERS))
+            dotted = called or re.match(r"\{?(\d|\\frac)", right)
+            return left + (r" \cdot " if dotted else r"\,") + right
         case "/":
             return rf"\frac{{{latex(first)}}}{{{latex(last)}}}"
         case "^":

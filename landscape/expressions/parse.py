@@ -1,35 +1,24 @@
-"""Reads a formula into a tree, within the limits that keep it quick to compile."""
+"""Reads a formula, finds its two coordinates, and keeps it within the limits."""
 
-import math
-from collections.abc import Iterator
-from functools import cache, lru_cache
-from typing import Any, NamedTuple
+import re
+from functools import lru_cache
+from typing import NamedTuple
 
-from lark import Lark, Token, Transformer, UnexpectedToken, v_args
-from lark.lexer import Lexer
+from lark import Token
 
 from landscape.errors import InputError
-from landscape.expressions.spelling import SpellingError, tokens
-from landscape.expressions.tree import CONSTANTS, FUNCTIONS, Node, Tree, walk
+from landscape.expressions import grammar
+from landscape.expressions.mistakes import FormulaError
+from landscape.expressions.spelling import CALLABLE, Heading, heading, tokens
+from landscape.expressions.tree import CONSTANTS, Node, Tree, walk
 
 LONGEST = 500
 MOST_OPERATIONS = 100
 DEEPEST = 20
 MOST_SLIDERS = 6
 
-GRAMMAR = """
-?sum: product | sum (PLUS | MINUS) product -> binary
-?product: signed | product (TIMES | OVER) signed -> binary | product power -> beside
-?signed: power | (PLUS | MINUS) signed -> sign
-?power: atom | atom POWER signed -> binary
-atom: NUMBER -> number
-    | NAME -> name
-    | OPEN sum CLOSE -> group
-    | BAR_OPEN sum BAR_CLOSE -> bars
-    | FUNCTION OPEN sum (COMMA sum)* CLOSE -> call
-    | FUNCTION POWER NUMBER OPEN sum CLOSE -> raised_call
-%declare PLUS MINUS TIMES OVER POWER OPEN CLOSE BAR_OPEN BAR_CLOSE COMMA NUMBER NAME FUNCTION
-"""
+PAIRS = [(f"{stem}{i}", f"{stem}{i + 1}") for stem in "wθx" for i in (1, 0)]
+"""With no heading, the first of these that a formula has in full gives its coordinates."""
 
 
 class Formula(NamedTuple):
@@ -47,40 +36,84 @@ def parse(text: object) -> Formula:
     return _parse(text)
 
 
+def remarks(text: str) -> list[str]:
+    """What a sound formula's writer may not expect of how it was read."""
+    written = {(str(t), text[t.start_pos : t.end_pos].lstrip("\\").lower()) for t in tokens(text)}
+    said = ["e is taken as Euler's number, 2.718."] if "e" in dict(written) else []
+    if written & {("sigmoid", "σ"), ("sigmoid", "sigma")}:
+        said.append("σ(…) is taken as the sigmoid; a slider would be σ*(…).")
+    for name, short in sorted(written):
+        if name == f"arc{short[1:]}":
+            said.append(f"{short} is taken as {name}; a product would be a*{short[1:]}.")
+    return said
+
+
+def usual_coordinates(names: set[str]) -> tuple[str, str]:
+    """Those of a formula with these names and no heading."""
+    whole = [pair for pair in PAIRS if set(pair) <= names]
+    if names & {"w1", "w2"} and not set(PAIRS[1]) <= names:
+        return PAIRS[0]
+    if whole or names & {"x", "y"}:
+        return (*whole, ("x", "y"))[0]
+    return next((pair for pair in PAIRS if set(pair) & names), ("x", "y"))
+
+
 @lru_cache(maxsize=64)
 def _parse(text: str) -> Formula:
-    tree = _read(text)
+    listed = tokens(text)
+    tree = grammar.read(text, listed)
     parts = list(walk(tree))
+    _within("operations", sum(isinstance(part, Node) for part in parts), MOST_OPERATIONS)
     names = {part for part in parts if isinstance(part, str)} - set(CONSTANTS)
-    coordinates = ("w1", "w2") if names & {"w1", "w2"} else ("x", "y")
-    if not names & set(coordinates):
-        raise InputError("the formula must use x and y, or w1 and w2")
+    coordinates = _named(text, heading(text), names) or _usual(text, listed, names)
     sliders = tuple(sorted(names - set(coordinates)))
     _within("letters for sliders", len(sliders), MOST_SLIDERS)
     _within("levels of nesting", _depth(tree), DEEPEST)
     return Formula(tree, coordinates, sliders)
 
 
-def _read(text: str) -> Tree:
-    try:
-        listed = tokens(text)
-        if not listed:
-            raise InputError("the formula is empty; try x^2 - y^2")
-        tree: Any = _parser().parse(listed)
-    except UnexpectedToken as error:
-        at = len(text) if error.token.type == "$END" else error.token.start_pos or 0
-        missing = "a bracket" if error.expected <= {"OPEN", "POWER"} else "a number or a letter"
-        raise _pointing(text, f"{missing} is missing", at) from None
-    except SpellingError as error:
-        raise _pointing(text, error.reason, error.position) from None
-    _within("operations", sum(isinstance(part, Node) for part in walk(tree)), MOST_OPERATIONS)
-    return tree
+def _named(text: str, head: Heading, names: set[str]) -> tuple[str, str] | None:
+    """The coordinates, if the heading gives them."""
+    variables, usual = head.variables, usual_coordinates(names)
+
+    def refusal(reason: str) -> FormulaError:
+        return FormulaError(text, reason, 0, text[head.end :])
+
+    if head.name in ("x", "y", "ŷ") and names & {"x", "y", "x1"}:
+        raise refusal(
+            f"{head.name} = … is a model or a curve, not a loss. Type the error of its prediction, "
+            "as in L(w, b) = (2w + b − 3)^2, or the height alone"
+        )
+    # One name may stand for the pair, as in L(w) = w1^2 + w2^2, or be one of it.
+    if set(variables) & names <= set(usual) and (len(variables) < 2 or {*variables} == {*usual}):
+        return (
+            usual if usual in (("x", "y"), PAIRS[0]) and len(variables) == 2 else _pair(variables)
+        )
+    if len(set(variables)) != 2 or len(variables) != 2:
+        raise refusal("a heading names two coordinates, as in L(w, b) = …; sliders are left out")
+    for name in variables:
+        if name in CONSTANTS or name in CALLABLE or not re.fullmatch(r"[a-zα-ω]+\d*", name):
+            raise refusal(f"“{name}” cannot be a coordinate")
+    if not names & set(variables):
+        raise refusal(f"the heading names {' and '.join(variables)}, but the formula uses neither")
+    return _pair(variables)
 
 
-def _pointing(text: str, reason: str, at: int) -> InputError:
-    before = ("…" if at > 16 else "") + text[max(at - 16, 0) : at]
-    after = text[at : at + 12] + ("…" if len(text) > at + 12 else "")
-    return InputError(f"{reason} (character {at + 1}: {before}▸{after})")
+def _pair(names: tuple[str, ...]) -> tuple[str, str] | None:
+    return (names[0], names[1]) if len(names) == 2 else None
+
+
+def _usual(text: str, listed: list[Token], names: set[str]) -> tuple[str, str]:
+    coordinates = usual_coordinates(names)
+    advice = "name its two coordinates in a heading, as in L(w, b) = …"
+    if not names & set(coordinates):
+        raise InputError(f"the formula must use x and y, or w1 and w2, or {advice}")
+    # In x_1^2 + y^2, x_1 is surely not meant as a slider.
+    strays = [t for t in listed if re.fullmatch(r"[xywθ]\d+", t) and t not in coordinates]
+    if strays and not set(coordinates) <= names:
+        reason = f"{strays[0]} may be a coordinate or a slider, so {advice}"
+        raise FormulaError(text, reason, strays[0].start_pos or 0)
+    return coordinates
 
 
 def _within(what: str, count: int, limit: int) -> None:
@@ -95,52 +128,3 @@ def _depth(tree: Tree, chain: str = "") -> int:
     kind = {"+": "sum", "-": "sum", "*": "product", "/": "product"}.get(tree.operation, "")
     first, *rest = tree.operands
     return max([_depth(first, kind), *map(_depth, rest)]) + (not kind or kind != chain)
-
-
-class _Listed(Lexer):
-    """Hands Lark the tokens that `spelling` made."""
-
-    def __init__(self, _: Any) -> None: ...
-
-    def lex(self, listed: Any) -> Iterator[Token]:  # type: ignore[override]
-        return iter(listed)
-
-
-@v_args(inline=True)
-class _Build(Transformer[Token, Tree]):
-    def binary(self, left: Tree, sign: Token, right: Tree) -> Tree:
-        return Node(sign.replace("**", "^"), (left, right))
-
-    def beside(self, left: Tree, right: Tree) -> Tree:
-        return Node("*", (left, right))
-
-    def sign(self, sign: Token, operand: Tree) -> Tree:
-        return Node("negate", (operand,)) if sign == "-" else operand
-
-    def number(self, token: Token) -> Tree:
-        if math.isinf(float(token)):
-            raise SpellingError("this number is too large", token.start_pos or 0)
-        return float(token)
-
-    def name(self, token: Token) -> Tree:
-        return str(token)
-
-    def group(self, _: Token, inside: Tree, __: Token) -> Tree:
-        return inside
-
-    def bars(self, _: Token, inside: Tree, __: Token) -> Tree:
-        return Node("abs", (inside,))
-
-    def call(self, name: Token, *rest: Tree) -> Tree:
-        operands, arity = rest[1::2], FUNCTIONS[name].arity
-        if len(operands) != arity:
-            raise SpellingError(f"{name} takes two values, as in {name}(x, 0)", name.start_pos or 0)
-        return Node(str(name), operands)
-
-    def raised_call(self, name: Token, _: Token, power: Token, *rest: Tree) -> Tree:
-        return Node("^", (self.call(name, *rest), self.number(power)))
-
-
-@cache
-def _parser() -> Lark:
-    return Lark(GRAMMAR, start="sum", parser="lalr", lexer=_Listed, transformer=_Build())

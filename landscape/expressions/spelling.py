@@ -1,147 +1,170 @@
-"""From a formula as people type it to the few kinds of token that the grammar knows."""
+"""From a formula as people type it to its heading and the tokens that the grammar knows."""
 
 import difflib
 import re
 import unicodedata
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from lark import Token
 
-from landscape.expressions.tree import FUNCTIONS
+from landscape.expressions.mistakes import FormulaError, ambiguous
+from landscape.expressions.tree import FUNCTIONS, SHORTHANDS
+from landscape.expressions.typesetting import Plain, plain
 
+GREEK = {
+    unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda"): letter
+    for letter in "αβγδεζηθικλμνξπρστυφχψω"
+}
 ALIASES = {
-    "log": "ln",
-    "asin": "arcsin",
-    "acos": "arccos",
-    "atan": "arctan",
-    "maximum": "max",
-    "minimum": "min",
-    "pi": "π",
-    "alpha": "α",
-    "beta": "β",
-    "gamma": "γ",
-    "kappa": "κ",
-    "lambda": "λ",
-    "sigma": "σ",
-    "theta": "θ",
-    "eta": "η",
-    "mu": "μ",
-    "omega": "ω",
-    "epsilon": "ε",
+    **{f"a{name[3:]}": name for name in FUNCTIONS if name.startswith("arc")},
+    **{"log": "ln", "fabs": "abs", "sgn": "sign", "expit": "sigmoid", "power": "pow"},
+    **{"maximum": "max", "minimum": "min"},
+    # Without a backslash, "xi" is x times i.
+    **{name: letter for name, letter in GREEK.items() if name != "xi"},
 }
-_SIGNS = {
-    **dict.fromkeys("−–—‐‑", "-"),
-    **dict.fromkeys("×·⋅∙•∗", "*"),
-    **dict.fromkeys("÷∕⁄", "/"),
-    **dict.fromkeys("[{【", "("),
-    **dict.fromkeys("]}】", ")"),
-    **dict.fromkeys("\u200b\ufeff$", " "),
-    "ˆ": "^",
-    "∣": "|",
-    "√": " sqrt ",
-}
-_RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻"
-_HEADING = re.compile(r"\s*([^\W\d]\w*)\s*(\([\w\s,()]*\))?\s*:?=")
-_KNOWN = "|".join(sorted([*FUNCTIONS, *ALIASES], key=len, reverse=True))
-_PIECE = re.compile(rf"{_KNOWN}|w(?:_?[12]|_\([12]\))|.")
+CALLABLE = FUNCTIONS | SHORTHANDS
+_COMMANDS = {name: name for name in (*CALLABLE, "frac", "root")} | ALIASES | GREEK
+_COMMANDS |= {f"var{name}": GREEK[name] for name in ("epsilon", "phi", "theta")}
+_OTHER_FUNCTIONS = re.compile("[lprc]relu|[ri]sqrt|[af]m(?:ax|in)")
+"""Libraries' names that would pass for a slider times a function."""
+
+_INDEX = r"\s*_\s*(?:\d|\(\s*\d+\s*\))"
+_INDEXED = ("log", "root")
+_HEADING = re.compile(r"([^=()+*/^|-]+?(?:_\([\w\s]+\))?)\s*(?:\(([\w\s,;\\()]*)\))?\s*:?=")
 _LEXEME = re.compile(
-    r"""(?P<skip>\s+|\b(?:jax\.numpy|numpy|jnp|np|math|torch)\.|\\(?:left|right)|\\(?=[a-z]))
+    r"""(?P<skip>\s+)
     |(?P<NUMBER>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?)
-    |(?P<indexed>(?<![a-z])(?:[a-zα-ω]\(-?[0-9]\)|[xyθ]_?[0-9]|[xyθ]_|w_?[03-9]))
-    |(?P<word>(?:w(?:_?[12]|_\([12]\))|log10|log2|[a-zα-ω])+)
-    |(?P<sign>\*\*|[-+*/^(),|])
+    |(?:(?:jax|jnp|numpy|np|math|torch|tf|nn|functional|f)\.)+(?P<library>[a-z]\w*)
+    |\\(?P<command>log10|log2|(?:sin|cos|tan|exp|ln|log)(?=[wxy])|[a-z]+)
+    |(?P<word>(?:log10|log2|log1p|expm1|[a-zα-ω])+)
+    |(?P<sign>\*\*|[-+*/^(),|_])
     |(?P<other>.)""",
     re.VERBOSE | re.DOTALL,
 )
 _TYPES = {"+": "PLUS", "-": "MINUS", "*": "TIMES", "/": "OVER", "^": "POWER", "**": "POWER"}
-_TYPES |= {"(": "OPEN", ")": "CLOSE", ",": "COMMA", "|": "BAR"}
-_BARE = r"(?:[nv](?:\^[nv])?+)++"
+_TYPES |= {"(": "OPEN", ")": "CLOSE", ",": "COMMA", "|": "BAR", "_": "INDEX", "frac": "FRACTION"}
+_TYPES |= dict.fromkeys([*CALLABLE, "root"], "FUNCTION")
 _ENDS_OPERAND = ("NUMBER", "NAME", "CLOSE", "BAR_CLOSE")
 
 
-class SpellingError(Exception):
-    def __init__(self, reason: str, position: int) -> None:
-        self.reason, self.position = reason, position
+class Heading(NamedTuple):
+    """What stands before the equals sign, as in L(w, b) = …"""
+
+    name: str = ""
+    variables: tuple[str, ...] = ()
+    end: int = 0
+    """Where the formula itself begins, in the text as typed."""
+
+
+def heading(typed: str) -> Heading:
+    text, places = plain(typed)
+    if not (match := _HEADING.match(text)):
+        return Heading()
+    listed = re.sub(r"[\s_()\\]", "", (match[2] or "").partition(";")[0]).split(",")
+    variables = [re.sub(r"\D+", lambda m: _COMMANDS.get(m[0], m[0]), one) for one in listed if one]
+    return Heading(match[1].strip(), tuple(variables), places[match.end() - 1] + 1)
 
 
 def tokens(typed: str) -> list[Token]:
-    """Each token's `start_pos` is its place in the text as typed."""
-    listed = list(_pair_brackets(_scan(typed)))
-    letters = {"FUNCTION": "f", "NUMBER": "n", "NAME": "v", "BAR_OPEN": "<", "BAR_CLOSE": ">"}
-    # One character a token, so that patterns of tokens are regular expressions.
-    shape = "".join(letters.get(token.type, token.replace("**", "^")) for token in listed)
-    _refuse_ambiguity(typed, listed, shape)
-    return list(_bracket_bare_calls(listed, shape))
+    """Each token's `start_pos` and `end_pos` are its place in the text as typed."""
+    head, whole = heading(typed), plain(typed)
+    body = whole.replaced("^[^=]*=", "") if head.end else whole
+    scanned = list(_scan(typed, body, head.variables))
+    _refuse_doubtful_names(typed, scanned, head.variables)
+    return list(_pair_brackets(typed, scanned))
 
 
-def _refuse_ambiguity(typed: str, listed: list[Token], shape: str) -> None:
-    """Where people mean two different things by the same text, they are asked which."""
-    places = [token.start_pos or 0 for token in listed]
-    for match in re.finditer(rf"f(?:\^n)?+{_BARE}(?=[*/][nv])", shape):
-        if (name := listed[match.start()]) != "sqrt":
-            raise SpellingError(f"put brackets round what {name} applies to", places[match.start()])
-    for match in re.finditer(r"(?=v\^-?[nv](v))", shape):
-        after = places[match.start(1)]
-        if listed[match.start()] == "e" and not typed[after - 1].isspace():
-            raise SpellingError("put the exponent in brackets, as in e^(2x), or * after it", after)
-    cases: dict[str, str] = {}
-    for token, at in zip(listed, places, strict=True):
-        slider = token.type == "NAME" and token == typed[at].lower() and token not in "xye"
-        if slider and cases.setdefault(token, typed[at]) != typed[at]:
-            raise SpellingError(f"{token.upper()} and {token} would be one slider; rename one", at)
+def _scan(typed: str, body: Plain, variables: tuple[str, ...]) -> Iterator[Token]:
+    text, places = body
+    end = 0
+    while match := _LEXEME.match(text, end):
+        kind, start, end = match.lastgroup or "", *match.span()
+        found = match[kind]
+        if kind == "other" or (found == "_" and not text[:start].rstrip().endswith(_INDEXED)):
+            advice = "; an index is a digit, as in x_1" if found == "_" and start else ""
+            at = places[start]
+            raise FormulaError(typed, f"“{typed[at]}” cannot be used here{advice}", at)
+        if kind in ("library", "command"):
+            if (name := "e" if found == "e" else _COMMANDS.get(found)) is None:
+                shown = match[0] if kind == "library" else f"\\{found}"
+                raise FormulaError(typed, f"“{shown}” is not known here", places[start])
+            pieces = [(name, start, end)]
+        elif kind == "word":
+            pieces = _split_word(typed, body, match, variables)
+        else:
+            pieces = [] if kind == "skip" else [(found, start, end)]
+        for name, first, last in pieces:
+            sort = "NUMBER" if kind == "NUMBER" else _TYPES.get(name, "NAME")
+            if sort == "NAME" and (index := re.match(rf"{_INDEX}|\d(?![\d.])", text[last:])):
+                name, last = name + re.sub(r"\D", "", index[0]), last + index.end()
+                end = last
+            if name == "σ" and name not in variables and text[last:].lstrip().startswith("("):
+                sort, name = "FUNCTION", "sigmoid"
+            yield Token(sort, name, places[first], end_pos=places[last - 1] + 1)
 
 
-def _plain(typed: str) -> tuple[str, list[int]]:
-    """Lower case and plain signs, with the place that each character came from."""
-    pieces = []
-    for i, character in enumerate(typed):
-        piece = unicodedata.normalize("NFKC", _SIGNS.get(character, character)).lower()
-        piece = "".join(_SIGNS.get(part, part) for part in piece)
-        if character in _RAISED and (i == 0 or typed[i - 1] not in _RAISED):
-            piece = "^" + piece
-        if "/" in piece[1:] and typed[i - 1 : i].isdigit():
-            raise SpellingError("write a mixed number as a decimal, such as 1.5", i)
-        pieces.append(f"({piece})" if "/" in piece[1:] else piece)
-    return "".join(pieces), [i for i, piece in enumerate(pieces) for _ in piece]
-
-
-def _scan(typed: str) -> Iterator[Token]:
-    text, places = _plain(typed)
-    heading = _HEADING.match(text)
-    if heading and heading[1] in ("x", "y") and "w" not in text:
-        raise SpellingError(f"{heading[1]} is a coordinate; type the loss alone, or L = …", 0)
-    for match in _LEXEME.finditer(text, heading.end() if heading else 0):
-        kind, at = match.lastgroup, places[match.start()]
-        if kind == "other":
-            raise SpellingError(f"“{typed[at]}” cannot be used here", at)
-        if kind == "indexed":
-            advice = "the coordinates are x and y, or w1 and w2; a power is x^2, a product 2x"
-            raise SpellingError(f"an index is not understood here: {advice}", at)
-        if kind == "word":
-            called = text[match.end() :].lstrip().startswith("(")
-            yield from _split_word(match[0], places[match.start() :], called)
-        elif kind != "skip":
-            yield Token(_TYPES.get(match[0], "NUMBER"), match[0], at)
-
-
-def _split_word(word: str, places: list[int], called: bool) -> Iterator[Token]:
+def _split_word(
+    typed: str, body: Plain, match: re.Match[str], variables: tuple[str, ...]
+) -> list[tuple[str, int, int]]:
     """ "xy" and "asinx" are products, but a misspelt function must not become a row of sliders."""
-    pieces = [(re.sub("[_()]", "", m[0]), places[m.start()]) for m in _PIECE.finditer(word)]
-    names = [ALIASES.get(piece, piece) for piece, _ in pieces]
-    strange = sum(len(piece) == 1 and piece not in "xyeπ" for piece, _ in pieces)
-    strange += "e" in names[:-1]
-    inner_call = any(name in FUNCTIONS for name in names[:-1])
-    # In "sinn(x)", the brackets were meant for the whole word.
-    doubtful = called and names[-1] not in FUNCTIONS and inner_call
-    if strange > 1 or doubtful:
+    word, rest, at = match[0], body.text[match.end() :], body.places[match.start()]
+    stems = {name.rstrip("0123456789") for name in variables} - {""}
+    known = sorted([*CALLABLE, *ALIASES, *stems], key=len, reverse=True)
+    parts = re.compile("|".join([*known, "."])).finditer(body.text, *match.span())
+    pieces = [(ALIASES.get(part[0], part[0]), *part.span()) for part in parts]
+    names = [name for name, _, _ in pieces]
+    usual = {*"xyeπ", *stems, *(["w"] if re.match(rf"{_INDEX}|\d", rest) else [])}
+    strange = [len(name) == 1 and name.isascii() and name not in usual for name in names]
+    # In "sinn(x)" and "sinc x", what follows was meant for the whole word.
+    applied = re.match(r"\s*\(", rest) or (strange[-1] and re.match(r"\s+[xy]\b", rest))
+    inner_call = any(name in CALLABLE for name in names[:-1]) and names[-1] not in CALLABLE
+    if _OTHER_FUNCTIONS.fullmatch(word):
+        raise ambiguous(typed, f"“{word}” is not a known function; for a product, put *", at + 1)
+    if sum(strange) + ("e" in names[:-1]) > 1 or (applied and inner_call):
         close = difflib.get_close_matches(word, FUNCTIONS, n=1, cutoff=0.75)
         advice = f"did you mean {close[0]}?" if close else "for a product, put * between letters"
-        raise SpellingError(f"“{word}” is not a known function; {advice}", places[0])
-    for name, (_, at) in zip(names, pieces, strict=True):
-        yield Token("FUNCTION" if name in FUNCTIONS else "NAME", name, at)
+        spaced = ambiguous(typed, "", body.places[pieces[-1][1]], " ").literally
+        literally = (
+            spaced if applied and inner_call and rest[0] != "(" and sum(strange) < 2 else None
+        )
+        raise FormulaError(typed, f"“{word}” is not a known function; {advice}", at, literally)
+    if word == "log2" + word[4:] and word[4:] and "log2" in names:
+        raise ambiguous(typed, "write log2(x) or log(2x)", at + 4, " ")
+    return pieces
 
 
-def _pair_brackets(scanned: Iterator[Token]) -> Iterator[Token]:
+def _refuse_doubtful_names(typed: str, listed: list[Token], variables: tuple[str, ...]) -> None:
+    names, cases = {str(token) for token in listed if token.type == "NAME"}, dict[str, str]()
+    for token in listed:
+        at, written = token.start_pos or 0, typed[token.start_pos : token.end_pos]
+        if token == "sigmoid" and "σ" in names and re.fullmatch(r"σ|\\?sigma", written):
+            reason = "σ is a slider elsewhere, so write σ*(…) or sigmoid(…)"
+            raise ambiguous(typed, reason, token.end_pos or 0)
+        if token.type != "NAME":
+            continue
+        stem = token.rstrip("0123456789")
+        if re.fullmatch(r"[^\W\d_]+[0-9]", written) and token not in variables:
+            # x1 beside x2 is an index. Alone, x2 is more often a power that was lost in pasting.
+            family = {name[len(stem) :] for name in names if name.rstrip("0123456789") == stem}
+            numbered = len(family) > 1 and family & {"0", "1"}
+            if stem in {*names, *variables} or not (numbered or token in ("w1", "w2")):
+                digit, advice = written[-1], f"an index is {stem}_{written[-1]}"
+                reason = f"a power is {stem}^{digit}, a product {digit}{stem}, and {advice}"
+                literal = token in ("w1", "w2")
+                end = (token.end_pos or 0) - 1
+                raise (
+                    ambiguous(typed, reason, end, "_")
+                    if literal
+                    else FormulaError(typed, reason, end)
+                )
+        slider = token == written.lower() and token not in ("x", "y", "e", "w1", "w2")
+        if slider and cases.setdefault(token, written) != written:
+            reason = f"{token.upper()} and {token} would be one slider; rename one"
+            raise FormulaError(typed, reason, at)
+
+
+def _pair_brackets(typed: str, scanned: list[Token]) -> Iterator[Token]:
     """Decides which bars open and which close, and names the mistakes that show between tokens."""
     opened: list[tuple[Token, bool]] = []
     before = Token("START", "", 0)
@@ -152,30 +175,18 @@ def _pair_brackets(scanned: Iterator[Token]) -> Iterator[Token]:
             closes = innermost.type == "BAR_OPEN" and before.type in _ENDS_OPERAND
             token = token.update("BAR_CLOSE" if closes else "BAR_OPEN")
         if token.type in ("OPEN", "BAR_OPEN"):
-            opened.append((token, before.type == "FUNCTION" and FUNCTIONS[before].arity == 2))
+            opened.append((token, before in CALLABLE and CALLABLE[before].arity == 2))
         elif token.type == "CLOSE" and not opened:
-            raise SpellingError("this bracket closes nothing", at)
+            raise FormulaError(typed, "this bracket closes nothing", at)
         elif token.type == "CLOSE" and innermost.type == "BAR_OPEN":
             break
         elif token.type in ("CLOSE", "BAR_CLOSE"):
             opened.pop()
         elif token.type == "COMMA" and not takes_two:
-            raise SpellingError("only max and min take a comma; write decimals as 0.5", at)
-        elif token.type == "NUMBER" and before.type in ("NAME", "NUMBER"):
-            raise SpellingError(f"put an operator before {token}, such as * or ^", at)
+            reason = "only max, min and pow take a comma; write decimals as 0.5"
+            raise FormulaError(typed, reason, at)
         yield token
         before = token
     if opened:
         what = "bar" if opened[-1][0].type == "BAR_OPEN" else "bracket"
-        raise SpellingError(f"this {what} is never closed", opened[-1][0].start_pos or 0)
-
-
-def _bracket_bare_calls(listed: list[Token], shape: str) -> Iterator[Token]:
-    """Reads "sin 2x" as sin(2x), and "sin x cos y" as sin(x) cos(y)."""
-    spans = [match.span(1) for match in re.finditer(rf"f(?:\^n)?+({_BARE}|<[^<>]*>)", shape)]
-    for i, token in enumerate(listed):
-        if any(i == first for first, _ in spans):
-            yield token.update("OPEN", "(")
-        yield token
-        if any(i + 1 == stop for _, stop in spans):
-            yield token.update("CLOSE", ")")
+        raise FormulaError(typed, f"this {what} is never closed", opened[-1][0].start_pos or 0)

@@ -53,17 +53,45 @@ FUNCTIONS: dict[str, Operation] = {
     "sinh": Operation(jnp.sinh, _named("sinh")),
     "cosh": Operation(jnp.cosh, _named("cosh")),
     "tanh": Operation(jnp.tanh, _named("tanh")),
+    "arcsinh": Operation(jnp.arcsinh, _named("arcsinh")),
+    "arccosh": Operation(jnp.arccosh, _named("arccosh")),
+    "arctanh": Operation(jnp.arctanh, _named("arctanh")),
+    "expm1": Operation(jnp.expm1, _named("expm1")),
+    "log1p": Operation(jnp.log1p, _named("log1p"), lambda z: Node("+", (1.0, z))),
     "exp": Operation(jnp.exp, r"\exp\left(#\right)"),
     "ln": Operation(jnp.log, _named("ln"), _operand),
     "log2": Operation(jnp.log2, r"\log_2\left(#\right)", _operand),
     "log10": Operation(jnp.log10, r"\log_{10}\left(#\right)", _operand),
     "sqrt": Operation(jnp.sqrt, r"\sqrt{#}", _operand),
+    "cbrt": Operation(jnp.cbrt, r"\sqrt[3]{#}", _operand),
+    "sign": Operation(jnp.sign, _named("sign"), _operand),
     "abs": Operation(jnp.abs, r"\left|#\right|", _operand),
     "relu": Operation(jax.nn.relu, _named("relu"), _operand),
     "sigmoid": Operation(jax.nn.sigmoid, _named("sigmoid")),
     "softplus": Operation(jax.nn.softplus, _named("softplus")),
     "max": Operation(jnp.maximum, r"\max\left(#, #\right)", _difference, arity=2),
     "min": Operation(jnp.minimum, r"\min\left(#, #\right)", _difference, arity=2),
+}
+
+
+class Shorthand(NamedTuple):
+    """A function that is read as other operations."""
+
+    tree: Callable[..., Tree]
+    arity: int = 1
+
+
+def _reciprocal(name: str) -> Shorthand:
+    return Shorthand(lambda z: Node("/", (1.0, Node(name, (z,)))))
+
+
+SHORTHANDS = {
+    "square": Shorthand(lambda z: Node("^", (z, 2.0))),
+    "pow": Shorthand(lambda z, power: Node("^", (z, power)), arity=2),
+    "cot": Shorthand(lambda z: Node("/", (Node("cos", (z,)), Node("sin", (z,))))),
+    "sec": _reciprocal("cos"),
+    "csc": _reciprocal("sin"),
+    "sech": _reciprocal("cosh"),
 }
 ARITHMETIC: dict[str, Callable[..., Array]] = {
     "+": jnp.add,

@@ -42,6 +42,11 @@ class BaseScene(BaseModel):
         except ValidationError as error:
             raise refusal(error, field) from None
 
+    @classmethod
+    def upgraded(cls, data: Any) -> Any:
+        """What a link or a file holds, respelt where it would now mean something else."""
+        return data
+
     def edited(self, path: str, value: Any) -> Self:
         """A copy with the value at a dotted path, such as "runs.0.lr", replaced."""
         data = self.model_dump(mode="json")

@@ -83,7 +83,10 @@ class Slide(_Strict):
     @field_validator("scene", mode="before")
     @classmethod
     def _of_its_page(cls, scene: Any, info: ValidationInfo) -> Any:
-        return SHELVES[info.data["page"]].kind.read(scene) if "page" in info.data else scene
+        if "page" not in info.data:
+            return scene
+        kind = SHELVES[info.data["page"]].kind
+        return kind.read(kind.upgraded(scene))
 
     @property
     def exhibit(self) -> Exhibit:
@@ -137,7 +140,7 @@ def _exhibit(data: dict[str, Any]) -> Exhibit:
         raise InputError("the file has no slides, and names no surface, data or experiment")
     pages = [page for page, other in SHELVES.items() if other is shelf]
     page = choose("page", data.pop("page", shelf.home), pages)
-    return Exhibit(page, shelf.kind.read(data))
+    return Exhibit(page, shelf.kind.read(shelf.kind.upgraded(data)))
 
 
 def _lecture(data: dict[str, Any]) -> Lecture:

@@ -52,6 +52,9 @@ def read_link(
         # The other fields describe a race on something else.
         return opening, [f"{opening.SUBJECT}: {error}", *problems]
     scene = shelf[shelf.on(name)[0]].scene
+    settings = {path[9:]: text for path, text in fields.items() if path.startswith("settings.")}
+    upgraded = shelf.kind.upgraded(fields | {"settings": settings})
+    fields = {path: text if path == "settings" else upgraded[path] for path, text in fields.items()}
 
     rules = [fields.get(f"runs.{i}.rule") for i in range(MOST_RUNS)]
     while rules and rules[-1] is None:

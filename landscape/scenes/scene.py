@@ -5,6 +5,7 @@ from typing import Annotated, Any, ClassVar, Literal
 from pydantic import Field, ValidationInfo, field_validator
 
 from landscape.errors import InputError
+from landscape.expressions.upgrade import as_saved
 from landscape.figures.layers import Layer
 from landscape.scenes.base import View, bounded
 from landscape.scenes.parts import RaceScene
@@ -87,10 +88,16 @@ class Scene(RaceScene):
                 Setting(axis, 0, limits=ends).check(axis, value)
         return point
 
+    @classmethod
+    def upgraded(cls, data: Any) -> Any:
+        match data:
+            case {"formula": str(text), "settings": dict(given)} if given or "version" in data:
+                return data | {"formula": as_saved(text, given)}
+        return data
+
     def _consequences(self, path: str, data: dict[str, Any]) -> dict[str, Any]:
-        if path == "formula":
-            fresh = self.read(data | {"settings": {}}, path).settings
-            return {"settings": {name: self.settings.get(name, fresh[name]) for name in fresh}}
+        if path == "formula" and data["formula"] != self.formula:
+            return {"settings": {}}
         if path == "window":
             return self._moved_into(data["window"])
         return super()._consequences(path, data)

@@ -27,6 +27,11 @@ class Entry:
     settings: Mapping[str, Setting] = field(default_factory=dict)
     seams: Callable[..., Array] | None = None
 
+    @property
+    def equation(self) -> str:
+        """As LaTeX. A typed formula may have a heading of its own."""
+        return self.latex if self.latex.startswith("L(") else f"L = {self.latex}"
+
     @cached_property
     def _recent(self) -> Callable[..., Surface]:
         # Nothing here refers back to the entry, so dropping one frees its code at once.

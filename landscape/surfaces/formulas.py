@@ -5,24 +5,42 @@ from functools import lru_cache, partial
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 from jax import Array
 
-from landscape.expressions.latex import latex
+from landscape.expressions.latex import written
 from landscape.expressions.parse import Formula, parse
 from landscape.expressions.tree import evaluate, seams
+from landscape.expressions.upgrade import as_saved
 from landscape.settings import Setting
 from landscape.surfaces.catalogue import Entry
 from landscape.surfaces.surface import Surface
 
 TITLE = "Your own formula"
+_LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
 def formula(
     text: str, x: Sequence[float] = (-2, 2), y: Sequence[float] = (-2, 2), **sliders: float
 ) -> Surface:
-    """A surface from a formula in x and y, or w1 and w2. Other letters are 1 unless given."""
+    """A surface from a formula. Letters other than its two coordinates are 1 unless given."""
     settings = {name.lower(): value for name, value in sliders.items()}
+    if settings and isinstance(text, str):
+        text = as_saved(text, settings)
     return entry_for(text).at(settings, x, y)
+
+
+def is_defined_somewhere(text: str) -> bool:
+    """Tries values of every size and sign, for the sliders too."""
+    read, random = parse(text), np.random.default_rng(0)
+    sizes = np.repeat([0.01, 1, 1, 3, 10, 100, 1e4, 1e6], 2048)
+    values = {name: sizes * random.uniform(-1, 1, sizes.size) for name in read.coordinates}
+    for name in read.sliders:
+        values[name] = np.where(
+            random.random(sizes.size) < 0.5, 1, random.uniform(-5, 5, sizes.size)
+        )
+    with jax.enable_x64(True):
+        return bool(np.isfinite(evaluate(read.tree, values)).any())
 
 
 def entry_for(text: str) -> Entry:
@@ -48,9 +66,12 @@ def _entry(read: Formula) -> Entry:
     return Entry(
         TITLE,
         "",
-        latex(read.tree),
+        written(read),
         loss,
-        axes=("x", "y") if read.coordinates[0] == "x" else ("w₁", "w₂"),
-        settings={name: Setting(name, 1, (-1e6, 1e6), slider=(-5, 5)) for name in read.sliders},
+        axes=(read.coordinates[0].translate(_LOWERED), read.coordinates[1].translate(_LOWERED)),
+        settings={
+            name: Setting(name.translate(_LOWERED), 1, (-1e6, 1e6), slider=(-5, 5))
+            for name in read.sliders
+        },
         seams=at_seams if guards else None,
     )

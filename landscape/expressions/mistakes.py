@@ -1,0 +1,19 @@
+"""What the reader raises when it will not read a formula."""
+
+from landscape.errors import InputError
+
+
+class FormulaError(InputError):
+    """Names the cause, and marks its place in the text as typed."""
+
+    def __init__(self, typed: str, reason: str, at: int, literally: str | None = None) -> None:
+        before = ("…" if at > 16 else "") + typed[max(at - 16, 0) : at]
+        after = typed[at : at + 12] + ("…" if len(typed) > at + 12 else "")
+        super().__init__(f"{reason} (character {at + 1}: {before}▸{after})")
+        self.literally = literally
+        """Of text with two meanings: the formula respelt to have the one that version 1 took."""
+
+
+def ambiguous(typed: str, reason: str, at: int, insert: str = "*") -> FormulaError:
+    """For text whose literal meaning is the one with `insert` put in at that place."""
+    return FormulaError(typed, reason, at, typed[:at] + insert + typed[at:])

@@ -1,0 +1,94 @@
+"""Turns typeset text, in Unicode or LaTeX, into plain lower-case signs and letters."""
+
+import re
+import unicodedata
+from itertools import groupby
+from typing import NamedTuple
+
+from landscape.expressions.mistakes import FormulaError
+
+_SIGNS = {
+    **dict.fromkeys("−–—‐‑", "-"),
+    **dict.fromkeys("×·⋅∙•∗", "*"),
+    **dict.fromkeys("÷∕⁄", "/"),
+    **dict.fromkeys("\u200b\u2061\u2062\ufeff$~&", " "),
+    **{"【": "[", "】": "]", "ˆ": "^", "∣": "|", "。": ".", "≔": "="},
+    **{"√": " sqrt ", "∛": r"\sqrt[3]", "∜": r"\sqrt[4]"},
+}
+_SCRIPTS = {"<super>": "^", "<sub>": "_"}
+_FONTS = "operatorname|text|textrm|math(?:rm|it|bf|cal|scr|sf)|boldsymbol|bm"
+_LATEX = [
+    (r"^\s*\{\s*\\(?:display|text)style\b(.*)\}\s*$", r"\1"),
+    (r"\\\\|\\[,;:! ()\[\]]|\\(?:q?quad|(?:display|text)style)\b|\\(?:begin|end)\{[a-z*]+\}", " "),
+    (r"[.,;\s]+$", ""),
+    (r"\\(?:left|bigg?l)\s*(?:\||\\l?vert\b)|\\lvert(?![a-z])", " abs("),
+    (r"\\(?:right|bigg?r)\s*(?:\||\\r?vert\b)|\\rvert(?![a-z])", ")"),
+    (r"\\(?:left|right|bigg?[lr]?)(?![a-z])", ""),
+    (rf"\\(?:{_FONTS})\s*\{{([^{{}}]*)\}}", r" \1 "),
+    (r"\\hat\s*(?:\{\s*y\s*\}|y)", "ŷ"),
+    (r"\\ell(?![a-z])", "l"),
+    (r"\\(?:cdot|times|ast)(?![a-z])", "*"),
+    (r"\\div(?![a-z])", "/"),
+    (r"\\vert(?![a-z])", "|"),
+    (r"\\[dtc](frac)", r"\\1"),
+    # Without braces, each half of a fraction is one character: \frac12 is a half.
+    (r"(\\frac)(?:\s*(\d)|\s+([a-z]))", r"\1{\2\3}"),
+    (r"(\\frac\s*(?:\{[^{}]*\}|\\[a-z]+))\s*([a-z0-9])(?<!\\[a-z])(?<![a-z]{2})", r"\1{\2}"),
+    (r"\\sqrt\s*\[([^\]]*)\]", r"\root_(\1)"),
+    (r"(?<![a-z])([a-zα-ω]|theta)\[(\d)\]", r"\1_\2"),
+    (r"(?<=[^\d\s])\s*\.([*/^])", r"\1"),
+    (r"\\?\{|\[", "("),
+    (r"\\?\}|\]", ")"),
+]
+
+
+class Plain(NamedTuple):
+    text: str
+    places: list[int]
+    """For each character, where it came from in the text as typed."""
+
+    def replaced(self, pattern: str, template: str) -> "Plain":
+        """As `re.sub`, but each character keeps its place, and only \\1 to \\9 are special."""
+        kept: list[tuple[str, int]] = []
+        done, pairs = 0, list(zip(self.text, self.places, strict=True))
+        for match in re.finditer(pattern, self.text, re.DOTALL):
+            kept += pairs[done : match.start()]
+            for i, part in enumerate(re.split(r"\\(\d)", template)):
+                literal = [(character, self.places[match.start()]) for character in part]
+                kept += pairs[slice(*match.span(int(part)))] if i % 2 else literal
+            done = match.end()
+        return _joined(kept + pairs[done:])
+
+
+def plain(typed: str) -> Plain:
+    if sign := re.search("[ΣΠ∑∏]", typed):
+        reason = f"write the terms out: “{sign[0]}” cannot be used"
+        raise FormulaError(typed, reason, sign.start(), typed.translate({931: "σ", 928: "π"}))
+    pieces: list[tuple[str, int]] = []
+    for script, run in groupby(enumerate(typed), lambda pair: _script(pair[1])):
+        spelt = [(_spelt(character), i) for i, character in run]
+        pieces += [(script + "{", spelt[0][1]), *spelt, ("}", spelt[-1][1])] if script else spelt
+    text = _joined([(character, i) for piece, i in pieces for character in piece])
+    for pattern, template in _LATEX:
+        text = text.replaced(pattern, template)
+    return text
+
+
+def _script(character: str) -> str:
+    """ "^" for a raised character and "_" for a lowered one."""
+    tag = unicodedata.decomposition(character).partition(" ")[0]
+    return "" if character in "ªº" else _SCRIPTS.get(tag, "")
+
+
+def _spelt(character: str) -> str:
+    if character in "ªº":
+        return "°"
+    parts = unicodedata.normalize("NFKC", _SIGNS.get(character, character)).lower()
+    above, slash, below = parts.partition("⁄")
+    if above and slash:
+        return rf"\frac{{{above}}}{{{below}}}"
+    return "".join(_SIGNS.get(part, part) for part in parts)
+
+
+def _joined(pairs: list[tuple[str, int]]) -> Plain:
+    return Plain("".join(character for character, _ in pairs), [place for _, place in pairs])
