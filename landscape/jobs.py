@@ -128,9 +128,13 @@ def once(work: Callable[[], Any]) -> Work:
 
 
 def finished(job: Job, seconds: float) -> bool:
-    """Waits that long at most. A fault in the work is raised here."""
-    wait([job.future], seconds)
-    return job.future.done() and not job.stopped and job.future.result() is None
+    """Waits that long at most. A fault in the work is raised here, and the next watch retries."""
+    if not wait([job.future], seconds).done:
+        return False
+    if fault := job.future.exception():
+        job.stopped = True
+        raise fault
+    return not job.stopped
 
 
 def at_once(work: Callable[[], Result]) -> Result | None:

@@ -92,7 +92,8 @@ def test_words_count_diverged_seeds_and_call_no_noise_a_gap():
 
 
 def test_each_page_keeps_its_experiment_and_a_stray_link_is_not_lost():
-    desk = ExperimentDesk.from_link({"experiment": "axes", "settings.image": "4"}, "rates")
+    desk = ExperimentDesk.new()
+    desk.follow({"experiment": "axes", "settings.image": "4"}, "rates")
     desk.enter("rates")
     assert (desk.scene.experiment, "Norm page" in desk.notice) == ("rate-sweep", True)
     desk.apply("seeds", 5)

@@ -72,7 +72,7 @@ def test_a_damaged_file_names_its_fault(text, fault):
 
 
 def test_slides_are_added_moved_retitled_removed_and_put_back():
-    desk, lecture = Author.from_link({}), read(LECTURE.encode())
+    desk, lecture = Author.new(), read(LECTURE.encode())
     first, second, third = lecture.slides
     desk.add(lecture)
     desk.act("down")

@@ -47,3 +47,17 @@ def test_a_fault_in_the_work_reaches_whoever_waits():
     visitor = Watcher()
     with pytest.raises(ZeroDivisionError):
         finished(visitor.watch("fault", lambda: iter([1 / 0])), 30)
+
+
+def test_a_job_that_raised_is_tried_again_while_it_is_still_watched():
+    visitor, bystander, divisors = Watcher(), Watcher(), [2, 0]
+
+    def work():
+        yield 1 / divisors.pop()
+
+    job = visitor.watch("passing fault", work)
+    assert bystander.watch("passing fault", work) is job
+    with pytest.raises(ZeroDivisionError):
+        finished(job, 30)
+    assert finished(again := visitor.watch("passing fault", work), 30)
+    assert again.latest == 0.5

@@ -28,6 +28,12 @@ ANSWERS = {
 }
 
 
+def course(query):
+    desk = Course.new()
+    desk.follow(query, "lessons")
+    return desk
+
+
 @pytest.mark.parametrize("name", LESSONS)
 @pytest.mark.slow
 def test_every_step_has_its_controls_and_its_answer(name):
@@ -54,7 +60,7 @@ def test_the_answer_stays_with_the_question_when_the_scene_is_changed(monkeypatc
         right = question["right"]
         return right and question["options"][right], "before your change" in question["answer"]
 
-    desk = Course.from_link({"lesson": "momentum"})
+    desk = course({"lesson": "momentum"})
     desk.edit("view", "3d")
     assert answer(desk) == ("Diverges", False)
     desk.edit("runs.1.lr", 0.03)
@@ -81,11 +87,11 @@ def test_the_lessons_use_every_experiment():
 
 
 def test_one_lesson_leads_into_the_next_and_back():
-    desk = Course.from_link({"lesson": LESSONS[1], "language": "zh"})
+    desk = course({"lesson": LESSONS[1], "language": "zh"})
     desk.edit("turn.0", -1)
     assert (desk.name, desk.index, desk.notice) == (LESSONS[0], 5, "")
     assert desk.following() == lesson(LESSONS[1], "zh").slides[0].exhibit
     desk.edit("turn.1", 1)
     assert (desk.lecture, desk.index) == (lesson(LESSONS[1], "zh"), 0)
     for bad in ({"step": "99"}, {"step": "x"}, {"lesson": "none"}, {"language": "fr"}):
-        assert "no such" in Course.from_link(bad).notice
+        assert "no such" in course(bad).notice

@@ -178,3 +178,12 @@ def test_a_stability_limit_is_where_runs_on_a_bowl_begin_to_diverge(rule):
     limit = rule().stability()[1] / 50
     runs = ls.race(ls.surface("bowl"), (-4, 1), 3000, [rule(0.99 * limit), rule(1.01 * limit)])
     assert [run.outcome.kind for run in runs] == ["minimum", "diverged"]
+
+
+def test_a_programs_own_subclass_races_and_leaves_the_apps_rules_alone():
+    class Mine(ls.Adam):
+        pass
+
+    assert RULES["adam"] is ls.Adam
+    mine, adam = ls.race(ls.surface("bowl"), (-4, 1), 20, [Mine(0.1), ls.Adam(0.1)])
+    assert (mine.path == adam.path).all()

@@ -93,7 +93,7 @@ def setting(spec: Setting) -> Any:
 
 @dataclass_transform(frozen_default=True)
 class Optimizer:
-    """An update rule with its settings. Defining a subclass registers it in `RULES`.
+    """An update rule with its settings. Each subclass in this package is listed in `RULES`.
 
     Instances are pytrees whose leaves are the settings, so changing one never compiles.
     """
@@ -115,7 +115,9 @@ class Optimizer:
         fields = dataclasses.fields(dataclasses.dataclass(frozen=True)(cls))  # type: ignore[arg-type]
         cls.settings = {field.name: field.metadata["setting"] for field in fields}
         jax.tree_util.register_pytree_node(cls, cls._flatten, cls._unflatten)
-        RULES[cls.name] = cls
+        # A program's own subclass must not change what the app's names mean.
+        if cls.__module__.startswith(f"{__package__}."):
+            RULES[cls.name] = cls
 
     def __post_init__(self) -> None:
         for name, spec in self.settings.items():

@@ -20,18 +20,18 @@ SCREEN = ("mode", "controls")
 def sit_at(kind: type[Mine], page: str) -> Mine:
     """This visitor's desk of that kind, with their edits applied.
 
-    The link is read once, on arrival, and is for the page that it leads to.
+    On every entry to a page, its link gives the scene. A page with no link keeps the desk's.
     """
-    desks = st.session_state.setdefault("desks", {})
-    if kind.__name__ not in desks:
-        query = {} if desks else st.query_params.to_dict()
-        fields = {name: text for name, text in query.items() if name not in SCREEN}
-        # A run that has been cut short may still get here, after the one that replaced it.
-        desks.setdefault(kind.__name__, kind.from_link(fields, page))
-    desk: Mine = desks[kind.__name__]
+    state = st.session_state
+    desks = state.setdefault("desks", {})
+    query = {name: text for name, text in st.query_params.items() if name not in SCREEN}
+    # A run that has been cut short may still get here, after the one that replaced it.
+    desk: Mine = desks.get(kind.__name__) or desks.setdefault(kind.__name__, kind.new())
     # What the last page's stage sent as it was left is meant for that page's desk.
-    stage.take_edits(st.session_state.get("desk", desk))
-    st.session_state.desk = desk
+    stage.take_edits(state.get("desk", desk))
+    if state.get("page") != page and query:
+        desk.follow(query, page)
+    state.desk, state.page = desk, page
     widgets.take_edits(desk)
     waiting.make_room()
     return desk

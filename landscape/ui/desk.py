@@ -69,14 +69,19 @@ class Desk(Generic[Kind]):
         _desks[self.token] = self
 
     @classmethod
-    def from_link(cls, query: dict[str, str], page: str = "") -> Self:
-        scene, problems = read_link(query, cls.shelf)
-        shown = "; ".join(problems[:4]) + (f"; and {len(problems) - 4} more" * (len(problems) > 4))
-        notice = f"This link is damaged, so defaults fill in. {shown}." if problems else ""
-        desk = cls(scene, notice, unchosen=not query)
-        offered = cls.shelf.offered(page or cls.shelf.home, scene.subject)
-        desk.preset = next(filter(desk.shows, offered), None if query else cls.shelf.opening)
-        return desk
+    def new(cls) -> Self:
+        """As a visitor with no link finds it."""
+        return cls(cls.shelf[cls.shelf.opening].scene, preset=cls.shelf.opening, unchosen=True)
+
+    def follow(self, query: dict[str, str], page: str) -> None:
+        """Takes the scene that a link gives, and says what was wrong with it."""
+        scene, problems = read_link(query, self.shelf)
+        if problems:
+            more = f"; and {len(problems) - 4} more" if len(problems) > 4 else ""
+            shown = "; ".join(problems[:4]) + more
+            self.notice = f"This link is damaged, so defaults fill in. {shown}."
+        self.scene, self.unchosen = scene, False
+        self.preset = next(filter(self.shows, self.shelf.offered(page, scene.subject)), None)
 
     def enter(self, page: str) -> None:
         """Until the visitor has chosen something, each page opens with its own first example."""

@@ -31,12 +31,16 @@ class ExperimentDesk(Desk[ExperimentScene]):
         )
         self.take += 1
 
-    def enter(self, page: str) -> None:
+    def follow(self, query: dict[str, str], page: str) -> None:
+        """Fields that name no experiment are for this page's first."""
+        super().follow({"experiment": PAGES[page][0].name} | query, page)
         home = self.shelf[self.scene.experiment].page
-        if home == page:
-            return
-        if not (self.sent or self.take or self.unchosen):
+        if home != page and query.get("experiment") == self.scene.experiment:
             self.notice = f"That link's experiment waits on the {home.title()} page."
+
+    def enter(self, page: str) -> None:
+        if self.shelf[self.scene.experiment].page == page:
+            return
         visited = [name for name in self.left if self.shelf[name].page == page]
         self.load(visited[-1] if visited else PAGES[page][0].name)
 

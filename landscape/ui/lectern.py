@@ -23,8 +23,11 @@ class Lectern(Desk[Any]):
     """The whole result of this slide's scene, from before any edit."""
 
     @classmethod
-    def from_link(cls, query: dict[str, str], page: str = "") -> Self:
+    def new(cls) -> Self:
         return cls(preset(OPENING).scene)
+
+    def follow(self, query: dict[str, str], page: str) -> None:
+        """A visitor's own lecture is in no link."""
 
     @property
     def exhibit(self) -> Exhibit:
@@ -67,16 +70,19 @@ class Course(Lectern):
     language: Language = "en"
 
     @classmethod
-    def from_link(cls, query: dict[str, str], page: str = "") -> Self:
-        desk = super().from_link(query)
-        name, language = query.get("lesson", desk.name), query.get("language", desk.language)
-        desk.name = name if name in LESSONS else desk.name
-        desk.language = next((known for known in LANGUAGES if known == language), desk.language)
-        step = query.get("step", "1")
-        desk.open(desk.name, int(step) - 1 if step.isdecimal() and len(step) < 4 else 0)
-        if (name, language, step) != (desk.name, desk.language, str(desk.index + 1)):
-            desk.notice = "This link names no such lesson, language or step, so another is shown."
+    def new(cls) -> Self:
+        desk = super().new()
+        desk.open(desk.name, 0)
         return desk
+
+    def follow(self, query: dict[str, str], page: str) -> None:
+        name, language = query.get("lesson", self.name), query.get("language", self.language)
+        self.language = next((known for known in LANGUAGES if known == language), self.language)
+        step = query.get("step", "1")
+        index = int(step) - 1 if step.isdecimal() and len(step) < 4 else 0
+        self.open(name if name in LESSONS else self.name, index)
+        if (name, language, step) != (self.name, self.language, str(self.index + 1)):
+            self.notice = "This link names no such lesson, language or step, so another is shown."
 
     def open(self, name: str, index: int) -> None:
         self.name, self.lecture = name, lesson(name, self.language)

@@ -83,7 +83,7 @@ def _editor(desk: Author) -> None:
     )
     # A menu shows its options as plain text, which a radio button's label would not.
     titles = {i: f"{i + 1}. {one.title}" for i, one in enumerate(lecture.slides)}
-    choice(st.selectbox, desk, f"slide.{hash(tuple(titles.values()))}", "Slide", titles, desk.index)
+    choice(st.selectbox, desk, "slide", "Slide", titles, desk.index)
     idle = {
         "up": desk.index == 0,
         "down": desk.index == len(titles) - 1,

@@ -22,7 +22,7 @@ LONGEST_EXPORT = 180
 def author() -> Author:
     desks = st.session_state.desks
     if Author.__name__ not in desks:
-        desks[Author.__name__] = Author.from_link({})
+        desks[Author.__name__] = Author.new()
     return desks[Author.__name__]
 
 

@@ -1,5 +1,6 @@
 """What every page shares."""
 
+import logging
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -25,4 +26,10 @@ def run(folder: Path, groups: Mapping[str, Sequence[str]], opening: str) -> None
                         key="here" if pages[title] is current else None, width="content"
                     ):
                         st.page_link(pages[title], label=title.replace("Lecture", "My lecture"))
-    current.run()
+    try:
+        current.run()
+    except Exception:
+        logging.getLogger(__name__).exception("The %s page failed", current.title)
+        with st.container(key="fault"):
+            st.error("Something went wrong on the server, and its log has the details.")
+            st.button("Try again")

@@ -6,7 +6,7 @@ edit. So each run compares a widget with what it last showed, and a widget that 
 something else is replaced by one with a new key.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from typing import Any
 from uuid import uuid4
 
@@ -15,10 +15,15 @@ import streamlit as st
 from landscape.ui.desk import Desk
 
 
-def key(desk: Desk[Any], name: str, value: Any) -> str:
-    """The key for a widget that is to show `value`. Its name is the path that it edits."""
-    if name not in desk.widgets or desk.widgets[name][1] != value:
-        desk.widgets[name] = f"{name}-{uuid4().hex}", value
+def key(desk: Desk[Any], name: str, value: Any, labels: Hashable = None) -> str:
+    """The key for a widget that is to show `value`. Its name is the path that it edits.
+
+    A browser reports a choice by its label, so other `labels` need another key too.
+    """
+    stem = f"{name}-{hash(labels) % 2**32:08x}"
+    current, shown = desk.widgets.get(name, ("", None))
+    if shown != value or not current.startswith(stem):
+        desk.widgets[name] = stem + uuid4().hex, value
     return desk.widgets[name][0]
 
 
@@ -32,7 +37,8 @@ def choice(
     **extra: Any,
 ) -> None:
     index = None if value is None else list(options).index(value)
-    widget(label, options, index, options.__getitem__, key=key(desk, name, value), **extra)
+    own = key(desk, name, value, tuple(options.values()))
+    widget(label, options, index, options.__getitem__, key=own, **extra)
 
 
 def toggle(desk: Desk[Any], name: str, label: str, on: bool) -> None:

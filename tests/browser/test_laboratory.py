@@ -22,6 +22,8 @@ def open_preset(visit, name):
 
 def type_formula(visitor, text):
     box = visitor.page.get_by_role("textbox", name="Formula")
+    # Streamlit shows a new box empty for a moment. Text filled in then is joined to its value.
+    expect(box).not_to_have_value("")
     box.fill(text)
     box.press("Enter")
 
@@ -29,18 +31,18 @@ def type_formula(visitor, text):
 def test_a_typed_formula_is_drawn_and_a_mistake_leaves_it_there(visit):
     visitor = visit()
     visitor.choose("Surface", "Your own formula")
-    type_formula(visitor, "L = X² − k·y²")
+    type_formula(visitor, "L = 2X² − k·y²")
     page, marks = visitor.page, visitor.page.locator(".marks")
-    expect(marks).to_contain_text("saddle λ = −2, +2")
-    expect(page.locator(".st-key-heading annotation")).to_have_text(r"L = {x}^{2} - k\,{y}^{2}")
+    expect(marks).to_contain_text("saddle λ = −2, +4")
+    expect(page.locator(".st-key-heading annotation")).to_have_text(r"L = 2\,{x}^{2} - k\,{y}^{2}")
     page.locator('input[name="settings.k"]').fill("-3")
-    expect(marks).to_contain_text("minimum λ = +2, +6")
+    expect(marks).to_contain_text("minimum λ = +4, +6")
 
     type_formula(visitor, "x^2 + <b>y")
     expect(page.get_by_text("(character 7: x^2 + ▸<b>y)")).to_be_visible()
     expect(page.get_by_role("textbox", name="Formula")).to_have_value("x^2 + <b>y")
-    expect(marks).to_contain_text("minimum λ = +2, +6")
-    assert (visitor.scene.formula, visitor.scene.settings) == ("L = X² − k·y²", {"k": -3})
+    expect(marks).to_contain_text("minimum λ = +4, +6")
+    assert (visitor.scene.formula, visitor.scene.settings) == ("L = 2X² − k·y²", {"k": -3})
 
 
 def test_a_start_where_the_loss_is_undefined_is_avoided_or_explained(visit):

@@ -36,7 +36,9 @@ class Visitor:
         whole = "[data-stage]:not([data-pending], [data-revision='0'])"
         drawn = ":is(.picture[data-surface=fine], .board:not([hidden]))"
         try:
-            self.page.wait_for_selector(f"{whole} {drawn}", state="attached", timeout=90_000)
+            either = f"{whole} {drawn}, .st-key-fault"
+            self.page.wait_for_selector(either, state="attached", timeout=90_000)
+            assert not self.page.locator(".st-key-fault").count(), "the server raised"
         except Error as error:
             error.add_note(f"{self.errors} on a page that says: {self.page.inner_text('body')}")
             raise

@@ -7,7 +7,7 @@ import { blank, changes, h, pointerOn, watchSize, write } from "./dom.js";
 import { START } from "./gestures.js";
 import { number } from "./numbers.js";
 import { disc } from "./plot.js";
-import { escapeMap, momentumMap, sweepMap } from "./rate-maps.js";
+import { escapeMap, momentumMap, placeForMomentum, sweepMap } from "./rate-maps.js";
 import { css } from "./theme.js";
 
 const TABS = { ends: "Ends", time: "Time", momentum: "Rate × β", sweep: "Sweep", escape: "Escape" };
@@ -117,10 +117,10 @@ export class MapsSide {
     this.plot.ariaLabel = atlas.caption;
     this.tune.hidden = atlas.kind !== "sweep";
     this.click = drawing?.(blank(this.canvas, this.size), this.size, atlas, show, palette) ?? null;
-    write(
-      this.caption,
-      atlas.kind === "none" ? atlas.caption : `${atlas.caption} Click for that race.`,
-    );
+    const replaced =
+      atlas.kind === "momentum" && looks[placeForMomentum(show.scene, show.mostRuns)];
+    const invitation = `Click for that race${replaced ? `, in place of ${replaced.label}'s` : ""}.`;
+    write(this.caption, atlas.kind === "none" ? atlas.caption : `${atlas.caption} ${invitation}`);
     const lines = atlas.series?.map(({ index, best, score }) => {
       const { label, color } = looks[index];
       const tuned = best ? `best η ${number(best)}: ${score}` : (score ?? "");

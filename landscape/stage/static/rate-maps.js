@@ -26,7 +26,7 @@ function ring(pen, x, y, color, theme) {
 }
 
 /** @type {Drawing} */
-export function momentumMap(pen, size, atlas, { scene, result, looks, theme }, palette) {
+export function momentumMap(pen, size, atlas, { scene, result, looks, theme, mostRuns }, palette) {
   const { x: rates = [], y: betas = [], boundary = [] } = atlas;
   const half = betas[1] / 2;
   const plot = new Plot(size, spanning(rates), { low: -half, high: 1 - half, log: false }, FOOT);
@@ -52,10 +52,18 @@ export function momentumMap(pen, size, atlas, { scene, result, looks, theme }, p
     const beta = betas[Math.floor(((plot.bottom - y) / height) * betas.length)];
     if (rate === undefined || beta === undefined) return null;
     const run = { rule: "momentum", on: true, lr: stored(scene, rate), beta };
-    const index = scene.runs.findIndex(({ rule }) => rule === "momentum");
-    if (index < 0) return { runs: [...scene.runs, run], focus: scene.runs.length };
-    return { runs: scene.runs.with(index, run), focus: index };
+    const index = placeForMomentum(scene, mostRuns);
+    return { runs: scene.runs.toSpliced(index, 1, run), focus: index };
   };
+}
+
+/**
+ * The run that a click on the momentum map sets: momentum's, a new one, or in a full race the last.
+ * @type {(scene: Scene, mostRuns: number) => number}
+ */
+export function placeForMomentum({ runs }, mostRuns) {
+  const index = runs.findIndex(({ rule }) => rule === "momentum");
+  return index < 0 ? Math.min(runs.length, mostRuns - 1) : index;
 }
 
 /** @type {Drawing} */

@@ -57,6 +57,7 @@ export class Stage {
     this.editor = editor;
     this.result = result;
     this.rules = fixtures.rules;
+    this.mostRuns = fixtures.mostRuns;
     this.figures = fixtures.figures ?? { shape: "", "2d": "", "3d": "" };
     this.atlas = fixtures.atlas;
     /** @type {Side} */
@@ -170,10 +171,10 @@ export class Stage {
 
   /** @returns {Show} */
   #show() {
-    const { result, figures, atlas, theme } = this;
+    const { result, figures, atlas, theme, mostRuns } = this;
     const guests = result.board?.guests.map((ink) => worn(ink, theme)) ?? [];
     const looks = [...looksOf(result.scene.runs ?? [], this.rules, theme), ...guests];
-    return { result, scene: this.editor.scene(), figures, atlas, looks, theme };
+    return { result, scene: this.editor.scene(), figures, atlas, looks, theme, mostRuns };
   }
 
   /** @param {number} now */

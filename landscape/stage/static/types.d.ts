@@ -324,6 +324,7 @@ type Show = {
   atlas: Atlas | null;
   looks: Look[];
   theme: Theme;
+  mostRuns: number;
   coordinate?: number;
 };
 

@@ -7,7 +7,8 @@ import numpy as np
 
 from landscape.errors import InputError
 from landscape.scenes.presets import PRESETS
-from landscape.scenes.scene import Scene
+from landscape.scenes.scene import FORMULA, Scene
+from landscape.surfaces.formulas import is_defined_somewhere
 from landscape.surfaces.survey import is_masked
 from landscape.ui.desk import Desk
 
@@ -18,6 +19,8 @@ class SurfaceDesk(Desk[Scene]):
 
     rejected: tuple[str, str] | None = None
     """A formula that could not be read, and why. It stays in its box to be mended."""
+    typed: Scene | None = None
+    """The scene of the visitor's own formula, while they look at another surface."""
     unplaced: bool = False
     """The formula or its window is new, and the start has yet to be checked against it."""
 
@@ -26,6 +29,9 @@ class SurfaceDesk(Desk[Scene]):
         match widget.split("."):
             case ["formula"]:
                 self.type_formula(value)
+            case ["surface"] if value == FORMULA and self.typed:
+                super().apply(widget, value)
+                self.scene = self.typed.edited("view", scene.view)
             case ["window", end]:
                 self.move_window(int(end), value)
             case ["layers", layer]:
@@ -38,16 +44,29 @@ class SurfaceDesk(Desk[Scene]):
                 super().apply(widget, value)
 
     def load(self, preset: str) -> None:
+        if self.scene.formula and self.shelf[preset].scene.surface != FORMULA:
+            self.typed = self.scene
         super().load(preset)
         self.rejected, self.unplaced = None, False
 
     def type_formula(self, text: str) -> None:
         try:
-            self.scene, self.rejected = self.scene.edited("formula", text), None
+            scene = self.scene.edited("formula", text)
         except InputError as error:
             reason = str(error).removeprefix("formula: ")
             self.rejected = text, f"Not understood: {reason}. The last good surface stays."
             return
+        if not is_defined_somewhere(text):
+            self.rejected = (
+                text,
+                "This formula is undefined everywhere. The last good surface stays.",
+            )
+            return
+        # A slider that the visitor has moved keeps its value. One of the example's starts afresh.
+        example = self.shelf[self.shelf.on(FORMULA)[0]].scene.settings
+        moved = dict(self.scene.settings.items() - example.items())
+        settings = {name: moved.get(name, value) for name, value in scene.settings.items()}
+        self.scene, self.rejected = scene.edited("settings", settings), None
         self.unplaced = True
         self.take += 1
 

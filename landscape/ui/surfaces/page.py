@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from landscape.expressions.parse import LONGEST
+from landscape.expressions.parse import LONGEST, remarks
 from landscape.scenes.scene import Page, Scene
 from landscape.stage.exhibits import lane_for
 from landscape.stage.terrain import CURVE_NAMES, describe_point
@@ -15,6 +15,7 @@ from landscape.ui.surfaces import sidebar
 from landscape.ui.surfaces.desk import SurfaceDesk, placed
 
 MOST_ROWS = 200
+HINT = "Use x and y, or name two as in L(w, b) = …; other letters become sliders. Enter applies it."
 
 
 def controls(page: Page) -> SurfaceDesk:
@@ -34,7 +35,7 @@ def _heading(desk: SurfaceDesk) -> None:
     entry = desk.scene.entry
     with st.container(key="heading", gap=None):
         if desk.scene.formula is None:
-            st.markdown(f"**{entry.title}** $L = {entry.latex}$")
+            st.markdown(f"**{entry.title}** ${entry.equation}$")
             st.caption(entry.shows)
             return
         typed, mistake = desk.rejected or (desk.scene.formula, "")
@@ -47,12 +48,9 @@ def _heading(desk: SurfaceDesk) -> None:
             placeholder=f"A loss in x and y, up to {LONGEST} characters",
             icon=":material/function:",
         )
-        shown.markdown(f"$L = {entry.latex}$")
+        shown.markdown(f"${entry.equation}$")
         with st.container(key="mistake" if mistake else "hint"):
-            st.text(
-                mistake
-                or "Use x and y, or w1 and w2; other letters become sliders. Enter applies it."
-            )
+            st.text(mistake or " ".join(remarks(desk.scene.formula)) or HINT)
 
 
 def critical_table(scene: Scene) -> None:
