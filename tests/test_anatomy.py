@@ -6,6 +6,8 @@ from scipy.integrate import solve_ivp
 import landscape as ls
 from landscape.figures.layers import LAYERS, taylor_overlays
 from landscape.figures.scales import Scale
+from landscape.scenes.scene import Scene
+from landscape.stage.anatomy import dissect
 from landscape.surfaces.catalogue import SURFACES
 
 TWO_WEIGHTS = ls.surface("two-weights")
@@ -74,6 +76,16 @@ def test_a_valley_floor_is_a_minimum_with_no_way_out():
 def test_a_kink_or_a_gap_has_no_hessian(formula):
     with pytest.raises(ls.InputError, match="undefined or has a kink"):
         ls.anatomy(ls.formula(formula), (0, 0))
+
+
+@pytest.mark.parametrize(
+    ("x", "words"), [(3, "Not a critical point"), (9, "Level to rounding error")]
+)
+def test_a_saturated_slope_is_not_called_critical_nor_a_rounded_gradient_nonzero(x, words):
+    fields = {"formula": "(sigmoid(5x) - 1)^2 + y^2", "window": [-10, 10, -10, 10], "probe": [x, 0]}
+    race = {"start": [0, 0], "steps": 1, "runs": [{"rule": "gd"}]}
+    scene = Scene.read({"surface": "formula", **race, **fields})
+    assert dissect(scene)["verdict"].startswith(words)
 
 
 def test_the_curves_of_the_two_weight_saddle_are_the_diagonals():

@@ -155,6 +155,117 @@ def test_an_underflowed_region_holds_no_critical_points(formula, half_width, kin
     assert found.flat
 
 
+WINDOWS = [((-10, 10), (-10, 10)), ((-37, 37), (-37, 37)), ((-200, 200), (-90, 90))]
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "(sigmoid(5x) - 1)^2 + y^2",
+        "(sigmoid(3(x + y)) - 1)^2 + (x - y)^2",
+        "(tanh(x + 0.3y) - 1)^2 + (y - 0.5)^2",
+        "(1/(1 + exp(-x - 2y)) - 1)^2",
+        "ln(1 + exp(3x)) - 3x + y^2",
+        "softplus(-2x - y) + softplus(2y - x)",
+        "sigmoid(9x - 20) + sigmoid(9x + 20) - y^2",
+    ],
+)
+def test_a_slope_that_saturates_has_no_critical_point_in_any_window(formula):
+    # Each of these is strictly monotonic along some fixed direction wherever it is level across.
+    for x, y in [*WINDOWS, ((8, 12), (-1, 1)), ((14, 18), (14, 18))]:
+        surface = ls.formula(formula, x, y)
+        found = ls.critical_points(surface)
+        assert (found.points, found.curves) == ((), ())
+        for along in np.linspace(*x, 9):
+            for point in [(along, 0), (along, along)]:
+                assert ls.anatomy(surface, point).kind == "slope"
+
+
+def test_a_real_minimum_in_a_saturated_region_is_found():
+    slope = expression("(1/(1 + exp(-5*x)) - 1)^2 + x^2/10^16").diff(X)
+    x = sympy.nsolve(slope, X, (3, 5), solver="bisect", prec=50)
+    expected = [float(x), float(slope.diff(X).subs(X, x))]
+    surface = ls.formula("(sigmoid(5x) - 1)^2 + y^2 + 1e-16 x^2", *WINDOWS[0])
+    [point] = ls.critical_points(surface).points
+    assert point.kind == ls.anatomy(surface, point.position).kind == "minimum"
+    assert_allclose([point.position[0], point.eigenvalues[0]], expected, rtol=1e-5)
+
+
+@pytest.mark.parametrize(("half_width", "complete"), [(10, True), (100, False), (1000, False)])
+def test_easoms_minimum_is_found_and_missed_ripples_are_owned_up_to(half_width, complete):
+    window = (-half_width, half_width)
+    found = ls.critical_points(ls.formula("-cos(x)cos(y)exp(-(x-pi)^2-(y-pi)^2)", window, window))
+    lowest = min(found.points, key=lambda point: point.loss)
+    assert_allclose([*lowest.position, *lowest.eigenvalues], [np.pi, np.pi, 3, 3])
+    assert found.complete == complete
+    for point in found.points:
+        # Either both cosines vanish, or tan u = −2u for u = x − π and for u = y − π.
+        u = point.position - np.pi
+        residual = np.cos(u) if point.kind == "saddle" else np.sin(u) + 2 * u * np.cos(u)
+        assert_allclose(residual, 0, atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("formula", "kind", "eigenvalues"),
+    [
+        ("max(x,0) + ln(1 + exp(-|x|)) - x/2 + y^2", "minimum", (0.25, 2)),
+        ("max(x+y,0) + ln(1 + exp(-|x+y|)) - (x+y)/2 - (x-y)^2", "saddle", (-4, 0.5)),
+        ("|x|^2 + relu(y)^2 + relu(-y)^2", "minimum", (2, 2)),
+        ("cos(sqrt(x^2 + y^2))", "maximum", (-1, -1)),
+    ],
+)
+def test_a_smooth_function_written_with_kinks_has_its_true_hessian(formula, kind, eigenvalues):
+    for window in [(-2, 2), (-1, 2.3)]:
+        surface = ls.formula(formula, window, window)
+        found = ls.critical_points(surface)
+        assert found.complete
+        for point in (*found.points, ls.anatomy(surface, (0, 0))):
+            assert point.kind == kind
+            assert_allclose([*point.position, *point.eigenvalues], [0, 0, *eigenvalues], atol=1e-7)
+        assert len(found.points) == 1
+
+
+@pytest.mark.parametrize("formula", ["relu(x)^2 + x^2 + y^2", "x|x| + y^2"])
+def test_a_jump_in_the_hessian_is_a_kink_to_the_search_and_to_anatomy(formula):
+    assert not ls.critical_points(ls.formula(formula)).points
+    with pytest.raises(ls.InputError, match="has a kink"):
+        ls.anatomy(ls.formula(formula), (0, 0))
+
+
+@pytest.mark.parametrize(
+    ("formula", "windows", "guess"),
+    [
+        (
+            "-200*exp(-0.2*sqrt(x^2 + y^2)) + 5*exp(cos(3*x) + sin(3*y))",
+            [(-5, 5), (-3, 4.1)],
+            (0, -0.007),
+        ),
+        (
+            "x^2 + y^2 - 5*exp(-((x - 1.003)^2 + (y - 0.7)^2)/0.00001)",
+            [(-2, 2), (-3, 3)],
+            (1.003, 0.7),
+        ),
+    ],
+)
+def test_a_global_minimum_narrower_than_a_cell_is_found(formula, windows, guess):
+    loss = expression(formula)
+    exact = sympy.nsolve([loss.diff(X), loss.diff(Y)], [X, Y], guess, prec=30)
+    for window in windows:
+        found = ls.critical_points(ls.formula(formula, window, window))
+        lowest = min(found.points, key=lambda point: point.loss)
+        assert (lowest.kind, found.complete) == ("minimum", True)
+        assert_allclose([lowest.position, found.lowest], [list(map(float, exact))] * 2, atol=1e-8)
+
+
+def test_the_tip_of_a_cone_is_the_lowest_place_and_makes_other_minima_local():
+    surface = ls.formula("(x - 1)^2 + y^2 - 5exp(-300sqrt((x + 1.004)^2 + (y - 0.507)^2))")
+    found = ls.critical_points(surface)
+    assert_allclose(found.lowest, (-1.004, 0.507), atol=1e-4)
+    assert found.lowest_loss == pytest.approx(2.004**2 + 0.507**2 - 5, abs=0.03)
+    [run] = ls.race(surface, (1.5, 1), 100, [ls.GD(0.1)])
+    assert "the local minimum (1, 0)" in run.outcome.text
+
+
 def _quadratic(w, a, b, c, x, y):
     return a * (w[0] - x) ** 2 / 2 + b * (w[0] - x) * (w[1] - y) + c * (w[1] - y) ** 2 / 2
 

@@ -70,6 +70,27 @@ def test_the_verdict_on_an_awkward_surface(formula, start, kind, words):
     assert words in outcome.text
 
 
+@pytest.mark.parametrize("half_width", [1, 10])
+@pytest.mark.parametrize("start", [(-0.5, 0.5), (7.2, 0.5), (9, 0)])
+def test_no_run_reaches_a_critical_point_on_a_saturated_slope(half_width, start):
+    window = (-half_width, half_width)
+    surface = ls.formula("(sigmoid(5x) - 1)^2 + y^2", window, window)
+    for ran in ls.race(surface, start, 500, [ls.GD(0.1), ls.Newton(1), ls.Momentum(0.5)]):
+        assert ran.outcome.kind in ("plateau", "moving"), ran.outcome
+        assert ran.outcome.position is None, ran.outcome
+
+
+@pytest.mark.parametrize(
+    ("formula", "words"),
+    [
+        ("max(x,0) + ln(1 + exp(-|x|)) - x/2 + y^2", "Reached the minimum (0, 0)"),
+        ("relu(x)^2 + x^2 + y^2", "at (0, 0), on a kink"),
+    ],
+)
+def test_the_verdict_on_a_seam(formula, words):
+    assert words in run(ls.formula(formula), (1, 1), 900, ls.GD(0.4)).outcome.text
+
+
 def test_the_step_of_arrival_is_the_closed_forms():
     # x shrinks by 0.99 a step from 4, and has arrived within a hundredth of that journey.
     assert run("bowl", (4, 0), 800, ls.GD(0.01)).outcome.step == np.ceil(

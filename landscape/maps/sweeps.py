@@ -16,7 +16,6 @@ from landscape.surfaces.conditions import Conditions, Options, listed, loss_at_s
 from landscape.surfaces.critical import CriticalPoint, critical_points
 from landscape.surfaces.race import Run, race
 from landscape.surfaces.surface import Surface, checked
-from landscape.surfaces.survey import survey
 
 RATES = np.array([float(f"{rate:.3g}") for rate in np.logspace(-5, 1, 61)])
 REMAINING = 1e-3
@@ -73,8 +72,7 @@ def rate_sweep(
     origin, rules = pair("start", start), listed(optimizers)
     groups = min(len(RATES), 1 + len(RATES) * Conditions(steps, **options).steps // STEPS_HELD)
     first = loss_at_start(checked(surface), origin)
-    marked = [point.loss for point in critical_points(surface).points]
-    lowest = min([survey(surface).lowest, *marked])
+    lowest = critical_points(surface).lowest_loss
     goal = lowest + REMAINING * (first - lowest)
 
     def at(rule: Optimizer, rate: float) -> Optimizer:

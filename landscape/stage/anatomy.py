@@ -19,6 +19,7 @@ VERDICTS = {
     "degenerate": "Inconclusive: the gradient and an eigenvalue are zero. Higher terms decide.",
     "slope": "Not a critical point: the gradient is not zero, so its term leads.",
 }
+FLAT = "Level to rounding error: a very gentle slope cannot be told from a critical point here."
 ON_CURVE = {
     "minimum": "A minimum in a valley of them: level along the valley, curving up across it.",
     "maximum": "A maximum on a ridge of them: level along the ridge, curving down across it.",
@@ -59,7 +60,7 @@ def dissect(scene: Scene) -> Data:
     return {
         **_numbers(at),
         "kind": at.kind,
-        "verdict": (at.on_curve and ON_CURVE.get(at.kind)) or VERDICTS[at.kind],
+        "verdict": _verdict(at),
         "alongCut": _along(at, direction),
         "wayOut": way_out and round(way_out, 9),
         "escapeLength": at.escape_length,
@@ -69,6 +70,12 @@ def dissect(scene: Scene) -> Data:
         "predicted": _change(at, float(step.taylor), scale),
         "real": _change(at, float(step.true), scale),
     }
+
+
+def _verdict(at: Anatomy) -> str:
+    if at.on_curve and at.kind in ON_CURVE:
+        return ON_CURVE[at.kind]
+    return FLAT if at.flat else VERDICTS[at.kind]
 
 
 def _numbers(at: Anatomy) -> Data:

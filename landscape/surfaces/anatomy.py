@@ -9,7 +9,9 @@ from numpy.typing import ArrayLike
 
 from landscape.errors import InputError
 from landscape.settings import Floats, numbers, pair
-from landscape.surfaces.examine import Kind, company, examine, is_smooth, kind_of
+from landscape.surfaces.examine import Kind, kind_of
+from landscape.surfaces.nearby import has_kink, surroundings
+from landscape.surfaces.sites import identify
 from landscape.surfaces.surface import Surface, checked, length
 
 ESCAPE_ERROR = 0.1
@@ -37,6 +39,8 @@ class Anatomy:
     kind: Kind | Literal["slope"]
     on_curve: bool
     """Whether it is one of a curve of critical points."""
+    flat: bool
+    """A "slope" so gentle that rounding error hides it, and any critical point on it."""
 
     def taylor(self, points: ArrayLike) -> Floats:
         """L + gᵀv + ½vᵀHv, at points of shape (..., 2)."""
@@ -79,20 +83,25 @@ class Anatomy:
 def anatomy(surface: Surface, point: ArrayLike) -> Anatomy:
     """The derivatives, eigenpairs and kind of any point where the loss is smooth."""
     position = pair("point", point)
-    loss, gradient, hessian = checked(surface).derivatives(position)
-    if not is_smooth(surface, position[None])[0]:
+    if has_kink(checked(surface), position):
         where = surface.describe(position)
         raise InputError(f"the loss is undefined or has a kink at {where}, so it has no Hessian")
-    [critical], _, [signs] = examine(surface, position[None])
+    [loss], [gradient], [hessian] = surroundings(surface, position[None]).in_own_units(surface)
+    [critical], [signs], [on_curve], [flat] = identify(surface, position[None])
     values, vectors = np.linalg.eigh(hessian)
     # Either sign is an eigenvector; this one points right, or else up.
     vectors = vectors * np.where(vectors.T @ [1, 1e-6] < 0, -1, 1)
-    if not critical:
-        return Anatomy(
-            surface, position, float(loss), gradient, hessian, values, vectors, "slope", False
-        )
-    on_curve = bool(not signs.all() and company(surface, position[None]).on_curve[0])
-    values, kind = np.where(signs == 0, 0.0, values), kind_of(signs, on_curve)
+    if critical:
+        gradient, values = np.zeros(2), np.where(signs == 0, 0.0, values)
     return Anatomy(
-        surface, position, float(loss), np.zeros(2), hessian, values, vectors, kind, on_curve
+        surface,
+        position,
+        float(loss),
+        gradient,
+        hessian,
+        values,
+        vectors,
+        kind=kind_of(signs, on_curve) if critical else "slope",
+        on_curve=bool(on_curve),
+        flat=not critical and bool(flat or not gradient.any()),
     )

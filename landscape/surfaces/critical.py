@@ -8,14 +8,19 @@ import numpy as np
 
 from landscape.settings import Floats
 from landscape.surfaces.curves import follow, lies_on
-from landscape.surfaces.examine import NEARBY, Kind, company, examine, kind_of
+from landscape.surfaces.examine import Kind, company, examine, kind_of
+from landscape.surfaces.nearby import NEARBY, surroundings
+from landscape.surfaces.refine import FINER, LEVELS
+from landscape.surfaces.seeds import seeds_around, seeds_for, too_fine
 from landscape.surfaces.settle import settle
-from landscape.surfaces.surface import Surface, checked, length
-from landscape.surfaces.survey import SURVEY, is_masked, survey
+from landscape.surfaces.surface import Surface, checked
+from landscape.surfaces.survey import CELL
 
 SAME_POINT = 1e-7
 MOST_SEEDS = 12_000
 MOST_POINTS = 1500
+MOST_TOO_FINE = 300
+"""Points that get a finer grid around them, at one level."""
 MOST_CURVE_POINTS = 5000
 MOST_INQUIRIES = 40
 """Curves followed, and points with a zero eigenvalue looked into."""
@@ -48,7 +53,10 @@ class CriticalSet:
     flat: bool
     """Part of the window is level to rounding error. Nothing is reported there."""
     complete: bool
-    """False when the window holds more than the search will list."""
+    """False when the window holds more, or finer detail, than the search will go through."""
+    lowest: Floats
+    """The lowest place found. On a kink or on the window's edge, it is not a critical point."""
+    lowest_loss: float
 
 
 def critical_points(surface: Surface) -> CriticalSet:
@@ -57,53 +65,49 @@ def critical_points(surface: Surface) -> CriticalSet:
 
 
 def _search(surface: Surface) -> CriticalSet:
-    seeds = _seeds(surface)
+    seeds = seeds_for(surface)
+    regular, singular, flat = _land(surface, seeds.points)
+    regular, resolved = _with_close_neighbours(surface, regular)
+    lone, curves, faded, finished = _sort_out(surface, singular)
+    positions = np.array([*regular, *lone]).reshape(-1, 2)
+    points = sorted(_describe(surface, positions), key=lambda p: _reading_order(surface, p))
+    complete = resolved and finished and not seeds.passed_over and len(seeds.points) < MOST_SEEDS
+    places = [(point.position, point.loss) for point in points]
+    places += [(curve.positions[0], curve.loss) for curve in curves]
+    lowest = min([*places, seeds.lowest], key=lambda place: place[1])
+    return CriticalSet(tuple(points), tuple(curves), faded or flat, complete, *lowest)
+
+
+def _land(surface: Surface, seeds: Floats) -> tuple[Floats, Floats, bool]:
+    """The critical points reached, with no zero eigenvalue and with one; and if any met a flat."""
     landed = settle(surface, seeds[:: len(seeds) // MOST_SEEDS + 1])
     landed = landed[surface.beyond(landed) <= 1e-9]
     cells = np.round((landed - surface.corner) / surface.size / SAME_POINT)
     landed = landed[np.unique(cells @ [1, 1j], return_index=True)[1]]
-    finding = examine(surface, landed)
-    regular = finding.critical & finding.signs.all(axis=1)
-
-    # On a seam, as in sin(x)/x at 0, it is rounding error that leaves the Hessian in doubt.
-    singular = finding.critical & ~regular & ~is_masked(surface, landed)
-
-    lone, curves, faded, finished = _sort_out(surface, landed[singular])
-    lowest_first = np.argsort(surface.derivatives(landed[regular]).loss, kind="stable")
-    distinct = _distinct(surface, landed[regular][lowest_first])
-    positions = np.array(distinct + lone).reshape(-1, 2)
-    points = sorted(_describe(surface, positions), key=lambda p: _reading_order(surface, p))
-    complete = finished and len(distinct) < MOST_POINTS and len(seeds) < MOST_SEEDS
-    return CriticalSet(tuple(points), tuple(curves), faded or bool(finding.flat.any()), complete)
+    critical, flat, signs = examine(surface, landed)
+    regular = critical & signs.all(axis=1)
+    return landed[regular], landed[critical & ~regular], bool(flat.any())
 
 
-@np.errstate(all="ignore")
-def _seeds(surface: Surface) -> Floats:
-    """Cells where both slopes change sign, grid points where the slope dips, and a coarse grid."""
-    grid, gradient = surface.grid(SURVEY), survey(surface).gradient
-
-    def in_cell(flags: np.ndarray) -> np.ndarray:
-        return flags[:-1, :-1] | flags[:-1, 1:] | flags[1:, :-1] | flags[1:, 1:]
-
-    straddles = in_cell(gradient <= 0) & in_cell(gradient >= 0)
-    sloping = in_cell(gradient != 0)
-    crossing = straddles[..., 0] & straddles[..., 1] & (sloping[..., 0] | sloping[..., 1])
-    half_cell = surface.size / (SURVEY - 1) / 2
-
-    slope = np.pad(length(gradient * surface.size), 1, mode="edge")
-    here = slope[1:-1, 1:-1]
-    sides = np.stack([slope[:-2, 1:-1], slope[2:, 1:-1], slope[1:-1, :-2], slope[1:-1, 2:]])
-    dip = (here <= sides.min(axis=0)) & (here < 0.999 * sides.max(axis=0))
-    coarse = grid[7::15, 7::15].reshape(-1, 2)
-    return np.concatenate([grid[:-1, :-1][crossing] + half_cell, grid[dip], coarse])
+def _with_close_neighbours(surface: Surface, points: Floats) -> tuple[Floats, bool]:
+    """Adds the points that ever finer grids find around these, and says if that came to an end."""
+    for level in range(LEVELS + 1):
+        points, spacing = _distinct(surface, points), surface.size * CELL / FINER**level
+        unresolved = too_fine(surface, points, spacing)
+        if not 0 < len(unresolved) <= MOST_TOO_FINE or level == LEVELS:
+            break
+        points = np.vstack([points, _land(surface, seeds_around(surface, unresolved, spacing))[0]])
+    return points, not len(unresolved) and len(points) < MOST_POINTS
 
 
-def _distinct(surface: Surface, points: Floats) -> list[Floats]:
+def _distinct(surface: Surface, points: Floats) -> Floats:
+    """One of each, lowest first."""
+    points = points[np.argsort(surface.derivatives(points).loss, kind="stable")]
     kept: list[Floats] = []
     while len(points) and len(kept) < MOST_POINTS:
         kept.append(points[0])
         points = points[surface.distance(points, points[0]) > 10 * SAME_POINT]
-    return kept
+    return np.reshape(kept, (-1, 2))
 
 
 class Sorted(NamedTuple):
@@ -128,8 +132,10 @@ def _sort_out(surface: Surface, points: Floats) -> Sorted:
             if trail.lost or followed > MOST_CURVE_POINTS:
                 break
             taken = lies_on(surface, points, trail.positions)
-            curves += [] if trail.faded else _split_by_kind(surface, trail.positions)
-            faded |= trail.faded
+            if trail.faded or neighbours.saturated[0]:
+                faded = True
+            else:
+                curves += _split_by_kind(surface, trail.positions)
         else:
             taken = surface.distance(points, point) < NEARBY
             if neighbours.alone[0]:
@@ -158,7 +164,7 @@ def _split_by_kind(surface: Surface, positions: Floats) -> list[CriticalCurve]:
 def _describe(surface: Surface, positions: Floats) -> list[CriticalPoint]:
     positions = np.where(np.abs(positions) < 1e-13 * surface.size, 0, positions)
     signs = examine(surface, positions).signs
-    loss, _, hessian = surface.derivatives(positions)
+    loss, _, hessian = surroundings(surface, positions).in_own_units(surface)
     values, vectors = np.linalg.eigh(hessian)
     values = np.where(signs == 0, 0.0, values)
     return [

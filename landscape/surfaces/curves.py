@@ -5,7 +5,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from landscape.settings import Floats
-from landscape.surfaces.examine import Flags, is_critical
+from landscape.surfaces.examine import is_level
+from landscape.surfaces.nearby import Flags
 from landscape.surfaces.settle import settle
 from landscape.surfaces.surface import Surface
 
@@ -45,7 +46,7 @@ def _walk(surface: Surface, start: Floats, heading: Floats) -> tuple[list[Floats
         landed = settle(surface, guesses)
         gaps = surface.distance(landed, np.vstack([trail[-1], landed[:-1]]))
         good = (
-            is_critical(surface, landed)
+            is_level(surface, landed)
             & (surface.distance(landed, guesses) < 0.25 * stride * LOOKAHEAD[:, 0])
             & (np.abs(gaps - stride) < stride / 4)
         )

@@ -2,37 +2,28 @@
 
 No test here compares with an absolute number. A gradient is zero when it is lost in its own
 rounding error; an eigenvalue is zero when moving the point by as much as its position is in
-doubt changes the eigenvalue by half. Lengths are in windows, which keeps the eigenvalues' signs.
+doubt changes the eigenvalue by half, or leaves the slope's sign as it was. Lengths are in windows.
 """
 
 from typing import Literal, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from landscape.settings import Floats
+from landscape.surfaces.nearby import NEARBY, RING, TOUCHING, Flags, in_windows, surroundings
 from landscape.surfaces.settle import ROUNDING, settle
-from landscape.surfaces.surface import Derivatives, Surface, length
+from landscape.surfaces.surface import Surface, length
 
 Kind = Literal["minimum", "maximum", "saddle", "degenerate"]
-Flags = NDArray[np.bool_]
 
-TOUCHING = 1e-9
-"""So near that the gradient departs from its linear model by rounding error alone."""
-NEARBY = 1e-3
 PROBE = 4e-3
-
-# The offset keeps the directions off the axes and diagonals, where symmetric losses vanish.
-_ANGLES = 0.3 + np.arange(8) * np.pi / 4
-RING = np.stack([np.cos(_ANGLES), np.sin(_ANGLES)], axis=-1)
-_AROUND = np.concatenate([np.zeros((1, 2)), TOUCHING * RING, NEARBY * RING])
-_INNER, _OUTER = slice(1, 9), slice(9, None)
+_FAR = np.outer([-1, 1], 2.0 ** np.arange(-6, 7)).reshape(-1, 1)
 
 
 class Finding(NamedTuple):
     critical: Flags
     flat: Flags
-    """Next to the point, the gradient and the Hessian are both exactly zero."""
+    """At the point or next to it, the gradient has been rounded to zero."""
     signs: Floats
     """Of the two eigenvalues in ascending order: −1, 0 or +1."""
 
@@ -48,40 +39,40 @@ def kind_of(signs: Floats, on_curve: bool = False) -> Kind:
 @np.errstate(all="ignore")
 def examine(surface: Surface, points: Floats) -> Finding:
     """Examines points of shape (n, 2)."""
-    critical, flat, here, noise = _vanishes(surface, points)
-    hessian = np.where(critical[:, None, None], here.hessian, 0)
+    here, noise, _, vanishes, flat = surroundings(surface, points)
+    hessian = np.where(vanishes[:, None, None], here.hessian, 0)
     values, vectors = np.linalg.eigh(hessian)
+    # Each eigenvector is judged alone, so that a steep one cannot hide a slope along a gentle one.
     directions = vectors.swapaxes(1, 2)
     slope = np.abs(directions @ here.gradient[..., None])[..., 0]
-    doubt = np.nan_to_num(8 * (slope + noise[:, None]) / np.abs(values), nan=NEARBY)
+    error = np.abs(noise @ vectors).max(axis=1)
+    doubt = np.nan_to_num(8 * (slope + error) / np.abs(values), nan=NEARBY)
     doubt = np.clip(doubt, TOUCHING, NEARBY)
     shifts = doubt[..., None] * directions
-    moved = _in_windows(surface, points, np.concatenate([shifts, -shifts], axis=1))
+    # A little to one side, since an eigenvector may run along a seam.
+    aside = TOUCHING / 8 * RING[0]
+    moved = in_windows(surface, points, np.concatenate([shifts, -shifts], axis=1) + aside)
     change = np.abs(np.linalg.eigvalsh(np.nan_to_num(moved.hessian)) - values[:, None]).max(axis=1)
-    # Where tanh or the like has saturated, the gradient no longer follows the Hessian at all.
-    secant = ((moved.gradient[:, :2] - moved.gradient[:, 2:]) * directions).sum(-1) / (2 * doubt)
-    unsteady = ~(np.maximum(change, np.abs(secant - values)) < np.abs(values) / 2)
+    # Where a sigmoid or the like has saturated, the slope fades away without ever changing sign.
+    ahead, behind = ((part * directions).sum(-1) / doubt for part in np.split(moved.gradient, 2, 1))
+    misses = np.maximum.reduce([change, np.abs(ahead - values), np.abs(behind + values)])
+    unsteady = ~(misses < np.abs(values) / 2)
 
     a, b, _, c = (hessian / np.abs(values).max(axis=1)[:, None, None]).reshape(-1, 4).T
-    cancelled = np.abs(a * c - b**2) <= ROUNDING * (np.abs(a * c) + b**2)
-    zero = unsteady | (cancelled[:, None] & (np.abs(values) < np.abs(values[:, ::-1])))
-    # A steep direction must not hide a real slope along a very gentle one.
-    level = zero | (slope <= TOUCHING * np.abs(values) + 8 * noise[:, None])
-    return Finding(critical & level.all(axis=1), flat, np.where(zero, 0, np.sign(values)))
+    cancelled = np.abs(a * c - b**2) <= 4 * ROUNDING * (np.abs(a * c) + b**2)
+    lost = cancelled[:, None] & (np.abs(values) < np.abs(values[:, ::-1]))
+    zero = unsteady | lost
+    allowed = 8 * np.where(zero, error, error.max(axis=1, keepdims=True))
+    # No point can be settled along an eigenvalue that has cancelled, so some slope remains.
+    level = (lost | (slope <= TOUCHING * np.abs(values) + allowed)).all(axis=1)
+    critical = vanishes & level & ~(flat & zero.any(axis=1))
+    return Finding(critical, flat & ~critical, np.where(zero, 0, np.sign(values)))
 
 
-def is_critical(surface: Surface, points: Floats) -> Flags:
-    return _vanishes(surface, points)[0]
-
-
-@np.errstate(all="ignore")
-def is_smooth(surface: Surface, points: Floats) -> Flags:
-    """Whether the loss is defined around each point, and its gradient has no jump there."""
-    around = _in_windows(surface, points, _AROUND)
-    change = length(around.gradient - around.gradient[:, :1])
-    jump, nearby = change[:, _INNER].max(axis=1), np.nan_to_num(change[:, _OUTER]).max(axis=1)
-    finite = np.isfinite(around.loss[:, 0]) & np.isfinite(around.hessian[:, 0]).all(axis=(1, 2))
-    return finite & (jump <= 0.01 * nearby + ROUNDING * length(around.gradient[:, 0]))
+def is_level(surface: Surface, points: Floats) -> Flags:
+    """Whether the gradient vanishes as a whole. A far gentler direction may still slope."""
+    seen = surroundings(surface, points)
+    return seen.vanishes & ~seen.flat
 
 
 class Company(NamedTuple):
@@ -91,45 +82,34 @@ class Company(NamedTuple):
     on_curve: Flags
     heading: Floats
     """A unit vector along the curve, in windows."""
+    saturated: Flags
+    """The curve is a stretch of a straight valley or ridge that is not level farther on."""
 
 
 @np.errstate(all="ignore")
 def company(surface: Surface, points: Floats) -> Company:
     """Settles a small ring around each point: it closes onto a lone point, or lies on a curve."""
     landed = settle(surface, points[:, None] + PROBE * RING * surface.size)
-    critical = is_critical(surface, landed.reshape(-1, 2)).reshape(landed.shape[:2])
+    level = is_level(surface, landed.reshape(-1, 2)).reshape(landed.shape[:2])
     offsets = (landed - points[:, None]) / surface.size
-    reach = np.where(critical, length(offsets), np.inf)
-    apart = (reach > PROBE / 4) & (reach < 1.5 * PROBE)
-    farthest = offsets[np.arange(len(points)), np.where(apart, reach, 0).argmax(axis=1)]
+    reach = length(offsets)
+    near, apart = reach <= PROBE / 4, (reach > PROBE / 4) & (reach < 1.5 * PROBE)
+    farthest = offsets[np.arange(len(points)), np.where(apart & level, reach, 0).argmax(axis=1)]
+    heading = farthest / length(farthest)[:, None]
     return Company(
-        alone=(reach <= PROBE / 4).sum(axis=1) >= 5,
-        on_curve=apart.sum(axis=1) >= 4,
-        heading=farthest / length(farthest)[:, None],
+        alone=((near & level).sum(axis=1) >= 5) & ~apart.any(axis=1),
+        on_curve=(apart & level).sum(axis=1) >= 4,
+        heading=heading,
+        saturated=_changes_along(surface, points, heading),
     )
 
 
-@np.errstate(all="ignore")
-def _vanishes(surface: Surface, points: Floats) -> tuple[Flags, Flags, Derivatives, Floats]:
-    """Which points are critical and which flat, their derivatives, and their gradient's noise."""
-    around = _in_windows(surface, points, _AROUND)
-    here = Derivatives(*(part[:, 0] for part in around))
-
-    predicted = here.gradient[:, None] + _AROUND[_INNER] @ here.hessian
-    noise = length(around.gradient[:, _INNER] - predicted).max(axis=1)
-    slope, slopes_nearby = length(here.gradient), length(around.gradient[:, _OUTER])
-    flat = ((slopes_nearby == 0) & ~around.hessian[:, _OUTER].any(axis=(2, 3))).any(axis=1)
-    critical = (
-        np.isfinite(here.loss)
-        & ~flat
-        & (slope <= ROUNDING * np.abs(here.hessian).max(axis=(1, 2)) + 8 * noise)
-        # At a kink or a pole the "noise" is as large as the slopes around it.
-        & (slope + noise <= 1e-3 * slopes_nearby.max(axis=1))
-    )
-    return critical, flat, here, noise
-
-
-def _in_windows(surface: Surface, points: Floats, offsets: Floats) -> Derivatives:
-    size = surface.size
-    loss, gradient, hessian = surface.derivatives(points[:, None] + offsets * size)
-    return Derivatives(loss, gradient * size, hessian * np.outer(size, size))
+def _changes_along(surface: Surface, points: Floats, heading: Floats) -> Flags:
+    """Whether far along a straight line the slope across it is still zero, but at another loss."""
+    loss, gradient, hessian = in_windows(surface, points, _FAR * heading[:, None])
+    own = surface.derivatives(points).loss[:, None]
+    across = heading[:, ::-1] * [1, -1]
+    slope = np.abs(np.einsum("nki,ni->nk", gradient, across))
+    bend = np.abs(np.einsum("ni,nkij,nj->nk", across, hessian, across))
+    differs = np.abs(loss - own) > TOUCHING * bend + ROUNDING * np.abs(own)
+    return np.asarray((differs & (slope < TOUCHING * bend)).any(axis=1))

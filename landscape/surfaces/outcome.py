@@ -9,6 +9,7 @@ import numpy as np
 from landscape.optim.base import Optimizer
 from landscape.settings import Floats
 from landscape.surfaces.critical import critical_points
+from landscape.surfaces.nearby import has_kink
 from landscape.surfaces.sites import Site, name_of, sites_near
 from landscape.surfaces.stability import against_limit, compare, limits_at
 from landscape.surfaces.surface import Surface, length
@@ -207,6 +208,9 @@ def _under_way(surface: Surface, journey: Journey) -> Outcome:
     level = min(1e6 * (tilt + bend), 1e12 * tilt) <= survey(surface).relief
     still = surface.distance(journey.path, end) < VISIBLE_SWING
     slope = number(float(length(gradient)))
+    if still[-len(journey.tail) :].all() and has_kink(surface, end):
+        text = f"Came to rest at {surface.describe(end)}, on a kink, where there is no Hessian."
+        return Outcome("plateau", text, _since(still))
     if level and still[-len(journey.tail) :].all():
         text = f"Stalled on a plateau at {surface.describe(end)}, where ‖g‖ is {slope}."
         return Outcome("plateau", text, _since(still))

@@ -5,7 +5,7 @@ The damping matters on a curve of zeros: a plain Newton step can slide all the w
 All lengths are in windows, so neither the loss's scale nor an axis's enters.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
@@ -22,24 +22,35 @@ ROUNDING = 1e-12
 """A sum this much smaller than its terms has cancelled to nothing."""
 
 
+class _Search(NamedTuple):
+    point: Array
+    stride: Any
+    allowance: Any
+    best: Array
+    """Where the shortest stride ended. Landing exactly on a seam can throw the point off again."""
+    shortest: Any
+
+
 def settle(surface: Surface, points: Floats, batch: int = 32) -> Floats:
     """Where each point comes to rest. `examine` says whether that is a critical point."""
     return surface.run_batches(_settle, points, surface.size, batch=batch)
 
 
 def _settle(loss: Loss, points: Array, size: Array) -> Array:
-    def unfinished(carry: Any) -> Array:
-        _, stride, allowance = carry
-        return (stride > STILL) & (stride < allowance)
+    def unfinished(search: _Search) -> Array:
+        return (search.stride > STILL) & (search.stride < search.allowance)
 
-    def advance(carry: Any) -> Any:
-        point, _, allowance = carry
-        _, gradient, hessian = to_second_order(loss, point)
+    def advance(search: _Search) -> _Search:
+        _, gradient, hessian = to_second_order(loss, search.point)
         step = _damped_step(gradient * size, hessian * jnp.outer(size, size))
-        return point + step * size, jnp.abs(step).max(), allowance * SHRINK
+        point, stride = search.point + step * size, jnp.abs(step).max()
+        best = jnp.where(stride < search.shortest, point, search.best)
+        shortest = jnp.minimum(stride, search.shortest)
+        return _Search(point, stride, search.allowance * SHRINK, best, shortest)
 
     def from_one(point: Array) -> Array:
-        return jax.lax.while_loop(unfinished, advance, (point, TRUST, 2 * TRUST))[0]
+        first = _Search(point, TRUST, 2 * TRUST, point, jnp.inf)
+        return jax.lax.while_loop(unfinished, advance, first).best
 
     return jax.vmap(from_one)(points)
 

@@ -1,4 +1,4 @@
-"""The critical point that a run ends near, inside the window or outside it."""
+"""Says what a point is, in agreement with the search: where a run ends, or what is probed."""
 
 from typing import NamedTuple
 
@@ -8,6 +8,7 @@ from landscape.settings import Floats
 from landscape.surfaces.critical import critical_points
 from landscape.surfaces.curves import lies_on
 from landscape.surfaces.examine import Kind, company, examine, kind_of
+from landscape.surfaces.nearby import NEARBY, Flags
 from landscape.surfaces.settle import settle
 from landscape.surfaces.surface import Surface
 from landscape.surfaces.survey import survey
@@ -22,21 +23,39 @@ class Site(NamedTuple):
     on_curve: bool
 
 
-def sites_near(surface: Surface, points: Floats) -> list[Site | None]:
-    landed = settle(surface, points)
-    critical, _, signs = examine(surface, landed)
-    loss = surface.derivatives(landed).loss
+class Identity(NamedTuple):
+    critical: Flags
+    signs: Floats
+    on_curve: Flags
+    flat: Flags
+    """It is not known to be critical, though its gradient has been rounded to zero."""
+
+
+def identify(surface: Surface, points: Floats) -> Identity:
+    """From close by, a slope that has underflowed looks like a valley, so the search decides."""
+    critical, flat, signs = examine(surface, points)
     singular = critical & ~signs.all(axis=1)
-    on_curve = np.zeros_like(critical)
+    on_curve, alone = np.zeros((2, len(points)), bool)
     if singular.any():
         found = critical_points(surface)
         for curve in found.curves:
-            on_curve |= singular & lies_on(surface, landed, curve.positions)
-        if (unknown := singular & ~on_curve).any():
-            neighbours = company(surface, landed[unknown])
-            # From close by, a slope that has underflowed looks just like a valley floor.
-            on_curve[unknown] = neighbours.on_curve & (not found.flat)
-            critical[unknown] = on_curve[unknown] | neighbours.alone
+            on_curve |= singular & lies_on(surface, points, curve.positions)
+        for point in found.points:
+            alone |= surface.distance(points, point.position) < NEARBY
+        searched = found.complete & (surface.beyond(points) <= 0)
+        if (unknown := singular & ~(on_curve | alone | searched)).any():
+            neighbours = company(surface, points[unknown])
+            on_curve[unknown] = neighbours.on_curve & ~neighbours.saturated & (not found.flat)
+            alone[unknown] = neighbours.alone
+    faded = singular & ~on_curve & ~alone
+    return Identity(critical & ~faded, signs, on_curve, flat | faded)
+
+
+def sites_near(surface: Surface, points: Floats) -> list[Site | None]:
+    landed = settle(surface, points)
+    critical, signs, on_curve, _ = identify(surface, landed)
+    loss = surface.derivatives(landed).loss
+    if on_curve.any():
         # Where two valleys cross, the Hessian is zero; nothing in the window being lower decides.
         lowest = loss <= survey(surface).lowest + 1e-20 * survey(surface).relief
         signs[on_curve & lowest & (surface.beyond(landed) < 0)] = 1
@@ -50,7 +69,7 @@ def sites_near(surface: Surface, points: Floats) -> list[Site | None]:
 
 def name_of(surface: Surface, site: Site) -> str:
     if site.kind == "minimum":
-        lower = survey(surface).lowest < site.loss - 1e-9 * survey(surface).relief
+        lower = critical_points(surface).lowest_loss < site.loss - 1e-9 * survey(surface).relief
         noun = "valley of minima" if site.on_curve else "local minimum" if lower else "minimum"
     elif site.kind == "maximum" and site.on_curve:
         noun = "ridge of maxima"

@@ -10,9 +10,12 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from landscape.settings import Floats
+from landscape.surfaces.refine import peaks, roughness
+from landscape.surfaces.settle import ROUNDING
 from landscape.surfaces.surface import Surface
 
 SURVEY = 241
+CELL = 1 / (SURVEY - 1)
 LARGEST = 1e290
 
 
@@ -25,6 +28,12 @@ class Survey(NamedTuple):
     relief: float
     """The highest loss less the lowest."""
     masked: bool
+    rounding: float
+    """A difference in the loss that may be rounding error, anywhere in most of the window."""
+    rough: NDArray[np.intp]
+    """The flat indices of spots where the surface has detail too fine for the grid."""
+    roughness: Floats
+    """Of each spot."""
 
 
 def survey(surface: Surface) -> Survey:
@@ -32,16 +41,22 @@ def survey(surface: Surface) -> Survey:
 
 
 def _survey(surface: Surface) -> Survey:
-    loss, gradient, _ = surface.derivatives(surface.grid(SURVEY))
+    found = loss, gradient, _ = surface.derivatives(surface.grid(SURVEY))
     defined = np.abs(loss) < LARGEST
     shown = defined & ~_near_seam(surface, surface.seams) if surface.seams else defined
     values = loss[shown] if shown.any() else np.zeros(1)
+    rounding = ROUNDING * float(np.quantile(np.abs(values[::7]), 0.9))
+    miss, share = roughness(found, surface.size * CELL, rounding)
+    rough = np.flatnonzero(peaks(miss))
     return Survey(
         np.where(shown, loss, np.nan),
         np.where(defined[..., None] & np.isfinite(gradient), gradient, np.nan),
         float(values.min()),
         float(np.ptp(values)),
         not shown.all(),
+        rounding,
+        rough,
+        share.ravel()[rough],
     )
 
 

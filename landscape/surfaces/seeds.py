@@ -1,0 +1,89 @@
+"""The places from which the search for critical points starts."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from landscape.settings import Floats
+from landscape.surfaces.refine import UNRESOLVED, Grids, patches, refine, roughness
+from landscape.surfaces.surface import Surface, length
+from landscape.surfaces.survey import CELL, SURVEY, survey
+
+MOST_SPOTS = 16
+"""Of the lowest rough spots, and as many of the roughest, get finer grids."""
+
+
+class Seeds(NamedTuple):
+    points: Floats
+    lowest: tuple[Floats, float]
+    """The lowest point of any grid, and its loss."""
+    passed_over: bool
+    """A spot that is far too fine for the survey got none, though it is not on the mask."""
+
+
+@np.errstate(all="ignore")
+def seeds_for(surface: Surface) -> Seeds:
+    """Where the slopes change sign or dip, each grid's lowest point, and a coarse grid."""
+    grid, seen = surface.grid(SURVEY), survey(surface)
+    spots, passed_over = _rough_spots(surface, grid)
+    levels = [
+        Grids(grid[None], seen.loss[None], seen.gradient[None]),
+        *refine(surface, spots, surface.size * CELL, seen.rounding),
+    ]
+    lows = np.concatenate([_lowest(surface, grids) for grids in levels])
+    coarse = grid[7::15, 7::15].reshape(-1, 2)
+    dips = grid[_dips(length(seen.gradient * surface.size))]
+    points = np.concatenate([*map(_crossings, levels), lows[:, :2], dips, coarse])
+    lowest = lows[lows[:, 2].argmin()]
+    return Seeds(points, (lowest[:2], float(lowest[2])), passed_over)
+
+
+def too_fine(surface: Surface, points: Floats, spacing: Floats) -> Floats:
+    """Those of the points around which a grid of this spacing could miss others."""
+    # A little to one side, since the derivatives exactly on a seam may be wrong.
+    around = surface.derivatives(patches(points + spacing * [0.003, 0.007], spacing, reach=1))
+    return points[roughness(around, spacing, rounding=0)[1][:, 1, 1] > UNRESOLVED]
+
+
+def seeds_around(surface: Surface, points: Floats, spacing: Floats) -> Floats:
+    """Where the slopes change sign on a grid around each point that is finer than `spacing`."""
+    return _crossings(next(refine(surface, points, spacing, rounding=0)))
+
+
+def _rough_spots(surface: Surface, grid: Floats) -> tuple[Floats, bool]:
+    seen = survey(surface)
+    spots = grid.reshape(-1, 2)[seen.rough]
+    # A kink is rough at every scale, on the mask and beside it.
+    beside = seen.rough[:, None] + [0, -1, 1, -SURVEY, SURVEY]
+    shares = np.where(np.isnan(seen.loss.ravel()[beside]).any(axis=1), 0, seen.roughness)
+    chosen = np.zeros(len(spots), bool)
+    for key in (surface.derivatives(spots).loss, -shares):
+        chosen[np.argsort(key, kind="stable")[:MOST_SPOTS]] = True
+    return spots[chosen], bool((shares[~chosen] > UNRESOLVED).any())
+
+
+def _crossings(grids: Grids) -> Floats:
+    """The middle of each cell in which both slopes change sign."""
+
+    def in_cell(flags: np.ndarray) -> np.ndarray:
+        return flags[:, :-1, :-1] | flags[:, :-1, 1:] | flags[:, 1:, :-1] | flags[:, 1:, 1:]
+
+    straddles = in_cell(grids.gradient <= 0) & in_cell(grids.gradient >= 0)
+    sloping = in_cell(grids.gradient != 0)
+    crossing = straddles[..., 0] & straddles[..., 1] & (sloping[..., 0] | sloping[..., 1])
+    return (grids.points[:, :-1, :-1][crossing] + grids.points[:, 1:, 1:][crossing]) / 2
+
+
+def _dips(slope: Floats) -> np.ndarray:
+    padded = np.pad(slope, 1, mode="edge")
+    sides = np.stack([padded[:-2, 1:-1], padded[2:, 1:-1], padded[1:-1, :-2], padded[1:-1, 2:]])
+    return np.asarray((slope <= sides.min(axis=0)) & (slope < 0.999 * sides.max(axis=0)))
+
+
+def _lowest(surface: Surface, grids: Grids) -> Floats:
+    """The x, y and loss of each grid's lowest point in the window."""
+    x, y = grids.points[..., 0], grids.points[..., 1]
+    inside = (surface.x[0] <= x) & (x <= surface.x[1]) & (surface.y[0] <= y) & (y <= surface.y[1])
+    loss = np.where(inside & np.isfinite(grids.loss), grids.loss, np.inf).reshape(len(x), -1)
+    at = np.arange(len(x)), loss.argmin(axis=1)
+    return np.column_stack([grids.points.reshape(len(x), -1, 2)[at], loss[at]])
