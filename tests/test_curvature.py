@@ -10,7 +10,8 @@ from jax.flatten_util import ravel_pytree
 from numpy.testing import assert_allclose
 
 import landscape as ls
-from landscape.curvature.directions import principal
+from landscape.curvature.directions import filter_normalized, principal
+from landscape.curvature.objective import Objective
 from landscape.networks.model import ACTIVATIONS
 from tests.harness import ROOT
 
@@ -210,6 +211,34 @@ def test_a_slice_is_the_loss_at_its_points_and_its_centre_is_the_model():
             assert_allclose(*(np.linalg.norm(part.weights, axis=0) for part in (layer, own)))
     assert (run.slice(7, 3).loss == cut.loss).all()
     assert (run.slice(7, 4).loss != cut.loss).any()
+
+
+@pytest.mark.parametrize(
+    ("params", "keeps_lengths"),
+    [
+        ({"a": 1.0, "b": 1.0}, True),
+        ((2.0, -1.0, 0.5), True),
+        (np.array([[1.0, 2.0]]), True),
+        ({"a": 1.0, "b": 0.0}, False),
+        ({"a": 1000.0, "b": np.array([1.0, 1.0])}, False),
+        (np.zeros(2), False),
+    ],
+)
+def test_random_directions_span_a_plane_for_any_parameters(params, keeps_lengths):
+    objective = Objective.of(lambda p: (ravel_pytree(p)[0] ** 2).sum(), params)
+    for seed in range(50):
+        directions = filter_normalized(objective, seed)
+        units = directions / np.linalg.norm(directions, axis=1, keepdims=True)
+        assert abs(units[0] @ units[1]) <= 0.9
+        if keeps_lengths:
+            assert_allclose(np.abs(directions), [np.abs(objective.point)] * 2)
+
+
+def test_a_slice_with_no_plane_is_refused():
+    with pytest.raises(ls.InputError, match="needs two parameters"):
+        ls.loss_slice(lambda w: w**2, 1.0)
+    with pytest.raises(ls.InputError, match="must span a plane"):
+        ls.loss_slice(lambda w: w @ w, np.ones(2), directions=[np.ones(2), -3 * np.ones(2)])
 
 
 def test_cells_that_are_not_finite_are_masked_and_counted():

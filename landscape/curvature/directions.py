@@ -5,24 +5,47 @@ import numpy as np
 from landscape.curvature.objective import Objective
 from landscape.settings import Floats, seeded
 
+MOST_ALIGNED = 0.9
+"""The largest cosine between two random directions. With few filters they are often parallel."""
+MOST_DRAWS = 30
+
 
 def filter_normalized(objective: Objective, seed: int) -> Floats:
+    """Random directions that span a plane: `by_filters` if it can, or else at right angles.
+
+    Those are as long as the parameters, or unit vectors if the parameters are all zero.
+    """
+    if (directions := by_filters(objective, seed)) is not None:
+        return directions
+    drawn = seeded(seed).standard_normal((2, objective.size))
+    return orthonormal(drawn) * (np.linalg.norm(objective.point) or 1)
+
+
+def by_filters(objective: Objective, seed: int) -> Floats | None:
     """Random, with each filter as long as the model's own (Li et al., 2018).
 
     A filter is all that feeds one output, which is an array's last axis. A vector is one filter.
-    Parameters that are all zero give no lengths to copy, so their directions are unit vectors.
+    No such pair spans a plane if the parameters are all zero, or a lone number outweighs the rest.
     """
-    directions = seeded(seed).standard_normal((2, objective.size))
-    if not objective.point.any():
-        return directions / np.linalg.norm(directions, axis=1, keepdims=True)
-    for _, shape, start, stop in objective.loss.layout.blocks:
-        if stop > start:
-            outputs = shape[-1] if len(shape) > 1 else 1
-            own = np.linalg.norm(objective.point[start:stop].reshape(-1, outputs), axis=0)
-            drawn = directions[:, start:stop].reshape(2, -1, outputs)
-            scaled = drawn * own / np.linalg.norm(drawn, axis=1, keepdims=True)
-            directions[:, start:stop] = scaled.reshape(2, -1)
-    return directions
+    random = seeded(seed)
+    for _ in range(MOST_DRAWS):
+        directions = random.standard_normal((2, objective.size))
+        for _, shape, start, stop in objective.loss.layout.blocks:
+            if stop > start:
+                outputs = shape[-1] if len(shape) > 1 else 1
+                own = np.linalg.norm(objective.point[start:stop].reshape(-1, outputs), axis=0)
+                drawn = directions[:, start:stop].reshape(2, -1, outputs)
+                scaled = drawn * own / np.linalg.norm(drawn, axis=1, keepdims=True)
+                directions[:, start:stop] = scaled.reshape(2, -1)
+        if alignment(directions) <= MOST_ALIGNED:
+            return directions
+    return None
+
+
+def alignment(directions: Floats) -> float:
+    """The size of the cosine between two directions, or 1 if either is zero."""
+    lengths = np.linalg.norm(directions, axis=1, keepdims=True)
+    return abs(float(np.dot(*(directions / lengths)))) if lengths.all() else 1.0
 
 
 def principal(offsets: Floats) -> tuple[Floats, Floats]:

@@ -63,10 +63,14 @@ def loss_slice(
     """
     objective = Objective.of(loss_fn, params, precision)
     side, span = whole("resolution", resolution, 2, 1001), SPAN.check("span", span)
+    if objective.size < 2:
+        raise InputError("a plane needs two parameters, and params holds one number")
     if directions is None:
         both = aim.filter_normalized(objective, seed)
     elif len(both := _alike("directions", directions, objective)) != 2:
         raise InputError(f"directions must be two pytrees, not {len(both)}")
+    elif aim.alignment(both) > 1 - 1e-14:
+        raise InputError("directions must span a plane, but these are parallel or one is zero")
     # Not linspace, whose middle value can miss zero by a rounding error.
     axis = span * (2 * np.arange(side) - (side - 1)) / (side - 1)
     paths = [_alike("path", path, objective)] if len(path) else []

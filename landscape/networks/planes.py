@@ -49,10 +49,12 @@ class Aim(NamedTuple):
 
 
 def _random(ask: Request) -> Aim:
-    directions = aim.filter_normalized(
-        studies.trained(ask.model).objective(ask.checkpoint), ask.draw
-    )
-    caption = f"Random directions from seed {ask.draw}, each filter as long as the model's own."
+    objective = studies.trained(ask.model).objective(ask.checkpoint)
+    directions = aim.filter_normalized(objective, ask.draw)
+    how = "each filter as long as the model's own"
+    if aim.by_filters(objective, ask.draw) is None:
+        how = "at right angles, since the model's filters give no two that span a plane"
+    caption = f"Random directions from seed {ask.draw}, {how}."
     return Aim(directions, ("random direction 1", "random direction 2"), caption, 1)
 
 
@@ -94,10 +96,22 @@ def _weights(ask: Request) -> Aim:
 
 
 def _line(ask: Request) -> Aim:
-    start, other = studies.trained(ask.model).checkpoints[0], studies.trained(ask.runs[-1])
-    directions = aim.orthonormal(np.array([other.checkpoints[-1], start]) - ask.centre)
-    caption = "The plane through both solutions and the model's start."
-    return Aim(directions, ("towards the other solution", "towards the start"), caption)
+    run, other = studies.trained(ask.model), studies.trained(ask.runs[-1])
+    offsets = np.array([other.checkpoints[-1], run.checkpoints[0]]) - ask.centre
+    ends = "both solutions"
+    if ask.checkpoint < len(run.checkpoints) - 1:
+        ends = "this checkpoint, the other solution"
+    if aim.alignment(offsets) < 1 - 1e-12:
+        caption, second = f"The plane through {ends} and the model's start.", "towards the start"
+    else:
+        # The start is at the centre or on the line, so it cannot give the second direction.
+        caption, second = f"The plane through {ends} and a random point.", "a random direction"
+        offsets = offsets[:1]
+    first = "towards the other solution"
+    if not offsets[0].any():
+        first = "a random direction"
+        caption = "The other solution is this very point, so the directions are random."
+    return Aim(aim.orthonormal(offsets), (first, second), caption)
 
 
 class Plane(NamedTuple):
