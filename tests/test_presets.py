@@ -1,14 +1,38 @@
-"""Each preset's note is a claim about its race, and each claim is checked here."""
+"""Each preset's note is a claim about its race, and each claim is checked here.
+
+A check takes the scene, and then every figure in the note, in the note's order.
+"""
+
+import re
 
 import numpy as np
 import pytest
 
 import landscape as ls
+from landscape.figures.panels import looks_of
+from landscape.optim.base import RULES
 from landscape.scenes.presets import PRESETS
 from landscape.scenes.scene import TITLES
 from landscape.stage.anatomy import dissect
+from landscape.words import signed
 
 CLAIMS = {}
+IN_WORDS = {
+    **{"two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "seven": 7, "eight": 8, "ten": 10},
+    **{"½": 0.5, "half": 0.5, "third": 1 / 3, "quarter": 0.25, "tenth": 0.1, "twice": 2},
+    **{"twenty": 20, "thirty": 30, "forty": 40, "fifty": 50, "hundred": 100, "thousand": 1000},
+}
+
+
+def figures_in(preset):
+    """The numbers in a note, in digits or in words. The 2 of "GD 2" must name one of its runs."""
+    note = preset.note
+    for look in looks_of([RULES[run.rule] for run in preset.scene.runs])[::-1]:
+        note = re.sub(rf"\b{look.label}\b", "", note) if look.label[-1].isdigit() else note
+    found = re.findall(
+        rf"(−?[0-9]+(?:\.[0-9]+)?|½)|\b({'|'.join(IN_WORDS)})(?:fold)?\b", note.lower()
+    )
+    return [IN_WORDS.get(text) or float(text.replace("−", "-")) for text in map("".join, found)]
 
 
 def claim(check):
@@ -30,9 +54,9 @@ def first(flags):
 
 
 @claim
-def saddle_escape(scene):
+def saddle_escape(scene, count):
     assert len({run.lr for run in scene.runs}) == 1
-    assert kinds(scene) == ["minimum"] * 5
+    assert kinds(scene) == ["minimum"] * count
     gd, momentum, *adaptive = [first(run.loss < 0.5) for run in runs(scene)]
     assert momentum < gd < min(adaptive)
     assert all(np.hypot(*run.path.T).min() < 0.2 for run in runs(scene))
@@ -44,7 +68,8 @@ def never_leaves(scene):
 
 
 @claim
-def momentum_escapes(scene):
+def momentum_escapes(scene, one):
+    assert scene.runs[2].lr == pytest.approx(scene.runs[0].lr / (one - scene.runs[1].beta))
     gd, momentum, scaled = [first(run.loss < 0.01) for run in runs(scene)]
     assert (gd, momentum) == (409, 72)
     assert scaled < momentum
@@ -93,14 +118,18 @@ def zigzag(scene):
 
 
 @claim
-def too_fast_too_slow(scene):
+def too_fast_too_slow(scene, numerator, limit, share):
+    assert numerator / scene.settings["condition"] == limit
+    assert f"2/λ = {limit} " in runs(scene)[1].outcome.text
+    assert scene.runs[0].lr == share * limit < limit < scene.runs[1].lr < 1.05 * limit
     slow, fast = runs(scene)
     assert (first(slow.loss < 1e-3), fast.outcome.kind) == (448, "diverged")
 
 
 @claim
-def rotated_bowl(scene):
-    turned, straight = runs(scene)[2:], runs(scene.edited("settings.rotation", 0))[2:]
+def rotated_bowl(scene, aligned):
+    assert scene.edited("settings.rotation", aligned).terrain().hessian((0, 0))[0, 1] == 0
+    turned, straight = runs(scene)[2:], runs(scene.edited("settings.rotation", aligned))[2:]
     for late, early in zip(turned, straight, strict=True):
         assert early.outcome.kind == "minimum"
         assert late.outcome.kind == "moving" or early.outcome.step < late.outcome.step
@@ -141,7 +170,8 @@ def dimples(scene):
 
 
 @claim
-def roll_through(scene):
+def roll_through(scene, through, stays):
+    assert [run.beta for run in scene.runs[1:]] == [through, stays]
     assert [round(run.outcome.position[0]) for run in runs(scene)] == [0, 4, 0]
 
 
@@ -179,13 +209,15 @@ def bouncing(scene):
 
 
 @claim
-def too_much_momentum(scene):
+def too_much_momentum(scene, best, more, lost, too_much):
+    assert [run.beta for run in scene.runs[1:]] == [best, more, too_much]
     settled = [
         int(np.flatnonzero(run.loss >= 1e-3)[-1]) + 1 for run in runs(scene.edited("steps", 2000))
     ]
     assert settled == [116, 53, 99, 1065]
     gd, half, most, _ = [run.outcome.step for run in runs(scene)]
     assert half < most < gd
+    assert (most - half) / (gd - half) == pytest.approx(lost, rel=0.1)
     assert kinds(scene)[3] == "oscillating"
 
 
@@ -198,7 +230,9 @@ def decay_settles(scene):
 
 
 @claim
-def momentum_smooths(scene):
+def momentum_smooths(scene, share):
+    gd_rate = scene.runs[0].lr
+    assert [run.lr for run in scene.runs[1:]] == pytest.approx([share * gd_rate, gd_rate])
     for seed in (1, 2, 3):
         raced = runs(scene.edited("seed", seed).edited("runs.2.on", True))
         gd, slow, same = [np.hypot(*run.step[200:].T).mean() for run in raced]
@@ -224,7 +258,8 @@ def newton(scene):
 
 
 @claim
-def swarm(scene):
+def swarm(scene, valleys):
+    assert len(ls.critical_points(scene.terrain()).curves) == valleys
     [rule] = scene.optimizers.values()
     paths = ls.swarm(scene.terrain(), scene.start, scene.steps, rule, 400, scene.spread).paths
     assert np.median(np.hypot(*paths.T).min(axis=0)) < 0.5
@@ -233,34 +268,38 @@ def swarm(scene):
 
 
 @claim
-def your_formula(scene):
+def your_formula(scene, last):
     def wells(tilt):
         points = ls.critical_points(scene.edited("settings.a", tilt).terrain()).points
         return sum(point.kind == "minimum" for point in points)
 
-    assert [wells(0.3), wells(1.5), wells(1.6)] == [2, 2, 1]
+    assert [wells(0.3), wells(last), wells(last + 0.1)] == [2, 2, 1]
 
 
 @claim
-def origin(scene):
+def origin(scene, low, high):
     shown = dissect(scene)
     assert shown["hessian"] == ["0", "−2", "−2", "0"]
-    assert [value for value, _ in shown["eigenpairs"]] == ["−2", "+2"]
+    assert [value for value, _ in shown["eigenpairs"]] == [signed(low), signed(high)]
     assert dissect(scene.edited("probe", [0.5, 0]))["verdict"].startswith("Not a critical point")
 
 
 @claim
-def valley_floor(scene):
+def valley_floor(scene, product, loss, along, factor):
+    for w1 in (0.6, 1, 1.7):
+        at = ls.anatomy(scene.terrain(), (w1, product / w1))
+        across = factor * (w1**2 + (product / w1) ** 2)
+        assert [at.loss, *at.eigenvalues] == pytest.approx([loss, along, across])
     shown = dissect(scene)
     assert (shown["loss"], shown["equation"]) == ("0", "λ² − 4λ = 0")
     assert shown["eigenpairs"] == [["0", "(0.707, −0.707)"], ["+4", "(0.707, 0.707)"]]
 
 
 @claim
-def small_steps_only(scene):
+def small_steps_only(scene, factor):
     *_, real, predicted = dissect(scene)["step"]
     assert real - 1 == pytest.approx(predicted - 1, rel=0.03)
-    assert predicted - 1 == pytest.approx(-(scene.reach**2))
+    assert predicted - 1 == pytest.approx(factor * -2 * scene.reach**2)
     assert dissect(scene.edited("reach", 8**0.5))["step"][2:] == pytest.approx([9, -7])
 
 
@@ -307,23 +346,26 @@ def rate_per_coordinate(scene):
 
 
 @claim
-def brake_and_recover(scene):
+def brake_and_recover(scene, fold):
     rate = runs(scene)[0].state["rate"][:, 0]
-    np.testing.assert_allclose([rate[0], rate.min(), rate[-1]], [1, 1 / 35, 1], rtol=0.2)
+    np.testing.assert_allclose([rate[0], rate.min(), rate[-1]], [1, 1 / fold, 1], rtol=0.1)
     unforgetting = runs(scene.edited("runs", [{"rule": "adagrad", "lr": 0.05}]))[0]
     assert unforgetting.state["rate"][-1, 0] < 0.2
 
 
 @claim
-def bias_correction(scene):
+def bias_correction(scene, at_first, at_most):
     on, off = [run.step[:, 0] / 0.01 for run in runs(scene)]
     np.testing.assert_allclose(on, 1, rtol=1e-6)
-    assert (off[0].round(1), off.max().round(1)) == (3.2, 6.6)
+    assert (off[0].round(1), off.max().round(1)) == (at_first, at_most)
 
 
 @claim
-def basins(scene):
+def basins(scene, count):
     surface = scene.terrain()
+    assert (
+        len(np.unique(ls.start_map(surface, scene.optimizers[0], scene.steps, 64).place)) == count
+    )
     stable = np.concatenate([curves.stable for curves in ls.saddle_curves(surface)])
 
     def borders_astray(rule):
@@ -344,33 +386,38 @@ def slow_starts(scene):
 
 
 @claim
-def stability_boundary(scene):
+def stability_boundary(scene, most):
     found = ls.momentum_map(scene.terrain(), scene.start, scene.steps)
     assert np.isnan(found.steps[found.x > found.boundary[:, None]]).all()
     assert np.isfinite(found.steps[:, found.x > 0.04]).any()
-    assert 1.9 < found.boundary[-1] / found.boundary[0] < 2
+    assert 0.95 * most < found.boundary[-1] / found.boundary[0] < most
 
 
 @claim
 def fair_tuning(scene):
     sweep = ls.rate_sweep(scene.terrain(), scene.start, scene.steps, scene.optimizers.values())
-    gd, momentum, *adaptive = sweep.steps[:, sweep.rates.tolist().index(0.01)]
+    gd, momentum, *adaptive = sweep.arrivals[:, sweep.rates.tolist().index(0.01)]
     assert momentum < gd
     assert np.isnan(adaptive).all()
-    assert np.nanmin(sweep.steps, axis=1).argmin() >= 2
+    assert np.nanmin(sweep.arrivals, axis=1).argmin() >= 2
 
 
 @claim
-def escape_time(scene):
+def escape_time(scene, fold):
     times = ls.escape_times(scene.terrain(), scene.start, scene.steps, scene.optimizers.values())
     gd, momentum, adam = np.polyfit(-np.log10(times.distances), times.steps.T, 1)[0]
-    assert gd == pytest.approx(np.log(10) / np.log(1.06), rel=0.01)
+    assert gd == pytest.approx(np.log(fold) / np.log(1.06), rel=0.01)
     assert gd / 3 > momentum > 10 * abs(adam)
 
 
 @pytest.mark.parametrize("name", PRESETS)
 def test_a_preset_shows_what_its_note_says(name):
-    CLAIMS[name](PRESETS[name].scene)
+    check, scene, figures = CLAIMS[name], PRESETS[name].scene, figures_in(PRESETS[name])
+    check(scene, *figures)
+    # A check that takes a figure must depend on it.
+    for i, figure in enumerate(figures):
+        with pytest.raises(AssertionError):
+            check(scene, *figures[:i], 2 * figure + 1, *figures[i + 1 :])
 
 
 def test_every_surface_has_a_preset():
