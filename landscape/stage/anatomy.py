@@ -49,7 +49,10 @@ def dissect(scene: Scene) -> Data:
     surface = scene.terrain()
     at = anatomy(surface, probe_of(scene))
     direction = np.array([np.cos(np.radians(scene.angle)), np.sin(np.radians(scene.angle))])
-    half = max(1.25 * scene.reach, float(surface.size.min()) / 4)
+    escape = at.escape_length
+    # A saddle that is small beside the window would not show in a cut of the usual length.
+    closer = 3 * escape if escape and at.kind == "saddle" else np.inf
+    half = max(1.25 * scene.reach, min(float(surface.size.min()) / 4, closer))
     cut, step = at.cut(direction, np.linspace(-half, half, 161)), at.cut(direction, scene.reach)
     true = _broken_at_seams(at, direction, half, cut.true)
     axis, scale = _range(true, cut.taylor, _scale(at, half)), _scale(at, scene.reach)
@@ -63,7 +66,7 @@ def dissect(scene: Scene) -> Data:
         "verdict": _verdict(at),
         "alongCut": _along(at, direction),
         "wayOut": way_out and round(way_out, 9),
-        "escapeLength": at.escape_length,
+        "escapeLength": escape,
         "overlays": overlays,
         "cut": {"half": half, "true": true, "taylor": cut.taylor, "axis": axis},
         "step": np.array([*step.positions, step.true, step.taylor]),

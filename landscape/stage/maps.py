@@ -119,7 +119,7 @@ def _sweep(scene: Scene, surface: Surface) -> Data:
         elif np.isfinite(counts[at]):
             score = plural(int(counts[at]), "step")
         else:
-            score = f"misses; ends at {number(sweep.final_loss[at])}"
+            score = f"final loss {number(sweep.final_loss[at])}"
         series.append({"index": index, "steps": counts[row], "best": rate, "score": score})
     caption += " Tuning takes the fewest, or else a rate that ends low and in the window."
     return {"x": sweep.rates, "series": series, "title": title, "caption": caption}

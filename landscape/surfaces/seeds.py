@@ -54,7 +54,7 @@ def _rough_spots(surface: Surface, grid: Floats) -> tuple[Floats, bool]:
     seen = survey(surface)
     spots = grid.reshape(-1, 2)[seen.rough]
     # A kink is rough at every scale, on the mask and beside it.
-    beside = seen.rough[:, None] + [0, -1, 1, -SURVEY, SURVEY]
+    beside = np.add.outer(seen.rough, [0, -1, 1, -SURVEY, SURVEY])
     shares = np.where(np.isnan(seen.loss.ravel()[beside]).any(axis=1), 0, seen.roughness)
     chosen = np.zeros(len(spots), bool)
     for key in (surface.derivatives(spots).loss, -shares):
