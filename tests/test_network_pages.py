@@ -264,6 +264,43 @@ def test_the_centre_of_every_plane_is_the_models_loss(plane, at):
     assert terrain["grid"][row, column] == pytest.approx(expected, rel=1e-9)
 
 
+@pytest.mark.parametrize(
+    ("at", "words"),
+    [
+        (None, "through both solutions and the model's start"),
+        (40, "through this checkpoint, the other solution and the model's start"),
+        (0, "through this checkpoint, the other solution and a random point"),
+    ],
+)
+def test_the_line_says_what_its_ends_are(at, words):
+    assert words in board("barrier", at=at).headline
+
+
+def test_a_random_plane_claims_the_filters_lengths_only_if_it_has_them():
+    assert "each filter as long" in board("random-plane").headline
+    still = shown("three-plateaus", "slices", plane="random", std=0, epochs=200)
+    assert "at right angles" in still["board"].headline
+
+
+@pytest.mark.parametrize(
+    ("page", "edits", "paths"),
+    [
+        ("train", {}, {"weight_decay"}),
+        ("curvature", {"tab": "seeds"}, {"seeds"}),
+        ("curvature", {"tab": "spectrum"}, {"at", "tolerance"}),
+        ("escape", {}, {"kick", "kick_at"}),
+        ("slices", {"plane": "line"}, {"other", "span"}),
+        ("slices", {"plane": "weights"}, {"first", "second"}),
+    ],
+)
+def test_a_refusal_keeps_the_pages_controls(page, edits, paths, monkeypatch):
+    monkeypatch.setattr("landscape.scenes.network.MOST_WORK", 1)
+    [result] = pages.contents(page, scene_of("moons", **edits), None)
+    assert result["refused"]
+    choices, playhead = result["board"].choices, result["board"].playhead or ()
+    assert paths <= {*result["sliders"], *(choice.path for choice in choices), *playhead}
+
+
 VIEWS = [
     ("train", {}),
     ("escape", {}),

@@ -89,6 +89,25 @@ def test_a_kick_is_moved_to_the_playhead(visit):
     visitor.until(lambda: visitor.scene.kick_at == 380)
 
 
+def test_too_many_seeds_are_undone_with_the_slider_that_asked_for_them(visit):
+    scene = NETWORKS["mostly-flat"].scene.edited("width", 32).edited("seeds", 30)
+    visitor = visit(write_link(scene), path="curvature")
+    headline = visitor.page.locator(".headline")
+    expect(headline).to_contain_text("times the work")
+    visitor.page.locator('input[name="seeds"]').press("Home")
+    visitor.until(lambda: visitor.scene.seeds == 2)
+    expect(headline).to_contain_text(re.compile("Over [12] seed"), timeout=90_000)
+
+
+def test_a_diverged_other_solution_is_undone_with_its_menu(visit):
+    scene = NETWORKS["too-fast"].scene.edited("plane", "line").edited("other", 1)
+    visitor = visit(write_link(scene), path="slices")
+    headline = visitor.page.locator(".headline")
+    expect(headline).to_contain_text("GD 2 diverged")
+    visitor.page.get_by_label("Other solution").select_option("the next seed")
+    expect(headline).to_contain_text("through both solutions")
+
+
 def test_a_path_on_a_slice_is_drawn_at_its_weights_and_turns_in_3d(visit):
     scene = NETWORKS["circles"].scene.edited("plane", "weights").edited("second", 5)
     visitor = visit(write_link(scene), path="slices")

@@ -70,13 +70,16 @@ class Bench:
 
     def checkpoint(self, update: int | None) -> int:
         """The focused run's nearest to an update, or its last."""
-        updates = self.run.updates
-        return len(updates) - 1 if update is None else int(np.abs(updates - update).argmin())
+        return nearest(self.run.updates, update)
 
     def in_updates(self, label: str) -> Setting:
         """A slider over the checkpoints."""
         total = self.recipe.updates
         return replace(Setting(label, 0, (0, total)), step=max(total // self.recipe.intervals, 1))
+
+
+def nearest(updates: np.ndarray, update: int | None) -> int:
+    return len(updates) - 1 if update is None else int(np.abs(updates - update).argmin())
 
 
 def verdict_of(index: int, run: Training) -> Data:

@@ -14,12 +14,25 @@ from landscape.figures.panels import INK, Look, Panel, line, spanning, thinned
 from landscape.figures.spectra import NEGATIVE, POSITIVE, ZERO
 from landscape.networks import studies
 from landscape.networks.model import name_block
-from landscape.scenes.network import MOST_DENSE, afford
+from landscape.scenes.network import MOST_DENSE, SEEDS, afford
 from landscape.stage.boards import many
-from landscape.stage.boards.bench import Bench, verdict_of
+from landscape.stage.boards.bench import Bench, nearest, verdict_of
 from landscape.words import number, ratio, signed
 
 LANCZOS_PASSES = 1500
+
+
+def controls(bench: Bench) -> Board:
+    scene = bench.scene
+    if scene.tab == "seeds":
+        return Board(sliders={"tolerance": TOLERANCE, "seeds": SEEDS})
+    if _TABS[scene.tab] is not _at_a_checkpoint:
+        return Board()
+    return Board(
+        marks=bench.marks,
+        playhead=("at", nearest(bench.marks, scene.at)),
+        sliders={"tolerance": TOLERANCE} if bench.recipe.size <= MOST_DENSE else {},
+    )
 
 
 def boards(bench: Bench) -> Iterator[Board]:
@@ -68,7 +81,6 @@ def _exactly(bench: Bench, at: int) -> Board:
             Fact("λ min", signed(found.eigenvalues[0])),
             Fact("λ max", signed(found.eigenvalues[-1])),
         ],
-        sliders={"tolerance": TOLERANCE},
     )
 
 

@@ -22,6 +22,18 @@ QUICK = 600
 """Up to this many parameters, the whole spectrum gives the verdict on the point."""
 
 
+def controls(bench: Bench) -> Board:
+    draw = bench.scene.draw
+    return Board(
+        marks=bench.marks,
+        sliders={"kick_at": bench.in_updates("kick at update"), "kick": KICK},
+        actions=[
+            Action("Kick at the playhead", {}, "kick_at"),
+            Action(f"Another random kick (seed {draw})", {"draw": (draw + 1) % 2**32}),
+        ],
+    )
+
+
 def boards(bench: Bench) -> Iterator[Board]:
     scene, recipe = bench.scene, bench.recipe
     afford(recipe, 3, 2 * LANCZOS_PASSES)
@@ -66,11 +78,6 @@ def boards(bench: Bench) -> Iterator[Board]:
             ::-1
         ],
         marks=bench.marks,
-        sliders={"kick_at": bench.in_updates("kick at update"), "kick": KICK},
-        actions=[
-            Action("Kick at the playhead", {}, "kick_at"),
-            Action(f"Another random kick (seed {scene.draw})", {"draw": (scene.draw + 1) % 2**32}),
-        ],
         extra={"runs": [verdict_of(bench.focus, bench.run)]},
     )
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from landscape import progress
-from landscape.curvature.dense import TOLERANCE, count
+from landscape.curvature.dense import count
 from landscape.curvature.lanczos import LARGEST_BASIS
 from landscape.device import describe_device
 from landscape.errors import InputError
@@ -26,7 +26,7 @@ from landscape.figures.scales import Axis
 from landscape.figures.spectra import NEGATIVE, POSITIVE, ZERO
 from landscape.networks import studies
 from landscape.networks.studies import Cost, Landing
-from landscape.scenes.network import SEEDS, WIDTHS, afford
+from landscape.scenes.network import WIDTHS, afford
 from landscape.stage.boards.bench import Bench
 from landscape.words import between, number, percent, plural, ratio
 
@@ -45,9 +45,7 @@ def seeds(bench: Bench) -> Iterator[Board]:
     found: dict[int, tuple[Landing, Landing]] = {}
     for i, pair in enumerate(progress.together("Training each seed", studies.landings, recipes)):
         found |= {recipes[i].seed: pair} if pair else {}
-        yield replace(
-            _ratios(bench, found, i + 1), sliders={"tolerance": TOLERANCE, "seeds": SEEDS}
-        )
+        yield _ratios(bench, found, i + 1)
 
 
 def _ratios(bench: Bench, found: dict[int, tuple[Landing, Landing]], tried: int) -> Board:

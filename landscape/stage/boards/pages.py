@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple
+from types import ModuleType
+from typing import Any, NamedTuple, cast
 from uuid import uuid4
 
 import numpy as np
@@ -31,32 +32,40 @@ RATES = {"gd": 0.1, "momentum": 0.05, "nesterov": 0.05}
 class Kind(NamedTuple):
     scene: type[BaseScene]
     boards: Callable[[Any, Upload], Iterator[Board]]
+    controls: Callable[[Any, Upload], Board]
+    """They need no result, so a refusal keeps the one that would undo it."""
     runs: str = ""
     """How the side offers the scene's runs: "rows" for all, or "chooser" for one."""
     tabs: Choice | None = None
-    blank: Callable[[Any], Board] = lambda _: Board()
-    """The controls alone, for when there is no result to show."""
 
 
-def _network(boards: Callable[[Bench], Iterator[Board]], runs: str, tabs: str = "") -> Kind:
-    return Kind(
-        NetworkScene,
-        lambda scene, upload: boards(Bench(scene, scene.dataset(upload))),
-        runs,
-        Choice(tabs, tabs.title(), list(CHOICES[tabs].items())) if tabs else None,
-    )
+def _network(module: ModuleType, runs: str, tabs: str = "") -> Kind:
+    """The page of a module with `boards(bench)` and `controls(bench)`."""
+
+    def controls(scene: NetworkScene, upload: Upload) -> Board:
+        try:
+            return cast(Board, module.controls(Bench(scene, scene.dataset(upload))))
+        except InputError:
+            # No net can be made. That is undone in the sidebar or the list of runs, which stay.
+            return Board()
+
+    def boards(scene: NetworkScene, upload: Upload) -> Iterator[Board]:
+        own = controls(scene, upload)
+        for board in module.boards(Bench(scene, scene.dataset(upload))):
+            yield replace(board, sliders=own.sliders, choices=own.choices, actions=own.actions)
+
+    choice = Choice(tabs, tabs.title(), list(CHOICES[tabs].items())) if tabs else None
+    return Kind(NetworkScene, boards, controls, runs, choice)
 
 
 PAGES = {
-    "train": _network(train.boards, "rows"),
-    "curvature": _network(curvature.boards, "chooser", "tab"),
-    "escape": _network(escape.boards, "chooser"),
-    "slices": _network(slices.boards, "chooser", "plane"),
+    "train": _network(train, "rows"),
+    "curvature": _network(curvature, "chooser", "tab"),
+    "escape": _network(escape, "chooser"),
+    "slices": _network(slices, "chooser", "plane"),
     **dict.fromkeys(
         catalogue.PAGES,
-        Kind(
-            ExperimentScene, experiments.boards, blank=lambda s: experiments.controlled(s, Board())
-        ),
+        Kind(ExperimentScene, experiments.boards, lambda s, _: experiments.controlled(s, Board())),
     ),
 }
 
@@ -73,7 +82,7 @@ def contents(page: str, scene: BaseScene, upload: Upload) -> Iterator[Data]:
         with np.errstate(all="ignore"):
             yield from map(content, PAGES[page].boards(scene, upload))
     except InputError as error:
-        refused = replace(PAGES[page].blank(scene), headline=sentence(str(error)))
+        refused = replace(PAGES[page].controls(scene, upload), headline=sentence(str(error)))
         yield content(refused) | {"refused": True}
 
 
@@ -92,7 +101,10 @@ def content(board: Board) -> Data:
 
 def result(page: str, scene: BaseScene, latest: Data | None, pending: bool, preview: bool) -> Data:
     """Until there is a board, the player keeps its last one, dimmed, if that is on this subject."""
-    latest = latest or {"blank": content(PAGES[page].blank(scene))}
+    if not latest:
+        # A network's controls depend on its data, which may take too long to load here.
+        at_once = isinstance(scene, ExperimentScene)
+        latest = {"blank": content(PAGES[page].controls(scene, None) if at_once else Board())}
     # Plotly's figures follow on release, as they do for a surface.
     figures = None if preview or "figures" not in latest else latest["figures"]()
     known = {"scene": scene.model_dump(), "link": write_link(scene), "pending": pending}

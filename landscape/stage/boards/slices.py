@@ -28,6 +28,20 @@ RESOLUTIONS = ((1e5, 61), (2e6, 41), (np.inf, 25))
 """By the multiplications in one loss."""
 
 
+def controls(bench: Bench) -> Board:
+    scene = bench.scene
+    sliders, choices, actions = {"span": SPAN}, [], [Action("Centre on the playhead", {}, "at")]
+    if scene.plane == "random":
+        actions.append(Action("Resample", {"draw": (scene.draw + 1) % 2**32}))
+    elif scene.plane == "weights":
+        for path in ("first", "second"):
+            sliders[path] = Setting(f"{path} weight", 0, (0, bench.recipe.size - 1), step=1)
+    elif scene.plane == "line":
+        others = [(i, bench.looks[i].label) for i in bench.recipes if i != bench.focus]
+        choices = [Choice("other", "Other solution", [(-1, "the next seed"), *others])]
+    return Board(marks=bench.marks, sliders=sliders, choices=choices, actions=actions)
+
+
 def boards(bench: Bench) -> Iterator[Board]:
     scene, model = bench.scene, bench.recipe
     side = next(side for most, side in RESOLUTIONS if model.work <= most)
@@ -41,25 +55,19 @@ def boards(bench: Bench) -> Iterator[Board]:
         recipes = {bench.focus: model, len(scene.runs): twin}
         guests = [MUTED.named(f"seed {twin.seed}")]
     runs = {index: studies.trained(recipe) for index, recipe in recipes.items()}
-    if scene.plane == "line" and any(run.diverged_at is not None for run in runs.values()):
-        raise InputError("one of the two runs diverged, so there is no second solution")
+    named = {index: [*bench.looks, *guests][index] for index in runs}
+    lost = [named[index].label for index, run in runs.items() if run.diverged_at is not None]
+    if scene.plane == "line" and lost:
+        raise InputError(f"{lost[0]} diverged, so it gives no solution to draw a line to")
 
     at = bench.checkpoint(scene.at)
     ask = Request(
         scene.plane, model, at, tuple(recipes.values()), scene.span, side, scene.draw, _pair(bench)
     )
     aim, cut = sliced(ask)
-    looks = [[*bench.looks, *guests][index].named("") for index in runs]
+    looks = [look.named("") for look in named.values()]
     panels = _errors(list(runs.values()), cut.paths, looks, model.updates)
-    sliders, choices, actions = {"span": SPAN}, [], [Action("Centre on the playhead", {}, "at")]
-    if scene.plane == "random":
-        actions.append(Action("Resample", {"draw": (scene.draw + 1) % 2**32}))
-    elif scene.plane == "weights":
-        for path in ("first", "second"):
-            sliders[path] = Setting(f"{path} weight", 0, (0, model.size - 1), step=1)
-    elif scene.plane == "line":
-        others = [(i, bench.looks[i].label) for i in bench.recipes if i != bench.focus]
-        choices = [Choice("other", "Other solution", [(-1, "the next seed"), *others])]
+    if scene.plane == "line":
         panels[1:1] = [_line_panel(ask)]
     masked = f" {plural(cut.masked, 'cell')} not finite." * bool(cut.masked)
     yield Board(
@@ -67,9 +75,6 @@ def boards(bench: Bench) -> Iterator[Board]:
         f"where the loss is {number(cut.centre_loss)}. {aim.caption}{masked} {cut.note}".strip(),
         side=panels,
         marks=bench.marks,
-        sliders=sliders,
-        choices=choices,
-        actions=actions,
         guests=guests,
         extra={
             **_ground(ask, scene.height == "log"),

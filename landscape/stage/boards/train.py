@@ -16,8 +16,17 @@ from landscape.stage.boards.bench import Bench, verdict_of
 from landscape.stage.payload import schedule_sliders
 
 
+def controls(bench: Bench) -> Board:
+    scene, sliders = bench.scene, {"weight_decay": WEIGHT_DECAY}
+    if scene.generated:
+        sliders["noise"] = NOISE
+    if scene.init == FIXED:
+        sliders["std"] = DEVIATION
+    return Board(sliders=sliders | schedule_sliders(scene, scene.updates(bench.data)))
+
+
 def boards(bench: Bench) -> Iterator[Board]:
-    scene, recipes = bench.scene, bench.recipes
+    recipes = bench.recipes
     afford(bench.recipe, len(recipes))
 
     def picture(index: int) -> Panel:
@@ -25,11 +34,6 @@ def boards(bench: Bench) -> Iterator[Board]:
 
     pictures = list(progress.together("Training", picture, list(recipes)))
     runs = {index: studies.trained(recipe) for index, recipe in recipes.items()}
-    sliders = {"weight_decay": WEIGHT_DECAY}
-    if scene.generated:
-        sliders["noise"] = NOISE
-    if scene.init == FIXED:
-        sliders["std"] = DEVIATION
     curves = training_panels([Entry(run, bench.looks[index]) for index, run in runs.items()])
     # Square pictures fill the stage only in some numbers. Otherwise the loss takes the gap.
     spare = int(len(pictures) not in (1, 4, 6))
@@ -38,6 +42,5 @@ def boards(bench: Bench) -> Iterator[Board]:
         caption=describe_picture(bench.data),
         side=curves[spare:],
         marks=bench.marks,
-        sliders=sliders | schedule_sliders(scene, bench.recipe.updates),
         extra={"runs": [verdict_of(index, run) for index, run in runs.items()]},
     )
