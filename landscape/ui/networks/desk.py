@@ -39,6 +39,10 @@ class NetworkDesk(Desk[NetworkScene]):
 
     def take_file(self, name: str, raw: bytes | None) -> None:
         """With no bytes, forgets the file."""
+        # Choices made for one file may misread the next. A link's choices wait for its file.
+        if self.table:
+            self.edit("task", "auto")
+            self.edit("decimal", "auto")
         self.file_name, self.table, self.upload, self.reading = name, None, None, ()
         try:
             self.table = None if raw is None else parse_table(raw)
