@@ -2,35 +2,31 @@
 
 import os
 import re
-import unicodedata
 from pathlib import Path
 from typing import IO, Literal, NamedTuple
 
 import numpy as np
 
 from landscape.errors import InputError
+from landscape.networks.cells import MOST_BYTES, MOST_COLUMNS
 from landscape.networks.data import Dataset
-from landscape.networks.tables import MOST_BYTES, MOST_COLUMNS, Table, parse_table
+from landscape.networks.decimals import DECIMALS, Decimal, decimal_marks
+from landscape.networks.summaries import summary_rows
+from landscape.networks.tables import MOST_CLASSES, Table, name_lines, parse_table
+from landscape.networks.texts import PERCENT, Mask, fold
 from landscape.settings import Floats, choose
 from landscape.words import plural
 
-MOST_CLASSES = 20
 FEWEST_ROWS = 4
 LARGEST = 1e100
 TASKS = {"auto": "Auto", "classification": "Classes", "regression": "A number"}
-DECIMALS = {"auto": "Auto", ".": "Point", ",": "Comma"}
-GAPS = {"", "na", "n/a", "#n/a", "nan", "null", "?", "-", "–", "—"}
+_INDEX_NAME = re.compile(r"column 1|unnamed: 0|rownames|id|index|n[or]\.?|#|序号", re.IGNORECASE)
+_REMARKS_NAME = re.compile(
+    r"notes|remarks?|comments?|bemerkung(en)?|kommentare?|remarques?|commentaires?|备注",
+    re.IGNORECASE,
+)
 
 Task = Literal["auto", "classification", "regression"]
-Decimal = Literal["auto", ".", ","]
-
-_NUMBER = {
-    mark: re.compile(
-        rf"[-+]?((\d+|[1-9]\d{{0,2}}([{group} ']\d{{3}})+)([{mark}]\d*)?|[{mark}]\d+)(e[-+]?\d+)?",
-        re.IGNORECASE | re.ASCII,
-    )
-    for mark, group in (".,", ",.")
-}
 
 
 class Column(NamedTuple):
@@ -55,10 +51,10 @@ def read_table(
     task: Task = "auto",
     decimal: Decimal = "auto",
 ) -> Dataset:
-    """A CSV or TSV file with a header, by path or opened as bytes.
+    """A CSV, TSV or .xlsx file, by path or opened as bytes.
 
-    `target` names the column to predict, and is the last one if left out. The result's `notes`
-    count every row and column that was dropped.
+    `target` names the column to predict, and if left out is the last, but for remarks and columns
+    that are mostly empty. The result's `notes` count every row and column that was dropped.
     """
     if isinstance(source, str | os.PathLike):
         try:
@@ -74,35 +70,40 @@ def read_table(
 def understand(table: Table, target: str | None, task: Task, decimal: Decimal) -> Dataset:
     choose("task", task, TASKS)
     choose("decimal", decimal, DECIMALS)
-    if all(map(_is_number, table.header)):
-        raise InputError("the first row holds only numbers; add a header that names the columns")
-    goal, notes = _place_of(target, table.header), list(table.notes)
-    if 2 * sum(map(_is_number, table.header)) >= len(table.header):
-        notes.append("The first row is taken as the header, though it holds numbers.")
-    mark = _decimal_mark(table) if decimal == "auto" else decimal
-    wanted, columns = _column(table, goal, mark, is_target=task != "regression"), []
+    notes = list(table.notes)
+    goal = _place_of(default_target(table) if target is None else target, table.header)
+    if target is None and goal < len(table.header) - 1:
+        name = f"“{table.header[goal]:.40}”"
+        notes.append(f"Predicts {name}, since the columns after it are remarks or mostly empty.")
+    _require_rows(len(table.lines), notes)
+    marks = decimal_marks(table, decimal, notes)
+    values = _values(table, marks)
+    if (summaries := summary_rows(table, values)).any():
+        several = summaries.sum() > 1
+        what = "they hold totals or averages" if several else "it holds the totals or averages"
+        notes.append(f"Dropped {name_lines(table.lines[summaries])}: {what} of other rows.")
+        table = table.without(summaries)
+        _require_rows(len(table.lines), notes)
+
+    wanted, columns = _column(table, goal, marks[goal], is_target=task != "regression"), []
     for place in (place for place in range(len(table.header)) if place != goal):
-        column = _column(table, place, mark, is_target=False)
-        if reason := _why_unfit(column):
-            notes.append(f"Left out “{column.name:.40}”: {reason}.")
+        if not (reason := _why_too_empty(table, place)):
+            column = _column(table, place, marks[place], is_target=False)
+            reason = _why_unfit(column, may_be_index=table.has_header)
+        if reason:
+            notes.append(f"Left out “{table.header[place]:.40}”: {reason}.")
         else:
             columns.append(column)
 
     whole = np.isfinite(sum((column.values for column in columns), wanted.values))
     if not whole.all():
-        lines = [str(row.line) for row, kept in zip(table.rows, whole, strict=True) if not kept]
-        where = f"line{'s' * (len(lines) > 1)} {', '.join(lines[:5])}{', …' * (len(lines) > 5)}"
         gappy = ", ".join(f"“{c.name:.20}”" for c in (*columns, wanted) if np.isnan(c.values).any())
         notes.append(
-            f"Dropped {len(lines):,} of {plural(len(whole), 'row')} for gaps: {where}. "
+            f"Dropped {(~whole).sum():,} of {plural(len(whole), 'row')} for gaps: "
+            f"{name_lines(table.lines[~whole])}. "
             f"They have an empty cell, or one such as NA, in {gappy:.200}."
         )
-    if whole[-1] and _ends_in_totals([*columns, wanted]):
-        whole[-1] = False
-        notes.append(f"Dropped line {table.rows[-1].line}: it holds the totals of the rows above.")
-    if whole.sum() < FEWEST_ROWS:
-        count = plural(int(whole.sum()), "complete row")
-        raise InputError(f"the file has {count}, and training needs at least {FEWEST_ROWS}")
+    _require_rows(int(whole.sum()), notes)
     features = [part for column in columns for part in _features(column.on(whole), notes)]
     if not 0 < len(features) <= MOST_COLUMNS:
         found = f"{len(features)} features, and there must be 1 to {MOST_COLUMNS}"
@@ -112,99 +113,116 @@ def understand(table: Table, target: str | None, task: Task, decimal: Decimal) -
     return Dataset(matrix, targets, names, classes, wanted.name, notes=tuple(notes))
 
 
-def _place_of(target: str | None, header: tuple[str, ...]) -> int:
-    if target is None:
-        return len(header) - 1
-    alike = [i for i, name in enumerate(header) if _folded(name) == _folded(str(target))]
-    if target in header or alike:
-        return header.index(target) if target in header else alike[0]
+def default_target(table: Table) -> str:
+    """The last column, passing over remarks and any column that is mostly empty."""
+    for place, name in reversed(list(enumerate(table.header))):
+        if not (_REMARKS_NAME.fullmatch(name) or _why_too_empty(table, place)):
+            return name
+    return table.header[-1]
+
+
+def _place_of(target: str, header: tuple[str, ...]) -> int:
+    if target in header:
+        return header.index(target)
+    wanted, *names = fold([str(target), *header])
+    if wanted in names:
+        return names.index(wanted)
     raise InputError(f"there is no column {target!r:.40}; the file has {', '.join(header):.300}")
 
 
-def _plain(cell: str) -> str:
-    return unicodedata.normalize("NFKC", cell).replace("−", "-").replace("’", "'")
+def _require_rows(count: int, notes: list[str]) -> None:
+    if count < FEWEST_ROWS:
+        found = f"{plural(count, 'complete row')}, and training needs at least {FEWEST_ROWS}"
+        raise InputError(f"the file has {found}. {' '.join(notes):.600}".strip(" ."))
 
 
-def _folded(text: str) -> str:
-    return " ".join(_plain(text).casefold().split())
+def _values(table: Table, marks: list[str]) -> Floats:
+    """Each cell's number, or NaN. One that is too large to compute with is NaN too."""
+    numbers = {m: np.where(np.abs(v) > LARGEST, np.nan, v) for m, v in table.texts.numbers.items()}
+    return np.array([numbers[m][places] for m, places in zip(marks, table.places.T, strict=True)]).T
 
 
-def _is_number(cell: str) -> bool:
-    return any(pattern.fullmatch(_plain(cell)) for pattern in _NUMBER.values())
+def _gaps(table: Table, place: int) -> Mask:
+    texts, cells = table.texts, table.places[:, place]
+    gaps = texts.is_gap_among_numbers[cells]
+    if not gaps.any() or texts.is_number[cells].sum() > texts.is_word[cells].sum():
+        return gaps
+    # Where a column has +, its − is a sign and not a dash.
+    return texts.is_gap[cells] & ~(texts.is_minus[cells] & texts.is_plus[cells].any())
 
 
-def _decimal_mark(table: Table) -> str:
-    """The mark that more cells can only be read with. 1.234 alone is taken to have a point."""
-    votes, doubt = {".": 0, ",": 0}, ""
-    for line, cells in table.rows:
-        for cell in (cell for cell in map(_plain, cells) if "," in cell or "." in cell):
-            marks = [mark for mark, pattern in _NUMBER.items() if pattern.fullmatch(cell)]
-            if len(marks) == 1:
-                votes[marks[0]] += 1
-            elif marks and "," in cell:
-                doubt = doubt or f"{cell} on line {line}"
-    if doubt and not any(votes.values()):
-        raise InputError(
-            f"{doubt} may have a decimal comma or a thousands comma; set the decimal mark"
-        )
-    return max(votes, key=votes.__getitem__)
+def _why_too_empty(table: Table, place: int) -> str:
+    gaps = _gaps(table, place)
+    if gaps.all():
+        return "it is empty"
+    return "most of it is empty" if gaps.mean() > 0.5 else ""
 
 
 def _column(table: Table, place: int, mark: str, is_target: bool) -> Column:
-    name, cells = table.header[place], [row.cells[place] for row in table.rows]
-    numbers = {cell: _number(cell, mark) for cell in cells if _folded(cell) not in GAPS}
-    texts = [cell for cell in cells if numbers.get(cell, 0) is None]
-    counted = sum(cell in numbers for cell in cells) - len(texts)
-    # A few words among many different numbers are mistakes. Among 1, 2 and 3, "4+" is a category.
-    measured = len(numbers) - len(set(texts)) > (MOST_CLASSES if is_target else 5)
-    if texts and ((counted > len(texts) and measured) or any(map(_is_number, texts))):
-        line = table.rows[cells.index(stray := next(filter(_is_number, texts), texts[0]))].line
-        raise InputError(
-            f"line {line} has “{stray:.30}” among the numbers of “{name:.40}”, whose decimal mark "
-            f"is a {DECIMALS[mark].lower()}; mend it, or empty the cell to drop the row"
-        )
-    if not texts:
-        values = np.array([numbers.get(cell, np.nan) for cell in cells], float)
-        if (huge := np.abs(values) > LARGEST).any():
-            line = table.rows[huge.argmax()].line
-            raise InputError(f"line {line} has a number beyond ±10¹⁰⁰ in “{name:.40}”")
+    name, texts, cells = table.header[place], table.texts, table.places[:, place]
+    values, gaps = texts.numbers[mark][cells], _gaps(table, place)
+    is_text = np.isnan(values) & ~gaps
+    if not is_text.any():
+        _refuse_unlike_numbers(table, place, values)
         return Column(name, values)
+    # A few words among many different numbers are mistakes. Among 1, 2 and 3, "4+" is a category,
+    # and a feature with many words is one of codes.
+    numbers, has_other_mark = values[~np.isnan(values)], is_text & texts.is_number[cells]
+    may_be_classes = is_target and (np.floor(numbers) == numbers).all()
+    measured = len(np.unique(numbers)) > (MOST_CLASSES if may_be_classes else 5)
+    few = is_text.sum() <= max(1, len(numbers) / 9) and len(set(cells[is_text])) <= MOST_CLASSES
+    is_mistake = measured and (few or (is_target and len(numbers) > is_text.sum()))
+    if is_mistake or 2 * has_other_mark.sum() >= is_text.sum():
+        row = int((has_other_mark if has_other_mark.any() else is_text).argmax())
+        mark_used = (
+            f", whose decimal mark is a {DECIMALS[mark].lower()}" if has_other_mark[row] else ""
+        )
+        raise InputError(
+            f"{table.quote(row, place)} among the numbers of “{name:.40}”{mark_used}; "
+            "mend it, or empty the cell to drop the row"
+        )
     # Labels that differ only in case or spacing are one label, spelt as it first appears.
-    spelling = {_folded(cell): cell for cell in reversed(numbers)}
-    order = {key: float(i) for i, key in enumerate(sorted(spelling))}
-    values = np.array([order.get(_folded(cell), np.nan) for cell in cells])
-    return Column(name, values, tuple(spelling[key] for key in order))
+    _, first, places = np.unique(texts.keys[cells[~gaps]], return_index=True, return_inverse=True)
+    spellings = cells[~gaps][first]
+    order = np.argsort(texts.folded.take(spellings))
+    values = np.full(len(cells), np.nan)
+    values[~gaps] = np.argsort(order)[places]
+    return Column(name, values, tuple(texts.spell(spellings[order])))
 
 
-def _number(cell: str, mark: str) -> float | None:
-    """Units that leave a column's z-scores alone are dropped: a currency sign, or percent."""
-    text = re.sub(r"^([-+]?)[$€£¥] ?| ?[$€£¥%]$", r"\1", _plain(cell))
-    if not _NUMBER[mark].fullmatch(text):
-        return None
-    value = float(re.sub(rf"[^-+\deE{mark}]", "", text).replace(",", "."))
-    return value / 100 if cell.endswith("%") else value
+def _refuse_unlike_numbers(table: Table, place: int, values: Floats) -> None:
+    """Numbers that are too large, or that cannot be compared once their units are dropped."""
+    name, texts, cells = table.header[place], table.texts, table.places[:, place]
+    if (huge := np.abs(values) > LARGEST).any():
+        line = table.lines[huge.argmax()]
+        raise InputError(f"line {line} has a number beyond ±10¹⁰⁰ in “{name:.40}”")
+    units = texts.units[cells]
+    has_unit = (units > 0) & ~np.isnan(values)
+    if not has_unit.any():
+        return
+    first = int(has_unit.argmax())
+    # Beside 75%, 0.8 is a share too, but 80 may be 80% or 8,000%.
+    unlike = (units != units[first]) & (
+        has_unit | ((units[first] == PERCENT) & (np.abs(values) > 1))
+    )
+    if unlike.any():
+        raise InputError(
+            f"in “{name:.40}”, {table.quote(first, place)} but "
+            f"{table.quote(int(unlike.argmax()), place)}; write the whole column in one unit"
+        )
 
 
-def _why_unfit(column: Column) -> str:
+def _why_unfit(column: Column, may_be_index: bool) -> str:
     given = column.values[~np.isnan(column.values)]
-    if len(given) < len(column.values) / 2:
-        return "most of it is empty" if len(given) else "it is empty"
     if np.ptp(given) == 0:
         return "it is constant"
     if len(column.labels) > MOST_CLASSES or len(column.labels) == len(given):
-        return f"it has {len(column.labels):,} different texts, like names or dates"
-    named = re.fullmatch(r"column 1|unnamed: 0|id|index|no\.?|#", _folded(column.name))
-    if named and not column.labels and (np.diff(given) > 0).all():
+        # Digits sort before letters, so in a column of both the last label shows the text.
+        return f"it has {len(column.labels):,} different texts, such as “{column.labels[-1]:.30}”"
+    named = may_be_index and not column.labels and _INDEX_NAME.fullmatch(column.name)
+    if named and len(np.unique(given)) == len(given) and not (given % 1).any():
         return "it numbers the rows"
     return ""
-
-
-def _ends_in_totals(columns: list[Column]) -> bool:
-    numbers = [column.values for column in columns if not column.labels]
-    sums = [np.isclose(values[-1], np.nansum(values[:-1]), 1e-3, 0) for values in numbers]
-    return any(
-        len(v) > 2 * FEWEST_ROWS and abs(v[-1]) > 2 * np.nanmax(abs(v[:-1])) for v in numbers
-    ) and all(sums)
 
 
 def _features(column: Column, notes: list[str]) -> list[Column]:
@@ -212,11 +230,14 @@ def _features(column: Column, notes: list[str]) -> list[Column]:
         notes.append(f"Left out “{column.name:.40}”: it is constant.")
         return []
     if not column.labels:
-        if (
-            column.values[0] in (0, 1)
-            and np.median(steps := np.diff(column.values)) == 1 <= steps.min()
+        if column.values[0] in (0, 1) and (steps := np.diff(column.values)).min() >= 1 == np.median(
+            steps
         ):
             notes.append(f"“{column.name:.40}” counts the rows. If it is only an ID, remove it.")
+        if (low := column.values.min()) in (-99, -999, -9999, -99.9, -999.9, -99.99):
+            notes.append(
+                f"“{column.name:.40}” holds {low:g}. If that marks a gap, empty its cells."
+            )
         return [column]
     notes.append(f"“{column.name:.40}” has {len(column.labels)} categories, one feature for each.")
     return [
@@ -236,5 +257,8 @@ def _targets(column: Column, task: Task) -> tuple[np.ndarray, tuple[str, ...]]:
     if task == "regression" or (task == "auto" and not column.labels and not few):
         return column.values, ()
     if len(kinds) > MOST_CLASSES:
-        raise InputError(f"{name} has {len(kinds):,} classes, and the limit is {MOST_CLASSES}")
+        raise InputError(
+            f"{name} has {len(kinds):,} classes, and the limit is {MOST_CLASSES}; "
+            "choose another column to predict"
+        )
     return places, column.labels or tuple(f"{kind:.12g}" for kind in kinds)

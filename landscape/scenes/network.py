@@ -6,10 +6,11 @@ from pydantic import Field, ValidationInfo, field_validator
 
 from landscape.curvature.dense import TOLERANCE
 from landscape.errors import InputError
-from landscape.networks.columns import Decimal, Task
+from landscape.networks.columns import Task
 from landscape.networks.convolution import CNN
 from landscape.networks.data import Dataset
 from landscape.networks.datasets import DATASETS, NOISE, dataset
+from landscape.networks.decimals import Decimal
 from landscape.networks.losses import WEIGHT_DECAY
 from landscape.networks.model import ACTIVATIONS, DEVIATION, INITS, MLP, Network
 from landscape.networks.norms import NORMS

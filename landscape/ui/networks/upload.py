@@ -4,9 +4,10 @@ from html import escape
 
 import streamlit as st
 
-from landscape.networks.columns import DECIMALS, TASKS
+from landscape.networks.cells import MOST_BYTES, MOST_COLUMNS, MOST_ROWS
+from landscape.networks.columns import TASKS, default_target
 from landscape.networks.data import Dataset
-from landscape.networks.tables import MOST_BYTES, MOST_COLUMNS, MOST_ROWS
+from landscape.networks.decimals import DECIMALS
 from landscape.ui.networks.desk import NetworkDesk
 from landscape.ui.widgets import choice
 from landscape.words import plural
@@ -33,18 +34,21 @@ def controls(desk: NetworkDesk) -> None:
             st.button("Remove", key="forget", type="tertiary", icon=":material/close:")
     if not desk.table:
         limits = f"{MOST_BYTES // 10**6} MB, {MOST_ROWS:,} rows and {MOST_COLUMNS} columns"
-        st.file_uploader("CSV or TSV, with a header", key=_key(desk))
+        st.file_uploader("CSV, TSV or Excel (.xlsx)", key=_key(desk))
         st.caption(f"Up to {limits}. No other visitor can see it.")
         return
     scene, names = desk.scene, {name: name for name in desk.table.header}
-    target = desk.table.header[-1] if scene.target is None else scene.target
+    target = default_target(desk.table) if scene.target is None else scene.target
     choice(st.selectbox, desk, "target", "Column to predict", names, names.get(target))
     with st.container(horizontal=True, wrap=False):
         choice(st.selectbox, desk, "task", "Predict as", TASKS, scene.task)
         choice(st.selectbox, desk, "decimal", "Decimal mark", DECIMALS, scene.decimal)
     if isinstance(data := desk.understood(), Dataset):
+        notes = list(data.notes[:SHOWN])
+        if hidden := len(data.notes[SHOWN:]):
+            notes.append(f"The preview has {plural(hidden, 'more note')}.")
         with st.container(key="notes"):
-            st.text("\n".join(data.notes[:SHOWN]) or "No row or column was dropped.")
+            st.text("\n".join(notes) or "No row or column was dropped.")
         with st.popover("Preview what was understood", width="stretch"):
             st.html(_preview(data))
 
