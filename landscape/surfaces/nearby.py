@@ -85,6 +85,7 @@ def _limit(values: Floats, rounding: Floats) -> tuple[Floats, Flags]:
     return centre.reshape(values[:, 0].shape), jump <= 0.01 * change + rounding
 
 
+@np.errstate(all="ignore")
 def has_kink(surface: Surface, point: Floats) -> bool:
     """Whether the loss has no Hessian at a point. Jumps all around it are only rounding error."""
     points = point + np.vstack([np.zeros(2), NEARBY * RING]) * surface.size
