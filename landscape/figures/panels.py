@@ -13,6 +13,8 @@ from landscape.settings import Floats
 from landscape.words import number
 
 DASHES = ((), (7, 6), (1, 5), (10, 5, 1, 5))
+ROUNDING = 1e-13
+"""A loss, a slope or an eigenvalue below this cannot be told from rounding error."""
 
 
 @dataclass(frozen=True)
@@ -135,12 +137,18 @@ class Panel:
 
 
 def spanning(values: Iterable[ArrayLike], log: bool = False, zero: bool = False) -> Axis:
-    """An axis around the finite values. It is logarithmic only if they differ enough for that."""
+    """An axis around the finite values. It is logarithmic only if they differ enough for that.
+
+    `log` and `zero` are for computed sizes, in which rounding error is drawn as the 0 that it is.
+    """
     kept = np.concatenate([np.zeros(0), *map(np.ravel, values)])
     kept = kept[np.abs(kept) < 1e290]
+    if (log or zero) and kept.size and np.abs(kept).max() < ROUNDING:
+        return Axis(-0.06, 1, log=False)
     if log and (positive := kept[kept > 1e-290]).size and positive.max() > 6 * positive.min():
         high = float(positive.max())
-        return Axis(max(float(positive.min()), 1e-8 * high) / 1.3, 1.3 * high, log=True)
+        low = max(float(positive.min()), 1e-8 * high, ROUNDING / 10)
+        return Axis(low / 1.3, 1.3 * high, log=True)
     low, high = (float(kept.min()), float(kept.max())) if kept.size else (0.0, 1.0)
     # Rounding error is not magnified to fill the chart.
     margin = 0.06 * max(high - low, 1e-3 * abs(high)) or 1
