@@ -9,7 +9,7 @@ import numpy as np
 
 from landscape import progress
 from landscape.experiments.base import Ask, Finding, Findings
-from landscape.experiments.captions import told
+from landscape.experiments.captions import final, told
 from landscape.figures.bands import banded, places_axis, upright
 from landscape.figures.board import Fact
 from landscape.figures.panels import MUTED, Look, Panel, series, shares, spanning, until
@@ -93,16 +93,17 @@ def walked(own: Recipe) -> Floats:
 
 
 def compared(ask: Ask, arms: Sequence[Arm], conclude: Callable[[Values], str]) -> Findings:
-    """The values are each arm's final test accuracy, by seed."""
+    """`conclude` gets each arm's whole curve of test accuracy. The values are their ends."""
     for done in paired(ask, arms, scores):
-        values = {arm.look.label: found[:, ACCURACY, -1] for arm, found in done.items()}
+        curves = {arm.look.label: found[:, ACCURACY] for arm, found in done.items()}
+        values = {name: final(curve) for name, curve in curves.items()}
         drawn = Finding(
             main=[accuracy_over_time(done), loss_over_time(done)],
             caption=describe(ask, arms[0].recipe),
             facts=[Fact(arm.look.label, told(values[arm.look.label]), arm.look) for arm in done],
         )
         whole = len(done) == len(arms)
-        yield replace(drawn, headline=conclude(values), values=values) if whole else drawn
+        yield replace(drawn, headline=conclude(curves), values=values) if whole else drawn
 
 
 def swept(
@@ -155,12 +156,17 @@ def loss_over_time(done: Done) -> Panel:
     return by_update("Training loss", found, spanning(fitted, log=True))
 
 
+def with_losses(look: Look, values: Floats) -> Look:
+    """Its entry in the key counts the seeds that diverged."""
+    lost = int(np.isnan(final(values)).sum())
+    count = "all" if lost == len(values) else lost
+    return look.named(f"{look.label} ({count} diverged)") if lost else look
+
+
 def by_update(title: str, done: Done, axis: Axis, keyed: bool = True) -> Panel:
     marks = []
     for (look, own, _), values in done.items():
-        lost = int(np.isnan(values[:, -1]).sum())
-        label = look.label + f" ({'all' if lost == len(values) else lost} diverged)" * bool(lost)
-        marks += banded(own.marks, values, look.named(label * keyed))
+        marks += banded(own.marks, values, with_losses(look, values) if keyed else look.named(""))
     return Panel(title, until(max(arm.recipe.updates for arm in done)), axis, marks, "update")
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from jax import Array
 
 from landscape import progress
+from landscape.experiments.arms import bands_of
 from landscape.experiments.base import Ask, Finding, Findings, Options, experiment, factor
 from landscape.experiments.captions import told
 from landscape.figures.bands import banded, places_axis, upright
@@ -85,15 +86,16 @@ def sharp_and_flat(ask: Ask, batch: int, rate: float, shift: float) -> Findings:
     escapes = [upright(batch, shares()), *banded(SIZES, left, ORANGE, dots=True)]
     costs = (
         f"A shift of {number(shift)} between train and test adds {number(rises[0], 2)} to the loss "
-        f"there, and {number(rises[1], 2)} at the flat one."
+        f"at the sharp one, and {number(rises[1], 2)} at the flat one."
         if shift
         else "With no shift between train and test, sharpness costs nothing."
     )
     share = told(left[:, chosen]) if left[:, chosen].any() else "none"
     yield Finding(
-        f"With the simulated noise of B = {batch}, {share} of the runs leave the sharp minimum. "
-        + costs,
-        caption="The gradient is taken at w + 0.5ξ/√B, with ξ standard Gaussian.",
+        f"With the simulated noise of B = {batch}, {share} of the runs leave the sharp minimum for "
+        f"the flat one's side. {costs}",
+        caption="The gradient is taken at w + 0.5ξ/√B, with ξ standard Gaussian. The stage has the "
+        f"first seed. {bands_of(ask)}",
         side=[
             Panel("Runs that left", places_axis(SIZES), shares(), escapes, "batch size"),
             Panel(

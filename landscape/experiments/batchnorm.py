@@ -7,9 +7,9 @@ import numpy as np
 from landscape.experiments import arms as lab
 from landscape.experiments.arms import Arm, Values, compared, paired, recipe, relu, swept
 from landscape.experiments.base import Ask, Finding, Findings, Options, experiment, factor
-from landscape.experiments.captions import either, fails, gets, listed, roughly, works
+from landscape.experiments.captions import either, ends, fails, listed, roughly, works
 from landscape.experiments.slicing import slice_panels
-from landscape.figures.bands import banded
+from landscape.figures.bands import band_of, banded
 from landscape.figures.board import Fact
 from landscape.figures.panels import BLUE, GREEN, ORANGE, PURPLE, Panel, spanning, until
 from landscape.memory import remembered
@@ -23,6 +23,8 @@ RATES = (0.003, 0.01, 0.03, 0.1, 0.3, 1, 3)
 UPDATES = 160
 PLAIN, NORMED = ORANGE.named("plain"), BLUE.named("BatchNorm")
 PLACES = np.arange(0, UPDATES, 16)
+SLIGHT = 0.2
+"""A random shift below this is too small to test an explanation with."""
 
 
 def _both(ask: Ask, rate: float, gain: float = 1) -> list[Arm]:
@@ -48,8 +50,8 @@ def tolerance(ask: Ask, rate: float, gain: float) -> Findings:
             "Only BatchNorm trains." if works(normed) and fails(plain) else "BatchNorm is ahead."
         )
         return (
-            f"With η = {number(rate)}{start}, the plain net {gets(plain)} and BatchNorm "
-            f"{gets(normed)}. "
+            f"With η = {number(rate)}{start}, the plain net {ends(plain)} and BatchNorm "
+            f"{ends(normed)}. "
         ) + either(normed, plain, ahead, "BatchNorm is behind.", "BatchNorm brings no clear gain.")
 
     for found in compared(ask, _both(ask, rate, gain=gain), conclude):
@@ -88,33 +90,42 @@ def smoothness(ask: Ask, rate: float, statistics: str) -> Findings:
     if statistics == "frozen":
         arms[1] = Arm(PURPLE.named("frozen BatchNorm"), replace(arms[1].recipe, frozen=True))
     for done in paired(ask, arms, _bumpiness):
-        marks = [m for arm, found in done.items() for m in banded(PLACES, found, arm.look, True)]
+        marks = [
+            mark
+            for arm, found in done.items()
+            for mark in banded(PLACES, found, lab.with_losses(arm.look, found), dots=True)
+        ]
         axis = spanning(done.values(), zero=True)
         path = Panel("‖Δg‖ / ‖Δθ‖ over one update", until(UPDATES), axis, marks, "update")
         yield Finding(main=[path])
     plain, normed = (np.median(found, axis=1) for found in done.values())
     name = arms[1].look.label
-    headline = (
-        f"Per distance moved, the gradient typically changes by {roughly(plain)} in the plain net "
-        f"and by {roughly(normed)} with {name}. "
-    )
-    if np.isnan([plain, normed]).any():
-        lost = [
-            label for label, v in (("the plain net", plain), (name, normed)) if np.isnan(v).any()
-        ]
-        headline = f"At this rate, runs of {listed(lost)} diverge, so the paths cannot be compared."
-    elif (plain > 1.5 * normed).all():
-        headline += "There, one gradient stays a good guide for longer."
-    else:
-        headline += "That is not clearly smoother."
     panels, note = slice_panels(ask, arms, 256)
     yield Finding(
-        headline,
+        _smoother(done[arms[0]], done[arms[1]], name),
         [*panels, path],
         f"{note} {lab.bands_of(ask)}",
-        facts=[Fact("plain", roughly(plain), PLAIN), Fact(name, roughly(normed), arms[1].look)],
+        facts=[
+            Fact("plain, path median", roughly(plain), PLAIN),
+            Fact(f"{name}, path median", roughly(normed), arms[1].look),
+        ],
         values={"plain": plain, "BatchNorm": normed},
     )
+
+
+def _smoother(plain: Floats, normed: Floats, name: str) -> str:
+    """Compares the two lines point by point. The values are by [seed, place]."""
+    if lost := [n for n, v in (("the plain net", plain), (name, normed)) if np.isnan(v).all()]:
+        return f"At this rate, all runs of {listed(lost)} diverge, so the paths cannot be compared."
+    without, within = (roughly(np.median(found, axis=1)) for found in (plain, normed))
+    text = (
+        f"Per distance moved, the gradient changes by a median of {without} along the plain net's "
+        f"path, and {within} with {name}, whose line is "
+    )
+    lower = int((band_of(normed).middle < band_of(plain).middle).sum())
+    if lower == len(PLACES):
+        return f"{text}lower at all {lower} points: one gradient stays a good guide for longer."
+    return f"{text}lower at {lower or 'none'} of the {len(PLACES)} points."
 
 
 @experiment(
@@ -135,15 +146,17 @@ def covariate_shift(ask: Ask, rate: float, shift: float) -> Findings:
 
     def conclude(found: Values) -> str:
         without, usual, shaken, frozen = found.values()
-        if works(without):
+        if works(without) and works(usual):
             verdict = "At this rate the plain net trains too, so there is little to explain."
-        elif works(shaken) and fails(without):
+        elif shift < SLIGHT:
+            verdict = "Shifts this small hardly disturb inputs of std 1, so they settle nothing."
+        elif works(usual) and works(shaken) and fails(without):
             verdict = "The gain survives the shifts, so steady inputs are not its cause."
         else:
             verdict = "This case does not settle it."
         return (
-            f"The plain net {gets(without)}. BatchNorm {gets(usual)}, shaken it {gets(shaken)}, "
-            f"and frozen it {gets(frozen)}. {verdict}"
+            f"The plain net {ends(without)}. BatchNorm {ends(usual)}, shaken it {ends(shaken)}, "
+            f"and frozen it {ends(frozen)}. {verdict}"
         )
 
     for found in compared(ask, arms, conclude):

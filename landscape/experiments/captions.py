@@ -1,16 +1,30 @@
-"""What may be said of results over seeds. NaN stands for a run that diverged."""
+"""What may be said of the lines and bands that are drawn for several seeds.
 
-from collections.abc import Callable
+Values are by seed, or by [seed, checkpoint] for a whole curve, and NaN stands for a run that
+diverged. A figure is a band's range unless its sentence calls it a median. A verdict on a curve is
+about its end unless it says "never".
+"""
+
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
+from landscape.figures.bands import band_of
 from landscape.settings import Floats
 from landscape.words import number, percent
 
-NOISE = 0.01
-"""A gap in accuracy below this is not called one."""
-WORKS, FAILS = 0.8, 0.5
-"""The accuracies on the digits from which a run has trained, and below which it has failed."""
+NOISE, GAP = 0.01, 0.03
+"""A gap in accuracy below the first is never called one. From the second on it is a wide one."""
+WORKS, FAILS, STUCK = 0.8, 0.5, 0.2
+"""On the digits, a run has trained from the first accuracy on, and failed below the second. Up to
+the third it is hardly better than guessing."""
+FALL = 0.1
+"""A band whose top ends this far below its peak has the peak named too."""
+
+
+def final(values: Floats) -> Floats:
+    """By seed."""
+    return values.reshape(len(values), -1)[:, -1]
 
 
 def told(values: Floats, write: Callable[[float], str] = percent) -> str:
@@ -30,34 +44,79 @@ def roughly(values: Floats) -> str:
 
 
 def gets(values: Floats) -> str:
+    """For accuracies that are drawn as one point of a band."""
     return "diverges" if np.isnan(values).all() else f"gets {told(values)}"
 
 
-def typical(accuracies: Floats) -> Floats:
-    """The median over seeds, with a diverged run as the worst."""
-    return np.median(np.nan_to_num(accuracies), axis=0)
-
-
-def beats(first: Floats, second: Floats, by: float = NOISE) -> bool:
-    """Ahead on every seed, and typically by more than noise."""
-    gaps = np.nan_to_num(first) - np.nan_to_num(second)
-    return bool((gaps > 0).all() and np.median(gaps) >= by)
+def ends(curve: Floats) -> str:
+    """For accuracies that are drawn over the course of training."""
+    if np.isnan(final(curve)).all():
+        return "diverges"
+    top, text = band_of(curve).high, f"ends at {told(final(curve))}"
+    return f"{text} after a peak of {percent(top.max())}" if top.max() - top[-1] >= FALL else text
 
 
 def works(accuracies: Floats) -> bool:
-    return bool((accuracies >= WORKS).all())
+    return bool((final(accuracies) >= WORKS).all())
 
 
 def fails(accuracies: Floats) -> bool:
-    return not (accuracies >= FAILS).any()
+    return not (final(accuracies) >= FAILS).any()
+
+
+def never_learns(curve: Floats) -> bool:
+    """Every seed is stuck at every checkpoint. One that diverged is not stuck."""
+    return bool((curve <= STUCK).all())
+
+
+def above(first: Floats, second: Floats) -> bool:
+    """The first band ends wholly above the second, and no seed diverged."""
+    return bool(final(first).min() > final(second).max())
+
+
+def lead(first: Floats, second: Floats) -> float:
+    """How far the first line ends above the second. A line that is missing counts as 0."""
+    one, other = (np.nan_to_num(band_of(final(own)).middle) for own in (first, second))
+    return float(one - other)
+
+
+def beats(first: Floats, second: Floats, by: float = NOISE) -> bool:
+    """Ahead on every seed, and visibly so: lines whose bands overlap must be widely apart."""
+    one, other = np.nan_to_num(final(first)), np.nan_to_num(final(second))
+    least = by if above(one, other) else max(by, GAP)
+    return bool((one > other).all()) and lead(first, second) >= least
+
+
+def close(first: Floats, second: Floats) -> bool:
+    """The lines end less than a wide gap apart, and no seed diverged."""
+    return not np.isnan([final(first), final(second)]).any() and abs(lead(first, second)) < GAP
 
 
 def either(first: Floats, second: Floats, ahead: str, behind: str, level: str = "") -> str:
-    """The words for whichever is ahead, if one is."""
+    """The words for whichever is ahead, or else for why neither is."""
+    if not (np.array([final(first), final(second)]) > STUCK).any():
+        return f"Neither ends above {percent(STUCK)}."
     if beats(first, second):
         return ahead
-    return behind if beats(second, first) else level or "Neither is clearly ahead."
+    if beats(second, first):
+        return behind
+    if close(first, second):
+        return level or "Neither is clearly ahead."
+    if np.isnan([final(first), final(second)]).any():
+        return "The seeds that diverged leave it open."
+    return "Neither is ahead on every seed."
 
 
-def listed(names: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+def ranked(accuracies: Mapping[str, Floats]) -> list[str]:
+    """The names, from the line that ends highest down to any that is missing."""
+    return sorted(accuracies, key=lambda name: lead(np.zeros(1), accuracies[name]))
+
+
+def best_place(accuracies: Floats) -> int:
+    """Of values by [seed, place]: the line's highest point where the fewest seeds diverged."""
+    lost = np.isnan(accuracies).sum(axis=0)
+    return int(np.where(lost == lost.min(), np.nan_to_num(band_of(accuracies).middle), -1).argmax())
+
+
+def listed(names: list[str], last: str = "and") -> str:
+    return f" {last} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))

@@ -11,15 +11,17 @@ from landscape import progress
 from landscape.device import describe_device
 from landscape.experiments.arms import Arm, Values, compared, digits, on_seeds, recipe, relu
 from landscape.experiments.base import Ask, Finding, Findings, Options, count, experiment, factor
-from landscape.experiments.captions import either, gets
-from landscape.figures.bands import banded, places_axis
+from landscape.experiments.captions import beats, either, ends, listed, roughly, told
+from landscape.figures.bands import band_of, banded, places_axis
 from landscape.figures.board import Fact
 from landscape.figures.panels import BLUE, HUES, ORANGE, Panel, series, shares, spanning, until
 from landscape.memory import remembered
 from landscape.networks.data import Dataset
 from landscape.networks.loop import drive
+from landscape.networks.losses import predicted
 from landscape.networks.recipe import Recipe
 from landscape.optim.rules import GD
+from landscape.settings import Floats
 from landscape.words import number, plural
 
 SIZES = (1, 4, 16, 64, 256, 1280)
@@ -49,21 +51,33 @@ def shuffling(ask: Ask, epochs: int, rate: float) -> Findings:
 
     def conclude(found: Values) -> str:
         ordered, mixed = found.values()
+        why = "The shuffled order is ahead."
+        if beats(mixed, ordered):
+            late = np.array([_late_answers(one) for one in on_seeds(ask, arms[0].recipe)])
+            if (late > 0.5).all():
+                why = (
+                    f"The sorted net answers 7, 8 or 9 for {told(late)} of the test digits: the "
+                    "last classes seen win."
+                )
+        level = "The sorted batches are still biased, but that leaves no clear gap at the end."
+        verdict = either(mixed, ordered, why, "Here the sorted order is ahead.", level)
         return (
-            f"After {plural(epochs, 'epoch')}, sorted data {gets(ordered)} and shuffled data "
-            f"{gets(mixed)}. "
-        ) + either(
-            mixed,
-            ordered,
-            "Each sorted batch pulls towards its own class, so the last classes seen win.",
-            "Here the sorted order is ahead.",
-            "The sorted batches are still biased, but that leaves no clear gap here.",
+            f"In {plural(epochs, 'epoch')}, sorted data {ends(ordered)} and shuffled data "
+            f"{ends(mixed)}. {verdict}"
         )
 
     mixes = [_class_mix(arm._replace(recipe=on_seeds(ask, arm.recipe)[0])) for arm in arms]
     for found in compared(ask, arms, conclude):
         caption = f"{found.caption} Each digit has its own colour."
         yield replace(found, main=[*mixes, found.main[0]], side=found.main[1:], caption=caption)
+
+
+@remembered
+def _late_answers(own: Recipe) -> float:
+    """The share of the test digits that the trained net puts in the last three classes."""
+    if (run := replace(own, intervals=1).run()).diverged_at is not None:
+        return np.nan
+    return float(np.mean(predicted(run.outputs(own.data.test.x)[-1]) >= 7))
 
 
 def _class_mix(arm: Arm) -> Panel:
@@ -121,18 +135,29 @@ def cost(ask: Ask, width: int) -> Findings:
         ]
         caption = (
             f"{net.describe(64, 10)}, in float64 on this {describe_device()}, leaving compilation "
-            f"out. Bands span {len(ask.seeds)} timings, which other work on the machine slows. An "
-            "update's time stays flat only while the device has lanes to spare, as a GPU has."
+            f"out. Lines are medians, and bands span {len(ask.seeds)} timings, which other work "
+            "slows. An update's time stays flat only while the device has lanes to spare, as a "
+            "GPU has."
         )
         yield (drawn := Finding(main=panels, caption=caption))
-    update, epoch = (np.median(found, axis=0) for found in values.values())
-    doubled = [size for size, took in zip(SIZES, update, strict=True) if took > 2 * update[0]]
-    growth = f"has doubled by B = {doubled[0]:,}" if doubled else "never doubles"
+    epoch = values["epoch"]
     yield replace(
         drawn,
-        headline=f"On this {describe_device()}, the time of an update {growth}, and all rows take "
-        f"{number(update[-1] / update[0], 2)} times as long as one. An epoch is quickest at "
-        f"B = {SIZES[epoch.argmin()]:,}.",
-        facts=[Fact(f"epoch, B = {SIZES[i]:,}", f"{number(epoch[i], 2)} ms") for i in (0, 3, 5)],
+        headline=_costs(update, epoch),
+        facts=[Fact(f"epoch, B = {SIZES[i]:,}", f"{roughly(epoch[:, i])} ms") for i in (0, 3, 5)],
         values=values,
+    )
+
+
+def _costs(update: Floats, epoch: Floats) -> str:
+    times, epochs = band_of(update).middle, band_of(epoch)
+    doubled = [size for size, took in zip(SIZES, times, strict=True) if took >= 2 * times[0]]
+    growth = f"has doubled by B = {doubled[0]:,}" if doubled else "never doubles"
+    # Sizes whose bands reach down to the lowest line's band cannot be told from it.
+    tied = epochs.low <= epochs.high[epochs.middle.argmin()]
+    quickest = [f"{size:,}" for size in np.array(SIZES)[tied]]
+    return (
+        f"On this {describe_device()}, the median time of an update {growth}, and all rows take "
+        f"{number(times[-1] / times[0], 2)} times as long as one. An epoch is quickest at "
+        f"B = {listed(quickest, 'or')}."
     )

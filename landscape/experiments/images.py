@@ -60,17 +60,16 @@ def images(ask: Ask, over: str, noise: float, divide: float) -> Findings:
     harms = {
         "plain red and plain blue come out alike, so the colour is lost": not colour.any(),
         "a shifted disc is no longer the same picture, shifted": moved.any(),
-        f"noise of {number(noise)} grows to as much as {number(grain.max(), 2)}": grain.min() > 0.5,
+        f"noise of {number(noise)} grows to as much as {roughly(grain)}": grain.min() > 0.5,
     }
     harm = ", and ".join(text for text, done in harms.items() if done)
+    harmless = (
+        "the colours stay apart, a shift stays a shift, and noise of "
+        f"{number(noise)} comes out as at most {roughly(grain)}"
+    )
     reach = 3 if divide else 0.6
     yield Finding(
-        f"With statistics per {over}, "
-        + (
-            f"{harm}."
-            if harm
-            else "the colours stay apart, a shift stays a shift, and the noise stays small."
-        ),
+        f"With statistics per {over}, {harm or harmless}.",
         [
             coloured("Before", before, " "),
             coloured("After", 0.5 + after / (2 * reach), f"grey is 0; clipped at ±{reach:g}"),
@@ -78,7 +77,8 @@ def images(ask: Ask, over: str, noise: float, divide: float) -> Findings:
             coloured("The std that divides", std / 0.4, "black is 0; white from 0.4 on"),
         ][: 3 + int(divide)],
         "Two plain images, a disc, and that disc shifted. Statistics per image are each image's "
-        f"own, for each colour. The others come from {COUNT} images of discs near the middle.",
+        f"own, for each colour. The others come from {COUNT} images of discs near the middle. "
+        f"Pictures are the first seed's, and figures span {len(ask.seeds)} seeds.",
         facts=[
             Fact("red–blue distance", roughly(colour)),
             Fact("error of a shift", roughly(moved)),

@@ -7,7 +7,7 @@ from jax import Array
 
 from landscape.experiments.arms import Arm, bands_of, by_update, recipe, walked
 from landscape.experiments.base import Ask, Finding, Findings, Options, experiment
-from landscape.experiments.captions import told
+from landscape.experiments.captions import roughly, told
 from landscape.figures.board import Fact, Path, Scenery
 from landscape.figures.panels import BLUE, Panel, looks_of, series, spanning
 from landscape.figures.scales import Axis
@@ -21,6 +21,8 @@ from landscape.words import number
 
 ROWS, UPDATES, START = 200, 100, (-1.5, 1.2)
 CLOSE = 1e-3
+ROUND = 2
+"""The condition number below which the surface is called nearly round."""
 TREATMENTS = {"none": "as they come", "centred": "centred", "standard": "z-scores"}
 
 
@@ -96,7 +98,7 @@ def inputs(ask: Ask, treatment: str, scale: float, offset: float, correlation: f
     axes = [Axis(middle - half, middle + half, False) for middle in (x.max(0) + x.min(0)) / 2]
     axis = spanning([np.clip(excess, 1e-6, None)], log=True)
     yield Finding(
-        _conclusion(x, plain[0], steps[0], treatment),
+        _conclusion([data.train.x for data in tables], plain, steps, treatment),
         caption=f"GD and momentum (β = 0.7) run at η = 1/λ max, and Adam at 0.1. Each seed draws "
         f"its own rows; the stage has the first. {bands_of(ask)}",
         side=[
@@ -111,8 +113,8 @@ def inputs(ask: Ask, treatment: str, scale: float, offset: float, correlation: f
             by_update("Loss above the lowest", above, axis, keyed=False),
         ],
         facts=[
-            Fact("condition number", told(plain, _whole)),
-            Fact("with a bias b", told(biased, _whole)),
+            Fact("condition number", roughly(plain)),
+            Fact("with a bias b", roughly(biased)),
         ],
         marks=np.arange(UPDATES + 1.0),
         scenery=Scenery(_surface(tables[0]), ("w₁", "w₂"), list(map(Path, looks, paths[0]))),
@@ -120,23 +122,24 @@ def inputs(ask: Ask, treatment: str, scale: float, offset: float, correlation: f
     )
 
 
-def _whole(value: float) -> str:
-    return number(value, 2)
-
-
-def _conclusion(x: Floats, ratio: float, steps: float, treatment: str) -> str:
-    if not x[:, 0].any():
+def _conclusion(features: list[Floats], ratios: Floats, steps: Floats, treatment: str) -> str:
+    """Each argument but the last is by seed."""
+    if not features[0][:, 0].any():
         kept = "It is left at 0, and not divided by its std of 0. " * (treatment == "standard")
         return f"x₁ is constant. {kept}w₁ has no effect, so the minimum is a whole line."
-    needs = f"after {steps:.0f} updates" if steps != 1 else "after 1 update"
-    text = f"The condition number is {_whole(ratio)}, and GD is "
-    text += (
-        f"within {CLOSE:g} of the lowest loss {needs}."
-        if steps < np.inf
-        else (f"still not within {CLOSE:g} of the lowest loss after {UPDATES} updates.")
-    )
-    if ratio < 3:
+    goal, arrived = f"within {CLOSE:g} of the lowest loss", steps[steps < np.inf]
+    text = f"The condition number is {roughly(ratios)}, and GD is "
+    if not len(arrived):
+        text += f"still not {goal} after {UPDATES} updates."
+    else:
+        unit = "update" if (arrived == 1).all() else "updates"
+        some = f", on {len(arrived)} of {len(steps)} seeds" if len(arrived) < len(steps) else ""
+        text += f"{goal} after {told(arrived, number)} {unit}{some}."
+    if (ratios < ROUND).all():
         return f"{text} The surface is nearly round."
+    if (ratios < ROUND).any():
+        return text
     if treatment == "standard":
-        return f"{text} Z-scores leave the correlation of {number(np.prod(x, 1).mean(), 2)}."
+        correlations = np.array([np.prod(x, axis=1).mean() for x in features])
+        return f"{text} Z-scores leave the correlation of {roughly(correlations)}."
     return f"{text} The steepest direction caps the rate for the flattest."

@@ -10,10 +10,10 @@ from landscape import compiled
 from landscape.experiments import arms as lab
 from landscape.experiments.arms import Arm, Values, digits, paired, recipe, relu, swept
 from landscape.experiments.base import Ask, Finding, Findings, Options, experiment, factor
-from landscape.experiments.captions import beats, gets, roughly, told
+from landscape.experiments.captions import GAP, beats, close, ends, final, gets, roughly, told
 from landscape.figures.bands import banded
 from landscape.figures.board import Fact
-from landscape.figures.panels import BLUE, GREEN, INK, ORANGE, PURPLE, line, shares, spanning
+from landscape.figures.panels import BLUE, GREEN, INK, ORANGE, PURPLE, Panel, line, shares, spanning
 from landscape.memory import remembered
 from landscape.networks import losses
 from landscape.networks.convolution import CNN
@@ -30,9 +30,8 @@ from landscape.optim.schedules import Schedule
 from landscape.settings import Floats, Setting, seeded
 
 TESTED = 512
-GAP = 0.03
-"""In accuracy, from which these experiments speak of a real difference."""
 SIZES = (2, 8, 32)
+NEVER = "never updated"
 AVERAGED = BLUE.named("σ (lecture)"), GREEN.named("variance (PyTorch)")
 LOOKS = {"batch": BLUE, "layer": ORANGE, "group": GREEN, "instance": PURPLE}
 
@@ -81,38 +80,51 @@ def running_averages(ask: Ask, batch: int, rate: float, leftover: float) -> Find
         Arm(look, replace(own, convention=name))
         for name, look in zip(CONVENTIONS, AVERAGED, strict=True)
     ]
+    # One row has no spread, so the running averages skip every batch of one.
+    updated = batch > 1
     for done in paired(ask, arms, _modes):
         tested = lab.by_update("Test accuracy", {a: v[:, 0] for a, v in done.items()}, shares())
         mixed = done.get(arms[ask.convention == "pytorch"], done[arms[0]])[:, 1]
         extra = banded(own.marks, mixed, ORANGE.named("training mode"))
-        ratios = {arm: found[:, 2] for arm, found in done.items()}
-        axis = spanning([*ratios.values(), [1]], zero=True)
-        sigma = lab.by_update("Running σ / true σ, first layer", ratios, axis, keyed=False)
-        panels = [
-            replace(tested, series=[*tested.series, *extra]),
-            replace(sigma, series=[*sigma.series, line([0, own.updates], [1, 1], INK.dashed)]),
-        ]
+        panels = [replace(tested, series=[*tested.series, *extra]), _sigma_panel(done, updated)]
         yield Finding(main=panels)
-    lecture, pytorch = (found[:, :, -1] for found in done.values())
-    values = {"lecture": lecture[:, 0], "pytorch": pytorch[:, 0], "training mode": mixed[:, -1]}
+    lecture, pytorch = done.values()
+    curves = {"lecture": lecture[:, 0], "pytorch": pytorch[:, 0], "training mode": mixed}
+    ratios = {"σ ratio, lecture": lecture[:, 2, -1], "σ ratio, pytorch": pytorch[:, 2, -1]}
     caution = trained(lab.on_seeds(ask, own)[0]).caution
-    gap = any(
-        beats(values[n], mixed[:, -1], GAP) or beats(mixed[:, -1], values[n], GAP)
-        for n in CONVENTIONS
-    )
     yield Finding(
-        f"In test mode the net {gets(lecture[:, 0])} by averaging σ, and {told(pytorch[:, 0])} by "
-        f"averaging the variance. In training mode it {gets(mixed[:, -1])}. "
-        + (caution or ("The modes differ." if gap else "The modes are close.")),
+        f"In test mode the net {ends(lecture[:, 0])} by averaging σ, and {ends(pytorch[:, 0])} by "
+        f"averaging the variance. In training mode it {ends(mixed)}. "
+        + (caution or _gap([lecture[:, 0], pytorch[:, 0]], mixed)),
         panels,
         f"Training mode deals {TESTED} test digits into batches, each with its own μ and σ. True σ "
         f"is over all training rows. {lab.describe(ask, own)}",
         facts=[
-            Fact("σ ratio, lecture", roughly(lecture[:, 2]), BLUE),
-            Fact("σ ratio, PyTorch", roughly(pytorch[:, 2]), GREEN),
+            Fact(f"σ ratio, {name}", roughly(ratio) if updated else NEVER, look)
+            for name, ratio, look in zip(
+                ("lecture", "PyTorch"), ratios.values(), (BLUE, GREEN), strict=True
+            )
         ],
-        values=values | {"σ ratio, lecture": lecture[:, 2], "σ ratio, pytorch": pytorch[:, 2]},
+        values={name: final(curve) for name, curve in curves.items()} | ratios,
     )
+
+
+def _sigma_panel(done: lab.Done, updated: bool) -> Panel:
+    ratios = {arm: found[:, 2] for arm, found in done.items()}
+    axis = spanning([*ratios.values(), [1]], zero=True)
+    panel = lab.by_update("Running σ / true σ, first layer", ratios, axis, keyed=False)
+    if not updated:
+        why = "One row has no spread, so the running σ is never updated. It stays at its first 1."
+        return replace(panel, series=[], aside=NEVER, ending=(0, why))
+    return replace(panel, series=[*panel.series, line([0, panel.x.high], [1, 1], INK.dashed)])
+
+
+def _gap(tested: list[Floats], mixed: Floats) -> str:
+    if any(beats(one, mixed, GAP) or beats(mixed, one, GAP) for one in tested):
+        return "The modes differ."
+    if all(close(one, mixed) for one in tested):
+        return "The modes are close at the end."
+    return "The seeds disagree on whether the modes differ."
 
 
 @experiment(
@@ -140,11 +152,16 @@ def norm_family(ask: Ask, model: str, rate: float) -> Findings:
     def conclude(found: Values) -> str:
         table = np.array(list(found.values()))
         normed, others = table[0], table[1:]
-        behind = all(beats(other[:, 0], normed[:, 0], GAP) for other in others)
+        if all(beats(other[:, 0], normed[:, 0], GAP) for other in others):
+            standing = "well behind"
+        elif all(beats(other[:, 0], normed[:, 0]) for other in others):
+            standing = "a little behind"
+        else:
+            standing = "not clearly behind them all"
         return (
             f"At B = 2, BatchNorm {gets(normed[:, 0])} and the others {told(others[..., 0])}. "
             f"At B = 32 it {gets(normed[:, -1])}, and they {told(others[..., -1])}. At the small "
-            f"batch, BatchNorm is {'well behind' if behind else 'not clearly behind them all'}."
+            f"batch, BatchNorm is {standing}."
         )
 
     caption = (

@@ -11,7 +11,7 @@ from jax import Array
 
 from landscape import compiled
 from landscape.curvature.objective import FlatLoss, Pure
-from landscape.experiments.arms import Arm, by_update, paired, recipe, walked
+from landscape.experiments.arms import Arm, bands_of, by_update, paired, recipe, walked
 from landscape.experiments.base import Ask, Finding, Findings, Options, count, experiment, factor
 from landscape.experiments.captions import told
 from landscape.figures.board import Fact, Path, Scenery
@@ -111,7 +111,8 @@ def batch(ask: Ask, batch: int, rate: float, updates: int) -> Findings:
     loss = {arm: surface.derivatives(paths).loss for arm, paths in done.items()}
     yield Finding(
         headline,
-        caption="Orange contours are those of the batch that the next update uses.",
+        caption="Orange contours are those of the batch that the next update uses. The stage and "
+        f"the gradients are the first seed's. {bands_of(ask)}",
         side=[
             _fit_panel(data, path, dealt),
             by_update("Loss on all rows", loss, spanning(loss.values(), log=True), keyed=False),
@@ -195,12 +196,14 @@ def off_a_saddle(ask: Ask, model: str, batch: int, rate: float) -> Findings:
         )
     else:
         headline = "The rows' gradients cancel only in their sum, so with all rows GD stays put."
-        if batch < ROWS:
-            headline += f" Batch noise moves {left.sum()} of {len(left)} runs off the saddle"
+        if left.any():
             times = (~(noisy[left] < LEFT)).argmax(axis=1).astype(float)
             headline += (
-                f", after {told(times, number)} updates." if left.any() else " in this time."
+                f" Batch noise moves {left.sum()} of {len(left)} runs off the saddle, after "
+                f"{told(times, number)} updates."
             )
+        elif batch < ROWS:
+            headline += f" Batch noise moves each run, but none as far as {LEFT} in this time."
     paths = [Path(arm.look, paths[0]) for arm, paths in done.items()]
     for seed, points in zip(ask.seeds[1:], list(done.values())[-1][1:], strict=True):
         paths += [Path(ORANGE.named(f"the same, seed {seed}"), points)] * bool(
@@ -209,7 +212,8 @@ def off_a_saddle(ask: Ask, model: str, batch: int, rate: float) -> Findings:
     by_iris = [series("dots", np.arange(1, ROWS + 1), slopes[:, 1], ORANGE)]
     yield Finding(
         headline,
-        caption=f"A run has left once it is {LEFT} away. Both x and y are z-scores.",
+        caption=f"A run has left once it is {LEFT} away. Both x and y are z-scores. "
+        + bands_of(ask),
         side=[
             Panel("∂L/∂w₂ of each row", Axis(0, ROWS, False), Axis(-1, 1, False), by_iris, "row"),
             by_update("Distance from the start", away, spanning([noisy, [1]], zero=True), False),

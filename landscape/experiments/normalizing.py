@@ -61,7 +61,8 @@ def one_batch(ask: Ask, batch: int, scaling: str, gamma: float, beta: float) -> 
     )
     z, score, (mean, variance) = columns[:, 0], scores[:, 0], moments[:, 0, 0]
     sigma = (variance + EPSILON[ask.convention]) ** 0.5
-    gamma, beta = (sigma, mean) if scaling == "undo" else (gamma, beta)
+    undone = scaling == "undo"
+    gamma, beta = (sigma, mean) if undone else (gamma, beta)
     out = gamma * score + beta
     table = np.array([z, z - mean, score, gamma * score, out, out.clip(0)])
 
@@ -78,10 +79,13 @@ def one_batch(ask: Ask, batch: int, scaling: str, gamma: float, beta: float) -> 
         headline = (
             "A batch of one is its own mean. z − μ is 0, and ε keeps the division finite, so "
         )
-        headline += f"the result is β = {number(beta)} whatever the digit."
+        headline += f"the result is β = {number(beta)}"
+        headline += ", which was set to this digit's z." if undone else " whatever the digit."
     else:
-        headline = f"The batch comes with mean {number(mean)} and std {number(sigma)}, and leaves "
-        headline += f"with mean {number(beta)} and std {number(out.std())}. "
+        headline = (
+            f"The batch comes with mean {number(mean)} and std {number(z.std())}, and reaches the "
+            f"ReLU with mean {number(beta)} and std {number(abs(gamma) * score.std())}. "
+        )
         if np.allclose(out, z, atol=1e-3):
             headline += "Only these γ and β undo BatchNorm, and only for this batch."
         elif (gamma, beta) == (1, 0):
@@ -89,7 +93,7 @@ def one_batch(ask: Ask, batch: int, scaling: str, gamma: float, beta: float) -> 
     yield Finding(
         headline.strip(),
         [Panel("One batch", categories(STEPS), spanning([table, [-3, 3]]), marks)],
-        "Each line is a digit. σ is √(variance + ε). What a digit gets depends on the others in "
+        "Each line is a digit. σ is √(variance + ε). What a digit gets depends on any others in "
         "its batch, which adds noise to training.",
         [
             Panel(

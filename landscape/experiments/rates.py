@@ -7,8 +7,19 @@ import numpy as np
 from landscape.experiments import arms as lab
 from landscape.experiments.arms import Arm, Values, compared, recipe, relu, swept
 from landscape.experiments.base import Ask, Findings, Options, count, experiment, factor
-from landscape.experiments.captions import NOISE, beats, gets, listed, told, typical, works
-from landscape.figures.bands import places_axis
+from landscape.experiments.captions import (
+    FAILS,
+    NOISE,
+    best_place,
+    ends,
+    final,
+    gets,
+    listed,
+    ranked,
+    told,
+    works,
+)
+from landscape.figures.bands import band_of, places_axis
 from landscape.figures.board import Fact
 from landscape.figures.panels import BLUE, INK, Panel, line, looks_of, series, spanning, until
 from landscape.networks.model import MLP
@@ -17,7 +28,7 @@ from landscape.optim.base import Optimizer
 from landscape.optim.layerwise import LAMB, LARS
 from landscape.optim.rules import GD, Momentum
 from landscape.optim.schedules import Schedule, factors_of
-from landscape.words import number, percent
+from landscape.words import number
 
 RULES = (GD, Momentum, AdaGrad, RMSProp, Adam)
 RATES = (0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3)
@@ -40,34 +51,37 @@ def rate_sweep(ask: Ask, rate: float | str, epochs: int) -> Findings:
         for at in RATES
         for rule, look in zip(RULES, looks, strict=True)
     ]
-    caption = f"{lab.describe(ask, own)} Rings mark the best median test accuracy."
+    caption = (
+        f"{lab.describe(ask, own)} Rings mark each line's best rate at which no seed diverged."
+    )
     for found in swept(ask, arms, "rate η", lambda _: ""):
         panel = found.main[0] if isinstance(rate, str) else lab.marked(found.main[0], rate)
         yield replace(found, main=[panel], caption=caption, values={})
 
-    table = np.array(list(found.values.values()))
-    medians = typical(table.swapaxes(0, 1))
-    best, tops = medians.argmax(axis=1), medians.max(axis=1)
-    picks = best if isinstance(rate, str) else np.full(len(RULES), RATES.index(rate))
-    chosen = medians[np.arange(len(RULES)), picks]
-    first, last = chosen.argmax(), chosen.argmin()
-    ends = [f"{looks[i].label} {gets(table[i, :, picks[i]])}" for i in (first, last)]
-    at_best = f"all five lie between {percent(tops.min())} and {percent(tops.max())}"
-    spread = f"{RATES[best.min()]:g} to {RATES[best.max()]:g}"
+    table = found.values
+    best = {name: best_place(row) for name, row in table.items()}
+    picks = best if isinstance(rate, str) else dict.fromkeys(table, RATES.index(rate))
+    chosen = {name: table[name][:, at] for name, at in picks.items()}
+    tops = np.array([table[name][:, at] for name, at in best.items()])
+    headline = f"Each at its own best rate, all five get {told(tops)}."
+    if isinstance(rate, str):
+        low, high = RATES[min(best.values())], RATES[max(best.values())]
+        headline += f" Those rates run from {low:g} to {high:g}."
+    else:
+        first, *_, last = (f"{name} {gets(chosen[name])}" for name in ranked(chosen))
+        headline = f"At η = {rate:g}, {first} and {last}. {headline}"
     rings = [
-        series("halo", [RATES[at]], [top], look.named(""))
-        for at, top, look in zip(best, tops, looks, strict=True)
+        series("halo", [RATES[best[look.label]]], [band_of(top).middle], look.named(""))
+        for top, look in zip(tops, looks, strict=True)
     ]
     yield replace(
         found,
-        headline=f"Each at its own best rate, {at_best}. Those rates run from {spread}."
-        if isinstance(rate, str)
-        else f"At η = {rate:g}, {ends[0]} and {ends[1]}. Each at its own best rate, {at_best}.",
+        headline=headline,
         main=[replace(panel, series=[*panel.series, *rings])],
         caption=caption,
         facts=[
-            Fact(f"{look.label} at {RATES[at]:g}", told(row[:, at]), look)
-            for look, row, at in zip(looks, table, picks, strict=True)
+            Fact(f"{look.label} at {RATES[picks[look.label]]:g}", told(chosen[look.label]), look)
+            for look in looks
         ],
     )
 
@@ -98,15 +112,16 @@ def scaling(ask: Ask, rate: float) -> Findings:
 
     def conclude(found: Values) -> str:
         fixed, scaled, *layerwise = found.values()
-        broken = [beats(scaled[:, 0], column, 2 * NOISE) for column in scaled.T]
-        held = SIZES[[*broken, True].index(True) - 1]
-        text = (
-            f"With η ∝ B, GD keeps its {told(scaled[:, 0])} within two points up to B = {held:,}."
-        )
-        ends = [f"it {gets(scaled[:, -1])}"] * (held < SIZES[-1])
-        names = "a fixed η", "LARS", "LAMB"
-        ends += [f"{n} {gets(v[:, -1])}" for n, v in zip(names, (fixed, *layerwise), strict=True)]
-        return f"{text} At {SIZES[-1]:,}, {listed(ends)}."
+        middle = band_of(scaled).middle
+        holds = (np.abs(middle - middle[0]) <= 2 * NOISE) & ~np.isnan(scaled).any(axis=0)
+        held = SIZES[: [*holds, False].index(False)]
+        text = f"With η ∝ B, GD {gets(scaled[:, 0])} at B = {SIZES[0]}"
+        if len(held) > 1:
+            text += f", and its median stays within two points up to B = {held[-1]:,}."
+        else:
+            text += f", and already {gets(scaled[:, 1])} at B = {SIZES[1]}."
+        arms = zip(("it", "a fixed η", "LARS", "LAMB"), (scaled, fixed, *layerwise), strict=True)
+        return f"{text} At {SIZES[-1]:,}, {listed([f'{n} {gets(v[:, -1])}' for n, v in arms])}."
 
     rates = [
         line(SIZES, [arm.recipe.optimizer.lr for arm in arms if arm.look == look], look.named(""))
@@ -142,18 +157,21 @@ def warm_up(ask: Ask, rate: float, warmup: int) -> Findings:
 
     def conclude(found: Values) -> str:
         alone, radam, warmed = found.values()
-        saved = [
-            n for n, v in (("warm-up", warmed), ("RAdam", radam)) if works(v) and beats(v, alone)
-        ]
+        trained = [name for name, curve in (("warm-up", warmed), ("RAdam", radam)) if works(curve)]
         if works(alone):
             verdict = "At this rate Adam trains without help."
-        elif saved:
-            verdict = f"Smaller first steps rescue the run, with {listed(saved)}."
+        elif not trained:
+            verdict = "At this rate none of them trains on every seed."
+        elif (final(alone) >= FAILS).all():
+            verdict = (
+                f"Adam does not fail, but it trains on every seed only with {listed(trained)}."
+            )
         else:
-            verdict = "At this rate neither rescues every seed."
+            verdict = f"Smaller first steps rescue the run, with {listed(trained)}."
+        second = f"with warm-up it {ends(warmed)}" if warmup else "a warm-up of 0 changes nothing"
         return (
-            f"At η = {number(rate)}, Adam {gets(alone)}, with warm-up it {gets(warmed)}, and RAdam "
-            f"{gets(radam)}. {verdict}"
+            f"At η = {number(rate)}, Adam {ends(alone)}, {second}, and RAdam {ends(radam)}. "
+            + verdict
         )
 
     rates = [

@@ -11,7 +11,7 @@ from landscape.curvature.slices import losses
 from landscape.experiments import arms as lab
 from landscape.experiments.arms import Arm, digits, on_seeds, paired, recipe, relu
 from landscape.experiments.base import Ask, Finding, Findings, Options, experiment, factor
-from landscape.experiments.captions import either, gets, roughly, told
+from landscape.experiments.captions import above, either, gets, roughly, told
 from landscape.figures.bands import banded, places_axis
 from landscape.figures.board import Fact
 from landscape.figures.panels import BLUE, GREEN, INK, ORANGE, Panel, series, spanning
@@ -31,6 +31,8 @@ UPDATES = EPOCHS * ROWS // 4
 CUT = np.linspace(-1, 2, 31)
 SCALES = (0.1, 0.3, 1, 3, 10)
 STEPS = np.linspace(-0.5, 0.5, 101)
+UNEQUAL = 1.25
+"""Losses that differ by more than this factor are not simply called equal."""
 
 
 def sharpest(objective: Objective) -> Extremes:
@@ -71,7 +73,8 @@ def _cut(small: Recipe, first: int, large: Recipe, second: int) -> Floats:
 def _stops(arms: list[Arm], curves: Floats, equal: str) -> Whole:
     """The checkpoint to compare, by [arm, seed], from the losses by [arm, seed, checkpoint]."""
     if equal == "loss":
-        goal = np.fmax.reduce(np.fmin.reduce(curves, axis=2), axis=0)
+        # A run that diverged has no lowest loss, and so sets no goal for the others.
+        goal = np.fmax.reduce(curves.min(axis=2), axis=0)
         return (curves <= goal[:, None]).argmax(axis=2)
     ends = [EPOCHS * arm.recipe.batches.per_epoch if equal == "epochs" else UPDATES for arm in arms]
     return np.searchsorted(arms[0].recipe.marks, ends)[:, None].repeat(curves.shape[1], axis=1)
@@ -120,7 +123,7 @@ def generalization(ask: Ask, equal: str, rate: float, gain: float) -> Findings:
     finals = {Arm(INK, own, size): accuracy[:, i] for i, size in enumerate(sizes)}
     sharp = banded(sizes, sharpness, INK, dots=True)
     yield Finding(
-        _conclusion(equal, accuracy, sharpness),
+        _conclusion(equal, accuracy, sharpness, loss),
         [
             lab.accuracy_by_place(finals, across, "batch size"),
             Panel("λ max", across, spanning([sharpness], zero=True), sharp, "batch size"),
@@ -134,7 +137,7 @@ def generalization(ask: Ask, equal: str, rate: float, gain: float) -> Findings:
     )
 
 
-def _conclusion(equal: str, accuracy: Floats, sharpness: Floats) -> str:
+def _conclusion(equal: str, accuracy: Floats, sharpness: Floats, loss: Floats) -> str:
     small, _, large = accuracy.T
     text = f"At equal {equal}, B = 4 {gets(small)} and B = {ROWS} {gets(large)}"
     if np.isnan(accuracy[:, [0, 2]]).any():
@@ -144,7 +147,11 @@ def _conclusion(equal: str, accuracy: Floats, sharpness: Floats) -> str:
     if equal != "epochs":
         ahead = "Here the small batch does generalize better."
     level = "Neither is clearly more accurate, whatever the sharpness."
-    return text + either(small, large, ahead, "Here the large batch is ahead.", level)
+    text += either(small, large, ahead, "Here the large batch is ahead.", level)
+    apart = np.exp(np.abs(np.log(loss[:, 0] / loss[:, 2])).max())
+    if equal == "loss" and apart > UNEQUAL:
+        text += f" The loss moves in jumps, and matches only within a factor of {number(apart, 2)}."
+    return text
 
 
 @remembered
@@ -184,11 +191,14 @@ def rescaling(ask: Ask, scale: float, activation: str) -> Findings:
     cuts += banded(STEPS, after[:, 2:], ORANGE.named(name))
     height = spanning([before[:, 2:], 4 * before[:, 2:], after[:, 52]], zero=True)
     change = "stays at" if (before == after)[:, 0].all() else f"from {told(before[:, 0])} to"
-    verdict = (
-        "The net computes the same function, so sharpness alone cannot tell how it generalizes."
-        if activation == "relu"
-        else "tanh does not pass the factor through, so this is another function."
-    )
+    if activation != "relu":
+        verdict = "tanh does not pass the factor through, so this is another function."
+    elif above(after[:, 1], before[:, 1]) or above(before[:, 1], after[:, 1]):
+        verdict = (
+            "The net computes the same function, so sharpness alone cannot tell how it generalizes."
+        )
+    else:
+        verdict = "The net computes the same function. Move α further from 1 to change λ max."
     yield Finding(
         f"With {name}, λ max goes from {roughly(before[:, 1])} to {roughly(after[:, 1])}, and test "
         f"accuracy {change} {told(after[:, 0])}. {verdict}"

@@ -10,7 +10,7 @@ from landscape import compiled
 from landscape.experiments import arms as lab
 from landscape.experiments.arms import Arm, digits, paired, recipe, relu
 from landscape.experiments.base import Ask, Finding, Findings, Options, count, experiment
-from landscape.experiments.captions import beats, gets
+from landscape.experiments.captions import beats, close, gets
 from landscape.experiments.slicing import slice_panels
 from landscape.figures.board import Fact
 from landscape.figures.panels import BLUE, GREEN, ORANGE, Panel
@@ -96,12 +96,17 @@ def shifts(ask: Ask, shift: int, show: str) -> Findings:
     else:
         pictures, note = slice_panels(ask, arms[::2], 48)
     moved = f"Shifted by {plural(shift, 'pixel')}" if shift else "With no shift"
-    verdict = "Both CNNs' maps move with the digit. Only the maximum over them stays the same."
-    yield Finding(
+    headline = (
         f"{moved}, the CNN with a global maximum {gets(pooled)}, the CNN with a flat head "
         f"{gets(flat)}, and the MLP {gets(dense)}."
-        + f" {verdict}"
-        * (shift > 0 and beats(pooled, flat)),
+    )
+    pooled_still, flat_still = (done[arm][:, 0] for arm in arms[:2])
+    if close(pooled_still, pooled) and beats(flat_still, flat):
+        headline += (
+            " Both CNNs' maps move with the digit. Only the maximum over them stays the same."
+        )
+    yield Finding(
+        headline,
         [*pictures, panel],
         f"{note} {lab.bands_of(ask)}",
         facts=[Fact(a.look.label, f"{a.recipe.size:,} params", a.look) for a in arms],

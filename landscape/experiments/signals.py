@@ -12,7 +12,7 @@ from landscape.experiments.arms import (
 )
 from landscape.experiments.base import Ask, Finding, Findings, Options, experiment, factor
 from landscape.experiments.captions import roughly, told
-from landscape.figures.bands import banded, violins
+from landscape.figures.bands import band_of, banded, violins
 from landscape.figures.board import Fact
 from landscape.figures.panels import (
     BLUE,
@@ -27,7 +27,7 @@ from landscape.figures.scales import Axis
 from landscape.networks.model import ACTIVATIONS, INITS, MLP
 from landscape.networks.signals import LayerStats, layer_stats
 from landscape.settings import Floats
-from landscape.words import number, percent
+from landscape.words import number
 
 ACTIVATION = Options("activation", "relu", {k: entry.label for k, entry in ACTIVATIONS.items()})
 INIT = Options("first weights", "xavier", {k: entry.label for k, entry in INITS.items()})
@@ -58,6 +58,9 @@ def layers(ask: Ask, init: str, activation: str, depth: int, std: float) -> Find
     values = {
         n: np.array([getattr(one, n) for one in stats]) for n in (*names, "saturated", "dead")
     }
+    if init == "zero":
+        # Every unit has the same output, and the predicted spread is only rounding error.
+        values["predicted_std"] = np.zeros_like(values["predicted_std"])
     ticks = tuple(
         (i, str(i)) for i in (1, depth, *range(5, depth, 5), *range(2, depth * (depth < 7)))
     )
@@ -89,23 +92,28 @@ def _conclusion(values: Values) -> str:
             "With all weights zero, every unit computes the same thing, and the first gradient "
             "reaches no hidden layer."
         )
-    growth = np.median(forward[:, -1] / forward[:, 0])
-    back = np.median(backward[:, 0] / backward[:, -1])
-
-    def trend(times: float, less: str, more: str) -> str:
-        if 0.1 <= times <= 10:
-            return "keep their scale within a factor of ten"
-        return f"{less if times < 1 else more} by a factor of {number(max(times, 1 / times), 2)}"
-
-    saturated = float(np.median(values["saturated"][:, -1]))
-    text = f"Activations {trend(growth, 'collapse', 'explode')}"
-    if 0.1 <= growth <= 10 and np.median(forward[:, -1]) < 0.02:
+    spread, saturated = band_of(forward), values["saturated"][:, -1]
+    text = f"Activations {_trend(spread.middle, 'collapse')}"
+    if _steady(spread.middle) and spread.high.max() < 0.02:
         text = "Activations hardly vary in any layer"
-    text += f", but {percent(saturated)} are saturated" * (saturated > 0.3)
-    return (
-        f"{text}: the last layer's std is {roughly(forward[:, -1])}. Going back, gradients "
-        f"{trend(back, 'vanish', 'explode')}."
-    )
+    text += f". The last layer's std is {roughly(forward[:, -1])}"
+    if band_of(saturated).middle > 0.3:
+        text += f", with {told(saturated)} saturated"
+    return f"{text}. Going back, gradients {_trend(band_of(backward).middle[::-1], 'vanish')}."
+
+
+def _steady(line: Floats) -> bool:
+    return bool(line.max() <= 10 * line.min())
+
+
+def _trend(line: Floats, shrink: str) -> str:
+    """What the line of median stds does, in the order in which the signal passes the layers."""
+    if _steady(line):
+        return "keep their scale, with median stds within a factor of ten"
+    if _steady(ends := line[[0, -1]]):
+        return f"vary by a factor of {number(line.max() / line.min(), 2)} in median std"
+    verb = shrink if line[-1] < line[0] else "explode"
+    return f"{verb} by a factor of {number(ends.max() / ends.min(), 2)} in median std"
 
 
 def _decades(values: list[Floats]) -> Axis:

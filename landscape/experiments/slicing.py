@@ -52,8 +52,8 @@ def slice_panels(ask: Ask, arms: Sequence[Arm], rows: int) -> tuple[list[Panel],
         for arm, one in zip(arms, cuts, strict=True)
     ]
     caption = (
-        f"Slices of the loss on {rows} training rows, in random filter-normalized directions "
-        "and on one scale. Beside each are its loss at the centre and its highest. "
+        f"Slices of the first seed's loss on {rows} training rows, in random filter-normalized "
+        "directions and on one scale. Beside each are its loss at the centre and its highest. "
         f"{''.join(one.note for one in sound)}"
     )
     return [replace(p, look=arm.look) for p, arm in zip(panels, arms, strict=True)], caption.strip()

@@ -16,7 +16,16 @@ from landscape.experiments.arms import (
     scores,
 )
 from landscape.experiments.base import Ask, Findings, Options, experiment, factor
-from landscape.experiments.captions import either, fails, gets, listed, typical
+from landscape.experiments.captions import (
+    STUCK,
+    above,
+    either,
+    ends,
+    fails,
+    listed,
+    never_learns,
+    ranked,
+)
 from landscape.experiments.signals import ACTIVATION, INIT, STD
 from landscape.figures.panels import (
     BLUE,
@@ -28,7 +37,7 @@ from landscape.figures.panels import (
 )
 from landscape.networks.model import ACTIVATIONS, INITS, MLP
 from landscape.optim.rules import GD
-from landscape.words import plural
+from landscape.words import percent, plural
 
 
 @experiment(
@@ -52,14 +61,14 @@ def initial_weights(ask: Ask, activation: str, depth: int, std: float, rate: flo
     arms = [Arm(look, recipe(ask, net, GD(rate), 32, 400)) for look, net in nets.items()]
 
     def conclude(found: Values) -> str:
-        best = max(found, key=lambda name: float(typical(found[name])))
-        stuck = [name for name, values in found.items() if (values <= 0.2).all()]
+        stuck = [name for name, curve in found.items() if never_learns(curve)]
         text = f"With {plural(depth, ACTIVATIONS[activation].label + ' layer')}, "
         if len(stuck) == len(found):
-            return f"{text}no start gets beyond 20% at this rate."
-        rest = [f"{n} {gets(v)}" for n, v in found.items() if n != best and n not in stuck]
-        text += listed([f"{best} {gets(found[best])}", *rest])
-        return f"{text}. From {listed(stuck)}, no seed gets beyond 20%." if stuck else f"{text}."
+            return f"{text}no start ever gets beyond {percent(STUCK)} at this rate."
+        text += listed([f"{n} {ends(found[n])}" for n in ranked(found) if n not in stuck]) + "."
+        if stuck:
+            text += f" From {listed(stuck)}, no seed ever gets beyond {percent(STUCK)}."
+        return text
 
     for found in compared(ask, arms, conclude):
         names = "; ".join(INITS[name].label for name in ("xavier", "glorot", "he"))
@@ -84,19 +93,16 @@ def depth(ask: Ask, init: str, rate: float) -> Findings:
 
     def conclude(found: Values) -> str:
         shallow, deep = found.values()
-        low, high = (
-            np.array([scores(own)[LOSS, -1] for own in on_seeds(ask, a.recipe)]) for a in arms
+        shallow_loss, deep_loss = (
+            np.array([scores(own)[LOSS] for own in on_seeds(ask, arm.recipe)]) for arm in arms
         )
-        text = f"With 3 layers the net {gets(shallow)}, and with 20 it {gets(deep)}. "
-        if fails(shallow):
+        text = f"With 3 layers the net {ends(shallow)}, and with 20 it {ends(deep)}. "
+        if fails(shallow) and fails(deep):
             return f"{text}At this rate even the shallow net fails to train."
-        behind = "The deep net does learn, though it stays behind."
-        if fails(deep):
-            behind = "The deep net fails to train."
-            behind += " Its training loss is higher too, so this is no overfitting." * bool(
-                (high > low).all()
-            )
-        return text + either(shallow, deep, behind, "The deep net is ahead.")
+        behind = "The deep net fails to train." if fails(deep) else "The deep net ends behind."
+        if above(deep_loss, shallow_loss):
+            behind += " Its training loss is higher too, so this is no overfitting."
+        return text + either(shallow, deep, behind, "The deep net ends ahead.")
 
     caption = f"ReLU layers of 48, on {describe(ask, arms[0].recipe, net=False)}"
     for found in compared(ask, arms, conclude):

@@ -1,6 +1,7 @@
 """Series for what was measured on several seeds, and for distributions."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,10 +11,21 @@ from landscape.figures.scales import Axis
 from landscape.settings import Floats
 
 
-def banded(x: ArrayLike, values: Floats, look: Look, dots: bool = False) -> list[Series]:
-    """The range and the median of values by [seed, x], over the seeds that have one."""
+class Band(NamedTuple):
+    low: Floats
+    middle: Floats
+    high: Floats
+
+
+def band_of(values: Floats) -> Band:
+    """The range and the median of values by [seed, ...], over the seeds that have one."""
     kept = np.ma.masked_invalid(values)
-    low, middle, high = (np.ma.filled(f(kept, 0), np.nan) for f in (np.min, np.ma.median, np.max))
+    return Band(*(np.ma.filled(f(kept, 0), np.nan) for f in (np.min, np.ma.median, np.max)))
+
+
+def banded(x: ArrayLike, values: Floats, look: Look, dots: bool = False) -> list[Series]:
+    """A band and its line, for values by [seed, x]."""
+    low, middle, high = band_of(values)
     marks = [series("band", x, high, look.named(""), low), line(x, middle, look)]
     return marks + [series("ball", x, middle, look.named(""))] * dots
 
