@@ -3,18 +3,22 @@
 import numpy as np
 
 import landscape as ls
+from landscape.experiments.catalogue import EXPERIMENTS
 from landscape.jobs import Watcher, finished
 from landscape.scenes.presets import TRIALS
 from landscape.stage.boards import pages
 from landscape.stage.wire import pack
+from tests import claims
 
 SEED = 7000
 
 
 def tried(name, control=False, **settings):
-    """The finding, once it is known that a notebook and the stage can both be given it."""
+    """The finding, once its caption is checked and a notebook and the stage can be given it."""
     found = ls.experiment(name, control=control, seed=SEED, **settings)
-    assert found.headline
+    one = EXPERIMENTS[name]
+    case = next(iter(one.cases.values())) if control else {}
+    claims.check(name, found, one.fill(case | settings))
     assert "undefined" not in found.headline + "".join(fact.value for fact in found.facts)
     if not control and not settings:
         assert ls.figure(found).data
