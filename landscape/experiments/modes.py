@@ -114,7 +114,7 @@ def _sigma_panel(done: lab.Done, updated: bool) -> Panel:
     axis = spanning([*ratios.values(), [1]], zero=True)
     panel = lab.by_update("Running σ / true σ, first layer", ratios, axis, keyed=False)
     if not updated:
-        why = "One row has no spread, so the running σ is never updated. It stays at its first 1."
+        why = "One row has no spread, so the running σ stays at 1."
         return replace(panel, series=[], aside=NEVER, ending=(0, why))
     return replace(panel, series=[*panel.series, line([0, panel.x.high], [1, 1], INK.dashed)])
 
