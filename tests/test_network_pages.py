@@ -13,7 +13,8 @@ from landscape.networks.planes import PLANES
 from landscape.scenes.links import read_link, write_link
 from landscape.scenes.network import CHOICES
 from landscape.scenes.presets import NETWORKS
-from tests.examples import board, facts, runs_of, shown
+from landscape.stage.boards import pages
+from tests.examples import board, facts, runs_of, scene_of, shown
 
 
 def test_every_data_set_opens_on_the_train_page():
