@@ -385,3 +385,9 @@ def test_a_typed_formula_races_like_the_built_in_one():
         ls.race(s, (0, 0), 50, [ls.Adam(0.1)])[0] for s in (typed, ls.surface("himmelblau"))
     )
     assert_allclose(ours.path, built_in.path, atol=1e-12)
+
+
+def test_the_logarithm_of_an_undefined_power_is_undefined():
+    surface = ls.formula("ln(x^0.5) + ln(y^a)", a=3)
+    assert surface.loss((4, 1)) == pytest.approx(np.log(2))
+    assert np.isnan([surface.loss((-4, 1)), surface.loss((4, -1))]).all()

@@ -7,8 +7,9 @@ from functools import cache
 from typing import Any, Literal, NamedTuple
 
 from lark import Lark, Token, UnexpectedToken
+from lark.exceptions import VisitError
 from lark.lexer import Lexer
-from lark.visitors import Transformer_NonRecursive, VisitError, v_args
+from lark.visitors import Transformer_NonRecursive, v_args
 
 from landscape.errors import InputError
 from landscape.expressions.mistakes import FormulaError, ambiguous
@@ -60,7 +61,7 @@ class Head(NamedTuple):
     """A function's name, with any base and power, as in log₂ and sin²."""
 
     name: Token
-    index: Part | None
+    base: Part | None
     power: Part | None
 
 
@@ -68,7 +69,7 @@ def read(typed: str, tokens: list[Token]) -> Tree:
     if not tokens:
         raise InputError("the formula is empty; try x^2 - y^2")
     try:
-        return _Build(typed).transform(_parser().parse(tokens)).tree  # type: ignore[arg-type]
+        return _Build(typed).transform(_parser().parse(tokens)).tree
     except UnexpectedToken as error:
         at = len(typed) if error.token.type == "$END" else error.token.start_pos or 0
         missing = "a bracket" if {"BAR_OPEN", "INDEX"} <= error.expected else "a number or a letter"
@@ -193,8 +194,8 @@ class _Build(Transformer_NonRecursive[Token, Part]):
         name, at = str(head.name), head.name.start_pos or 0
         if len(operands) != (CALLABLE[name].arity if name in CALLABLE else 1):
             raise FormulaError(self.typed, f"{name} takes two values, as in {name}(x, 2)", at)
-        if head.index:
-            tree = (_root if name == "root" else _logarithm)(operands[0], head.index.tree)
+        if head.base:
+            tree = (_root if name == "root" else _logarithm)(operands[0], head.base.tree)
         else:
             tree = SHORTHANDS[name].tree(*operands) if name in SHORTHANDS else Node(name, operands)
         return Node("^", (tree, head.power.tree)) if head.power else tree

@@ -27,6 +27,12 @@ class Operation(NamedTuple):
     arity: int = 1
 
 
+def _power(base: Array, exponent: Array) -> Array:
+    """XLA would turn ln(aᵇ) into b·ln|a|, which has a value where aᵇ has none. This stops it."""
+    power = jnp.power(base, exponent)
+    return jnp.where(jnp.isnan(power), power + 1, power)
+
+
 def _named(name: str) -> str:
     return rf"\operatorname{{{name}}}\left(#\right)"
 
@@ -98,7 +104,7 @@ ARITHMETIC: dict[str, Callable[..., Array]] = {
     "-": jnp.subtract,
     "*": jnp.multiply,
     "/": jnp.divide,
-    "^": jnp.power,
+    "^": _power,
     "negate": jnp.negative,
 }
 CONSTANTS = {"e": np.e, "π": np.pi}
