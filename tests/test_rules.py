@@ -187,3 +187,9 @@ def test_a_programs_own_subclass_races_and_leaves_the_apps_rules_alone():
     assert RULES["adam"] is ls.Adam
     mine, adam = ls.race(ls.surface("bowl"), (-4, 1), 20, [Mine(0.1), ls.Adam(0.1)])
     assert (mine.path == adam.path).all()
+
+
+def test_newton_keeps_the_digits_of_a_small_eigenvalue_beside_a_large_one():
+    surface = ls.Surface(lambda w: 1e-10 * w[0] ** 2 + 3.3 * w[1] ** 2)
+    [run] = ls.race(surface, (1, 1), 1, [ls.Newton()])
+    np.testing.assert_allclose(run.path[1], 0, atol=1e-15)

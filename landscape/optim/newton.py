@@ -54,15 +54,24 @@ def _step(tick: Tick, divisor: Callable[[Array], Array]) -> tuple[Array, State]:
 
 def _divide(g: Array, hessian: Array, divisor: Callable[[Array], Array]) -> Array:
     """Divides g's part along each eigenvector. A zero eigenvalue gives no step along its own."""
+    values, (first, second) = eigenpairs(hessian)
+
+    def along(value: Array, vector: Array) -> Array:
+        zero = jnp.abs(value) <= 1e-13 * jnp.maximum(*map(jnp.abs, values))
+        part = (g[0] * vector[0] + g[1] * vector[1]) / (vector[0] ** 2 + vector[1] ** 2)
+        return jnp.where(zero, 0, part * vector / divisor(value))
+
+    return along(values[0], first) + along(values[1], second)
+
+
+def eigenpairs(hessian: Array) -> tuple[tuple[Array, Array], tuple[Array, Array]]:
+    """A 2×2 Hessian's eigenvalues and eigenvectors, neither sorted nor of unit length.
+
+    This is one Jacobi rotation, which keeps the digits of a small eigenvalue beside a large one.
+    """
     (a, b), (_, c) = hessian
-    middle, half_gap = (a + c) / 2, jnp.hypot((a - c) / 2, b)
-    # H − middle·I has eigenvalues ±half_gap, so dividing by half_gap leaves a reflection.
-    turned = jnp.stack([(a - c) / 2 * g[0] + b * g[1], b * g[0] - (a - c) / 2 * g[1]])
-    reflected = turned / jnp.where(half_gap == 0, 1, half_gap)
-
-    def along(sign: int) -> Array:
-        eigenvalue = middle + sign * half_gap
-        zero = jnp.abs(eigenvalue) <= 1e-13 * (jnp.abs(middle) + half_gap)
-        return jnp.where(zero, 0, (g + sign * reflected) / 2 / divisor(eigenvalue))
-
-    return along(1) + along(-1)
+    half = (a - c) / 2
+    reach = half + jnp.where(half < 0, -1, 1) * jnp.hypot(half, b)
+    tangent = b / jnp.where(reach == 0, 1, reach)
+    vectors = jnp.stack([1.0, tangent]), jnp.stack([-tangent, 1.0])
+    return (a + tangent * b, c - tangent * b), vectors
