@@ -301,3 +301,8 @@ def test_a_negative_eigenvalue_beside_a_valley_of_minima_is_no_saddle(point, kin
     found = ls.spectrum(lambda w: (1 - w[0] * w[1]) ** 2, np.array(point))
     assert (found.counts.negative, found.kind) == (1, kind)
     assert ("no saddle" in found.verdict) == (kind == "degenerate")
+
+
+def test_weights_that_are_only_rounding_error_get_a_slice_of_unit_size():
+    found = ls.loss_slice(lambda p: ((p - 1) ** 2).sum(), np.array([1e-17, -2e-18, 0]))
+    assert np.ptp(found.loss) > 1

@@ -8,6 +8,8 @@ from landscape.settings import Floats, seeded
 MOST_ALIGNED = 0.9
 """The largest cosine between two random directions. With few filters they are often parallel."""
 MOST_DRAWS = 30
+ZERO = 1e-12
+"""Parameters no longer than this have left zero by rounding error alone."""
 
 
 def filter_normalized(objective: Objective, seed: int) -> Floats:
@@ -18,7 +20,8 @@ def filter_normalized(objective: Objective, seed: int) -> Floats:
     if (directions := by_filters(objective, seed)) is not None:
         return directions
     drawn = seeded(seed).standard_normal((2, objective.size))
-    return orthonormal(drawn) * (np.linalg.norm(objective.point) or 1)
+    length = np.linalg.norm(objective.point)
+    return orthonormal(drawn) * (length if length > ZERO else 1)
 
 
 def by_filters(objective: Objective, seed: int) -> Floats | None:
@@ -27,6 +30,8 @@ def by_filters(objective: Objective, seed: int) -> Floats | None:
     A filter is all that feeds one output, which is an array's last axis. A vector is one filter.
     No such pair spans a plane if the parameters are all zero, or a lone number outweighs the rest.
     """
+    if np.linalg.norm(objective.point) <= ZERO:
+        return None
     random = seeded(seed)
     for _ in range(MOST_DRAWS):
         directions = random.standard_normal((2, objective.size))

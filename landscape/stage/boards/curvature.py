@@ -17,7 +17,7 @@ from landscape.networks.model import name_block
 from landscape.scenes.network import MOST_DENSE, SEEDS, afford
 from landscape.stage.boards import many
 from landscape.stage.boards.bench import Bench, nearest, verdict_of
-from landscape.words import number, ratio, signed
+from landscape.words import cleaned, number, ratio, signed
 
 LANCZOS_PASSES = 1500
 
@@ -68,7 +68,7 @@ def _at_a_checkpoint(bench: Bench) -> Iterator[Board]:
 def _exactly(bench: Bench, at: int) -> Board:
     found = studies.spectrum(bench.recipe, at).with_tolerance(bench.scene.tolerance)
     n, names = len(found.eigenvalues), [name_block(block) for block in found.blocks]
-    matrix = bench.scene.tab == "matrix"
+    matrix, ends = bench.scene.tab == "matrix", found.eigenvalues[[0, -1]]
     counts = zip((POSITIVE, ZERO, NEGATIVE), found.counts, strict=True)
     return replace(
         _about_the_run(bench),
@@ -78,8 +78,8 @@ def _exactly(bench: Bench, at: int) -> Board:
         facts=[
             *(Fact(look.label, f"{count:,}", look) for look, count in counts),
             Fact("minimum ratio", ratio(found.minimum_ratio)),
-            Fact("λ min", signed(found.eigenvalues[0])),
-            Fact("λ max", signed(found.eigenvalues[-1])),
+            Fact("λ min", signed(cleaned(ends[0], np.abs(ends).max()))),
+            Fact("λ max", signed(cleaned(ends[1], np.abs(ends).max()))),
         ],
     )
 
