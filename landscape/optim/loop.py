@@ -74,8 +74,28 @@ def at_rest(optimizer: Optimizer, params: PyTree) -> tuple[PyTree, tuple[State, 
 def update(
     loss_fn: LossFn, optimizer: Optimizer, convention: Convention, carry: Any, t: Array, now: Moment
 ) -> tuple[Any, Record]:
-    params, states = carry
+    params = carry[0]
+
+    def hessian() -> Array:
+        flat, unflatten = ravel_pytree(params)
+        return jax.hessian(lambda w: loss_fn(unflatten(w)))(flat)
+
     loss, gradient = jax.value_and_grad(loss_fn)(params)
+    return move(optimizer, convention, carry, t, now, loss, gradient, hessian)
+
+
+def move(
+    optimizer: Optimizer,
+    convention: Convention,
+    carry: Any,
+    t: Array,
+    now: Moment,
+    loss: Array,
+    gradient: PyTree,
+    hessian: Callable[[], Array],
+) -> tuple[Any, Record]:
+    """The part of an update that comes after the loss has been differentiated."""
+    params, states = carry
     thetas, layout = jax.tree.flatten(params)
     seen = jax.tree.leaves(
         gradient if now.noise is None else jax.tree.map(jnp.add, gradient, now.noise)
@@ -83,9 +103,8 @@ def update(
 
     def tick(leaf: int) -> Tick:
         def by_curvature(combine: Callable[[Array, Array], Array]) -> Array:
-            flat, unflatten = ravel_pytree(params)
-            hessian = jax.hessian(lambda w: loss_fn(unflatten(w)))(flat)
-            return jax.tree.leaves(unflatten(combine(ravel_pytree(seen)[0], hessian)))[leaf]
+            flat, unflatten = ravel_pytree(seen)
+            return unflatten(combine(flat, hessian()))[leaf]
 
         theta = thetas[leaf]
         return Tick(jnp.asarray(t, theta.dtype), now.rate, convention, theta, by_curvature)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,7 +14,7 @@ class Shape(NamedTuple):
     label: str
     equation: str
     factor: Callable[..., Floats]
-    """Of the updates t made since the warm-up, the number T that follow it, and the settings."""
+    """Of NumPy or JAX, the updates t made since the warm-up, their number T, and the settings."""
     settings: Mapping[str, Setting] = {}
 
 
@@ -24,23 +24,23 @@ def _updates(label: str, default: int) -> Setting:
 
 WARMUP = _updates("warm-up", 0)
 SCHEDULES = {
-    "constant": Shape("Constant", "η", lambda t, total: np.ones_like(t)),
+    "constant": Shape("Constant", "η", lambda xp, t, total: xp.ones_like(t)),
     "exponential": Shape(
         "Exponential",
         "η γᵗ",
-        lambda t, total, gamma: gamma**t,
+        lambda xp, t, total, gamma: gamma**t,
         {"gamma": Setting("factor γ", 0.995, (0, 1), slider=(0.95, 1), step=0.0005)},
     ),
     "step": Shape(
         "Step",
         "η, times 0.1 from each milestone on",
-        lambda t, total, first, second: 0.1 ** (1.0 * (t >= first) + (t >= second)),
+        lambda xp, t, total, first, second: 0.1 ** (1.0 * (t >= first) + (t >= second)),
         {"first": _updates("milestone 1", 100), "second": _updates("milestone 2", 200)},
     ),
-    "linear": Shape("Linear", "η (1 − t/T)", lambda t, total: 1 - t / total),
-    "inverse-sqrt": Shape("1/√t", "η / √(t + 1)", lambda t, total: 1 / np.sqrt(t + 1)),
+    "linear": Shape("Linear", "η (1 − t/T)", lambda xp, t, total: 1 - t / total),
+    "inverse-sqrt": Shape("1/√t", "η / √(t + 1)", lambda xp, t, total: 1 / xp.sqrt(t + 1)),
     "cosine": Shape(
-        "Cosine", "η (1 + cos(πt/T)) / 2", lambda t, total: (1 + np.cos(np.pi * t / total)) / 2
+        "Cosine", "η (1 + cos(πt/T)) / 2", lambda xp, t, total: (1 + xp.cos(np.pi * t / total)) / 2
     ),
 }
 
@@ -66,10 +66,15 @@ class Schedule:
 
     def factors(self, steps: int) -> Floats:
         """What multiplies the rate at each of the steps + 1 points of a run."""
-        t = np.arange(steps + 1.0)
-        since, total = np.maximum(t - self.warmup, 0), max(steps - self.warmup, 1)
-        later = SCHEDULES[self.kind].factor(since, total, **self.settings)
-        return np.where(t < self.warmup, np.minimum((t + 1) / max(self.warmup, 1), 1), later)
+        return factor(self.kind, np.arange(steps + 1.0), steps, self.warmup, self.settings)
+
+
+def factor(kind: str, t: Any, steps: Any, warmup: Any, settings: Mapping[str, Any]) -> Any:
+    """What multiplies the rate at update t. The engine runs it in NumPy, and JAX traces it."""
+    xp = t.__array_namespace__()
+    since, total = xp.maximum(t - warmup, 0), xp.maximum(steps - warmup, 1)
+    later = SCHEDULES[kind].factor(xp, since, total, **settings)
+    return xp.where(t < warmup, xp.minimum((t + 1) / xp.maximum(warmup, 1), 1), later)
 
 
 def factors_of(schedule: Schedule | None, steps: int) -> Floats:

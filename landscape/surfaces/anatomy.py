@@ -1,7 +1,7 @@
 """One point of a surface, to second order."""
 
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -16,6 +16,11 @@ from landscape.surfaces.surface import Surface, checked, length
 
 ESCAPE_ERROR = 0.1
 """The share by which a step out of a saddle may miss the change that the quadratic predicts."""
+
+
+def taylor(loss: Any, gradient: Any, hessian: Any, v: Any) -> Any:
+    """L + gᵀv + ½vᵀHv, in NumPy or JAX."""
+    return loss + v @ gradient + (v @ hessian * v).sum(axis=-1) / 2
 
 
 class Cut(NamedTuple):
@@ -43,9 +48,9 @@ class Anatomy:
     """A "slope" so gentle that rounding error hides it, and any critical point on it."""
 
     def taylor(self, points: ArrayLike) -> Floats:
-        """L + gᵀv + ½vᵀHv, at points of shape (..., 2)."""
-        v = np.asarray(points, dtype=float) - self.position
-        return self.loss + v @ self.gradient + (v @ self.hessian * v).sum(axis=-1) / 2
+        """The Taylor quadratic, at points of shape (..., 2)."""
+        steps = np.asarray(points, dtype=float) - self.position
+        return taylor(self.loss, self.gradient, self.hessian, steps)
 
     def cut(self, direction: ArrayLike, distances: ArrayLike) -> Cut:
         """At `position + s * direction`, for each s in `distances`."""
@@ -66,7 +71,8 @@ class Anatomy:
         """A step along `way_out` that the quadratic still predicts, of at most ⅛ of the window."""
         if self.way_out is None:
             return None
-        longest = 1 / (8 * length(self.way_out / self.surface.size))
+        # A shade under an eighth, so that no length lies half way between two round ones.
+        longest = 0.124999 / length(self.way_out / self.surface.size)
         lengths = np.array([float(f"{s:.2g}") for s in longest * 0.9 ** np.arange(160)])
         _, true, taylor = self.cut(self.way_out, lengths)
         holds = np.abs(true - taylor) <= ESCAPE_ERROR * (self.loss - taylor)

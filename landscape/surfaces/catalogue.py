@@ -38,6 +38,7 @@ class Entry:
         fn, defaults = self.fn, fill(self.title, self.settings, {})
         first = Surface(lambda w, /, **given: fn(w[0], w[1], **given), settings=defaults)
         first.latex, first.seams, first.elementwise = self.latex, self.seams, True
+        first.axes, first.sliders = self.axes, self.settings
         return lru_cache(maxsize=12)(lambda given, x, y: first.with_settings(dict(given), x, y))
 
     def at(

@@ -15,6 +15,7 @@ from landscape.expressions.upgrade import as_saved
 from landscape.settings import Setting
 from landscape.surfaces.catalogue import Entry
 from landscape.surfaces.surface import Surface
+from landscape.surfaces.taped import tapes_of
 
 TITLE = "Your own formula"
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
@@ -32,15 +33,11 @@ def formula(
 
 def is_defined_somewhere(text: str) -> bool:
     """Tries values of every size and sign, for the sliders too."""
-    read, random = parse(text), np.random.default_rng(0)
-    sizes = np.repeat([0.01, 1, 1, 3, 10, 100, 1e4, 1e6], 2048)
-    values = {name: sizes * random.uniform(-1, 1, sizes.size) for name in read.coordinates}
-    for name in read.sliders:
-        values[name] = np.where(
-            random.random(sizes.size) < 0.5, 1, random.uniform(-5, 5, sizes.size)
-        )
-    with jax.enable_x64(True):
-        return bool(np.isfinite(evaluate(read.tree, values)).any())
+    tapes, random = tapes_of(entry_for(text).at({})), np.random.default_rng(0)
+    sizes = np.repeat([0.01, 1, 1, 3, 10, 100, 1e4, 1e6], 256)
+    points = sizes * random.uniform(-1, 1, (2, len(sizes)))
+    sliders = random.choice([1, 1, 1, 1, -4, -1, 0.5, 4], (len(tapes.settings), len(sizes)))
+    return bool(np.isfinite(tapes.loss(*points, *sliders)[0]).any())
 
 
 def entry_for(text: str) -> Entry:

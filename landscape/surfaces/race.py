@@ -45,6 +45,7 @@ class Run:
     state: dict[str, Floats]
     """What that update computed: the fields of `State` that the rule has."""
     surface: Surface
+    conditions: Conditions = field(repr=False)
     _judged: Callable[[], list[Outcome]] = field(repr=False)
     _place: int = field(repr=False)
 
@@ -135,6 +136,5 @@ def _run(
 ) -> Run:
     rule, path, loss, rates = journey[:4]
     noise, state = conditions.kicks[: len(table)], _state(rule, table)
-    return Run(
-        rule, path, loss, table[:, 3:5], noise, rates, table[:, 5:7], state, surface, *verdict
-    )
+    arrays = path, loss, table[:, 3:5], noise, rates, table[:, 5:7]
+    return Run(rule, *arrays, state, surface, conditions, *verdict)

@@ -16,7 +16,7 @@ from landscape import progress, words
 from landscape.closures import detached
 from landscape.device import compiler_options, placed
 from landscape.errors import InputError
-from landscape.settings import Floats, numbers, pair
+from landscape.settings import Floats, Setting, numbers, pair
 
 Loss = Callable[[Array], Array]
 T = TypeVar("T")
@@ -53,14 +53,15 @@ class Surface:
         self._kernels: dict[tuple[Any, ...], Callable[..., Any]] = {}
         self._quickest: dict[tuple[Any, ...], float] = {}
         self._results: dict[Hashable, Any] = {}
-        self.latex = ""
+        self.latex, self.axes = "", ("x", "y")
+        self.sliders: Mapping[str, Setting] = {}
         self.elementwise = False
         """It is known to hold plain arithmetic alone, with no call to a library."""
         self.seams: Callable[..., Array] | None = None
         """Of points and the settings: values that are zero on a kink, a pole or an edge."""
         _check_scalar(partial(fn, **self.settings))
         with jax.enable_x64(True):
-            self._fn = detached(fn, np.zeros(2), **self.settings)
+            self.fn = detached(fn, np.zeros(2), **self.settings)
 
     def loss(self, point: ArrayLike) -> float:
         return float(self._at(point).loss)
@@ -113,7 +114,7 @@ class Surface:
         """
         key = (kernel, *static.items())
         if key not in self._kernels:
-            fn = self._fn
+            fn = self.fn
             jitted = jax.jit(
                 lambda settings, *args: kernel(partial(fn, **settings), *args, **static),
                 compiler_options=compiler_options(),

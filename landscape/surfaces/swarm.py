@@ -43,8 +43,8 @@ def swarm(
     scatter = SPREAD.check("spread", spread) * surface.size
     paths = []
     for batch in progress.counted("Running the swarm", range(-(-particles // BATCH))):
-        random = np.random.default_rng([conditions.seed, batch + 1])
-        starts = pair("start", start) + scatter * random.standard_normal((BATCH, 2))
+        random, offsets = _draws(conditions.seed, batch)
+        starts = pair("start", start) + scatter * offsets
         kicks = np.zeros((conditions.capacity, BATCH, 2))
         if conditions.noise:
             kicks[:steps] = conditions.noise * random.standard_normal((steps, BATCH, 2))
@@ -52,6 +52,17 @@ def swarm(
         whole_paths = surface.run(_paths, rule, starts, moments, convention=conditions.convention)
         paths.append(np.asarray(whole_paths)[:, : steps + 1])
     return Swarm(np.concatenate(paths)[:particles])
+
+
+def start_draws(seed: int, particles: int) -> Floats:
+    """The standard normal draws that scatter a swarm's starts."""
+    return np.concatenate([_draws(seed, batch)[1] for batch in range(-(-particles // BATCH))])
+
+
+def _draws(seed: int, batch: int) -> tuple[np.random.Generator, Floats]:
+    """A batch's starts are drawn first, and its noise after them."""
+    random = np.random.default_rng([seed, batch + 1])
+    return random, random.standard_normal((BATCH, 2))
 
 
 def _paths(
