@@ -47,6 +47,11 @@ class BaseScene(BaseModel):
         """What a link or a file holds, respelt where it would now mean something else."""
         return data
 
+    def is_like(self, other: "BaseScene") -> bool:
+        """Whether the two differ only in how they are looked at."""
+        looks = {"view", "height", "equal_axes", "layers", "at", "home", "window"}
+        return self.model_dump(exclude=looks) == other.model_dump(exclude=looks)
+
     def edited(self, path: str, value: Any) -> Self:
         """A copy with the value at a dotted path, such as "runs.0.lr", replaced."""
         data = self.model_dump(mode="json")

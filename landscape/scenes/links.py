@@ -12,8 +12,8 @@ from landscape.scenes.presets import PRESETS, Kind, Shelf
 from landscape.settings import choose
 
 MOST_FIELDS = 200
-_LISTS = ("window", "start", "probe", "layers")
-_FIRST = ("formula", "window", "schedule.kind")
+_LISTS = ("home", "window", "start", "probe", "layers")
+_FIRST = ("formula", "home", "window", "schedule.kind")
 """These decide what other fields may hold."""
 
 
@@ -71,7 +71,7 @@ def read_link(
             problems.append(f"runs.{i}.rule: {error}")
             fields = {k: v for k, v in fields.items() if not k.startswith(f"runs.{i}.")}
 
-    for path, text in sorted(fields.items(), key=lambda field: field[0] not in _FIRST):
+    for path, text in ({path: fields[path] for path in _FIRST if path in fields} | fields).items():
         try:
             scene = scene.edited(path, text.replace(",", " ").split() if path in _LISTS else text)
         except InputError as error:

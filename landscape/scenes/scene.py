@@ -1,7 +1,9 @@
 """A race on a surface and how to look at it, with every limit on what a visitor may ask."""
 
+from collections.abc import Sequence
 from typing import Annotated, Any, ClassVar, Literal
 
+import numpy as np
 from pydantic import Field, ValidationInfo, field_validator
 
 from landscape.errors import InputError
@@ -36,7 +38,10 @@ class Scene(RaceScene):
 
     surface: str
     formula: str | None = Field(None, validate_default=True)
+    home: Window | None = None
+    """The window that a formula had before the picture was panned or zoomed."""
     window: Window | None = Field(None, validate_default=True)
+    """What the picture shows. A built-in surface needs none."""
     settings: dict[str, float] = Field(default_factory=dict, validate_default=True)
     start: Point
     steps: Annotated[int, Field(ge=1, le=MOST_STEPS)]
@@ -57,21 +62,30 @@ class Scene(RaceScene):
     def _known_surface(cls, name: str) -> str:
         return choose("surface", name, TITLES)
 
-    @field_validator("formula", "window")
+    @field_validator("formula", "home")
     @classmethod
     def _for_a_formula(cls, value: Any, info: ValidationInfo) -> Any:
-        if (value is None) == (info.data.get("surface") == FORMULA):
+        typed = info.data.get("surface") == FORMULA
+        if (value is None) == typed and (value is not None or info.field_name == "formula"):
             raise InputError(f"it belongs to the surface {FORMULA!r}, and to no other")
         if isinstance(value, str):
             formulas.entry_for(value)
-        elif value is not None:
-            for low, high in (value[:2], value[2:]):
-                if not (-WIDEST <= low < high <= WIDEST and high - low >= 1e-6 * max(1, abs(low))):
-                    raise InputError(
-                        "each axis must run from low to high, within ±1,000,000, "
-                        "and be at least a millionth of its values wide"
-                    )
         return value
+
+    @field_validator("home", "window")
+    @classmethod
+    def _drawable(cls, window: Window | None, info: ValidationInfo) -> Window | None:
+        if window is None:
+            if info.field_name == "window" and info.data.get("formula"):
+                raise InputError("a formula needs one")
+            return None
+        for low, high in (window[:2], window[2:]):
+            if not (-WIDEST <= low < high <= WIDEST and high - low >= 1e-6 * max(1, abs(low))):
+                raise InputError(
+                    "each axis must run from low to high, within ±1,000,000, "
+                    "and be at least a millionth of its values wide"
+                )
+        return window
 
     @field_validator("settings")
     @classmethod
@@ -82,8 +96,10 @@ class Scene(RaceScene):
     @field_validator("start", "probe")
     @classmethod
     def _in_window(cls, point: Point | None, info: ValidationInfo) -> Point | None:
+        """A panned or zoomed picture may leave the point outside."""
         if point and (entry := _entry(info.data)):
-            window = info.data["window"] or (*entry.x, *entry.y)
+            moved = info.data["home" if info.data["formula"] else "window"]
+            window = (-WIDEST, WIDEST) * 2 if moved else info.data["window"] or entry.x + entry.y
             for axis, ends, value in zip(entry.axes, (window[:2], window[2:]), point, strict=True):
                 Setting(axis, 0, limits=ends).check(axis, value)
         return point
@@ -98,7 +114,7 @@ class Scene(RaceScene):
     def _consequences(self, path: str, data: dict[str, Any]) -> dict[str, Any]:
         if path == "formula" and data["formula"] != self.formula:
             return {"settings": {}}
-        if path == "window":
+        if path == "window" and self.formula and not self.home:
             return self._moved_into(data["window"])
         return super()._consequences(path, data)
 
@@ -122,9 +138,26 @@ class Scene(RaceScene):
     def entry(self) -> Entry:
         return formulas.entry_for(self.formula) if self.formula else SURFACES[self.surface]
 
+    @property
+    def home_window(self) -> Window:
+        """The window before any panning or zooming."""
+        return self.home or (self.formula and self.window) or self.entry.x + self.entry.y
+
+    def surface_in(self, window: Sequence[float]) -> Surface:
+        return self.entry.at(self.settings, window[:2], window[2:])
+
     def terrain(self) -> Surface:
-        window = (self.window[:2], self.window[2:]) if self.window else ()
-        return self.entry.at(self.settings, *window)
+        """The surface as the picture shows it."""
+        return self.surface_in(self.window or self.home_window)
+
+    def whole_surface(self) -> Surface:
+        """In a window that holds the picture's, the home window and the start.
+
+        Runs are judged in it, so that zooming in changes no verdict.
+        """
+        x, y = self.start
+        ends = np.array([self.home_window, self.window or self.home_window, (x, x, y, y)])
+        return self.surface_in(np.where([1, 0, 1, 0], ends.min(axis=0), ends.max(axis=0)).tolist())
 
     @property
     def options(self) -> Options:
@@ -135,12 +168,12 @@ class Scene(RaceScene):
 
     def race(self) -> dict[int, Run]:
         chosen = self.optimizers
-        runs = race(self.terrain(), self.start, self.steps, chosen.values(), **self.options)
+        runs = race(self.whole_surface(), self.start, self.steps, chosen.values(), **self.options)
         return dict(zip(chosen, runs, strict=True))
 
 
 def _entry(valid: dict[str, Any]) -> Entry | None:
     """The surface's entry, if the fields that decide it have passed."""
-    if not {"surface", "formula", "window"} <= valid.keys():
+    if not {"surface", "formula", "home", "window"} <= valid.keys():
         return None
     return formulas.entry_for(valid["formula"]) if valid["formula"] else SURFACES[valid["surface"]]

@@ -1,7 +1,7 @@
 """The addresses of the player's files and of the preview socket, and who may open a socket."""
 
 import gzip
-from functools import cache
+from functools import cache, lru_cache
 
 import streamlit as st
 from starlette.datastructures import Headers
@@ -15,6 +15,8 @@ from starlette.websockets import WebSocket
 
 from landscape.server import previews
 from landscape.stage import assets, codes
+from landscape.stage.tapes import common_tapes
+from landscape.stage.wire import pack
 
 
 def _code(request: HttpRequest) -> Response:
@@ -36,6 +38,17 @@ def _plotly(_: HttpRequest) -> Response:
     return Response(_zipped_plotly(), headers=headers, media_type="text/javascript")
 
 
+@lru_cache(8)
+def _packed_tapes(seed: int) -> bytes:
+    return pack(common_tapes(seed))
+
+
+def _tapes(request: HttpRequest) -> Response:
+    if (seed := request.path_params["seed"]) >= 2**32:
+        return Response("There is no such seed.", 404)
+    return Response(_packed_tapes(seed), media_type="application/octet-stream")
+
+
 def routes() -> list[BaseRoute]:
     base_path = st.get_option("server.baseUrlPath")
     prefix = assets.prefix(base_path)
@@ -43,6 +56,7 @@ def routes() -> list[BaseRoute]:
         WebSocketRoute(assets.socket_path(base_path), previews.serve),
         Route(assets.code_path(base_path), _code),
         Route(f"{prefix}/plotly.min.js", _plotly),
+        Route(f"{prefix}/tapes/{{seed:int}}", _tapes),
         Mount(prefix, StaticFiles(directory=assets.STATIC)),
     ]
 

@@ -13,6 +13,7 @@ from landscape.lessons.library import LESSONS, lesson
 from landscape.scenes.files import Exhibit
 from landscape.scenes.presets import NETWORKS, PRESETS, TRIALS
 from landscape.stage.exhibits import content_of
+from landscape.stage.tapes import common_tapes
 
 SWITCH = "LANDSCAPE_WARM_UP"
 
@@ -58,6 +59,7 @@ def running() -> Iterator[None]:
 
     def work() -> None:
         jobs.give_way()
+        common_tapes(0)
         content_of(opening)
         if os.environ.get(SWITCH) != "0" and not ending.wait(jobs.LULL):
             warm(coming, ending)

@@ -30,7 +30,7 @@ def probe_of(scene: Scene) -> Floats:
     """The scene's probe; or else the saddle, or other critical point, nearest to the start."""
     if scene.probe:
         return np.array(scene.probe)
-    surface, start = scene.terrain(), np.array(scene.start)
+    surface, start = scene.whole_surface(), np.array(scene.start)
     ranked = sorted(
         critical_points(surface).points,
         key=lambda point: (point.kind != "saddle", float(surface.distance(point.position, start))),
@@ -39,7 +39,7 @@ def probe_of(scene: Scene) -> Floats:
 
 
 def sliders(scene: Scene) -> dict[str, Setting]:
-    side = float(scene.terrain().size.max())
+    side = float(scene.surface_in(scene.home_window).size.max())
     step = float(10 ** np.floor(np.log10(side / 300)))
     reach = Setting("step length s", side / 8, (0, 2 * side), slider=(0, 0.75 * side), step=step)
     return {"angle": ANGLE, "reach": reach}

@@ -8,15 +8,21 @@ import plotly
 
 STATIC = Path(__file__).with_name("static")
 PLOTLY_JS = Path(plotly.__file__).with_name("package_data") / "plotly.min.js"
+SITE_ADDRESS = "LANDSCAPE_SITE"
+"""The variable that holds the address of a static site, to which shared links then point."""
 
 
 @cache
-def prefix(base_path: str) -> str:
+def version() -> str:
     """It changes with the files, so that a browser never mixes modules of two releases."""
     digest = hashlib.sha256(plotly.__version__.encode())
     for file in sorted(STATIC.iterdir()):
         digest.update(file.read_bytes())
-    return f"{root(base_path)}/{digest.hexdigest()[:10]}"
+    return digest.hexdigest()[:10]
+
+
+def prefix(base_path: str) -> str:
+    return f"{root(base_path)}/{version()}"
 
 
 def socket_path(base_path: str) -> str:
@@ -33,5 +39,5 @@ def root(base_path: str) -> str:
 
 @cache
 def styles() -> str:
-    sheets = "controls", "stage", "sides", "board", "slide"
+    sheets = "controls", "stage", "sides", "board", "slide", "conditions"
     return "".join((STATIC / f"{name}.css").read_text(encoding="utf-8") for name in sheets)

@@ -12,7 +12,7 @@ from landscape.scenes.links import brief_link, read_link
 
 def shortened(address: str) -> str:
     parts = urlsplit(address)
-    if shelf := SHELVES.get(parts.path.rpartition("/")[2] or "race"):
+    if shelf := SHELVES.get(parts.path.rpartition("/")[2].removesuffix(".html") or "race"):
         scene, problems = read_link(dict(parse_qsl(parts.query, keep_blank_values=True)), shelf)
         return address if problems else parts._replace(query=brief_link(scene, shelf)).geturl()
     return address

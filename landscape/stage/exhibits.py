@@ -7,9 +7,9 @@ from landscape import jobs
 from landscape.scenes.files import Exhibit
 from landscape.scenes.network import Upload
 from landscape.scenes.scene import Page, Scene
-from landscape.stage import payload
+from landscape.stage import maps, payload
 from landscape.stage.boards import pages
-from landscape.stage.terrain import Data, figures, terrain_key
+from landscape.stage.terrain import Data, terrain_key
 
 
 def lane_for(scene: Scene) -> jobs.Lane:
@@ -17,11 +17,11 @@ def lane_for(scene: Scene) -> jobs.Lane:
 
 
 def content_of(exhibit: Exhibit, upload: Upload = None, bare: bool = False) -> Data:
-    """A bare payload is for a player that keeps the surface, which is most of a whole one."""
+    """A bare payload is for a player that keeps the terrain."""
     page, scene = exhibit
     if page not in pages.PAGES:
-        own = cast(Page, page)
-        result = payload.result(scene, own, terrain_key(scene) if bare else "")
-        return result | payload.fixtures(scene, own) | {"figures": None if bare else figures(scene)}
+        result = payload.result(scene, cast(Page, page), terrain_key(scene) if bare else "")
+        atlas = maps.atlas(result["mapKey"]) if page == "maps" else None
+        return result | payload.fixtures(scene) | {"atlas": atlas}
     [latest] = deque(pages.contents(page, scene, upload), maxlen=1)
     return pages.result(page, scene, latest, pending=False, preview=False) | pages.fixtures(page)

@@ -15,7 +15,18 @@ from landscape.surfaces.surface import Surface
 from landscape.surfaces.survey import survey
 from landscape.words import number, plural
 
-_COMMON = {"surface", "formula", "window", "settings", "steps", "convention", "schedule", "noise"}
+_SURFACE = {"surface", "formula", "home", "window", "settings"}
+_COMMON = {*_SURFACE, "steps", "convention", "schedule", "noise"}
+
+
+def unused_fields(scene: Scene) -> str:
+    """A pattern for the fields of a link that can change and leave `map_key` as it is."""
+    own = {
+        "momentum": r"runs\..*|rate_scale|focus",
+        "sweep": r"runs\.\d\.lr|rate_scale|focus",
+        "escape": "focus",
+    }.get(scene.map, rf"start|runs\.(?!{scene.focused}\.|\d\.on).*")
+    return f"{own}|layers|particles|spread|equal_axes|height|view"
 
 
 def map_key(scene: Scene) -> str:
@@ -38,7 +49,8 @@ def atlas(key: str) -> Data:
     try:
         if not scene.optimizers:
             raise InputError("no optimizer is switched on")
-        return {"key": key, "kind": scene.map, **_MAPS[scene.map](scene, scene.terrain())}
+        surface = scene.terrain() if scene.map == "ends" else scene.whole_surface()
+        return {"key": key, "kind": scene.map, **_MAPS[scene.map](scene, surface)}
     except InputError as error:
         return {"key": key, "kind": "none", "caption": f"No map: {error}."}
 

@@ -2,79 +2,112 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from operator import attrgetter
 
 import numpy as np
 
 from landscape import progress
 from landscape.errors import InputError
+from landscape.figures.layers import LAYERS
+from landscape.figures.scales import BANDS
 from landscape.maps.ends import locate
-from landscape.optim.base import RULES, SYMBOLS, Convention, Optimizer
-from landscape.optim.schedules import SCHEDULES, WARMUP
+from landscape.optim.base import CONVENTIONS, RULES, SYMBOLS, Optimizer
+from landscape.optim.schedules import SCHEDULES, WARMUP, Schedule
 from landscape.scenes.links import write_link
 from landscape.scenes.parts import MOST_RUNS, RATE, RATE_SCALE, RaceScene
-from landscape.scenes.scene import Page, Scene
+from landscape.scenes.scene import MOST_PARTICLES, MOST_STEPS, Page, Scene
 from landscape.settings import Setting
 from landscape.stage import anatomy, maps
 from landscape.stage.terrain import Data, terrain, terrain_key
 from landscape.surfaces.conditions import NOISE
+from landscape.surfaces.critical import critical_points
 from landscape.surfaces.race import Run
-from landscape.surfaces.surface import length
+from landscape.surfaces.surface import Surface, length
+from landscape.surfaces.survey import survey
 from landscape.surfaces.swarm import SPREAD, swarm
+from landscape.surfaces.taped import tapes_of
 from landscape.words import sentence
 
 QUICK_UPDATES = 10_000
 SWARM_FRAMES = 500
 SWARM_UNITS = 30_000
 
+_WARMUP = replace(WARMUP, limits=(1, WARMUP.limits[1]))
+RACE_SLIDERS = {
+    **{f"schedule.{k}": v for shape in SCHEDULES.values() for k, v in shape.settings.items()},
+    **{"schedule.warmup": _WARMUP, "noise": NOISE, "spread": SPREAD},
+}
+CONDITIONS = {
+    "conventions": CONVENTIONS,
+    "schedules": {
+        name: {"label": shape.label, "equation": shape.equation, "settings": shape.settings}
+        for name, shape in SCHEDULES.items()
+    },
+    "layers": {name: layer.label for name, layer in LAYERS.items()},
+    "limits": {"steps": (1, MOST_STEPS), "particles": (0, MOST_PARTICLES), "seed": (0, 2**32 - 1)},
+}
 
-def result(
-    scene: Scene,
-    page: Page = "race",
-    known_terrain: str = "",
-    inner: bool = True,
-    hurried: bool = False,
-) -> Data:
-    """What changes during a drag; and the terrain, unless the player already holds it.
 
-    A hurried result has no verdicts and no link, which take most of the time.
-    """
+def result(scene: Scene, page: Page = "race", known_terrain: str = "") -> Data:
+    """The server's paths with their verdicts; and the terrain, unless the player holds it."""
     if scene.steps * len(scene.runs) > QUICK_UPDATES:
         progress.slow()
     # First, since a race on a new surface compiles all that it needs side by side.
-    content = _content(scene, page, inner, hurried)
+    content = _content(scene, page)
     point = anatomy.probe_of(scene) if page == "saddles" else np.array(scene.start)
     runs = content.get("runs")
     return {
-        "scene": scene.model_dump(),
-        "link": "" if hurried else write_link(scene),
+        **outline(scene, page),
         "point": np.array([*point, runs[0]["loss"][0] if runs else scene.terrain().loss(point)]),
-        "sliders": _sliders(scene, page),
-        "focus": scene.focused,
         "terrain": None if terrain_key(scene) == known_terrain else terrain(scene),
         "mapKey": maps.map_key(scene) if page == "maps" else "",
-        "runs": [],
+        "lowest": _lowest(scene),
+        "mapIgnores": maps.unused_fields(scene),
         **content,
     }
 
 
-def _content(scene: Scene, page: Page, inner: bool, hurried: bool) -> Data:
+def outline(scene: Scene, page: Page) -> Data:
+    """What is known before anything is computed. With the fixtures, the player can race from it."""
+    known = {"scene": scene.model_dump(), "link": write_link(scene), "focus": scene.focused}
+    return known | {"sliders": sliders(scene, page), "runs": [], "probed": page == "saddles"}
+
+
+def _content(scene: Scene, page: Page) -> Data:
     try:
         if page == "saddles":
             return {"anatomy": anatomy.dissect(scene)}
-        runs = [
-            run_data(i, run, scene.convention, inner, hurried) for i, run in scene.race().items()
-        ]
-        return {"runs": runs, "swarm": _swarm(scene), "factors": _factors(scene)}
+        runs = [run_data(i, run) for i, run in scene.race().items()]
+        rates = factors(scene.schedule.schedule(), scene.steps)
+        return {"runs": runs, "swarm": _swarm(scene), "factors": rates}
     except InputError as error:
         # The scene is sound, but its point has been put where the loss is not defined.
         return {"warning": sentence(str(error))}
 
 
-def fixtures(scene: Scene, page: Page) -> Data:
-    """What a preview leaves out: the map, and the rules on offer."""
-    atlas = maps.atlas(maps.map_key(scene)) if page == "maps" else None
-    return {"atlas": atlas, **rule_fixtures(RULES)}
+def fixtures(scene: Scene) -> Data:
+    """What no edit in the player can change: the surface's tapes, and all that is on offer."""
+    surface = scene.surface_in(scene.home_window)
+    return {"live": live_surface(surface), **rule_fixtures(RULES), **CONDITIONS}
+
+
+def live_surface(surface: Surface) -> Data:
+    home = surface.x + surface.y
+    return {"tapes": tapes_of(surface), "axes": surface.axes, "home": home, "bands": BANDS}
+
+
+def _lowest(scene: Scene) -> object:
+    """The lowest minimum found, be it a kink; of several as low, the one nearest to the start."""
+    surface = scene.whole_surface()
+    found = critical_points(surface)
+    places = [(one.loss, one.position) for one in found.points if one.kind == "minimum"]
+    places += [(c.loss, at) for c in found.curves if c.kind == "minimum" for at in c.positions]
+    if surface.beyond(found.lowest) < -0.01:
+        places.append((found.lowest_loss, found.lowest))
+    if not places:
+        return None
+    losses, positions = map(np.array, zip(*places, strict=True))
+    positions = positions[losses <= losses.min() + 1e-9 * survey(surface).relief]
+    return positions[surface.distance(positions, np.array(scene.start)).argmin()]
 
 
 def rule_fixtures(offered: Mapping[str, type[Optimizer]]) -> Data:
@@ -94,32 +127,25 @@ def rule_fixtures(offered: Mapping[str, type[Optimizer]]) -> Data:
 def schedule_sliders(scene: RaceScene, steps: int) -> dict[str, Setting]:
     timing, sliders = dict(SCHEDULES[scene.schedule.kind].settings), {}
     if scene.schedule.warmup:
-        timing["warmup"] = replace(WARMUP, limits=(1, WARMUP.limits[1]))
+        timing["warmup"] = _WARMUP
     for name, spec in timing.items():
         in_updates = replace(spec, slider=(spec.limits[0], max(steps, 2)))
         sliders[f"schedule.{name}"] = in_updates if spec.step == 1 else spec
     return sliders
 
 
-def _sliders(scene: Scene, page: Page) -> dict[str, Setting]:
-    """The numbers in force besides the optimizers' own, by their paths in the scene."""
-    sliders = {f"settings.{name}": spec for name, spec in scene.entry.settings.items()}
-    if page == "saddles":
-        return anatomy.sliders(scene) | sliders
-    sliders |= schedule_sliders(scene, scene.steps)
-    if scene.noise:
-        sliders["noise"] = NOISE
-    if scene.particles:
-        sliders["spread"] = SPREAD
-    return sliders
+def sliders(scene: Scene, page: Page) -> dict[str, Setting]:
+    """By their paths in the scene, besides the optimizers' own. The player shows those in force."""
+    own = surface_sliders(scene.entry.settings)
+    return anatomy.sliders(scene) | own if page == "saddles" else own | RACE_SLIDERS
 
 
-def run_data(
-    index: int, run: Run, convention: Convention, inner: bool, hurried: bool = False
-) -> Data:
-    kind, text, step = (
-        ("", "…", None) if hurried else attrgetter("kind", "text", "step")(run.outcome)
-    )
+def surface_sliders(settings: Mapping[str, Setting]) -> dict[str, Setting]:
+    return {f"settings.{name}": spec for name, spec in settings.items()}
+
+
+def run_data(index: int, run: Run) -> Data:
+    kind, text, step = run.outcome.kind, run.outcome.text, run.outcome.step
     return {
         "index": index,
         "kind": kind,
@@ -128,19 +154,16 @@ def run_data(
         "arrivedAt": step if kind == "minimum" else None,
         "ending": text.split()[0].lower(),
         "lr": run.optimizer.lr,
-        "epsilon": run.optimizer.epsilon(convention),
+        "epsilon": run.optimizer.epsilon(run.conditions.convention),
         "path": run.path,
         "loss": run.loss,
         "slope": length(run.gradient),
-        "inner": {"gradient": run.gradient + run.noise, "step": run.step, **run.state}
-        if inner
-        else None,
+        "inner": {"gradient": run.gradient + run.noise, "step": run.step, **run.state},
     }
 
 
-def _factors(scene: Scene) -> object:
-    plan = scene.schedule
-    return plan.schedule().factors(scene.steps) if plan.kind != "constant" or plan.warmup else None
+def factors(plan: Schedule, steps: int) -> object:
+    return plan.factors(steps) if plan != Schedule() else None
 
 
 @np.errstate(all="ignore")
@@ -148,8 +171,9 @@ def _swarm(scene: Scene) -> Data | None:
     if not scene.particles or scene.focused is None:
         return None
     surface, rule = scene.terrain(), scene.optimizers[scene.focused]
-    cloud = scene.particles, scene.spread
-    paths = swarm(surface, scene.start, scene.steps, rule, *cloud, **scene.options).paths
+    # The spread is in home windows, so that zooming moves no particle.
+    home, cloud = scene.surface_in(scene.home_window), (scene.particles, scene.spread)
+    paths = swarm(home, scene.start, scene.steps, rule, *cloud, **scene.options).paths
     stride = -(-scene.steps // SWARM_FRAMES)
     frames = paths[:, [*range(0, scene.steps, stride), scene.steps]].swapaxes(0, 1)
     shares = (frames - surface.corner) / surface.size

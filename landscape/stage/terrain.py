@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from landscape.figures.layers import LAYERS
-from landscape.figures.scales import BANDS, loss_axis, slope_axis
+from landscape.figures.scales import BANDS, Scale, loss_axis, slope_axis
 from landscape.figures.terrain import RELIEF_STRIDE, Ground, contour_figure, relief_figure
 from landscape.scenes.scene import Scene
 from landscape.surfaces.critical import CriticalCurve, CriticalPoint, critical_points
@@ -33,12 +33,15 @@ def terrain_key(scene: Scene) -> str:
 
 
 def terrain(scene: Scene) -> Data:
-    surface = scene.terrain()
+    surface, home = scene.terrain(), scene.surface_in(scene.home_window)
     return {
         **marked(surface, scene.entry.axes, scene.height == "log"),
+        # Zooming the picture moves no chart's axis.
+        **({} if home is surface else {"lossAxis": loss_axis(home), "slopeAxis": slope_axis(home)}),
         "key": terrain_key(scene),
         "shape": shape_key(scene),
         "overlays": [part for name in scene.layers for part in surface.remember(LAYERS[name].draw)],
+        "layers": scene.layers,
     }
 
 
@@ -74,9 +77,11 @@ def ground_data(ground: Ground) -> Data:
     }
 
 
-def figures(scene: Scene) -> Data:
-    both = drawn(scene.terrain(), scene.entry.axes, scene.height == "log")
-    return {"shape": shape_key(scene), **both}
+def blank_figures() -> Data:
+    """Plotly's figures with no values, for the player to fill from a surface's tape."""
+    ends, scale = np.array([0.0, 1.0]), Scale(0, 1, 1)
+    blank = Ground(ends, ends, np.zeros((2, 2)), ("", ""), scale, scale)
+    return as_json(blank, blank)
 
 
 def drawn(surface: Surface, axes: tuple[str, str], log: bool) -> Data:

@@ -16,8 +16,8 @@ from landscape.jobs import Watcher
 from landscape.scenes.links import read_link
 from landscape.scenes.presets import Kind, Shelf
 
-STAGED = re.compile(r"start|rate_scale|focus|probe|angle|reach|view|runs\..+")
-"""The paths that only the stage shows."""
+AROUND_THE_STAGE = re.compile(r"window|settings.*")
+"""The paths whose edits show on the rest of the page, such as in its table of critical points."""
 
 _desks: WeakValueDictionary[str, "Desk[Any]"] = WeakValueDictionary()
 
@@ -61,6 +61,8 @@ class Desk(Generic[Kind]):
     """The key of the terrain last sent, and a name that no earlier sending has had."""
     kept: str = ""
     """The name of the edition that the browser has said it keeps."""
+    outlined: object = None
+    """The tapes of the surface that the stage was last sent."""
     watcher: Watcher = field(default_factory=Watcher)
     mailbox: deque[Patches] = field(default_factory=lambda: deque(maxlen=1))
     """The socket's thread writes only here, so the scene never changes under a rerun."""
@@ -93,9 +95,7 @@ class Desk(Generic[Kind]):
 
     def shows(self, preset: str) -> bool:
         """Whether the scene is that preset's, however it is viewed."""
-        looks = {"view", "height", "equal_axes", "layers", "at"}
-        theirs = self.shelf[preset].scene
-        return bool(self.scene.model_dump(exclude=looks) == theirs.model_dump(exclude=looks))
+        return bool(self.scene.is_like(self.shelf[preset].scene))
 
     def edit(self, path: str, value: Any) -> None:
         try:
@@ -129,11 +129,13 @@ class Desk(Generic[Kind]):
         with contextlib.suppress(ValidationError):
             sent = Patches.model_validate(message)
             self.kept = sent.edition
-            for patch in sent.patches:
-                stage, number = self.acknowledged
-                if stage != sent.stage or patch.number > number:
-                    self.edit(patch.path, patch.value)
-                    self.acknowledged = sent.stage, patch.number
+            stage, number = self.acknowledged
+            fresh = [one for one in sent.patches if stage != sent.stage or one.number > number]
+            # Only a path's last patch is sent, so the window that a point needs may come after it.
+            for patch in sorted(fresh, key=lambda patch: patch.path in ("start", "probe")):
+                self.edit(patch.path, patch.value)
+            if fresh:
+                self.acknowledged = sent.stage, fresh[-1].number
 
     def open_post(self) -> None:
         with contextlib.suppress(IndexError):
@@ -141,7 +143,7 @@ class Desk(Generic[Kind]):
 
     def can_wait(self, sent: Patches) -> bool:
         """Whether these edits are sound, and change nothing that is shown around the stage."""
-        if not all(STAGED.fullmatch(patch.path) for patch in sent.patches):
+        if any(AROUND_THE_STAGE.fullmatch(patch.path) for patch in sent.patches):
             return False
         trial = copy(self)
         trial.receive(sent)

@@ -56,7 +56,7 @@ class Lectern(Desk[Any]):
         page, scene = self.exhibit
         full = f"{'./' if page == 'race' else page}?{write_link(scene)}"
         own = {"key": str(self.take), "open": full, "shared": full, "link": ""}
-        if scene.edited("view", "2d") != self.lecture.slides[self.index].scene.edited("view", "2d"):
+        if not scene.is_like(self.lecture.slides[self.index].scene):
             return slide_data(self.lecture, self.index, content, self.asked) | own
         self.asked = {} if content.get("pending") else content
         return slide_data(self.lecture, self.index, content) | own

@@ -1,16 +1,18 @@
 """Mounts the player as a Streamlit component."""
 
 import json
+import os
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 import streamlit as st
 
 from landscape import jobs
 from landscape.scenes.files import Exhibit
 from landscape.scenes.network import Upload
-from landscape.stage import assets
+from landscape.scenes.scene import Page
+from landscape.stage import assets, payload
 from landscape.stage.boards import pages
 from landscape.stage.exhibits import content_of, lane_for
 from landscape.stage.terrain import Data, terrain_key
@@ -31,15 +33,9 @@ def take_edits(desk: Desk[Any]) -> None:
 
 
 def draw(desk: Desk[Any], page: str, upload: Upload = None, slide: Slide | None = None) -> None:
-    """Shows a surface once it is whole, and a board as it grows."""
+    """Shows a new surface at once and its verdicts when they are ready, and a board as it grows."""
     if page not in pages.PAGES:
-        scene = desk.scene
-        edition, bare = ("", False) if slide else desk.offer(terrain_key(scene))
-        lane = jobs.LONG if page == "maps" else lane_for(scene)
-        work = partial(content_of, Exhibit(page, scene), bare=bare)
-        content = waiting.result(desk.watcher, (page, scene.model_dump_json(), bare), work, lane)
-        _mount(desk, page, content | {"edition": edition}, upload, slide)
-        return
+        return _draw_surface(desk, cast(Page, page), slide)
     watch = partial(pages.watch, desk.watcher, page, desk.scene, upload)
     job = watch()
     done, shown = jobs.finished(job, waiting.QUICK), job.latest
@@ -48,6 +44,44 @@ def draw(desk: Desk[Any], page: str, upload: Upload = None, slide: Slide | None 
     if not done:
         waiting.until(watch, lambda job: job.latest is not shown)
         st.rerun()
+    return None
+
+
+def _draw_surface(desk: Desk[Any], page: Page, slide: Slide | None) -> None:
+    scene = desk.scene
+    edition, bare = ("", False) if slide else desk.offer(terrain_key(scene))
+    key, lane = (
+        (page, scene.model_dump_json(), bare),
+        jobs.LONG if page == "maps" else lane_for(scene),
+    )
+    work = partial(content_of, Exhibit(page, scene), bare=bare)
+    fixtures = payload.fixtures(scene)
+    new, desk.outlined = desk.outlined is not fixtures["live"]["tapes"], fixtures["live"]["tapes"]
+    if new and not slide and jobs.at_once(work) is None:
+        _mount(desk, page, payload.outline(scene, page) | fixtures, None, None)
+        waiting.result(desk.watcher, key, work, lane)
+        st.rerun()
+    content = waiting.result(desk.watcher, key, work, lane)
+    _mount(desk, page, content | {"edition": edition}, None, slide)
+
+
+def conditions() -> None:
+    """A place for the player's own controls for steps, schedule, noise and layers."""
+    _component("lendSidebar")(key="conditions")
+
+
+def _component(function: str) -> Callable[..., Any]:
+    """One that calls a function of host.js."""
+    module = json.dumps(assets.prefix(st.get_option("server.baseUrlPath")) + "/host.js")
+    # Inline code runs from a blob address, against which no path resolves.
+    script = f"""
+        const address = new URL({module}, location.href);
+        export default (part) => void import(address).then((host) => host.{function}(part));
+    """
+    styles = assets.styles() if function == "render" else None
+    return st.components.v2.component(
+        f"landscape_{function}", js=script, css=styles, isolate_styles=False
+    )
 
 
 def _mount(desk: Desk[Any], page: str, content: Data, upload: Upload, slide: Slide | None) -> None:
@@ -65,20 +99,10 @@ def _mount(desk: Desk[Any], page: str, content: Data, upload: Upload, slide: Sli
         "desk": "" if follows else desk.token,
         "socket": assets.socket_path(base_path),
         "qr": assets.code_path(base_path),
+        "site": os.environ.get(assets.SITE_ADDRESS, ""),
     }
-    # Inline code runs from a blob address, against which no path resolves.
-    script = f"""
-        const address = new URL({json.dumps(assets.prefix(base_path) + "/host.js")}, location.href);
-        export default (component) => void import(address).then((host) => host.render(component));
-    """
-    component = st.components.v2.component(
-        "landscape_stage",
-        js=script,
-        css=assets.styles(),
-        isolate_styles=False,
-    )
     message = content | {"page": host} | ({"slide": slide(content)} if slide else {})
-    component(key=KEY, data=pack(message), on_patches_change=lambda: None)
+    _component("render")(key=KEY, data=pack(message), on_patches_change=lambda: None)
     desk.notice = ""
     if not slide:
         with st.container(key="sharing", width="content"):

@@ -8,9 +8,10 @@ let loading;
 /** Streamlit's own copy also sets window.Plotly, so ours is taken the moment it has run. */
 function loadPlotly() {
   loading ??= new Promise((resolve) => {
-    // An exported file brings its own.
-    if (import.meta.url.startsWith("data:")) return resolve(Reflect.get(window, "Plotly"));
-    const src = new URL("plotly.min.js", import.meta.url).href;
+    // An exported file has it inline, and a static site beside its pages.
+    const exported = import.meta.url.startsWith("data:");
+    if (exported && "Plotly" in window) return resolve(window.Plotly);
+    const src = new URL("plotly.min.js", exported ? location.href : import.meta.url).href;
     document.head.append(
       h("script", { src, onload: () => resolve(Reflect.get(window, "Plotly")) }),
     );
@@ -25,6 +26,7 @@ export class Backdrop {
   drawn = { "2d": "", "3d": "" };
   /** The axes that the flat plot was last shown with. */
   framed = "";
+  hasAxes = false;
   busy = false;
   /** @type {any} */
   plotly = null;
@@ -51,29 +53,29 @@ export class Backdrop {
     const drawn = this.drawn[name] === wanted;
     // Without WebGL, Plotly draws only an apology, and the coarse surface serves instead.
     const showing = drawn && !this.plots[name].querySelector(".no-webgl");
+    // While a slider reshapes the flat view, its axes stay and the coarse surface covers the rest.
+    this.hasAxes = showing || (!scene && this.framed === frame);
     for (const [other, plot] of Object.entries(this.plots)) {
-      // While a slider reshapes the flat view, its axes stay and the coarse surface covers the rest.
-      plot.classList.toggle(
-        "showing",
-        other === name && (showing || (!scene && this.framed === frame)),
-      );
+      plot.classList.toggle("showing", other === name && this.hasAxes);
     }
     if (showing && !scene) this.framed = frame;
     if (showing && scene) this.plotly.relayout(this.plots[name], { "scene.camera": scene.camera });
     if (!drawn && figures.shape === terrain.shape && !this.busy) {
-      this.#draw(name, dressed(JSON.parse(figures[name]), view, size, theme), wanted);
+      const figure = () => figures.make?.(name) ?? JSON.parse(figures[name] ?? "");
+      this.#draw(name, () => dressed(figure(), view, size, theme), wanted);
     }
     return showing;
   }
 
-  /** @type {(name: "2d" | "3d", figure: object, wanted: string) => Promise<void>} */
+  /** @type {(name: "2d" | "3d", figure: () => object, wanted: string) => Promise<void>} */
   async #draw(name, figure, wanted) {
     this.busy = true;
     this.drawn[name] = "";
+    if (name === "2d" && !this.hasAxes) this.framed = "";
     this.plotly = await loadPlotly();
     // Let the coarse surface reach the screen before Plotly holds the thread.
     await new Promise((resolve) => setTimeout(resolve, 20));
-    await this.plotly.react(this.plots[name], figure);
+    await this.plotly.react(this.plots[name], figure());
     this.drawn[name] = wanted;
     this.busy = false;
     this.ready();

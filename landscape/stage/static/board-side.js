@@ -1,7 +1,8 @@
 // A page that the server describes as a board: see landscape/figures/board.py.
 import { Chooser } from "./chooser.js";
 import { changes, h, write } from "./dom.js";
-import { Knobs, valueAt } from "./knobs.js";
+import { Knobs } from "./knobs.js";
+import { valueAt } from "./links.js";
 import { keyOf, Panels } from "./panels.js";
 import { Roster } from "./roster.js";
 import { worn } from "./series.js";

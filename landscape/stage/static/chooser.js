@@ -70,5 +70,8 @@ export function addRun(editor, rules, rule) {
   const peer = runs.find((run) => rules[run.rule].settings.lr.default === defaults.lr);
   // A second run of a rule starts at half the rate, or its path would hide under the first's.
   const lr = like ? Math.max(like.lr / 2, settings.lr.limits[0]) : (peer ?? defaults).lr;
-  editor.commit("runs", [...runs, { ...defaults, ...like, rule, lr, on: true }]);
+  editor.commit("runs", [
+    ...runs,
+    Object.assign({ rule, on: true }, defaults, like, { lr, on: true }),
+  ]);
 }

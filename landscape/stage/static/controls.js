@@ -1,5 +1,6 @@
 // A number that can be dragged or typed.
-import { h } from "./dom.js";
+import { changes, h } from "./dom.js";
+import { valueAt } from "./links.js";
 import { clamp, compact, number, parse, significant } from "./numbers.js";
 
 /**
@@ -39,6 +40,7 @@ export function numberBox(name, limits, commit) {
     element,
     /** @param {number} value */
     show(value) {
+      if (element.title === String(value)) return;
       const text = compact(value);
       element.title = String(value);
       if (text === shown) return;
@@ -57,8 +59,7 @@ export function numberBox(name, limits, commit) {
  */
 export function slider(editor, path, name, setting) {
   /** @returns {number | undefined} nothing, just after the scene has lost this path */
-  const read = () =>
-    path.split(".").reduce((part, key) => part?.[key], /** @type {any} */ (editor.scene()));
+  const read = () => valueAt(editor.scene(), path);
   if (setting.switch) {
     const onchange = () => editor.commit(path, Number(input.checked));
     const input = h("input", { type: "checkbox", "aria-label": name, onchange });
@@ -93,9 +94,10 @@ export function slider(editor, path, name, setting) {
     () => [limits[0] * factor(), limits[1] * factor()],
     (value) => editor.commit(path, stored(value)),
   );
+  const changed = changes();
   const show = () => {
     const shown = (read() ?? Number.NaN) * factor();
-    if (Number.isNaN(shown)) return;
+    if (Number.isNaN(shown) || !changed(shown, input.value)) return;
     const at = clamp(warp(shown), min, max);
     if (!(Math.abs(input.valueAsNumber - at) < 0.5 * Number(input.step))) input.valueAsNumber = at;
     input.setAttribute("aria-valuetext", number(shown));

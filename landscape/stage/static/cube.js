@@ -12,13 +12,15 @@ export function level({ low, high, knee }, loss) {
 
 /** @type {(terrain: Terrain, x: number, y: number, loss: number) => Cube} */
 export function toCube(terrain, x, y, loss) {
-  const [[left, right], [bottom, top]] = [terrain.x, terrain.y];
   const height = Math.min(level(terrain.height, loss), 1);
-  return [(x - left) / (right - left), (y - bottom) / (top - bottom), height];
+  return [shareOf(terrain.x, x), shareOf(terrain.y, y), height];
 }
 
+/** @type {(range: Pair, value: number) => number} */
+const shareOf = (range, value) => (value - range[0]) / (range[1] - range[0]);
+
 /** @type {(point: Cube | Pair) => boolean} */
-export const inWindow = ([u, v]) => Math.abs(u - 0.5) < 0.5001 && Math.abs(v - 0.5) < 0.5001;
+export const inWindow = (at) => Math.abs(at[0] - 0.5) < 0.5001 && Math.abs(at[1] - 0.5) < 0.5001;
 
 /**
  * The shares of the way from `a` to `b` between which the segment is over the window.
@@ -45,6 +47,17 @@ export const ontoWindow = ([u, v, height]) => [clamp(u, 0, 1), clamp(v, 0, 1), h
 /** @type {WeakMap<Scale, Float64Array>} */
 const gridLevels = new WeakMap();
 
+/** @type {(terrain: Terrain, scale: Scale) => Float64Array} at each point of its coarse grid */
+export function levelsOf({ grid }, scale) {
+  let levels = gridLevels.get(scale);
+  if (!levels) {
+    levels = new Float64Array(grid.length);
+    for (let i = 0; i < grid.length; i++) levels[i] = level(scale, grid[i]);
+    gridLevels.set(scale, levels);
+  }
+  return levels;
+}
+
 /**
  * A terrain's place on a scale anywhere in the window, between the points of its coarse grid.
  * @param {Terrain} terrain
@@ -52,8 +65,7 @@ const gridLevels = new WeakMap();
  * @returns {(u: number, v: number) => number}
  */
 export function sampler(terrain, scale) {
-  const levels = gridLevels.get(scale) ?? terrain.grid.map((loss) => level(scale, loss));
-  gridLevels.set(scale, levels);
+  const levels = levelsOf(terrain, scale);
   const side = Math.sqrt(levels.length);
   return (u, v) => {
     const x = clamp(u * (side - 1), 0, side - 1.001);
@@ -79,7 +91,8 @@ export function strike(ground, a, b, samples, depth) {
   const [enter, leave] = overWindow(a, b) ?? [0, 0];
   for (let i = 1; i <= samples && enter < leave; i++) {
     const share = enter + ((leave - enter) * i) / samples;
-    const [u, v] = [a[0] + (b[0] - a[0]) * share, a[1] + (b[1] - a[1]) * share];
+    const u = a[0] + (b[0] - a[0]) * share;
+    const v = a[1] + (b[1] - a[1]) * share;
     if (a[2] + (b[2] - a[2]) * share < ground(u, v) - depth) return mix(a, b, share);
   }
   return null;

@@ -38,7 +38,11 @@ export function iconButton(icon, name, onclick) {
  * @param {string} text
  */
 export function write(element, text) {
-  if (element.textContent !== text) element.textContent = text;
+  if (element.textContent === text) return;
+  // Replacing the node would make the browser match every `:has()` rule above it again.
+  const [only, more] = element.childNodes;
+  if (only instanceof Text && !more) only.data = text;
+  else element.textContent = text;
 }
 
 /** How much the stage is enlarged for a hall. Layout sizes leave that out, and pointers do not. */

@@ -29,7 +29,7 @@ export class Edits {
   commit(path, value) {
     this.held.delete(path);
     // A later value for a path replaces an earlier one, so a held key cannot pile patches up.
-    this.pending = this.pending.filter((patch) => patch.path !== path);
+    this.pending = this.pending.filter((patch) => !`${patch.path}.`.startsWith(`${path}.`));
     this.pending.push({ number: ++this.count, path, value });
     this.#rebuild();
   }

@@ -16,7 +16,7 @@ export function flatView(terrain, [across, down], equal) {
   const y = MARGIN.top + Math.floor((room[1] - height) / 2);
   return {
     frame: { x, y, width, height },
-    screen: ([u, v]) => [x + u * width, y + (1 - v) * height],
+    screen: (point) => [x + point[0] * width, y + (1 - point[1]) * height],
     pick: (pixel) => [(pixel[0] - x) / width, 1 - (pixel[1] - y) / height],
     hidden: () => false,
     eye: null,

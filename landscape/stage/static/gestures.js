@@ -1,10 +1,13 @@
-// Pointer and keys on the picture: moving its handles, and turning and zooming the 3D view.
+// Pointer and keys on the picture: its handles, the 2D window and the 3D camera.
 import { inWindow } from "./cube.js";
 import { pointerOn } from "./dom.js";
-import { clamp } from "./numbers.js";
+import { clamp, mix } from "./numbers.js";
 
 /** @type {Record<string, Pair>} */
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
+
+/** A wheel has no letting go, so it counts as let go when it has been still this long. */
+const WHEEL_REST_MS = 300;
 
 /** @type {Handle} */
 export const START = {
@@ -19,7 +22,8 @@ export const START = {
  * @param {Editor} editor
  */
 export function listen(picture, editor) {
-  const { element, grips } = picture;
+  const { element, grips, framing } = picture;
+  let wheelRest = 0;
   /** @type {Map<number, Pair>} */
   const fingers = new Map();
   /** @type {Handle | undefined} */
@@ -28,7 +32,7 @@ export function listen(picture, editor) {
   /** From the pointer to the middle of the handle, so that taking hold of it moves nothing. */
   let offset = [0, 0];
 
-  /** @type {(event: PointerEvent) => Pair} */
+  /** @type {(event: MouseEvent) => Pair} */
   const pixelOf = (event) => pointerOn(element, event);
 
   /** @type {(share: Pair) => number[]} the point, to the decimal place of about half a pixel */
@@ -46,7 +50,9 @@ export function listen(picture, editor) {
   };
 
   element.addEventListener("pointerdown", (event) => {
-    if (event.button !== 0) return;
+    if (event.button > 1) return;
+    const panning = event.shiftKey || event.button === 1;
+    if (panning) event.preventDefault();
     const pixel = pixelOf(event);
     const grip = grips.find(({ element }) => element === event.target);
     const share = picture.view.pick(pixel);
@@ -55,7 +61,8 @@ export function listen(picture, editor) {
     element.setPointerCapture(event.pointerId);
     fingers.set(event.pointerId, pixel);
     placing = grip?.handle ?? (onMap ? grips[0]?.handle : undefined);
-    travelled = fingers.size > 1 ? Number.POSITIVE_INFINITY : 0;
+    if (panning || fingers.size > 1) placing = undefined;
+    travelled = panning || fingers.size > 1 ? Number.POSITIVE_INFINITY : 0;
     offset = grip?.pixel.map((part, axis) => part - pixel[axis]) ?? [0, 0];
     if (placing && !grip) carry(placing, pixel, "preview");
   });
@@ -69,24 +76,30 @@ export function listen(picture, editor) {
     fingers.set(event.pointerId, pixel);
     travelled += Math.hypot(right, down);
     if (placing) carry(placing, [pixel[0] + offset[0], pixel[1] + offset[1]], "preview");
-    else if (other) {
-      const apart = (/** @type {Pair} */ at) => Math.hypot(at[0] - other[0], at[1] - other[1]) || 1;
-      picture.moveCamera((camera) => camera.zoom(apart(pixel) / apart(before)));
-    } else picture.moveCamera((camera) => camera.turn(right, down));
+    else {
+      /** @param {Pair} at */
+      const apart = (at) => (other && Math.hypot(at[0] - other[0], at[1] - other[1])) || 1;
+      const factor = apart(pixel) / apart(before);
+      const { eye, frame, pick } = picture.view;
+      if (eye)
+        picture.moveCamera((camera) => (other ? camera.zoom(factor) : camera.turn(right, down)));
+      else if (other || (event.pointerType !== "touch" && travelled >= 4)) {
+        // Two fingers hold the place between them, which moves half as far as either.
+        const [held, share] = [mix(before, other ?? before, 0.5), other ? 0.5 : 1];
+        /** @type {Pair} */
+        const dragged = [(share * right) / frame.width, (-share * down) / frame.height];
+        framing?.move(factor, pick(held) ?? undefined, dragged);
+      }
+    }
   });
 
   /** @param {PointerEvent} event */
   const release = (event) => {
     if (!fingers.delete(event.pointerId)) return;
     const share = picture.view.pick(pixelOf(event));
-    if (placing) editor.release();
-    else if (
-      event.type === "pointerup" &&
-      travelled < 4 &&
-      grips.length &&
-      share &&
-      inWindow(share)
-    ) {
+    if (placing || travelled >= 4) {
+      if (!fingers.size) editor.release();
+    } else if (event.type === "pointerup" && grips.length && share && inWindow(share)) {
       carry(grips[0].handle, pixelOf(event), "commit");
     }
     placing = undefined;
@@ -98,11 +111,28 @@ export function listen(picture, editor) {
   element.addEventListener(
     "wheel",
     (event) => {
-      if (!picture.view.eye) return;
+      const { eye, pick } = picture.view;
+      const share = eye ? null : pick(pixelOf(event));
+      // In a course page, the wheel alone goes on scrolling that page.
+      const scrolls = document.body.dataset.mode === "embed" && !event.ctrlKey;
+      if (!eye && (!framing || scrolls || !share || !inWindow(share))) return;
       event.preventDefault();
-      picture.moveCamera((camera) => camera.zoom(Math.exp(-clamp(event.deltaY, -150, 150) / 900)));
+      const turned = -clamp(event.deltaY * (event.deltaMode ? 33 : 1), -150, 150);
+      if (!share) return picture.moveCamera((camera) => camera.zoom(Math.exp(turned / 900)));
+      // A trackpad's pinch comes as a wheel with Ctrl, in small amounts.
+      framing?.move(Math.exp(event.ctrlKey ? clamp(turned / 100, -0.3, 0.3) : turned / 500), share);
+      clearTimeout(wheelRest);
+      wheelRest = window.setTimeout(() => fingers.size || editor.release(), WHEEL_REST_MS);
     },
     { passive: false },
+  );
+  // One finger may scroll the page. Two are for the picture.
+  element.addEventListener(
+    "touchmove",
+    (event) => event.touches.length > 1 && event.preventDefault(),
+    {
+      passive: false,
+    },
   );
 
   for (const grip of grips) {

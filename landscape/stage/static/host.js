@@ -1,21 +1,30 @@
-// Joins the stage to Streamlit, which owns the scene, and to the preview socket.
-import { Edits } from "./edits.js";
+// Joins the stage to Streamlit, which owns the scene, and to the socket, which judges it.
+import { lendPlace } from "./conditions.js";
+import { SceneEditor } from "./editor.js";
 import { Previews } from "./previews.js";
 import { writeAddress } from "./screen.js";
-import { Stage } from "./stage.js";
 import { unpack } from "./wire.js";
 
-/** @typedef {Result & Fixtures & {page: Page, edition?: string}} Payload */
 /** @typedef {(name: string, value: unknown) => void} Trigger */
 
+/** A hand that has been still this long has paused. */
+const PAUSE_MS = 250;
 const POST_MS = 500;
 const RESEND_MS = 1000;
 const PATIENCE = 8;
+/** The static site's pages, by the app's. */
+const ON_THE_SITE = new Map([
+  ["race", ""],
+  ["saddles", "saddles.html"],
+  ["update", "update.html"],
+]);
 
 /** @type {WeakMap<HTMLElement, Host>} */
 const hosts = new WeakMap();
-/** The last surface that came with an edition. The server leaves it out once it knows that. */
+/** The last terrain that came with an edition. The server leaves it out once it knows that. */
 let kept = { edition: "", surface: {} };
+/** @type {{seed: number, tapes: Promise<CommonTapes>} | null} */
+let fetched = null;
 
 /**
  * Streamlit calls this with each new payload.
@@ -33,15 +42,18 @@ export function render({ parentElement, data, setTriggerValue }) {
   host.receive(payload);
 }
 
-/** @implements {Editor} */
-class Host {
+/** Streamlit calls this with the place that its sidebar keeps for the player's controls. */
+export const lendSidebar = (/** @type {{parentElement: HTMLElement}} */ { parentElement }) =>
+  lendPlace(parentElement);
+
+class Host extends SceneEditor {
   take = -1;
+  pause = 0;
   resending = 0;
-  /** The number of the last edit that went with the preview in flight. */
+  /** The number of the last edit that went with the request in flight. */
   posting = 0;
   troubled = false;
   private = false;
-  link = "";
 
   /** @type {Page["serial"]} */
   serial = ["", 0];
@@ -52,35 +64,38 @@ class Host {
    * @param {Trigger} trigger
    */
   constructor(element, payload, trigger) {
-    this.element = element;
+    super(element, payload);
     this.trigger = trigger;
     this.page = payload.page;
-    this.edits = new Edits(payload.scene);
-    this.stage = new Stage(element, this, payload, payload, payload.page.name);
     this.previews = this.#connect();
+  }
+
+  get served() {
+    return !this.previews.lost;
   }
 
   #connect() {
     const { stage, page } = this;
-    this.inner = page.name === "update";
     addEventListener("resize", () => this.#writeAddress(), { signal: stage.ended.signal });
-    return new Previews(
-      page.socket,
-      (moving) => {
-        const { desk } = this.page;
-        const posting = desk && !moving && this.resending && this.edits.pending.length;
-        this.posting = posting ? this.edits.count : 0;
-        return {
-          scene: this.scene(),
-          page: page.name,
-          terrain: stage.result.terrain,
-          inner: Boolean(this.inner),
-          ...(posting ? { desk, edits: this.#patches() } : {}),
-        };
-      },
-      (reply) => this.#answered(reply),
-      stage.ended.signal,
-    );
+    const request = () => {
+      const { desk } = this.page;
+      const posting = desk && this.resending && this.edits.pending.length;
+      this.posting = posting ? this.edits.count : 0;
+      return {
+        scene: this.scene(),
+        page: page.name,
+        terrain: this.live?.judged[0]?.result.terrain,
+        ...(posting ? { desk, edits: this.#patches() } : {}),
+      };
+    };
+    const listeners = { answered: this.#answered.bind(this), switched: () => this.#switched() };
+    return new Previews(page.socket, request, listeners, stage.ended.signal);
+  }
+
+  /** The socket was lost or is back. A picture of our own says more while nobody will judge it. */
+  #switched() {
+    this.#loadTapes();
+    if (this.live) this.refresh();
   }
 
   /** Each turn has a path of its own, so that quick presses all count. @type {Editor["turn"]} */
@@ -89,48 +104,50 @@ class Host {
     this.#sendIn(0, 0);
   }
 
+  /** On the static site, if there is one and it can show this scene. */
   shared() {
-    const own = this.stage.slide?.data.shared ?? `?${this.link}`;
-    const address = new URL(own, location.href).href;
+    const { site, name } = this.page;
+    const { link, scene } = this.stage.result;
+    const own = this.stage.slide?.data.shared ?? `?${link}`;
+    const lesson = own.startsWith("?lesson=");
+    const seeded = scene.seed && (scene.noise || scene.particles);
+    const there = lesson ? "lessons.html" : scene.formula || seeded ? null : ON_THE_SITE.get(name);
+    const address =
+      site && typeof there === "string"
+        ? `${site}${there}${lesson ? own : `?${link}`}`
+        : new URL(own, location.href).href;
     return { address, image: `${this.page.qr}?${new URLSearchParams({ address })}` };
-  }
-
-  scene() {
-    return this.edits.scene;
-  }
-
-  /** @type {Editor["preview"]} */
-  preview(path, value) {
-    this.edits.hold(path, value);
-    this.#edited();
   }
 
   /** @type {Editor["commit"]} */
   commit(path, value) {
-    this.edits.commit(path, value);
-    this.stage.warn(this.stage.result.warning ?? "");
+    super.commit(path, value);
     this.#send();
-    this.#edited();
   }
 
-  /** @type {Editor["release"]} */
-  release() {
-    for (const [path, value] of [...this.edits.held]) this.commit(path, value);
+  /** On a surface the server hears nothing while the hand moves. A board needs it all along. */
+  edited() {
+    super.edited();
+    this.#loadTapes();
+    clearTimeout(this.pause);
+    if (this.live && this.edits.held.size) {
+      this.previews.cancel();
+      this.pause = window.setTimeout(() => this.previews.request(), PAUSE_MS);
+    } else if (!this.private) this.previews.request();
   }
 
-  /** @type {Editor["wantInner"]} */
-  wantInner(wanted) {
-    this.inner = wanted;
-    if (wanted && !this.edits.settled && !this.private) this.#ask();
+  refresh() {
+    super.refresh();
+    if (this.live) this.#writeAddress();
   }
 
   /** @param {Payload} payload */
   receive(payload) {
-    const { acknowledged, notice, take, serial, name } = payload.page;
+    const { acknowledged, notice, take, serial } = payload.page;
     // Streamlit loads a fresh module for each payload, so one can overtake another.
     if (serial[0] === this.serial[0] && serial[1] < this.serial[1]) return;
-    const { edition, terrain, figures } = payload;
-    if (edition) kept = { edition, surface: { terrain, figures } };
+    const { edition, terrain } = payload;
+    if (edition) kept = { edition, surface: { terrain } };
     const turned = payload.slide?.key !== this.stage.slide?.data.key;
     const elsewhere = take > this.take || turned;
     [this.serial, this.page] = [serial, payload.page];
@@ -140,57 +157,75 @@ class Host {
     if (turned) {
       this.previews.cancel();
       this.stage.dispose();
-      this.stage = new Stage(this.element, this, payload, payload, name);
+      this.stage = this.build(payload);
       this.previews = this.#connect();
     }
     if (payload.slide && this.stage.slide) this.stage.slide.data = payload.slide;
     this.private = Boolean(payload.private);
-    this.stage.figures = payload.figures ?? this.stage.figures;
     this.stage.atlas = payload.atlas;
-    if (this.edits.settled || elsewhere || !this.previews.open || this.private) {
+    this.stage.home = payload.live?.home ?? null;
+    if (this.live) {
+      this.live.receive(payload);
+      this.#loadTapes();
+      this.refresh();
+    } else if (this.edits.settled || elsewhere || !this.previews.open || this.private) {
       this.previews.cancel();
-      this.#show(payload);
+      this.#showBoard(payload);
     }
     if (this.edits.pending.length && !this.resending) this.#send();
-    if (!this.edits.settled) this.#edited();
-    if (notice || this.troubled || elsewhere) this.stage.warn(notice || (payload.warning ?? ""));
+    if (!this.edits.settled && !(this.live && this.edits.held.size)) this.edited();
+    const warning = this.stage.result.warning ?? "";
+    if (notice || this.troubled || elsewhere) this.stage.warn(notice || warning);
     if (elsewhere) this.stage.restart();
     [this.take, this.troubled] = [take, false];
   }
 
-  /** @param {Result | {error: string}} reply */
-  #answered(reply) {
+  async #loadTapes() {
+    const { seed } = this.scene();
+    if (!this.live || this.common?.seed === seed) return;
+    if (fetched?.seed !== seed) {
+      const reply = fetch(new URL(`tapes/${seed}`, import.meta.url));
+      fetched = { seed, tapes: reply.then((file) => file.arrayBuffer()).then(unpack) };
+    }
+    try {
+      const common = await fetched.tapes;
+      if (common.seed !== this.scene().seed) return;
+      this.common = common;
+      this.refresh();
+    } catch {
+      // The server's own results serve meanwhile, and the next edit asks again.
+      fetched = null;
+    }
+  }
+
+  /** @type {(reply: Result | {error: string}, outdated: boolean) => void} */
+  #answered(reply, outdated) {
     if (this.posting === this.edits.count && this.posting) {
       // Posted edits stay pending, until a rerun that something else causes acknowledges them.
       if ("error" in reply || !reply.posted) this.#sendIn(0, 0);
       else this.#stopSending();
     }
-    if ("error" in reply) return this.stage.warn(`${reply.error}.`);
-    this.#show(reply);
-    // Asking again keeps a long job alive. Once an edit is committed, Streamlit waits for it.
-    if (reply.pending && this.edits.held.size) this.#ask();
-  }
-
-  #ask() {
-    this.previews.request(this.edits.held.size > 0);
-  }
-
-  #edited() {
-    this.stage.editing = this.edits.held.size > 0;
-    if (!this.private) this.#ask();
-    this.stage.showSettings();
+    if ("error" in reply) {
+      if (!outdated) this.stage.warn(`${reply.error}.`);
+    } else if (this.live) {
+      this.live.learn(reply);
+      this.refresh();
+    } else if (!outdated) {
+      this.#showBoard(reply);
+      // Asking again keeps a long job alive. Once an edit is committed, Streamlit waits for it.
+      if (reply.pending && this.edits.held.size) this.previews.request();
+    }
   }
 
   /** @param {Result} result */
-  #show(result) {
+  #showBoard(result) {
     this.stage.show(result);
-    this.link = result.link || this.link;
-    // Browsers ration these calls, so the address waits for the hand to let go.
-    if (!this.edits.held.size) this.#writeAddress();
+    this.#writeAddress(result.link);
   }
 
-  #writeAddress() {
-    writeAddress(this.stage.slide?.data.link ?? this.link);
+  #writeAddress(link = this.stage.result.link) {
+    // Browsers ration these calls, so the address waits for the hand to let go.
+    if (!this.edits.held.size) writeAddress(this.stage.slide?.data.link ?? link);
   }
 
   #patches() {
@@ -221,9 +256,10 @@ class Host {
       this.trigger("patches", this.#patches());
       if (attempt === 3 && !this.previews.open) {
         this.troubled = true;
-        this.stage.warn(
-          "No answer from the server. The picture does not show your last change yet.",
-        );
+        const lack = this.live
+          ? "Verdicts and critical points will follow when it is back."
+          : "The picture does not show your last change yet.";
+        this.stage.warn(`No answer from the server. ${lack}`);
       }
       this.#sendIn(RESEND_MS * Math.min(attempt + 1, PATIENCE), attempt + 1);
     }, delay);

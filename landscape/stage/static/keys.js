@@ -28,12 +28,13 @@ export function listenToKeys(stage, signal) {
     "=": () => timeline.hasten(1),
     2: () => stage.picture && editor.commit("view", "2d"),
     3: () => stage.picture && editor.commit("view", "3d"),
-    j: () => stage.picture?.moveCamera((camera) => camera.turn(-12, 0)),
-    l: () => stage.picture?.moveCamera((camera) => camera.turn(12, 0)),
-    i: () => stage.picture?.moveCamera((camera) => camera.turn(0, 12)),
-    k: () => stage.picture?.moveCamera((camera) => camera.turn(0, -12)),
-    u: () => stage.picture?.moveCamera((camera) => camera.zoom(1 / 1.1)),
-    o: () => stage.picture?.moveCamera((camera) => camera.zoom(1.1)),
+    j: () => stage.picture?.nudge(1, -1, 0),
+    l: () => stage.picture?.nudge(1, 1, 0),
+    i: () => stage.picture?.nudge(1, 0, 1),
+    k: () => stage.picture?.nudge(1, 0, -1),
+    u: () => stage.picture?.nudge(1 / 1.1),
+    o: () => stage.picture?.nudge(1.1),
+    f: () => stage.picture?.framing?.fit(stage.result),
   };
   if (slide) {
     actions.pagedown = () => slide.turn(1);

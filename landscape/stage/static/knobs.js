@@ -1,10 +1,7 @@
 // The sliders, menus and buttons that the server describes.
 import { changes, h, write } from "./dom.js";
+import { valueAt } from "./links.js";
 import { Sliders } from "./sliders.js";
-
-/** @type {(scene: Scene, path: string) => unknown} */
-export const valueAt = (scene, path) =>
-  path.split(".").reduce((part, key) => part?.[key], /** @type {any} */ (scene));
 
 export class Knobs {
   choices = h("div", { class: "choices" });

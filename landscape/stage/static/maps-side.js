@@ -108,6 +108,10 @@ export class MapsSide {
     this.atlas = current(show);
     this.body.ariaBusy = String(!this.atlas);
     if (!this.atlas) this.click = null;
+    if (!this.atlas && !result.awaiting) {
+      this.changed(null);
+      write(this.caption, "The map is for the first settings. Another one needs the app's server.");
+    }
     this.tune.disabled = !this.atlas;
     if (!atlas || !this.atlas || !this.changed(atlas, result, theme, this.size)) return;
 

@@ -79,6 +79,7 @@ export class Marks {
     this.element.classList.toggle("many", !few);
     this.element.replaceChildren();
     this.tip.hidden = true;
+    if (!this.spots.length && !terrain.curves.length) return;
     pen.font = `${few ? 14 : 12}px ${theme.font}`;
     pen.strokeStyle = theme.ink;
     pen.lineWidth = 1;

@@ -59,3 +59,17 @@ export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 /** @type {<T extends number[]>(from: T, to: T, share: number) => T} */
 export const mix = (from, to, share) =>
   /** @type {any} */ (from.map((value, i) => value + (to[i] - value) * share));
+
+/** @type {(value: number, digits?: number) => string} */
+export const signed = (value, digits) => (value > 0 ? "+" : "") + number(value, digits);
+
+/** @type {(value: number, scale: number) => number} 0 for rounding error in terms as large as `scale` */
+export const cleaned = (value, scale) => (Math.abs(value) <= 1e-13 * scale ? 0 : value);
+
+/** @type {(value: number, scale: number) => string} to about a thousandth of `scale` */
+export function rounded(value, scale) {
+  const decimals = 2 - Math.floor(Math.log10(scale / 2));
+  const near = Math.round(value * 10 ** decimals) / 10 ** decimals;
+  const digits = near ? decimals + Math.floor(Math.log10(Math.abs(near))) + 1 : 1;
+  return number(near, digits > 9 ? 3 : Math.max(digits, 1));
+}

@@ -51,12 +51,13 @@ export function orbitView(terrain, [width, height], equal, { azimuth, elevation,
   const toCube = (world) => /** @type {Cube} */ (world.map((part, i) => part / box[i] + 0.5));
   const eye = toCube(place);
   const ground = sampler(terrain, terrain.height);
+  const ray = [0, 0, 0];
 
   return {
     frame: { x: 0, y: 0, width, height },
     eye,
     screen(point) {
-      const ray = point.map((part, i) => (part - 0.5) * box[i] - place[i]);
+      for (let i = 0; i < 3; i++) ray[i] = (point[i] - 0.5) * box[i] - place[i];
       const scale = focal / -dot(ray, back);
       return [width / 2 + dot(ray, right) * scale, height / 2 - dot(ray, up) * scale];
     },

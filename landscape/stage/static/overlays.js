@@ -10,14 +10,26 @@ const CONCAVE = ["#b0487f", "#e58fbc"];
 /**
  * Colours are for a light page and a dark one. A style with a name appears in the key.
  * @type {Record<string, {colors: string[], width: number, dash?: number[], as?: "arrows" | "dots" | "cross",
- *   view?: string, name?: string}>}
+ *   view?: string, name?: string, layer?: string}>}
  */
 export const STYLES = {
-  field: { colors: ["#5d7394", "#93aac4"], width: 1.1, as: "arrows", name: "direction of −g" },
-  concave: { colors: CONCAVE, width: 1.1, as: "dots", name: "some λ < 0" },
-  "concave-edge": { colors: CONCAVE, width: 1.3 },
-  stable: { colors: ["#1b2533", "#e8edf4"], width: 1.5, dash: [5, 5], name: "stable" },
-  unstable: { colors: ["#1b2533", "#e8edf4"], width: 1.5, name: "unstable" },
+  field: {
+    colors: ["#5d7394", "#93aac4"],
+    width: 1.1,
+    as: "arrows",
+    name: "direction of −g",
+    layer: "field",
+  },
+  concave: { colors: CONCAVE, width: 1.1, as: "dots", name: "some λ < 0", layer: "concave" },
+  "concave-edge": { colors: CONCAVE, width: 1.3, layer: "concave" },
+  stable: {
+    colors: ["#1b2533", "#e8edf4"],
+    width: 1.5,
+    dash: [5, 5],
+    name: "stable",
+    layer: "curves",
+  },
+  unstable: { colors: ["#1b2533", "#e8edf4"], width: 1.5, name: "unstable", layer: "curves" },
   centre: { colors: ["#1b2533", "#e8edf4"], width: 11, as: "cross", name: "centre" },
   cut: { colors: ["#1f5fa8", "#7fb0e6"], width: 2.4 },
   batch: { colors: TAYLOR, width: 1.2, name: "this batch's loss" },

@@ -1,6 +1,6 @@
 // The picture, in layers: Plotly's surface at the bottom, and canvases above it.
 import { Backdrop } from "./backdrop.js";
-import { drawCoarse } from "./coarse.js";
+import { drawCoarse, drawFlatAxes } from "./coarse.js";
 import { inWindow, toCube } from "./cube.js";
 import { blank, changes, h, watchSize } from "./dom.js";
 import { flatView } from "./flat-view.js";
@@ -43,8 +43,10 @@ export class Picture {
    * @param {Side} side which may bring handles and drawing of its own
    * @param {Terrain} terrain
    * @param {() => void} redraw asks for a frame
+   * @param {import("./framing.js").Framing | null} framing null where the window is fixed
    */
-  constructor(editor, side, terrain, redraw) {
+  constructor(editor, side, terrain, redraw, framing) {
+    this.framing = framing;
     this.side = side;
     this.redraw = redraw;
     this.terrain = terrain;
@@ -80,6 +82,21 @@ export class Picture {
     if (!this.view.eye) return;
     move(this.camera);
     this.invalidate();
+  }
+
+  /**
+   * One press of a key or a button: it turns and zooms the camera, or pans and zooms the window.
+   * @type {(factor: number, right?: number, down?: number) => void}
+   */
+  nudge(factor, right = 0, down = 0) {
+    if (this.view.eye) {
+      return this.moveCamera((camera) => {
+        camera.zoom(factor);
+        camera.turn(12 * right, 12 * down);
+      });
+    }
+    this.framing?.move(factor ** 4, undefined, [-0.1 * right, -0.1 * down]);
+    this.framing?.editor.release();
   }
 
   /**
@@ -166,6 +183,7 @@ export class Picture {
     this.element.dataset.surface = fine ? "fine" : "coarse";
     const pen = blank(this.layers.ground, this.size);
     if (!fine) drawCoarse(pen, terrain, this.view, theme);
+    if (!this.backdrop.hasAxes && !this.view.eye) drawFlatAxes(pen, terrain, this.view, theme);
     this.side.paintGround?.(pen, this.view, show);
     drawOverlays(pen, terrain.overlays, terrain, this.view, theme);
     this.curves = drawCurves(pen, terrain, this.view, theme);

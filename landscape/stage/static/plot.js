@@ -72,10 +72,9 @@ export class Plot {
     pen.strokeStyle = color;
     pen.setLineDash(dash.map((part) => part * 0.7));
     pen.beginPath();
-    for (let i = 0; i < values.length; i++) {
-      if (Number.isNaN(values[i - 1])) pen.moveTo(this.x(xAt(i)), this.y(values[i]));
-      else pen.lineTo(this.x(xAt(i)), this.y(values[i]));
-    }
+    const pixels = [];
+    for (let i = 0; i < values.length; i++) pixels.push(this.x(xAt(i)), this.y(values[i]));
+    traceLine(pen, pixels);
     pen.stroke();
     pen.setLineDash([]);
   }
@@ -117,6 +116,30 @@ export class Plot {
     }
     pen.font = `13px ${theme.font}`;
     if (foot) pen.fillText(foot, (left + right) / 2, bottom + 27, right - left + 18);
+  }
+}
+
+/**
+ * Adds a line to the pen's path, with a gap at each NaN. Corners are slow to draw, so a point is
+ * left out while the line stays within a tenth of a pixel of all those that it passes.
+ * @type {(pen: CanvasRenderingContext2D, pixels: number[]) => void} x and y in turn
+ */
+function traceLine(pen, pixels) {
+  // The last corner, and the slopes from it that pass every point since.
+  let [x, y, lowest, highest] = [Number.NaN, Number.NaN, 0, 0];
+  for (let i = 0; i < pixels.length; i += 2) {
+    const run = pixels[i] - x;
+    const rise = pixels[i + 1] - y;
+    lowest = Math.max(lowest, (rise - 0.1) / run);
+    highest = Math.min(highest, (rise + 0.1) / run);
+    const next = (pixels[i + 3] - y) / (pixels[i + 2] - x);
+    if (run > 0 && pixels[i + 2] > pixels[i] && next >= lowest && next <= highest) continue;
+    if (Number.isNaN(y)) pen.moveTo(pixels[i], pixels[i + 1]);
+    else pen.lineTo(pixels[i], pixels[i + 1]);
+    x = pixels[i];
+    y = pixels[i + 1];
+    lowest = -Infinity;
+    highest = Infinity;
   }
 }
 
@@ -173,7 +196,7 @@ function ticks(axis, most) {
 }
 
 /** @type {(axis: Axis, most: number) => number[]} about `most` intervals apart */
-function roundValues({ low, high, log }, most) {
+export function roundValues({ low, high, log }, most) {
   const [from, to] = log ? [Math.log10(low), Math.log10(high)] : [low, high];
   const least = (to - from) / most;
   const unit = 10 ** Math.floor(Math.log10(least));

@@ -1,32 +1,28 @@
 import { unpack } from "./wire.js";
 
-/** A hand that has been still this long has paused. */
-const PAUSE_MS = 250;
-
-/** Asks the server for races over a socket: one request in flight, and the latest wish wins. */
+/** Asks the server for results over a socket: one request in flight, and the latest wish wins. */
 export class Previews {
   /** @type {WebSocket | null} */
   socket = null;
   wanted = false;
-  moving = true;
-  /** The terrain that the request in flight said it held. @type {{terrain: Terrain} | null} */
+  /** The terrain that the request in flight said it held. @type {{terrain?: Terrain} | null} */
   inFlight = null;
   outdated = false;
+  /** The socket has closed, and has not opened again. */
+  lost = false;
   delay = 500;
-  pause = 0;
-  sentAt = 0;
-  pace = 0;
 
   /**
    * @param {string} path
-   * @param {(moving: boolean) => {terrain: Terrain}} ask what to request, when its turn comes
-   * @param {(reply: Result | {error: string}) => void} answered
+   * @param {() => {terrain?: Terrain}} ask what to request, when its turn comes
+   * @param {{answered(reply: Result | {error: string}, outdated: boolean): void, switched(): void}} listeners
+   *   `switched` is called when `lost` changes
    * @param {AbortSignal} signal
    */
-  constructor(path, ask, answered, signal) {
+  constructor(path, ask, listeners, signal) {
     this.address = new URL(path, location.href).href.replace(/^http/, "ws");
     this.ask = ask;
-    this.answered = answered;
+    this.listeners = listeners;
     this.signal = signal;
     signal.addEventListener("abort", () => this.socket?.close());
     this.#connect();
@@ -36,26 +32,24 @@ export class Previews {
     return this.socket?.readyState === WebSocket.OPEN;
   }
 
-  /** @param {boolean} moving whether a crowded server may set a pace and leave the verdicts out */
-  request(moving = this.moving) {
-    clearTimeout(this.pause);
-    [this.wanted, this.moving] = [true, moving];
+  request() {
+    this.wanted = true;
     if (this.inFlight || !this.open) return;
-    const early = this.sentAt + this.pace - performance.now();
-    if (moving && early > 0) {
-      this.pause = window.setTimeout(() => this.request(), early);
-      return;
-    }
-    this.sentAt = performance.now();
-    const { terrain, ...rest } = this.ask(moving);
+    const { terrain, ...rest } = this.ask();
     [this.wanted, this.outdated, this.inFlight] = [false, false, { terrain }];
-    this.socket?.send(JSON.stringify({ ...rest, moving, terrain: terrain?.key }));
+    this.socket?.send(JSON.stringify({ ...rest, terrain: terrain?.key }));
   }
 
-  /** Forgets what was asked, because something newer has come another way. */
+  /** Asks no more, because the scene has moved on or its result has come another way. */
   cancel() {
-    clearTimeout(this.pause);
     [this.wanted, this.outdated] = [false, true];
+  }
+
+  /** @param {boolean} lost */
+  #note(lost) {
+    if (lost === this.lost || this.signal.aborted) return;
+    this.lost = lost;
+    this.listeners.switched();
   }
 
   #connect() {
@@ -64,24 +58,20 @@ export class Previews {
     this.socket.binaryType = "arraybuffer";
     this.socket.onopen = () => {
       this.delay = 500;
+      this.#note(false);
       if (this.wanted) this.request();
     };
     this.socket.onmessage = ({ data }) => {
       const reply = unpack(data);
       if (!reply.board) reply.terrain ??= this.inFlight?.terrain;
-      [this.inFlight, this.pace] = [null, reply.pace ?? 0];
-      if (!this.outdated && !reply.waiting) this.answered(reply);
-      if (this.wanted) this.request();
-      else if (!this.outdated && (reply.waiting || reply.pace)) {
-        this.pause = window.setTimeout(
-          () => this.request(false),
-          reply.waiting ? 0 : PAUSE_MS + this.pace,
-        );
-      }
+      this.inFlight = null;
+      if (!reply.waiting) this.listeners.answered(reply, this.outdated);
+      if (this.wanted || (reply.waiting && !this.outdated)) this.request();
     };
     this.socket.onclose = () => {
-      this.wanted ||= this.inFlight !== null;
+      this.wanted ||= this.inFlight !== null && !this.outdated;
       this.inFlight = null;
+      this.#note(true);
       setTimeout(() => this.#connect(), this.delay);
       this.delay = Math.min(2 * this.delay, 10_000);
     };

@@ -32,12 +32,12 @@ export class RaceSide {
     const ends = result.swarm?.tally.slice(0, 3).map(({ share, name }) => `${share} ${name}`);
     const { particles } = result.scene;
     const who = `${particles} particles of ${looks[result.focus ?? 0].label}`;
-    write(this.swarm, ends ? `Where ${who} end: ${ends.join("; ")}.` : "");
+    write(this.swarm, ends?.length ? `Where ${who} end: ${ends.join("; ")}.` : "");
   }
 
   /** @type {Side["draw"]} */
   draw(show, time) {
-    this.roster.showRuns(show.result, Math.floor(time));
     for (const chart of this.charts) chart.draw(show, time);
+    this.roster.showRuns(show.result, Math.floor(time));
   }
 }

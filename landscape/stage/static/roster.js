@@ -45,12 +45,8 @@ export class Roster {
     const wanted = JSON.stringify([edited, axes]);
     if (wanted !== this.built) {
       this.built = wanted;
-      const folded = () => {
-        this.editor.wantInner(this.rows.some((row) => row.open));
-        this.redraw();
-      };
       this.rows = edited.map(
-        (look, i) => new Row(this.editor, i, look, this.fixtures, axes, folded),
+        (look, i) => new Row(this.editor, i, look, this.fixtures, axes, this.redraw),
       );
       this.rowList.replaceChildren(...this.rows.map((row) => row.element));
     }

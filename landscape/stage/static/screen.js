@@ -66,9 +66,10 @@ export class Tools {
   showCode() {
     const shared = this.editor.shared?.();
     if (!shared || this.code.open) return this.code.close();
-    const note = LOOPBACK.test(location.hostname)
+    const { host, hostname } = new URL(shared.address);
+    const note = LOOPBACK.test(hostname)
       ? "This address works on this computer only. For a class, start the app with --host 0.0.0.0 and open it by this computer's network address."
-      : location.host;
+      : h("a", { href: shared.address, target: "_blank" }, host);
     this.code.replaceChildren(
       h("img", { src: shared.image, alt: `QR code of ${shared.address}` }),
       h("p", {}, note),

@@ -45,6 +45,7 @@ export class Slide {
       { class: "ask", lang: data.language },
       ...(question ? [asked, this.answer] : []),
       h("div", { class: "knobs" }, actions, choices, sliders.element),
+      ...(data.note ? [h("p", { class: "recording" }, data.note)] : []),
     );
   }
 

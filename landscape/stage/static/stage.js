@@ -1,6 +1,8 @@
-// The player. It draws the results that it is given and keeps time; it computes no mathematics.
+// The player. It draws the results that it is given, and keeps time.
 import { BoardSide } from "./board-side.js";
+import { Conditions } from "./conditions.js";
 import { h, iconButton, write } from "./dom.js";
+import { Framing } from "./framing.js";
 import { listenToKeys } from "./keys.js";
 import { MapsSide } from "./maps-side.js";
 import { Picture } from "./picture.js";
@@ -18,6 +20,8 @@ import { UpdateSide } from "./update-side.js";
 /** @type {Record<string, new (editor: Editor, fixtures: Fixtures, redraw: () => void) => Side>} */
 const SIDES = { race: RaceSide, saddles: SaddlesSide, update: UpdateSide, maps: MapsSide };
 
+const SLOW_PICTURE_MS = 5;
+
 export class Stage {
   redraw = () => {
     this.frame ||= requestAnimationFrame((now) => this.#draw(now));
@@ -27,6 +31,8 @@ export class Stage {
   before = null;
   revision = 0;
   editing = false;
+  controlsDue = false;
+  sideCanWait = false;
   /** Playback is to start afresh with the next whole result. */
   restarting = false;
   /** Made for the first result that has a surface. @type {Picture | null} */
@@ -58,7 +64,11 @@ export class Stage {
     this.result = result;
     this.rules = fixtures.rules;
     this.mostRuns = fixtures.mostRuns;
-    this.figures = fixtures.figures ?? { shape: "", "2d": "", "3d": "" };
+    /** @type {Figures} */
+    this.figures = { shape: "" };
+    /** The surface's own window, if the player has its tapes. */
+    this.home = fixtures.live?.home ?? null;
+    this.conditions = fixtures.live && new Conditions(editor, fixtures, page);
     this.atlas = fixtures.atlas;
     /** @type {Side} */
     this.side = fixtures.layout
@@ -67,7 +77,13 @@ export class Stage {
     this.theme = readTheme(host);
     const { transport, side } = this;
     this.slide = fixtures.slide && new Slide(editor, fixtures.slide, () => this.#revealed());
-    this.tools = new Tools(editor, this.slide ? [this.slide.full] : [], fixtures.slide?.words);
+    const more = this.slide ? [/** @type {HTMLElement} */ (this.slide.full)] : [];
+    // An exported file has no sidebar, and no full page to open.
+    if (this.conditions && !editor.shared && fixtures.slide?.bare === false && !hidesControls) {
+      const { element } = this.conditions;
+      more.push(h("details", {}, h("summary", {}, "Settings"), h("div", {}, element)));
+    }
+    this.tools = new Tools(editor, more, fixtures.slide?.words);
     const parts = [side.lead, this.scenery, side.main, transport.element, this.notice];
     this.root = h(
       "div",
@@ -101,24 +117,29 @@ export class Stage {
     }
     const waiting = Boolean(result.pending && !result.board);
     this.root.ariaBusy = String(waiting);
-    this.root.toggleAttribute("data-pending", Boolean(result.pending));
+    this.root.toggleAttribute("data-pending", Boolean(result.pending || result.awaiting));
     if (!waiting) {
-      const same = result.link === last.link && result.stamp === last.stamp && !result.pace;
-      if (!same || !this.revision) this.revision++;
+      const same = result.link === last.link && result.stamp === last.stamp && !last.early;
+      if ((!same || !this.revision) && !result.early) this.revision++;
       // The same terrain stays the same object, so that nothing drawn from it is drawn again.
       if (result.terrain?.key === last.terrain?.key) result.terrain = last.terrain;
       if (result.warning || last.warning) this.warn(result.warning ?? "");
       this.result = result;
+      this.figures = result.figures ?? this.figures;
     }
     this.#arrange(this.result);
-    this.showSettings();
+    // Text on a canvas forces a layout of all that has changed, so a drag's controls come after it.
+    this.controlsDue = this.editing && Boolean(this.home) && this.revision > 1;
+    if (this.controlsDue) this.redraw();
+    else this.showSettings();
     if (this.restarting) this.restart();
   }
 
   /** Plays from the start, as soon as there is something to play. */
   restart() {
     const { board } = this.result;
-    this.restarting = this.root.hasAttribute("data-pending");
+    const { early, awaiting } = this.result;
+    this.restarting = Boolean(early) || (this.root.hasAttribute("data-pending") && !awaiting);
     if (this.slide?.veiled) this.timeline.seek(0);
     else if (!this.restarting && !this.transport.element.hidden && !board?.playhead) {
       this.timeline.restart();
@@ -141,8 +162,10 @@ export class Stage {
   #arrange({ terrain, board, scene }) {
     const { side, timeline } = this;
     if (terrain && !this.picture) {
-      this.picture = new Picture(this.editor, side, terrain, this.redraw);
-      this.toolbar = new Toolbar(this.editor, this.picture);
+      const framing =
+        this.home && new Framing(this.editor, () => /** @type {Bounds} */ (this.home));
+      this.picture = new Picture(this.editor, side, terrain, this.redraw, framing);
+      this.toolbar = new Toolbar(this.editor, this.picture, () => this.result);
       this.scenery.append(this.toolbar.element, this.picture.element, this.toolbar.key);
     }
     this.scenery.hidden = !terrain;
@@ -154,13 +177,19 @@ export class Stage {
 
   /** Brings the controls into line with the scene as edited, ahead of its result. */
   showSettings() {
-    const show = this.#show();
+    this.#showControls(this.#show());
+    this.redraw();
+  }
+
+  /** @param {Show} show */
+  #showControls(show) {
+    this.controlsDue = false;
     this.side.showSettings(show, looksOf(show.scene.runs ?? [], this.rules, this.theme));
     if (show.result.terrain) this.toolbar?.show(show);
+    this.conditions?.show(show.scene);
     this.slide?.show();
     this.tools.show();
     this.root.classList.toggle("veiled", Boolean(this.slide?.veiled));
-    this.redraw();
   }
 
   /** @param {string} text */
@@ -189,11 +218,22 @@ export class Stage {
     const picture = this.result.terrain ? this.picture : null;
     if (picture && !picture.size[0]) return;
 
-    const show = this.#show();
+    const [show, began] = [this.#show(), performance.now()];
     picture?.draw(show, timeline.time, this.editing);
-    this.side.draw(show, timeline.time);
+    // On a slow device a drag's paths come first, and the side panel follows in the next frame.
+    const late = this.editing && this.sideCanWait && performance.now() - began > SLOW_PICTURE_MS;
+    // It never waits twice, nor with a verdict on it.
+    this.sideCanWait = !late && Boolean(this.result.unjudged);
+    if (late) this.redraw();
+    else {
+      this.side.draw(show, timeline.time);
+      if (this.controlsDue) this.#showControls(show);
+    }
     this.transport.draw(this.result.board?.counters);
-    for (const [name, value] of Object.entries({ step: timeline.step, revision: this.revision })) {
+    const { link, runs } = this.result;
+    const ends = JSON.stringify(runs.map(({ path }) => [...(path?.subarray(-2) ?? [])]));
+    const hooks = { step: timeline.step, link, ends, revision: this.revision };
+    for (const [name, value] of Object.entries(hooks)) {
       if (this.root.dataset[name] !== String(value)) this.root.dataset[name] = String(value);
     }
   }

@@ -16,8 +16,11 @@ export class Toolbar {
   /**
    * @param {Editor} editor
    * @param {import("./picture.js").Picture} picture
+   * @param {() => Result} shown
    */
-  constructor(editor, picture) {
+  constructor(editor, picture, shown) {
+    const { framing } = picture;
+    this.framing = framing;
     const { name, path } = picture.grips[0]?.handle ?? { name: "", path: "" };
     this.name = name;
     this.path = /** @type {"start" | "probe"} */ (path);
@@ -36,6 +39,16 @@ export class Toolbar {
     this.home = iconButton("reset", "Reset the camera", () =>
       picture.moveCamera((camera) => Object.assign(camera, new Camera())),
     );
+    const title = "Fit the window to the paths and the lowest minimum";
+    this.back = iconButton("reset", "Reset the window", () => framing?.reset());
+    this.zooms = h(
+      "div",
+      { class: "zooms" },
+      iconButton("minus", "Zoom out", () => picture.nudge(1 / 1.1)),
+      iconButton("plus", "Zoom in", () => picture.nudge(1.1)),
+      h("button", { title, onclick: () => framing?.fit(shown()) }, "Fit"),
+      this.back,
+    );
     const start = this.boxes.map((box, i) => h("label", {}, this.axes[i], box.element));
     this.element = h(
       "div",
@@ -43,6 +56,7 @@ export class Toolbar {
       h("div", { class: "switch", role: "group", "aria-label": "View" }, ...this.views),
       ...(path ? [h("div", { class: "start" }, h("i"), name, ...start)] : []),
       this.caveat,
+      this.zooms,
       this.home,
     );
   }
@@ -63,7 +77,10 @@ export class Toolbar {
       write(this.axes[i], terrain.axes[i]);
     });
     this.home.hidden = !solid;
+    this.zooms.hidden = solid || !this.framing;
+    this.back.disabled = !this.framing?.moved;
     const caveats = [
+      result.awaiting ? "" : (terrain.unmarked ?? ""),
       scene.equal_axes ? "" : "Axis scales are not equal.",
       solid && terrain.compressed ? "Heights are on a log scale." : "",
       terrain.complete ? "" : "Too fine to mark every point.",

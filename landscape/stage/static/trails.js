@@ -4,6 +4,7 @@ import { around } from "./labels.js";
 import { mix } from "./numbers.js";
 
 const CELL = 10;
+const WHOLE = [0, 1];
 
 /** @typedef {{step: number, from: Pair, to: Pair, hidden: boolean, joined: boolean}} Piece */
 
@@ -20,23 +21,27 @@ export class Trail {
    */
   constructor(positions, loss, terrain, view) {
     this.view = view;
-    this.points = Array.from({ length: positions.length / 2 }, (_, i) =>
-      toCube(terrain, positions[2 * i], positions[2 * i + 1], loss(i)),
-    );
+    /** @type {Cube[]} */
+    this.points = [];
+    for (let i = 0; i < positions.length; i += 2) {
+      this.points.push(toCube(terrain, positions[i], positions[i + 1], loss(i / 2)));
+    }
     /** @type {Piece | undefined} */
     let last;
     for (let step = 1; step < this.points.length; step++) {
-      const [a, b] = [this.points[step - 1], this.points[step]];
-      const over = overWindow(a, b);
+      const a = this.points[step - 1];
+      const b = this.points[step];
+      const over = inWindow(a) && inWindow(b) ? WHOLE : overWindow(a, b);
       if (!over || Number.isNaN(a[2] + b[2])) {
         last = undefined;
         continue;
       }
-      const [start, end] = over.map((share) => ontoWindow(mix(a, b, share)));
+      const end = over === WHOLE ? b : ontoWindow(mix(a, b, over[1]));
       const joined = last !== undefined && over[0] === 0;
-      const [from, to] = [joined && last ? last.to : view.screen(start), view.screen(end)];
+      const from = joined && last ? last.to : view.screen(ontoWindow(mix(a, b, over[0])));
+      const to = view.screen(end);
       // Steps of less than a pixel are gathered into the next piece.
-      if (joined && over[1] === 1 && Math.hypot(to[0] - from[0], to[1] - from[1]) < 0.75) continue;
+      if (joined && over[1] === 1 && (to[0] - from[0]) ** 2 + (to[1] - from[1]) ** 2 < 1) continue;
       last = { step, from, to, hidden: view.hidden(end), joined };
       this.pieces.push(last);
     }

@@ -4,6 +4,8 @@ type Pair = [number, number];
 /** A point of the unit cube: across the window, up the window, and height. */
 type Cube = [number, number, number];
 type Box = { x: number; y: number; width: number; height: number };
+/** A window's left, right, bottom and top. */
+type Bounds = [number, number, number, number];
 type Kind = "minimum" | "maximum" | "saddle" | "degenerate";
 
 type Setting = {
@@ -17,6 +19,15 @@ type Setting = {
 type Entrant = { rule: string; on: boolean; lr: number; [setting: string]: any };
 type Scene = {
   surface: string;
+  formula: string | null;
+  home: Bounds | null;
+  window: Bounds | null;
+  schedule: { kind: string; warmup: number; [setting: string]: any };
+  seed: number;
+  spread: number;
+  angle: number;
+  layers: string[];
+  height: "log" | "linear";
   settings: Record<string, number>;
   start: Pair;
   steps: number;
@@ -33,6 +44,38 @@ type Scene = {
   map: "ends" | "time" | "momentum" | "sweep" | "escape";
   equal_axes: boolean;
   view: "2d" | "3d";
+};
+
+type Tape = {
+  inputs: number;
+  constants: Float64Array;
+  operations: Int16Array;
+  outputs: Int16Array;
+};
+type SurfaceTapes = { settings: string[]; loss: Tape; gradient: Tape; hessian: Tape };
+type SurfaceMachines = Record<"loss" | "gradient" | "hessian", import("./tape.js").Machine>;
+type LiveSurface = { tapes: SurfaceTapes; axes: [string, string]; home: Bounds; bands: number };
+type CommonTapes = {
+  figures: Record<"2d" | "3d", string>;
+  rules: Record<
+    string,
+    {
+      state: string[];
+      settings: string[];
+      /** It needs the Hessian. */
+      curved: boolean;
+      /** Each by convention. */
+      tapes: Record<string, Tape>;
+      epsilon: Record<string, number>;
+    }
+  >;
+  schedules: Record<string, { tape: Tape; settings: string[] }>;
+  taylor: Tape;
+  eigenpairs: Tape;
+  seed: number;
+  /** Pairs of standard normal draws: for each step's noise, and for each particle's start. */
+  noise: Float64Array;
+  starts: Float64Array;
 };
 
 type Line = { template: string; when: string; note: string };
@@ -57,6 +100,11 @@ type Run = {
   loss: Float64Array;
   slope: Float64Array;
   inner: Record<string, Float64Array> | null;
+};
+
+/** A run as the player computes it. `broke` says what became of the step after its last. */
+type RawRun = Omit<Run, "kind" | "verdict" | "divergedAt" | "ending"> & {
+  broke: "" | "undefined" | "overflowed";
 };
 
 type Scale = { low: number; high: number; knee: number };
@@ -88,6 +136,10 @@ type Terrain = {
   /** False when there are more critical points than are listed. */
   complete: boolean;
   overlays: Overlay[];
+  /** Those that `overlays` holds. */
+  layers: string[];
+  /** Says so, if the player sampled it and nobody has searched all of it. */
+  unmarked?: string;
   /** Losses on a square grid, by rows from the lowest y. */
   grid: Float64Array;
   shade: Scale;
@@ -187,8 +239,19 @@ type Board = {
 };
 
 type Result = {
-  /** In a crowd, the milliseconds to leave between requests. It then has no verdicts or link. */
-  pace?: number;
+  /** The player computed it, and the server's verdicts are to come. */
+  awaiting?: boolean;
+  /** The player computed it, so it has no verdicts. */
+  unjudged?: boolean;
+  /** It has no runs yet, because the rules' tapes are still on their way. */
+  early?: boolean;
+  figures?: Figures | null;
+  /** It is the saddles page's, with a point in place of runs. */
+  probed?: boolean;
+  /** The lowest minimum that the server found. */
+  lowest?: Float64Array | null;
+  /** A pattern for the link's fields on which the map does not depend. */
+  mapIgnores?: string;
   posted?: boolean;
   scene: Scene;
   link: string;
@@ -239,14 +302,27 @@ type SlideData = {
   actions: Action[];
   question: { text: string; options: string[]; right: number | null; answer: string } | null;
   words: Record<string, string>;
+  /** Says that it is a recording, if it is one. */
+  note?: string;
   /** The scene's own page; the query for the address bar; and the address for students. */
   open?: string;
   link?: string;
   shared?: string;
 };
-type Figures = { shape: string; "2d": string; "3d": string };
+/** As JSON from the server, or made from a tape when one is needed. */
+type Figures = {
+  shape: string;
+  "2d"?: string;
+  "3d"?: string;
+  make?: (view: "2d" | "3d") => object;
+};
 type Fixtures = {
-  figures?: Figures;
+  /** Surfaces that have tapes bring this, and the next four. */
+  live?: LiveSurface;
+  conventions: Record<string, string>;
+  schedules: Record<string, { label: string; equation: string; settings: Record<string, Setting> }>;
+  layers: Record<string, string>;
+  limits: Record<"steps" | "particles" | "seed", Pair>;
   atlas: Atlas | null;
   slide?: SlideData;
   /** Boards have one. */
@@ -263,12 +339,43 @@ type Page = {
   take: number;
   socket: string;
   qr: string;
+  /** The static site's address, ending in a slash, or nothing. */
+  site: string;
   /** The desk's token, if edits may be posted to it over the socket. */
   desk: string;
   /** The visitor has a lecture, which a reload would lose. */
   precious: boolean;
   /** The desk that sent it, and its place among that desk's payloads. */
   serial: [string, number];
+};
+
+type Payload = Result & Fixtures & { page: Page; edition?: string };
+
+type SiteExample = { title: string; note: string; page: string; scene: Scene; content: string };
+type SiteDeck = { title: string; deck: string };
+/** What landscape/export/site.py tells every page of a static site. */
+type SiteIndex = Fixtures & {
+  surfaces: Record<
+    string,
+    {
+      title: string;
+      shows: string;
+      mathml: string;
+      home: Bounds;
+      /** By page, and then by path. */
+      sliders: Record<string, Record<string, Setting>>;
+    }
+  >;
+  /** The JSON schema of each of a scene's fields. */
+  fields: Record<string, any>;
+  examples: SiteExample[];
+  /** By name, and then by language. */
+  lessons: Record<string, Record<string, SiteDeck>>;
+  lectures: SiteDeck[];
+  languages: Record<
+    string,
+    { name: string } & Record<"labels" | "notation", Record<string, string>>
+  >;
 };
 
 /** How controls change the scene: `preview` while a hand is on one, `commit` when it lets go. */
@@ -278,7 +385,6 @@ type Editor = {
   commit(path: string, value: unknown): void;
   /** Commits whatever has been previewed and not committed. */
   release(): void;
-  wantInner(wanted: boolean): void;
   /** Goes that many slides on. */
   turn(by: number): void;
   /** Where there is a server: the scene's address, and that of its QR code. */

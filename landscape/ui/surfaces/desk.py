@@ -9,7 +9,7 @@ from landscape.errors import InputError
 from landscape.scenes.presets import PRESETS
 from landscape.scenes.scene import FORMULA, Scene
 from landscape.surfaces.formulas import is_defined_somewhere
-from landscape.surfaces.survey import is_masked
+from landscape.surfaces.taped import is_smooth_at
 from landscape.ui.desk import Desk
 
 
@@ -21,8 +21,6 @@ class SurfaceDesk(Desk[Scene]):
     """A formula that could not be read, and why. It stays in its box to be mended."""
     typed: Scene | None = None
     """The scene of the visitor's own formula, while they look at another surface."""
-    unplaced: bool = False
-    """The formula or its window is new, and the start has yet to be checked against it."""
 
     def apply(self, widget: str, value: Any) -> None:
         scene = self.scene
@@ -34,12 +32,6 @@ class SurfaceDesk(Desk[Scene]):
                 self.scene = self.typed.edited("view", scene.view)
             case ["window", end]:
                 self.move_window(int(end), value)
-            case ["layers", layer]:
-                self.edit("layers", sorted({*scene.layers, layer} - (set() if value else {layer})))
-            case ["warmup"]:
-                self.edit("schedule.warmup", value * max(scene.steps // 10, 1))
-            case ["noise"]:
-                self.edit("noise", float(value))
             case _:
                 super().apply(widget, value)
 
@@ -47,7 +39,7 @@ class SurfaceDesk(Desk[Scene]):
         if self.scene.formula and self.shelf[preset].scene.surface != FORMULA:
             self.typed = self.scene
         super().load(preset)
-        self.rejected, self.unplaced = None, False
+        self.rejected = None
 
     def type_formula(self, text: str) -> None:
         try:
@@ -66,8 +58,7 @@ class SurfaceDesk(Desk[Scene]):
         example = self.shelf[self.shelf.on(FORMULA)[0]].scene.settings
         moved = dict(self.scene.settings.items() - example.items())
         settings = {name: moved.get(name, value) for name, value in scene.settings.items()}
-        self.scene, self.rejected = scene.edited("settings", settings), None
-        self.unplaced = True
+        self.scene, self.rejected = placed(scene.edited("settings", settings)), None
         self.take += 1
 
     def move_window(self, end: int, value: float) -> None:
@@ -81,15 +72,15 @@ class SurfaceDesk(Desk[Scene]):
         self.edit("window", window)
         if not 0.2 < np.divide(*np.diff(self.scene.window)[::2]) < 5:
             self.edit("equal_axes", False)
-        self.unplaced = True
+        self.scene = placed(self.scene)
 
 
 def placed(scene: Scene) -> Scene:
     """With its start moved, if need be, to the nearest place where the loss is smooth."""
     surface, start = scene.terrain(), np.array([scene.start])
     points = surface.grid(21)[1:-1:2, 1:-1:2].reshape(-1, 2)
-    points = points[~is_masked(surface, points)]
-    if not (is_masked(surface, start)[0] and len(points)):
+    points = points[is_smooth_at(surface, points)]
+    if is_smooth_at(surface, start)[0] or not len(points):
         return scene
     nearest = points[surface.distance(points, start).argmin()]
     return scene.edited("start", [float(f"{part:.12g}") for part in nearest])

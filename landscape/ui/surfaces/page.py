@@ -1,18 +1,15 @@
 """The parts of a page around the stage."""
 
-from functools import partial
-
 import streamlit as st
 
 from landscape.expressions.parse import LONGEST, remarks
 from landscape.scenes.scene import Page, Scene
-from landscape.stage.exhibits import lane_for
 from landscape.stage.terrain import CURVE_NAMES, describe_point
 from landscape.surfaces.critical import critical_points
-from landscape.ui import waiting, widgets
+from landscape.ui import widgets
 from landscape.ui.controls import sit_at
 from landscape.ui.surfaces import sidebar
-from landscape.ui.surfaces.desk import SurfaceDesk, placed
+from landscape.ui.surfaces.desk import SurfaceDesk
 
 MOST_ROWS = 200
 HINT = "Use x and y, or name two as in L(w, b) = …; other letters become sliders. Enter applies it."
@@ -22,12 +19,6 @@ def controls(page: Page) -> SurfaceDesk:
     desk = sit_at(SurfaceDesk, page)
     sidebar.draw(desk, page)
     _heading(desk)
-    if desk.unplaced:
-        scene = desk.scene
-        key = "placed", scene.model_dump_json()
-        moved = waiting.result(desk.watcher, key, partial(placed, scene), lane_for(scene))
-        if desk.scene is scene:
-            desk.scene, desk.unplaced = moved, False
     return desk
 
 
