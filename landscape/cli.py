@@ -5,13 +5,15 @@ import os
 import sys
 from importlib.metadata import version
 from pathlib import Path
+from urllib.parse import urlsplit
 
-from landscape import device, doctor
+from landscape import device, doctor, progress
 from landscape.errors import InputError
-from landscape.export.formats import FORMATS, export
+from landscape.export.formats import FORMATS, as_lecture, export
 from landscape.lessons.library import LANGUAGES, LESSONS, lesson
 from landscape.scenes import files
 from landscape.settings import choose
+from landscape.stage.assets import SITE_ADDRESS
 
 
 def main() -> None:
@@ -34,6 +36,9 @@ def _parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--port", type=_port, help="default: 8501, or the next free one")
     parser.add_argument("--base-path", default="", help="serve under this path, behind a proxy")
+    parser.add_argument(
+        "--site", type=_address, help="a static site's address, for QR codes to point to"
+    )
     parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
     parser.add_argument(
         "--device", choices=device.DEVICES, default="auto", help="auto takes a GPU if there is one"
@@ -52,6 +57,11 @@ def _parser() -> argparse.ArgumentParser:
     out.add_argument("out", type=Path, help=f"ending in .{', .'.join(FORMATS)}")
     out.set_defaults(run=_export)
 
+    site = commands.add_parser("site", help="write a static site that needs no Python to use")
+    site.add_argument("folder", type=Path)
+    site.add_argument("lectures", type=Path, nargs="*", help="lecture or scene files to include")
+    site.set_defaults(run=_write_site)
+
     check = commands.add_parser("doctor", help="print versions and the device, and check the sums")
     check.set_defaults(run=lambda _: sys.exit(0 if doctor.examine() else 1))
     return parser
@@ -65,6 +75,8 @@ def _serve(options: argparse.Namespace) -> None:
 
     if not options.no_browser:
         os.environ[OPEN_BROWSER] = "1"
+    if options.site:
+        os.environ[SITE_ADDRESS] = options.site
     flags = [f"--server.address={options.host}", f"--server.baseUrlPath={options.base_path}"]
     if options.port is not None:
         flags.append(f"--server.port={options.port}")
@@ -81,10 +93,39 @@ def _print_scene(options: argparse.Namespace) -> None:
     sys.stdout.buffer.write(text.encode())
 
 
+def _read(path: Path) -> files.Exhibit | files.Lecture:
+    with path.open("rb") as file:
+        return files.read(file.read(files.MOST_BYTES + 1))
+
+
 def _export(options: argparse.Namespace) -> None:
-    with options.source.open("rb") as file:
-        source = files.read(file.read(files.MOST_BYTES + 1))
-    options.out.write_bytes(export(source, options.out.suffix[1:].lower()))
+    options.out.write_bytes(export(_read(options.source), options.out.suffix[1:].lower()))
+
+
+def _write_site(options: argparse.Namespace) -> None:
+    # Serving needs neither, and should not wait for their import.
+    from tqdm import tqdm
+
+    from landscape.export.site import write_site
+
+    lectures = []
+    for path in options.lectures:
+        try:
+            lectures.append(as_lecture(_read(path)))
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from None
+        if not lectures[-1].slides:
+            raise InputError(f"{path}: this lecture has no slides")
+    with tqdm(total=100, bar_format="{percentage:3.0f}% |{bar:30}| {elapsed} {desc}") as bar:
+
+        def show(doing: str, share: float) -> None:
+            bar.set_description_str(doing, refresh=False)
+            bar.update(max(100 * share - bar.n, 0))
+
+        with progress.listening(show):
+            write_site(options.folder, lectures)
+        show("", 1)
+    print(f"Open {options.folder / 'index.html'}")
 
 
 def _app_script() -> Path:
@@ -98,3 +139,11 @@ def _port(text: str) -> int:
     if not text.isdecimal() or int(text) > 65535:
         raise argparse.ArgumentTypeError(f"{text!r} is not a port number from 0 to 65535")
     return int(text)
+
+
+def _address(text: str) -> str:
+    parts = urlsplit(text)
+    if parts.scheme not in ("http", "https") or not parts.netloc:
+        raise argparse.ArgumentTypeError(f"{text!r} is not an address that begins with https://")
+    folder = parts.path.removesuffix("index.html").rstrip("/")
+    return f"{parts.scheme}://{parts.netloc}{folder}/"

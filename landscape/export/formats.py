@@ -17,7 +17,7 @@ from landscape.scenes.scene import Scene
 from landscape.settings import choose
 from landscape.stage.boards.pages import refusal
 from landscape.stage.exhibits import content_of
-from landscape.stage.terrain import Data
+from landscape.stage.terrain import Data, drawn
 
 
 def about(exhibit: Exhibit) -> str:
@@ -51,7 +51,10 @@ def _picture(ending: str, exhibit: Exhibit, upload: Upload) -> bytes:
     # Matplotlib takes half a second to import, and most visits never need it.
     from landscape.export.pictures import picture
 
-    return picture(ending, exhibit.title, about(exhibit), _shown(exhibit, upload))
+    content, scene = _shown(exhibit, upload), exhibit.scene
+    if isinstance(scene, Scene):
+        content["figures"] = drawn(scene.terrain(), scene.entry.axes, scene.height == "log")
+    return picture(ending, exhibit.title, about(exhibit), content)
 
 
 class Format(NamedTuple):

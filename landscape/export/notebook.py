@@ -1,5 +1,6 @@
 """`ls.show`: the player in a notebook."""
 
+import contextlib
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -12,13 +13,17 @@ from landscape.errors import InputError
 from landscape.experiments.base import Finding
 from landscape.export.pages import player
 from landscape.optim.base import RULES
+from landscape.optim.schedules import Schedule
 from landscape.scenes.files import Lecture, Slide, preset
+from landscape.scenes.presets import OPENING
+from landscape.scenes.scene import MOST_STEPS as MOST_LIVE_STEPS
 from landscape.settings import choose
 from landscape.stage import payload
 from landscape.stage.boards import pages
 from landscape.stage.boards.scenery import still_data
 from landscape.stage.terrain import Data
 from landscape.surfaces.race import Run
+from landscape.tapes.tape import NoTapeError
 
 MOST_STEPS = 50_000
 
@@ -43,10 +48,10 @@ def show(result: Run | Sequence[Run] | Finding, view: str = "2d") -> Player:
         content = pages.result(page, scene, pages.content(result), pending=False, preview=False)
         content |= pages.fixtures(page)
     else:
-        page, scene = preset("saddle-escape")
+        page, scene = preset(OPENING)
         content = _race([result] if isinstance(result, Run) else result)
     content["scene"] |= looking
-    return Player(player(Lecture(slides=(Slide(page=page, scene=scene),)), [content]))
+    return Player(player(Lecture(slides=(Slide(page=page, scene=scene),)), [[content]]))
 
 
 def _race(runs: Sequence[Run]) -> Data:
@@ -57,16 +62,44 @@ def _race(runs: Sequence[Run]) -> Data:
         raise InputError("the runs must all be on one surface")
     if steps > MOST_STEPS:
         raise InputError(f"the player takes up to {MOST_STEPS:,} steps, and these have {steps:,}")
+    first, conditions = runs[0], runs[0].conditions
     entrants = [{"rule": run.optimizer.name, "on": True, **vars(run.optimizer)} for run in runs]
-    scene = {"runs": entrants, "steps": max(steps, 1), "rate_scale": 1, "convention": "lecture"}
-    still = still_data(surface, ("x", "y"))
-    return {
-        **still,
+    plan = conditions.schedule or Schedule()
+    scene = preset(OPENING).scene.model_dump() | {
+        **{name: getattr(conditions, name) for name in ("convention", "noise", "seed")},
+        "surface": "own",
+        "settings": surface.settings,
+        "start": first.path[0].tolist(),
+        "steps": max(steps, 1),
+        "runs": entrants,
+        "schedule": {"kind": plan.kind, "warmup": plan.warmup, **plan.settings},
+    }
+    still = still_data(surface, surface.axes)
+    content = {
         **payload.rule_fixtures(RULES),
-        "figures": still["figures"](),
+        "terrain": still["terrain"] | {"layers": []},
         "scene": scene,
-        "point": np.array([*runs[0].path[0], runs[0].loss[0]]),
-        "runs": [payload.run_data(i, run, "lecture", inner=False) for i, run in enumerate(runs)],
+        "point": np.array([*first.path[0], first.loss[0]]),
+        "runs": [payload.run_data(i, run) for i, run in enumerate(runs)],
+        "factors": payload.factors(plan, conditions.steps),
         "sliders": {},
         "focus": 0,
     }
+    if live := _live(runs):
+        scene["steps"] = conditions.steps
+        sliders = payload.surface_sliders(surface.sliders) | payload.RACE_SLIDERS
+        return content | payload.CONDITIONS | {"live": live, "sliders": sliders}
+    return content | {"figures": still["figures"]()}
+
+
+def _live(runs: Sequence[Run]) -> Data | None:
+    """The surface's tapes, if they and the app's own rules can make this race again."""
+    first = runs[0]
+    one_race = all(
+        run.conditions == first.conditions and (run.path[0] == first.path[0]).all() for run in runs
+    )
+    built_in = all(type(run.optimizer) in RULES.values() for run in runs)
+    if one_race and built_in and first.conditions.steps <= MOST_LIVE_STEPS:
+        with contextlib.suppress(NoTapeError):
+            return payload.live_surface(first.surface)
+    return None

@@ -47,9 +47,10 @@ def _shared(scene: RaceScene, **more: Any) -> list[str]:
 
 def _race(page: str, scene: Scene) -> list[str]:
     surface = _call("surface", scene.surface, **scene.settings)
-    if scene.formula and scene.window:
+    if scene.formula:
+        home = scene.home_window
         sliders = {name.upper() if name in "xy" else name: v for name, v in scene.settings.items()}
-        surface = _call("formula", scene.formula, x=scene.window[:2], y=scene.window[2:])
+        surface = _call("formula", scene.formula, x=home[:2], y=home[2:])
         surface = f"{surface[:-1]}, **{sliders!r})" if sliders else surface
     if page == "saddles":
         point = tuple(probe_of(scene).tolist())
