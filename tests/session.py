@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from base64 import b64decode
 
 import numpy as np
 from streamlit.proto.BackMsg_pb2 import BackMsg
@@ -19,6 +20,11 @@ def unpack(reply):
         return np.frombuffer(reply, f"<{kind}", count, end + offset)
 
     return json.loads(reply[4:end], object_hook=arrays)
+
+
+def stored(file):
+    """The message in a static site's data file."""
+    return unpack(b64decode(file.read_text().split('"')[-2]))
 
 
 class Session:
@@ -51,6 +57,7 @@ class Session:
             lambda: (
                 self.payload
                 and not self.payload.get("pending")
+                and ("point" in self.payload or "live" not in self.payload)
                 and self.payload["page"]["acknowledged"][1] == self.edits
             )
         )
@@ -100,7 +107,7 @@ class Session:
                     self.errors.append(element.exception.message)
                 case "progress":
                     self.progress.append(element.progress.text)
-                case "bidi_component":
+                case "bidi_component" if element.bidi_component.bytes:
                     self._stage, held = element.bidi_component.id, self.payload or {}
                     self.payload = unpack(element.bidi_component.bytes)
                     self.payload["terrain"] = self.payload.get("terrain") or held.get("terrain")

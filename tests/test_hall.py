@@ -90,28 +90,6 @@ def test_work_that_is_abandoned_in_the_queue_never_begins():
     assert begun == [49]
 
 
-def test_in_a_crowd_a_moving_hand_gets_the_same_paths_without_verdicts(monkeypatch):
-    previews._hands.clear()
-    alone = whole(RACE, moving=True)
-    monkeypatch.setattr(previews, "CROWD", 0)
-    moving, paused = whole(RACE, moving=True), whole(RACE)
-    for one, hurried, other in zip(alone["runs"], moving["runs"], paused["runs"], strict=True):
-        assert hurried["path"].tolist() == one["path"].tolist()
-        assert (hurried["verdict"], other["verdict"]) == ("…", one["verdict"])
-        assert one["verdict"].startswith("Reached")
-    assert moving["point"].tolist() == [*RACE.start, RACE.terrain().loss(RACE.start)]
-
-
-def test_the_pace_grows_with_the_crowd_and_with_what_a_reply_costs(monkeypatch):
-    def pace(hands, cost):
-        monkeypatch.setattr(previews, "_hands", range(hands))
-        monkeypatch.setattr(previews, "_costs", [cost])
-        return previews._pace()
-
-    assert (pace(6, 0.001), pace(30, 0.001)) == (0, 101)
-    assert (pace(20, 0.002), pace(300, 0.003)) == (134, 200)
-
-
 def test_an_edit_waits_for_the_next_rerun_unless_the_page_shows_it(address):
     async def visit():
         visitor = await Session(address).open()
@@ -168,12 +146,13 @@ def test_each_of_many_sessions_keeps_its_own_scene_and_is_sent_its_surface_once(
         first = await visitor.shown()
         for step in (1, 2):
             asked = first["scene"] | {"rate_scale": step / number}
-            assert "error" not in unpack(await visitor.ask(asked, moving=True))
+            assert "error" not in unpack(await visitor.ask(asked))
             await visitor.commit("rate_scale", step / number)
             lean = await visitor.shown()
-        assert (lean["scene"]["rate_scale"], lean["figures"]) == (2 / number, None)
+        assert lean["scene"]["rate_scale"] == 2 / number
+        assert lean["terrain"] is first["terrain"]
         await visitor.commit("settings.rotation", number)
-        assert (await visitor.shown())["figures"]["shape"] != first["figures"]["shape"]
+        assert (await visitor.shown())["terrain"]["shape"] != first["terrain"]["shape"]
         await visitor.close()
         return visitor.errors
 

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from landscape.scenes.links import read_link, write_link
 from landscape.scenes.presets import OPENING, PRESETS
+from tests.node import in_node
 
 # Links of format version 1 must open unchanged in every later release. Never edit these.
 VERSION_1 = (
@@ -124,3 +125,19 @@ FIELDS = st.sampled_from(
 def test_any_damage_leaves_a_scene_that_its_own_link_reproduces(link, damage):
     scene, _ = read_link(dict(parse_qsl(link)) | damage)
     assert read(write_link(scene)) == (scene, [])
+
+
+def test_the_player_spells_a_link_as_the_server_does():
+    scenes = [preset.scene for preset in PRESETS.values()] + [read(VERSION_1_LABORATORY)[0]]
+    scenes += [scenes[0].edited("start", [x, -x]) for x in (1e-5, 1.5e-7, 1e-4, 1.25e-100, 1 / 3)]
+    scenes.append(scenes[-6].edited("formula", "x*y + |x|^2/(1+y²) − π"))
+    written = in_node("written", scenes=[scene.model_dump() for scene in scenes])
+    assert written == list(map(write_link, scenes))
+
+
+def test_a_moved_window_may_leave_the_start_outside_and_changes_no_verdict():
+    scene = PRESETS[OPENING].scene
+    zoomed, problems = read(write_link(scene.edited("window", [-0.1, 0.1, -0.1, 0.1])))
+    assert (problems, zoomed.start, zoomed.terrain().x) == ([], scene.start, (-0.1, 0.1))
+    verdicts = [[run.outcome.text for run in one.race().values()] for one in (scene, zoomed)]
+    assert verdicts[0] == verdicts[1]

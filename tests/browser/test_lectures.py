@@ -1,39 +1,16 @@
-"""Lessons, presenting, a lecture of one's own, and exported pages with no network."""
+"""Lessons, presenting, and a lecture of one's own."""
 
 import json
 import re
 
-import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-import landscape as ls
-from landscape.export.formats import export
-from landscape.scenes.files import preset, read
-from tests.browser.visitor import Visitor
-from tests.harness import PROJECTOR
 from tests.test_files import LECTURE
 
 
 def title(visitor):
     return visitor.page.locator(".slide h2")
-
-
-@pytest.fixture
-def offline(browser, tmp_path):
-    """Opens a page's text as a file. A script error or any request but for data fails the test."""
-    context = browser.new_context(viewport=PROJECTOR, offline=True, reduced_motion="reduce")
-    visitor = Visitor(context.new_page(), tmp_path.as_uri())
-
-    def open_file(html):
-        (tmp_path / "page.html").write_bytes(html)
-        visitor.page.goto(f"{visitor.address}/page.html")
-        return visitor
-
-    yield open_file
-    context.close()
-    assert visitor.errors == []
-    assert [url for url in visitor.requests[1:] if not url.startswith(("data:", "blob:"))] == []
 
 
 def test_a_question_hides_its_answer_and_the_scene_stays_live(visit):
@@ -133,47 +110,3 @@ def test_a_lecture_is_collected_reordered_saved_and_opened(visit):
     assert slides[0]["notes"] == "Typed, and saved at once"
     assert [slide["page"] for slide in slides] == ["saddles", "race", "escape", "norm"]
     assert (slides[1]["scene"]["steps"], slides[1]["title"]) == (77, "**Bowl** <i>")
-
-
-def test_an_exported_race_plays_scrubs_and_turns_with_no_network(offline):
-    exhibit = preset("saddle-escape")
-    visitor = offline(export(exhibit, "html"))
-    visitor.settle()
-    visitor.seek(150)
-    assert visitor.ball(ls.Adam) == pytest.approx(
-        visitor.pixel(exhibit.scene.race()[4].path[150]), abs=2
-    )
-    visitor.button("Play").click()
-    visitor.until(lambda: visitor.step > 160)
-    visitor.seek(30)
-    visitor.button("3D").click()
-    expect(visitor.page.locator(".picture")).to_have_attribute("data-view", "3d")
-    visitor.settle()
-    before, middle = visitor.ball(ls.Adam), visitor.centre(".picture")
-    visitor.hold(middle, middle + np.array([120, 0]))
-    visitor.let_go()
-    visitor.until(lambda: abs(visitor.ball(ls.Adam) - before).max() > 20)
-
-
-def test_an_exported_lecture_keeps_its_question_and_its_text(offline):
-    visitor = offline(export(read(LECTURE.encode()), "html"))
-    expect(visitor.page).to_have_title("Week 1: 鞍点")
-    visitor.button("鞍点").click()
-    expect(visitor.page.locator(".options .right")).to_have_text("鞍点")
-    visitor.page.keyboard.press("PageDown")
-    expect(title(visitor)).to_have_text("<b>Kick</b>")
-    expect(visitor.page.locator(".words")).to_contain_text("=1+1 </script>")
-    expect(visitor.fact("eigenvector kick")).to_contain_text("updates")
-    visitor.page.keyboard.press("PageDown")
-    expect(visitor.panel("LayerNorm")).to_contain_text("72 values")
-
-
-def test_show_plays_a_race_on_any_surface_in_a_notebooks_frame(offline):
-    ring = ls.Surface(lambda w: (w @ w - 1) ** 2)
-    runs = ls.race(ring, (0.1, 0.2), 120, [ls.GD(0.05), ls.Adam(0.02)])
-    frame = offline(
-        ls.show(runs)._repr_html_().encode("ascii", "xmlcharrefreplace")
-    ).page.frame_locator("iframe")
-    expect(frame.locator('[data-run="Adam"]')).to_contain_text(runs[1].outcome.text)
-    expect(frame.locator(".counter")).to_have_text("step 120 / 120")
-    expect(frame.locator(".picture")).to_have_attribute("data-surface", "fine")

@@ -1,5 +1,8 @@
 """The address bar holds the scene, and no edit is lost on its way there."""
 
+import re
+
+import pytest
 from playwright.sync_api import expect
 
 from tests.harness import LANDSCAPE, free_port, serve
@@ -19,10 +22,13 @@ NO_PREVIEWS = """
 """
 
 
-def type_steps(visitor, steps):
-    box = visitor.page.get_by_role("spinbutton", name="Steps")
-    box.fill(str(steps))
-    box.press("Enter")
+def on_the_server(visitor):
+    """Goes to another page, whose address is written from the scene that the server holds."""
+    expect(visitor.stage).not_to_have_attribute("data-pending", "")
+    visitor.page.wait_for_timeout(3000)
+    visitor.page.get_by_role("link", name="Update").click()
+    expect(visitor.page).to_have_url(re.compile(r"/update\?version"))
+    visitor.settle()
 
 
 def test_the_address_reproduces_the_scene_and_adds_no_history(visit):
@@ -31,7 +37,7 @@ def test_the_address_reproduces_the_scene_and_adds_no_history(visit):
     visitor.choose("Surface", "Bowl")
     visitor.page.locator('input[name="settings.rotation"]').fill("30")
     visitor.page.locator('input[name="runs.0.lr"]').fill("-2")
-    type_steps(visitor, 77)
+    visitor.type_number("Steps", 77)
     visitor.until(lambda: visitor.scene.steps == 77)
     assert (visitor.scene.settings["rotation"], visitor.scene.runs[0].lr) == (30, 0.01)
     assert visitor.page.evaluate("history.length") == history
@@ -47,7 +53,7 @@ def test_overlapping_edits_from_the_stage_and_the_sidebar_all_arrive(visit):
     page = visitor.page
     for i in range(5):
         page.locator(f'input[name="runs.{i}.lr"]').fill("-2")
-        type_steps(visitor, 100 + i)
+        visitor.type_number("Steps", 100 + i)
         page.get_by_text(["PyTorch", "Lecture"][i % 2], exact=True).click()
         page.locator('input[name="settings.sample_y"]').fill(str(2 - i))
     page.locator("input[name=lr]").fill("1")
@@ -55,7 +61,7 @@ def test_overlapping_edits_from_the_stage_and_the_sidebar_all_arrive(visit):
     visitor.row("GD").get_by_role("checkbox").uncheck()
     page.wait_for_timeout(300)
     page.evaluate("window.dropping = false")
-    type_steps(visitor, 123)
+    visitor.type_number("Steps", 123)
 
     def all_arrived():
         scene = visitor.scene
@@ -65,7 +71,7 @@ def test_overlapping_edits_from_the_stage_and_the_sidebar_all_arrive(visit):
 
     visitor.until(all_arrived)
     # Nothing that was still on its way may undo them.
-    page.wait_for_timeout(3000)
+    on_the_server(visitor)
     assert all_arrived()
     expect(page.get_by_role("spinbutton", name="Steps")).to_have_value("123")
 
@@ -73,7 +79,7 @@ def test_overlapping_edits_from_the_stage_and_the_sidebar_all_arrive(visit):
 def test_a_sidebar_edit_that_lands_mid_drag_does_not_end_the_drag(visit):
     visitor = visit(prepare=lambda page: page.add_init_script(SLOW_LINK))
     handle, target = visitor.centre(".handle"), visitor.pixel((-1, 0.5))
-    type_steps(visitor, 200)
+    visitor.type_number("Steps", 200)
     visitor.hold(handle, target)
     expect(visitor.page.locator(".counter")).to_contain_text("/ 200")
     visitor.let_go()
@@ -105,9 +111,32 @@ def test_a_page_under_a_base_path_outlives_a_restart_of_the_server(visit):
         visitor.page.locator("input[name=lr]").fill("-1")
         visitor.until(lambda: visitor.scene.rate_scale == 0.1)
     visitor.page.locator('input[name="settings.rotation"]').fill("30")
-    old_box = visitor.steps_box()
     with serve(command, port):
-        expect(old_box).to_have_count(0)
-        type_steps(visitor, 55)
-        visitor.until(lambda: visitor.scene.steps == 55)
+        visitor.type_number("Steps", 55)
+        on_the_server(visitor)
+    assert visitor.scene.steps == 55
     assert (visitor.scene.rate_scale, visitor.scene.settings["rotation"]) == (0.1, 30)
+
+
+def test_a_stages_own_edits_need_no_rerun_and_reach_the_next_one(visit):
+    sent = []
+
+    def listen(socket):
+        if "_stcore" in socket.url:
+            socket.on("framesent", lambda frame: sent.append(frame))
+
+    visitor = visit("surface=bowl&steps=77", prepare=lambda page: page.on("websocket", listen))
+    page, rate = visitor.page, visitor.page.locator("input[name=lr]")
+    # On a slow machine the stage may tire of waiting for the socket, so it gets several tries.
+    for tenths in range(-9, 0):
+        sent.clear()
+        rate.fill(str(tenths / 10))
+        page.wait_for_timeout(1000)
+        if not sent:
+            break
+    assert not sent
+    visitor.until(lambda: visitor.scene.rate_scale == pytest.approx(10 ** (tenths / 10), rel=0.01))
+    scene = visitor.scene
+    page.get_by_role("link", name="Update").click()
+    expect(page).to_have_url(re.compile(r"/update\?version"))
+    assert visitor.scene == scene

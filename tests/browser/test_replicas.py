@@ -50,7 +50,7 @@ def test_a_drag_goes_on_when_its_replica_stops(visit, tmp_path):
         spare, serving = sorted((one, two), key=sockets)
         assert (sockets(spare), sockets(serving) >= 2) == (0, True)
 
-        old_box = visitor.steps_box()
+        old_menu = visitor.surface_menu()
         first, last = visitor.pixel((1, 1)), visitor.pixel((-3, -3))
         visitor.hold(visitor.centre(".handle"), first)
         expect(visitor.row("Adam")).to_contain_text("(3, 2)")
@@ -60,7 +60,7 @@ def test_a_drag_goes_on_when_its_replica_stops(visit, tmp_path):
         visitor.let_go()
 
         # The file is made from the new replica's own scene, and fetched from it.
-        expect(old_box).to_have_count(0)
+        expect(old_menu).to_have_count(0)
         page.get_by_role("button", name="Share").click()
         page.get_by_role("combobox", name="Export as").click()
         page.get_by_role("option", name="Scene file").click()

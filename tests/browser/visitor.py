@@ -1,6 +1,7 @@
 """Uses the page with a mouse, and reads it from its pixels and from Plotly's axes."""
 
 import io
+import json
 import re
 import time
 from urllib.parse import parse_qsl, urlsplit
@@ -66,10 +67,33 @@ class Visitor:
     def revision(self):
         return int(self.stage.get_attribute("data-revision"))
 
-    def steps_box(self):
-        """The sidebar's Steps as it is now. A new session replaces it."""
-        classes = self.page.locator("[class*=st-key-steps-]").get_attribute("class")
-        return self.page.locator("." + re.search(r"st-key-steps-\w+", classes)[0])
+    @property
+    def ends(self):
+        return np.array(json.loads(self.stage.get_attribute("data-ends")))
+
+    @property
+    def drawn(self):
+        """The scene that is drawn, which is ahead of the address while a hand moves."""
+        link = self.stage.get_attribute("data-link")
+        scene, problems = read_link(dict(parse_qsl(link, keep_blank_values=True)))
+        assert problems == []
+        return scene
+
+    def draws_the_engines_race(self, condition):
+        """Waits for a scene of which the condition holds, and compares where its runs end."""
+        self.until(lambda: condition(self.drawn))
+        expected = [run.path[-1] for run in self.drawn.race().values()]
+        np.testing.assert_allclose(self.ends, expected, 1e-7, 1e-7)
+
+    def surface_menu(self):
+        """The sidebar's Surface as it is now. A new session replaces it."""
+        classes = self.page.locator("[class*=st-key-surface-]").get_attribute("class")
+        return self.page.locator("." + re.search(r"st-key-surface-\w+", classes)[0])
+
+    def type_number(self, name, value):
+        box = self.page.get_by_role("spinbutton", name=name)
+        box.fill(str(value))
+        box.press("Enter")
 
     def button(self, name):
         return self.page.get_by_role("button", name=name, exact=True)

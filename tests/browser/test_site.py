@@ -1,0 +1,139 @@
+"""The static site, from a double click and from a plain file server, with no Python behind it."""
+
+import sys
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
+from urllib.parse import parse_qsl
+
+import pytest
+from playwright.sync_api import expect
+
+from landscape import cli
+from landscape.export import site
+from landscape.scenes.links import read_link, write_link
+from landscape.scenes.presets import OPENING, PRESETS
+from landscape.surfaces.catalogue import SURFACES
+from tests.browser.test_lectures import title
+from tests.browser.visitor import Visitor
+from tests.harness import LANDSCAPE, PROJECTOR, serve
+from tests.node import in_node
+from tests.session import stored
+from tests.test_files import FIXTURES
+from tests.test_links import VERSION_1
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    """With two lessons on surfaces. tests/test_lessons.py stores the others."""
+    folder = tmp_path_factory.mktemp("host") / "课程 one" / "site"
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(site, "LESSONS", ["momentum", "adaptive-rates"])
+        patch.setattr(sys, "argv", ["", "site", str(folder), str(FIXTURES / "lecture-1.json")])
+        cli.main()
+    return folder
+
+
+@pytest.fixture(scope="module")
+def hosted(folder):
+    files = partial(SimpleHTTPRequestHandler, directory=folder.parents[1])
+    with ThreadingHTTPServer(("127.0.0.1", 0), files) as server:
+        Thread(target=server.serve_forever).start()
+        yield f"http://127.0.0.1:{server.server_port}/%E8%AF%BE%E7%A8%8B%20one/site"
+        server.shutdown()
+
+
+@pytest.fixture(params=["file", "host"])
+def student(request, browser, folder, hosted):
+    address = folder.as_uri() if request.param == "file" else hosted
+    with browser.new_context(viewport=PROJECTOR, reduced_motion="reduce") as context:
+        visitor = Visitor(context.new_page(), address)
+        yield visitor
+    assert visitor.errors == []
+    assert [url for url in visitor.requests if not url.startswith((address, "data:"))] == []
+
+
+def test_the_opening_race_is_judged_and_a_drag_races_again(student):
+    student.open("index.html")
+    opening = PRESETS[OPENING].scene
+    assert student.scene == opening
+    expect(student.row("Adam")).to_contain_text(opening.race()[4].outcome.text)
+    assert sum("/data/" in url for url in student.requests) == 3
+
+    student.hold(student.centre(".handle"), student.pixel((1, 0.5)))
+    student.draws_the_engines_race(lambda scene: abs(scene.start[0] - 1) < 0.02)
+    student.let_go()
+    expect(student.row("GD")).to_contain_text("at the marked")
+    student.until(lambda: student.scene == student.drawn)
+    scene = student.scene
+    student.page.get_by_role("link", name="Update").click()
+    student.settle()
+    student.page.reload()
+    student.settle()
+    assert student.drawn == scene
+    student.page.get_by_role("link", name="Saddles").click()
+    expect(student.page.locator(".side")).to_contain_text("At the marked saddle")
+    student.button("3D").click()
+    student.settle()
+
+
+@pytest.mark.parametrize("student", ["file"], indirect=True)
+def test_every_surface_races(student):
+    student.open("index.html")
+    for name in SURFACES:
+        student.page.get_by_label("Surface").select_option(name)
+        student.until(lambda name=name: student.drawn.surface == name)
+        student.type_number("Steps", 31)
+        student.draws_the_engines_race(lambda scene: scene.steps == 31)
+
+
+def test_a_lesson_leads_into_the_next_in_either_language(student):
+    student.open("lessons.html?lesson=momentum&step=1&language=zh")
+    expect(title(student)).to_have_text("太慢与太快")
+    student.page.get_by_label("English").check()
+    expect(title(student)).to_have_text("Too slow, too fast")
+    student.open("lessons.html?lesson=adaptive-rates&step=1")
+    student.page.keyboard.press("PageUp")
+    student.until(lambda: "lesson=momentum" in student.page.url)
+
+    student.page.get_by_role("link", name="Lectures").click()
+    student.button("鞍点").click()
+    student.page.keyboard.press("PageDown")
+    expect(title(student)).to_have_text("<b>Kick</b>")
+    expect(student.page.locator(".recording")).to_be_visible()
+
+
+def test_a_link_gives_the_scene_that_it_gives_in_the_app(folder):
+    [index] = [message for message in map(stored, folder.glob("data/*")) if "examples" in message]
+    links = [write_link(one.scene) for one in PRESETS.values() if not one.scene.formula]
+    links += [
+        VERSION_1,
+        "surface=bowl&settings.condition=10&start=-4,2&runs.0.rule=gd&runs.0.lr=0.19",
+        "steps=7&schedule.gamma=0.9&schedule.kind=exponential&equal_axes=no&layers=field",
+        "surface=bowl&start=30,30&window=-1,1,-1,1&runs.1.rule=adam&runs.1.bias_correction=0",
+        "surface=nope",
+        "steps=lots&noise=-1&view=4d&start=99,0&runs.0.lr=1e9&focus=8&nonsense=1&steps.x=2",
+        "runs.0.rule=nope&runs.0.lr=1&runs.1.rule=adam&runs.1.beta1=2&window=1,0,0,1",
+        VERSION_1[:-20],
+    ]
+    for link, found in zip(links, in_node("read", links=links, site=index), strict=True):
+        scene, problems = read_link(dict(parse_qsl(link, keep_blank_values=True)))
+        assert scene.read(found["scene"]) == scene, link
+        fields = [{text.split(":")[0] for text in texts} for texts in (found["problems"], problems)]
+        assert len(fields[0]) == len(fields[1]), (link, fields)
+
+
+def test_shared_links_point_to_the_site_if_it_can_show_the_scene(visit):
+    def shared(query, path=""):
+        visitor = visit(query, at=address, path=path)
+        visitor.page.keyboard.press("q")
+        return visitor.page.locator(".code img").get_attribute("alt").removeprefix("QR code of ")
+
+    with serve([*LANDSCAPE, "--site", "https://example.org/course/index.html"]) as address:
+        assert shared("surface=bowl").startswith("https://example.org/course/?version=1&surface=b")
+        assert shared("lesson=momentum", "lessons").startswith(
+            "https://example.org/course/lessons.html?lesson=momentum"
+        )
+        assert shared("surface=formula").startswith(address)

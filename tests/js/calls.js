@@ -1,0 +1,47 @@
+// What tests/node.py can ask of the player: a message comes in, and JSON goes out.
+import { readFileSync } from "node:fs";
+import { fieldsOf, writeLink } from "../../landscape/stage/static/links.js";
+import { Live } from "../../landscape/stage/static/live.js";
+import { readLink } from "../../landscape/stage/static/site-links.js";
+import { Machine } from "../../landscape/stage/static/tape.js";
+import { unpack } from "../../landscape/stage/static/wire.js";
+
+globalThis.window = globalThis;
+
+const calls = {
+  tapes: ({ cases }) =>
+    cases.map(({ tape, inputs }) => {
+      const machine = new Machine(tape);
+      const rows = Array.from({ length: inputs.length / tape.inputs }, (_, i) => i * tape.inputs);
+      return rows.map((at) => machine.call(inputs.subarray(at, at + tape.inputs)).slice());
+    }),
+
+  /** What a player with no server shows for each scene, once a swarm is whole. */
+  async results({ page, payload, common, scenes }) {
+    const results = [];
+    for (const scene of scenes) {
+      let growing = true;
+      const live = new Live(page, payload, () => {
+        growing = true;
+      });
+      live.common = common;
+      results.push({ ...live.resultFor(scene, false, false), figures: null });
+      while (growing && scene.particles) {
+        growing = false;
+        await new Promise((resolve) => setTimeout(resolve, 30));
+      }
+    }
+    return results;
+  },
+
+  written: ({ scenes }) => scenes.map((scene) => writeLink(fieldsOf(scene))),
+  read: ({ links, site }) => links.map((link) => readLink(new URLSearchParams(link), site)),
+};
+
+// Python reads NaN and Infinity, which JSON itself has no words for.
+const marked = (_, value) => {
+  if (ArrayBuffer.isView(value)) return [...value];
+  return typeof value === "number" && !Number.isFinite(value) ? `<${value}>` : value;
+};
+const answer = await calls[process.argv[2]](unpack(readFileSync(0)));
+process.stdout.write(JSON.stringify(answer, marked).replace(/"<(NaN|-?Infinity)>"/g, "$1"));
