@@ -1,15 +1,14 @@
 """A lecture hall on loopback: `python -m benchmarks.hall [MINUTES]`, ten by default.
 
-100 visitors hold Streamlit sessions on the race page. 30 drag without rest, at up to 30 requests
-a second or the pace that the server asks for, and each commits every three seconds. After every
-tenth commit it has Streamlit rerun the page, as a touch of the sidebar does. Then the same hall
-shares the server with a hog.
+100 visitors hold Streamlit sessions on the race page. 30 drag without rest, which the server never
+hears of. Each pauses twice a second, which asks for verdicts, and lets go every three seconds.
+After every tenth time it has Streamlit rerun the page, as a touch of the sidebar does. Then the
+same hall shares the server with a hog.
 """
 
 import asyncio
 import contextlib
 import itertools
-import re
 import sys
 import time
 from collections import defaultdict
@@ -23,7 +22,7 @@ from tests.harness import LANDSCAPE, launch
 from tests.session import Session, unpack
 
 VISITORS, HANDS = 100, 30
-FRAME, BETWEEN_COMMITS = 1 / 30, 3
+BETWEEN_PAUSES, BETWEEN_COMMITS = 0.5, 3
 BETWEEN_RERUNS = 10
 HOG_SECONDS = 40
 SCENES = [PRESETS[PRESETS.on(name)[0]].scene for name in ("two-weights", "himmelblau", "bowl")]
@@ -33,8 +32,6 @@ class Hall:
     def __init__(self, server):
         self.address, self.process = server.address, psutil.Process(server.process.pid)
         self.times, self.errors, self.visitors = defaultdict(list), [], []
-        self.paced = True
-        """Whether hands slow down when the server asks, as the stage does."""
 
     @contextlib.contextmanager
     def timed(self, name):
@@ -67,9 +64,9 @@ class Hall:
             path = "start" if seed % 2 else "rate_scale"
             moved = (low + shares * (high - low)).tolist() if seed % 2 else 0.2 + float(shares[0])
             scene[path] = moved
-            with self.timed("drag"):
+            with self.timed("pause"):
                 while True:
-                    reply = await visitor.ask(scene, terrain=terrain["key"], moving=True)
+                    reply = await visitor.ask(scene, terrain=terrain["key"])
                     if not reply.startswith(b'{"waiting"', 4):
                         break
             if reply.startswith(b'{"error"', 4):
@@ -82,9 +79,7 @@ class Hall:
                 if (visitor.edits + seed) % BETWEEN_RERUNS == 0:
                     await self.rerun(visitor)
                     assert visitor.payload["scene"][path] == moved
-            paced = self.paced and re.match(rb'{"pace":(\d+)', reply[4:20])
-            gap = max(FRAME, int(paced[1]) / 1000 if paced else 0)
-            await asyncio.sleep(now + gap - time.monotonic())
+            await asyncio.sleep(now + random.uniform(0.5, 1.5) * BETWEEN_PAUSES - time.monotonic())
 
     async def measure(self, title, seconds, hog=None):
         self.times.clear()
@@ -97,11 +92,11 @@ class Hall:
             beside.result()
         beside.cancel()
         errors = self.errors + [error for visitor in self.visitors for error in visitor.errors]
-        drags = np.percentile(self.times["drag"], [50, 95, 100])
+        pauses = np.percentile(self.times["pause"], [50, 95, 100])
         row = [
             title,
-            f"{len(self.times['drag']) / seconds:.0f}",
-            " | ".join(f"{value:.0f} ms" for value in drags),
+            f"{len(self.times['pause']) / seconds:.0f}",
+            " | ".join(f"{value:.0f} ms" for value in pauses),
             *(f"{np.percentile(self.times[name], 95):.0f} ms" for name in ("commit", "rerun")),
             str(len(errors)),
             ", ".join(f"{value:,.0f}" for value in (memory[0], memory[4], memory[-1])),
@@ -152,9 +147,6 @@ async def fill(server, minutes):
     print(" Reruns, 95% | Errors | MB at a tenth, half, the end | CPU stolen by the host |")
     print("|---" * 10 + "|")
     errors = await hall.measure(f"Nothing, for {minutes:g} minutes", 60 * minutes)
-    hall.paced = False
-    errors += await hall.measure("Nothing, but no hand slows down", HOG_SECONDS)
-    hall.paced = True
     for hog in (largest_network, largest_map, new_formulas):
         errors += await hall.measure(hog.__name__.replace("_", " ").capitalize(), HOG_SECONDS, hog)
         for visitor in hall.visitors[VISITORS:]:

@@ -10,7 +10,6 @@ from landscape.expressions.parse import parse
 from landscape.expressions.tree import Node, walk
 from landscape.scenes.presets import PRESETS
 from landscape.stage import payload
-from landscape.stage.terrain import figures
 from tests.harness import LANDSCAPE, PROJECTOR, chromium, serve
 
 EXISTS = "(selector) => Boolean(document.querySelector(selector))"
@@ -27,7 +26,7 @@ def timed(work):
 
 
 def formula_to_screen(playing):
-    """From Enter to the new result with its critical points, and then to Plotly's contours."""
+    """From Enter to the new surface and race, and then to its verdicts and critical points."""
     operations = sum(isinstance(part, Node) for part in walk(parse(LARGE.format(3)).tree))
     drawn, finished = [], []
     with serve(LANDSCAPE) as address, chromium() as browser:
@@ -41,14 +40,16 @@ def formula_to_screen(playing):
             box.fill(LARGE.format(3 + i / 10))
             revision, began = int(stage.get_attribute("data-revision")), time.perf_counter()
             box.press("Enter")
-            page.wait_for_function(EXISTS, arg=f'[data-revision="{revision + 1}"] .marks .label')
+            page.wait_for_function(EXISTS, arg=f'[data-revision="{revision + 1}"]')
             drawn.append(time.perf_counter() - began)
-            page.wait_for_function(EXISTS, arg=".picture[data-surface=fine]")
+            page.wait_for_function(EXISTS, arg="[data-stage]:not([data-pending]) .marks .label")
             finished.append(time.perf_counter() - began)
+            page.wait_for_function(EXISTS, arg=".picture[data-surface=fine]")
+            page.wait_for_timeout(1000)
     print(
         f"Formula of {operations} operations, {'playing' if playing else 'paused'}: "
-        f"race and critical points after {median(drawn):.1f} s "
-        f"(slowest {max(drawn):.1f}), contours after {median(finished):.1f} s"
+        f"surface and race after {median(drawn):.2f} s "
+        f"(slowest {max(drawn):.2f}), verdicts and critical points after {median(finished):.1f} s"
     )
 
 
@@ -58,7 +59,6 @@ def memory_over_formulas():
     for i in range(1, 201):
         scene = PRESETS["your-formula"].scene.edited("formula", f"(x^2-1)^2 + y^2 + {i / 100}x y")
         payload.result(scene)
-        figures(scene)
         if i % 50 == 0:
             readings[i] = int(Path("/proc/self/statm").read_text().split()[1]) * 4096 // 10**6
     print("Resident MB after n formulas:", readings)

@@ -13,7 +13,7 @@ from tests.harness import LANDSCAPE, PROJECTOR, ROOT, STREAMLIT, chromium, serve
 STAGE_MOVES = """async ([name, values]) => {
     const stage = document.querySelector("[data-stage]");
     const slider = stage.querySelector(`input[name="${name}"]`);
-    const times = [];
+    const [times, before] = [[], window.sent];
     for (const [i, value] of values.entries()) {
         await new Promise((resolve) => setTimeout(resolve, 40 + (i * 7) % 17));
         const drawn = new Promise((resolve) =>
@@ -25,9 +25,15 @@ STAGE_MOVES = """async ([name, values]) => {
         await drawn;
         times.push(performance.now() - began);
     }
+    const sent = window.sent - before;
     slider.dispatchEvent(new Event("change"));
-    return times;
+    return [times, sent];
 }"""
+COUNT_MESSAGES = """
+    const send = WebSocket.prototype.send;
+    window.sent = 0;
+    WebSocket.prototype.send = function (message) { window.sent++; send.call(this, message); };
+"""
 
 # At twice the normal speed, every frame of a 60 Hz display shows a new step.
 STAGE_FRAMES = """async () => {
@@ -61,6 +67,8 @@ PLAIN_FRAMES = """() => {
 
 
 def measure_stage(page, address, view):
+    """The frame rate; each slider's times, at full speed and slowed; and the messages sent."""
+    page.add_init_script(COUNT_MESSAGES)
     page.goto(f"{address}/?steps=500&view={view}")
     page.wait_for_selector(".picture[data-surface=fine]")
     page.get_by_label("Speed").select_option("2")
@@ -68,9 +76,21 @@ def measure_stage(page, address, view):
     page.get_by_role("button", name="Play").click()
     fps = page.evaluate(STAGE_FRAMES)
     page.locator("input[name=step]").fill("250")
-    moves = page.evaluate(STAGE_MOVES, ["lr", [i / 100 for i in range(-30, 30)]])
-    decays = [i / 100 for i in range(1, 21)]
-    return moves, fps, page.evaluate(STAGE_MOVES, ["settings.weight_decay", decays])
+    sliders = {
+        "lr": [i / 100 for i in range(-30, 30)],
+        "settings.weight_decay": [i / 100 for i in range(1, 41)],
+    }
+    tools, times, messages = page.context.new_cdp_session(page), [], 0
+    for slowed in (1, 4):
+        for moves in sliders.items():
+            tools.send("Emulation.setCPUThrottlingRate", {"rate": slowed})
+            taken, sent = page.evaluate(STAGE_MOVES, list(moves))
+            tools.send("Emulation.setCPUThrottlingRate", {"rate": 1})
+            times.append(taken)
+            messages += sent
+            page.wait_for_selector("[data-stage]:not([data-pending]) [data-surface=fine]")
+            page.wait_for_timeout(2000)
+    return fps, times, messages
 
 
 def measure_plain(page, address, view):
@@ -104,18 +124,21 @@ def main():
     ]
     with serve(LANDSCAPE) as ours, serve(plain_page) as plain, chromium() as browser:
         print(f"{os.cpu_count()} cores, Chromium {browser.version}\n")
-        print("| View | Stage, median (95%) | Plain page | Ratio | Stage playback |", end="")
-        print(" Plain playback | Surface slider |\n|---|---|---|---|---|---|---|")
+        print("| View | Rates, median (95%) | Surface slider | Rates, slowed |", end="")
+        print(" Surface, slowed | Messages | Playback | Plain page | Ratio | Plain playback |")
+        print("|---" * 10 + "|")
         for view in ("2d", "3d"):
             with browser.new_page(viewport=PROJECTOR) as page:
-                moves, fps, reshapes = measure_stage(page, ours, view)
+                fps, times, messages = measure_stage(page, ours, view)
             with browser.new_page(viewport=PROJECTOR) as page:
                 plain_moves, plain_fps = measure_plain(page, plain, view)
-            print(
-                f"| {view.upper()} | {median(moves):.0f} ms ({quantiles(moves, n=20)[-1]:.0f}) "
-                f"| {median(plain_moves):.0f} ms | {median(plain_moves) / median(moves):.0f}x "
-                f"| {fps:.0f} fps | {plain_fps:.0f} fps | {median(reshapes):.0f} ms |"
-            )
+            row = [
+                view.upper(),
+                *(f"{median(one):.0f} ms ({quantiles(one, n=20)[-1]:.0f})" for one in times),
+                f"{messages} | {fps:.0f} fps | {median(plain_moves):.0f} ms",
+                f"{median(plain_moves) / median(times[0]):.0f}x | {plain_fps:.0f} fps",
+            ]
+            print(f"| {' | '.join(row)} |", flush=True)
 
 
 if __name__ == "__main__":
