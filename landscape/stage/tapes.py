@@ -27,7 +27,7 @@ def rule_tape(rule: type[Optimizer], convention: Convention) -> Tape:
     def outputs(inputs: Array) -> list[Array]:
         parts = jnp.split(inputs, np.cumsum(sizes)[:-1])
         [t], [rate], noise, theta, [loss], gradient, hessian, before, settings = parts
-        optimizer = rule().with_unchecked(dict(zip(rule.settings, settings, strict=True)))  # type: ignore[call-arg]
+        optimizer = rule().with_unchecked(dict(zip(rule.settings, settings, strict=True)))
         carry = theta, (State(**dict(zip(rule.shows, before.reshape(-1, 2), strict=True))),)
         found = loss, gradient, lambda: hessian.reshape(2, 2)
         (moved, _), record = move(optimizer, convention, carry, t, Moment(rate, noise), *found)
@@ -69,7 +69,7 @@ def _common() -> Data:
             "settings": list(rule.settings),
             "curved": rule.planar,
             "tapes": {convention: rule_tape(rule, convention) for convention in CONVENTIONS},
-            "epsilon": {convention: rule().epsilon(convention) for convention in CONVENTIONS},  # type: ignore[call-arg]
+            "epsilon": {convention: rule().epsilon(convention) for convention in CONVENTIONS},
         }
         for name, rule in RULES.items()
     }
