@@ -49,4 +49,5 @@ def is_smooth_at(surface: Surface, points: Floats) -> np.ndarray:
     """For points of shape (n, 2): whether the loss and its slope are defined, off any seam."""
     tapes = tapes_of(surface)
     inputs = *points.T, *(surface.settings[name] for name in tapes.settings)
-    return np.isfinite(tapes.gradient(*inputs)).all(axis=0) & tapes.loss(*inputs)[1:].all(axis=0)
+    smooth = np.isfinite(tapes.gradient(*inputs)).all(axis=0) & tapes.loss(*inputs)[1:].all(axis=0)
+    return np.asarray(smooth)
