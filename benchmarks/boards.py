@@ -8,9 +8,9 @@ import subprocess
 import sys
 import time
 
-from landscape.jobs import Watcher, finished
+from landscape.runtime.jobs import Watcher, finished
 from landscape.scenes.presets import NETWORKS, TRIALS
-from landscape.stage.boards import pages
+from landscape.views import pages
 
 EXAMPLES = {name: preset for name, preset in NETWORKS.items() if preset.scene.subject != "table"}
 EXAMPLES |= TRIALS

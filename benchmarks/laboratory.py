@@ -9,7 +9,7 @@ import landscape as ls
 from landscape.expressions.parse import parse
 from landscape.expressions.tree import Node, walk
 from landscape.scenes.presets import PRESETS
-from landscape.stage import payload
+from landscape.views import payload
 from tests.harness import LANDSCAPE, PROJECTOR, chromium, serve
 
 EXISTS = "(selector) => Boolean(document.querySelector(selector))"

@@ -3,7 +3,6 @@
 from landscape.curvature.dense import spectrum
 from landscape.curvature.lanczos import density, extremes
 from landscape.curvature.slices import loss_slice
-from landscape.errors import InputError
 from landscape.experiments.catalogue import experiment
 from landscape.export.notebook import show
 from landscape.figures.results import figure
@@ -28,6 +27,7 @@ from landscape.surfaces.formulas import formula
 from landscape.surfaces.race import race
 from landscape.surfaces.surface import Surface
 from landscape.surfaces.swarm import swarm
+from landscape.text.errors import InputError
 
 __all__ = [
     "CNN",

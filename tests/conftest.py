@@ -5,7 +5,7 @@ import pytest
 from hypothesis import settings
 from threadpoolctl import threadpool_limits
 
-from landscape import device
+from landscape.runtime import device
 from tests.harness import LANDSCAPE, QUIET, serve
 
 # As in the app. The workers and their servers also share what any of them has compiled.

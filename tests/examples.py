@@ -1,10 +1,10 @@
 """Runs a network example as its page does."""
 
-from landscape.jobs import Watcher, finished
+from landscape.runtime.jobs import Watcher, finished
 from landscape.scenes.presets import NETWORKS
-from landscape.stage.boards import pages
-from landscape.stage.boards.bench import Bench
-from landscape.stage.wire import pack
+from landscape.views import pages
+from landscape.views.networks.bench import Bench
+from landscape.views.wire import pack
 
 
 def scene_of(name, **edits):

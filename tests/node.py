@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from landscape.stage.wire import pack
+from landscape.views.wire import pack
 from tests.harness import ROOT
 
 

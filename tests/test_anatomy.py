@@ -7,8 +7,8 @@ import landscape as ls
 from landscape.figures.layers import LAYERS, taylor_overlays
 from landscape.figures.scales import Scale
 from landscape.scenes.scene import Scene
-from landscape.stage.anatomy import dissect
 from landscape.surfaces.catalogue import SURFACES
+from landscape.views.surfaces.anatomy import dissect
 
 TWO_WEIGHTS = ls.surface("two-weights")
 WITHOUT_SADDLE = {

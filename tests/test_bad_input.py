@@ -8,12 +8,12 @@ from urllib.parse import parse_qsl
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from landscape.errors import InputError
-from landscape.jobs import Watcher
+from landscape.runtime.jobs import Watcher
 from landscape.scenes import files
 from landscape.scenes.files import SHELVES, Exhibit, preset
 from landscape.scenes.links import read_link, write_link
 from landscape.server.previews import answer
+from landscape.text.errors import InputError
 from landscape.ui.desk import Desk
 from tests.harness import ROOT
 from tests.session import unpack

@@ -5,7 +5,7 @@ import sys
 import jax
 import pytest
 
-from landscape import doctor
+from landscape.cli import doctor
 from tests.harness import LANDSCAPE
 
 
@@ -27,7 +27,7 @@ def test_the_doctor_reports_and_leaves_compiled_code_for_the_next_start(tmp_path
 def test_the_cache_stays_within_its_bound(tmp_path):
     script = """if True:
         import jax
-        from landscape import device
+        from landscape.runtime import device
         device.CACHE_BYTES = 20_000
         device.prepare()
         for n in range(1, 25):

@@ -5,7 +5,7 @@ import landscape as ls
 from landscape.figures.scales import Scale
 from landscape.figures.terrain import Ground, contour_figure, relief_figure
 from landscape.surfaces.catalogue import SURFACES
-from landscape.words import number, rounded
+from landscape.text.numbers import number, rounded
 
 
 def test_both_figures_put_each_loss_at_its_own_x_and_y():

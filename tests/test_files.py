@@ -9,7 +9,7 @@ import pytest
 import landscape as ls
 from landscape.scenes.files import MOST_SLIDES, SHELVES, Exhibit, Lecture, preset, read
 from landscape.scenes.links import read_link, write_link
-from landscape.stage.codes import shortened
+from landscape.server.codes import shortened
 from landscape.ui.author import Author
 
 # Files of a released version must open in every later release. Add fixtures; never edit one.

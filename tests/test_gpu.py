@@ -6,7 +6,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import landscape as ls
-from landscape import device
+from landscape.runtime import device
 
 NET = ls.MLP((8,), norm="layer")
 

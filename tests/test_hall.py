@@ -7,12 +7,12 @@ from threading import Event, Thread
 
 import pytest
 
-from landscape import jobs, progress
-from landscape.jobs import Watcher
+from landscape.runtime import jobs, progress
+from landscape.runtime.jobs import Watcher
 from landscape.scenes.files import preset
 from landscape.server import previews, warmup
-from landscape.stage import payload
-from landscape.stage.terrain import terrain_key
+from landscape.views import payload
+from landscape.views.surfaces.terrain import terrain_key
 from tests.session import Session, unpack
 
 RACE = preset("saddle-escape").scene

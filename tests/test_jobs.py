@@ -3,8 +3,8 @@ from threading import Event
 
 import pytest
 
-from landscape import progress
-from landscape.jobs import Watcher, finished
+from landscape.runtime import progress
+from landscape.runtime.jobs import Watcher, finished
 
 
 def gated():

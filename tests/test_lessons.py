@@ -8,9 +8,9 @@ from landscape.experiments.catalogue import EXPERIMENTS
 from landscape.lessons.library import LANGUAGES, LESSONS, lesson
 from landscape.lessons.slides import slide_data
 from landscape.scenes.files import read
-from landscape.stage.boards import pages
-from landscape.stage.exhibits import content_of
 from landscape.ui.lectern import Course
+from landscape.views import pages
+from landscape.views.exhibits import content_of
 
 ANSWERS = {
     ("critical-points", 0): "Stalls elsewhere",
@@ -53,7 +53,7 @@ def test_every_step_has_its_controls_and_its_answer(name):
 
 
 def test_the_answer_stays_with_the_question_when_the_scene_is_changed(monkeypatch):
-    monkeypatch.setattr("landscape.jobs.ahead", lambda *_: None)
+    monkeypatch.setattr("landscape.runtime.jobs.ahead", lambda *_: None)
 
     def answer(desk):
         question = desk.slide(content_of(desk.exhibit))["question"]

@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose
 
 import landscape as ls
 from landscape.scenes.presets import PRESETS
-from landscape.stage import maps
+from landscape.views.surfaces import maps
 
 NOISY = {"noise": 0.01, "seed": 3, "schedule": ls.Schedule("cosine", 5), "convention": "pytorch"}
 

@@ -13,7 +13,7 @@ from landscape.networks.planes import PLANES
 from landscape.scenes.links import read_link, write_link
 from landscape.scenes.network import CHOICES
 from landscape.scenes.presets import NETWORKS
-from landscape.stage.boards import pages
+from landscape.views import pages
 from tests.examples import board, facts, runs_of, scene_of, shown
 
 

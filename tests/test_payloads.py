@@ -5,9 +5,9 @@ import pytest
 
 from landscape.scenes.files import Exhibit
 from landscape.scenes.presets import PRESETS
-from landscape.stage.anatomy import dissect
-from landscape.stage.exhibits import content_of
-from landscape.stage.wire import pack
+from landscape.views.exhibits import content_of
+from landscape.views.surfaces.anatomy import dissect
+from landscape.views.wire import pack
 
 
 @pytest.mark.parametrize(

@@ -13,8 +13,8 @@ from landscape.figures.panels import looks_of
 from landscape.optim.base import RULES
 from landscape.scenes.presets import PRESETS
 from landscape.scenes.scene import TITLES
-from landscape.stage.anatomy import dissect
-from landscape.words import signed
+from landscape.text.numbers import signed
+from landscape.views.surfaces.anatomy import dissect
 
 CLAIMS = {}
 IN_WORDS = {

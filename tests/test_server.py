@@ -6,8 +6,8 @@ from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 import landscape as ls
+from landscape.player import assets
 from landscape.scenes.presets import NETWORKS, OPENING, PRESETS
-from landscape.stage import assets
 from tests.harness import LANDSCAPE, ROOT, STREAMLIT, is_listening, serve
 from tests.session import unpack
 
@@ -117,5 +117,5 @@ def test_a_base_path_moves_the_socket_and_the_modules():
     with serve([*LANDSCAPE, "--base-path", "/course/opt/"]) as address:
         with socket(address, "/course/opt/stage/socket") as connection:
             assert len(ask(connection, {"scene": SCENE})["runs"]) == 5
-        with urlopen(f"{address}{assets.prefix('course/opt')}/host.js") as response:
+        with urlopen(f"{address}{assets.prefix('course/opt')}/stage.js") as response:
             assert "javascript" in response.headers["content-type"]

@@ -13,13 +13,13 @@ from landscape.expressions.tree import FUNCTIONS
 from landscape.optim.base import CONVENTIONS, RULES
 from landscape.optim.schedules import SCHEDULES
 from landscape.scenes.presets import PRESETS
-from landscape.stage import payload
-from landscape.stage.tapes import common_tapes
 from landscape.surfaces.catalogue import SURFACES
 from landscape.surfaces.surface import to_second_order
 from landscape.surfaces.taped import tapes_of
 from landscape.tapes.tape import OPERATIONS, NoTapeError, Tape
 from landscape.tapes.tracing import trace
+from landscape.views import payload
+from landscape.views.surfaces.tapes import common_tapes
 from tests.node import in_node
 
 SEED = 3

@@ -4,10 +4,10 @@ import numpy as np
 
 import landscape as ls
 from landscape.experiments.catalogue import EXPERIMENTS
-from landscape.jobs import Watcher, finished
+from landscape.runtime.jobs import Watcher, finished
 from landscape.scenes.presets import TRIALS
-from landscape.stage.boards import pages
-from landscape.stage.wire import pack
+from landscape.views import pages
+from landscape.views.wire import pack
 from tests import claims
 
 SEED = 7000

@@ -6,11 +6,11 @@ from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 
-from landscape import progress
 from landscape.curvature.objective import Block, Objective, Precision, PyTree
-from landscape.errors import InputError
-from landscape.settings import Floats, Setting
-from landscape.words import number, plural, signed
+from landscape.runtime import progress
+from landscape.runtime.settings import Floats, Setting
+from landscape.text.errors import InputError
+from landscape.text.numbers import number, plural, signed
 
 MOST_PARAMETERS = 10_000
 COLUMNS = 64

@@ -3,7 +3,7 @@
 import numpy as np
 
 from landscape.curvature.objective import Objective
-from landscape.settings import Floats, seeded
+from landscape.runtime.settings import Floats, seeded
 
 MOST_ALIGNED = 0.9
 """The largest cosine between two random directions. With few filters they are often parallel."""

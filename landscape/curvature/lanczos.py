@@ -6,9 +6,9 @@ from typing import Any, Literal
 
 import numpy as np
 
-from landscape import progress
 from landscape.curvature.objective import Objective, Precision, PyTree
-from landscape.settings import Floats, Setting, choose, seeded, whole
+from landscape.runtime import progress
+from landscape.runtime.settings import Floats, Setting, choose, seeded, whole
 
 LARGEST_BASIS = 100
 KEPT = 20

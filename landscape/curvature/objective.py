@@ -13,10 +13,10 @@ import numpy as np
 from jax import Array
 from jax.tree_util import Partial
 
-from landscape import compiled
-from landscape.closures import detached
-from landscape.errors import InputError
-from landscape.settings import Floats, choose
+from landscape.runtime import compiled
+from landscape.runtime.closures import detached
+from landscape.runtime.settings import Floats, choose
+from landscape.text.errors import InputError
 
 PyTree = Any
 Precision = Literal["float64", "float32"]

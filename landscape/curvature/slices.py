@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from landscape import progress
 from landscape.curvature import directions as aim
 from landscape.curvature.objective import Layout, Objective, Precision, PyTree, flatten
-from landscape.errors import InputError
-from landscape.settings import Floats, Setting, whole
+from landscape.runtime import progress
+from landscape.runtime.settings import Floats, Setting, whole
+from landscape.text.errors import InputError
 
 SPAN = Setting("span", 1, (1e-9, 1e6), slider=(0.01, 10), step=None)
 POINTS = 128

@@ -7,20 +7,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from landscape import progress
 from landscape.experiments.base import Ask, Finding, Findings
 from landscape.experiments.captions import final, told
 from landscape.figures.bands import banded, places_axis, upright
 from landscape.figures.board import Fact
 from landscape.figures.panels import MUTED, Look, Panel, series, shares, spanning, until
 from landscape.figures.scales import Axis
-from landscape.memory import remembered
 from landscape.networks.data import Dataset
 from landscape.networks.datasets import dataset
 from landscape.networks.model import MLP, Network
 from landscape.networks.recipe import Recipe
 from landscape.optim.base import Optimizer
-from landscape.settings import Floats
+from landscape.runtime import progress
+from landscape.runtime.memory import remembered
+from landscape.runtime.settings import Floats
 
 LOSS, ACCURACY = 0, 1
 

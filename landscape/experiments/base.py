@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from landscape.errors import InputError
 from landscape.figures.board import Board
 from landscape.optim.base import Convention
-from landscape.settings import Floats, Setting
+from landscape.runtime.settings import Floats, Setting
+from landscape.text.errors import InputError
 
 Settings = dict[str, Any]
 

@@ -6,7 +6,6 @@ import jax
 import numpy as np
 from jax import Array
 
-from landscape import progress
 from landscape.experiments.arms import bands_of
 from landscape.experiments.base import Ask, Finding, Findings, Options, experiment, factor
 from landscape.experiments.captions import told
@@ -15,14 +14,15 @@ from landscape.figures.board import Fact, Scenery
 from landscape.figures.layers import Overlay
 from landscape.figures.panels import BLUE, INK, ORANGE, Panel, line, series, shares, spanning
 from landscape.figures.scales import Axis
-from landscape.memory import remembered
 from landscape.optim.loop import Moment, at_rest, update
 from landscape.optim.rules import GD
-from landscape.settings import Floats, Setting, seeded
+from landscape.runtime import progress
+from landscape.runtime.memory import remembered
+from landscape.runtime.settings import Floats, Setting, seeded
 from landscape.surfaces import catalogue
 from landscape.surfaces.critical import critical_points
 from landscape.surfaces.surface import Loss, Surface
-from landscape.words import number, signed
+from landscape.text.numbers import number, signed
 
 SIZES = (1, 2, 4, 8, 16, 32)
 PARTICLES, FRAMES, STRIDE = 200, 100, 20

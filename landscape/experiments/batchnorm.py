@@ -12,12 +12,12 @@ from landscape.experiments.slicing import slice_panels
 from landscape.figures.bands import band_of, banded
 from landscape.figures.board import Fact
 from landscape.figures.panels import BLUE, GREEN, ORANGE, PURPLE, Panel, spanning, until
-from landscape.memory import remembered
 from landscape.networks.recipe import Recipe
 from landscape.networks.studies import trained
 from landscape.optim.rules import GD
-from landscape.settings import Floats, Setting
-from landscape.words import number
+from landscape.runtime.memory import remembered
+from landscape.runtime.settings import Floats, Setting
+from landscape.text.numbers import number
 
 RATES = (0.003, 0.01, 0.03, 0.1, 0.3, 1, 3)
 UPDATES = 160

@@ -10,8 +10,8 @@ from collections.abc import Callable, Mapping
 import numpy as np
 
 from landscape.figures.bands import band_of
-from landscape.settings import Floats
-from landscape.words import number, percent
+from landscape.runtime.settings import Floats
+from landscape.text.numbers import number, percent
 
 NOISE, GAP = 0.01, 0.03
 """A gap in accuracy below the first is never called one. From the second on it is a wide one."""

@@ -22,7 +22,7 @@ from landscape.experiments import (
 )
 from landscape.experiments.base import SEEDS, Ask, Finding, Findings
 from landscape.optim.base import CONVENTIONS, Convention
-from landscape.settings import choose, whole
+from landscape.runtime.settings import choose, whole
 
 PAGES = {
     "batches": (

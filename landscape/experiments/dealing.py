@@ -7,22 +7,22 @@ from itertools import islice
 
 import numpy as np
 
-from landscape import progress
-from landscape.device import describe_device
 from landscape.experiments.arms import Arm, Values, compared, digits, on_seeds, recipe, relu
 from landscape.experiments.base import Ask, Finding, Findings, Options, count, experiment, factor
 from landscape.experiments.captions import beats, either, ends, listed, roughly, told
 from landscape.figures.bands import band_of, banded, places_axis
 from landscape.figures.board import Fact
 from landscape.figures.panels import BLUE, HUES, ORANGE, Panel, series, shares, spanning, until
-from landscape.memory import remembered
 from landscape.networks.data import Dataset
 from landscape.networks.loop import drive
 from landscape.networks.losses import predicted
 from landscape.networks.recipe import Recipe
 from landscape.optim.rules import GD
-from landscape.settings import Floats
-from landscape.words import number, plural
+from landscape.runtime import progress
+from landscape.runtime.device import describe_device
+from landscape.runtime.memory import remembered
+from landscape.runtime.settings import Floats
+from landscape.text.numbers import number, plural
 
 SIZES = (1, 4, 16, 64, 256, 1280)
 TIMED = 0.04

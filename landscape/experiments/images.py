@@ -7,8 +7,8 @@ from landscape.experiments.base import Ask, Finding, Findings, Options, experime
 from landscape.experiments.captions import roughly
 from landscape.figures.board import Fact
 from landscape.figures.pictures import coloured
-from landscape.settings import Floats, Setting, seeded
-from landscape.words import number
+from landscape.runtime.settings import Floats, Setting, seeded
+from landscape.text.numbers import number
 
 SIDE, COUNT, SHIFT = 16, 300, (3, 4)
 GROUND, RED, BLUE, YELLOW = np.array([[2, 3, 5], [8, 2, 2], [2, 4, 9], [9, 8, 2]]) / 10

@@ -15,9 +15,9 @@ from landscape.networks.data import Dataset
 from landscape.networks.model import MLP
 from landscape.optim.adaptive import Adam
 from landscape.optim.rules import GD, Momentum
-from landscape.settings import Floats, Setting, seeded
+from landscape.runtime.settings import Floats, Setting, seeded
 from landscape.surfaces.surface import Surface
-from landscape.words import number
+from landscape.text.numbers import number
 
 ROWS, UPDATES, START = 200, 100, (-1.5, 1.2)
 CLOSE = 1e-3

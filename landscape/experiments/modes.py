@@ -6,7 +6,6 @@ import jax
 import numpy as np
 from jax import Array
 
-from landscape import compiled
 from landscape.experiments import arms as lab
 from landscape.experiments.arms import Arm, Values, digits, paired, recipe, relu, swept
 from landscape.experiments.base import Ask, Finding, Findings, Options, experiment, factor
@@ -14,7 +13,6 @@ from landscape.experiments.captions import GAP, beats, close, ends, final, gets,
 from landscape.figures.bands import banded
 from landscape.figures.board import Fact
 from landscape.figures.panels import BLUE, GREEN, INK, ORANGE, PURPLE, Panel, line, shares, spanning
-from landscape.memory import remembered
 from landscape.networks import losses
 from landscape.networks.convolution import CNN
 from landscape.networks.data import Rows
@@ -27,7 +25,9 @@ from landscape.optim.adaptive import Adam
 from landscape.optim.base import CONVENTIONS
 from landscape.optim.rules import GD
 from landscape.optim.schedules import Schedule
-from landscape.settings import Floats, Setting, seeded
+from landscape.runtime import compiled
+from landscape.runtime.memory import remembered
+from landscape.runtime.settings import Floats, Setting, seeded
 
 TESTED = 512
 SIZES = (2, 8, 32)

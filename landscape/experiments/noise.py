@@ -9,7 +9,6 @@ import numpy as np
 from contourpy import contour_generator
 from jax import Array
 
-from landscape import compiled
 from landscape.curvature.objective import FlatLoss, Pure
 from landscape.experiments.arms import Arm, bands_of, by_update, paired, recipe, walked
 from landscape.experiments.base import Ask, Finding, Findings, Options, count, experiment, factor
@@ -25,9 +24,10 @@ from landscape.networks.loop import Whole
 from landscape.networks.model import MLP
 from landscape.networks.recipe import Recipe
 from landscape.optim.rules import GD
-from landscape.settings import Floats, seeded
+from landscape.runtime import compiled
+from landscape.runtime.settings import Floats, seeded
 from landscape.surfaces.surface import Surface, length
-from landscape.words import number, plural
+from landscape.text.numbers import number, plural
 
 ROWS = 150
 BATCH = Options("batch size", 16, {n: str(n) for n in (1, 4, 16, 64)} | {ROWS: f"all {ROWS}"})

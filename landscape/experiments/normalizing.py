@@ -5,7 +5,6 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
-from landscape import compiled
 from landscape.experiments.arms import digits, relu
 from landscape.experiments.base import Ask, Finding, Findings, Options, count, experiment
 from landscape.figures.board import Fact
@@ -26,8 +25,9 @@ from landscape.figures.pictures import tiled
 from landscape.networks.model import PLAIN
 from landscape.networks.norms import EPSILON, NORMS, Mode, normalized
 from landscape.optim.base import Convention
-from landscape.settings import Floats, Setting, seeded
-from landscape.words import number, plural
+from landscape.runtime import compiled
+from landscape.runtime.settings import Floats, Setting, seeded
+from landscape.text.numbers import number, plural
 
 STEPS = ("z", "− μ", "÷ σ", "× γ", "+ β", "ReLU")
 OTHERS = 400

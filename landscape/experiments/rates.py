@@ -28,7 +28,7 @@ from landscape.optim.base import Optimizer
 from landscape.optim.layerwise import LAMB, LARS
 from landscape.optim.rules import GD, Momentum
 from landscape.optim.schedules import Schedule, factors_of
-from landscape.words import number
+from landscape.text.numbers import number
 
 RULES = (GD, Momentum, AdaGrad, RMSProp, Adam)
 RATES = (0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3)

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from landscape import progress
 from landscape.curvature.lanczos import Extremes, extremes_of
 from landscape.curvature.objective import Objective, flatten
 from landscape.curvature.slices import losses
@@ -16,14 +15,15 @@ from landscape.figures.bands import banded, places_axis
 from landscape.figures.board import Fact
 from landscape.figures.panels import BLUE, GREEN, INK, ORANGE, Panel, series, spanning
 from landscape.figures.scales import Axis
-from landscape.memory import remembered
 from landscape.networks.loop import Whole
 from landscape.networks.model import MLP
 from landscape.networks.recipe import Recipe
 from landscape.networks.studies import trained
 from landscape.optim.rules import GD
-from landscape.settings import Floats
-from landscape.words import number
+from landscape.runtime import progress
+from landscape.runtime.memory import remembered
+from landscape.runtime.settings import Floats
+from landscape.text.numbers import number
 
 ROWS, EPOCHS = 256, 30
 LOOKS = {4: BLUE, 32: GREEN, ROWS: ORANGE}

@@ -6,7 +6,6 @@ from functools import cache
 import numpy as np
 from jax import Array
 
-from landscape import compiled
 from landscape.experiments import arms as lab
 from landscape.experiments.arms import Arm, digits, paired, recipe, relu
 from landscape.experiments.base import Ask, Finding, Findings, Options, count, experiment
@@ -16,7 +15,6 @@ from landscape.figures.board import Fact
 from landscape.figures.panels import BLUE, GREEN, ORANGE, Panel
 from landscape.figures.pictures import shaded
 from landscape.figures.scales import Axis
-from landscape.memory import remembered
 from landscape.networks import losses
 from landscape.networks.convolution import CNN
 from landscape.networks.data import Dataset, Rows
@@ -26,8 +24,10 @@ from landscape.networks.recipe import Recipe
 from landscape.networks.studies import trained
 from landscape.optim.adaptive import Adam
 from landscape.optim.schedules import Schedule
-from landscape.settings import Floats
-from landscape.words import plural
+from landscape.runtime import compiled
+from landscape.runtime.memory import remembered
+from landscape.runtime.settings import Floats
+from landscape.text.numbers import plural
 
 SIDE = 12
 SHIFTS = (0, 1, 2)

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from landscape import progress
 from landscape.experiments.arms import (
     Values,
     bands_of,
@@ -26,8 +25,9 @@ from landscape.figures.panels import (
 from landscape.figures.scales import Axis
 from landscape.networks.model import ACTIVATIONS, INITS, MLP
 from landscape.networks.signals import LayerStats, layer_stats
-from landscape.settings import Floats
-from landscape.words import number
+from landscape.runtime import progress
+from landscape.runtime.settings import Floats
+from landscape.text.numbers import number
 
 ACTIVATION = Options("activation", "relu", {k: entry.label for k, entry in ACTIVATIONS.items()})
 INIT = Options("first weights", "xavier", {k: entry.label for k, entry in INITS.items()})

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from landscape import progress
 from landscape.curvature.directions import filter_normalized
 from landscape.curvature.slices import Slice, cut
 from landscape.experiments.arms import Arm, on_seeds
@@ -14,12 +13,13 @@ from landscape.figures.panels import INK, Panel, series
 from landscape.figures.pictures import BLANK, ground_panel
 from landscape.figures.scales import Scale
 from landscape.figures.terrain import Ground
-from landscape.memory import remembered
 from landscape.networks.data import Rows
 from landscape.networks.recipe import Recipe
 from landscape.networks.studies import trained
-from landscape.settings import seeded
-from landscape.words import number
+from landscape.runtime import progress
+from landscape.runtime.memory import remembered
+from landscape.runtime.settings import seeded
+from landscape.text.numbers import number
 
 AXIS = np.arange(-9, 10) / 9
 

@@ -37,7 +37,7 @@ from landscape.figures.panels import (
 )
 from landscape.networks.model import ACTIVATIONS, INITS, MLP
 from landscape.optim.rules import GD
-from landscape.words import percent, plural
+from landscape.text.numbers import percent, plural
 
 
 @experiment(

@@ -11,7 +11,7 @@ from matplotlib.ticker import FuncFormatter, NullLocator
 from landscape.figures.panels import CELL_RANGE, INK, MUTED, Cells, Look, Panel, Series
 from landscape.figures.pictures import LEVELS
 from landscape.figures.scales import Axis
-from landscape.words import number
+from landscape.text.numbers import number
 
 RULE = "#d9e0e9"
 MARKERS = {

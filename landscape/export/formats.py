@@ -4,20 +4,20 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from landscape.errors import InputError
 from landscape.experiments.catalogue import EXPERIMENTS
 from landscape.export.pages import lecture_page
 from landscape.export.snippets import snippet
 from landscape.export.tables import table
 from landscape.networks.datasets import DATASETS
+from landscape.runtime.settings import choose
 from landscape.scenes.experiment import ExperimentScene
 from landscape.scenes.files import LONGEST_NOTES, Exhibit, Lecture, Slide
 from landscape.scenes.network import Upload
 from landscape.scenes.scene import Scene
-from landscape.settings import choose
-from landscape.stage.boards.pages import refusal
-from landscape.stage.exhibits import content_of
-from landscape.stage.terrain import Data, drawn
+from landscape.text.errors import InputError
+from landscape.views.exhibits import content_of
+from landscape.views.pages import refusal
+from landscape.views.surfaces.terrain import Data, drawn
 
 
 def about(exhibit: Exhibit) -> str:

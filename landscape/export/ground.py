@@ -13,8 +13,8 @@ from mpl_toolkits.mplot3d.proj3d import proj_transform
 from landscape.export.charts import RULE, TICKS, stroke
 from landscape.figures.panels import BLUE, HUES, INK, MUTED, ORANGE, PURPLE, Look
 from landscape.figures.scales import BANDS
-from landscape.settings import Floats
-from landscape.stage.terrain import Data
+from landscape.runtime.settings import Floats
+from landscape.views.surfaces.terrain import Data
 
 SHADES = LinearSegmentedColormap.from_list("ground", ["#b2c7de", "#fafcfe"])
 CONTOUR = "#93aac4"

@@ -9,21 +9,20 @@ from pathlib import Path
 
 import numpy as np
 
-from landscape.errors import InputError
 from landscape.experiments.base import Finding
 from landscape.export.pages import player
 from landscape.optim.base import RULES
 from landscape.optim.schedules import Schedule
+from landscape.runtime.settings import choose
 from landscape.scenes.files import Lecture, Slide, preset
 from landscape.scenes.presets import OPENING
 from landscape.scenes.scene import MOST_STEPS as MOST_LIVE_STEPS
-from landscape.settings import choose
-from landscape.stage import payload
-from landscape.stage.boards import pages
-from landscape.stage.boards.scenery import still_data
-from landscape.stage.terrain import Data
 from landscape.surfaces.race import Run
 from landscape.tapes.tape import NoTapeError
+from landscape.text.errors import InputError
+from landscape.views import pages, payload
+from landscape.views.scenery import still_data
+from landscape.views.surfaces.terrain import Data
 
 MOST_STEPS = 50_000
 

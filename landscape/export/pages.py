@@ -2,22 +2,24 @@
 
 import hashlib
 import json
+import posixpath
 import re
 from base64 import b64encode
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from html import escape
 from importlib.resources import files
+from pathlib import Path
 from string import Template
 
-from landscape import progress
 from landscape.lessons.slides import slide_data
+from landscape.player import assets
+from landscape.runtime import progress
 from landscape.scenes.experiment import ExperimentScene
 from landscape.scenes.files import Exhibit, Lecture, Slide
-from landscape.stage import assets
-from landscape.stage.tapes import common_tapes
-from landscape.stage.terrain import Data
-from landscape.stage.wire import pack
+from landscape.views.surfaces.tapes import common_tapes
+from landscape.views.surfaces.terrain import Data
+from landscape.views.wire import pack
 
 Compute = Callable[[Exhibit], Data]
 
@@ -103,7 +105,7 @@ def player(lecture: Lecture, contents: Sequence[Sequence[Data]]) -> str:
         title=lecture.title or lecture.slides[0].title or "Landscape",
         language=lecture.language,
         scripts="\n".join(f"<script>{script}</script>" for script in scripts),
-        module="offline.js",
+        module="connection/offline.js",
         options={"deck": name},
     )
 
@@ -119,14 +121,11 @@ def page(
 
 def player_script() -> str:
     """Adds the styles and the modules to a page, which from disk may not import a module's file."""
-    sources = {file.name: file.read_text("utf-8") for file in assets.STATIC.glob("*.js")}
-    # A module at a data address has no folder, so the import map knows each by its bare name.
     modules = {
-        name: "data:text/javascript;base64,"
-        + b64encode(re.sub(r'from "\./', 'from "', source).encode()).decode()
-        for name, source in sorted(sources.items())
+        file.relative_to(assets.FOLDER).as_posix(): _as_address(file)
+        for file in sorted(assets.FOLDER.rglob("*.js"))
     }
-    styles = assets.styles() + (assets.STATIC / "site.css").read_text("utf-8")
+    styles = assets.styles() + (assets.FOLDER / "styles" / "site.css").read_text("utf-8")
     parts = [
         ("style", {"textContent": styles}),
         ("script", {"type": "importmap", "textContent": json.dumps({"imports": modules})}),
@@ -135,3 +134,14 @@ def player_script() -> str:
         f"for (const [tag, fields] of {json.dumps(parts)})\n"
         "  document.head.append(Object.assign(document.createElement(tag), fields));\n"
     )
+
+
+def _as_address(module: Path) -> str:
+    """A module at a data address has no folder, so it imports others by their whole paths."""
+    folder = module.parent.relative_to(assets.FOLDER).as_posix()
+    source = re.sub(
+        r'(?<=from ")\.[^"]+',
+        lambda path: posixpath.normpath(f"{folder}/{path[0]}"),
+        module.read_text("utf-8"),
+    )
+    return f"data:text/javascript;base64,{b64encode(source.encode()).decode()}"

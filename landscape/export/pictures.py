@@ -14,14 +14,14 @@ from matplotlib.figure import Figure, SubFigure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from PIL import Image
 
-from landscape import progress
 from landscape.export.charts import RULE, frame_panel, paint_panel
 from landscape.export.ground import Ground
 from landscape.export.sides import side_of
 from landscape.figures.board import Board
 from landscape.figures.panels import INK, Look, Panel, looks_of
 from landscape.optim.base import RULES
-from landscape.stage.terrain import Data
+from landscape.runtime import progress
+from landscape.views.surfaces.terrain import Data
 
 Painter = Callable[[int], None]
 

@@ -20,7 +20,7 @@ from landscape.figures.panels import (
     until,
 )
 from landscape.figures.scales import Axis
-from landscape.stage.terrain import Data
+from landscape.views.surfaces.terrain import Data
 
 
 def side_of(content: Data, looks: Sequence[Look]) -> Board:

@@ -8,18 +8,19 @@ from typing import TypeVar
 
 from latex2mathml.converter import convert
 
-from landscape import progress
 from landscape.export.pages import Store, deck, page, player_script, recordings
 from landscape.figures.layers import LAYERS
 from landscape.lessons.library import LANGUAGES, LESSONS, lesson, words
 from landscape.optim.base import RULES
+from landscape.player import assets
+from landscape.runtime import progress
 from landscape.scenes.files import Exhibit, Lecture
 from landscape.scenes.presets import PRESETS
 from landscape.scenes.scene import Page, Scene
-from landscape.stage import assets, payload
-from landscape.stage.exhibits import content_of
-from landscape.stage.terrain import Data, terrain
 from landscape.surfaces.catalogue import SURFACES
+from landscape.views import payload
+from landscape.views.exhibits import content_of
+from landscape.views.surfaces.terrain import Data, terrain
 
 T = TypeVar("T")
 
@@ -60,7 +61,7 @@ def write_site(folder: Path, lectures: Sequence[Lecture] = ()) -> None:
     for own, file in pages.items():
         options = {"index": name, "page": own, "pages": pages}
         scripts = f'<script src="player.js?{assets.version()}"></script>'
-        html = page(f"{own.title()} · Landscape", "en", scripts, "site.js", options)
+        html = page(f"{own.title()} · Landscape", "en", scripts, "connection/site.js", options)
         (folder / file).write_text(html, "utf-8")
     for name, script in store.scripts.items():
         (folder / "data" / f"{name}.js").write_text(script, "utf-8")

@@ -9,7 +9,7 @@ from landscape.scenes.files import Exhibit
 from landscape.scenes.network import TABLE, NetworkScene
 from landscape.scenes.parts import RaceScene
 from landscape.scenes.scene import Scene
-from landscape.stage.anatomy import probe_of
+from landscape.views.surfaces.anatomy import probe_of
 
 
 def snippet(exhibit: Exhibit) -> str:

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from landscape.errors import InputError
 from landscape.experiments.catalogue import experiment
 from landscape.figures.panels import looks_of
 from landscape.networks import studies
 from landscape.scenes.experiment import ExperimentScene
 from landscape.scenes.network import NetworkScene, Upload, afford
 from landscape.scenes.scene import Scene
+from landscape.text.errors import InputError
 
 Rows = Iterator[dict[str, Any]]
 

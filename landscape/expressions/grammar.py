@@ -11,10 +11,10 @@ from lark.exceptions import VisitError
 from lark.lexer import Lexer
 from lark.visitors import Transformer_NonRecursive, v_args
 
-from landscape.errors import InputError
 from landscape.expressions.mistakes import FormulaError, ambiguous
 from landscape.expressions.spelling import CALLABLE
 from landscape.expressions.tree import SHORTHANDS, Node, Tree
+from landscape.text.errors import InputError
 
 # A function with no brackets takes all the factors that follow it, since the parser prefers
 # reading on to finishing a rule: "sin 2x cos y" is sin(2x) cos(y).

@@ -1,6 +1,6 @@
 """What the reader raises when it will not read a formula."""
 
-from landscape.errors import InputError
+from landscape.text.errors import InputError
 
 
 class FormulaError(InputError):

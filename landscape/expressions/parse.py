@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from lark import Token
 
-from landscape.errors import InputError
 from landscape.expressions import grammar
 from landscape.expressions.mistakes import FormulaError
 from landscape.expressions.spelling import CALLABLE, Heading, heading, tokens
 from landscape.expressions.tree import CONSTANTS, Node, Tree, walk
+from landscape.text.errors import InputError
 
 LONGEST = 500
 MOST_OPERATIONS = 100

@@ -6,10 +6,10 @@ Version 1 ignored a heading and read doubtful text literally, so that σ(x) was 
 import re
 from collections.abc import Collection
 
-from landscape.errors import InputError
 from landscape.expressions.mistakes import FormulaError
 from landscape.expressions.parse import parse
 from landscape.expressions.spelling import heading
+from landscape.text.errors import InputError
 
 _ONCE_SLIDERS = {
     "σ": (r"(σ|sigma)(?=\s*(?:[(\[{（]|\\left))", r"\1*"),

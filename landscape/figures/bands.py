@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from landscape.figures.panels import MUTED, Look, Series, line, series
 from landscape.figures.scales import Axis
-from landscape.settings import Floats
+from landscape.runtime.settings import Floats
 
 
 class Band(NamedTuple):

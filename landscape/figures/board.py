@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from landscape.figures.layers import Overlay
 from landscape.figures.panels import Look, Panel
-from landscape.settings import Floats, Setting
+from landscape.runtime.settings import Floats, Setting
 from landscape.surfaces.surface import Surface
 
 

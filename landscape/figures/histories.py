@@ -8,7 +8,7 @@ import numpy as np
 from landscape.figures.panels import Look, Panel, Series, line, shares, spanning, thinned, until
 from landscape.figures.scales import Axis
 from landscape.networks.training import Training
-from landscape.settings import Floats
+from landscape.runtime.settings import Floats
 
 
 class Entry(NamedTuple):

@@ -8,7 +8,7 @@ import numpy as np
 from contourpy import contour_generator
 
 from landscape.figures.scales import BANDS, Scale
-from landscape.settings import Floats
+from landscape.runtime.settings import Floats
 from landscape.surfaces.anatomy import Anatomy
 from landscape.surfaces.flow import saddle_curves
 from landscape.surfaces.surface import Surface, length
@@ -22,7 +22,7 @@ Layer = Literal["field", "concave", "curves"]
 @dataclass(frozen=True)
 class Overlay:
     style: str
-    """A name in static/overlays.js, which says whether the points are lines, arrows or dots."""
+    """A name in player/picture/overlays.js, which says whether the points are lines, arrows or dots."""
     points: Floats
     """Rows of x, y and loss. A row of NaN ends a line, and an arrow is two rows."""
 

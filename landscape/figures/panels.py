@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from landscape.figures.scales import Axis
 from landscape.optim.base import Optimizer
-from landscape.settings import Floats
-from landscape.words import number
+from landscape.runtime.settings import Floats
+from landscape.text.numbers import number
 
 DASHES = ((), (7, 6), (1, 5), (10, 5, 1, 5))
 ROUNDING = 1e-13

@@ -9,7 +9,7 @@ from landscape.figures.layers import joined
 from landscape.figures.panels import BLUE, CELL_RANGE, Cells, Look, Panel, Series, cells, line
 from landscape.figures.scales import BANDS, Axis
 from landscape.figures.terrain import Ground
-from landscape.settings import Floats
+from landscape.runtime.settings import Floats
 
 BLANK = Axis(0, 1, False, ticks=((0, ""),))
 CONTOUR = Look(("#4a6a94", "#93aac4"), width=0.8)

@@ -20,13 +20,13 @@ from landscape.figures.panels import (
     spanning,
 )
 from landscape.figures.scales import Axis
-from landscape.memory import remembered
 from landscape.networks import studies
 from landscape.networks.data import Dataset
 from landscape.networks.losses import predicted
 from landscape.networks.recipe import Recipe
 from landscape.networks.training import Training
-from landscape.words import number, percent
+from landscape.runtime.memory import remembered
+from landscape.text.numbers import number, percent
 
 SIDE = 45
 MOST_DOTS = 600

@@ -9,7 +9,6 @@ import plotly.graph_objects as go
 from landscape.curvature.dense import Spectrum
 from landscape.curvature.lanczos import Density, Extremes
 from landscape.curvature.slices import Slice
-from landscape.errors import InputError
 from landscape.figures import spectra
 from landscape.figures.board import Board, Scenery
 from landscape.figures.histories import Entry, training_panels
@@ -18,8 +17,9 @@ from landscape.figures.pictures import ground_panel
 from landscape.figures.plotted import plotted
 from landscape.figures.terrain import RELIEF_STRIDE, Ground, contour_figure, relief_figure
 from landscape.networks.training import Training
-from landscape.settings import choose
-from landscape.words import number, plural
+from landscape.runtime.settings import choose
+from landscape.text.errors import InputError
+from landscape.text.numbers import number, plural
 
 SHADES = ["rgb(150,178,210)", "rgb(250,252,254)"]
 

@@ -8,11 +8,11 @@ from typing import Self
 
 import numpy as np
 
-from landscape.settings import Floats
+from landscape.runtime.settings import Floats
 from landscape.surfaces.critical import critical_points
 from landscape.surfaces.surface import Surface, length
 from landscape.surfaces.survey import LARGEST, survey
-from landscape.words import number
+from landscape.text.numbers import number
 
 BANDS = 16
 

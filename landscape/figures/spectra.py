@@ -22,8 +22,8 @@ from landscape.figures.panels import (
     spanning,
 )
 from landscape.figures.scales import Axis
-from landscape.settings import Floats
-from landscape.words import number, signed
+from landscape.runtime.settings import Floats
+from landscape.text.numbers import number, signed
 
 POSITIVE, ZERO, NEGATIVE = BLUE.named("positive"), MUTED.named("zero"), ORANGE.named("negative")
 MOST_CELLS = 240

@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 
 from landscape.curvature.slices import Slice
 from landscape.figures.scales import BANDS, Scale
-from landscape.settings import Floats
+from landscape.runtime.settings import Floats
 from landscape.surfaces.surface import Surface
 from landscape.surfaces.survey import SURVEY, thinned
 

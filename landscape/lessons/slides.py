@@ -1,4 +1,4 @@
-"""What the player is told about a slide. static/types.d.ts has it as SlideData."""
+"""What the player is told about a slide. player/types.d.ts has it as SlideData."""
 
 from dataclasses import replace
 
@@ -7,10 +7,10 @@ from landscape.figures.panels import looks_of
 from landscape.lessons.library import words
 from landscape.lessons.questions import KINDS
 from landscape.optim.base import CONVENTIONS, RULES
+from landscape.runtime.settings import Setting
 from landscape.scenes.files import Lecture
 from landscape.scenes.parts import RATE_SCALE
-from landscape.settings import Setting
-from landscape.stage.terrain import Data
+from landscape.views.surfaces.terrain import Data
 
 
 def slide_data(lecture: Lecture, index: int, content: Data, asked: Data | None = None) -> Data:

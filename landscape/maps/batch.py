@@ -8,14 +8,14 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
-from landscape import progress
-from landscape.errors import InputError
 from landscape.optim.base import Convention, Optimizer
 from landscape.optim.loop import Moment, Record, summarise
-from landscape.settings import Floats
+from landscape.runtime import progress
+from landscape.runtime.settings import Floats
 from landscape.surfaces.conditions import Conditions
 from landscape.surfaces.outcome import nearness
 from landscape.surfaces.surface import Loss, Surface
+from landscape.text.errors import InputError
 
 MOST_UPDATES = 2_000_000_000
 

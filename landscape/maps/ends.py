@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from landscape.maps.batch import over_its_tail, run_many, until_it_stays
 from landscape.optim.base import Optimizer, single
 from landscape.optim.rules import Momentum
-from landscape.settings import Floats, pair, whole
+from landscape.runtime.settings import Floats, pair, whole
 from landscape.surfaces.conditions import Conditions, Options, loss_at_start
 from landscape.surfaces.critical import CriticalCurve, CriticalPoint, critical_points
 from landscape.surfaces.outcome import keeps_bouncing, stayed, tail_length

@@ -7,15 +7,15 @@ from typing import NamedTuple, Unpack
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from landscape import progress
-from landscape.errors import InputError
 from landscape.maps.batch import run_many, until_it_leaves
 from landscape.optim.base import Optimizer
-from landscape.settings import Floats, pair
+from landscape.runtime import progress
+from landscape.runtime.settings import Floats, pair
 from landscape.surfaces.conditions import Conditions, Options, listed, loss_at_start
 from landscape.surfaces.critical import CriticalPoint, critical_points
 from landscape.surfaces.race import Run, race
 from landscape.surfaces.surface import Surface, checked
+from landscape.text.errors import InputError
 
 RATES = np.array([float(f"{rate:.3g}") for rate in np.logspace(-5, 1, 61)])
 REMAINING = 1e-3

@@ -12,9 +12,9 @@ from typing import Any, NamedTuple
 import chardet
 import numpy as np
 
-from landscape.errors import InputError
 from landscape.networks.separators import find_separator
 from landscape.networks.texts import Places, Texts, read_texts
+from landscape.text.errors import InputError
 
 MOST_BYTES = 5_000_000
 MOST_UNPACKED_BYTES = 30_000_000

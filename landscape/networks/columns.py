@@ -7,15 +7,15 @@ from typing import IO, Literal, NamedTuple
 
 import numpy as np
 
-from landscape.errors import InputError
 from landscape.networks.cells import MOST_BYTES, MOST_COLUMNS
 from landscape.networks.data import Dataset
 from landscape.networks.decimals import DECIMALS, Decimal, decimal_marks
 from landscape.networks.summaries import summary_rows
 from landscape.networks.tables import MOST_CLASSES, Table, name_lines, parse_table
 from landscape.networks.texts import PERCENT, Mask, fold
-from landscape.settings import Floats, choose
-from landscape.words import plural
+from landscape.runtime.settings import Floats, choose
+from landscape.text.errors import InputError
+from landscape.text.numbers import plural
 
 FEWEST_ROWS = 4
 LARGEST = 1e100

@@ -7,9 +7,9 @@ from math import isqrt, prod
 import jax.numpy as jnp
 from jax import Array
 
-from landscape.errors import InputError
 from landscape.networks.model import Network
-from landscape.settings import choose, whole
+from landscape.runtime.settings import choose, whole
+from landscape.text.errors import InputError
 
 HEADS = ("max", "flat")
 

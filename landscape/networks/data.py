@@ -8,7 +8,7 @@ import jax
 import numpy as np
 from numpy.typing import NDArray
 
-from landscape.settings import Floats, seeded
+from landscape.runtime.settings import Floats, seeded
 
 
 class Rows(NamedTuple):

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from landscape.errors import InputError
 from landscape.networks.data import Dataset
-from landscape.settings import Floats, Setting, choose, seeded
+from landscape.runtime.settings import Floats, Setting, choose, seeded
+from landscape.text.errors import InputError
 
 NOISE = Setting("data noise", 0.15, (0, 1), slider=(0, 0.5))
 ROWS = 400

@@ -4,8 +4,8 @@ from typing import Literal
 
 import numpy as np
 
-from landscape.errors import InputError
 from landscape.networks.tables import Table
+from landscape.text.errors import InputError
 
 DECIMALS = {"auto": "Auto", ".": "Point", ",": "Comma"}
 

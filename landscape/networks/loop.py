@@ -12,14 +12,14 @@ from jax import Array
 from jax.flatten_util import ravel_pytree
 from numpy.typing import NDArray
 
-from landscape import compiled, progress
 from landscape.curvature.objective import Layout, flatten
 from landscape.networks.losses import Problem, batch_moments, loss
 from landscape.networks.model import Params
 from landscape.networks.norms import averaged
 from landscape.optim.base import Optimizer, State
 from landscape.optim.loop import Moment, update
-from landscape.settings import Floats, seeded
+from landscape.runtime import compiled, progress
+from landscape.runtime.settings import Floats, seeded
 
 LONGEST_STRETCH = 1024
 STOPS = 32

@@ -11,7 +11,7 @@ from landscape.networks.data import Rows
 from landscape.networks.model import PLAIN, Network, Params, Seen
 from landscape.networks.norms import Mode
 from landscape.optim.base import Convention
-from landscape.settings import Setting
+from landscape.runtime.settings import Setting
 
 WEIGHT_DECAY = Setting("weight decay", 0, (0, 100), slider=(0, 0.02), step=0.0001)
 

@@ -13,11 +13,11 @@ import numpy as np
 from jax import Array
 
 from landscape.curvature.objective import Block
-from landscape.errors import InputError
 from landscape.networks.norms import NORMS, Mode, normalized
 from landscape.optim.base import Convention
-from landscape.settings import Setting, choose, seeded, whole
-from landscape.words import plural
+from landscape.runtime.settings import Setting, choose, seeded, whole
+from landscape.text.errors import InputError
+from landscape.text.numbers import plural
 
 
 class Activation(NamedTuple):

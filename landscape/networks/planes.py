@@ -7,12 +7,12 @@ import numpy as np
 
 from landscape.curvature import directions as aim
 from landscape.curvature.slices import Slice, cut, losses, project
-from landscape.memory import remembered
 from landscape.networks import studies
 from landscape.networks.model import name_parameter
 from landscape.networks.recipe import Recipe
-from landscape.settings import Floats
-from landscape.words import number, percent, signed
+from landscape.runtime.memory import remembered
+from landscape.runtime.settings import Floats
+from landscape.text.numbers import number, percent, signed
 
 LINE = np.linspace(-0.25, 1.25, 61)
 """Places on the line between two solutions: 0 is the model, and 1 the other."""

@@ -4,9 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from landscape import compiled
 from landscape.curvature.objective import Layout, Objective, flatten
-from landscape.errors import InputError
 from landscape.networks import losses
 from landscape.networks.data import Dataset
 from landscape.networks.loop import Batches, Kick, Whole, drive
@@ -17,7 +15,9 @@ from landscape.networks.shortcuts import loss_of
 from landscape.networks.training import BLOWN_UP, Training
 from landscape.optim.base import CONVENTIONS, Convention, Optimizer, single
 from landscape.optim.schedules import Schedule, factors_of
-from landscape.settings import choose, seeded, whole
+from landscape.runtime import compiled
+from landscape.runtime.settings import choose, seeded, whole
+from landscape.text.errors import InputError
 
 MOST_UPDATES = 1_000_000
 MOST_PARAMETERS = 2_000_000

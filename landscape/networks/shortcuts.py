@@ -9,12 +9,12 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
-from landscape import progress
 from landscape.curvature.objective import FlatLoss, Layout, Objective, Pure
 from landscape.networks import losses
 from landscape.networks.losses import Problem
 from landscape.networks.model import ACTIVATIONS, MLP
-from landscape.settings import Floats
+from landscape.runtime import progress
+from landscape.runtime.settings import Floats
 
 FEWEST_INPUTS = 8
 """With fewer, the first layer is too cheap to be worth a detour."""

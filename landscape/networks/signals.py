@@ -9,15 +9,15 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
-from landscape import compiled
-from landscape.errors import InputError
 from landscape.networks import losses
 from landscape.networks.data import Dataset, Rows
 from landscape.networks.losses import Problem
 from landscape.networks.model import ACTIVATIONS, Network, Params
 from landscape.networks.norms import Mode
 from landscape.networks.recipe import check_pair
-from landscape.settings import Floats, seeded
+from landscape.runtime import compiled
+from landscape.runtime.settings import Floats, seeded
+from landscape.text.errors import InputError
 
 ROWS = 256
 MOST_VALUES = 20_000_000

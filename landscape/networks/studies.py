@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from landscape import progress
 from landscape.curvature import dense, lanczos
 from landscape.curvature.objective import Objective
-from landscape.memory import remembered
 from landscape.networks.loop import Kick, Whole
 from landscape.networks.recipe import Recipe
 from landscape.networks.training import Training
-from landscape.settings import Floats, seeded
+from landscape.runtime import progress
+from landscape.runtime.memory import remembered
+from landscape.runtime.settings import Floats, seeded
 
 SMALL = 200
 """Up to this many parameters, the whole Hessian is quicker than Lanczos."""

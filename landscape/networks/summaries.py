@@ -8,7 +8,7 @@ import numpy as np
 
 from landscape.networks.tables import Table
 from landscape.networks.texts import Mask, Places
-from landscape.settings import Floats
+from landscape.runtime.settings import Floats
 
 _TOTAL_OR_MEAN = (
     r"(grand |sub-? ?|sous-)?total(s|e|es)?( général| general| geral)?|totaux|totaal|sum|somme"

@@ -5,10 +5,10 @@ from typing import Self
 
 import numpy as np
 
-from landscape.errors import InputError
 from landscape.networks.cells import MOST_COLUMNS, MOST_ROWS, Cells, read_cells
 from landscape.networks.texts import Mask, Places, Texts
-from landscape.words import plural
+from landscape.text.errors import InputError
+from landscape.text.numbers import plural
 
 MOST_CLASSES = 20
 _ROWS_SEARCHED = 100

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from landscape.settings import Floats
+from landscape.runtime.settings import Floats
 
 Mask = NDArray[np.bool_]
 Places = NDArray[np.integer[Any]]

@@ -8,7 +8,6 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
-from landscape import compiled, progress
 from landscape.curvature.objective import Layout, Objective, Pure
 from landscape.curvature.slices import Slice, loss_slice
 from landscape.networks import losses
@@ -19,8 +18,9 @@ from landscape.networks.model import Network, Params
 from landscape.networks.norms import Mode
 from landscape.networks.shortcuts import loss_of
 from landscape.optim.base import Optimizer
-from landscape.settings import Floats
-from landscape.words import number, percent
+from landscape.runtime import compiled, progress
+from landscape.runtime.settings import Floats
+from landscape.text.numbers import number, percent
 
 BLOWN_UP = 1000
 """A run whose loss ends more than this many times its first has diverged."""

@@ -6,7 +6,7 @@ import jax.numpy as jnp
 from jax import Array
 
 from landscape.optim.base import RATE, Convention, Optimizer, State, Tick, decay, lines, setting
-from landscape.settings import Setting
+from landscape.runtime.settings import Setting
 
 _DIVIDE = "θ ← {θ′} − {η}·{g} / ({σ} + {ε})"
 AVERAGES = "m ← {β₁}·{m′} + (1 − {β₁})·{g}", "v ← {β₂}·{v′} + (1 − {β₂})·{g}²"

@@ -7,8 +7,8 @@ from typing import Any, ClassVar, Literal, NamedTuple, Self, dataclass_transform
 import jax
 from jax import Array
 
-from landscape.errors import InputError
-from landscape.settings import Setting
+from landscape.runtime.settings import Setting
+from landscape.text.errors import InputError
 
 Convention = Literal["lecture", "pytorch"]
 CONVENTIONS: dict[Convention, str] = {"lecture": "Lecture", "pytorch": "PyTorch"}

@@ -10,7 +10,7 @@ from jax import Array
 
 from landscape.optim.adaptive import AVERAGES, CORRECTED, Adam, AdamW, adam_step
 from landscape.optim.base import RATE, Convention, Optimizer, State, Tick, decay, lines, setting
-from landscape.settings import Setting
+from landscape.runtime.settings import Setting
 
 _DECAY = replace(AdamW.settings["weight_decay"], default=0)
 

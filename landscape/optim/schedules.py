@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from landscape.errors import InputError
-from landscape.settings import Floats, Setting, choose, fill
+from landscape.runtime.settings import Floats, Setting, choose, fill
+from landscape.text.errors import InputError
 
 
 class Shape(NamedTuple):

@@ -4,8 +4,8 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from landscape.errors import InputError
-from landscape.settings import Setting
+from landscape.runtime.settings import Setting
+from landscape.text.errors import InputError
 
 Seed = Annotated[int, Field(ge=0, lt=2**32)]
 View = Literal["2d", "3d"]

@@ -7,8 +7,8 @@ from pydantic import Field, ValidationInfo, field_validator
 from landscape.experiments.base import SEEDS
 from landscape.experiments.catalogue import EXPERIMENTS
 from landscape.optim.base import Convention
+from landscape.runtime.settings import choose
 from landscape.scenes.base import BaseScene, Seed, View, bounded
-from landscape.settings import choose
 
 Value = Annotated[float | str, Field(union_mode="left_to_right")]
 """A link spells numbers as text, so a number is tried first."""

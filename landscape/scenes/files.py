@@ -13,13 +13,13 @@ from pydantic import (
     field_validator,
 )
 
-from landscape.errors import InputError
 from landscape.experiments import catalogue
+from landscape.runtime.settings import choose
 from landscape.scenes.base import BaseScene, refusal
 from landscape.scenes.network import NetworkPage
 from landscape.scenes.presets import NETWORKS, PRESETS, TRIALS, Shelf
 from landscape.scenes.scene import Page
-from landscape.settings import choose
+from landscape.text.errors import InputError
 
 VERSION = 1
 MOST_BYTES = 2_000_000

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 from urllib.parse import parse_qsl, urlencode
 
-from landscape.errors import InputError
 from landscape.optim.base import RULES
+from landscape.runtime.settings import choose
 from landscape.scenes.base import BaseScene
 from landscape.scenes.parts import MOST_RUNS
 from landscape.scenes.presets import PRESETS, Kind, Shelf
-from landscape.settings import choose
+from landscape.text.errors import InputError
 
 MOST_FIELDS = 200
 _LISTS = ("home", "window", "start", "probe", "layers")

@@ -5,7 +5,6 @@ from typing import Annotated, Any, ClassVar, Literal
 from pydantic import Field, ValidationInfo, field_validator
 
 from landscape.curvature.dense import TOLERANCE
-from landscape.errors import InputError
 from landscape.networks.columns import Task
 from landscape.networks.convolution import CNN
 from landscape.networks.data import Dataset
@@ -17,9 +16,10 @@ from landscape.networks.norms import NORMS
 from landscape.networks.planes import PLANES
 from landscape.networks.recipe import Recipe
 from landscape.optim.base import RULES
+from landscape.runtime.settings import Setting, choose
 from landscape.scenes.base import Seed, View, bounded
 from landscape.scenes.parts import MOST_RUNS, Entrant, RaceScene
-from landscape.settings import Setting, choose
+from landscape.text.errors import InputError
 
 TABLE = "table"
 FIXED = "fixed"

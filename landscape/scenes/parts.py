@@ -8,8 +8,8 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 from landscape.optim import base
 from landscape.optim.base import RULES, Convention, Optimizer
 from landscape.optim.schedules import Schedule
+from landscape.runtime.settings import Setting, choose, fill
 from landscape.scenes.base import BaseScene, Seed, bounded
-from landscape.settings import Setting, choose, fill
 
 RATE = replace(base.RATE, limits=(1e-8, 1e4))
 RATE_SCALE = Setting("All rates ×", 1, limits=(0.01, 100), step=None)

@@ -6,18 +6,18 @@ from typing import Annotated, Any, ClassVar, Literal
 import numpy as np
 from pydantic import Field, ValidationInfo, field_validator
 
-from landscape.errors import InputError
 from landscape.expressions.upgrade import as_saved
 from landscape.figures.layers import Layer
+from landscape.runtime.settings import Setting, choose, fill
 from landscape.scenes.base import View, bounded
 from landscape.scenes.parts import RaceScene
-from landscape.settings import Setting, choose, fill
 from landscape.surfaces import formulas
 from landscape.surfaces.catalogue import SURFACES, Entry
 from landscape.surfaces.conditions import NOISE, Options
 from landscape.surfaces.race import Run, race
 from landscape.surfaces.surface import Surface
 from landscape.surfaces.swarm import SPREAD
+from landscape.text.errors import InputError
 
 MOST_STEPS = 5000
 MOST_PARTICLES = 500

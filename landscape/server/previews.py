@@ -9,18 +9,17 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from landscape import jobs
-from landscape.errors import InputError
-from landscape.jobs import Job, Watcher
+from landscape.runtime import jobs
+from landscape.runtime.jobs import Job, Watcher
+from landscape.runtime.settings import choose
 from landscape.scenes.base import refusal
 from landscape.scenes.files import SHELVES
 from landscape.scenes.scene import Page, Scene
-from landscape.settings import choose
-from landscape.stage import payload
-from landscape.stage.boards import pages
-from landscape.stage.exhibits import lane_for
-from landscape.stage.wire import pack
+from landscape.text.errors import InputError
 from landscape.ui.desk import Patches, post
+from landscape.views import pages, payload
+from landscape.views.exhibits import lane_for
+from landscape.views.wire import pack
 
 LARGEST_MESSAGE = 16_384
 LONGEST_WAIT = 0.4

@@ -13,10 +13,10 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocket
 
-from landscape.server import previews
-from landscape.stage import assets, codes
-from landscape.stage.tapes import common_tapes
-from landscape.stage.wire import pack
+from landscape.player import assets
+from landscape.server import codes, previews
+from landscape.views.surfaces.tapes import common_tapes
+from landscape.views.wire import pack
 
 
 def _code(request: HttpRequest) -> Response:
@@ -56,8 +56,8 @@ def routes() -> list[BaseRoute]:
         WebSocketRoute(assets.socket_path(base_path), previews.serve),
         Route(assets.code_path(base_path), _code),
         Route(f"{prefix}/plotly.min.js", _plotly),
-        Route(f"{prefix}/tapes/{{seed:int}}", _tapes),
-        Mount(prefix, StaticFiles(directory=assets.STATIC)),
+        Route(f"{prefix}/common/{{seed:int}}", _tapes),
+        Mount(prefix, StaticFiles(directory=assets.FOLDER)),
     ]
 
 

@@ -11,7 +11,7 @@ from threading import Thread
 import streamlit as st
 from threadpoolctl import threadpool_limits
 
-from landscape import device
+from landscape.runtime import device
 from landscape.server import warmup
 
 OPEN_BROWSER = "LANDSCAPE_OPEN_BROWSER"

@@ -8,12 +8,12 @@ from collections.abc import Iterator
 from functools import partial
 from threading import Event, Thread
 
-from landscape import compiled, device, jobs, memory, progress
 from landscape.lessons.library import LESSONS, lesson
+from landscape.runtime import compiled, device, jobs, memory, progress
 from landscape.scenes.files import Exhibit
 from landscape.scenes.presets import NETWORKS, PRESETS, TRIALS
-from landscape.stage.exhibits import content_of
-from landscape.stage.tapes import common_tapes
+from landscape.views.exhibits import content_of
+from landscape.views.surfaces.tapes import common_tapes
 
 SWITCH = "LANDSCAPE_WARM_UP"
 

@@ -7,12 +7,12 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
 
-from landscape.errors import InputError
-from landscape.settings import Floats, numbers, pair
+from landscape.runtime.settings import Floats, numbers, pair
 from landscape.surfaces.examine import Kind, kind_of
 from landscape.surfaces.nearby import has_kink, surroundings
 from landscape.surfaces.sites import identify
 from landscape.surfaces.surface import Surface, checked, length
+from landscape.text.errors import InputError
 
 ESCAPE_ERROR = 0.1
 """The share by which a step out of a saddle may miss the change that the quadratic predicts."""

@@ -8,7 +8,7 @@ import jax.numpy as jnp
 from jax import Array
 from jax.nn import softplus
 
-from landscape.settings import Setting, choose, fill
+from landscape.runtime.settings import Setting, choose, fill
 from landscape.surfaces.surface import Surface, interval
 
 Interval = tuple[float, float]

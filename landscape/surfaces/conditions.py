@@ -7,11 +7,11 @@ from typing import TypedDict
 
 import numpy as np
 
-from landscape.errors import InputError
 from landscape.optim.base import CONVENTIONS, Convention, Optimizer
 from landscape.optim.schedules import Schedule, factors_of
-from landscape.settings import Floats, Setting, choose, whole
+from landscape.runtime.settings import Floats, Setting, choose, whole
 from landscape.surfaces.surface import Surface
+from landscape.text.errors import InputError
 
 MOST_STEPS = 1_000_000
 NOISE = Setting("noise", 0, (0, 1e6), slider=(1e-3, 100), step=None)

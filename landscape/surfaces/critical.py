@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from landscape.settings import Floats
+from landscape.runtime.settings import Floats
 from landscape.surfaces.curves import follow, lies_on
 from landscape.surfaces.examine import Kind, company, examine, kind_of
 from landscape.surfaces.nearby import NEARBY, surroundings

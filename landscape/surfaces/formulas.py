@@ -12,7 +12,7 @@ from landscape.expressions.latex import written
 from landscape.expressions.parse import Formula, parse
 from landscape.expressions.tree import evaluate, seams
 from landscape.expressions.upgrade import as_saved
-from landscape.settings import Setting
+from landscape.runtime.settings import Setting
 from landscape.surfaces.catalogue import Entry
 from landscape.surfaces.surface import Surface
 from landscape.surfaces.taped import tapes_of

@@ -7,14 +7,14 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from landscape.optim.base import Optimizer
-from landscape.settings import Floats
+from landscape.runtime.settings import Floats
 from landscape.surfaces.critical import critical_points
 from landscape.surfaces.nearby import has_kink
 from landscape.surfaces.sites import Site, name_of, sites_near
 from landscape.surfaces.stability import against_limit, compare, limits_at
 from landscape.surfaces.surface import Surface, length
 from landscape.surfaces.survey import survey
-from landscape.words import number
+from landscape.text.numbers import number
 
 REACH = 5e-3
 VISIBLE_SWING = 2e-4

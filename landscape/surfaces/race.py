@@ -11,12 +11,12 @@ import numpy as np
 from jax import Array
 from numpy.typing import ArrayLike
 
-from landscape import progress
-from landscape.device import as_one_kernel
 from landscape.optim.base import Convention, Optimizer
 from landscape.optim.loop import Moment, at_rest, update
 from landscape.optim.schedules import Schedule
-from landscape.settings import Floats, pair
+from landscape.runtime import progress
+from landscape.runtime.device import as_one_kernel
+from landscape.runtime.settings import Floats, pair
 from landscape.surfaces.conditions import Conditions, listed, loss_at_start
 from landscape.surfaces.outcome import Journey, Outcome, judge
 from landscape.surfaces.settle import settle

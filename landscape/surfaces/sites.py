@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from landscape.settings import Floats
+from landscape.runtime.settings import Floats
 from landscape.surfaces.critical import critical_points
 from landscape.surfaces.curves import lies_on
 from landscape.surfaces.examine import Kind, company, examine, kind_of

@@ -3,9 +3,9 @@
 import numpy as np
 
 from landscape.optim.base import Optimizer
-from landscape.settings import Floats
+from landscape.runtime.settings import Floats
 from landscape.surfaces.surface import Surface
-from landscape.words import number
+from landscape.text.numbers import number
 
 
 def limits_at(surface: Surface, optimizer: Optimizer, points: Floats) -> Floats:

@@ -12,11 +12,12 @@ import numpy as np
 from jax import Array
 from numpy.typing import ArrayLike
 
-from landscape import progress, words
-from landscape.closures import detached
-from landscape.device import compiler_options, placed
-from landscape.errors import InputError
-from landscape.settings import Floats, Setting, numbers, pair
+from landscape.runtime import progress
+from landscape.runtime.closures import detached
+from landscape.runtime.device import compiler_options, placed
+from landscape.runtime.settings import Floats, Setting, numbers, pair
+from landscape.text import numbers as words
+from landscape.text.errors import InputError
 
 Loss = Callable[[Array], Array]
 T = TypeVar("T")

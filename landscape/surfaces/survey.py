@@ -9,7 +9,7 @@ from jax import Array
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from landscape.settings import Floats
+from landscape.runtime.settings import Floats
 from landscape.surfaces.refine import peaks, roughness
 from landscape.surfaces.settle import ROUNDING
 from landscape.surfaces.surface import Surface

@@ -8,13 +8,13 @@ import numpy as np
 from jax import Array
 from numpy.typing import ArrayLike
 
-from landscape import progress
-from landscape.errors import InputError
 from landscape.optim.base import Convention, Optimizer, single
 from landscape.optim.loop import Moment, descend
-from landscape.settings import Floats, Setting, pair, whole
+from landscape.runtime import progress
+from landscape.runtime.settings import Floats, Setting, pair, whole
 from landscape.surfaces.conditions import Conditions, Options
 from landscape.surfaces.surface import Loss, Surface, checked
+from landscape.text.errors import InputError
 
 SPREAD = Setting("spread", 0.05, (0, 1), slider=(0, 0.3), step=0.002)
 MOST_POSITIONS = 20_000_000

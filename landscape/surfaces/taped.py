@@ -9,7 +9,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
-from landscape.settings import Floats
+from landscape.runtime.settings import Floats
 from landscape.surfaces.surface import Surface, to_second_order
 from landscape.tapes.tape import Tape
 from landscape.tapes.tracing import trace

@@ -1,4 +1,4 @@
-"""A tape: scalar operations on numbered values. stage/static/tape.js runs one."""
+"""A tape: scalar operations on numbered values. player/tapes/tape.js runs one."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from landscape.settings import Floats
+from landscape.runtime.settings import Floats
 
 _IN_NUMPY: dict[str, Any] = {
     "add": np.add,

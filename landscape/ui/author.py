@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from landscape.errors import InputError
 from landscape.scenes.files import MOST_SLIDES, Lecture, Slide
+from landscape.text.errors import InputError
 from landscape.ui.lectern import Lectern
 
 

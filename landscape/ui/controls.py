@@ -4,9 +4,9 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from landscape.device import describe_device
 from landscape.optim.base import CONVENTIONS
 from landscape.optim.schedules import SCHEDULES
+from landscape.runtime.device import describe_device
 from landscape.ui import stage, waiting, widgets
 from landscape.ui.desk import Desk
 from landscape.ui.widgets import choice, key, toggle
@@ -14,7 +14,7 @@ from landscape.ui.widgets import choice, key, toggle
 Mine = TypeVar("Mine", bound=Desk[Any])
 
 SCREEN = ("mode", "controls")
-"""The fields of a link that the stage reads for itself, in static/screen.js."""
+"""The fields of a link that the stage reads for itself, in player/slides/screen.js."""
 
 
 def sit_at(kind: type[Mine], page: str) -> Mine:

@@ -11,10 +11,10 @@ from weakref import WeakValueDictionary
 
 from pydantic import BaseModel, Field, ValidationError
 
-from landscape.errors import InputError
-from landscape.jobs import Watcher
+from landscape.runtime.jobs import Watcher
 from landscape.scenes.links import read_link
 from landscape.scenes.presets import Kind, Shelf
+from landscape.text.errors import InputError
 
 AROUND_THE_STAGE = re.compile(r"window|settings.*")
 """The paths whose edits show on the rest of the page, such as in its table of critical points."""

@@ -4,15 +4,15 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, Self
 
-from landscape import jobs
 from landscape.lessons.library import LANGUAGES, LESSONS, lesson
 from landscape.lessons.slides import slide_data
+from landscape.runtime import jobs
 from landscape.scenes.files import Exhibit, Language, Lecture, preset
 from landscape.scenes.links import write_link
 from landscape.scenes.presets import OPENING
-from landscape.stage.exhibits import content_of
-from landscape.stage.terrain import Data
 from landscape.ui.desk import Desk
+from landscape.views.exhibits import content_of
+from landscape.views.surfaces.terrain import Data
 
 
 @dataclass

@@ -6,10 +6,10 @@ from typing import Any
 
 import streamlit as st
 
-from landscape.errors import InputError
 from landscape.export.formats import as_lecture
 from landscape.scenes import files
 from landscape.scenes.network import TABLE, Upload
+from landscape.text.errors import InputError
 from landscape.ui import controls, share, stage
 from landscape.ui.author import Author
 from landscape.ui.networks.desk import NetworkDesk

@@ -6,14 +6,14 @@ from typing import Any
 
 import streamlit as st
 
-from landscape import jobs
-from landscape.errors import InputError
 from landscape.export.formats import FORMATS, export
+from landscape.runtime import jobs
 from landscape.scenes.files import LONGEST_NOTES, LONGEST_TITLE, Exhibit, Lecture, Slide
 from landscape.scenes.network import Upload
+from landscape.text.errors import InputError
+from landscape.text.numbers import plural, sentence
 from landscape.ui.author import Author
 from landscape.ui.desk import Desk
-from landscape.words import plural, sentence
 
 LONGEST_EXPORT = 180
 """Seconds, with the wait for its turn."""

@@ -8,17 +8,17 @@ from typing import Any, cast
 
 import streamlit as st
 
-from landscape import jobs
+from landscape.player import assets
+from landscape.runtime import jobs
 from landscape.scenes.files import Exhibit
 from landscape.scenes.network import Upload
 from landscape.scenes.scene import Page
-from landscape.stage import assets, payload
-from landscape.stage.boards import pages
-from landscape.stage.exhibits import content_of, lane_for
-from landscape.stage.terrain import Data, terrain_key
-from landscape.stage.wire import pack
 from landscape.ui import share, waiting
 from landscape.ui.desk import Desk
+from landscape.views import pages, payload
+from landscape.views.exhibits import content_of, lane_for
+from landscape.views.surfaces.terrain import Data, terrain_key
+from landscape.views.wire import pack
 
 KEY = "stage"
 
@@ -72,7 +72,7 @@ def conditions() -> None:
 
 def _component(function: str) -> Callable[..., Any]:
     """One that calls a function of host.js."""
-    module = json.dumps(assets.prefix(st.get_option("server.baseUrlPath")) + "/host.js")
+    module = json.dumps(assets.prefix(st.get_option("server.baseUrlPath")) + "/connection/host.js")
     # Inline code runs from a blob address, against which no path resolves.
     script = f"""
         const address = new URL({module}, location.href);

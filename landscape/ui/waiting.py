@@ -6,8 +6,8 @@ from typing import TypeVar
 
 import streamlit as st
 
-from landscape import jobs
-from landscape.jobs import Job, Lane, Watcher, finished
+from landscape.runtime import jobs
+from landscape.runtime.jobs import Job, Lane, Watcher, finished
 
 QUICK = 0.25
 """Seconds for which work may run before the page shows that it is waiting."""

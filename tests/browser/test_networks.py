@@ -8,7 +8,7 @@ import landscape as ls
 from landscape.networks import studies
 from landscape.scenes.links import write_link
 from landscape.scenes.presets import NETWORKS
-from landscape.words import number
+from landscape.text.numbers import number
 
 pytestmark = pytest.mark.slow
 

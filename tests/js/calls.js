@@ -1,10 +1,10 @@
 // What tests/node.py can ask of the player: a message comes in, and JSON goes out.
 import { readFileSync } from "node:fs";
-import { fieldsOf, writeLink } from "../../landscape/stage/static/links.js";
-import { Live } from "../../landscape/stage/static/live.js";
-import { readLink } from "../../landscape/stage/static/site-links.js";
-import { Machine } from "../../landscape/stage/static/tape.js";
-import { unpack } from "../../landscape/stage/static/wire.js";
+import { fieldsOf, writeLink } from "../../landscape/player/connection/links.js";
+import { readLink } from "../../landscape/player/connection/site-links.js";
+import { unpack } from "../../landscape/player/connection/wire.js";
+import { Live } from "../../landscape/player/tapes/live.js";
+import { Machine } from "../../landscape/player/tapes/tape.js";
 
 globalThis.window = globalThis;
 

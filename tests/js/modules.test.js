@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import test from "node:test";
-import { overWindow, strike } from "../../landscape/stage/static/cube.js";
-import { Edits } from "../../landscape/stage/static/edits.js";
-import { compact, number, parse } from "../../landscape/stage/static/numbers.js";
+import { Edits } from "../../landscape/player/connection/edits.js";
+import { compact, number, parse } from "../../landscape/player/numbers.js";
+import { overWindow, strike } from "../../landscape/player/picture/cube.js";
 
 test("numbers are written as the server writes them, and read back", () => {
   const texts = ["0", "−2", "0.0123", "1000", "−1.5×10⁻⁷"];

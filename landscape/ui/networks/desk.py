@@ -4,12 +4,12 @@ import contextlib
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from landscape.errors import InputError
 from landscape.networks.columns import understand
 from landscape.networks.data import Dataset
 from landscape.networks.tables import Table, parse_table
 from landscape.scenes.network import TABLE, NetworkScene
 from landscape.scenes.presets import NETWORKS
+from landscape.text.errors import InputError
 from landscape.ui.desk import Desk
 
 

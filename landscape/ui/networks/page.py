@@ -5,12 +5,12 @@ from html import escape
 
 import streamlit as st
 
-from landscape.errors import InputError
 from landscape.networks.datasets import DATASETS, NOISE
 from landscape.networks.losses import WEIGHT_DECAY
 from landscape.networks.model import DEVIATION
+from landscape.runtime.settings import Setting
 from landscape.scenes.network import CHOICES, FIXED, MOST_UPDATES, TABLE, NetworkPage
-from landscape.settings import Setting
+from landscape.text.errors import InputError
 from landscape.ui import controls as shared
 from landscape.ui.networks import upload
 from landscape.ui.networks.desk import NetworkDesk

@@ -8,9 +8,9 @@ from landscape.networks.cells import MOST_BYTES, MOST_COLUMNS, MOST_ROWS
 from landscape.networks.columns import TASKS, default_target
 from landscape.networks.data import Dataset
 from landscape.networks.decimals import DECIMALS
+from landscape.text.numbers import plural
 from landscape.ui.networks.desk import NetworkDesk
 from landscape.ui.widgets import choice
-from landscape.words import plural
 
 SHOWN = 6
 

@@ -5,11 +5,11 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from landscape.errors import InputError
 from landscape.scenes.presets import PRESETS
 from landscape.scenes.scene import FORMULA, Scene
 from landscape.surfaces.formulas import is_defined_somewhere
 from landscape.surfaces.taped import is_smooth_at
+from landscape.text.errors import InputError
 from landscape.ui.desk import Desk
 
 

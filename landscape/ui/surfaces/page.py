@@ -4,12 +4,12 @@ import streamlit as st
 
 from landscape.expressions.parse import LONGEST, remarks
 from landscape.scenes.scene import Page, Scene
-from landscape.stage.terrain import CURVE_NAMES, describe_point
 from landscape.surfaces.critical import critical_points
 from landscape.ui import widgets
 from landscape.ui.controls import sit_at
 from landscape.ui.surfaces import sidebar
 from landscape.ui.surfaces.desk import SurfaceDesk
+from landscape.views.surfaces.terrain import CURVE_NAMES, describe_point
 
 MOST_ROWS = 200
 HINT = "Use x and y, or name two as in L(w, b) = …; other letters become sliders. Enter applies it."

@@ -1,0 +1,150 @@
+"""The command line's options, and what each command does."""
+
+import argparse
+import os
+import sys
+from importlib.metadata import version
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from landscape.cli import doctor
+from landscape.export.formats import FORMATS, as_lecture, export
+from landscape.lessons.library import LANGUAGES, LESSONS, lesson
+from landscape.player.assets import SITE_ADDRESS
+from landscape.runtime import device, progress
+from landscape.runtime.settings import choose
+from landscape.scenes import files
+from landscape.text.errors import InputError
+
+
+def main() -> None:
+    parser = _parser()
+    options = parser.parse_args()
+    try:
+        device.prepare()
+        device.select(options.device)
+        options.run(options)
+    except InputError as error:
+        parser.exit(2, f"landscape: {error}\n")
+    except OSError as error:
+        parser.exit(2, f"landscape: {error.filename}: {error.strerror}\n")
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser("landscape", description="See how optimization works.")
+    parser.add_argument(
+        "--host", default="127.0.0.1", help="address to listen on; 0.0.0.0 opens it to a class"
+    )
+    parser.add_argument("--port", type=_port, help="default: 8501, or the next free one")
+    parser.add_argument("--base-path", default="", help="serve under this path, behind a proxy")
+    parser.add_argument(
+        "--site", type=_address, help="a static site's address, for QR codes to point to"
+    )
+    parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
+    parser.add_argument(
+        "--device", choices=device.DEVICES, default="auto", help="auto takes a GPU if there is one"
+    )
+    parser.add_argument("--version", action="version", version=version("loss-landscape-lab"))
+    parser.set_defaults(run=_serve)
+    commands = parser.add_subparsers(title="without a command it serves the app; commands")
+
+    scene = commands.add_parser("scene", help="print a preset's scene file, or a lesson's file")
+    scene.add_argument("preset", help="such as saddle-escape, rates/warm-up or lessons/momentum")
+    scene.add_argument("--language", choices=LANGUAGES, default="en", help="of a lesson")
+    scene.set_defaults(run=_print_scene)
+
+    out = commands.add_parser("export", help="turn a scene or lecture file into another file")
+    out.add_argument("source", type=Path)
+    out.add_argument("out", type=Path, help=f"ending in .{', .'.join(FORMATS)}")
+    out.set_defaults(run=_export)
+
+    site = commands.add_parser("site", help="write a static site that needs no Python to use")
+    site.add_argument("folder", type=Path)
+    site.add_argument("lectures", type=Path, nargs="*", help="lecture or scene files to include")
+    site.set_defaults(run=_write_site)
+
+    check = commands.add_parser("doctor", help="print versions and the device, and check the sums")
+    check.set_defaults(run=lambda _: sys.exit(0 if doctor.examine() else 1))
+    return parser
+
+
+def _serve(options: argparse.Namespace) -> None:
+    # Only serving needs Streamlit, which is slow to import.
+    from streamlit.web import cli as streamlit_cli
+
+    from landscape.server.start import OPEN_BROWSER
+
+    if not options.no_browser:
+        os.environ[OPEN_BROWSER] = "1"
+    if options.site:
+        os.environ[SITE_ADDRESS] = options.site
+    flags = [f"--server.address={options.host}", f"--server.baseUrlPath={options.base_path}"]
+    if options.port is not None:
+        flags.append(f"--server.port={options.port}")
+    streamlit_cli.main(["run", str(_app_script()), *flags], prog_name="streamlit")
+
+
+def _print_scene(options: argparse.Namespace) -> None:
+    page, _, name = options.preset.rpartition("/")
+    if page == "lessons":
+        text = lesson(choose("lesson", name, LESSONS), options.language).saved()
+    else:
+        text = files.preset(options.preset).saved()
+    # As bytes, since a Windows console's own encoding has no Greek.
+    sys.stdout.buffer.write(text.encode())
+
+
+def _read(path: Path) -> files.Exhibit | files.Lecture:
+    with path.open("rb") as file:
+        return files.read(file.read(files.MOST_BYTES + 1))
+
+
+def _export(options: argparse.Namespace) -> None:
+    options.out.write_bytes(export(_read(options.source), options.out.suffix[1:].lower()))
+
+
+def _write_site(options: argparse.Namespace) -> None:
+    # Serving needs neither, and should not wait for their import.
+    from tqdm import tqdm
+
+    from landscape.export.site import write_site
+
+    lectures = []
+    for path in options.lectures:
+        try:
+            lectures.append(as_lecture(_read(path)))
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from None
+        if not lectures[-1].slides:
+            raise InputError(f"{path}: this lecture has no slides")
+    with tqdm(total=100, bar_format="{percentage:3.0f}% |{bar:30}| {elapsed} {desc}") as bar:
+
+        def show(doing: str, share: float) -> None:
+            bar.set_description_str(doing, refresh=False)
+            bar.update(max(100 * share - bar.n, 0))
+
+        with progress.listening(show):
+            write_site(options.folder, lectures)
+        show("", 1)
+    print(f"Open {options.folder / 'index.html'}")
+
+
+def _app_script() -> Path:
+    """A wheel holds app.py, its pages and its config in site/; a checkout has them at the top."""
+    package = Path(__file__).parents[1]
+    installed = package / "site" / "app.py"
+    return installed if installed.exists() else package.parent / "app.py"
+
+
+def _port(text: str) -> int:
+    if not text.isdecimal() or int(text) > 65535:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a port number from 0 to 65535")
+    return int(text)
+
+
+def _address(text: str) -> str:
+    parts = urlsplit(text)
+    if parts.scheme not in ("http", "https") or not parts.netloc:
+        raise argparse.ArgumentTypeError(f"{text!r} is not an address that begins with https://")
+    folder = parts.path.removesuffix("index.html").rstrip("/")
+    return f"{parts.scheme}://{parts.netloc}{folder}/"

@@ -1,0 +1,1 @@
+"""The browser's code, as ES modules with no build step."""

@@ -1,0 +1,45 @@
+"""Where the player's files are, and the address under which they are served."""
+
+import hashlib
+from functools import cache
+from pathlib import Path
+
+import plotly
+
+FOLDER = Path(__file__).parent
+PLOTLY_JS = Path(plotly.__file__).with_name("package_data") / "plotly.min.js"
+SITE_ADDRESS = "LANDSCAPE_SITE"
+"""The variable that holds the address of a static site, to which shared links then point."""
+
+
+@cache
+def version() -> str:
+    """It changes with the files, so that a browser never mixes modules of two releases."""
+    digest = hashlib.sha256(plotly.__version__.encode())
+    for file in sorted([*FOLDER.rglob("*.js"), *FOLDER.rglob("*.css")]):
+        digest.update(file.read_bytes())
+    return digest.hexdigest()[:10]
+
+
+def prefix(base_path: str) -> str:
+    return f"{root(base_path)}/{version()}"
+
+
+def socket_path(base_path: str) -> str:
+    return f"{root(base_path)}/socket"
+
+
+def code_path(base_path: str) -> str:
+    return f"{root(base_path)}/code"
+
+
+def root(base_path: str) -> str:
+    return "/" + f"{base_path.strip('/')}/stage".lstrip("/")
+
+
+@cache
+def styles() -> str:
+    sheets = "controls", "stage", "sides", "board", "slide", "conditions"
+    return "".join(
+        (FOLDER / "styles" / f"{name}.css").read_text(encoding="utf-8") for name in sheets
+    )

@@ -1,0 +1,124 @@
+// Panels, which the server describes and the playhead moves through.
+import { blank, changes, h, watchSize, write } from "../dom.js";
+import { Plot } from "./plot.js";
+import { drawCells, drawHead, drawSeries, moves, worn } from "./series.js";
+
+/** @type {(panel: Panel, theme: Theme) => Node[]} */
+export function keyOf({ cells, series }, theme) {
+  const shades = cells?.kind === "shades" ? cells.looks : [];
+  const entries = [...shades.map((look) => ({ kind: "bars", look })), ...series];
+  const named = new Map(entries.map((entry) => [entry.look.label, entry]));
+  named.delete("");
+  return [...named.values()].map(({ kind, look }) => {
+    const style = `--run: ${worn(look, theme).color}`;
+    return h("span", {}, h("i", { class: look.dash.length ? "dashed" : kind, style }), look.label);
+  });
+}
+
+class PanelView {
+  title = h("b");
+  aside = h("span", { class: "aside" });
+  key = h("div", { class: "series-key" });
+  axes = h("canvas");
+  /** The series that are the same in every frame. */
+  still = h("canvas");
+  moving = h("canvas");
+  ending = h("p", { class: "ending" });
+  header = h("header", {}, this.title, this.key, this.aside);
+  body = h("div", { class: "chart", role: "img" }, this.axes, this.moving, this.ending);
+  element = h("figure", {}, this.header, this.body);
+  /** @type {Pair} */
+  size = [0, 0];
+  changed = { panel: changes(), frame: changes() };
+
+  /** @param {() => void} redraw */
+  constructor(redraw) {
+    watchSize(this.body, (size) => {
+      this.size = size;
+      redraw();
+    });
+  }
+
+  /** @type {(panel: Panel, theme: Theme, frame: number, now: number) => void} */
+  draw(panel, theme, frame, now) {
+    const { size } = this;
+    if (!this.changed.frame(panel, theme, size, frame)) return;
+    const plot = Plot.bare(size, panel);
+    if (this.changed.panel(panel, theme, size)) this.#drawStill(panel, plot, theme);
+    const over = panel.ending && frame >= panel.ending[0] ? panel.ending[1] : "";
+    const asides = [panel.aside].flat();
+    write(this.ending, over);
+    write(this.aside, over ? "" : asides[Math.min(frame, asides.length - 1)]);
+
+    const pen = blank(this.moving, size);
+    if (panel.cells && !over) drawCells(pen, plot, panel.cells, frame, theme);
+    const ahead = panel.timed && now < panel.x.high;
+    pen.globalAlpha = over ? 0 : ahead ? 0.32 : 1;
+    pen.drawImage(this.still, 0, 0, ...size);
+    pen.globalAlpha = 1;
+    plot.clip(pen);
+    for (const series of over ? [] : panel.series.filter(moves)) {
+      drawSeries(pen, plot, series, frame, theme);
+    }
+    if (!ahead) return;
+    pen.fillStyle = theme.muted;
+    pen.fillRect(plot.x(now) - 0.5, plot.top, 1, plot.bottom - plot.top);
+    for (const series of panel.series) drawHead(pen, plot, series, now, theme);
+    pen.clip(new Path2D(`M0 0H${plot.x(now)}V${size[1]}H0Z`));
+    pen.drawImage(this.still, 0, 0, ...size);
+  }
+
+  /** @type {(panel: Panel, plot: Plot, theme: Theme) => void} */
+  #drawStill(panel, plot, theme) {
+    write(this.title, panel.title);
+    this.element.dataset.panel = panel.title;
+    this.body.ariaLabel = [panel.title, panel.foot].filter(Boolean).join(", ");
+    this.title.className = panel.look ? "run" : "";
+    if (panel.look) this.title.style.setProperty("--run", worn(panel.look, theme).color);
+    // A square plot may not fill its place, and its heading keeps to it.
+    const [left, right] = [plot.left, this.size[0] - plot.right];
+    this.header.style.padding = panel.equal ? `0 ${right}px 0 ${left}px` : "";
+    this.key.replaceChildren(...(panel.look ? [] : keyOf(panel, theme)));
+    plot.drawAxes(blank(this.axes, this.size), theme, {
+      foot: panel.foot,
+      framed: panel.equal || !!panel.cells,
+    });
+    const pen = blank(this.still, this.size);
+    plot.clip(pen);
+    for (const series of panel.series) if (!moves(series)) drawSeries(pen, plot, series, 0, theme);
+  }
+}
+
+/** Lays out some panels in as many columns as makes them largest. */
+export class Panels {
+  element = h("div", { class: "panels" });
+  /** @type {PanelView[]} */
+  views = [];
+  /** @type {Pair} */
+  size = [0, 0];
+
+  /** @param {() => void} redraw */
+  constructor(redraw) {
+    this.redraw = redraw;
+    watchSize(this.element, (size) => {
+      this.size = size;
+      redraw();
+    });
+  }
+
+  /** @type {(panels: Panel[], theme: Theme, frame: number, now: number) => void} */
+  draw(panels, theme, frame, now) {
+    if (this.views.length !== panels.length) {
+      this.views = panels.map((_, i) => this.views[i] ?? new PanelView(this.redraw));
+      this.element.replaceChildren(...this.views.map(({ element }) => element));
+    }
+    const [[width, height], count] = [this.size, panels.length];
+    const shape = panels.some(({ equal }) => equal) ? 1 : 1.5;
+    const room = (/** @type {number} */ across) =>
+      Math.min(width / across / shape, height / Math.ceil(count / across) - 20);
+    const columns = panels.reduce((best, _, i) => (room(i + 1) > room(best) ? i + 1 : best), 1);
+    const style = `--columns: ${columns}; --rows: ${Math.ceil(count / columns)}; --count: ${count}`;
+    if (this.element.getAttribute("style") !== style) this.element.setAttribute("style", style);
+    for (const [i, view] of this.views.entries()) view.draw(panels[i], theme, frame, now);
+  }
+}

@@ -1,0 +1,77 @@
+import { h } from "../dom.js";
+import { Sliders } from "./sliders.js";
+
+/** Picks the one run that a page is about, and offers its settings and its verdict. */
+export class Chooser {
+  verdict = h("p", { class: "summary" });
+  built = "";
+
+  /**
+   * @param {Editor} editor
+   * @param {Record<string, Rule>} rules
+   */
+  constructor(editor, rules) {
+    this.rules = rules;
+    this.sliders = new Sliders(editor);
+    this.select = h("select", {
+      "aria-label": "Optimizer",
+      onchange: () => {
+        const [kind, value] = this.select.value.split(":");
+        const { runs } = editor.scene();
+        if (kind === "add") addRun(editor, rules, value);
+        else if (!runs[Number(value)].on) editor.commit(`runs.${value}.on`, true);
+        editor.commit("focus", kind === "add" ? runs.length : Number(value));
+      },
+    });
+    this.element = h(
+      "div",
+      { class: "chooser" },
+      h("div", { class: "head" }, this.select, this.verdict),
+      this.sliders.element,
+    );
+  }
+
+  /** @type {(result: Result, looks: Look[], mostRuns: number) => void} */
+  show({ scene, focus, runs, sliders }, looks, mostRuns) {
+    const wanted = JSON.stringify(looks);
+    if (wanted !== this.built) {
+      this.built = wanted;
+      const absent = Object.entries(this.rules).filter(
+        ([name]) => !scene.runs.some(({ rule }) => rule === name),
+      );
+      const more = absent.map(([name, { label }]) => h("option", { value: `add:${name}` }, label));
+      this.select.replaceChildren(
+        ...looks.map(({ label }, i) => h("option", { value: `run:${i}` }, label)),
+        ...(looks.length < mostRuns ? [h("optgroup", { label: "Add" }, ...more)] : []),
+      );
+    }
+    this.select.value = `run:${focus}`;
+    this.verdict.textContent = runs.find(({ index }) => index === focus)?.verdict ?? "";
+    if (focus === null) return this.sliders.show(sliders);
+    this.element.style.setProperty("--run", looks[focus].color);
+    const own = Object.entries(this.rules[scene.runs[focus].rule].settings);
+    const paths = Object.fromEntries(
+      own.map(([name, setting]) => [`runs.${focus}.${name}`, setting]),
+    );
+    this.sliders.show({ ...paths, ...sliders });
+  }
+}
+
+/**
+ * Adds a run at a rate that makes it visible beside the others.
+ * @type {(editor: Editor, rules: Record<string, Rule>, rule: string) => void}
+ */
+export function addRun(editor, rules, rule) {
+  const { runs } = editor.scene();
+  const { settings } = rules[rule];
+  const defaults = Object.fromEntries(Object.entries(settings).map(([k, v]) => [k, v.default]));
+  const like = runs.findLast((run) => run.rule === rule);
+  // Rates carry over between rules whose defaults agree; Newton's is a share of its own step.
+  const peer = runs.find((run) => rules[run.rule].settings.lr.default === defaults.lr);
+  // A second run of a rule starts at half the rate, or its path would hide under the first's.
+  const lr = like ? Math.max(like.lr / 2, settings.lr.limits[0]) : (peer ?? defaults).lr;
+  editor.commit("runs", [
+    ...runs,
+    Object.assign({ rule, on: true }, defaults, like, { lr, on: true }),
+  ]);
+}

@@ -1,0 +1,87 @@
+import { present, presenting } from "../slides/screen.js";
+
+/**
+ * The keyboard, wherever the focus is, unless the focused control has a use for the key.
+ * @param {import("../stage.js").Stage} stage
+ * @param {AbortSignal} signal
+ */
+export function listenToKeys(stage, signal) {
+  const { timeline, editor, slide } = stage;
+  /** Clickers send page keys or arrows. @type {(by: number) => void} */
+  const arrow = (by) =>
+    slide && presenting() && Math.abs(by) === 1
+      ? slide.turn(by)
+      : timeline.seek(timeline.step + by);
+  /** @type {Record<string, (stride: number) => void>} */
+  const actions = {
+    " ": () => timeline.toggle(),
+    arrowleft: (stride) => arrow(-stride),
+    arrowright: (stride) => arrow(stride),
+    "[": () => timeline.seek(timeline.step - 1),
+    "]": () => timeline.seek(timeline.step + 1),
+    p: () => present(!presenting()),
+    q: () => stage.tools.showCode(),
+    home: () => timeline.seek(0),
+    end: () => timeline.seek(timeline.steps),
+    "-": () => timeline.hasten(-1),
+    "+": () => timeline.hasten(1),
+    "=": () => timeline.hasten(1),
+    2: () => stage.picture && editor.commit("view", "2d"),
+    3: () => stage.picture && editor.commit("view", "3d"),
+    j: () => stage.picture?.nudge(1, -1, 0),
+    l: () => stage.picture?.nudge(1, 1, 0),
+    i: () => stage.picture?.nudge(1, 0, 1),
+    k: () => stage.picture?.nudge(1, 0, -1),
+    u: () => stage.picture?.nudge(1 / 1.1),
+    o: () => stage.picture?.nudge(1.1),
+    f: () => stage.picture?.framing?.fit(stage.result),
+  };
+  if (slide) {
+    actions.pagedown = () => slide.turn(1);
+    actions.pageup = () => slide.turn(-1);
+    // A clicker's start button sends F5, which would otherwise reload the page.
+    actions.f5 = () => present(true);
+  }
+  // Someone who clicked a control and then presses Home means the race, not that control.
+  let clicked = false;
+  const early = { signal, capture: true };
+  const click = () => {
+    clicked = true;
+  };
+  document.addEventListener("pointerdown", click, early);
+  document.addEventListener(
+    "keydown",
+    (event) => {
+      const [key, { target }] = [event.key.toLowerCase(), event];
+      if (key === "tab") clicked = false;
+      if (key === "escape" && presenting() && !stage.tools.code.open) present(false);
+      if (!Object.hasOwn(actions, key) || event.ctrlKey || event.metaKey || event.altKey) return;
+      if (!(target instanceof HTMLElement) || uses(target, key, clicked, Boolean(slide))) return;
+      event.preventDefault();
+      event.stopPropagation();
+      if (clicked) target.blur();
+      actions[key](event.shiftKey ? 10 : 1);
+    },
+    early,
+  );
+}
+
+/** @type {(element: Element, key: string, clicked: boolean, slides: boolean) => boolean} */
+function uses(element, key, clicked, slides) {
+  const [arrow, jump] = [key.startsWith("arrow"), key === "home" || key === "end"];
+  if (key.startsWith("page") || key === "f5") {
+    return element.matches(
+      "textarea, [role=combobox][aria-expanded=true], [role=listbox] *, [role=menu] *",
+    );
+  }
+  // A clicker must work on after its owner has dragged something.
+  if (slides && presenting() && clicked && arrow && !element.matches(".value")) return false;
+  if (element.matches(".handle")) return arrow;
+  if (element.matches("[type=range]")) return arrow || (jump && !clicked);
+  if (element.matches("[type=radio]")) return (arrow || jump) && !clicked;
+  if (element.matches("button, summary, [type=checkbox]")) return key === " " && !clicked;
+  if (element.matches("select")) return !clicked;
+  if (element.matches("[role=combobox][aria-expanded=false]"))
+    return !clicked || /^[a-z]$/.test(key);
+  return element.matches("input, textarea, [role=listbox] *, [role=menu] *");
+}

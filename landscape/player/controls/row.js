@@ -1,0 +1,129 @@
+// One optimizer's row: its switch, rate and verdict, and folded beneath them its inner workings.
+
+import { h, iconButton, write } from "../dom.js";
+import { number } from "../numbers.js";
+import { slider } from "./controls.js";
+import { inForce, inSymbols, switchesOf } from "./equations.js";
+
+export class Row {
+  verdict = h("span", { class: "verdict" });
+  /** The folded settings in which it differs from another run of the same rule. */
+  contrast = h("b");
+  /** Stands in for the rate's slider where controls are hidden. */
+  rate = h("span", { class: "rate" });
+  equations = h("div", { class: "equations" });
+  caption = h("th", { scope: "col" });
+  open = false;
+
+  /**
+   * @param {Editor} editor
+   * @param {number} index
+   * @param {Look} look
+   * @param {Fixtures} fixtures
+   * @param {string[]} axes
+   * @param {() => void} folded called when the row opens or closes
+   */
+  constructor(editor, index, look, fixtures, axes, folded) {
+    const { runs } = editor.scene();
+    const path = `runs.${index}`;
+    this.index = index;
+    this.rule = fixtures.rules[runs[index].rule];
+    this.toggle = h("input", {
+      type: "checkbox",
+      onchange: () => editor.commit(`${path}.on`, this.toggle.checked),
+    });
+    this.sliders = Object.entries(this.rule.settings).map(([name, setting]) =>
+      slider(editor, `${path}.${name}`, `${look.label} ${setting.label}`, setting),
+    );
+    const [rate, ...rest] = this.sliders.map(({ element }) => element);
+
+    const symbols = { path: "θ", gradient: "g", ...this.rule.shows, step: "Δθ" };
+    if ("rate" in symbols) symbols.rate = "rate";
+    this.cells = Object.entries(symbols).map(([name, symbol]) => {
+      const cells = [h("td"), h("td")];
+      return { name, cells, element: h("tr", {}, h("th", { scope: "row" }, symbol), ...cells) };
+    });
+    const head = h("tr", {}, this.caption, ...axes.map((axis) => h("th", { scope: "col" }, axis)));
+
+    const others = () => editor.scene().runs.filter((_, i) => i !== index);
+    const remove = h("button", { onclick: () => editor.commit("runs", others()) }, "Remove");
+    remove.disabled = runs.length === 1;
+    this.details = h(
+      "div",
+      { class: "details", hidden: "" },
+      ...rest,
+      this.equations,
+      ...(axes.length ? [h("table", {}, head, ...this.cells.map(({ element }) => element))] : []),
+      remove,
+    );
+    this.folded = folded;
+    this.fold = iconButton("fold", `${look.label} settings and state`, () =>
+      this.unfold(!this.open),
+    );
+    this.fold.ariaExpanded = "false";
+    const name = h("label", {}, this.toggle, h("span", { style: underline(look) }, look.label));
+    this.element = h(
+      "div",
+      { class: "row", style: `--run: ${look.color}`, "data-run": look.label },
+      h("div", { class: "head" }, name, rate, this.rate, this.fold),
+      h("p", { class: "summary" }, this.contrast, this.verdict),
+      this.details,
+    );
+  }
+
+  /** @param {boolean} open */
+  unfold(open) {
+    this.open = open;
+    this.details.hidden = !open;
+    this.fold.ariaExpanded = String(open);
+    this.folded();
+    if (open) this.element.scrollIntoView({ block: "nearest" });
+  }
+
+  /** @param {Scene} scene */
+  showSettings(scene) {
+    const entrant = scene.runs[this.index];
+    this.toggle.checked = entrant.on;
+    this.element.classList.toggle("off", !entrant.on);
+    for (const { show } of this.sliders) show();
+    const twins = scene.runs.filter((run) => run.rule === entrant.rule);
+    const folded = Object.entries(this.rule.settings).filter(
+      ([name]) => name !== "lr" && twins.some((twin) => twin[name] !== entrant[name]),
+    );
+    const told = folded.map(([name, { label }]) => `${label} ${entrant[name]}`);
+    write(this.contrast, told.map((text) => `${text} · `).join(""));
+    write(this.rate, [`η ${number(entrant.lr * scene.rate_scale)}`, ...told].join(" · "));
+    const lines = inForce(this.rule, switchesOf(scene, entrant));
+    write(
+      this.equations,
+      lines.map((line) => [inSymbols(line), line.note].filter(Boolean).join(", ")).join("\n"),
+    );
+  }
+
+  /** @type {(run: Run | undefined, step: number) => void} */
+  showRun(run, step) {
+    write(this.verdict, run?.verdict ?? "");
+    this.verdict.dataset.kind = run?.kind ?? "";
+    if (!this.open) return;
+    write(this.caption, `t = ${step}`);
+    for (const { name, cells } of this.cells) {
+      const values = name === "path" ? run?.path : run?.inner?.[name];
+      cells.forEach((cell, axis) => {
+        const value = values?.[2 * step + axis];
+        write(cell, value === undefined ? "–" : number(value, 4));
+      });
+    }
+  }
+}
+
+/** @type {(look: Look) => string} a sample of a dashed line, to run beneath its name */
+function underline({ dash }) {
+  let at = 0;
+  const stops = dash.map((length, i) => {
+    at += length + (i % 2 ? -2 : 2);
+    return `${i % 2 ? "transparent" : "var(--run)"} 0 ${at}px`;
+  });
+  return at
+    ? `background: repeating-linear-gradient(90deg, ${stops}) bottom / 100% 2px no-repeat`
+    : "";
+}

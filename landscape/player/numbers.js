@@ -1,0 +1,75 @@
+/**
+ * The twin of `number` in landscape/text/numbers.py, for values that change with every frame.
+ * @param {number} value
+ */
+export function number(value, digits = 3) {
+  if (Number.isNaN(value)) return "undefined";
+  if (!Number.isFinite(value)) return value > 0 ? "∞" : "−∞";
+  const [mantissa, exponent] = value
+    .toExponential(digits - 1)
+    .split("e")
+    .map(Number);
+  const plain = exponent >= -4 && exponent < 5;
+  return (plain ? String(significant(value, digits)) : `${mantissa}×${power(exponent)}`).replace(
+    "-",
+    "−",
+  );
+}
+
+/** @type {(whole: number | string) => string} */
+export const raised = (whole) =>
+  String(whole).replace(/./g, (c) => "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"["-0123456789".indexOf(c)]);
+
+/** @type {(exponent: number) => string} */
+export const power = (exponent) => `10${raised(exponent)}`;
+
+/**
+ * As many digits as fit a box of eight characters, which must never cut off an exponent.
+ * @param {number} value
+ */
+export function compact(value) {
+  const texts = [6, 5, 4, 3, 2, 1].map((digits) => {
+    const text = number(value, digits);
+    const short = significant(value, digits).toExponential().replace("+", "").replaceAll("-", "−");
+    return text.includes("×") ? short : text;
+  });
+  return texts.find((text) => text.length <= 8) ?? texts[5];
+}
+
+/**
+ * Reads a number as people type it, and as `number` writes it. NaN if it is not one.
+ * @param {string} text
+ */
+export function parse(text) {
+  const plain = text
+    .replace(/\s*[×x*]\s*10\^?/, "e")
+    .normalize("NFKC")
+    .replace(/[−–]/g, "-")
+    .replace(",", ".")
+    .trim();
+  return /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i.test(plain) ? Number(plain) : Number.NaN;
+}
+
+/** @type {(value: number, digits: number) => number} */
+export const significant = (value, digits) => Number(value.toPrecision(digits));
+
+/** @type {(value: number, low: number, high: number) => number} */
+export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
+
+/** @type {<T extends number[]>(from: T, to: T, share: number) => T} */
+export const mix = (from, to, share) =>
+  /** @type {any} */ (from.map((value, i) => value + (to[i] - value) * share));
+
+/** @type {(value: number, digits?: number) => string} */
+export const signed = (value, digits) => (value > 0 ? "+" : "") + number(value, digits);
+
+/** @type {(value: number, scale: number) => number} 0 for rounding error in terms as large as `scale` */
+export const cleaned = (value, scale) => (Math.abs(value) <= 1e-13 * scale ? 0 : value);
+
+/** @type {(value: number, scale: number) => string} to about a thousandth of `scale` */
+export function rounded(value, scale) {
+  const decimals = 2 - Math.floor(Math.log10(scale / 2));
+  const near = Math.round(value * 10 ** decimals) / 10 ** decimals;
+  const digits = near ? decimals + Math.floor(Math.log10(Math.abs(near))) + 1 : 1;
+  return number(near, digits > 9 ? 3 : Math.max(digits, 1));
+}

@@ -1,0 +1,106 @@
+// A quick stand-in for Plotly's surface, shown while it is being reshaped, panned or zoomed.
+
+import { roundValues } from "../charts/plot.js";
+import { h } from "../dom.js";
+import { number } from "../numbers.js";
+import { css, shade } from "../theme.js";
+import { levelsOf, sampler } from "./cube.js";
+
+const PIXELS = 300;
+const TILES = 32;
+const canvas = h("canvas", { width: PIXELS, height: PIXELS });
+
+/** @type {(pen: CanvasRenderingContext2D, terrain: Terrain, view: View, theme: Theme) => void} */
+export function drawCoarse(pen, terrain, view, theme) {
+  if (view.eye) drawTiles(pen, terrain, view, view.eye, theme);
+  else drawBands(pen, terrain, view.frame, theme);
+}
+
+/** @type {(pen: CanvasRenderingContext2D, terrain: Terrain, view: View, theme: Theme) => void} */
+export function drawFlatAxes(pen, terrain, { frame, screen }, theme) {
+  const { x, y, width, height } = frame;
+  Object.assign(pen, { font: `13px ${theme.font}`, textBaseline: "middle", lineWidth: 1 });
+  Object.assign(pen, { fillStyle: theme.muted, strokeStyle: theme.rule });
+  pen.strokeRect(x - 0.5, y - 0.5, width + 1, height + 1);
+  let widest = 0;
+  [terrain.x, terrain.y].forEach(([low, high], upright) => {
+    pen.textAlign = upright ? "right" : "center";
+    const most = Math.max(upright ? height / 55 : width / 65, 2);
+    for (const value of roundValues({ low, high, log: false }, most)) {
+      const share = (value - low) / (high - low);
+      const [across, down] = screen([share, share, 0]);
+      const [u, v] = upright ? [x - 6, down] : [across, y + height + 14];
+      pen.fillText(number(value, 8), u, v);
+      if (upright) widest = Math.max(widest, pen.measureText(number(value, 8)).width);
+    }
+  });
+  pen.textAlign = "center";
+  pen.fillText(terrain.axes[0], x + width / 2, y + height + 31);
+  pen.save();
+  pen.translate(x - widest - 20, y + height / 2);
+  pen.rotate(-Math.PI / 2);
+  pen.fillText(terrain.axes[1], 0, 0);
+  pen.restore();
+}
+
+/** @type {(pen: CanvasRenderingContext2D, terrain: Terrain, frame: Box, theme: Theme) => void} */
+function drawBands(pen, terrain, { x, y, width, height }, theme) {
+  const [levels, { bands }] = [levelsOf(terrain, terrain.shade), terrain];
+  const bytes = Array.from({ length: bands }, (_, i) => [...shade(theme, (i + 0.5) / bands), 255]);
+  const colors = new Uint32Array(Uint8ClampedArray.from(bytes.flat()).buffer);
+  const image = new ImageData(PIXELS, PIXELS);
+  const pixels = new Uint32Array(image.data.buffer);
+  const side = Math.sqrt(levels.length);
+  const [row, stride] = [new Float64Array(side), (side - 1) / PIXELS];
+  // Between two rows of the grid, and then along that row.
+  for (let down = 0; down < PIXELS; down++) {
+    const v = (PIXELS - 0.5 - down) * stride;
+    const below = Math.floor(v);
+    for (let i = 0, at = below * side; i < side; i++, at++) {
+      row[i] = bands * (levels[at] + (levels[at + side] - levels[at]) * (v - below));
+    }
+    for (let across = 0; across < PIXELS; across++) {
+      const u = (across + 0.5) * stride;
+      const left = u | 0;
+      const band = row[left] + (row[left + 1] - row[left]) * (u - left);
+      if (band >= 0) pixels[down * PIXELS + across] = colors[Math.min(band, bands - 1) | 0];
+    }
+  }
+  canvas.getContext("2d")?.putImageData(image, 0, 0);
+  pen.fillStyle = theme.mask;
+  pen.fillRect(x, y, width, height);
+  pen.drawImage(canvas, x, y, width, height);
+}
+
+/** @type {(pen: CanvasRenderingContext2D, terrain: Terrain, view: View, eye: Cube, theme: Theme) => void} */
+function drawTiles(pen, terrain, view, eye, theme) {
+  const [ground, level] = [sampler(terrain, terrain.height), sampler(terrain, terrain.shade)];
+  // On a height field, drawing from the far rows and columns inwards hides what should be hidden.
+  /** @type {(from: number) => number[]} */
+  const farFirst = (from) =>
+    Array.from({ length: TILES }, (_, i) => (i + 0.5) / TILES).sort(
+      (a, b) => Math.abs(b - from) - Math.abs(a - from),
+    );
+  const half = 0.5 / TILES;
+  const columns = farFirst(eye[0]);
+  pen.lineWidth = 0.5;
+  pen.strokeStyle = theme.contour;
+  for (const v of farFirst(eye[1])) {
+    for (const u of columns) {
+      if (Number.isNaN(ground(u, v))) continue;
+      pen.beginPath();
+      for (const [a, b] of [
+        [u - half, v - half],
+        [u + half, v - half],
+        [u + half, v + half],
+        [u - half, v + half],
+      ]) {
+        pen.lineTo(...view.screen([a, b, ground(a, b)]));
+      }
+      pen.closePath();
+      pen.fillStyle = css(shade(theme, level(u, v)));
+      pen.fill();
+      pen.stroke();
+    }
+  }
+}

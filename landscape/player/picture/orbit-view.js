@@ -1,0 +1,81 @@
+// The 3D view. The stage owns the camera and hands it to Plotly, so the two cannot drift apart.
+
+import { clamp, mix } from "../numbers.js";
+import { sampler, strike } from "./cube.js";
+
+const HALF_FIELD = Math.PI / 8; // Plotly's vertical field of view is 45 degrees.
+const TALLNESS = 0.5;
+const CENTRE = [0, 0, -0.14];
+
+export class Camera {
+  azimuth = -2.05;
+  elevation = 0.78;
+  distance = 2.08;
+
+  /** @type {(right: number, down: number) => void} in pixels of drag */
+  turn(right, down) {
+    this.azimuth -= right * 0.008;
+    this.elevation = clamp(this.elevation + down * 0.008, 0.02, 1.55);
+  }
+
+  /** @param {number} factor */
+  zoom(factor) {
+    this.distance = clamp(this.distance / factor, 0.95, 5);
+  }
+}
+
+/** @type {(a: number[], b: number[]) => number} */
+const dot = (a, b) => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+/** @type {(a: number[]) => {x: number, y: number, z: number}} */
+const named = ([x, y, z]) => ({ x, y, z });
+
+/**
+ * @param {Terrain} terrain
+ * @param {Pair} size
+ * @param {boolean} equal whether a unit is as long on both level axes
+ * @param {Camera} camera
+ * @returns {View}
+ */
+export function orbitView(terrain, [width, height], equal, { azimuth, elevation, distance }) {
+  const spans = equal ? [terrain.x[1] - terrain.x[0], terrain.y[1] - terrain.y[0]] : [1, 1];
+  const box = [...spans.map((span) => (1.46 * span) / Math.hypot(...spans)), TALLNESS];
+  const [cosA, sinA] = [Math.cos(azimuth), Math.sin(azimuth)];
+  const [cosE, sinE] = [Math.cos(elevation), Math.sin(elevation)];
+  const back = [cosE * cosA, cosE * sinA, sinE];
+  const right = [-sinA, cosA, 0];
+  const up = [-sinE * cosA, -sinE * sinA, cosE];
+  const away = distance * Math.max(1, (1.05 * height) / width);
+  const place = back.map((part, i) => CENTRE[i] + part * away);
+  const focal = height / 2 / Math.tan(HALF_FIELD);
+
+  /** @type {(world: number[]) => Cube} */
+  const toCube = (world) => /** @type {Cube} */ (world.map((part, i) => part / box[i] + 0.5));
+  const eye = toCube(place);
+  const ground = sampler(terrain, terrain.height);
+  const ray = [0, 0, 0];
+
+  return {
+    frame: { x: 0, y: 0, width, height },
+    eye,
+    screen(point) {
+      for (let i = 0; i < 3; i++) ray[i] = (point[i] - 0.5) * box[i] - place[i];
+      const scale = focal / -dot(ray, back);
+      return [width / 2 + dot(ray, right) * scale, height / 2 - dot(ray, up) * scale];
+    },
+    pick([x, y]) {
+      const [across, above] = [(x - width / 2) / focal, (height / 2 - y) / focal];
+      const along = place.map((part, i) => part + right[i] * across + up[i] * above - back[i]);
+      const hit = strike(ground, eye, mix(eye, toCube(along), away + 1), 2000, 0);
+      return hit && [hit[0], hit[1]];
+    },
+    // The allowance covers the grid's coarseness, so that a point never hides itself.
+    hidden: (point) => strike(ground, point, eye, 32, 0.04) !== null,
+    layout: {
+      scene: {
+        aspectmode: "manual",
+        aspectratio: named(box),
+        camera: { eye: named(place), center: named(CENTRE), up: named([0, 0, 1]) },
+      },
+    },
+  };
+}

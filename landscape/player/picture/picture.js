@@ -1,0 +1,192 @@
+// The picture, in layers: Plotly's surface at the bottom, and canvases above it.
+
+import { blank, changes, h, watchSize } from "../dom.js";
+import { Backdrop } from "./backdrop.js";
+import { drawCoarse, drawFlatAxes } from "./coarse.js";
+import { inWindow, toCube } from "./cube.js";
+import { flatView } from "./flat-view.js";
+import { listen, START } from "./gestures.js";
+import { around } from "./labels.js";
+import { Marks } from "./marks.js";
+import { Camera, orbitView } from "./orbit-view.js";
+import { drawOverlays, drawSwarm } from "./overlays.js";
+import { Runners } from "./runners.js";
+import { drawCurves, footprint } from "./trails.js";
+
+export class Picture {
+  backdrop = new Backdrop(() => this.invalidate());
+  marks = new Marks();
+  runners = new Runners();
+  camera = new Camera();
+  /** From the bottom up. Only the paths and the balls are drawn on every frame. */
+  layers = {
+    ground: h("canvas"),
+    ahead: h("canvas", { class: "moving" }),
+    paths: h("canvas", { class: "moving" }),
+    marks: h("canvas", { class: "named" }),
+    labels: this.marks.element,
+    balls: h("canvas", { class: "moving" }),
+  };
+  /** @type {import("./trails.js").Trail[]} */
+  curves = [];
+  /** @type {Pair} */
+  size = [0, 0];
+  /** Rises when the size, the camera or Plotly's figure changes. */
+  epoch = 0;
+  changed = { ground: changes(), paths: changes(), marks: changes(), frame: changes() };
+  /** The result that the labels made way for. @type {Result | null} */
+  labelled = null;
+  /** @type {(point: ArrayLike<number>) => Pair} the pixel of an x, a y and a loss */
+  locate = (point) => this.view.screen(toCube(this.terrain, point[0], point[1], point[2]));
+
+  /**
+   * @param {Editor} editor
+   * @param {Side} side which may bring handles and drawing of its own
+   * @param {Terrain} terrain
+   * @param {() => void} redraw asks for a frame
+   * @param {import("./framing.js").Framing | null} framing null where the window is fixed
+   */
+  constructor(editor, side, terrain, redraw, framing) {
+    this.framing = framing;
+    this.side = side;
+    this.redraw = redraw;
+    this.terrain = terrain;
+    this.view = flatView(terrain, this.size, true);
+    /** A click on the surface moves the first. */
+    this.grips = (side.handles ?? [START]).map((handle, i) => {
+      const label = `${handle.name}: drag it, or use the arrow keys`;
+      const element = h("button", { class: i ? "handle knob" : "handle", "aria-label": label });
+      return { handle, element, point: [0, 0], pixel: /** @type {Pair} */ ([0, 0]) };
+    });
+    this.element = h(
+      "div",
+      { class: this.grips.length ? "picture" : "picture fixed" },
+      this.backdrop.element,
+      ...Object.values(this.layers),
+      this.marks.tip,
+      ...this.grips.map(({ element }) => element).reverse(),
+    );
+    listen(this, editor);
+    watchSize(this.element, (size) => {
+      this.size = size;
+      this.invalidate();
+    });
+  }
+
+  invalidate() {
+    this.epoch++;
+    this.redraw();
+  }
+
+  /** @param {(camera: Camera) => void} move */
+  moveCamera(move) {
+    if (!this.view.eye) return;
+    move(this.camera);
+    this.invalidate();
+  }
+
+  /**
+   * One press of a key or a button: it turns and zooms the camera, or pans and zooms the window.
+   * @type {(factor: number, right?: number, down?: number) => void}
+   */
+  nudge(factor, right = 0, down = 0) {
+    if (this.view.eye) {
+      return this.moveCamera((camera) => {
+        camera.zoom(factor);
+        camera.turn(12 * right, 12 * down);
+      });
+    }
+    this.framing?.move(factor ** 4, undefined, [-0.1 * right, -0.1 * down]);
+    this.framing?.editor.release();
+  }
+
+  /**
+   * @param {Show} show
+   * @param {number} time
+   * @param {boolean} editing whether a hand is on a control, when whole paths matter most
+   */
+  draw(show, time, editing) {
+    const { result, scene, figures, looks, theme } = show;
+    const { changed, layers, size, side } = this;
+    const keys = [result.terrain.key, figures.shape, side.groundKey?.(show)];
+    if (changed.ground(this.epoch, ...keys, scene.view, scene.equal_axes, theme))
+      this.#drawGround(show);
+    const { view, terrain } = this;
+    if (changed.paths(view, result)) {
+      const runs = result.runs.filter(({ index }) => !side.soloist || index === result.focus);
+      this.runners.halo = side.paintGround && side.soloist ? theme.paper : "";
+      this.runners.lay({ ...result, runs }, looks, view);
+      const pen = blank(layers.ahead, size);
+      this.runners.drawPaths(pen, Number.POSITIVE_INFINITY, 0.9);
+      drawOverlays(pen, result.anatomy?.overlays ?? [], terrain, view, theme);
+      this.#placeGrips(result);
+    }
+    layers.ahead.style.opacity = editing || side.timeless ? "1" : "0.5";
+
+    // Labels make way for the paths, but hold still while a hand is moving those.
+    const grips = this.grips.map(({ pixel }) => around(pixel, 12));
+    if (!editing) this.labelled = result;
+    if (changed.marks(view, this.labelled)) {
+      const lines = footprint([...this.curves, ...this.runners.all.map(({ trail }) => trail)]);
+      const taken = [...lines, ...grips, ...this.#crowd(result.frames ?? [])];
+      this.marks.draw(blank(layers.marks, size), terrain, view, theme, taken);
+    }
+    if (changed.frame(view, result, this.labelled, time)) {
+      // Arrows belong to one step, so with them the ball moves a whole step at a time.
+      const overlays = result.frames?.[Math.floor(time)];
+      const now = side.paintOver || overlays ? Math.floor(time) : time;
+      const [under, over] = [blank(layers.paths, size), blank(layers.balls, size)];
+      drawSwarm(under, show, view, time);
+      drawOverlays(under, overlays ?? [], terrain, view, theme);
+      this.runners.drawPaths(under, now, 1);
+      const arrows =
+        side.paintOver?.(over, view, show, time).map((pixel) => around(pixel, 9)) ?? [];
+      this.runners.drawBalls(
+        over,
+        now,
+        view.frame,
+        [...this.marks.taken, ...grips, ...arrows],
+        theme,
+      );
+    }
+  }
+
+  /** A sample of where a swarm goes in its frames. @param {Overlay[][]} frames */
+  #crowd(frames) {
+    return frames.flat().flatMap(({ style, points }, i) => {
+      const first = 3 * (i % (points.length / 3));
+      return style === "swarm" ? [around(this.locate(points.subarray(first)), 10)] : [];
+    });
+  }
+
+  /** @param {Result} result */
+  #placeGrips(result) {
+    for (const grip of this.grips) {
+      const [x, y, loss] = grip.handle.at(result) ?? [];
+      grip.element.hidden = !inWindow(toCube(this.terrain, x, y, 0));
+      grip.point = [x, y];
+      grip.pixel = this.locate([x, y, Number.isFinite(loss) ? loss : this.terrain.height.low]);
+      grip.element.style.translate = grip.pixel.map((part) => `${part}px`).join(" ");
+    }
+  }
+
+  /** @param {Show} show */
+  #drawGround(show) {
+    const { result, scene, figures, theme } = show;
+    const { terrain } = result;
+    this.terrain = terrain;
+    this.view =
+      scene.view === "3d"
+        ? orbitView(terrain, this.size, scene.equal_axes, this.camera)
+        : flatView(terrain, this.size, scene.equal_axes);
+    const fine = this.backdrop.show(figures, terrain, this.view, this.size, theme);
+    this.element.dataset.view = scene.view;
+    this.element.dataset.surface = fine ? "fine" : "coarse";
+    const pen = blank(this.layers.ground, this.size);
+    if (!fine) drawCoarse(pen, terrain, this.view, theme);
+    if (!this.backdrop.hasAxes && !this.view.eye) drawFlatAxes(pen, terrain, this.view, theme);
+    this.side.paintGround?.(pen, this.view, show);
+    drawOverlays(pen, terrain.overlays, terrain, this.view, theme);
+    this.curves = drawCurves(pen, terrain, this.view, theme);
+  }
+}

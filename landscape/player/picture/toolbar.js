@@ -1,0 +1,154 @@
+// Above the picture: the choice of view, the start as numbers, and the key.
+import { numberBox } from "../controls/controls.js";
+import { h, iconButton, write } from "../dom.js";
+import { css, shade } from "../theme.js";
+import { SHAPES } from "./marks.js";
+import { Camera } from "./orbit-view.js";
+import { inView, STYLES } from "./overlays.js";
+
+export class Toolbar {
+  axes = [h("span"), h("span")];
+  caveat = h("span", { class: "caveat" });
+  key = h("div", { class: "key" });
+  keyed = "";
+  point = [0, 0];
+
+  /**
+   * @param {Editor} editor
+   * @param {import("./picture.js").Picture} picture
+   * @param {() => Result} shown
+   */
+  constructor(editor, picture, shown) {
+    const { framing } = picture;
+    this.framing = framing;
+    const { name, path } = picture.grips[0]?.handle ?? { name: "", path: "" };
+    this.name = name;
+    this.path = /** @type {"start" | "probe"} */ (path);
+    this.views = ["2d", "3d"].map((view) =>
+      h("button", { value: view, onclick: () => editor.commit("view", view) }, view.toUpperCase()),
+    );
+    this.boxes = /** @type {const} */ (["x", "y"])
+      .filter(() => path)
+      .map((axis, i) =>
+        numberBox(
+          `${name} ${axis}`,
+          () => picture.terrain[axis],
+          (value) => editor.commit(path, this.point.with(i, value)),
+        ),
+      );
+    this.home = iconButton("reset", "Reset the camera", () =>
+      picture.moveCamera((camera) => Object.assign(camera, new Camera())),
+    );
+    const title = "Fit the window to the paths and the lowest minimum";
+    this.back = iconButton("reset", "Reset the window", () => framing?.reset());
+    this.zooms = h(
+      "div",
+      { class: "zooms" },
+      iconButton("minus", "Zoom out", () => picture.nudge(1 / 1.1)),
+      iconButton("plus", "Zoom in", () => picture.nudge(1.1)),
+      h("button", { title, onclick: () => framing?.fit(shown()) }, "Fit"),
+      this.back,
+    );
+    const start = this.boxes.map((box, i) => h("label", {}, this.axes[i], box.element));
+    this.element = h(
+      "div",
+      { class: "toolbar" },
+      h("div", { class: "switch", role: "group", "aria-label": "View" }, ...this.views),
+      ...(path ? [h("div", { class: "start" }, h("i"), name, ...start)] : []),
+      this.caveat,
+      this.zooms,
+      this.home,
+    );
+  }
+
+  /** @param {Show} show */
+  show({ scene, result, theme }) {
+    const { terrain } = result;
+    const styles = inView(
+      [...terrain.overlays, ...(result.anatomy?.overlays ?? result.frames?.[0] ?? [])],
+      scene.view,
+    ).map(({ style }) => style);
+    if (this.path) this.point = scene[this.path] ?? [result.point[0], result.point[1]];
+    const solid = scene.view === "3d";
+    for (const button of this.views) button.ariaPressed = String(button.value === scene.view);
+    this.boxes.forEach((box, i) => {
+      box.show(this.point[i]);
+      box.element.ariaLabel = `${this.name} ${terrain.axes[i]}`;
+      write(this.axes[i], terrain.axes[i]);
+    });
+    this.home.hidden = !solid;
+    this.zooms.hidden = solid || !this.framing;
+    this.back.disabled = !this.framing?.moved;
+    const caveats = [
+      result.awaiting ? "" : (terrain.unmarked ?? ""),
+      scene.equal_axes ? "" : "Axis scales are not equal.",
+      solid && terrain.compressed ? "Heights are on a log scale." : "",
+      terrain.complete ? "" : "Too fine to mark every point.",
+      solid && terrain.masked ? `Gaps: ${terrain.masked}.` : "",
+    ];
+    write(this.caveat, caveats.join(" ").trim());
+    const keyed = [terrain.key, theme.dark, solid, styles].join();
+    if (keyed !== this.keyed)
+      this.key.replaceChildren(
+        ...shapeKey(terrain),
+        ...styleKey(styles, theme),
+        ...(terrain.masked && !solid ? [maskKey(terrain, theme)] : []),
+        colorKey(terrain, theme),
+      );
+    this.keyed = keyed;
+  }
+}
+
+/** @param {Terrain} terrain */
+function shapeKey({ points }) {
+  /** @type {(kind: string, outline: string, text: string) => Node} */
+  const entry = (kind, outline, text) => {
+    const item = h("span", { class: kind });
+    item.innerHTML = `<svg viewBox="-9 -9 18 18" aria-hidden="true"><path d="${outline}"/></svg>`;
+    item.append(text);
+    return item;
+  };
+  const kinds = new Map(points.map(({ kind, name }) => [kind, name]));
+  const entries = [...kinds].sort().map(([kind, name]) => entry(kind, SHAPES[kind], name));
+  if (points.some(({ eigenvalues }) => eigenvalues[0] < 0)) {
+    entries.push(entry("leaves", "M-8 0H3M2-2.500L7 0L2 2.500Z", "escape, λ < 0"));
+  }
+  if (points.some(({ eigenvalues }) => eigenvalues[1] > 0)) {
+    entries.push(entry("returns", "M8 0H-3M-2-2L-6 0L-2 2Z", "λ > 0"));
+  }
+  return entries;
+}
+
+/** @type {(styles: string[], theme: Theme) => Node[]} */
+function styleKey(styles, theme) {
+  return styles.flatMap((style) => {
+    const { name, colors, dash, as } = STYLES[style];
+    const line = `2px ${as === "dots" ? "dotted" : dash ? "dashed" : "solid"} ${colors[Number(theme.dark)]}`;
+    const sample = as === "cross" ? "+ " : h("i", { style: `width: 15px; border-top: ${line}` });
+    return name ? [h("span", {}, sample, name)] : [];
+  });
+}
+
+/** @type {(terrain: Terrain, theme: Theme) => Node} */
+function maskKey({ masked }, { mask }) {
+  const swatch = h("i", { style: `width: 12px; height: 12px; background: ${mask}` });
+  return h("span", {}, swatch, masked);
+}
+
+/** @type {(terrain: Terrain, theme: Theme) => Node} */
+function colorKey({ ticks, bands }, theme) {
+  const stops = Array.from({ length: bands }, (_, i) => {
+    const color = css(shade(theme, (i + 0.5) / bands));
+    return `${color} ${(100 * i) / bands}% ${(100 * (i + 1)) / bands}%`;
+  });
+  const nearest = (/** @type {number} */ to) =>
+    ticks.reduce((a, b) => (Math.abs(b[0] - to) < Math.abs(a[0] - to) ? b : a));
+  const shown = [...new Set([0, 0.5, 1].map(nearest))];
+  const labels = shown.map(([at, text]) => h("span", { style: `left: ${100 * at}%` }, text));
+  const bar = h(
+    "span",
+    { class: "bar", style: `background: linear-gradient(90deg, ${stops})` },
+    ...labels,
+  );
+  return h("span", { class: "colors" }, "loss", bar);
+}

@@ -1,0 +1,230 @@
+// Beside the saddles page: the point's numbers, the cut through it, and the way out.
+
+import { disc, Plot } from "../charts/plot.js";
+import { Sliders } from "../controls/sliders.js";
+import { blank, changes, h, watchSize, write } from "../dom.js";
+import { clamp, significant } from "../numbers.js";
+import { STYLES } from "../picture/overlays.js";
+
+const SNAP = 11;
+
+/** @implements {Side} */
+export class SaddlesSide {
+  timeless = true;
+  verdict = h("p", { class: "verdict-line" });
+  sheet = h("div", { class: "sheet" });
+  alongCut = h("p", { class: "caption" });
+  outcome = h("table", { class: "outcome" });
+  canvas = h("canvas");
+  /** @type {Pair} */
+  size = [0, 0];
+  changed = { sheet: changes(), places: changes(), cut: changes() };
+  /** @type {Result | null} */
+  result = null;
+
+  /**
+   * @param {Editor} editor
+   * @param {Fixtures} _
+   * @param {() => void} redraw
+   */
+  constructor(editor, _, redraw) {
+    this.sliders = new Sliders(editor);
+    this.places = h("select", {
+      "aria-label": "Go to a critical point",
+      onchange: () => {
+        const point = this.result?.terrain.points[Number(this.places.value)];
+        this.places.value = "";
+        if (point) editor.commit("probe", [...point.position]);
+      },
+    });
+    this.taylor = h("input", {
+      type: "checkbox",
+      onchange: () => editor.commit("taylor", this.taylor.checked),
+    });
+    this.escape = h("button", { class: "lead", onclick: () => this.#escape(editor) }, "Escape");
+    const plot = h(
+      "div",
+      { class: "chart", role: "img", "aria-label": "The loss along the cut" },
+      this.canvas,
+    );
+    watchSize(plot, (size) => {
+      this.size = size;
+      redraw();
+    });
+    this.element = h(
+      "div",
+      { class: "side" },
+      h(
+        "div",
+        { class: "head spaced" },
+        this.places,
+        h("label", {}, this.taylor, "Taylor quadratic"),
+      ),
+      this.verdict,
+      this.sheet,
+      this.sliders.element,
+      h("div", { class: "head spaced" }, this.outcome, this.escape),
+      this.alongCut,
+      h("div", { class: "charts" }, plot),
+    );
+
+    /** @type {Handle[]} */
+    this.handles = [
+      {
+        name: "Point",
+        path: "probe",
+        at: ({ point }) => point,
+        edits: (point, pixel, picture) => ({ probe: snapped(pixel, picture) ?? point }),
+      },
+      {
+        name: "Step",
+        path: "angle",
+        at: ({ anatomy }) => anatomy?.step,
+        edits: ([x, y]) => {
+          const [left, bottom] = this.result?.point ?? [0, 0];
+          const angle = Math.round((Math.atan2(y - bottom, x - left) * 180) / Math.PI);
+          return { angle, reach: significant(Math.hypot(x - left, y - bottom), 3) };
+        },
+      },
+    ];
+  }
+
+  /**
+   * Turns the step onto the negative eigenvector, and walks it out as far as the quadratic holds.
+   * @param {Editor} editor
+   */
+  #escape(editor) {
+    const { wayOut: angle, escapeLength: length } = this.result?.anatomy ?? {};
+    if (typeof angle !== "number" || !length) return;
+    const duration = matchMedia("(prefers-reduced-motion: reduce)").matches ? 1 : 700;
+    const began = performance.now();
+    editor.preview("reach", 0);
+    editor.commit("angle", angle);
+    this.escape.inert = true;
+    const walk = () => {
+      const share = clamp((performance.now() - began) / duration, 0, 1);
+      editor[share < 1 ? "preview" : "commit"](
+        "reach",
+        share < 1 ? significant(length * share, 3) : length,
+      );
+      if (share < 1) requestAnimationFrame(walk);
+      else this.escape.inert = false;
+    };
+    walk();
+  }
+
+  /** @type {Side["showSettings"]} */
+  showSettings({ scene, result }) {
+    const { anatomy, terrain } = result;
+    this.result = result;
+    this.taylor.checked = scene.taylor;
+    this.sliders.show(result.sliders);
+    if (this.changed.places(terrain)) {
+      const listed = terrain.points.slice(0, 200);
+      this.places.disabled = !listed.length;
+      this.places.replaceChildren(
+        h("option", { value: "", hidden: "" }, "Go to a critical point"),
+        ...listed.map(({ name, where }, value) => h("option", { value }, `${name} ${where}`)),
+      );
+    }
+    if (!this.changed.sheet(result)) return;
+    write(this.verdict, anatomy?.verdict ?? "");
+    write(this.alongCut, anatomy?.alongCut ?? "");
+    this.escape.disabled = typeof anatomy?.wayOut !== "number";
+    this.escape.title = this.escape.disabled
+      ? "No eigenvalue is negative here"
+      : "Step along the negative eigenvector";
+    this.sheet.replaceChildren(...(anatomy ? sheet(anatomy) : []));
+    /** @type {(name: string, cells: string[]) => Node} */
+    const row = (name, cells) =>
+      h("tr", {}, h("th", {}, name), ...cells.map((cell) => h("td", {}, cell)));
+    const head = h(
+      "tr",
+      {},
+      ...["After the step", "loss", "change"].map((text) => h("th", {}, text)),
+    );
+    this.outcome.replaceChildren(
+      ...(anatomy ? [head, row("Predicted", anatomy.predicted), row("Real", anatomy.real)] : []),
+    );
+  }
+
+  /** @type {Side["draw"]} */
+  draw({ result, theme }) {
+    if (!this.changed.cut(result, theme, this.size)) return;
+    const pen = blank(this.canvas, this.size);
+    if (!result.anatomy) return;
+    const { cut, step } = result.anatomy;
+    const plot = new Plot(this.size, { low: -cut.half, high: cut.half, log: false }, cut.axis);
+    plot.drawAxes(pen, theme, {
+      title: "Loss along the cut, by s",
+      aside: "true: solid · Taylor: dashed",
+    });
+    pen.fillStyle = theme.rule;
+    pen.fillRect(plot.x(0), plot.top, 1, plot.bottom - plot.top);
+    pen.lineWidth = 2.2;
+    const along = (/** @type {number} */ i) => cut.half * ((2 * i) / (cut.true.length - 1) - 1);
+    const [real, taylor] = [STYLES.cut, STYLES["taylor-2d"]].map(
+      ({ colors }) => colors[Number(theme.dark)],
+    );
+    plot.curve(pen, along, cut.true, { color: real, dash: [] });
+    plot.curve(pen, along, cut.taylor, { color: taylor, dash: [8, 8] });
+    [real, taylor].forEach((color, i) => {
+      pen.fillStyle = color;
+      disc(pen, plot.x(result.scene.reach), plot.y(step[2 + i]), 5.5 - 1.7 * i);
+    });
+  }
+}
+
+/** @type {(anatomy: Anatomy) => Node[]} */
+function sheet({ loss, gradient, hessian, equation, eigenpairs }) {
+  /** @type {(name: string, cells: string[], columns: number) => Node} */
+  const matrix = (name, cells, columns) =>
+    h(
+      "span",
+      { class: "term" },
+      `${name} =`,
+      h(
+        "span",
+        { class: "matrix", style: `--columns: ${columns}`, "data-name": name },
+        ...cells.map((cell) => h("span", {}, cell)),
+      ),
+    );
+  return [
+    h(
+      "div",
+      {},
+      h("span", { class: "term" }, `L = ${loss}`),
+      matrix("g", gradient, 1),
+      matrix("H", hessian, 2),
+    ),
+    h("div", {}, `det(H − λI) = ${equation}`),
+    ...eigenpairs.map(([value, vector], i) =>
+      h("div", { class: "pair" }, h("b", {}, `λ${"₁₂"[i]} = ${value}`), `u${"₁₂"[i]} = ${vector}`),
+    ),
+  ];
+}
+
+/**
+ * The exact critical point near a pixel, since no hand could hit one.
+ * @type {(pixel: Pair, picture: import("../picture/picture.js").Picture) => number[] | undefined}
+ */
+function snapped([x, y], { terrain, locate }) {
+  const lone = terrain.points.map(({ position, loss }) => [position[0], position[1], loss]);
+  const along = terrain.curves.flatMap(({ positions, loss }) =>
+    Array.from({ length: positions.length / 2 }, (_, i) => [
+      positions[2 * i],
+      positions[2 * i + 1],
+      loss,
+    ]),
+  );
+  const away = (/** @type {number[]} */ point) =>
+    Math.hypot(locate(point)[0] - x, locate(point)[1] - y);
+  const near = [
+    lone.filter((point) => away(point) < SNAP),
+    along.filter((point) => away(point) < SNAP / 2),
+  ];
+  return near
+    .find((points) => points.length)
+    ?.sort((a, b) => away(a) - away(b))[0]
+    .slice(0, 2);
+}

@@ -1,0 +1,72 @@
+// What can be said of a run or a point without judging it. Verdicts come from the server alone.
+import { number, rounded } from "../numbers.js";
+
+/** In windows: how near a mark a run must end to be called at it, and how far is far outside. */
+const AT = 0.002;
+const FAR = 10;
+
+/**
+ * The marked point or curve within `reach` windows of a place.
+ * @type {(terrain: Terrain, place: ArrayLike<number>, reach: number) =>
+ *   CriticalPoint | CriticalCurve | undefined}
+ */
+export function markAt({ points, curves, x, y }, place, reach) {
+  /** @type {(pairs: Float64Array, i: number) => Pair} */
+  const offset = (pairs, i) => [
+    (pairs[i] - place[0]) / (x[1] - x[0]),
+    (pairs[i + 1] - place[1]) / (y[1] - y[0]),
+  ];
+  /** @param {CriticalCurve} curve */
+  const passesBy = ({ positions }) => {
+    for (let i = 2; i < positions.length; i += 2) {
+      const [[u, v], [s, t]] = [offset(positions, i - 2), offset(positions, i)];
+      const along = (u * (u - s) + v * (v - t)) / ((u - s) ** 2 + (v - t) ** 2);
+      const share = Math.min(Math.max(along, 0), 1);
+      if (Math.hypot(u + share * (s - u), v + share * (t - v)) <= reach) return true;
+    }
+    return false;
+  };
+  return (
+    points.find(({ position }) => Math.hypot(...offset(position, 0)) <= reach) ??
+    curves.find(passesBy)
+  );
+}
+
+/** @type {(mark: CriticalPoint | CriticalCurve) => string} */
+export const markName = ({ name }) => (name === "inconclusive" ? "flat point" : name.split(",")[0]);
+
+/** @type {(place: ArrayLike<number>, terrain: Terrain) => string} */
+export const describe = (place, { x, y }) =>
+  `(${[x, y].map(([low, high], i) => rounded(place[i], high - low)).join(", ")})`;
+
+/**
+ * A run with plain facts in the place of a verdict.
+ * @type {(run: RawRun, terrain: Terrain, home: Bounds) => Run}
+ */
+export function withFacts(run, terrain, home) {
+  const { path, loss, slope, broke } = run;
+  const last = loss.length - 1;
+  const [left, bottom] = [0, 1].map((i) =>
+    Math.min(home[2 * i], terrain[i ? "y" : "x"][0], path[i]),
+  );
+  const [right, top] = [0, 1].map((i) =>
+    Math.max(home[2 * i + 1], terrain[i ? "y" : "x"][1], path[i]),
+  );
+  /** @type {(step: number) => number} in windows; negative inside */
+  const beyond = (step) =>
+    Math.max(
+      Math.abs((path[2 * step] - left) / (right - left) - 0.5),
+      Math.abs((path[2 * step + 1] - bottom) / (top - bottom) - 0.5),
+    ) - 0.5;
+  const end = path.subarray(-2);
+  const mark = markAt(terrain, end, AT);
+  const verdict = broke
+    ? `At step ${last + 1} its numbers ${broke === "undefined" ? "are undefined" : "overflow"}.`
+    : `Ends at ${describe(end, terrain)}${mark ? `, at the marked ${markName(mark)}` : ""}; ` +
+      `loss\u00a0${number(loss[last])}, ‖g‖\u00a0${number(slope[last])}.`;
+  // A run that ends far away goes on leaping across the window, so it is drawn until it leaves.
+  let gone = last + 1;
+  while (gone > 0 && beyond(gone - 1) > 1e-9) gone--;
+  const divergedAt = broke || beyond(last) > FAR ? gone : null;
+  return { ...run, kind: "", verdict, divergedAt, ending: gone > last ? broke : "outside" };
+}

@@ -1,0 +1,216 @@
+// The saddles page's point from tapes, laid out as landscape/views/surfaces/anatomy.py lays out the server's.
+
+import { cleaned, number, signed, significant } from "../numbers.js";
+import { describe, markAt, markName } from "./facts.js";
+import { lossAt, nearZero, quantiles, spaced } from "./grids.js";
+import { Machine } from "./tape.js";
+
+const TAYLOR_RADIUS = 0.27;
+const ESCAPE_ERROR = 0.1;
+const GAP = [Number.NaN, Number.NaN, Number.NaN];
+
+/** @type {(values: ArrayLike<number>) => number} */
+const largest = (values) => Math.max(...Array.from(values, Math.abs));
+
+/** A point's derivatives, and its Taylor quadratic. */
+class Point {
+  /**
+   * @param {Pair} position
+   * @param {Terrain} terrain
+   * @param {SurfaceMachines} surface
+   * @param {CommonTapes} common
+   */
+  constructor(position, terrain, surface, common) {
+    this.position = position;
+    this.surface = surface;
+    this.size = [terrain.x[1] - terrain.x[0], terrain.y[1] - terrain.y[0]];
+    this.mark = markAt(terrain, position, 1e-12);
+    const [loss, ...gradient] = surface.gradient.at(...position);
+    this.loss = loss;
+    // At a critical point, what was computed is rounding error.
+    this.gradient = this.mark ? [0, 0] : gradient;
+    this.hessian = [...surface.hessian.at(...position)];
+    const [low, high, ...vectors] = new Machine(common.eigenpairs).call(this.hessian);
+    const computed = [low, high].map((value) => cleaned(value, largest([low, high])));
+    this.values = this.mark && "eigenvalues" in this.mark ? [...this.mark.eigenvalues] : computed;
+    // Either sign is an eigenvector; these point right, or else up.
+    this.vectors = [vectors.slice(0, 2), vectors.slice(2)].map(([x, y]) =>
+      x + 1e-6 * y < 0 ? [-x, -y] : [x, y],
+    );
+    this.quadratic = new Machine(common.taylor);
+    this.quadratic.call([0, 0, loss, ...this.gradient, ...this.hessian]);
+  }
+
+  /** @type {(direction: number[], s: number) => number[]} x, y, and the true and predicted loss */
+  along([dx, dy], s) {
+    const [x, y] = [this.position[0] + s * dx, this.position[1] + s * dy];
+    return [x, y, this.surface.loss.at(x, y)[0], this.quadratic.at(s * dx, s * dy)[0]];
+  }
+
+  /** The size of the Taylor terms at a distance, against which rounding error is judged. @param {number} s */
+  scale(s) {
+    return Math.abs(this.loss) + largest(this.gradient) * s + largest(this.hessian) * s * s;
+  }
+
+  /** @param {number[]} direction */
+  slope([dx, dy]) {
+    return dx * this.gradient[0] + dy * this.gradient[1];
+  }
+
+  /** The downhill eigenvector of negative curvature, and a step along it that the quadratic predicts. */
+  escape() {
+    if (!(this.values[0] < 0)) return { wayOut: null, escapeLength: null };
+    const way = this.vectors[0].map((part) => (this.slope(this.vectors[0]) > 0 ? -part : part));
+    const longest = 0.124999 / Math.hypot(way[0] / this.size[0], way[1] / this.size[1]);
+    const lengths = Array.from({ length: 160 }, (_, i) => significant(longest * 0.9 ** i, 2));
+    const holds = lengths.map((s) => {
+      const [, , real, predicted] = this.along(way, s);
+      return Math.abs(real - predicted) <= ESCAPE_ERROR * (this.loss - predicted);
+    });
+    const scores = holds.slice(23).map((_, i) => holds.slice(i, i + 24).filter(Boolean).length);
+    const wayOut = Number(((Math.atan2(way[1], way[0]) * 180) / Math.PI).toFixed(9));
+    return { wayOut, escapeLength: lengths[scores.indexOf(Math.max(...scores))] };
+  }
+}
+
+/**
+ * @type {(scene: Scene, position: Pair, terrain: Terrain, surface: SurfaceMachines,
+ *   common: CommonTapes) => Pick<Result, "anatomy" | "warning">}
+ */
+export function dissect(scene, position, terrain, surface, common) {
+  const at = new Point(position, terrain, surface, common);
+  const onSeam = surface.loss.at(...position).includes(0, 1);
+  if (onSeam || ![at.loss, ...at.gradient, ...at.hessian].every(Number.isFinite)) {
+    return {
+      warning: `The loss is undefined or may have a kink at ${describe(position, terrain)}.`,
+    };
+  }
+  const angle = (scene.angle * Math.PI) / 180;
+  const direction = [Math.cos(angle), Math.sin(angle)];
+  const way = at.escape();
+  const closer = at.mark?.kind === "saddle" && way.escapeLength ? 3 * way.escapeLength : Infinity;
+  const half = Math.max(1.25 * scene.reach, Math.min(Math.min(...at.size) / 4, closer));
+  const rows = cutRows(at, direction, half);
+  const [real, taylor] = [2, 3].map((column) => Float64Array.from(rows, (row) => row[column]));
+  const step = at.along(direction, scene.reach);
+  /** @param {number} loss */
+  const change = (loss) => {
+    const [value, by] = [loss, loss - at.loss].map((part) => cleaned(part, at.scale(scene.reach)));
+    return Number.isFinite(loss) ? [number(value, 4), signed(by, 4)] : ["undefined", ""];
+  };
+  const cut = { style: "cut", points: Float64Array.from(rows.flatMap((row) => row.slice(0, 3))) };
+  const slope = number(Math.hypot(...at.gradient));
+  const anatomy = {
+    ...numbers(at),
+    ...way,
+    verdict: at.mark ? `At the marked ${markName(at.mark)}.` : `Here ‖g‖ is ${slope}.`,
+    alongCut: alongCut(at, direction),
+    overlays: [cut, ...(scene.taylor ? [taylorOverlay(at, terrain, scene.view)] : [])],
+    cut: { half, true: real, taylor, axis: range(real, taylor, at.scale(half)) },
+    step: Float64Array.from(step),
+    predicted: change(step[3]),
+    real: change(step[2]),
+  };
+  return { anatomy };
+}
+
+/** @type {(at: Point, direction: number[], half: number) => number[][]} with a gap at each seam */
+function cutRows(at, direction, half) {
+  const samples = spaced([-half, half], 161).map((s) => ({
+    row: at.along(direction, s),
+    seams: at.surface.loss.out.slice(1),
+  }));
+  return samples.map(({ row, seams }, i) => {
+    const [before, after] = [i - 1, i + 1].map((k) => samples[k]?.seams ?? seams);
+    const broken = seams.some((value, k) => nearZero(before[k], value, after[k]));
+    return broken || !(Math.abs(row[2]) < 1e290) ? row.with(2, Number.NaN) : row;
+  });
+}
+
+/** @param {Point} at */
+function numbers(at) {
+  /** @type {(values: number[]) => string[]} */
+  const tidy = (values) => values.map((value) => number(cleaned(value, largest(values)), 4));
+  const [low, high] = at.values;
+  const terms = [cleaned(-(low + high), largest(at.hessian)), low * high].map((value, i) =>
+    value ? ` ${value < 0 ? "−" : "+"} ${number(Math.abs(value), 4)}${i ? "" : "λ"}` : "",
+  );
+  return {
+    loss: number(cleaned(at.loss, at.scale(Math.min(...at.size))), 4),
+    gradient: tidy(at.gradient),
+    hessian: tidy(at.hessian),
+    equation: `λ²${terms.join("")} = 0`,
+    eigenpairs: at.vectors.map((vector, i) => {
+      const parts = vector.map((part) => number(Number(part.toFixed(3))));
+      return /** @type {[string, string]} */ ([signed(at.values[i], 4), `(${parts.join(", ")})`]);
+    }),
+  };
+}
+
+/** @type {(at: Point, direction: number[]) => string} */
+function alongCut(at, [dx, dy]) {
+  const [first, second] = at.vectors.map(([x, y], i) => (dx * x + dy * y) ** 2 * at.values[i]);
+  const curvature = signed(cleaned(first + second, 1e4 * largest(at.values)));
+  const slope = signed(cleaned(at.slope([dx, dy]), largest(at.gradient)));
+  return `Along this cut the slope is ${slope} and the curvature ${curvature}.`;
+}
+
+/** @type {(real: Float64Array, taylor: Float64Array, scale: number) => Axis} */
+function range(real, taylor, scale) {
+  // Beside a pole the loss has no bound, so it is left to run off the chart.
+  const spare = real.includes(Number.NaN) ? 0.03 : 0;
+  const ends = [spare, 1 - spare].map(quantiles(real)).concat([0, 1].map(quantiles(taylor)));
+  const [low, high] = [Math.min(...ends), Math.max(...ends)];
+  const margin = (cleaned(high - low, 100 * scale) || scale || 1) / 20;
+  return { low: low - margin, high: high + margin, log: false };
+}
+
+/**
+ * The quadratic near the point: in 2D as contours at the surface's own levels, in 3D as a mesh.
+ * @type {(at: Point, terrain: Terrain, view: string) => Overlay}
+ */
+function taylorOverlay(at, { shade, height, bands }, view) {
+  const sides = spaced([-1, 1], 61);
+  const grid = sides.map((v) =>
+    sides.map((u) => {
+      const [dx, dy] = [u * TAYLOR_RADIUS * at.size[0], v * TAYLOR_RADIUS * at.size[1]];
+      const value = Math.hypot(u, v) <= 1 ? at.quadratic.at(dx, dy)[0] : Number.NaN;
+      return [at.position[0] + dx, at.position[1] + dy, value];
+    }),
+  );
+  /** @type {number[]} */
+  const points = [];
+  if (view === "3d") {
+    for (let i = 0; i < sides.length; i += 5) {
+      for (const row of [...grid[i], GAP, ...grid.map((line) => line[i]), GAP]) {
+        points.push(...(row[2] >= height.low && row[2] <= height.high ? row : GAP));
+      }
+    }
+  } else {
+    const levels = Array.from({ length: bands - 1 }, (_, i) => lossAt(shade, (i + 1) / bands));
+    for (let row = 1; row < sides.length; row++) {
+      for (let i = 1; i < sides.length; i++) {
+        const cell = [grid[row - 1][i - 1], grid[row - 1][i], grid[row][i], grid[row][i - 1]];
+        addContours(points, cell, levels);
+      }
+    }
+  }
+  return { style: `taylor-${view}`, points: Float64Array.from(points) };
+}
+
+/** @type {(points: number[], corners: number[][], levels: number[]) => void} marching squares */
+function addContours(points, corners, levels) {
+  const [a, b, c, d] = [corners[0][2], corners[1][2], corners[2][2], corners[3][2]];
+  const [low, high] = [Math.min(a, b, c, d), Math.max(a, b, c, d)];
+  for (const level of levels) {
+    if (!(low < level && level <= high)) continue;
+    let crossings = 0;
+    corners.forEach((from, i) => {
+      const to = corners[(i + 1) % 4];
+      if (from[2] < level === to[2] < level) return;
+      const share = (level - from[2]) / (to[2] - from[2]);
+      points.push(from[0] + share * (to[0] - from[0]), from[1] + share * (to[1] - from[1]), level);
+      if (++crossings % 2 === 0) points.push(...GAP);
+    });
+  }
+}

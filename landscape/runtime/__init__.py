@@ -1,0 +1,1 @@
+"""How work runs: jobs, progress, caches, the device, and checked settings."""

@@ -1,0 +1,120 @@
+"""Where the mathematics runs, and how it is compiled."""
+
+import contextlib
+import os
+import time
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax.experimental.xla_metadata import set_xla_metadata
+from platformdirs import user_cache_dir
+
+from landscape.text.errors import InputError
+
+DEVICES = ("auto", "cpu", "gpu")
+CACHE_BYTES = 100_000_000
+
+
+def select(name: str) -> None:
+    """For the whole process, and before JAX's first use."""
+    if name == "cpu":
+        jax.config.update("jax_platforms", "cpu")
+    elif name == "gpu" and jax.default_backend() != "gpu":
+        raise InputError(
+            "JAX finds no GPU here. For an NVIDIA card on Linux, run "
+            'pip install -e ".[cuda]" in the clone; or leave --device out to use the CPU'
+        )
+
+
+def prepare() -> None:
+    """Sets JAX up for the app. The library leaves a program's own settings alone."""
+    # Left alone, JAX takes three quarters of a GPU's memory at its first use.
+    os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+    # Handing a tiny kernel to another thread takes longer than running it.
+    jax.config.update("jax_cpu_enable_async_dispatch", False)
+    jax.config.update("jax_compilation_cache_dir", cache_folder())
+    jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
+    trim_cache()
+
+
+def cache_folder() -> str:
+    return os.environ.get("JAX_COMPILATION_CACHE_DIR") or user_cache_dir("landscape", False)
+
+
+def trim_cache() -> None:
+    """Drops the code that was used longest ago.
+
+    JAX's own bound reads the whole folder at each compilation, and so slows down as it fills.
+    """
+    # Another replica may be trimming too.
+    with contextlib.suppress(OSError):
+        files = {path: path.stat() for path in Path(cache_folder()).glob("*-cache")}
+        room = CACHE_BYTES
+        for path in sorted(files, key=lambda path: -files[path].st_atime):
+            if (room := room - files[path].st_size) < 0:
+                path.unlink()
+
+
+def describe_device() -> str:
+    """JAX's default device, which is the GPU when there is one."""
+    device = jax.devices()[0]
+    if device.platform == "cpu":
+        return "CPU"
+    return f"{device.platform.upper()} ({device.device_kind})"
+
+
+def placed(small: bool) -> contextlib.AbstractContextManager[Any]:
+    """Puts small, sequential work on whichever device has measured quicker at it."""
+    if small and jax.default_backend() != "cpu":
+        return jax.default_device(device_for_small_work())
+    return contextlib.nullcontext()
+
+
+@cache
+def device_for_small_work() -> Any:
+    devices = jax.devices()[:1]
+    # A program may have told JAX to start no backend but the GPU's.
+    with contextlib.suppress(RuntimeError):
+        devices += jax.devices("cpu")[:1]
+    return min(devices, key=_seconds_for_a_race)
+
+
+def _seconds_for_a_race(device: Any) -> float:
+    race = jax.jit(lambda w: jax.lax.scan(lambda w, _: (w - 0.1 * jnp.sin(w), w), w, length=500))
+    times = []
+    with jax.default_device(device):
+        for _ in range(4):
+            began = time.perf_counter()
+            np.asarray(race(np.ones(2, np.float32))[1])
+            times.append(time.perf_counter() - began)
+    return min(times)
+
+
+def as_one_kernel(loop: Callable[..., Any]) -> Callable[..., Any]:
+    """Has XLA compile a loop whole for the CPU, where it would launch each operation by itself.
+
+    XLA does so unasked only for the smallest bodies. The loop must call no library.
+    """
+    marks = {"xla_cpu_small_call": "true", "inlineable": "false"}
+
+    def whole(*args: Any) -> Any:
+        return set_xla_metadata(jax.jit(loop)(*args), **marks)
+
+    return lambda *args: jax.lax.platform_dependent(*args, cpu=whole, default=loop)
+
+
+@cache
+def compiler_options() -> dict[str, Any]:
+    """Options that nearly halve the time to compile our small kernels, which run no slower."""
+    options = {"xla_backend_optimization_level": 1, "xla_cpu_use_fusion_emitters": False}
+    try:
+        jax.jit(lambda: 0, compiler_options=options).lower().compile()
+    except jax.errors.JaxRuntimeError:
+        # They are XLA's debug options, which a later jaxlib may drop.
+        return {}
+    return options

@@ -1,0 +1,82 @@
+"""Adjustable numbers. Validation, sliders and the docs' tables all read the same description."""
+
+import contextlib
+import math
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from landscape.text.errors import InputError
+
+Floats = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Setting:
+    """A number with a default, the limits it must keep, and how a slider should offer it."""
+
+    label: str
+    default: float
+    limits: tuple[float, float]
+    slider: tuple[float, float] | None = None
+    """The slider's ends, where they are narrower than the limits."""
+    step: float | None = 0.01
+    """The slider's step. None makes it logarithmic."""
+    switch: bool = False
+    """It is on or off, held as 1 or 0."""
+
+    def check(self, name: str, value: object) -> float:
+        if self.switch:
+            if not isinstance(value, Real | np.bool_) or value not in (0, 1):
+                raise InputError(f"{name} must be 1 or 0 (True or False), not {value!r:.40}")
+            return float(value)
+        plain = isinstance(value, float) and math.isfinite(value)
+        number = float(value if plain else numbers(name, value, (), "a finite number"))  # type: ignore[arg-type]
+        low, high = self.limits
+        if not low <= number <= high:
+            raise InputError(f"{name} must be between {low:g} and {high:g}, not {number:.12g}")
+        return number
+
+
+def numbers(name: str, value: object, shape: tuple[int, ...], expected: str) -> Floats:
+    """`value` as finite float64 numbers of this shape."""
+    with contextlib.suppress(ValueError):
+        array = np.asarray(value)
+        if array.dtype.kind in "iuf" and array.shape == shape and np.isfinite(array).all():
+            return array.astype(np.float64)
+    raise InputError(f"{name} must be {expected}, not {value!r:.60}")
+
+
+def pair(name: str, value: object) -> Floats:
+    return numbers(name, value, (2,), "two finite numbers")
+
+
+def whole(name: str, value: object, low: int, high: int) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
+        raise InputError(f"{name} must be a whole number from {low} to {high:,}, not {value!r:.40}")
+    return int(value)
+
+
+def seeded(seed: object, stream: int = 0) -> np.random.Generator:
+    """Random numbers. One seed's streams are independent of each other."""
+    return np.random.default_rng([whole("seed", seed, 0, 2**32 - 1), stream])
+
+
+def fill(owner: str, known: Mapping[str, Setting], given: Mapping[str, Any]) -> dict[str, float]:
+    """Every setting in `known`, checked, with defaults for those not given."""
+    for name in given:
+        if name not in known:
+            offer = f"it has {', '.join(known)}" if known else "it has none"
+            raise InputError(f"{owner} has no setting {name!r:.40}; {offer}")
+    return {name: spec.check(name, given.get(name, spec.default)) for name, spec in known.items()}
+
+
+def choose(what: str, name: object, options: Collection[str]) -> str:
+    """`name`, if it is one of the options."""
+    if not isinstance(name, str) or name not in options:
+        raise InputError(f"there is no {what} {name!r:.40}; choose from {', '.join(options)}")
+    return name

@@ -1,0 +1,87 @@
+"""What the network pages have in common."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from landscape.figures.histories import Entry
+from landscape.figures.panels import Look, looks_of
+from landscape.networks import studies
+from landscape.networks.data import Dataset
+from landscape.networks.recipe import Recipe
+from landscape.networks.training import Training
+from landscape.optim.base import RULES
+from landscape.runtime import progress
+from landscape.runtime.settings import Floats, Setting
+from landscape.scenes.network import NetworkScene
+from landscape.text.errors import InputError
+from landscape.views.surfaces.terrain import Data
+
+
+@dataclass(frozen=True)
+class Bench:
+    """A scene with its data."""
+
+    scene: NetworkScene
+    data: Dataset
+
+    @cached_property
+    def recipes(self) -> dict[int, Recipe]:
+        if not (recipes := self.scene.recipes(self.data)):
+            raise InputError("no optimizer is switched on")
+        return recipes
+
+    @cached_property
+    def looks(self) -> list[Look]:
+        return looks_of([RULES[run.rule] for run in self.scene.runs])
+
+    @property
+    def focus(self) -> int:
+        return self.scene.focused or 0
+
+    @property
+    def recipe(self) -> Recipe:
+        return self.recipes[self.focus]
+
+    @property
+    def run(self) -> Training:
+        return studies.trained(self.recipe)
+
+    @property
+    def entry(self) -> Entry:
+        return Entry(self.run, self.looks[self.focus])
+
+    @property
+    def marks(self) -> Floats:
+        return self.recipe.marks.astype(float)
+
+    @property
+    def hessian_note(self) -> str:
+        scene = self.scene
+        kinked = scene.depth and (scene.activation == "relu" or scene.model == "cnn")
+        kinks = "A maximum's kinks" if scene.activation != "relu" else "ReLU's kinks"
+        kinks += " have no second derivative, so the Hessian leaves them out. "
+        return (kinks * bool(kinked) + self.recipe.problem().note).strip()
+
+    def train_all(self) -> dict[int, Training]:
+        runs = progress.together("Training", studies.trained, list(self.recipes.values()))
+        return dict(zip(self.recipes, runs, strict=True))
+
+    def checkpoint(self, update: int | None) -> int:
+        """The focused run's nearest to an update, or its last."""
+        return nearest(self.run.updates, update)
+
+    def in_updates(self, label: str) -> Setting:
+        """A slider over the checkpoints."""
+        total = self.recipe.updates
+        return replace(Setting(label, 0, (0, total)), step=max(total // self.recipe.intervals, 1))
+
+
+def nearest(updates: np.ndarray, update: int | None) -> int:
+    return len(updates) - 1 if update is None else int(np.abs(updates - update).argmin())
+
+
+def verdict_of(index: int, run: Training) -> Data:
+    kind = "moving" if run.diverged_at is None else "diverged"
+    return {"index": index, "kind": kind, "verdict": run.verdict}

@@ -1,0 +1,98 @@
+"""The Escape page: one run, trained on from a checkpoint with two kinds of kick and with none."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from landscape.figures.board import Action, Board, Fact
+from landscape.figures.histories import Entry, curve, over_time, slope_panel
+from landscape.figures.panels import GREEN, INK, MUTED, ORANGE, Panel, line, spanning, thinned
+from landscape.figures.scales import Axis
+from landscape.networks import studies
+from landscape.networks.training import Training
+from landscape.scenes.network import KICK, afford
+from landscape.text.errors import InputError
+from landscape.text.numbers import number, percent, plural, signed
+from landscape.views.networks.bench import Bench, verdict_of
+from landscape.views.networks.curvature import LANCZOS_PASSES, lowest_panel
+
+DROP = 0.1
+"""A run has left once its loss is this share below the loss before the kick."""
+QUICK = 600
+"""Up to this many parameters, the whole spectrum gives the verdict on the point."""
+
+
+def controls(bench: Bench) -> Board:
+    draw = bench.scene.draw
+    return Board(
+        marks=bench.marks,
+        sliders={"kick_at": bench.in_updates("kick at update"), "kick": KICK},
+        actions=[
+            Action("Kick at the playhead", {}, "kick_at"),
+            Action(f"Another random kick (seed {draw})", {"draw": (draw + 1) % 2**32}),
+        ],
+    )
+
+
+def boards(bench: Bench) -> Iterator[Board]:
+    scene, recipe = bench.scene, bench.recipe
+    afford(recipe, 3, 2 * LANCZOS_PASSES)
+    if len(bench.run.updates) < 2:
+        raise InputError("the run diverges at once, so there is nothing to kick. Lower the rate")
+    at = min(bench.checkpoint(scene.kick_at), len(bench.run.updates) - 2)
+    when, level = int(bench.run.updates[at]), float(bench.run.history.loss[at])
+    entries = [
+        Entry(bench.run, INK.named("no kick")),
+        Entry(studies.kicked(recipe, at, scene.kick, scene.draw), GREEN.named("random kick")),
+        Entry(studies.kicked(recipe, at, scene.kick, None), ORANGE.named("eigenvector kick")),
+    ]
+    goal = (1 - DROP) * level
+    waits = [wait(run, when, goal) for run, _ in entries]
+    curves = [(*curve(run, "loss"), look) for run, look in entries]
+    sound = [
+        y for (_, y, _), (run, _) in zip(curves, entries, strict=True) if run.diverged_at is None
+    ]
+    axis = spanning([*sound, [level]], zero=True)
+
+    kick = line([when, when], [axis.low, axis.high], MUTED.dashed.named("the kick"))
+    lines = [line(*thinned(x, y), look) for x, y, look in curves]
+    since = Axis(1, max(recipe.updates - when, 10), log=True)
+    zoomed = [line(x[x > when] - when, y[x > when], look.named("")) for x, y, look in curves]
+    zoomed.append(line([1, since.high], [goal] * 2, MUTED.dashed.named(f"{percent(DROP)} lower")))
+    told = [
+        "diverged" if run.diverged_at is not None else plural(n, "update") if n else "not in time"
+        for n, (run, _) in zip(waits, entries, strict=True)
+    ]
+    yield Board(
+        f"After update {when:,}, {_describe(bench, at)}",
+        [
+            over_time("Loss", axis, [*lines, kick], recipe.updates),
+            Panel(
+                "The same, from the kick on", since, axis, zoomed, "updates since, on a log scale"
+            ),
+        ],
+        f"The numbers are the updates until the loss is {percent(DROP)} lower. Both kicks are "
+        f"equally long, and each takes the sign that gives the lower loss. {bench.hessian_note}",
+        side=[lowest_panel(bench, entries[0].look), slope_panel(entries)],
+        facts=[Fact(e.look.label, text, e.look) for e, text in zip(entries, told, strict=True)][
+            ::-1
+        ],
+        marks=bench.marks,
+        extra={"runs": [verdict_of(bench.focus, bench.run)]},
+    )
+
+
+def wait(run: Training, when: int, goal: float) -> int | None:
+    updates, loss = curve(run, "loss")
+    reached = updates[(updates > when) & (loss < goal)]
+    return int(np.min(reached)) - when if len(reached) else None
+
+
+def _describe(bench: Bench, at: int) -> str:
+    ends = studies.extremes(bench.recipe, at)
+    if bench.recipe.size <= QUICK:
+        text = studies.spectrum(bench.recipe, at).with_tolerance(bench.scene.tolerance).verdict
+        text = text[0].lower() + text[1:]
+    else:
+        text = f"‖g‖ = {number(ends.gradient_norm)}, and the lowest λ is {signed(ends.lowest)}."
+    return text + " No eigenvalue is negative, so the kick takes the lowest." * (ends.lowest >= 0)

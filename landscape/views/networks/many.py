@@ -1,0 +1,136 @@
+"""The Curvature page's tabs about many nets: over seeds, and over widths."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from landscape.curvature.dense import count
+from landscape.curvature.lanczos import LARGEST_BASIS
+from landscape.figures.board import Board, Fact
+from landscape.figures.panels import (
+    BLUE,
+    MUTED,
+    ORANGE,
+    Panel,
+    categories,
+    line,
+    series,
+    shares,
+    spanning,
+)
+from landscape.figures.scales import Axis
+from landscape.figures.spectra import NEGATIVE, POSITIVE, ZERO
+from landscape.networks import studies
+from landscape.networks.studies import Cost, Landing
+from landscape.runtime import progress
+from landscape.runtime.device import describe_device
+from landscape.scenes.network import WIDTHS, afford
+from landscape.text.errors import InputError
+from landscape.text.numbers import between, number, percent, plural, ratio
+from landscape.views.networks.bench import Bench
+
+MOST_FOR_SEEDS = 1500
+MOST_TIMED = 1700
+
+
+def seeds(bench: Bench) -> Iterator[Board]:
+    scene, recipe = bench.scene, bench.recipe
+    if recipe.size > MOST_FOR_SEEDS:
+        raise InputError(
+            f"this net has {recipe.size:,} parameters, and many seeds take up to {MOST_FOR_SEEDS:,}"
+        )
+    afford(recipe, scene.seeds, 2 * scene.seeds * recipe.size)
+    recipes = [replace(recipe, seed=(scene.seed + i) % 2**32) for i in range(scene.seeds)]
+    found: dict[int, tuple[Landing, Landing]] = {}
+    for i, pair in enumerate(progress.together("Training each seed", studies.landings, recipes)):
+        found |= {recipes[i].seed: pair} if pair else {}
+        yield _ratios(bench, found, i + 1)
+
+
+def _ratios(bench: Bench, found: dict[int, tuple[Landing, Landing]], tried: int) -> Board:
+    lost = f" {plural(tried - len(found), 'seed')} diverged." * (tried > len(found))
+    if not found:
+        return Board(lost.strip())
+    pairs, look = list(found.values()), bench.looks[bench.focus]
+    counts = [[count(one.eigenvalues, bench.scene.tolerance) for one in pair] for pair in pairs]
+    before, after = np.swapaxes(counts, 0, 1) / bench.recipe.size
+    losses = np.array([[one.loss for one in pair] for pair in pairs]).T
+    dots = [
+        series("rings", losses[0], before[:, 0], MUTED.named("untrained")),
+        series("ball", losses[1], after[:, 0], look.named("trained")),
+    ]
+    tops, edges = after.cumsum(axis=1).T, np.arange(len(pairs) + 1)
+    bars = [
+        series("bars", edges, top, sign, top - part)
+        for sign, top, part in zip((POSITIVE, ZERO, NEGATIVE), tops, after.T, strict=True)
+    ]
+    slopes = [pair[1].gradient_norm for pair in pairs]
+    naive = [float(np.mean(pair[1].eigenvalues > 0)) for pair in pairs]
+    positive, zero, negative = after.T
+    return Board(
+        f"Over {plural(len(pairs), 'seed')} the minimum ratio is {between(positive, ratio)}. On "
+        f"average {percent(zero.mean())} of the directions are flat, and "
+        f"{percent(negative.mean())} curve down.{lost}",
+        [
+            Panel(
+                "Minimum ratio",
+                spanning(losses, log=True),
+                Axis(0, 1.06, False),
+                dots,
+                "training loss",
+            ),
+            Panel(
+                "Signs after training", categories(list(map(str, found))), shares(), bars, "seed"
+            ),
+        ],
+        "The minimum ratio is the share of eigenvalues that are positive. It tells a minimum from "
+        "a saddle only where ‖g‖ is near 0. With no tolerance, rounding error decides the sign of "
+        "each flat direction.",
+        facts=[
+            Fact("ratio, untrained", between(before[:, 0], ratio)),
+            Fact("ratio, trained", between(positive, ratio)),
+            Fact("with no tolerance", between(naive, ratio)),
+            Fact("‖g‖, trained", between(slopes, lambda slope: number(slope, 1))),
+        ],
+    )
+
+
+def costs(bench: Bench) -> Iterator[Board]:
+    plain = replace(bench.recipe, updates=1)
+    deep = bench.scene.edited("depth", max(bench.scene.depth, 1))
+    nets = [replace(plain, net=deep.edited("width", width).net) for width in WIDTHS]
+    recipes = [recipe for recipe in nets if recipe.size <= MOST_TIMED][::-2][::-1] or nets[:1]
+    afford(recipes[-1], 0, 3 * recipes[-1].size)
+    found = []
+    for i, recipe in enumerate(recipes):
+        with progress.part("Timing both methods", i, len(recipes)):
+            found.append(studies.cost(recipe))
+        yield _prices(found)
+
+
+def _prices(found: Sequence[Cost]) -> Board:
+    n, whole, ends, products = np.transpose(found)
+    both = ORANGE.named("whole Hessian"), BLUE.named("both ends, by Lanczos")
+
+    def panel(title: str, values: Sequence[np.ndarray]) -> Panel:
+        marks = [
+            mark
+            for look, y in zip(both, values, strict=True)
+            for mark in (line(n, y, look), series("ball", n, y, look.named("")))
+        ]
+        return Panel(
+            title, spanning([n], log=True), spanning(values, log=True), marks, "parameters n"
+        )
+
+    megabytes = 8e-6 * n * n, 8e-6 * n * np.minimum(products, LARGEST_BASIS)
+    return Board(
+        f"At {n[-1]:,.0f} parameters the whole spectrum takes {number(whole[-1], 2)} s. Both ends "
+        f"take {number(ends[-1], 2)} s, from {products[-1]:.0f} Hessian-vector products.",
+        [
+            panel("Seconds", [whole, ends]),
+            panel("Megabytes for the matrix or the vectors", megabytes),
+        ],
+        f"Timed on this {describe_device()}, leaving compilation out, on untrained nets like "
+        "this one at several widths. The optimizer plays no part.",
+    )

@@ -1,0 +1,46 @@
+"""The Train page: each run's predictions, and the curves of all."""
+
+from collections.abc import Iterator
+
+from landscape.figures.board import Board
+from landscape.figures.histories import Entry, training_panels
+from landscape.figures.panels import Panel
+from landscape.figures.predictions import describe_picture, prediction_panel
+from landscape.networks import studies
+from landscape.networks.datasets import NOISE
+from landscape.networks.losses import WEIGHT_DECAY
+from landscape.networks.model import DEVIATION
+from landscape.runtime import progress
+from landscape.scenes.network import FIXED, afford
+from landscape.views.networks.bench import Bench, verdict_of
+from landscape.views.payload import schedule_sliders
+
+
+def controls(bench: Bench) -> Board:
+    scene, sliders = bench.scene, {"weight_decay": WEIGHT_DECAY}
+    if scene.generated:
+        sliders["noise"] = NOISE
+    if scene.init == FIXED:
+        sliders["std"] = DEVIATION
+    return Board(sliders=sliders | schedule_sliders(scene, scene.updates(bench.data)))
+
+
+def boards(bench: Bench) -> Iterator[Board]:
+    recipes = bench.recipes
+    afford(bench.recipe, len(recipes))
+
+    def picture(index: int) -> Panel:
+        return prediction_panel(recipes[index], bench.looks[index])
+
+    pictures = list(progress.together("Training", picture, list(recipes)))
+    runs = {index: studies.trained(recipe) for index, recipe in recipes.items()}
+    curves = training_panels([Entry(run, bench.looks[index]) for index, run in runs.items()])
+    # Square pictures fill the stage only in some numbers. Otherwise the loss takes the gap.
+    spare = int(len(pictures) not in (1, 4, 6))
+    yield Board(
+        main=pictures + curves[:spare],
+        caption=describe_picture(bench.data),
+        side=curves[spare:],
+        marks=bench.marks,
+        extra={"runs": [verdict_of(index, run) for index, run in runs.items()]},
+    )

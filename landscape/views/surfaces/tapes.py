@@ -1,0 +1,91 @@
+"""The tapes that let the player race by itself. player/tapes/races.js gives them their inputs."""
+
+from typing import Any
+
+import jax.numpy as jnp
+import numpy as np
+from jax import Array
+
+from landscape.optim.base import CONVENTIONS, RULES, Convention, Optimizer, State
+from landscape.optim.loop import Moment, move
+from landscape.optim.newton import eigenpairs
+from landscape.optim.schedules import SCHEDULES, factor
+from landscape.runtime.memory import remembered
+from landscape.scenes.scene import MOST_PARTICLES, MOST_STEPS
+from landscape.surfaces.anatomy import taylor
+from landscape.surfaces.conditions import Conditions
+from landscape.surfaces.swarm import start_draws
+from landscape.tapes.tape import Tape
+from landscape.tapes.tracing import trace
+from landscape.views.surfaces.terrain import Data, blank_figures
+
+
+def rule_tape(rule: type[Optimizer], convention: Convention) -> Tape:
+    """From t, the rate, the noise, θ, L, g, H, the state and the settings, to θ, Δθ and state."""
+    sizes = [1, 1, 2, 2, 1, 2, 4, 2 * len(rule.shows), len(rule.settings)]
+
+    def outputs(inputs: Array) -> list[Array]:
+        parts = jnp.split(inputs, np.cumsum(sizes)[:-1])
+        [t], [rate], noise, theta, [loss], gradient, hessian, before, settings = parts
+        optimizer = rule().with_unchecked(dict(zip(rule.settings, settings, strict=True)))
+        carry = theta, (State(**dict(zip(rule.shows, before.reshape(-1, 2), strict=True))),)
+        found = loss, gradient, lambda: hessian.reshape(2, 2)
+        (moved, _), record = move(optimizer, convention, carry, t, Moment(rate, noise), *found)
+        state = [getattr(record.state, name) for name in rule.shows]
+        return [jnp.concatenate([moved, record.step, *state])]
+
+    return trace(outputs, sum(sizes))[0]
+
+
+def _schedule_tape(kind: str) -> Tape:
+    """From t, the steps, the warm-up and the settings, to what multiplies the rate."""
+    names = list(SCHEDULES[kind].settings)
+
+    def outputs(inputs: Array) -> list[Array]:
+        t, steps, warmup, *values = inputs
+        return [factor(kind, t, steps, warmup, dict(zip(names, values, strict=True)))]
+
+    return trace(outputs, 3 + len(names))[0]
+
+
+def _taylor(inputs: Any) -> list[Array]:
+    """From a step v, L, g and H."""
+    return [taylor(inputs[2], inputs[3:5], inputs[5:].reshape(2, 2), inputs[:2])]
+
+
+def _eigenpairs(hessian: Array) -> list[Array]:
+    """From H, the eigenvalues in ascending order, and then each one's unit eigenvector."""
+    (one, other), (first, second) = eigenpairs(hessian.reshape(2, 2))
+    vectors = jnp.where(one <= other, jnp.stack([first, second]), jnp.stack([second, first]))
+    values = jnp.stack([jnp.minimum(one, other), jnp.maximum(one, other)])
+    return [jnp.append(values, vectors / jnp.hypot(*first))]
+
+
+@remembered
+def _common() -> Data:
+    rules = {
+        name: {
+            "state": rule.shows,
+            "settings": list(rule.settings),
+            "curved": rule.planar,
+            "tapes": {convention: rule_tape(rule, convention) for convention in CONVENTIONS},
+            "epsilon": {convention: rule().epsilon(convention) for convention in CONVENTIONS},
+        }
+        for name, rule in RULES.items()
+    }
+    return {
+        "figures": blank_figures(),
+        "rules": rules,
+        "schedules": {
+            kind: {"tape": _schedule_tape(kind), "settings": list(shape.settings)}
+            for kind, shape in SCHEDULES.items()
+        },
+        "taylor": trace(_taylor, 9)[0],
+        "eigenpairs": trace(_eigenpairs, 4)[0],
+    }
+
+
+def common_tapes(seed: int) -> Data:
+    """What does not depend on the surface: tapes, blank figures, and one seed's normal draws."""
+    noise = Conditions(MOST_STEPS, noise=1, seed=seed).kicks[: MOST_STEPS + 1]
+    return _common() | {"seed": seed, "noise": noise, "starts": start_draws(seed, MOST_PARTICLES)}
