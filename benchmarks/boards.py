@@ -9,11 +9,13 @@ import sys
 import time
 
 from landscape.runtime.jobs import Watcher, finished
-from landscape.scenes.presets import NETWORKS, TRIALS
+from landscape.scenes.presets import EXPERIMENT_PRESETS, NETWORK_PRESETS
 from landscape.views import pages
 
-EXAMPLES = {name: preset for name, preset in NETWORKS.items() if preset.scene.subject != "table"}
-EXAMPLES |= TRIALS
+EXAMPLES = {
+    name: preset for name, preset in NETWORK_PRESETS.items() if preset.scene.subject != "table"
+}
+EXAMPLES |= EXPERIMENT_PRESETS
 
 
 def seconds(page, scene):

@@ -17,7 +17,7 @@ import numpy as np
 import psutil
 
 from landscape.scenes.links import write_link
-from landscape.scenes.presets import PRESETS
+from landscape.scenes.presets import SURFACE_PRESETS
 from tests.harness import LANDSCAPE, launch
 from tests.session import Session, unpack
 
@@ -25,7 +25,10 @@ VISITORS, HANDS = 100, 30
 BETWEEN_PAUSES, BETWEEN_COMMITS = 0.5, 3
 BETWEEN_RERUNS = 10
 HOG_SECONDS = 40
-SCENES = [PRESETS[PRESETS.on(name)[0]].scene for name in ("two-weights", "himmelblau", "bowl")]
+SCENES = [
+    SURFACE_PRESETS[SURFACE_PRESETS.on(name)[0]].scene
+    for name in ("two-weights", "himmelblau", "bowl")
+]
 
 
 class Hall:
@@ -55,8 +58,8 @@ class Hall:
     async def drag(self, visitor, seed):
         """The start goes round in a loop, or the rates up and down. No two requests are alike."""
         random, scene = np.random.default_rng(seed), dict(visitor.payload["scene"])
-        terrain, phase = visitor.payload["terrain"], random.uniform(0, 100)
-        low, high = np.transpose([terrain["x"], terrain["y"]])
+        grid, phase = visitor.payload["grid"], random.uniform(0, 100)
+        low, high = np.transpose([grid["x"], grid["y"]])
         due = time.monotonic() + random.uniform(0, BETWEEN_COMMITS)
         while True:
             now = time.monotonic()
@@ -66,7 +69,7 @@ class Hall:
             scene[path] = moved
             with self.timed("pause"):
                 while True:
-                    reply = await visitor.ask(scene, terrain=terrain["key"])
+                    reply = await visitor.ask(scene, grid=grid["key"])
                     if not reply.startswith(b'{"waiting"', 4):
                         break
             if reply.startswith(b'{"error"', 4):
@@ -74,7 +77,7 @@ class Hall:
             if now > due:
                 due = now + BETWEEN_COMMITS
                 with self.timed("commit"):
-                    if not await visitor.post(scene, path, terrain=terrain["key"]):
+                    if not await visitor.post(scene, path, grid=grid["key"]):
                         await visitor.shown()
                 if (visitor.edits + seed) % BETWEEN_RERUNS == 0:
                     await self.rerun(visitor)

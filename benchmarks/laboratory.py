@@ -8,7 +8,7 @@ from statistics import median
 import landscape as ls
 from landscape.expressions.parse import parse
 from landscape.expressions.tree import Node, walk
-from landscape.scenes.presets import PRESETS
+from landscape.scenes.presets import SURFACE_PRESETS
 from landscape.views import payload
 from tests.harness import LANDSCAPE, PROJECTOR, chromium, serve
 
@@ -57,7 +57,9 @@ def memory_over_formulas():
     """All that the race page computes, for 200 different formulas."""
     readings = {}
     for i in range(1, 201):
-        scene = PRESETS["your-formula"].scene.edited("formula", f"(x^2-1)^2 + y^2 + {i / 100}x y")
+        scene = SURFACE_PRESETS["your-formula"].scene.edited(
+            "formula", f"(x^2-1)^2 + y^2 + {i / 100}x y"
+        )
         payload.result(scene)
         if i % 50 == 0:
             readings[i] = int(Path("/proc/self/statm").read_text().split()[1]) * 4096 // 10**6

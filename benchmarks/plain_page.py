@@ -7,19 +7,19 @@ import numpy as np
 import plotly.graph_objects as go
 import streamlit as st
 
-from landscape.scenes.presets import OPENING, PRESETS
+from landscape.scenes.presets import OPENING, SURFACE_PRESETS
 
 FRAMES = 100
 
 solid = st.query_params.get("view") == "3d"
 scale = st.slider("All rates ×", 0.5, 1.5, 1.0, 0.01)
-scene = PRESETS[OPENING].scene.edited("steps", 500).edited("rate_scale", scale)
+scene = SURFACE_PRESETS[OPENING].scene.edited("steps", 500).edited("rate_scale", scale)
 runs = scene.race().values()
 
 
 @st.cache_data
 def surface_grid():
-    surface = scene.terrain()
+    surface = scene.shown_surface()
     return np.linspace(*surface.x, 81), np.log1p(surface.derivatives(surface.grid(81)).loss)
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from landscape.experiments.catalogue import PAGES
 from landscape.optim.base import RULES
 from landscape.optim.schedules import SCHEDULES
-from landscape.scenes.presets import PRESETS
+from landscape.scenes.presets import SURFACE_PRESETS
 from landscape.surfaces.catalogue import SURFACES
 
 DOCS = Path(__file__).parent
@@ -40,7 +40,7 @@ def rule_row(rule):
 
 def surface_row(name, entry):
     settings = f"<br>`{defaults(entry.settings)}`" if entry.settings else ""
-    examples = ", ".join(PRESETS[preset].title for preset in PRESETS.on(name))
+    examples = ", ".join(SURFACE_PRESETS[preset].title for preset in SURFACE_PRESETS.on(name))
     return f"`{name}`{settings}", f"${entry.latex}$", entry.shows, examples
 
 

@@ -320,7 +320,7 @@ def inputs(said, found, treatment, **_):
     text = said.says("The condition number is {range}, and GD is")
     low, high = (value(re.split("–| to ", text)[i]) for i in (0, -1))
     assert text == facts(found)["condition number"]
-    assert 0.95 * low <= np.linalg.cond(found.scenery.surface.hessian((0, 0))) <= 1.05 * high
+    assert 0.95 * low <= np.linalg.cond(found.surface_paths.surface.hessian((0, 0))) <= 1.05 * high
     first, last = (gd.x[edge < 0.001] for edge in (gd.low, gd.high))
     if not said.claims(
         "still not within 0.001 of the lowest loss after 100 updates.", not len(first)

@@ -110,5 +110,5 @@ class Session:
                 case "bidi_component" if element.bidi_component.bytes:
                     self._stage, held = element.bidi_component.id, self.payload or {}
                     self.payload = unpack(element.bidi_component.bytes)
-                    self.payload["terrain"] = self.payload.get("terrain") or held.get("terrain")
+                    self.payload["grid"] = self.payload.get("grid") or held.get("grid")
             self._news.set()

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from landscape.runtime.jobs import Watcher
 from landscape.scenes import files
-from landscape.scenes.files import SHELVES, Exhibit, preset
+from landscape.scenes.files import SHELVES, PageScene, preset
 from landscape.scenes.links import read_link, write_link
 from landscape.server.previews import answer
 from landscape.text.errors import InputError
@@ -20,7 +20,7 @@ from tests.session import unpack
 
 FORMULA = SHELVES["race"].on("formula")[0]
 NAMES = "saddle-escape", f"saddles/{FORMULA}", "train/circles", "init/layers"
-EXHIBITS = st.sampled_from([preset(name) for name in NAMES])
+PAGE_SCENES = st.sampled_from([preset(name) for name in NAMES])
 LECTURE = json.loads((ROOT / "tests/fixtures/lecture-1.json").read_text(encoding="utf-8"))
 
 EDGES = 0, -1, 2, 0.5, 5e-324, 1e-8, 1e4, 1e6, 1e308, 2**32 - 1, 10**400, "nan", "1e999", "\ud800"
@@ -76,16 +76,16 @@ def is_plain(reason):
 
 
 @settings(max_examples=300)
-@given(EXHIBITS, st.data())
-def test_any_link_opens_as_a_scene_whose_own_link_is_sound(exhibit, data):
-    sound, shelf = dict(parse_qsl(write_link(exhibit.scene), True)), SHELVES[exhibit.page]
-    scene, problems = read_link(data.draw(damaged(sound, VALUES.map(str))), shelf)
+@given(PAGE_SCENES, st.data())
+def test_any_link_opens_as_a_scene_whose_own_link_is_sound(page_scene, data):
+    sound, presets = dict(parse_qsl(write_link(page_scene.scene), True)), SHELVES[page_scene.page]
+    scene, problems = read_link(data.draw(damaged(sound, VALUES.map(str))), presets)
     assert all(map(is_plain, problems))
-    assert read_link(dict(parse_qsl(write_link(scene), True)), shelf) == (scene, [])
+    assert read_link(dict(parse_qsl(write_link(scene), True)), presets) == (scene, [])
 
 
 @settings(max_examples=400)
-@given(EXHIBITS.map(lambda one: json.loads(one.saved())) | st.just(LECTURE), st.data())
+@given(PAGE_SCENES.map(lambda one: json.loads(one.saved())) | st.just(LECTURE), st.data())
 def test_any_file_is_refused_or_opens_and_saves_as_itself(sound, data):
     raw = data.draw(as_bytes(data.draw(damaged(sound))))
     try:
@@ -99,9 +99,13 @@ def test_any_file_is_refused_or_opens_and_saves_as_itself(sound, data):
 
 
 @settings(max_examples=300)
-@given(EXHIBITS, st.data())
-def test_any_socket_message_gets_a_result_or_a_reason(exhibit, data):
-    sound = {"page": exhibit.page, "scene": exhibit.scene.model_dump(mode="json"), "inner": True}
+@given(PAGE_SCENES, st.data())
+def test_any_socket_message_gets_a_result_or_a_reason(page_scene, data):
+    sound = {
+        "page": page_scene.page,
+        "scene": page_scene.scene.model_dump(mode="json"),
+        "inner": True,
+    }
     message, watcher = data.draw(as_bytes(data.draw(damaged(sound)))), Watcher()
 
     async def whole():
@@ -120,12 +124,12 @@ def test_any_socket_message_gets_a_result_or_a_reason(exhibit, data):
 
 
 @settings(max_examples=200)
-@given(EXHIBITS, st.data())
-def test_any_patch_leaves_a_scene_that_can_be_saved(exhibit, data):
-    path = data.draw(st.sampled_from([*dict(parse_qsl(write_link(exhibit.scene))), "runs", ""]))
+@given(PAGE_SCENES, st.data())
+def test_any_patch_leaves_a_scene_that_can_be_saved(page_scene, data):
+    path = data.draw(st.sampled_from([*dict(parse_qsl(write_link(page_scene.scene))), "runs", ""]))
     sound = {"stage": "a", "patches": [{"number": 1, "path": path, "value": data.draw(VALUES)}]}
-    desk = Desk(exhibit.scene)
+    desk = Desk(page_scene.scene)
     desk.receive(data.draw(st.just(sound) | damaged(sound)))
-    kept = Exhibit(exhibit.page, desk.scene)
+    kept = PageScene(page_scene.page, desk.scene)
     assert files.read(kept.saved().encode()) == kept
     assert not desk.notice or is_plain(desk.notice)

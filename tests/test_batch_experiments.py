@@ -7,11 +7,11 @@ import pytest
 from numpy.testing import assert_allclose
 
 import landscape as ls
-from landscape.experiments import dealing, rates, sharpness
+from landscape.experiments import batch_order, rates, sharpness
 from landscape.experiments.arms import digits, relu
 from landscape.networks.losses import predicted
 from landscape.networks.recipe import Recipe
-from tests.trials import SEED, accuracies, tried
+from tests.findings import SEED, accuracies, tried
 
 pytestmark = pytest.mark.slow
 
@@ -30,7 +30,7 @@ def test_a_batch_has_its_own_surface_and_an_unbiased_gradient():
     rows = ~np.isnan(found.side[0].series[1].y[:10])
     assert (rows.sum(axis=0) == 1).all()
     assert_allclose(taken[9], (x[rows[9]] @ path[9] - y[rows[9]]) @ x[rows[9]] / 6)
-    ring = found.scenery.frames[9][0].points
+    ring = found.surface_paths.frames[9][0].points
     ring = ring[np.isfinite(ring[:, 0])]
     own = np.mean((ring[:, :2] @ x[rows[9]].T - y[rows[9]]) ** 2, axis=1) / 2
     assert_allclose(own, ring[:, 2], atol=2e-3)
@@ -54,7 +54,7 @@ def test_sorted_batches_hurt_at_first_and_the_last_classes_win():
     found = tried("shuffling")
     ordered, mixed = accuracies(found)
     assert ordered.max() < 0.4 < 0.8 < mixed.min()
-    own = Recipe(relu(64, 1), dealing.sorted_digits(), ls.GD(0.1), 32, 40, SEED, shuffle=False)
+    own = Recipe(relu(64, 1), batch_order.sorted_digits(), ls.GD(0.1), 32, 40, SEED, shuffle=False)
     assert np.mean(predicted(own.run().outputs(own.data.test.x)[-1]) >= 7) > 0.7
     shares = [np.array([bar.y - bar.base for bar in panel.series]) for panel in found.main[:2]]
     assert shares[0].max(axis=0).min() >= 0.5 > shares[1].max()
@@ -65,8 +65,8 @@ def test_sorted_batches_hurt_at_first_and_the_last_classes_win():
 
 
 def test_cost_reports_what_the_clock_said(monkeypatch):
-    assert 0 < dealing.seconds_per_update(Recipe(relu(4, 1), digits(), ls.GD(), 0, 1)) < np.inf
-    monkeypatch.setattr(dealing, "seconds_per_update", lambda own: (20 + own.batch_size) / 1000)
+    assert 0 < batch_order.seconds_per_update(Recipe(relu(4, 1), digits(), ls.GD(), 0, 1)) < np.inf
+    monkeypatch.setattr(batch_order, "seconds_per_update", lambda own: (20 + own.batch_size) / 1000)
     found = tried("cost")
     assert_allclose(found.values["epoch"][0, [0, -1]], [21 * 1280, 1300])
     assert "has doubled by B = 64" in found.headline

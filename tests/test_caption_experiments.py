@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 import landscape as ls
-from landscape.experiments.base import Ask, Options
+from landscape.experiments.base import CommonSettings, OptionsKnob
 from landscape.experiments.catalogue import EXPERIMENTS
 from tests import claims
-from tests.trials import SEED
+from tests.findings import SEED
 
 pytestmark = pytest.mark.slow
 
@@ -22,7 +22,7 @@ EVERY_OPTION = QUICK | {"rate-sweep", "generalization", "rescaling", "smoothness
 
 
 def positions(knob, inside):
-    if isinstance(knob, Options):
+    if isinstance(knob, OptionsKnob):
         return list(knob.titles)
     if knob.switch:
         return [0, 1]
@@ -39,7 +39,7 @@ def along_the_knobs(name):
     changes = [
         {key: at}
         for key, knob in one.knobs.items()
-        if name in EVERY_OPTION or not isinstance(knob, Options)
+        if name in EVERY_OPTION or not isinstance(knob, OptionsKnob)
         for at in positions(knob, inside)
     ]
     filled = [one.fill(change) for change in ({}, *changes)]
@@ -49,7 +49,7 @@ def along_the_knobs(name):
 @pytest.mark.parametrize("name", EXPERIMENTS)
 @np.errstate(all="ignore")
 def test_a_caption_is_true_along_every_slider(name):
-    ask = Ask(tuple(range(SEED, SEED + (3 if name in QUICK else 2))), "lecture")
+    ask = CommonSettings(tuple(range(SEED, SEED + (3 if name in QUICK else 2))), "lecture")
     for settings in along_the_knobs(name):
         [found] = deque(EXPERIMENTS[name].findings(ask, **settings), maxlen=1)
         try:

@@ -1,4 +1,4 @@
-from landscape.scenes.presets import PRESETS
+from landscape.scenes.presets import SURFACE_PRESETS
 from landscape.ui.experiments import ExperimentDesk
 from landscape.ui.surfaces.desk import SurfaceDesk
 
@@ -34,7 +34,7 @@ def test_a_preset_keeps_the_view():
     desk = SurfaceDesk.new()
     desk.follow({"view": "3d"}, "race")
     desk.load("banana")
-    assert desk.scene == PRESETS["banana"].scene.edited("view", "3d")
+    assert desk.scene == SURFACE_PRESETS["banana"].scene.edited("view", "3d")
 
 
 def own_formula():
@@ -80,7 +80,7 @@ def test_a_link_to_an_experiment_says_only_what_is_wrong_with_it():
         desk = ExperimentDesk.new()
         desk.follow(query, "norm")
         desk.enter("norm")
-        assert desk.shelf[desk.scene.experiment].page == "norm"
+        assert desk.presets[desk.scene.experiment].page == "norm"
         return desk.notice
 
     assert "there is no experiment 'nope'" in notice({"experiment": "nope"})

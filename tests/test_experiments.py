@@ -11,7 +11,7 @@ from landscape.experiments.catalogue import EXPERIMENTS, findings
 from landscape.figures.bands import banded
 from landscape.figures.panels import BLUE
 from landscape.scenes.links import read_link, write_link
-from landscape.scenes.presets import TRIALS
+from landscape.scenes.presets import EXPERIMENT_PRESETS
 from landscape.ui.experiments import ExperimentDesk
 
 
@@ -20,9 +20,9 @@ def test_every_case_is_a_scene_with_a_link(name):
     one = EXPERIMENTS[name]
     assert next(iter(one.cases)).startswith("Control: ")
     for changes in one.cases.values():
-        scene = TRIALS[name].scene.edited("settings", one.fill(changes))
-        assert scene != TRIALS[name].scene
-        assert read_link(dict(parse_qsl(write_link(scene))), TRIALS) == (scene, [])
+        scene = EXPERIMENT_PRESETS[name].scene.edited("settings", one.fill(changes))
+        assert scene != EXPERIMENT_PRESETS[name].scene
+        assert read_link(dict(parse_qsl(write_link(scene))), EXPERIMENT_PRESETS) == (scene, [])
 
 
 # Links of format version 1 must open unchanged in every later release. Never edit this one.
@@ -33,13 +33,13 @@ VERSION_1 = (
 
 
 def test_a_version_1_link_opens_whole():
-    scene, problems = read_link(dict(parse_qsl(VERSION_1)), TRIALS)
+    scene, problems = read_link(dict(parse_qsl(VERSION_1)), EXPERIMENT_PRESETS)
     assert (write_link(scene), problems) == (VERSION_1, [])
 
 
 def test_good_fields_survive_bad_ones():
     query = "experiment=batch&settings.batch=7&settings.rate=nan&settings.updates=99&seeds=2"
-    scene, problems = read_link(dict(parse_qsl(query)), TRIALS)
+    scene, problems = read_link(dict(parse_qsl(query)), EXPERIMENT_PRESETS)
     assert scene.settings == {"batch": 16, "rate": 0.3, "updates": 99}
     assert [text.split(":")[0] for text in problems] == ["settings.batch", "settings.rate", "seeds"]
 

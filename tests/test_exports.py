@@ -13,7 +13,7 @@ from PIL import Image, ImageColor, ImageSequence
 import landscape as ls
 from landscape.export.formats import export
 from landscape.networks import studies
-from landscape.scenes.files import Exhibit, preset, read
+from landscape.scenes.files import PageScene, preset, read
 from tests.harness import LANDSCAPE
 from tests.test_files import LECTURE, SCENE
 
@@ -22,23 +22,27 @@ def edited(name, **edits):
     page, scene = preset(name)
     for path, value in edits.items():
         scene = scene.edited(path, value)
-    return Exhibit(page, scene)
+    return PageScene(page, scene)
 
 
-def run_snippet(exhibit):
+def run_snippet(page_scene):
     names = {}
-    exec(export(exhibit, "py"), names)
+    exec(export(page_scene, "py"), names)
     return names
 
 
-def rows_of(exhibit):
-    return list(csv.DictReader(io.StringIO(export(exhibit, "csv").decode("utf-8-sig"))))
+def rows_of(page_scene):
+    return list(csv.DictReader(io.StringIO(export(page_scene, "csv").decode("utf-8-sig"))))
 
 
 def test_a_races_snippet_gives_its_numbers():
     typed = read(SCENE.encode())
-    for exhibit in (typed, edited("swarm", rate_scale=2, convention="pytorch"), preset("bursts")):
-        ours, theirs = exhibit.scene.race().values(), run_snippet(exhibit)["runs"]
+    for page_scene in (
+        typed,
+        edited("swarm", rate_scale=2, convention="pytorch"),
+        preset("bursts"),
+    ):
+        ours, theirs = page_scene.scene.race().values(), run_snippet(page_scene)["runs"]
         for one, other in zip(ours, theirs, strict=True):
             np.testing.assert_equal(one.path, other.path)
 
@@ -49,8 +53,13 @@ def test_other_pages_snippets_give_theirs(capsys):
     run_snippet(edited("one-batch", seed=4, **{"settings.beta": 0.5}))
     assert ls.experiment("one-batch", seed=4, beta=0.5).headline in capsys.readouterr().out
 
-    exhibit = Exhibit("curvature", edited("iris", batch=32, epochs=5, norm="batch", at=8).scene)
-    names, [recipe, *_] = run_snippet(exhibit), exhibit.scene.recipes(ls.dataset("iris")).values()
+    page_scene = PageScene(
+        "curvature", edited("iris", batch=32, epochs=5, norm="batch", at=8).scene
+    )
+    names, [recipe, *_] = (
+        run_snippet(page_scene),
+        page_scene.scene.recipes(ls.dataset("iris")).values(),
+    )
     np.testing.assert_equal(names["runs"][0].checkpoints, studies.trained(recipe).checkpoints)
     assert names["ends"].highest == pytest.approx(studies.spectrum(recipe, 8).eigenvalues[-1])
 
@@ -72,15 +81,15 @@ def test_networks_and_experiments_have_tables():
 
 
 def test_a_gifs_ball_moves_along_the_path():
-    exhibit = edited("zigzag", runs=[{"rule": "adam", "lr": 0.02}], start=[-4, 0], steps=100)
-    gif, places = Image.open(io.BytesIO(export(exhibit, "gif"))), []
+    page_scene = edited("zigzag", runs=[{"rule": "adam", "lr": 0.02}], start=[-4, 0], steps=100)
+    gif, places = Image.open(io.BytesIO(export(page_scene, "gif"))), []
     for frame in ImageSequence.Iterator(gif):
         image = np.asarray(frame.convert("RGB"), int)[100:, :560]
         near = np.abs(image - ImageColor.getrgb(ls.Adam.colors[0])).max(axis=-1) < 40
         places.append(np.flatnonzero(near.any(axis=0))[-1])
     assert (gif.size, gif.n_frames, gif.info["loop"]) == ((1024, 576), 90, 0)
     steps = np.linspace(0, 100, 90).round().astype(int)
-    assert np.corrcoef(places, exhibit.scene.race()[0].path[steps, 0])[0, 1] > 0.999
+    assert np.corrcoef(places, page_scene.scene.race()[0].path[steps, 0])[0, 1] > 0.999
 
 
 @pytest.mark.parametrize(

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 import landscape as ls
+from landscape.figures.grid import Grid, contour_figure, relief_figure
 from landscape.figures.scales import Scale
-from landscape.figures.terrain import Ground, contour_figure, relief_figure
 from landscape.surfaces.catalogue import SURFACES
 from landscape.text.numbers import number, rounded
 
@@ -11,8 +11,8 @@ from landscape.text.numbers import number, rounded
 def test_both_figures_put_each_loss_at_its_own_x_and_y():
     surface = ls.surface("shallow-minimum")
     figures = [
-        (contour_figure(Ground.of(surface, "xy", True)), Scale.for_shade(surface)),
-        (relief_figure(Ground.of(surface, "xy", True, 3)), Scale.for_height(surface, log=True)),
+        (contour_figure(Grid.of(surface, "xy", True)), Scale.for_shade(surface)),
+        (relief_figure(Grid.of(surface, "xy", True, 3)), Scale.for_height(surface, log=True)),
     ]
     for figure, scale in figures:
         [trace] = figure.data

@@ -7,15 +7,17 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 
 import landscape as ls
-from landscape.scenes.files import MOST_SLIDES, SHELVES, Exhibit, Lecture, preset, read
+from landscape.scenes.files import MOST_SLIDES, SHELVES, Lecture, PageScene, preset, read
 from landscape.scenes.links import read_link, write_link
-from landscape.server.codes import shortened
+from landscape.server.qr_codes import shortened
 from landscape.ui.author import Author
 
 # Files of a released version must open in every later release. Add fixtures; never edit one.
 FIXTURES = Path(__file__).with_name("fixtures")
 SCENE, LECTURE = ((FIXTURES / f"{kind}-1.json").read_text("utf-8") for kind in ("scene", "lecture"))
-EVERY_PRESET = {f"{one.page}/{name}" for shelf in SHELVES.values() for name, one in shelf.items()}
+EVERY_PRESET = {
+    f"{one.page}/{name}" for presets in SHELVES.values() for name, one in presets.items()
+}
 
 
 def holds(whole, part):
@@ -35,7 +37,7 @@ def test_every_preset_survives_its_file_and_its_shortened_address():
     for name in sorted(EVERY_PRESET):
         page, scene = preset(name)
         scene = scene.edited("seed", 3)
-        assert read(Exhibit(page, scene).saved().encode()) == (page, scene)
+        assert read(PageScene(page, scene).saved().encode()) == (page, scene)
         address = f"http://host/base/{page}?{write_link(scene)}"
         short = shortened(address)
         assert len(short) < 0.8 * len(address)

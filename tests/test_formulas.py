@@ -18,7 +18,7 @@ from landscape.expressions.parse import parse, remarks
 from landscape.expressions.tree import FUNCTIONS, Node, evaluate, walk
 from landscape.scenes import files
 from landscape.scenes.links import read_link, write_link
-from landscape.scenes.presets import PRESETS
+from landscape.scenes.presets import SURFACE_PRESETS
 from landscape.surfaces.formulas import entry_for
 from landscape.surfaces.survey import SURVEY, survey
 
@@ -236,14 +236,16 @@ def test_what_version_1_saved_keeps_its_meaning(saved, sliders, at_1_2):
     lecture = {"slides": [{"page": "race", "scene": data}]}
     assert files.read(json.dumps(data).encode()).scene == scene
     assert files.read(json.dumps(lecture).encode()).slides[0].scene == scene
-    assert scene.terrain().loss((1, 2)) == pytest.approx(at_1_2)
+    assert scene.shown_surface().loss((1, 2)) == pytest.approx(at_1_2)
     if sliders:
-        assert ls.formula(saved, **{k.upper(): v for k, v in sliders.items()}) is scene.terrain()
+        assert (
+            ls.formula(saved, **{k.upper(): v for k, v in sliders.items()}) is scene.shown_surface()
+        )
 
 
 def test_a_new_link_with_a_heading_or_a_sigmoid_is_left_alone():
     for typed in ("L(w,b) = (wx+b-y)^2", "(σ(ax+y)-1)^2"):
-        scene = PRESETS[PRESETS.on("formula")[0]].scene.edited("formula", typed)
+        scene = SURFACE_PRESETS[SURFACE_PRESETS.on("formula")[0]].scene.edited("formula", typed)
         assert set(scene.settings.values()) == {1}
         assert read_link(dict(parse_qsl(write_link(scene)))) == (scene, [])
 

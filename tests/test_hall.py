@@ -12,7 +12,7 @@ from landscape.runtime.jobs import Watcher
 from landscape.scenes.files import preset
 from landscape.server import previews, warmup
 from landscape.views import payload
-from landscape.views.surfaces.terrain import terrain_key
+from landscape.views.surfaces.grid import grid_key
 from tests.session import Session, unpack
 
 RACE = preset("saddle-escape").scene
@@ -51,7 +51,7 @@ def occupied(lane, count):
 
 def test_only_what_is_ready_is_done_at_once():
     def quick(scene):
-        return jobs.at_once(lambda: payload.result(scene, known_terrain=terrain_key(scene)))
+        return jobs.at_once(lambda: payload.result(scene, known_grid=grid_key(scene)))
 
     for _ in range(3):
         payload.result(RACE)
@@ -150,9 +150,9 @@ def test_each_of_many_sessions_keeps_its_own_scene_and_is_sent_its_surface_once(
             await visitor.commit("rate_scale", step / number)
             lean = await visitor.shown()
         assert lean["scene"]["rate_scale"] == 2 / number
-        assert lean["terrain"] is first["terrain"]
+        assert lean["grid"] is first["grid"]
         await visitor.commit("settings.rotation", number)
-        assert (await visitor.shown())["terrain"]["shape"] != first["terrain"]["shape"]
+        assert (await visitor.shown())["grid"]["shape"] != first["grid"]["shape"]
         await visitor.close()
         return visitor.errors
 

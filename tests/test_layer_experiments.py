@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from landscape.experiments.inputs import table
-from tests.trials import SEED, accuracies, tried
+from tests.findings import SEED, accuracies, tried
 
 pytestmark = pytest.mark.slow
 
@@ -70,19 +70,19 @@ def test_a_deep_net_loses_to_a_shallow_one_in_training_too():
 def test_features_set_the_condition_number(settings, expected):
     found = tried("inputs", **settings)
     assert_allclose(found.values["condition"], expected, rtol=0.3)
-    assert np.linalg.cond(found.scenery.surface.hessian((0, 0))) == pytest.approx(
+    assert np.linalg.cond(found.surface_paths.surface.hessian((0, 0))) == pytest.approx(
         found.values["condition"][0]
     )
     assert (found.values["steps"] < 6).all() == (expected < 2) == ("round" in found.headline)
-    gd = found.scenery.paths[0].points
-    rate = 1 / np.linalg.eigvalsh(found.scenery.surface.hessian(gd[0]))[1]
-    assert_allclose(gd[1], gd[0] - rate * found.scenery.surface.gradient(gd[0]))
+    gd = found.surface_paths.paths[0].points
+    rate = 1 / np.linalg.eigvalsh(found.surface_paths.surface.hessian(gd[0]))[1]
+    assert_allclose(gd[1], gd[0] - rate * found.surface_paths.surface.gradient(gd[0]))
 
 
 def test_a_constant_feature_is_not_divided_by_zero():
     found = tried("inputs", treatment="standard", scale=0, offset=0.1)
     assert not table(SEED, 0, 0.1, 0, "standard").train.x[:, 0].any()
-    assert all(np.isfinite(path.points).all() for path in found.scenery.paths)
+    assert all(np.isfinite(path.points).all() for path in found.surface_paths.paths)
     assert "constant" in found.headline
 
 

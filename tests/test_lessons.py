@@ -43,7 +43,7 @@ def test_every_step_has_its_controls_and_its_answer(name):
             # An experiment's controls are known before its result.
             content = pages.result(slide.page, slide.scene, None, True, False)
         else:
-            content = content_of(slide.exhibit)
+            content = content_of(slide.page_scene)
         shown = slide_data(lecture, index, content)
         found = [*shown["sliders"], *(menu.path for menu in shown["choices"])]
         assert {*found, *["cases"] * bool(shown["actions"])} == set(slide.controls)
@@ -56,7 +56,7 @@ def test_the_answer_stays_with_the_question_when_the_scene_is_changed(monkeypatc
     monkeypatch.setattr("landscape.runtime.jobs.ahead", lambda *_: None)
 
     def answer(desk):
-        question = desk.slide(content_of(desk.exhibit))["question"]
+        question = desk.slide(content_of(desk.page_scene))["question"]
         right = question["right"]
         return right and question["options"][right], "before your change" in question["answer"]
 
@@ -75,7 +75,7 @@ def test_both_languages_have_every_text_and_the_same_scenes(name):
     english, chinese = (lesson(name, language) for language in LANGUAGES)
     assert read(chinese.saved().encode()) == chinese
     for one, other in zip(english.slides, chinese.slides, strict=True):
-        assert (one.exhibit, one.controls) == (other.exhibit, other.controls)
+        assert (one.page_scene, one.controls) == (other.page_scene, other.controls)
         for slide, has_hanzi in ((one, False), (other, True)):
             asked = [slide.question.text, slide.question.answer] if slide.question else []
             assert {bool(re.search("[一-龥]", t)) for t in (slide.notes, *asked)} == {has_hanzi}
@@ -90,7 +90,7 @@ def test_one_lesson_leads_into_the_next_and_back():
     desk = course({"lesson": LESSONS[1], "language": "zh"})
     desk.edit("turn.0", -1)
     assert (desk.name, desk.index, desk.notice) == (LESSONS[0], 5, "")
-    assert desk.following() == lesson(LESSONS[1], "zh").slides[0].exhibit
+    assert desk.following() == lesson(LESSONS[1], "zh").slides[0].page_scene
     desk.edit("turn.1", 1)
     assert (desk.lecture, desk.index) == (lesson(LESSONS[1], "zh"), 0)
     for bad in ({"step": "99"}, {"step": "x"}, {"lesson": "none"}, {"language": "fr"}):

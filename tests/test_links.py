@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from landscape.scenes.links import read_link, write_link
-from landscape.scenes.presets import OPENING, PRESETS
+from landscape.scenes.presets import OPENING, SURFACE_PRESETS
 from tests.node import in_node
 
 # Links of format version 1 must open unchanged in every later release. Never edit these.
@@ -52,23 +52,26 @@ def test_a_version_1_link_with_a_formula_opens_whole_in_any_order(order):
     scene, problems = read_link(dict(fields[::order]))
     assert problems == []
     assert set(fields) <= set(parse_qsl(write_link(scene)))
-    assert scene.terrain().loss((3, -4)) == 14
+    assert scene.shown_surface().loss((3, -4)) == 14
 
 
-@pytest.mark.parametrize("name", PRESETS)
+@pytest.mark.parametrize("name", SURFACE_PRESETS)
 def test_a_preset_survives_its_link(name):
-    assert read(write_link(PRESETS[name].scene)) == (PRESETS[name].scene, [])
+    assert read(write_link(SURFACE_PRESETS[name].scene)) == (SURFACE_PRESETS[name].scene, [])
 
 
 @given(st.floats(-2, 2), st.floats(-2, 2), st.floats(1e-8, 1e4))
 def test_a_link_keeps_every_bit_of_a_number(x, y, lr):
-    scene = PRESETS[OPENING].scene.edited("start", [x, y]).edited("runs.2.lr", lr)
+    scene = SURFACE_PRESETS[OPENING].scene.edited("start", [x, y]).edited("runs.2.lr", lr)
     assert read(write_link(scene)) == (scene, [])
 
 
 def test_a_short_link_starts_from_the_surfaces_preset():
-    assert read("") == (PRESETS[OPENING].scene, [])
-    assert read("surface=rosenbrock&steps=7") == (PRESETS["banana"].scene.edited("steps", 7), [])
+    assert read("") == (SURFACE_PRESETS[OPENING].scene, [])
+    assert read("surface=rosenbrock&steps=7") == (
+        SURFACE_PRESETS["banana"].scene.edited("steps", 7),
+        [],
+    )
 
 
 @pytest.mark.parametrize(
@@ -98,7 +101,7 @@ def test_a_bad_field_is_named_and_the_rest_is_kept(good, bad, message):
 
 def test_an_unknown_surface_gives_the_opening_scene():
     scene, [problem] = read(VERSION_1.replace("bowl", "bwol"))
-    assert scene == PRESETS[OPENING].scene
+    assert scene == SURFACE_PRESETS[OPENING].scene
     assert problem.startswith("surface: there is no surface 'bwol'")
 
 
@@ -128,7 +131,7 @@ def test_any_damage_leaves_a_scene_that_its_own_link_reproduces(link, damage):
 
 
 def test_the_player_spells_a_link_as_the_server_does():
-    scenes = [preset.scene for preset in PRESETS.values()] + [read(VERSION_1_LABORATORY)[0]]
+    scenes = [preset.scene for preset in SURFACE_PRESETS.values()] + [read(VERSION_1_LABORATORY)[0]]
     scenes += [scenes[0].edited("start", [x, -x]) for x in (1e-5, 1.5e-7, 1e-4, 1.25e-100, 1 / 3)]
     scenes.append(scenes[-6].edited("formula", "x*y + |x|^2/(1+y²) − π"))
     written = in_node("written", scenes=[scene.model_dump() for scene in scenes])
@@ -136,8 +139,8 @@ def test_the_player_spells_a_link_as_the_server_does():
 
 
 def test_a_moved_window_may_leave_the_start_outside_and_changes_no_verdict():
-    scene = PRESETS[OPENING].scene
+    scene = SURFACE_PRESETS[OPENING].scene
     zoomed, problems = read(write_link(scene.edited("window", [-0.1, 0.1, -0.1, 0.1])))
-    assert (problems, zoomed.start, zoomed.terrain().x) == ([], scene.start, (-0.1, 0.1))
+    assert (problems, zoomed.start, zoomed.shown_surface().x) == ([], scene.start, (-0.1, 0.1))
     verdicts = [[run.outcome.text for run in one.race().values()] for one in (scene, zoomed)]
     assert verdicts[0] == verdicts[1]

@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import landscape as ls
-from landscape.scenes.presets import PRESETS
+from landscape.scenes.presets import SURFACE_PRESETS
 from landscape.views.surfaces import maps
 
 NOISY = {"noise": 0.01, "seed": 3, "schedule": ls.Schedule("cosine", 5), "convention": "pytorch"}
@@ -70,7 +70,7 @@ def test_a_sweep_of_gd_is_the_closed_form_and_picks_its_best_rate():
 
 
 def sweep_page(name, **edits):
-    scene = PRESETS[name].scene.edited("map", "sweep")
+    scene = SURFACE_PRESETS[name].scene.edited("map", "sweep")
     for path, value in edits.items():
         scene = scene.edited(path, value)
     shown = maps.atlas(maps.map_key(scene))

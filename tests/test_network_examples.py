@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose
 import landscape as ls
 from landscape.figures.panels import CELL_RANGE
 from landscape.scenes.links import read_link, write_link
-from landscape.scenes.presets import NETWORKS
+from landscape.scenes.presets import NETWORK_PRESETS
 from tests.examples import board, facts, runs_of, scene_of, shown
 
 WORDS = {"half": 0.5, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "seven": 7, "eight": 8}
@@ -235,14 +235,14 @@ def check_random_plane(note):
     result, [*_, adam] = shown("random-plane"), runs_of("random-plane")
     away = np.linalg.norm(adam.checkpoints[0] - adam.checkpoints[-1])
     assert result["board"].side[1].series[2].y[0] > 0.95 * away
-    grid = result["terrain"]["grid"]
+    grid = result["grid"]["grid"]
     assert grid[30, 30] < min(grid[[0, -1]].min(), grid[:, [0, -1]].min())
 
 
 def check_real_saddle(note):
     assert note.figure("the {} extreme eigenvectors show the saddle") == 2
     result = shown("real-saddle")
-    grid, path = result["terrain"]["grid"], result["runs"][0]["path"]
+    grid, path = result["grid"]["grid"], result["runs"][0]["path"]
     assert grid[28, 30] < grid[30, 30] < grid[30, 28]
     assert abs(path[-1, 1]) == pytest.approx(6**0.5, rel=0.01)
 
@@ -255,14 +255,14 @@ def check_barrier(note):
     assert ends.y.max() < 0.01 < 0.3 < curve.y[10:50].max()
 
 
-@pytest.mark.parametrize("name", NETWORKS)
+@pytest.mark.parametrize("name", NETWORK_PRESETS)
 @pytest.mark.slow
 def test_an_examples_note_is_true(name):
-    note = Note(NETWORKS[name].note)
+    note = Note(NETWORK_PRESETS[name].note)
     globals()[f"check_{name.replace('-', '_')}"](note)
     assert not note.unread, "the note has figures that no check reads"
-    assert read_link(dict(parse_qsl(write_link(NETWORKS[name].scene))), NETWORKS) == (
-        NETWORKS[name].scene,
+    assert read_link(dict(parse_qsl(write_link(NETWORK_PRESETS[name].scene))), NETWORK_PRESETS) == (
+        NETWORK_PRESETS[name].scene,
         [],
     )
 

@@ -12,13 +12,15 @@ from landscape.networks import studies
 from landscape.networks.planes import PLANES
 from landscape.scenes.links import read_link, write_link
 from landscape.scenes.network import CHOICES
-from landscape.scenes.presets import NETWORKS
+from landscape.scenes.presets import NETWORK_PRESETS
 from landscape.views import pages
 from tests.examples import board, facts, runs_of, scene_of, shown
 
 
 def test_every_data_set_opens_on_the_train_page():
-    assert all(NETWORKS[NETWORKS.on(name)[0]].page == "train" for name in CHOICES["data"])
+    assert all(
+        NETWORK_PRESETS[NETWORK_PRESETS.on(name)[0]].page == "train" for name in CHOICES["data"]
+    )
 
 
 def test_the_regions_are_the_nets_own_predictions():
@@ -33,11 +35,11 @@ def test_the_regions_are_the_nets_own_predictions():
 @pytest.mark.parametrize("plane", PLANES)
 @pytest.mark.parametrize("at", [0, None])
 def test_the_centre_of_every_plane_is_the_models_loss(plane, at):
-    terrain = shown("principal-plane", plane=plane, at=at)["terrain"]
-    side = len(terrain["grid"])
-    column, row = (np.abs(np.linspace(*terrain[axis], side)).argmin() for axis in "xy")
+    grid = shown("principal-plane", plane=plane, at=at)["grid"]
+    side = len(grid["losses"])
+    column, row = (np.abs(np.linspace(*grid[axis], side)).argmin() for axis in "xy")
     expected = runs_of("principal-plane")[2].history.loss[0 if at == 0 else -1]
-    assert terrain["grid"][row, column] == pytest.approx(expected, rel=1e-9)
+    assert grid["losses"][row, column] == pytest.approx(expected, rel=1e-9)
 
 
 @pytest.mark.parametrize(
@@ -161,7 +163,7 @@ VERSION_1 = (
 
 
 def test_a_version_1_link_opens_whole():
-    scene, problems = read_link(dict(parse_qsl(VERSION_1)), NETWORKS)
+    scene, problems = read_link(dict(parse_qsl(VERSION_1)), NETWORK_PRESETS)
     assert problems == []
     assert set(parse_qsl(VERSION_1)) <= set(parse_qsl(write_link(scene)))
     assert scene.net == ls.MLP((48, 48, 48), "gelu", 0.5, bias=False)

@@ -92,7 +92,7 @@ def test_the_verdict_on_a_seam(formula, words):
 
 
 def test_the_step_of_arrival_is_the_closed_forms():
-    # x shrinks by 0.99 a step from 4, and has arrived within a hundredth of that journey.
+    # x shrinks by 0.99 a step from 4, and has arrived within a hundredth of that history.
     assert run("bowl", (4, 0), 800, ls.GD(0.01)).outcome.step == np.ceil(
         np.log(0.01) / np.log(0.99)
     )

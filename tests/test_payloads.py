@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from landscape.scenes.files import Exhibit
-from landscape.scenes.presets import PRESETS
+from landscape.scenes.files import PageScene
+from landscape.scenes.presets import SURFACE_PRESETS
 from landscape.views.exhibits import content_of
 from landscape.views.surfaces.anatomy import dissect
 from landscape.views.wire import pack
@@ -15,25 +15,25 @@ from landscape.views.wire import pack
     ["sqrt(-1 - x^2)", "0x", "1/(x y)", "exp(1000x) - y", "1e300 x^2", "1e-300(x^2 - y^2)", "|x|"],
 )
 def test_an_extreme_formula_gives_a_picture_or_a_warning_on_every_page(formula):
-    scene = PRESETS["your-formula"].scene.edited("formula", formula).edited("start", [0, 1])
+    scene = SURFACE_PRESETS["your-formula"].scene.edited("formula", formula).edited("start", [0, 1])
     scene = scene.edited("runs", [{"rule": "gd"}]).edited("steps", 20).edited("particles", 10)
     scene = scene.edited("layers", ["field", "concave", "curves"])
     pages = [("race", "ends"), ("saddles", "ends")]
     for page, tab in pages + [("maps", tab) for tab in ("ends", "momentum", "sweep", "escape")]:
         shown = scene.edited("map", tab)
-        data = content_of(Exhibit(page, shown))
+        data = content_of(PageScene(page, shown))
         assert data["runs"] or data.get("anatomy") or "(0, 1)" in data["warning"]
         assert pack(data)
 
 
 def test_a_level_cut_is_not_magnified_into_its_rounding_error():
-    shown = dissect(PRESETS["exactly-quadratic"].scene.edited("angle", 45))
+    shown = dissect(SURFACE_PRESETS["exactly-quadratic"].scene.edited("angle", 45))
     assert shown["predicted"] == shown["real"] == ["0", "0"]
     assert shown["cut"]["axis"].high > 0.01
 
 
 def test_a_cut_is_broken_at_a_pole_and_not_scaled_by_it():
-    scene = PRESETS["your-formula"].scene.edited("formula", "1/x + y^2")
+    scene = SURFACE_PRESETS["your-formula"].scene.edited("formula", "1/x + y^2")
     cut = dissect(scene.edited("probe", [-0.7, 0]).edited("angle", 0))["cut"]
     assert not (cut["true"][:-1] * cut["true"][1:] < 0).any()
     assert np.nanmin(cut["true"]) < 0 < np.nanmax(cut["true"])

@@ -11,7 +11,7 @@ import pytest
 import landscape as ls
 from landscape.figures.panels import looks_of
 from landscape.optim.base import RULES
-from landscape.scenes.presets import PRESETS
+from landscape.scenes.presets import SURFACE_PRESETS
 from landscape.scenes.scene import TITLES
 from landscape.text.numbers import signed
 from landscape.views.surfaces.anatomy import dissect
@@ -128,7 +128,7 @@ def too_fast_too_slow(scene, numerator, limit, share):
 
 @claim
 def rotated_bowl(scene, aligned):
-    assert scene.edited("settings.rotation", aligned).terrain().hessian((0, 0))[0, 1] == 0
+    assert scene.edited("settings.rotation", aligned).shown_surface().hessian((0, 0))[0, 1] == 0
     turned, straight = runs(scene)[2:], runs(scene.edited("settings.rotation", aligned))[2:]
     for late, early in zip(turned, straight, strict=True):
         assert early.outcome.kind == "minimum"
@@ -259,9 +259,9 @@ def newton(scene):
 
 @claim
 def swarm(scene, valleys):
-    assert len(ls.critical_points(scene.terrain()).curves) == valleys
+    assert len(ls.critical_points(scene.shown_surface()).curves) == valleys
     [rule] = scene.optimizers.values()
-    paths = ls.swarm(scene.terrain(), scene.start, scene.steps, rule, 400, scene.spread).paths
+    paths = ls.swarm(scene.shown_surface(), scene.start, scene.steps, rule, 400, scene.spread).paths
     assert np.median(np.hypot(*paths.T).min(axis=0)) < 0.5
     assert 0.4 < (paths[:, -1, 0] > 0).mean() < 0.6
     assert np.median(paths[:, -1].prod(axis=1)) == pytest.approx(1, abs=0.01)
@@ -270,7 +270,7 @@ def swarm(scene, valleys):
 @claim
 def your_formula(scene, last):
     def wells(tilt):
-        points = ls.critical_points(scene.edited("settings.a", tilt).terrain()).points
+        points = ls.critical_points(scene.edited("settings.a", tilt).shown_surface()).points
         return sum(point.kind == "minimum" for point in points)
 
     assert [wells(0.3), wells(last), wells(last + 0.1)] == [2, 2, 1]
@@ -287,7 +287,7 @@ def origin(scene, low, high):
 @claim
 def valley_floor(scene, product, loss, along, factor):
     for w1 in (0.6, 1, 1.7):
-        at = ls.anatomy(scene.terrain(), (w1, product / w1))
+        at = ls.anatomy(scene.shown_surface(), (w1, product / w1))
         across = factor * (w1**2 + (product / w1) ** 2)
         assert [at.loss, *at.eigenvalues] == pytest.approx([loss, along, across])
     shown = dissect(scene)
@@ -362,7 +362,7 @@ def bias_correction(scene, at_first, at_most):
 
 @claim
 def basins(scene, count):
-    surface = scene.terrain()
+    surface = scene.shown_surface()
     assert (
         len(np.unique(ls.start_map(surface, scene.optimizers[0], scene.steps, 64).place)) == count
     )
@@ -380,14 +380,14 @@ def basins(scene, count):
 
 @claim
 def slow_starts(scene):
-    found = ls.start_map(scene.terrain(), scene.optimizers[0], scene.steps, 64)
+    found = ls.start_map(scene.shown_surface(), scene.optimizers[0], scene.steps, 64)
     off_curve = np.abs(found.x + found.y[:, None])
     assert off_curve[found.steps > np.nanquantile(found.steps, 0.97)].max() < 0.15
 
 
 @claim
 def stability_boundary(scene, most):
-    found = ls.momentum_map(scene.terrain(), scene.start, scene.steps)
+    found = ls.momentum_map(scene.shown_surface(), scene.start, scene.steps)
     assert np.isnan(found.steps[found.x > found.boundary[:, None]]).all()
     assert np.isfinite(found.steps[:, found.x > 0.04]).any()
     assert 0.95 * most < found.boundary[-1] / found.boundary[0] < most
@@ -395,7 +395,9 @@ def stability_boundary(scene, most):
 
 @claim
 def fair_tuning(scene):
-    sweep = ls.rate_sweep(scene.terrain(), scene.start, scene.steps, scene.optimizers.values())
+    sweep = ls.rate_sweep(
+        scene.shown_surface(), scene.start, scene.steps, scene.optimizers.values()
+    )
     gd, momentum, *adaptive = sweep.arrivals[:, sweep.rates.tolist().index(0.01)]
     assert momentum < gd
     assert np.isnan(adaptive).all()
@@ -404,15 +406,21 @@ def fair_tuning(scene):
 
 @claim
 def escape_time(scene, fold):
-    times = ls.escape_times(scene.terrain(), scene.start, scene.steps, scene.optimizers.values())
+    times = ls.escape_times(
+        scene.shown_surface(), scene.start, scene.steps, scene.optimizers.values()
+    )
     gd, momentum, adam = np.polyfit(-np.log10(times.distances), times.steps.T, 1)[0]
     assert gd == pytest.approx(np.log(fold) / np.log(1.06), rel=0.01)
     assert gd / 3 > momentum > 10 * abs(adam)
 
 
-@pytest.mark.parametrize("name", PRESETS)
+@pytest.mark.parametrize("name", SURFACE_PRESETS)
 def test_a_preset_shows_what_its_note_says(name):
-    check, scene, figures = CLAIMS[name], PRESETS[name].scene, figures_in(PRESETS[name])
+    check, scene, figures = (
+        CLAIMS[name],
+        SURFACE_PRESETS[name].scene,
+        figures_in(SURFACE_PRESETS[name]),
+    )
     check(scene, *figures)
     # A check that takes a figure must depend on it.
     for i, figure in enumerate(figures):
@@ -421,4 +429,4 @@ def test_a_preset_shows_what_its_note_says(name):
 
 
 def test_every_surface_has_a_preset():
-    assert all(PRESETS[PRESETS.on(name)[0]].page == "race" for name in TITLES)
+    assert all(SURFACE_PRESETS[SURFACE_PRESETS.on(name)[0]].page == "race" for name in TITLES)

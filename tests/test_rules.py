@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose
 
 import landscape as ls
 from landscape.optim.base import CONVENTIONS, RULES
-from landscape.optim.loop import Moment, descend
+from landscape.optim.loop import StepInputs, descend
 from tests.oracles import reference
 
 TORCH = reference("pytorch-paths")
@@ -64,7 +64,9 @@ def test_the_loop_takes_any_pytree():
     with jax.enable_x64(True):
         params = {"w": jnp.arange(6.0).reshape(2, 3) / 5, "v": [jnp.array([1.0, -2.0, 0.5])]}
         quiet = jax.tree.map(lambda leaf: jnp.zeros((11, *leaf.shape)), params)
-        record = descend(loss, ls.Adam(0.1), params, Moment(jnp.full(11, 0.1), quiet), "lecture")
+        record = descend(
+            loss, ls.Adam(0.1), params, StepInputs(jnp.full(11, 0.1), quiet), "lecture"
+        )
         expected = optax_path(loss, params, optax.adam(0.1), 10)[-1]
         assert_allclose(record.params["w"][-1], expected["w"], atol=1e-12)
         assert_allclose(record.params["v"][0][-1], expected["v"][0], atol=1e-12)

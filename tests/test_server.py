@@ -7,11 +7,11 @@ from websockets.sync.client import connect
 
 import landscape as ls
 from landscape.player import assets
-from landscape.scenes.presets import NETWORKS, OPENING, PRESETS
+from landscape.scenes.presets import NETWORK_PRESETS, OPENING, SURFACE_PRESETS
 from tests.harness import LANDSCAPE, ROOT, STREAMLIT, is_listening, serve
 from tests.session import unpack
 
-SCENE = PRESETS[OPENING].scene.model_dump(mode="json")
+SCENE = SURFACE_PRESETS[OPENING].scene.model_dump(mode="json")
 
 
 def socket(address, path="/stage/socket", **options):
@@ -29,12 +29,12 @@ def test_a_preview_is_the_race_of_the_python_interface(address):
     scene = SCENE | {"rate_scale": 2, "runs": [{"rule": "adam", "lr": 0.05, "beta1": 0.5}]}
     with socket(address, origin=address) as connection:
         reply = ask(connection, {"scene": scene})
-        again = ask(connection, {"scene": scene, "terrain": reply["terrain"]["key"]})
+        again = ask(connection, {"scene": scene, "grid": reply["grid"]["key"]})
     [run] = ls.race(ls.surface("two-weights"), SCENE["start"], SCENE["steps"], [ls.Adam(0.1, 0.5)])
     assert reply["runs"][0]["path"].tolist() == run.path.ravel().tolist()
     assert reply["runs"][0]["verdict"] == run.outcome.text
-    assert reply["terrain"]["points"][0]["spectrum"] == "−2, +2"
-    assert again["terrain"] is None
+    assert reply["grid"]["points"][0]["spectrum"] == "−2, +2"
+    assert again["grid"] is None
 
 
 @pytest.mark.parametrize(
@@ -68,11 +68,11 @@ def test_a_race_with_every_run_off_or_diverging_is_still_a_result(address):
         wild = ask(connection, {"scene": SCENE | {"runs": [{"rule": "gd", "lr": 1e4}]}})
     assert (idle["runs"], wild["runs"][0]["kind"]) == ([], "diverged")
     for fixed in ("x", "y", "lossAxis", "slopeAxis", "height"):
-        assert idle["terrain"][fixed] == wild["terrain"][fixed]
+        assert idle["grid"][fixed] == wild["grid"][fixed]
 
 
 def test_a_networks_preview_is_asked_for_until_it_is_whole(address):
-    scene = NETWORKS["circles"].scene.model_dump(mode="json") | {"epochs": 20}
+    scene = NETWORK_PRESETS["circles"].scene.model_dump(mode="json") | {"epochs": 20}
     with socket(address) as connection:
         bad = ask(connection, {"scene": scene | {"width": 5}, "page": "train"})
         while (reply := ask(connection, {"scene": scene, "page": "train"}))["pending"]:

@@ -435,7 +435,7 @@ def test_a_passenger_list_keeps_its_measurements():
 
 @pytest.mark.parametrize("removed", [False, True])
 def test_the_choices_for_one_upload_do_not_reach_the_next(removed):
-    scene = NetworkDesk.shelf["your-table"].scene
+    scene = NetworkDesk.presets["your-table"].scene
     desk = NetworkDesk(scene.edited("decimal", ",").edited("task", "regression"))
     desk.take_file("first.csv", COMMAS.encode())
     assert (desk.scene.decimal, desk.scene.task) == (",", "regression")

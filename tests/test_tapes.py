@@ -12,7 +12,7 @@ import landscape as ls
 from landscape.expressions.tree import FUNCTIONS
 from landscape.optim.base import CONVENTIONS, RULES
 from landscape.optim.schedules import SCHEDULES
-from landscape.scenes.presets import PRESETS
+from landscape.scenes.presets import SURFACE_PRESETS
 from landscape.surfaces.catalogue import SURFACES
 from landscape.surfaces.surface import to_second_order
 from landscape.surfaces.taped import tapes_of
@@ -27,7 +27,7 @@ SPECIAL = [0, -0.0, 1, -1, 0.5, -2.5, 3, 1e-300, 800, -800, 1e300, np.inf, -np.i
 
 
 def first_scene(surface, **fields):
-    scene = PRESETS[PRESETS.on(surface)[0]].scene
+    scene = SURFACE_PRESETS[SURFACE_PRESETS.on(surface)[0]].scene
     plain = {"steps": 40, "seed": SEED, "particles": 0} | (
         {"settings": {}} if scene.formula else {}
     )
@@ -174,7 +174,7 @@ def test_random_formulas_agree_with_jax_also_at_kinks_poles_and_outside_their_do
     texts = [f"{random_formula(random, 4)} + {random_formula(random, 3)} + xy" for _ in range(25)]
     if seed == 0:
         texts[:4] = ["|x| + relu(y) + max(x, y)", "1/x + ln(y)", "x^y", "exp(900x) + sqrt(y)"]
-    surfaces = [first_scene("formula", formula=text).terrain() for text in texts]
+    surfaces = [first_scene("formula", formula=text).shown_surface() for text in texts]
     grid = list(itertools.product([-1, 0, 0.5, 1, 2], repeat=2))
     points = np.vstack([grid, random.uniform(-2, 2, (15, 2))])
     kinds = set()
@@ -250,12 +250,12 @@ def test_without_a_verdict_a_run_states_facts_and_only_marks_that_still_hold():
     assert moved["runs"][0]["verdict"].startswith("Ends at (−3.78, −3.28), at the marked minimum")
     assert wild["runs"][0]["verdict"].endswith("its numbers overflow.")
     assert [run["kind"] for run in moved["runs"] + wild["runs"]] == ["", ""]
-    inside = [point for point in moved["terrain"]["points"] if min(point["position"]) >= 0]
+    inside = [point for point in moved["grid"]["points"] if min(point["position"]) >= 0]
     assert 0 < len(inside) < 9
-    assert panned["terrain"]["points"] == inside
-    assert "original window only" in panned["terrain"]["unmarked"]
+    assert panned["grid"]["points"] == inside
+    assert "original window only" in panned["grid"]["unmarked"]
 
     scene = first_scene("two-weights")
     [reshaped] = in_browser([scene.edited("settings.sample_y", 2)], known=payload.result(scene))
-    assert reshaped["terrain"]["points"] == reshaped["terrain"]["curves"] == []
+    assert reshaped["grid"]["points"] == reshaped["grid"]["curves"] == []
     assert not any("marked" in run["verdict"] for run in reshaped["runs"])

@@ -94,7 +94,7 @@ def _print_scene(options: argparse.Namespace) -> None:
     sys.stdout.buffer.write(text.encode())
 
 
-def _read(path: Path) -> files.Exhibit | files.Lecture:
+def _read(path: Path) -> files.PageScene | files.Lecture:
     with path.open("rb") as file:
         return files.read(file.read(files.MOST_BYTES + 1))
 

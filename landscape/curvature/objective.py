@@ -23,7 +23,7 @@ Precision = Literal["float64", "float32"]
 
 
 @jax.tree_util.register_pytree_node_class
-class Pure(Partial):
+class PureLoss(Partial):
     """A loss that closes over nothing but its traced arguments, so its compiled code is reused."""
 
     def __new__(cls, func: Callable[..., Array], *args: Any) -> Self:
@@ -104,7 +104,7 @@ class Objective:
             raise InputError("params holds no numbers")
         if not np.isfinite(point).all():
             raise InputError("params holds a number that is not finite")
-        if isinstance(loss_fn, Pure):
+        if isinstance(loss_fn, PureLoss):
             return replace(loss_fn.at(Layout.of(params), point), precision=precision)
         try:
             return cls._traced(loss_fn, Layout.of(params), point, precision)

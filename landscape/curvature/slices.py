@@ -17,7 +17,7 @@ POINTS = 128
 
 
 @dataclass(frozen=True, eq=False)
-class Shadow:
+class Projection:
     """A path's nearest points on a plane, with what the projection loses."""
 
     coordinates: Floats
@@ -38,7 +38,7 @@ class Slice:
     centre_loss: float
     directions: Floats
     precision: Precision
-    paths: tuple[Shadow, ...] = ()
+    paths: tuple[Projection, ...] = ()
     note: str = ""
 
     @property
@@ -111,8 +111,8 @@ def project(centre: Floats, directions: Floats, path: Floats) -> Floats:
     return (path - centre) @ np.linalg.pinv(directions)
 
 
-def _shadow(objective: Objective, directions: Floats, path: Floats) -> Shadow:
+def _shadow(objective: Objective, directions: Floats, path: Floats) -> Projection:
     coordinates = project(objective.point, directions, path)
     distance = np.linalg.norm(path - objective.point - coordinates @ directions, axis=1)
     true = np.array([objective.at(point).value() for point in path])
-    return Shadow(coordinates, true, losses(objective, directions, coordinates), distance)
+    return Projection(coordinates, true, losses(objective, directions, coordinates), distance)

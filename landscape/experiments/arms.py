@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from landscape.experiments.base import Ask, Finding, Findings
+from landscape.experiments.base import CommonSettings, Finding, Findings
 from landscape.experiments.captions import final, told
 from landscape.figures.bands import banded, places_axis, upright
 from landscape.figures.board import Fact
@@ -49,25 +49,27 @@ def relu(width: int, depth: int, init: str | float = "he", **more: Any) -> MLP:
 
 
 def recipe(
-    ask: Ask, net: Network, rule: Optimizer, batch: int, updates: int, **more: Any
+    common: CommonSettings, net: Network, rule: Optimizer, batch: int, updates: int, **more: Any
 ) -> Recipe:
     """On the digits, and with few checkpoints, unless `more` says otherwise."""
-    given: dict[str, Any] = {"data": digits(), "intervals": 15, "convention": ask.convention}
+    given: dict[str, Any] = {"data": digits(), "intervals": 15, "convention": common.convention}
     return Recipe(net, optimizer=rule, batch_size=batch, updates=updates, **given | more)
 
 
-def on_seeds(ask: Ask, base: Recipe) -> list[Recipe]:
+def on_seeds(common: CommonSettings, base: Recipe) -> list[Recipe]:
     """One seed gives every arm the same random numbers for its weights and its batches."""
-    return [replace(base, seed=seed) for seed in ask.seeds]
+    return [replace(base, seed=seed) for seed in common.seeds]
 
 
-def paired(ask: Ask, arms: Sequence[Arm], measure: Callable[[Recipe], Any]) -> Iterator[Done]:
+def paired(
+    common: CommonSettings, arms: Sequence[Arm], measure: Callable[[Recipe], Any]
+) -> Iterator[Done]:
     """Gives all that is known each time that an arm finishes."""
 
     def one(arm: Arm) -> Floats:
         found = []
-        for i, own in enumerate(on_seeds(ask, arm.recipe)):
-            with progress.part("Training", i, len(ask.seeds)):
+        for i, own in enumerate(on_seeds(common, arm.recipe)):
+            with progress.part("Training", i, len(common.seeds)):
                 found.append(measure(own))
         return np.array(found)
 
@@ -92,14 +94,16 @@ def walked(own: Recipe) -> Floats:
     return np.pad(points, ((0, len(own.marks) - len(points)), (0, 0)), constant_values=np.nan)
 
 
-def compared(ask: Ask, arms: Sequence[Arm], conclude: Callable[[Values], str]) -> Findings:
+def compared(
+    common: CommonSettings, arms: Sequence[Arm], conclude: Callable[[Values], str]
+) -> Findings:
     """`conclude` gets each arm's whole curve of test accuracy. The values are their ends."""
-    for done in paired(ask, arms, scores):
+    for done in paired(common, arms, scores):
         curves = {arm.look.label: found[:, ACCURACY] for arm, found in done.items()}
         values = {name: final(curve) for name, curve in curves.items()}
         drawn = Finding(
             main=[accuracy_over_time(done), loss_over_time(done)],
-            caption=describe(ask, arms[0].recipe),
+            caption=describe(common, arms[0].recipe),
             facts=[Fact(arm.look.label, told(values[arm.look.label]), arm.look) for arm in done],
         )
         whole = len(done) == len(arms)
@@ -107,12 +111,12 @@ def compared(ask: Ask, arms: Sequence[Arm], conclude: Callable[[Values], str]) -
 
 
 def swept(
-    ask: Ask, arms: Sequence[Arm], foot: str, conclude: Callable[[Values], str]
+    common: CommonSettings, arms: Sequence[Arm], foot: str, conclude: Callable[[Values], str]
 ) -> Iterator[Finding]:
     """The values are each look's final test accuracy, by [seed, place]."""
     ends = [arm._replace(recipe=replace(arm.recipe, intervals=1)) for arm in arms]
     across = places_axis(sorted({arm.place for arm in arms}))
-    for done in paired(ask, ends, scores):
+    for done in paired(common, ends, scores):
         finals = {arm: found[:, ACCURACY, -1] for arm, found in done.items()}
         drawn = Finding(main=[accuracy_by_place(finals, across, foot)])
         values = {look.label: found for look, (_, found) in by_look(finals).items()}
@@ -129,14 +133,14 @@ def by_look(done: Done) -> dict[Look, tuple[Floats, Floats]]:
     }
 
 
-def describe(ask: Ask, own: Recipe, net: bool = True) -> str:
+def describe(common: CommonSettings, own: Recipe, net: bool = True) -> str:
     shape = f"{own.net.describe(own.data.features.shape[1], own.data.outputs)}, on " * net
     rows = f"{shape}{own.batches.rows:,} digits in batches of {own.batches.size:,}."
-    return f"{rows} {bands_of(ask)}"
+    return f"{rows} {bands_of(common)}"
 
 
-def bands_of(ask: Ask) -> str:
-    return f"Lines are medians, and bands span {len(ask.seeds)} seeds."
+def bands_of(common: CommonSettings) -> str:
+    return f"Lines are medians, and bands span {len(common.seeds)} seeds."
 
 
 def accuracy_axis(values: Sequence[Floats]) -> Axis:

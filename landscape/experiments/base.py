@@ -15,7 +15,7 @@ SEEDS = Setting("seeds", 3, (3, 8), step=1)
 
 
 @dataclass(frozen=True)
-class Options:
+class OptionsKnob:
     """A knob with a few values, each with its title."""
 
     label: str
@@ -23,7 +23,7 @@ class Options:
     titles: Mapping[Any, str]
 
     @classmethod
-    def among(cls, label: str, default: float, *values: float) -> "Options":
+    def among(cls, label: str, default: float, *values: float) -> "OptionsKnob":
         return cls(label, default, {value: f"{value:,g}" for value in values})
 
     def check(self, name: str, value: Any) -> Any:
@@ -45,7 +45,7 @@ def factor(label: str, default: float, low: float, high: float) -> Setting:
     return Setting(label, default, (low, high), step=None)
 
 
-class Ask(NamedTuple):
+class CommonSettings(NamedTuple):
     """What every experiment is told, besides its own settings."""
 
     seeds: tuple[int, ...]
@@ -68,7 +68,7 @@ class Experiment:
     title: str
     about: str
     findings: Callable[..., Findings]
-    knobs: Mapping[str, Setting | Options]
+    knobs: Mapping[str, Setting | OptionsKnob]
     cases: Mapping[str, Settings]
     """What each button changes from the defaults. The first is the control."""
     only: Mapping[str, tuple[str, Any]]
@@ -88,7 +88,7 @@ class Experiment:
                 filled[name] = int(value)
         return filled
 
-    def in_use(self, settings: Settings) -> dict[str, Setting | Options]:
+    def in_use(self, settings: Settings) -> dict[str, Setting | OptionsKnob]:
         idle = {name for name, (other, value) in self.only.items() if settings[other] != value}
         return {name: knob for name, knob in self.knobs.items() if name not in idle}
 
@@ -98,9 +98,9 @@ def experiment(
     about: str,
     cases: Mapping[str, Settings],
     only: Mapping[str, tuple[str, Any]] | None = None,
-    **knobs: Setting | Options,
+    **knobs: Setting | OptionsKnob,
 ) -> Callable[[Callable[..., Findings]], Experiment]:
-    """Makes an experiment of `function(ask, **settings)`. The defaults are "Show it"."""
+    """Makes an experiment of `function(common, **settings)`. The defaults are "Show it"."""
 
     def made(function: Callable[..., Findings]) -> Experiment:
         name = function.__name__.replace("_", "-")

@@ -7,14 +7,21 @@ import numpy as np
 from jax import Array
 
 from landscape.experiments.arms import bands_of
-from landscape.experiments.base import Ask, Finding, Findings, Options, experiment, factor
+from landscape.experiments.base import (
+    CommonSettings,
+    Finding,
+    Findings,
+    OptionsKnob,
+    experiment,
+    factor,
+)
 from landscape.experiments.captions import told
 from landscape.figures.bands import banded, places_axis, upright
-from landscape.figures.board import Fact, Scenery
+from landscape.figures.board import Fact, SurfacePaths
 from landscape.figures.layers import Overlay
 from landscape.figures.panels import BLUE, INK, ORANGE, Panel, line, series, shares, spanning
 from landscape.figures.scales import Axis
-from landscape.optim.loop import Moment, at_rest, update
+from landscape.optim.loop import StepInputs, at_rest, update
 from landscape.optim.rules import GD
 from landscape.runtime import progress
 from landscape.runtime.memory import remembered
@@ -48,7 +55,7 @@ def _jittered(loss: Loss, rule: GD, starts: Array, draws: Array, scale: Array) -
             return jax.vmap(loss)(points + scale * offsets).sum()
 
         carry = at_rest(rule, points)
-        return update(total, rule, "lecture", carry, 0 * scale, Moment(rule.lr))[0][0], None
+        return update(total, rule, "lecture", carry, 0 * scale, StepInputs(rule.lr))[0][0], None
 
     def frame(points: Array, own: Array) -> tuple[Array, Array]:
         return (jax.lax.scan(advance, points, own)[0],) * 2
@@ -60,14 +67,14 @@ def _jittered(loss: Loss, rule: GD, starts: Array, draws: Array, scale: Array) -
     "Sharp and flat minima",
     "200 runs start in the sharp minimum. Batch noise is simulated, by taking g a random way off.",
     {"Control: a large batch": {"batch": 32}},
-    batch=Options.among("batch size B", 2, *SIZES),
+    batch=OptionsKnob.among("batch size B", 2, *SIZES),
     rate=factor("rate η", 0.02, 0.002, 0.04),
     shift=Setting("test shift", 0.25, (-0.6, 0.6)),
 )
-def sharp_and_flat(ask: Ask, batch: int, rate: float, shift: float) -> Findings:
+def sharp_and_flat(common: CommonSettings, batch: int, rate: float, shift: float) -> Findings:
     surface, chosen = _surface(), SIZES.index(batch)
     sharp, ridge, flat = sorted(critical_points(surface).points, key=lambda p: p.position[0])
-    swarms = [_swarms(rate, seed) for seed in progress.counted("Simulating", ask.seeds)]
+    swarms = [_swarms(rate, seed) for seed in progress.counted("Simulating", common.seeds)]
     left = np.array([(swarm[:, -1, :, 0] > ridge.position[0]).mean(axis=1) for swarm in swarms])
     points = swarms[0][chosen]
     dots = np.dstack([points, surface.derivatives(points).loss])
@@ -95,7 +102,7 @@ def sharp_and_flat(ask: Ask, batch: int, rate: float, shift: float) -> Findings:
         f"With the simulated noise of B = {batch}, {share} of the runs leave the sharp minimum for "
         f"the flat one's side. {costs}",
         caption="The gradient is taken at w + 0.5ξ/√B, with ξ standard Gaussian. The stage has the "
-        f"first seed. {bands_of(ask)}",
+        f"first seed. {bands_of(common)}",
         side=[
             Panel("Runs that left", places_axis(SIZES), shares(), escapes, "batch size"),
             Panel(
@@ -107,6 +114,8 @@ def sharp_and_flat(ask: Ask, batch: int, rate: float, shift: float) -> Findings:
             Fact("λ max, flat", signed(flat.eigenvalues[1])),
         ],
         marks=STRIDE * np.arange(FRAMES + 1.0),
-        scenery=Scenery(surface, ("w₁", "w₂"), frames=[[Overlay("swarm", at)] for at in dots]),
+        surface_paths=SurfacePaths(
+            surface, ("w₁", "w₂"), frames=[[Overlay("swarm", at)] for at in dots]
+        ),
         values={"left": left, "rise": rises},
     )

@@ -6,9 +6,16 @@ import numpy as np
 
 from landscape.experiments import arms as lab
 from landscape.experiments.arms import Arm, Values, compared, paired, recipe, relu, swept
-from landscape.experiments.base import Ask, Finding, Findings, Options, experiment, factor
+from landscape.experiments.base import (
+    CommonSettings,
+    Finding,
+    Findings,
+    OptionsKnob,
+    experiment,
+    factor,
+)
 from landscape.experiments.captions import either, ends, fails, listed, roughly, works
-from landscape.experiments.slicing import slice_panels
+from landscape.experiments.slice_panels import slice_panels
 from landscape.figures.bands import band_of, banded
 from landscape.figures.board import Fact
 from landscape.figures.panels import BLUE, GREEN, ORANGE, PURPLE, Panel, spanning, until
@@ -27,10 +34,10 @@ SLIGHT = 0.2
 """A random shift below this is too small to test an explanation with."""
 
 
-def _both(ask: Ask, rate: float, gain: float = 1) -> list[Arm]:
+def _both(common: CommonSettings, rate: float, gain: float = 1) -> list[Arm]:
     nets = {PLAIN: relu(32, 5, gain=gain), NORMED: relu(32, 5, norm="batch", gain=gain)}
     return [
-        Arm(look, recipe(ask, net, GD(rate), 64, UPDATES, intervals=10), rate)
+        Arm(look, recipe(common, net, GD(rate), 64, UPDATES, intervals=10), rate)
         for look, net in nets.items()
     ]
 
@@ -42,7 +49,7 @@ def _both(ask: Ask, rate: float, gain: float = 1) -> list[Arm]:
     rate=factor("rate η", 1, RATES[0], RATES[-1]),
     gain=factor("first weights ×", 1, 0.03, 10),
 )
-def tolerance(ask: Ask, rate: float, gain: float) -> Findings:
+def tolerance(common: CommonSettings, rate: float, gain: float) -> Findings:
     def conclude(found: Values) -> str:
         plain, normed = found.values()
         start = f" and {number(gain)} times He's weights" * (gain != 1)
@@ -54,10 +61,10 @@ def tolerance(ask: Ask, rate: float, gain: float) -> Findings:
             f"{ends(normed)}. "
         ) + either(normed, plain, ahead, "BatchNorm is behind.", "BatchNorm brings no clear gain.")
 
-    for found in compared(ask, _both(ask, rate, gain=gain), conclude):
+    for found in compared(common, _both(common, rate, gain=gain), conclude):
         yield replace(found, headline="", main=found.main[:1], side=found.main[1:])
-    arms = [arm for at in RATES for arm in _both(ask, at, gain=gain)]
-    for sweep in swept(ask, arms, "rate η", lambda _: found.headline):
+    arms = [arm for at in RATES for arm in _both(common, at, gain=gain)]
+    for sweep in swept(common, arms, "rate η", lambda _: found.headline):
         by_rate = replace(lab.marked(sweep.main[0], rate), title="Final test accuracy")
         main = [found.main[0], by_rate]
         yield replace(found, headline=sweep.headline, main=main, side=found.main[1:])
@@ -79,17 +86,19 @@ def _bumpiness(own: Recipe) -> Floats:
     "How quickly does the gradient change along the path, with and without BatchNorm?",
     {"Control: frozen μ and σ": {"statistics": "frozen"}},
     rate=factor("rate η", 0.1, 0.01, 0.5),
-    statistics=Options("μ and σ", "own", {"own": "of each batch", "frozen": "frozen at the start"}),
+    statistics=OptionsKnob(
+        "μ and σ", "own", {"own": "of each batch", "frozen": "frozen at the start"}
+    ),
 )
-def smoothness(ask: Ask, rate: float, statistics: str) -> Findings:
+def smoothness(common: CommonSettings, rate: float, statistics: str) -> Findings:
     stops = (*PLACES.tolist(), *(PLACES + 1).tolist())
     arms = [
         arm._replace(recipe=replace(arm.recipe, intervals=1, stops=stops))
-        for arm in _both(ask, rate)
+        for arm in _both(common, rate)
     ]
     if statistics == "frozen":
         arms[1] = Arm(PURPLE.named("frozen BatchNorm"), replace(arms[1].recipe, frozen=True))
-    for done in paired(ask, arms, _bumpiness):
+    for done in paired(common, arms, _bumpiness):
         marks = [
             mark
             for arm, found in done.items()
@@ -100,11 +109,11 @@ def smoothness(ask: Ask, rate: float, statistics: str) -> Findings:
         yield Finding(main=[path])
     plain, normed = (np.median(found, axis=1) for found in done.values())
     name = arms[1].look.label
-    panels, note = slice_panels(ask, arms, 256)
+    panels, note = slice_panels(common, arms, 256)
     yield Finding(
         _smoother(done[arms[0]], done[arms[1]], name),
         [*panels, path],
-        f"{note} {lab.bands_of(ask)}",
+        f"{note} {lab.bands_of(common)}",
         facts=[
             Fact("plain, path median", roughly(plain), PLAIN),
             Fact(f"{name}, path median", roughly(normed), arms[1].look),
@@ -135,8 +144,8 @@ def _smoother(plain: Floats, normed: Floats, name: str) -> str:
     rate=factor("rate η", 1, 0.01, 3),
     shift=Setting("random shift", 0.3, (0.05, 1.5), step=0.05),
 )
-def covariate_shift(ask: Ask, rate: float, shift: float) -> Findings:
-    plain, normed = _both(ask, rate)
+def covariate_shift(common: CommonSettings, rate: float, shift: float) -> Findings:
+    plain, normed = _both(common, rate)
     arms = [
         plain,
         normed,
@@ -159,7 +168,7 @@ def covariate_shift(ask: Ask, rate: float, shift: float) -> Findings:
             f"and frozen it {ends(frozen)}. {verdict}"
         )
 
-    for found in compared(ask, arms, conclude):
+    for found in compared(common, arms, conclude):
         caption = (
             f"Shaken: every update shifts each unit anew after BatchNorm, with std "
             f"{number(shift)}. Frozen: μ and σ keep their first values. "

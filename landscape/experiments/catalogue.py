@@ -7,34 +7,40 @@ import numpy as np
 
 from landscape.experiments import (
     basins,
+    batch_order,
     batchnorm,
-    dealing,
+    convolutions,
+    first_weights,
     images,
     inputs,
-    modes,
     noise,
     normalizing,
     rates,
     sharpness,
-    shifting,
     signals,
-    starts,
+    small_batches,
 )
-from landscape.experiments.base import SEEDS, Ask, Finding, Findings
+from landscape.experiments.base import SEEDS, CommonSettings, Finding, Findings
 from landscape.optim.base import CONVENTIONS, Convention
 from landscape.runtime.settings import choose, whole
 
 PAGES = {
     "batches": (
-        *(noise.batch, noise.off_a_saddle, dealing.shuffling, dealing.cost),
+        *(noise.batch, noise.off_a_saddle, batch_order.shuffling, batch_order.cost),
         *(basins.sharp_and_flat, sharpness.generalization, sharpness.rescaling),
     ),
     "rates": (rates.rate_sweep, rates.scaling, rates.warm_up),
-    "init": (signals.layers, starts.initial_weights, starts.depth, inputs.inputs, images.images),
+    "init": (
+        signals.layers,
+        first_weights.initial_weights,
+        first_weights.depth,
+        inputs.inputs,
+        images.images,
+    ),
     "norm": (
         *(normalizing.one_batch, batchnorm.tolerance, batchnorm.smoothness),
-        *(batchnorm.covariate_shift, modes.running_averages),
-        *(normalizing.axes, modes.norm_family, shifting.shifts),
+        *(batchnorm.covariate_shift, small_batches.running_averages),
+        *(normalizing.axes, small_batches.norm_family, convolutions.shifts),
     ),
 }
 EXPERIMENTS = {one.name: one for page in PAGES.values() for one in page}
@@ -47,8 +53,8 @@ def findings(
     chosen, first = EXPERIMENTS[name], whole("seed", seed, 0, 2**32 - 1)
     count = whole("seeds", seeds, *map(int, SEEDS.limits))
     choose("convention", convention, CONVENTIONS)
-    ask = Ask(tuple((first + i) % 2**32 for i in range(count)), convention)
-    return chosen.findings(ask, **chosen.fill(settings))
+    common = CommonSettings(tuple((first + i) % 2**32 for i in range(count)), convention)
+    return chosen.findings(common, **chosen.fill(settings))
 
 
 @np.errstate(all="ignore")

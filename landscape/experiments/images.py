@@ -3,7 +3,14 @@
 import numpy as np
 from numpy.random import Generator
 
-from landscape.experiments.base import Ask, Finding, Findings, Options, experiment, factor
+from landscape.experiments.base import (
+    CommonSettings,
+    Finding,
+    Findings,
+    OptionsKnob,
+    experiment,
+    factor,
+)
 from landscape.experiments.captions import roughly
 from landscape.figures.board import Fact
 from landscape.figures.pictures import coloured
@@ -49,12 +56,12 @@ def _measured(random: Generator, over: str, divide: bool, noise: float) -> list[
     "Image statistics",
     "A mean and a std can be taken for each image, for each pixel, or for each colour channel.",
     {"Control: per channel": {"over": "channel"}, "Per pixel": {"over": "pixel"}},
-    over=Options("statistics", "image", {name: f"per {name}" for name in AXES}),
+    over=OptionsKnob("statistics", "image", {name: f"per {name}" for name in AXES}),
     noise=factor("sensor noise", 0.01, 0.001, 0.2),
     divide=Setting("divide by the std", 1, (0, 1), switch=True),
 )
-def images(ask: Ask, over: str, noise: float, divide: float) -> Findings:
-    found = [_measured(seeded(seed), over, bool(divide), noise) for seed in ask.seeds]
+def images(common: CommonSettings, over: str, noise: float, divide: float) -> Findings:
+    found = [_measured(seeded(seed), over, bool(divide), noise) for seed in common.seeds]
     colour, moved, grain = np.transpose([one[-1] for one in found])
     before, after, mean, std = (part.reshape(2, 2, SIDE, SIDE, 3) for part in found[0][:-1])
     harms = {
@@ -78,7 +85,7 @@ def images(ask: Ask, over: str, noise: float, divide: float) -> Findings:
         ][: 3 + int(divide)],
         "Two plain images, a disc, and that disc shifted. Statistics per image are each image's "
         f"own, for each colour. The others come from {COUNT} images of discs near the middle. "
-        f"Pictures are the first seed's, and figures span {len(ask.seeds)} seeds.",
+        f"Pictures are the first seed's, and figures span {len(common.seeds)} seeds.",
         facts=[
             Fact("red–blue distance", roughly(colour)),
             Fact("error of a shift", roughly(moved)),

@@ -6,9 +6,9 @@ import numpy as np
 from jax import Array
 
 from landscape.experiments.arms import Arm, bands_of, by_update, recipe, walked
-from landscape.experiments.base import Ask, Finding, Findings, Options, experiment
+from landscape.experiments.base import CommonSettings, Finding, Findings, OptionsKnob, experiment
 from landscape.experiments.captions import roughly, told
-from landscape.figures.board import Fact, Path, Scenery
+from landscape.figures.board import Fact, Path, SurfacePaths
 from landscape.figures.panels import BLUE, Panel, looks_of, series, spanning
 from landscape.figures.scales import Axis
 from landscape.networks.data import Dataset
@@ -71,20 +71,22 @@ def condition(x: Floats) -> float:
         "Correlated": {"treatment": "standard", "correlation": 0.95},
         "A constant feature": {"treatment": "standard", "scale": 0, "offset": 3},
     },
-    treatment=Options("features", "none", TREATMENTS),
+    treatment=OptionsKnob("features", "none", TREATMENTS),
     scale=Setting("scale of x₁", 8, (0, 100), slider=(0.5, 100), step=None),
     offset=Setting("offset of both", 0, (-10, 10), step=0.1),
     correlation=Setting("correlation", 0, (-0.99, 0.99)),
 )
-def inputs(ask: Ask, treatment: str, scale: float, offset: float, correlation: float) -> Findings:
-    tables = [table(seed, scale, offset, correlation, treatment) for seed in ask.seeds]
+def inputs(
+    common: CommonSettings, treatment: str, scale: float, offset: float, correlation: float
+) -> Findings:
+    tables = [table(seed, scale, offset, correlation, treatment) for seed in common.seeds]
     looks, paths, excess = looks_of([GD, Momentum, Adam]), [], []
     for data in tables:
         surface, (x, y) = _surface(data), data.train
         rate = 1 / np.linalg.eigvalsh(surface.hessian(START))[1]
         more = {"data": data, "intervals": UPDATES, "start": START}
         rules = GD(rate), Momentum(rate, 0.7), Adam(0.1)
-        runs = [recipe(ask, MLP((), bias=False), rule, 0, UPDATES, **more) for rule in rules]
+        runs = [recipe(common, MLP((), bias=False), rule, 0, UPDATES, **more) for rule in rules]
         paths.append(np.array([walked(run) for run in runs]))
         excess.append(np.mean(((paths[-1] - np.linalg.lstsq(x, y)[0].T) @ x.T) ** 2, axis=-1) / 2)
     above = {Arm(look, runs[0]): np.array(excess)[:, i].clip(1e-12) for i, look in enumerate(looks)}
@@ -100,7 +102,7 @@ def inputs(ask: Ask, treatment: str, scale: float, offset: float, correlation: f
     yield Finding(
         _conclusion([data.train.x for data in tables], plain, steps, treatment),
         caption=f"GD and momentum (β = 0.7) run at η = 1/λ max, and Adam at 0.1. Each seed draws "
-        f"its own rows; the stage has the first. {bands_of(ask)}",
+        f"its own rows; the stage has the first. {bands_of(common)}",
         side=[
             Panel(
                 "Features",
@@ -117,7 +119,9 @@ def inputs(ask: Ask, treatment: str, scale: float, offset: float, correlation: f
             Fact("with a bias b", roughly(biased)),
         ],
         marks=np.arange(UPDATES + 1.0),
-        scenery=Scenery(_surface(tables[0]), ("w₁", "w₂"), list(map(Path, looks, paths[0]))),
+        surface_paths=SurfacePaths(
+            _surface(tables[0]), ("w₁", "w₂"), list(map(Path, looks, paths[0]))
+        ),
         values={"condition": plain, "with a bias": biased, "steps": steps},
     )
 

@@ -9,11 +9,19 @@ import numpy as np
 from contourpy import contour_generator
 from jax import Array
 
-from landscape.curvature.objective import FlatLoss, Pure
+from landscape.curvature.objective import FlatLoss, PureLoss
 from landscape.experiments.arms import Arm, bands_of, by_update, paired, recipe, walked
-from landscape.experiments.base import Ask, Finding, Findings, Options, count, experiment, factor
+from landscape.experiments.base import (
+    CommonSettings,
+    Finding,
+    Findings,
+    OptionsKnob,
+    count,
+    experiment,
+    factor,
+)
 from landscape.experiments.captions import told
-from landscape.figures.board import Fact, Path, Scenery
+from landscape.figures.board import Fact, Path, SurfacePaths
 from landscape.figures.layers import Overlay, joined
 from landscape.figures.panels import INK, MUTED, ORANGE, Look, Panel, Series, line, series, spanning
 from landscape.figures.scales import Axis
@@ -30,7 +38,7 @@ from landscape.surfaces.surface import Surface, length
 from landscape.text.numbers import number, plural
 
 ROWS = 150
-BATCH = Options("batch size", 16, {n: str(n) for n in (1, 4, 16, 64)} | {ROWS: f"all {ROWS}"})
+BATCH = OptionsKnob("batch size", 16, {n: str(n) for n in (1, 4, 16, 64)} | {ROWS: f"all {ROWS}"})
 CLOUD, LONGEST = 60, 160
 RINGS = np.array([0.01, 0.04, 0.12, 0.3, 0.65])
 """How far above its own lowest loss a batch's contours are."""
@@ -61,7 +69,7 @@ def _by_row(loss: FlatLoss, points: Array) -> tuple[Array, Array]:
 
     def one(point: Array, row: Rows) -> Array:
         alone = replace(problem, rows=Rows(row.x[None], row.y[None]))
-        return replace(loss, fn=Pure(losses.loss, alone))(point)
+        return replace(loss, fn=PureLoss(losses.loss, alone))(point)
 
     each = jax.vmap(jax.value_and_grad(one), (None, 0))
     return jax.vmap(each, (0, None))(points, problem.rows)
@@ -80,18 +88,20 @@ def _arms(noisy: Recipe) -> list[Arm]:
     rate=factor("rate η", 0.3, 0.01, 0.4),
     updates=count("updates", 40, 10, LONGEST),
 )
-def batch(ask: Ask, batch: int, rate: float, updates: int) -> Findings:
+def batch(common: CommonSettings, batch: int, rate: float, updates: int) -> Findings:
     net, data = MLP(()), flowers(standard=False)
-    more = {"data": data, "intervals": updates, "start": (-0.5, 1.6), "seed": ask.seeds[0]}
-    own = recipe(ask, net, GD(rate), batch, updates, **more)
+    more = {"data": data, "intervals": updates, "start": (-0.5, 1.6), "seed": common.seeds[0]}
+    own = recipe(common, net, GD(rate), batch, updates, **more)
     surface = _surface(net, data, (-0.9, 1.9), (-0.4, 1.9))
-    *_, done = paired(ask, _arms(own), walked)
+    *_, done = paired(common, _arms(own), walked)
     path = list(done.values())[-1][0]
     dealt = [rows[rows >= 0] for rows in islice(own.batches, updates + 1)]
 
     # Padded, so that the number of updates never compiles.
     slopes = by_row(own, np.pad(path, ((0, LONGEST - updates), (0, 0))))[1][: updates + 1]
-    others = seeded(ask.seeds[0], stream=4).permuted(np.tile(np.arange(ROWS), (CLOUD, 1)), axis=1)
+    others = seeded(common.seeds[0], stream=4).permuted(
+        np.tile(np.arange(ROWS), (CLOUD, 1)), axis=1
+    )
     full, cloud = slopes.mean(axis=1), slopes[:, others[:, :batch]].mean(axis=2)
     taken = np.array([each[rows].mean(axis=0) for each, rows in zip(slopes, dealt, strict=True)])
     # Exact over all batches, whose rows are drawn without replacement.
@@ -112,7 +122,7 @@ def batch(ask: Ask, batch: int, rate: float, updates: int) -> Findings:
     yield Finding(
         headline,
         caption="Orange contours are those of the batch that the next update uses. The stage and "
-        f"the gradients are the first seed's. {bands_of(ask)}",
+        f"the gradients are the first seed's. {bands_of(common)}",
         side=[
             _fit_panel(data, path, dealt),
             by_update("Loss on all rows", loss, spanning(loss.values(), log=True), keyed=False),
@@ -120,7 +130,7 @@ def batch(ask: Ask, batch: int, rate: float, updates: int) -> Findings:
         ],
         marks=own.marks.astype(float),
         counters=[f"update {t} / {updates} · epoch {epochs[t]}" for t in own.marks],
-        scenery=Scenery(
+        surface_paths=SurfacePaths(
             surface,
             ("w", "b"),
             [Path(arm.look, paths[0]) for arm, paths in done.items()],
@@ -174,16 +184,16 @@ def _cloud_panel(full: Floats, taken: Floats, cloud: Floats) -> Panel:
     "Noise off a saddle",
     "Two weights start exactly on a critical point of the loss on 150 irises.",
     {"Control: y = w₁w₂x": {"model": "linear"}},
-    model=Options("model", "sigmoid", {"sigmoid": "y = w₂ σ(w₁x)", "linear": "y = w₁w₂x"}),
+    model=OptionsKnob("model", "sigmoid", {"sigmoid": "y = w₂ σ(w₁x)", "linear": "y = w₁w₂x"}),
     batch=BATCH,
     # Faster rates would let the rounding error in a full gradient grow until it left the saddle.
     rate=factor("rate η", 0.6, 0.01, 1),
 )
-def off_a_saddle(ask: Ask, model: str, batch: int, rate: float) -> Findings:
+def off_a_saddle(common: CommonSettings, model: str, batch: int, rate: float) -> Findings:
     net, data = MLP((1,), model, bias=False), flowers(standard=True)
-    own = recipe(ask, net, GD(rate), batch, 150, data=data, intervals=150, start=(0, 0))
+    own = recipe(common, net, GD(rate), batch, 150, data=data, intervals=150, start=(0, 0))
     surface = _surface(net, data, (-3.4, 3.4), (-2.6, 2.6))
-    *_, done = paired(ask, _arms(own), walked)
+    *_, done = paired(common, _arms(own), walked)
     away = {arm: length(paths) for arm, paths in done.items()}
     whole, noisy = (list(away.values())[i] for i in (0, -1))
     slopes = by_row(own, np.zeros((1, 2)))[1][0]
@@ -205,7 +215,7 @@ def off_a_saddle(ask: Ask, model: str, batch: int, rate: float) -> Findings:
         elif batch < ROWS:
             headline += f" Batch noise moves each run, but none as far as {LEFT} in this time."
     paths = [Path(arm.look, paths[0]) for arm, paths in done.items()]
-    for seed, points in zip(ask.seeds[1:], list(done.values())[-1][1:], strict=True):
+    for seed, points in zip(common.seeds[1:], list(done.values())[-1][1:], strict=True):
         paths += [Path(ORANGE.named(f"the same, seed {seed}"), points)] * bool(
             points.any() and batch < ROWS
         )
@@ -213,7 +223,7 @@ def off_a_saddle(ask: Ask, model: str, batch: int, rate: float) -> Findings:
     yield Finding(
         headline,
         caption=f"A run has left once it is {LEFT} away. Both x and y are z-scores. "
-        + bands_of(ask),
+        + bands_of(common),
         side=[
             Panel("∂L/∂w₂ of each row", Axis(0, ROWS, False), Axis(-1, 1, False), by_iris, "row"),
             by_update("Distance from the start", away, spanning([noisy, [1]], zero=True), False),
@@ -223,6 +233,6 @@ def off_a_saddle(ask: Ask, model: str, batch: int, rate: float) -> Findings:
             Fact("a row's ‖g‖, mean", number(length(slopes).mean(), 2)),
         ],
         marks=own.marks.astype(float),
-        scenery=Scenery(surface, ("w₁", "w₂"), paths),
+        surface_paths=SurfacePaths(surface, ("w₁", "w₂"), paths),
         values={"all rows": whole, "batches": noisy},
     )

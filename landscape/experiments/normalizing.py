@@ -6,7 +6,14 @@ import numpy as np
 from jax import Array
 
 from landscape.experiments.arms import digits, relu
-from landscape.experiments.base import Ask, Finding, Findings, Options, count, experiment
+from landscape.experiments.base import (
+    CommonSettings,
+    Finding,
+    Findings,
+    OptionsKnob,
+    count,
+    experiment,
+)
 from landscape.figures.board import Fact
 from landscape.figures.panels import (
     BLUE,
@@ -45,22 +52,24 @@ def _standardized(z: Array, convention: Convention) -> tuple[Array, Array]:
     "One unit's input z for each digit of a batch, on its way to the activation.",
     {"Control: γ = σ, β = μ": {"scaling": "undo"}, "A batch of one": {"batch": 1}},
     {"gamma": ("scaling", "free"), "beta": ("scaling", "free")},
-    batch=Options.among("batch size", 16, 1, 2, 4, 16, 64),
-    scaling=Options("γ and β", "free", {"free": "from the sliders", "undo": "σ and μ"}),
+    batch=OptionsKnob.among("batch size", 16, 1, 2, 4, 16, 64),
+    scaling=OptionsKnob("γ and β", "free", {"free": "from the sliders", "undo": "σ and μ"}),
     gamma=Setting("γ", 1, (-3, 3), step=0.05),
     beta=Setting("β", 0, (-3, 3), step=0.05),
 )
-def one_batch(ask: Ask, batch: int, scaling: str, gamma: float, beta: float) -> Findings:
-    layer = digits().train.x @ relu(32, 1, gain=2).initial(64, 10, ask.seeds[0])[0].weights
-    unit, random = layer[:, layer.mean(axis=0).argmax()], seeded(ask.seeds[0], stream=4)
+def one_batch(
+    common: CommonSettings, batch: int, scaling: str, gamma: float, beta: float
+) -> Findings:
+    layer = digits().train.x @ relu(32, 1, gain=2).initial(64, 10, common.seeds[0])[0].weights
+    unit, random = layer[:, layer.mean(axis=0).argmax()], seeded(common.seeds[0], stream=4)
     # Every column is a batch, and all of them begin with the same digit.
     others = random.permuted(np.tile(np.arange(1, len(unit)), (OTHERS, 1)), axis=1)
     columns = unit[np.insert(others[:, : batch - 1], 0, 0, axis=1)].T
     scores, moments = compiled.fetch(
-        compiled.run(_standardized, columns, convention=ask.convention)
+        compiled.run(_standardized, columns, convention=common.convention)
     )
     z, score, (mean, variance) = columns[:, 0], scores[:, 0], moments[:, 0, 0]
-    sigma = (variance + EPSILON[ask.convention]) ** 0.5
+    sigma = (variance + EPSILON[common.convention]) ** 0.5
     undone = scaling == "undo"
     gamma, beta = (sigma, mean) if undone else (gamma, beta)
     out = gamma * score + beta
@@ -123,12 +132,12 @@ def _reach(z: Array, chosen: Array, fixed: Array | None, norm: str) -> Array:
     "Four norms, four sets of axes",
     "Which values share a mean and a std? Found by differentiating each layer's output.",
     {"Control: at test time": {"mode": "test"}},
-    mode=Options("mode", "training", {"training": "training", "test": "test"}),
+    mode=OptionsKnob("mode", "training", {"training": "training", "test": "test"}),
     image=count("image", 2, 1, SHAPE[0]),
     channel=count("channel", 3, 1, SHAPE[3]),
 )
-def axes(ask: Ask, mode: str, image: int, channel: int) -> Findings:
-    z, chosen = seeded(ask.seeds[0]).standard_normal(SHAPE), np.zeros(SHAPE)
+def axes(common: CommonSettings, mode: str, image: int, channel: int) -> Findings:
+    z, chosen = seeded(common.seeds[0]).standard_normal(SHAPE), np.zeros(SHAPE)
     chosen[image - 1, 1, 1, channel - 1] = 1
     running = np.repeat([[0.0], [1.0]], SHAPE[3], axis=1) if mode == "test" else None
     values = {

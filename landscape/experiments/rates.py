@@ -6,7 +6,14 @@ import numpy as np
 
 from landscape.experiments import arms as lab
 from landscape.experiments.arms import Arm, Values, compared, recipe, relu, swept
-from landscape.experiments.base import Ask, Findings, Options, count, experiment, factor
+from landscape.experiments.base import (
+    CommonSettings,
+    Findings,
+    OptionsKnob,
+    count,
+    experiment,
+    factor,
+)
 from landscape.experiments.captions import (
     FAILS,
     NOISE,
@@ -39,22 +46,22 @@ SIZES = (20, 80, 320, 1280)
     "Each at its own rate",
     "Five optimizers train the same net at nine rates. One shared rate would rank them falsely.",
     {"Control: each at its best": {"rate": "best"}, "A high rate": {"rate": 0.3}},
-    rate=Options(
+    rate=OptionsKnob(
         "compare at", 0.001, {r: f"η = {r:g}" for r in RATES} | {"best": "each one's best"}
     ),
     epochs=count("epochs", 5, 1, 15),
 )
-def rate_sweep(ask: Ask, rate: float | str, epochs: int) -> Findings:
-    looks, own = looks_of(RULES), recipe(ask, relu(32, 1), GD(), 32, 40 * epochs)
+def rate_sweep(common: CommonSettings, rate: float | str, epochs: int) -> Findings:
+    looks, own = looks_of(RULES), recipe(common, relu(32, 1), GD(), 32, 40 * epochs)
     arms = [
         Arm(look, replace(own, optimizer=rule(at)), at)
         for at in RATES
         for rule, look in zip(RULES, looks, strict=True)
     ]
     caption = (
-        f"{lab.describe(ask, own)} Rings mark each line's best rate at which no seed diverged."
+        f"{lab.describe(common, own)} Rings mark each line's best rate at which no seed diverged."
     )
-    for found in swept(ask, arms, "rate η", lambda _: ""):
+    for found in swept(common, arms, "rate η", lambda _: ""):
         panel = found.main[0] if isinstance(rate, str) else lab.marked(found.main[0], rate)
         yield replace(found, main=[panel], caption=caption, values={})
 
@@ -92,7 +99,7 @@ def rate_sweep(ask: Ask, rate: float | str, epochs: int) -> Findings:
     {"Control: a low rate": {"rate": 0.005}},
     rate=factor("η at B = 20", 0.05, 0.002, 0.2),
 )
-def scaling(ask: Ask, rate: float) -> Findings:
+def scaling(common: CommonSettings, rate: float) -> Findings:
     plain, lars, lamb = looks_of([GD, LARS, LAMB])
     looks = INK.dashed.named("GD, fixed η"), plain.named("GD, η ∝ B"), lars, lamb
 
@@ -105,7 +112,7 @@ def scaling(ask: Ask, rate: float) -> Findings:
         ]
 
     arms = [
-        Arm(look, recipe(ask, relu(32, 1), rule, size, 30 * 1280 // size), size)
+        Arm(look, recipe(common, relu(32, 1), rule, size, 30 * 1280 // size), size)
         for size in SIZES
         for look, rule in zip(looks, rules(size / SIZES[0]), strict=True)
     ]
@@ -132,9 +139,9 @@ def scaling(ask: Ask, rate: float) -> Findings:
     side = [Panel("Rate η", places_axis(SIZES), axis, rates, "batch size")]
     caption = (
         f"{relu(32, 1).describe(64, 10)}, on 1,280 digits. LARS has GD's scaled η and a trust of "
-        f"0.01. LAMB's η starts at a fifth of that, and grows as √B. {lab.bands_of(ask)}"
+        f"0.01. LAMB's η starts at a fifth of that, and grows as √B. {lab.bands_of(common)}"
     )
-    for found in swept(ask, arms, "batch size", conclude):
+    for found in swept(common, arms, "batch size", conclude):
         yield replace(found, caption=caption, side=side)
 
 
@@ -145,10 +152,10 @@ def scaling(ask: Ask, rate: float) -> Findings:
     rate=factor("rate η", 0.03, 0.001, 0.3),
     warmup=count("warm-up", 100, 0, 200),
 )
-def warm_up(ask: Ask, rate: float, warmup: int) -> Findings:
+def warm_up(common: CommonSettings, rate: float, warmup: int) -> Findings:
     plain, rectified = looks_of([Adam, RAdam])
     net = MLP((48,) * 10, "tanh", "he")
-    own = recipe(ask, net, Adam(rate), 64, 300, schedule=Schedule("linear"), intervals=10)
+    own = recipe(common, net, Adam(rate), 64, 300, schedule=Schedule("linear"), intervals=10)
     arms = [
         Arm(plain, own),
         Arm(rectified, replace(own, optimizer=RAdam(rate))),
@@ -179,7 +186,7 @@ def warm_up(ask: Ask, rate: float, warmup: int) -> Findings:
         for arm in (arms[0]._replace(look=plain.named("Adam, RAdam")), arms[2])
     ]
     side = [Panel("Scheduled η", until(300), spanning([[rate]], zero=True), rates, "update")]
-    for found in compared(ask, arms, conclude):
+    for found in compared(common, arms, conclude):
         caption = "RAdam also shrinks its own first steps, which the schedule does not show. "
         caption += found.caption
         yield replace(found, side=side, caption=caption)

@@ -9,7 +9,14 @@ from landscape.curvature.objective import Objective, flatten
 from landscape.curvature.slices import losses
 from landscape.experiments import arms as lab
 from landscape.experiments.arms import Arm, digits, on_seeds, paired, recipe, relu
-from landscape.experiments.base import Ask, Finding, Findings, Options, experiment, factor
+from landscape.experiments.base import (
+    CommonSettings,
+    Finding,
+    Findings,
+    OptionsKnob,
+    experiment,
+    factor,
+)
 from landscape.experiments.captions import above, either, gets, roughly, told
 from landscape.figures.bands import banded, places_axis
 from landscape.figures.board import Fact
@@ -88,23 +95,23 @@ def _stops(arms: list[Arm], curves: Floats, equal: str) -> Whole:
         "Equal updates": {"equal": "updates"},
         "Large first weights": {"equal": "loss", "gain": 4},
     },
-    equal=Options("at equal", "epochs", {name: name for name in ("epochs", "updates", "loss")}),
+    equal=OptionsKnob("at equal", "epochs", {name: name for name in ("epochs", "updates", "loss")}),
     rate=factor("rate η", 0.1, 0.01, 0.3),
     gain=factor("first weights ×", 1, 0.1, 8),
 )
-def generalization(ask: Ask, equal: str, rate: float, gain: float) -> Findings:
+def generalization(common: CommonSettings, equal: str, rate: float, gain: float) -> Findings:
     stops = (*np.geomspace(1, UPDATES, 110).round().tolist(), *(EPOCHS * ROWS // b for b in LOOKS))
     more = {"data": digits(ROWS), "intervals": 1, "stops": stops}
-    own = recipe(ask, relu(32, 1, gain=gain), GD(rate), 0, UPDATES, **more)
+    own = recipe(common, relu(32, 1, gain=gain), GD(rate), 0, UPDATES, **more)
     arms = [Arm(look.named(f"B = {b}"), replace(own, batch_size=b), b) for b, look in LOOKS.items()]
-    for done in paired(ask, arms, _losses):
+    for done in paired(common, arms, _losses):
         axis = spanning([np.minimum(loss, 3 * loss[:, :1]) for loss in done.values()], log=True)
         course = replace(lab.by_update("Training loss", done, axis), x=Axis(1, UPDATES, True))
         yield Finding(side=[course])
 
     picks = _stops(arms, np.array(list(done.values())), equal)
     runs = [
-        zip(on_seeds(ask, a.recipe), p.tolist(), strict=True)
+        zip(on_seeds(common, a.recipe), p.tolist(), strict=True)
         for a, p in zip(arms, picks, strict=True)
     ]
     small, middle, large = map(list, runs)
@@ -129,7 +136,8 @@ def generalization(ask: Ask, equal: str, rate: float, gain: float) -> Findings:
             Panel("λ max", across, spanning([sharpness], zero=True), sharp, "batch size"),
             Panel("Loss on the line through two solutions", ends, spanning([cuts], True), between),
         ],
-        f"{own.net.describe(64, 10)}, on {ROWS} digits. {lab.bands_of(ask)} Dots on the training "
+        f"{own.net.describe(64, 10)}, on {ROWS} digits. {lab.bands_of(common)} "
+        "Dots on the training "
         "loss mark what is compared.",
         [replace(course, series=[*course.series, *chosen])],
         [Fact(f"loss, {a.look.label}", roughly(loss[:, i]), a.look) for i, a in enumerate(arms)],
@@ -173,14 +181,14 @@ def _rescaled(own: Recipe, scale: float) -> Floats:
     "After training, the first layer is multiplied by α, and the second's weights divided by it.",
     {"Control: tanh": {"activation": "tanh"}},
     scale=factor("α", 0.1, 0.1, 10),
-    activation=Options("activation", "relu", {"relu": "ReLU", "tanh": "tanh"}),
+    activation=OptionsKnob("activation", "relu", {"relu": "ReLU", "tanh": "tanh"}),
 )
-def rescaling(ask: Ask, scale: float, activation: str) -> Findings:
+def rescaling(common: CommonSettings, scale: float, activation: str) -> Findings:
     net, scales = MLP((32,), activation, "he"), sorted({*SCALES, scale})
-    own = recipe(ask, net, GD(0.1), 32, 400, data=digits(ROWS), intervals=1)
-    runs = [(one, at) for one in on_seeds(ask, own) for at in scales]
+    own = recipe(common, net, GD(0.1), 32, 400, data=digits(ROWS), intervals=1)
+    runs = [(one, at) for one in on_seeds(common, own) for at in scales]
     found = list(progress.together("Finding λ max", lambda run: _rescaled(*run), runs))
-    table = np.reshape(found, (len(ask.seeds), len(scales), -1))
+    table = np.reshape(found, (len(common.seeds), len(scales), -1))
     accuracy, sharpness = table[..., 0], table[..., 1]
     before, after = table[:, scales.index(1)], table[:, scales.index(scale)]
 
@@ -208,7 +216,7 @@ def rescaling(ask: Ask, scale: float, activation: str) -> Findings:
             lab.marked(Panel("λ max", across, spanning([sharpness], True), sharp, "α"), scale),
             lab.marked(lab.accuracy_by_place(finals, across, "α"), scale),
         ],
-        f"{lab.describe(ask, own)} The cut averages both ways along its direction.",
+        f"{lab.describe(common, own)} The cut averages both ways along its direction.",
         [
             Panel(
                 "Loss",

@@ -9,7 +9,14 @@ from landscape.experiments.arms import (
     bands_of,
     digits,
 )
-from landscape.experiments.base import Ask, Finding, Findings, Options, experiment, factor
+from landscape.experiments.base import (
+    CommonSettings,
+    Finding,
+    Findings,
+    OptionsKnob,
+    experiment,
+    factor,
+)
 from landscape.experiments.captions import roughly, told
 from landscape.figures.bands import band_of, banded, violins
 from landscape.figures.board import Fact
@@ -29,8 +36,8 @@ from landscape.runtime import progress
 from landscape.runtime.settings import Floats
 from landscape.text.numbers import number
 
-ACTIVATION = Options("activation", "relu", {k: entry.label for k, entry in ACTIVATIONS.items()})
-INIT = Options("first weights", "xavier", {k: entry.label for k, entry in INITS.items()})
+ACTIVATION = OptionsKnob("activation", "relu", {k: entry.label for k, entry in ACTIVATIONS.items()})
+INIT = OptionsKnob("first weights", "xavier", {k: entry.label for k, entry in INITS.items()})
 STD = factor("std", 0.01, 0.001, 3)
 BINS = 41
 RANGES = {"tanh": (-1, 1), "sigmoid": (0, 1)}
@@ -46,14 +53,16 @@ RANGES = {"tanh": (-1, 1), "sigmoid": (0, 1)}
         "A large std": {"std": 1},
     },
     {"std": ("init", "fixed")},
-    init=Options("first weights", "fixed", {"fixed": "A fixed std", **INIT.titles}),
+    init=OptionsKnob("first weights", "fixed", {"fixed": "A fixed std", **INIT.titles}),
     activation=replace(ACTIVATION, default="tanh"),
-    depth=Options.among("layers", 20, 3, 6, 10, 20),
+    depth=OptionsKnob.among("layers", 20, 3, 6, 10, 20),
     std=replace(STD, default=0.05),
 )
-def layers(ask: Ask, init: str, activation: str, depth: int, std: float) -> Findings:
+def layers(common: CommonSettings, init: str, activation: str, depth: int, std: float) -> Findings:
     net = MLP((128,) * depth, activation, std if init == "fixed" else init)
-    stats = list(progress.together("Measuring", lambda s: layer_stats(net, digits(), s), ask.seeds))
+    stats = list(
+        progress.together("Measuring", lambda s: layer_stats(net, digits(), s), common.seeds)
+    )
     names = "activation_std", "gradient_std", "predicted_std", "predicted_gradient_std"
     values = {
         n: np.array([getattr(one, n) for one in stats]) for n in (*names, "saturated", "dead")
@@ -75,7 +84,8 @@ def layers(ask: Ask, init: str, activation: str, depth: int, std: float) -> Find
         _conclusion(values),
         [_activations(stats[0], activation, across), _gradients(stats[0], across)],
         "A histogram for each layer, of the first seed, with widths as the root of the count. "
-        f"Gradients are by each unit's input, and those of exactly 0 are left out. {bands_of(ask)}",
+        "Gradients are by each unit's input, and those of exactly 0 are left out. "
+        + bands_of(common),
         [scale("Activation std", *names[::2], BLUE), scale("Gradient std", *names[1::2], ORANGE)],
         [
             Fact("last layer: saturated", told(values["saturated"][:, -1])),

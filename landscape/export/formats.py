@@ -11,17 +11,17 @@ from landscape.export.tables import table
 from landscape.networks.datasets import DATASETS
 from landscape.runtime.settings import choose
 from landscape.scenes.experiment import ExperimentScene
-from landscape.scenes.files import LONGEST_NOTES, Exhibit, Lecture, Slide
+from landscape.scenes.files import LONGEST_NOTES, Lecture, PageScene, Slide
 from landscape.scenes.network import Upload
 from landscape.scenes.scene import Scene
 from landscape.text.errors import InputError
 from landscape.views.exhibits import content_of
 from landscape.views.pages import refusal
-from landscape.views.surfaces.terrain import Data, drawn
+from landscape.views.surfaces.grid import Data, drawn
 
 
-def about(exhibit: Exhibit) -> str:
-    scene = exhibit.scene
+def about(page_scene: PageScene) -> str:
+    scene = page_scene.scene
     if isinstance(scene, Scene):
         return f"L = {scene.formula}"[:LONGEST_NOTES] if scene.formula else scene.entry.shows
     if isinstance(scene, ExperimentScene):
@@ -29,38 +29,38 @@ def about(exhibit: Exhibit) -> str:
     return DATASETS[scene.data].shows if scene.data in DATASETS else ""
 
 
-def as_lecture(source: Exhibit | Lecture) -> Lecture:
+def as_lecture(source: PageScene | Lecture) -> Lecture:
     if isinstance(source, Lecture):
         return source
     slide = Slide(title=source.title, notes=about(source), page=source.page, scene=source.scene)
     return Lecture(slides=(slide,))
 
 
-def _shown(exhibit: Exhibit, upload: Upload) -> Data:
-    content = content_of(exhibit, upload)
+def _shown(page_scene: PageScene, upload: Upload) -> Data:
+    content = content_of(page_scene, upload)
     if reason := refusal(content):
         raise InputError(reason[0].lower() + reason[1:].rstrip("."))
     return content
 
 
-def _page(exhibit: Exhibit, upload: Upload) -> bytes:
-    return lecture_page(as_lecture(exhibit), partial(_shown, upload=upload)).encode()
+def _page(page_scene: PageScene, upload: Upload) -> bytes:
+    return lecture_page(as_lecture(page_scene), partial(_shown, upload=upload)).encode()
 
 
-def _picture(ending: str, exhibit: Exhibit, upload: Upload) -> bytes:
+def _picture(ending: str, page_scene: PageScene, upload: Upload) -> bytes:
     # Matplotlib takes half a second to import, and most visits never need it.
     from landscape.export.pictures import picture
 
-    content, scene = _shown(exhibit, upload), exhibit.scene
+    content, scene = _shown(page_scene, upload), page_scene.scene
     if isinstance(scene, Scene):
-        content["figures"] = drawn(scene.terrain(), scene.entry.axes, scene.height == "log")
-    return picture(ending, exhibit.title, about(exhibit), content)
+        content["figures"] = drawn(scene.shown_surface(), scene.entry.axes, scene.height == "log")
+    return picture(ending, page_scene.title, about(page_scene), content)
 
 
 class Format(NamedTuple):
     label: str
     mime: str
-    make: Callable[[Exhibit, Upload], bytes]
+    make: Callable[[PageScene, Upload], bytes]
     computed: bool = True
     """It holds results, and not just the scene."""
 
@@ -70,17 +70,19 @@ FORMATS = {
     "gif": Format("GIF", "image/gif", partial(_picture, "gif")),
     "png": Format("PNG", "image/png", partial(_picture, "png")),
     "svg": Format("SVG", "image/svg+xml", partial(_picture, "svg")),
-    "csv": Format("CSV", "text/csv", lambda exhibit, upload: table(exhibit.scene, upload)),
-    "py": Format("Python", "text/x-python", lambda exhibit, _: snippet(exhibit).encode(), False),
+    "csv": Format("CSV", "text/csv", lambda page_scene, upload: table(page_scene.scene, upload)),
+    "py": Format(
+        "Python", "text/x-python", lambda page_scene, _: snippet(page_scene).encode(), False
+    ),
     "json": Format(
-        "Scene file", "application/json", lambda exhibit, _: exhibit.saved().encode(), False
+        "Scene file", "application/json", lambda page_scene, _: page_scene.saved().encode(), False
     ),
 }
 
 
-def export(source: Exhibit | Lecture, ending: str, upload: Upload = None) -> bytes:
+def export(source: PageScene | Lecture, ending: str, upload: Upload = None) -> bytes:
     choose("format", ending, FORMATS)
-    if isinstance(source, Exhibit):
+    if isinstance(source, PageScene):
         return FORMATS[ending].make(source, upload)
     if ending == "json":
         return source.saved().encode()

@@ -21,8 +21,8 @@ from landscape.surfaces.race import Run
 from landscape.tapes.tape import NoTapeError
 from landscape.text.errors import InputError
 from landscape.views import pages, payload
-from landscape.views.scenery import still_data
-from landscape.views.surfaces.terrain import Data
+from landscape.views.surface_paths import still_data
+from landscape.views.surfaces.grid import Data
 
 MOST_STEPS = 50_000
 
@@ -76,7 +76,7 @@ def _race(runs: Sequence[Run]) -> Data:
     still = still_data(surface, surface.axes)
     content = {
         **payload.rule_fixtures(RULES),
-        "terrain": still["terrain"] | {"layers": []},
+        "grid": still["grid"] | {"layers": []},
         "scene": scene,
         "point": np.array([*first.path[0], first.loss[0]]),
         "runs": [payload.run_data(i, run) for i, run in enumerate(runs)],

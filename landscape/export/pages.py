@@ -16,12 +16,12 @@ from landscape.lessons.slides import slide_data
 from landscape.player import assets
 from landscape.runtime import progress
 from landscape.scenes.experiment import ExperimentScene
-from landscape.scenes.files import Exhibit, Lecture, Slide
+from landscape.scenes.files import Lecture, PageScene, Slide
+from landscape.views.surfaces.grid import Data
 from landscape.views.surfaces.tapes import common_tapes
-from landscape.views.surfaces.terrain import Data
 from landscape.views.wire import pack
 
-Compute = Callable[[Exhibit], Data]
+Compute = Callable[[PageScene], Data]
 
 
 class Store:
@@ -45,12 +45,12 @@ class Store:
 
     def add_content(self, content: Data) -> str:
         """A page's payload. One that the player can recompute names the tapes that it needs."""
-        self.needs_plotly |= bool(content.get("terrain"))
+        self.needs_plotly |= bool(content.get("grid"))
         if "live" in content:
             if (seed := content["scene"]["seed"]) not in self._tapes:
                 self._tapes[seed] = self.add(common_tapes(seed))
             # Only the server can draw a layer, so those that it has drawn are all that is offered.
-            layers = {name: content["layers"][name] for name in content["terrain"]["layers"]}
+            layers = {name: content["layers"][name] for name in content["grid"]["layers"]}
             content = content | {"common": self._tapes[seed], "layers": layers}
         elif (board := content.get("board")) and board.playhead:
             # Its main panel is for one checkpoint, and a moving playhead would claim others.
@@ -60,13 +60,13 @@ class Store:
 
 def recordings(slide: Slide, compute: Compute) -> list[Data]:
     """The slide's payload, and then one for each case of an experiment that it offers."""
-    content = compute(slide.exhibit)
+    content = compute(slide.page_scene)
     if not (isinstance(slide.scene, ExperimentScene) and _offers_cases(slide)):
         return [content]
     cases = [
         slide.scene.edited("settings", one.edits["settings"]) for one in content["board"].actions
     ]
-    return [content, *(compute(Exhibit(slide.page, one)) for one in cases if one != slide.scene)]
+    return [content, *(compute(PageScene(slide.page, one)) for one in cases if one != slide.scene)]
 
 
 def _offers_cases(slide: Slide) -> bool:

@@ -15,13 +15,13 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 from PIL import Image
 
 from landscape.export.charts import RULE, frame_panel, paint_panel
-from landscape.export.ground import Ground
 from landscape.export.sides import side_of
+from landscape.export.surface import SurfacePicture
 from landscape.figures.board import Board
 from landscape.figures.panels import INK, Look, Panel, looks_of
 from landscape.optim.base import RULES
 from landscape.runtime import progress
-from landscape.views.surfaces.terrain import Data
+from landscape.views.surfaces.grid import Data
 
 Painter = Callable[[int], None]
 
@@ -74,8 +74,8 @@ def _lay_out(figure: Any, title: str, about: str, content: Data) -> tuple[list[P
     main, side = body.subfigures(1, 2, width_ratios=(3, 2))
 
     painters = _side(side, board, content, looks, marks)
-    if content.get("terrain"):
-        painters.append(Ground(main, content, looks).paint)
+    if content.get("grid"):
+        painters.append(SurfacePicture(main, content, looks).paint)
     else:
         painters += _panels(main, board.main, marks, wide=True)
     if len(marks) > 1:

@@ -20,13 +20,13 @@ from landscape.figures.panels import (
     until,
 )
 from landscape.figures.scales import Axis
-from landscape.views.surfaces.terrain import Data
+from landscape.views.surfaces.grid import Data
 
 
 def side_of(content: Data, looks: Sequence[Look]) -> Board:
     if anatomy := content.get("anatomy"):
         return _anatomy(anatomy)
-    steps, terrain, atlas = content["scene"]["steps"], content["terrain"], content.get("atlas")
+    steps, grid, atlas = content["scene"]["steps"], content["grid"], content.get("atlas")
     marks = np.arange(steps + 1.0)
     timed = Board(marks=marks, counters=[f"step {t} / {steps}" for t in range(steps + 1)])
     if atlas:
@@ -44,8 +44,8 @@ def side_of(content: Data, looks: Sequence[Look]) -> Board:
         return Panel(title, until(steps), axis, lines, "step", aside, timed=True)
 
     charts = (
-        chart("Loss", "loss", terrain["lossAxis"]),
-        chart("Gradient norm", "slope", terrain["slopeAxis"]),
+        chart("Loss", "loss", grid["lossAxis"]),
+        chart("Gradient norm", "slope", grid["slopeAxis"]),
     )
     return replace(timed, side=charts)
 

@@ -14,13 +14,13 @@ from landscape.lessons.library import LANGUAGES, LESSONS, lesson, words
 from landscape.optim.base import RULES
 from landscape.player import assets
 from landscape.runtime import progress
-from landscape.scenes.files import Exhibit, Lecture
-from landscape.scenes.presets import PRESETS
+from landscape.scenes.files import Lecture, PageScene
+from landscape.scenes.presets import SURFACE_PRESETS
 from landscape.scenes.scene import Page, Scene
 from landscape.surfaces.catalogue import SURFACES
 from landscape.views import payload
 from landscape.views.exhibits import content_of
-from landscape.views.surfaces.terrain import Data, terrain
+from landscape.views.surfaces.grid import Data, grid
 
 T = TypeVar("T")
 
@@ -33,8 +33,9 @@ def write_site(folder: Path, lectures: Sequence[Lecture] = ()) -> None:
     store = Store()
     examples = [
         name
-        for name, (_, _, own, scene) in PRESETS.items()
-        if scene.surface in SURFACES and (own in PAGES or name == PRESETS.on(scene.surface)[0])
+        for name, (_, _, own, scene) in SURFACE_PRESETS.items()
+        if scene.surface in SURFACES
+        and (own in PAGES or name == SURFACE_PRESETS.on(scene.surface)[0])
     ]
     wholes = [*(lesson(name, "en") for name in LESSONS), *lectures]
     done, count = itertools.count(), len(examples) + sum(len(whole.slides) for whole in wholes)
@@ -47,7 +48,9 @@ def write_site(folder: Path, lectures: Sequence[Lecture] = ()) -> None:
         return [in_turn(slide.title, recordings, slide, content_of) for slide in whole.slides]
 
     index = _surface_pages()
-    index["examples"] = [in_turn(PRESETS[name].title, _example, name, store) for name in examples]
+    index["examples"] = [
+        in_turn(SURFACE_PRESETS[name].title, _example, name, store) for name in examples
+    ]
     index["lessons"] = {
         name: {code: _listed(lesson(name, code), contents, store) for code in LANGUAGES}
         for name, contents in zip(LESSONS, map(computed, wholes), strict=False)
@@ -78,9 +81,9 @@ def _listed(lecture: Lecture, contents: list[list[Data]], store: Store) -> Data:
 
 def _example(name: str, store: Store) -> Data:
     """With every layer, so that any can be switched on."""
-    title, note, own, scene = PRESETS[name]
-    content = content_of(Exhibit(own if own in PAGES else "race", scene))
-    content["terrain"] = terrain(scene.edited("layers", list(LAYERS)))
+    title, note, own, scene = SURFACE_PRESETS[name]
+    content = content_of(PageScene(own if own in PAGES else "race", scene))
+    content["grid"] = grid(scene.edited("layers", list(LAYERS)))
     listed = {"title": title, "note": note, "page": own, "scene": scene.model_dump()}
     return listed | {"content": store.add_content(content)}
 
@@ -89,7 +92,7 @@ def _surface_pages() -> Data:
     """What the pages need before any example has loaded: headings, and what a link may hold."""
     surfaces = {}
     for name, entry in SURFACES.items():
-        scene = PRESETS[PRESETS.on(name)[0]].scene
+        scene = SURFACE_PRESETS[SURFACE_PRESETS.on(name)[0]].scene
         surfaces[name] = {
             "title": entry.title,
             "shows": entry.shows,

@@ -5,15 +5,15 @@ from typing import Any
 from landscape.networks.convolution import CNN
 from landscape.optim.base import Optimizer
 from landscape.scenes.experiment import ExperimentScene
-from landscape.scenes.files import Exhibit
+from landscape.scenes.files import PageScene
 from landscape.scenes.network import TABLE, NetworkScene
 from landscape.scenes.parts import RaceScene
 from landscape.scenes.scene import Scene
 from landscape.views.surfaces.anatomy import probe_of
 
 
-def snippet(exhibit: Exhibit) -> str:
-    page, scene = exhibit
+def snippet(page_scene: PageScene) -> str:
+    page, scene = page_scene
     if isinstance(scene, ExperimentScene):
         options = scene.model_dump(include={"seed", "seeds", "convention"}) | scene.settings
         lines = [f"found = {_call('experiment', scene.experiment, **options)}"]

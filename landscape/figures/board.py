@@ -38,7 +38,7 @@ class Path(NamedTuple):
     """One for each frame, and NaN once it has diverged."""
 
 
-class Scenery(NamedTuple):
+class SurfacePaths(NamedTuple):
     """A surface for the stage, in the place of the main panels."""
 
     surface: Surface
@@ -61,7 +61,7 @@ class Board:
     """The update at each frame of the playhead. Without them there is no playback."""
     counters: Sequence[str] = ()
     """What the player's counter says at each frame, if not just the update."""
-    scenery: Scenery | None = None
+    surface_paths: SurfacePaths | None = None
     playhead: tuple[str, int] | None = None
     """The path of the scene that follows the playhead, and the frame that this board is for."""
     sliders: Mapping[str, Setting] = field(default_factory=dict)
@@ -70,4 +70,4 @@ class Board:
     guests: Sequence[Look] = ()
     """For runs beyond the scene's own."""
     extra: Mapping[str, Any] = field(default_factory=dict)
-    """Runs, terrain and figures, in the form that the race page has them."""
+    """Runs, grid and figures, in the form that the race page has them."""

@@ -11,7 +11,7 @@ from landscape.networks.training import Training
 from landscape.runtime.settings import Floats
 
 
-class Entry(NamedTuple):
+class StyledRun(NamedTuple):
     run: Training
     look: Look
 
@@ -31,7 +31,7 @@ def over_time(title: str, axis: Axis, lines: Sequence[Series], last: int, aside:
     return Panel(title, until(last), axis, lines, aside=aside or "by update", timed=True)
 
 
-def loss_panel(entries: Sequence[Entry], tests: bool = True) -> Panel:
+def loss_panel(entries: Sequence[StyledRun], tests: bool = True) -> Panel:
     lines, fitted = _curves(entries, "loss")
     tests = tests and bool(len(entries[0].run.data.test.x))
     for run, look in entries if tests else ():
@@ -41,12 +41,12 @@ def loss_panel(entries: Sequence[Entry], tests: bool = True) -> Panel:
     return over_time("Loss", axis, lines, _last(entries), "dotted: test" * tests)
 
 
-def slope_panel(entries: Sequence[Entry]) -> Panel:
+def slope_panel(entries: Sequence[StyledRun]) -> Panel:
     lines, fitted = _curves(entries, "gradient_norm")
     return over_time("Gradient norm", spanning(fitted, log=True), lines, _last(entries))
 
 
-def accuracy_panel(entries: Sequence[Entry]) -> Panel:
+def accuracy_panel(entries: Sequence[StyledRun]) -> Panel:
     lines = []
     for run, look in (entry for entry in entries if entry.run.diverged_at is None):
         lines.append(line(run.updates, run.history.train_accuracy, look.named("")))
@@ -55,20 +55,20 @@ def accuracy_panel(entries: Sequence[Entry]) -> Panel:
     return over_time("Accuracy", axis, lines, _last(entries), "dotted: test")
 
 
-def rate_panel(entries: Sequence[Entry]) -> Panel:
+def rate_panel(entries: Sequence[StyledRun]) -> Panel:
     times = np.arange(_last(entries) + 1)
     lines = [line(*thinned(times, run.rates), look.named("")) for run, look in entries]
     return over_time("Rate η", spanning((one.y for one in lines), zero=True), lines, times[-1])
 
 
-def training_panels(entries: Sequence[Entry]) -> list[Panel]:
+def training_panels(entries: Sequence[StyledRun]) -> list[Panel]:
     run = entries[0].run
     accuracy = [accuracy_panel(entries)] if run.data.classes else []
     rates = [rate_panel(entries)] if np.ptp(run.rates) else []
     return [loss_panel(entries), *accuracy, slope_panel(entries), *rates]
 
 
-def _curves(entries: Sequence[Entry], field: str) -> tuple[list[Series], list[Floats]]:
+def _curves(entries: Sequence[StyledRun], field: str) -> tuple[list[Series], list[Floats]]:
     """The lines, and the values that the axis should hold. A diverged run leaves by the top."""
     lines, fitted = [], []
     for run, look in entries:
@@ -78,5 +78,5 @@ def _curves(entries: Sequence[Entry], field: str) -> tuple[list[Series], list[Fl
     return lines, fitted
 
 
-def _last(entries: Sequence[Entry]) -> int:
+def _last(entries: Sequence[StyledRun]) -> int:
     return len(entries[0].run.rates) - 1

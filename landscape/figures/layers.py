@@ -22,7 +22,7 @@ Layer = Literal["field", "concave", "curves"]
 @dataclass(frozen=True)
 class Overlay:
     style: str
-    """A name in player/picture/overlays.js, which says whether the points are lines, arrows or dots."""
+    """A name in player/picture/overlays.js, which draws the points as lines, arrows or dots."""
     points: Floats
     """Rows of x, y and loss. A row of NaN ends a line, and an arrow is two rows."""
 
@@ -58,15 +58,15 @@ def _curves(surface: Surface) -> list[Overlay]:
     ]
 
 
-class Choice(NamedTuple):
+class LayerKind(NamedTuple):
     label: str
     draw: Callable[[Surface], list[Overlay]]
 
 
-LAYERS: dict[Layer, Choice] = {
-    "field": Choice("Gradient field", _field),
-    "concave": Choice("Negative curvature", _concave),
-    "curves": Choice("Stable and unstable curves", _curves),
+LAYERS: dict[Layer, LayerKind] = {
+    "field": LayerKind("Gradient field", _field),
+    "concave": LayerKind("Negative curvature", _concave),
+    "curves": LayerKind("Stable and unstable curves", _curves),
 }
 
 

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 from contourpy import contour_generator
 
+from landscape.figures.grid import Grid
 from landscape.figures.layers import joined
 from landscape.figures.panels import BLUE, CELL_RANGE, Cells, Look, Panel, Series, cells, line
 from landscape.figures.scales import BANDS, Axis
-from landscape.figures.terrain import Ground
 from landscape.runtime.settings import Floats
 
 BLANK = Axis(0, 1, False, ticks=((0, ""),))
@@ -41,11 +41,9 @@ def coloured(title: str, images: Floats, foot: str = "") -> Panel:
     return Panel(title, BLANK, BLANK, foot=foot, equal=True, cells=picture)
 
 
-def ground_panel(
-    title: str, ground: Ground, marks: Sequence[Series] = (), aside: str = ""
-) -> Panel:
+def grid_panel(title: str, grid: Grid, marks: Sequence[Series] = (), aside: str = "") -> Panel:
     """Darker is lower, as on the stage."""
-    x, y, places = ground.x, ground.y, ground.shade(ground.loss)
+    x, y, places = grid.x, grid.y, grid.shade(grid.loss)
     contours = contour_generator(x, y, places)
     lines = joined(part for level in np.arange(1, BANDS) / BANDS for part in contours.lines(level))
     depth = np.nan_to_num(1 - places).clip(0, 1) * (CELL_RANGE - 1)

@@ -10,12 +10,12 @@ from landscape.curvature.dense import Spectrum
 from landscape.curvature.lanczos import Density, Extremes
 from landscape.curvature.slices import Slice
 from landscape.figures import spectra
-from landscape.figures.board import Board, Scenery
-from landscape.figures.histories import Entry, training_panels
+from landscape.figures.board import Board, SurfacePaths
+from landscape.figures.grid import RELIEF_STRIDE, Grid, contour_figure, relief_figure
+from landscape.figures.histories import StyledRun, training_panels
 from landscape.figures.panels import ORANGE, Panel, line, looks_of, series
-from landscape.figures.pictures import ground_panel
+from landscape.figures.pictures import grid_panel
 from landscape.figures.plotted import plotted
-from landscape.figures.terrain import RELIEF_STRIDE, Ground, contour_figure, relief_figure
 from landscape.networks.training import Training
 from landscape.runtime.settings import choose
 from landscape.text.errors import InputError
@@ -40,30 +40,30 @@ def figure(result: object, view: Literal["2d", "3d"] = "2d") -> go.Figure:
         case Density():
             return plotted([spectra.density_panel(result)], result.note)
         case Board():
-            above = [_from_above(result.scenery)] if result.scenery else []
+            above = [_from_above(result.surface_paths)] if result.surface_paths else []
             return plotted([*above, *result.main, *result.side], result.headline)
         case Training():
             [look] = looks_of([type(result.optimizer)])
-            return plotted(training_panels([Entry(result, look)]), result.verdict)
+            return plotted(training_panels([StyledRun(result, look)]), result.verdict)
     raise InputError(
         "figure draws what spectrum, extremes, density, loss_slice, train and experiment return, "
         f"not a {type(result).__name__}"
     )
 
 
-def _from_above(scenery: Scenery) -> Panel:
-    marks = [line(points[:, 0], points[:, 1], look) for look, points in scenery.paths]
-    for overlay in scenery.frames[-1] if scenery.frames else ():
+def _from_above(surface_paths: SurfacePaths) -> Panel:
+    marks = [line(points[:, 0], points[:, 1], look) for look, points in surface_paths.paths]
+    for overlay in surface_paths.frames[-1] if surface_paths.frames else ():
         kind = "dots" if overlay.style == "swarm" else "line"
         marks.append(series(kind, overlay.points[:, 0], overlay.points[:, 1], ORANGE.dotted))
-    ground = Ground.of(scenery.surface, scenery.axes, log=True, stride=RELIEF_STRIDE)
-    return ground_panel("Loss", ground, marks, "{} across, {} up".format(*scenery.axes))
+    grid = Grid.of(surface_paths.surface, surface_paths.axes, log=True, stride=RELIEF_STRIDE)
+    return grid_panel("Loss", grid, marks, "{} across, {} up".format(*surface_paths.axes))
 
 
 def _slice(cut: Slice, solid: bool) -> go.Figure:
-    ground = Ground.of_slice(cut, ("direction 1", "direction 2"), log=True)
-    drawn = (relief_figure if solid else contour_figure)(ground)
-    places, texts = zip(*ground.shade.ticks(), strict=True)
+    grid = Grid.of_slice(cut, ("direction 1", "direction 2"), log=True)
+    drawn = (relief_figure if solid else contour_figure)(grid)
+    places, texts = zip(*grid.shade.ticks(), strict=True)
     bar = {"title": "loss", "tickvals": places, "ticktext": texts}
     hover = {"customdata": cut.loss, "hovertemplate": "loss %{customdata:.4g}<extra></extra>"}
     if solid:
@@ -71,7 +71,7 @@ def _slice(cut: Slice, solid: bool) -> go.Figure:
     drawn.update_traces(colorscale=SHADES, showscale=True, colorbar=bar, **hover)
     title = f"Loss {number(cut.centre_loss)} at the centre. {cut.note}".strip()
     title += f" {plural(cut.masked, 'cell')} not finite." * bool(cut.masked)
-    title += " Heights are on a log scale." * (solid and ground.height.bent)
+    title += " Heights are on a log scale." * (solid and grid.height.bent)
     for path in cut.paths:
         x, y = path.coordinates.T
         style = {
@@ -81,7 +81,7 @@ def _slice(cut: Slice, solid: bool) -> go.Figure:
             "line_color": ORANGE.colors[0],
             "showlegend": False,
         }
-        z = ground.height(path.plane_loss)
+        z = grid.height(path.plane_loss)
         drawn.add_trace(go.Scatter3d(z=z, **style) if solid else go.Scatter(**style))
         title += (
             f" The path is up to {number(path.distance.max())} off the plane, which misstates"

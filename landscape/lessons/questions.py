@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from landscape.experiments.captions import beats
 from landscape.figures.panels import looks_of
 from landscape.optim.base import RULES
-from landscape.views.surfaces.terrain import Data
+from landscape.views.surfaces.grid import Data
 
 Words = Mapping[str, str]
 Marked = tuple[list[str], int | None]

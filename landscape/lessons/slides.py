@@ -10,7 +10,7 @@ from landscape.optim.base import CONVENTIONS, RULES
 from landscape.runtime.settings import Setting
 from landscape.scenes.files import Lecture
 from landscape.scenes.parts import RATE_SCALE
-from landscape.views.surfaces.terrain import Data
+from landscape.views.surfaces.grid import Data
 
 
 def slide_data(lecture: Lecture, index: int, content: Data, asked: Data | None = None) -> Data:

@@ -9,7 +9,7 @@ import numpy as np
 from jax import Array
 
 from landscape.optim.base import Convention, Optimizer
-from landscape.optim.loop import Moment, Record, summarise
+from landscape.optim.loop import Record, StepInputs, summarise
 from landscape.runtime import progress
 from landscape.runtime.settings import Floats
 from landscape.surfaces.conditions import Conditions
@@ -102,7 +102,7 @@ def _many(
             lambda pair: loss(jnp.stack(pair)),
             own,
             tuple(start),
-            lambda t: Moment(own.lr * factors[t], tuple(kicks[t])),
+            lambda t: StepInputs(own.lr * factors[t], tuple(kicks[t])),
             convention,
             count,
             lambda so_far, t, record: watcher(so_far, t, record, goal)._replace(end=record.params),

@@ -11,7 +11,7 @@ from landscape.maps.batch import over_its_tail, run_many, until_it_stays
 from landscape.optim.base import Optimizer, single
 from landscape.optim.rules import Momentum
 from landscape.runtime.settings import Floats, pair, whole
-from landscape.surfaces.conditions import Conditions, Options, loss_at_start
+from landscape.surfaces.conditions import Conditions, RaceOptions, loss_at_start
 from landscape.surfaces.critical import CriticalCurve, CriticalPoint, critical_points
 from landscape.surfaces.outcome import keeps_bouncing, stayed, tail_length
 from landscape.surfaces.settle import settle
@@ -58,7 +58,7 @@ def start_map(
     optimizer: Optimizer,
     steps: int = 500,
     resolution: int = 256,
-    **options: Unpack[Options],
+    **options: Unpack[RaceOptions],
 ) -> Ends:
     """A run from the middle of each cell of a grid over the window."""
     middles = (np.arange(whole("resolution", resolution, 2, 1024)) + 0.5) / resolution
@@ -68,7 +68,7 @@ def start_map(
 
 
 def momentum_map(
-    surface: Surface, start: ArrayLike, steps: int = 500, **options: Unpack[Options]
+    surface: Surface, start: ArrayLike, steps: int = 500, **options: Unpack[RaceOptions]
 ) -> MomentumMap:
     """A run of momentum for each of 96 rates and 50 values of β."""
     origin, found = pair("start", start), critical_points(surface)

@@ -11,7 +11,7 @@ from landscape.maps.batch import run_many, until_it_leaves
 from landscape.optim.base import Optimizer
 from landscape.runtime import progress
 from landscape.runtime.settings import Floats, pair
-from landscape.surfaces.conditions import Conditions, Options, listed, loss_at_start
+from landscape.surfaces.conditions import Conditions, RaceOptions, listed, loss_at_start
 from landscape.surfaces.critical import CriticalPoint, critical_points
 from landscape.surfaces.race import Run, race
 from landscape.surfaces.surface import Surface, checked
@@ -41,7 +41,7 @@ class RateSweep:
     """Each at its rate of earliest arrival; or else of fewest `steps`, or of lowest final loss."""
 
 
-class Score(NamedTuple):
+class RateScore(NamedTuple):
     """One run of a sweep. Fields that come first count for more, and less is better."""
 
     lost: bool
@@ -66,7 +66,7 @@ def rate_sweep(
     start: ArrayLike,
     steps: int,
     optimizers: Iterable[Optimizer],
-    **options: Unpack[Options],
+    **options: Unpack[RaceOptions],
 ) -> RateSweep:
     """Tries every optimizer at the same 61 rates, leaving its other settings alone."""
     origin, rules = pair("start", start), listed(optimizers)
@@ -84,7 +84,7 @@ def rate_sweep(
         for rates in np.array_split(RATES, groups)
         for run in race(surface, origin, steps, [at(rule, rate) for rate in rates], **options)
     ]
-    table = np.reshape(scores, (len(rules), len(RATES), len(Score._fields))).transpose(2, 0, 1)
+    table = np.reshape(scores, (len(rules), len(RATES), len(RateScore._fields))).transpose(2, 0, 1)
     lost, arrivals, needed, final = table
     # NaN sorts last. If every rate is lost, that leaves the smallest.
     ranks = np.lexsort([np.where(lost, np.nan, final), needed, arrivals, lost])
@@ -92,14 +92,14 @@ def rate_sweep(
     return RateSweep(RATES.copy(), goal, needed, arrivals, final, lost.astype(bool), best)
 
 
-def _score(run: Run, goal: float) -> Score:
+def _score(run: Run, goal: float) -> RateScore:
     outcome, surface, final = run.outcome, run.surface, float(run.loss[-1])
     place = outcome.position if outcome.kind in ("minimum", "plateau") else None
     arrival = outcome.step if place is not None and surface.loss(place) <= goal else None
     if arrival is None and (outcome.kind == "diverged" or surface.beyond(run.path[-1]) > 0):
-        return Score(True, np.nan, np.nan, final)
+        return RateScore(True, np.nan, np.nan, final)
     steps = np.flatnonzero(run.loss > goal).max(initial=-1) + 1 if final <= goal else np.nan
-    return Score(False, np.nan if arrival is None else arrival, steps, final)
+    return RateScore(False, np.nan if arrival is None else arrival, steps, final)
 
 
 def escape_times(
@@ -107,7 +107,7 @@ def escape_times(
     near: ArrayLike,
     steps: int,
     optimizers: Iterable[Optimizer],
-    **options: Unpack[Options],
+    **options: Unpack[RaceOptions],
 ) -> EscapeTimes:
     """How long each optimizer takes, from rest, to leave the saddle that is nearest to `near`."""
     point, rules, conditions = pair("near", near), listed(optimizers), Conditions(steps, **options)

@@ -38,7 +38,7 @@ Row = tuple[int, str]
 """The line on which it starts, and its cells with `_JOINT` between them."""
 
 
-class Cells(NamedTuple):
+class CellRows(NamedTuple):
     """The rows that are not blank."""
 
     texts: Texts
@@ -52,13 +52,13 @@ class Cells(NamedTuple):
     notes: tuple[str, ...]
 
 
-def read_cells(raw: bytes) -> Cells:
+def read_cells(raw: bytes) -> CellRows:
     if len(raw) > MOST_BYTES:
         raise InputError(f"the file is larger than the limit of {MOST_BYTES // 10**6} MB")
     return _from_workbook(raw) if raw.startswith(b"PK\x03\x04") else _from_text(raw)
 
 
-def _from_text(raw: bytes) -> Cells:
+def _from_text(raw: bytes) -> CellRows:
     encoding = chardet.detect(raw, max_bytes=MOST_BYTES, include_encodings=ENCODINGS)["encoding"]
     try:
         text = raw.decode(encoding or "")
@@ -96,7 +96,7 @@ def _text_rows(text: str, separator: str) -> Iterator[Row]:
         number += spanned
 
 
-def _from_workbook(raw: bytes) -> Cells:
+def _from_workbook(raw: bytes) -> CellRows:
     """The first sheet that holds a table, with the values that its formulas were saved with."""
     import openpyxl
 
@@ -149,7 +149,7 @@ def _limited(rows: Iterable[Row]) -> list[Row]:
 
 def _cells(
     rows: list[Row], separator: str, notes: tuple[str, ...], exact: Collection[str] = ()
-) -> Cells:
+) -> CellRows:
     lines, lengths = np.array([(n, row.count(_JOINT) + 1) for n, row in rows], int).reshape(-1, 2).T
     trimmed = [row.rstrip(_JOINT) for _, row in rows]
     widths = lengths - [len(row) - len(kept) for (_, row), kept in zip(rows, trimmed, strict=True)]
@@ -162,7 +162,7 @@ def _cells(
     places = np.zeros((len(rows), int(widths.max(initial=0))), np.intp)
     blank_as_empty = np.where(texts.matching(""), 0, np.arange(len(written)))
     places[np.arange(places.shape[1]) < widths[:, None]] = blank_as_empty.take(found[1:])
-    return Cells(texts, places, lines, lengths, separator, notes)
+    return CellRows(texts, places, lines, lengths, separator, notes)
 
 
 def _different_cells(joined: str) -> tuple[Any, Places]:

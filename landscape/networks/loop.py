@@ -17,7 +17,7 @@ from landscape.networks.losses import Problem, batch_moments, loss
 from landscape.networks.model import Params
 from landscape.networks.norms import averaged
 from landscape.optim.base import Optimizer, State
-from landscape.optim.loop import Moment, update
+from landscape.optim.loop import StepInputs, update
 from landscape.runtime import compiled, progress
 from landscape.runtime.settings import Floats, seeded
 
@@ -143,7 +143,7 @@ def _stretch(
         if running.size:
             count = rows * own.net.positions(own.rows.x.shape[1])
             running = averaged(running, batch_moments(own, learner[0]), count, convention)
-        now = Moment(rates[i])
+        now = StepInputs(rates[i])
         learner, record = update(partial(loss, own), optimizer, convention, learner, first + i, now)
         slope = jnp.sqrt(sum(jnp.sum(leaf**2) for leaf in jax.tree.leaves(record.gradient)))
         return (learner, running), log.at[i].set(jnp.stack([record.loss, slope]))

@@ -8,7 +8,7 @@ import jax.numpy as jnp
 from jax import Array
 
 from landscape.networks.data import Rows
-from landscape.networks.model import PLAIN, Network, Params, Seen
+from landscape.networks.model import PLAIN, LayerValues, Network, Params
 from landscape.networks.norms import Mode
 from landscape.optim.base import Convention
 from landscape.runtime.settings import Setting
@@ -46,7 +46,7 @@ def loss(problem: Problem, params: Params) -> Array:
     return (each.mean() if shares is None else each @ shares) + problem.weight_decay / 2 * squares
 
 
-def forward(problem: Problem, params: Params) -> tuple[Array, list[Seen]]:
+def forward(problem: Problem, params: Params) -> tuple[Array, list[LayerValues]]:
     params, x, mode = jax.tree.map(jnp.asarray, (params, problem.rows.x, problem.mode))
     return problem.net.forward(params, x, mode, problem.convention)
 

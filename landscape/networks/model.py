@@ -59,7 +59,7 @@ class Layer(NamedTuple):
     beta: Any = None
 
 
-class Seen(NamedTuple):
+class LayerValues(NamedTuple):
     """One hidden layer's values, by [row, any positions, unit]."""
 
     linear: Array
@@ -168,9 +168,9 @@ class Network:
 
     def forward(
         self, params: Params, x: Array, mode: Mode = PLAIN, convention: Convention = "lecture"
-    ) -> tuple[Array, list[Seen]]:
+    ) -> tuple[Array, list[LayerValues]]:
         """The logits or values, a row for each row of `x`; and what each hidden layer did."""
-        seen: list[Seen] = []
+        seen: list[LayerValues] = []
         first = 0
         for weights, bias, gamma, beta in params[:-1]:
             units, first = slice(first, first + weights.shape[-1]), first + weights.shape[-1]
@@ -183,7 +183,7 @@ class Network:
                 z = _plus(z * jnp.broadcast_to(gamma, z.shape), beta)
             z = z if mode.shifts is None else _plus(z, mode.shifts[..., units])
             x = ACTIVATIONS[self.activation].apply(z)
-            seen.append(Seen(linear, moments, z, x))
+            seen.append(LayerValues(linear, moments, z, x))
         last = self.pool(x) @ params[-1].weights if seen or mode.product is None else mode.product
         return _plus(last, params[-1].bias), seen
 

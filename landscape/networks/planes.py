@@ -18,7 +18,7 @@ LINE = np.linspace(-0.25, 1.25, 61)
 """Places on the line between two solutions: 0 is the model, and 1 the other."""
 
 
-class Request(NamedTuple):
+class SliceRequest(NamedTuple):
     plane: str
     model: Recipe
     checkpoint: int
@@ -40,7 +40,7 @@ class Request(NamedTuple):
         return np.vstack([self.centre, *(r.checkpoints for r in runs if r.diverged_at is None)])
 
 
-class Aim(NamedTuple):
+class PlaneChoice(NamedTuple):
     directions: Floats
     axes: tuple[str, str]
     caption: str
@@ -48,17 +48,17 @@ class Aim(NamedTuple):
     """Of a window around the centre. With 0, the window frames the paths instead."""
 
 
-def _random(ask: Request) -> Aim:
+def _random(ask: SliceRequest) -> PlaneChoice:
     objective = studies.trained(ask.model).objective(ask.checkpoint)
     directions = aim.filter_normalized(objective, ask.draw)
     how = "each filter as long as the model's own"
     if aim.by_filters(objective, ask.draw) is None:
         how = "at right angles, since the model's filters give no two that span a plane"
     caption = f"Random directions from seed {ask.draw}, {how}."
-    return Aim(directions, ("random direction 1", "random direction 2"), caption, 1)
+    return PlaneChoice(directions, ("random direction 1", "random direction 2"), caption, 1)
 
 
-def _principal(ask: Request) -> Aim:
+def _principal(ask: SliceRequest) -> PlaneChoice:
     # The centre twice, so that even a path that never moves has two components.
     directions, shares = aim.principal(np.vstack([ask.centre, ask.sound_paths]) - ask.centre)
     first, second = (f"PC {i + 1} ({percent(round(s, 6))})" for i, s in enumerate(shares))
@@ -67,10 +67,10 @@ def _principal(ask: Request) -> Aim:
         if shares.any()
         else "No path moves, so the directions are random."
     )
-    return Aim(directions, (first, second), caption)
+    return PlaneChoice(directions, (first, second), caption)
 
 
-def _eigenvectors(ask: Request) -> Aim:
+def _eigenvectors(ask: SliceRequest) -> PlaneChoice:
     ends = studies.extremes(ask.model, ask.checkpoint)
     axes = f"along λ max = {signed(ends.highest)}", f"along λ min = {signed(ends.lowest)}"
     caption = "Along the Hessian's two extreme eigenvectors at the centre"
@@ -82,20 +82,20 @@ def _eigenvectors(ask: Request) -> Aim:
     lengths = np.linalg.norm(offsets, axis=1)
     if (fits := np.linalg.norm(errors, axis=1) < 1e-3 * abs(ends.lowest) * lengths).any():
         low = offsets[(lengths * fits).argmax()]
-    return Aim(aim.orthonormal(np.array([high, low])), axes, caption, 1)
+    return PlaneChoice(aim.orthonormal(np.array([high, low])), axes, caption, 1)
 
 
-def _weights(ask: Request) -> Aim:
+def _weights(ask: SliceRequest) -> PlaneChoice:
     directions = np.zeros((2, len(ask.centre)))
     directions[[0, 1], ask.weights] = 1
     blocks = studies.trained(ask.model).objective().loss.layout.blocks
     first, second = (f"change in {name_parameter(blocks, i)}" for i in ask.weights)
-    return Aim(
+    return PlaneChoice(
         directions, (first, second), "Two parameters vary; all others keep the centre's values."
     )
 
 
-def _line(ask: Request) -> Aim:
+def _line(ask: SliceRequest) -> PlaneChoice:
     run, other = studies.trained(ask.model), studies.trained(ask.runs[-1])
     offsets = np.array([other.checkpoints[-1], run.checkpoints[0]]) - ask.centre
     ends = "both solutions"
@@ -111,12 +111,12 @@ def _line(ask: Request) -> Aim:
     if not offsets[0].any():
         first = "a random direction"
         caption = "The other solution is this very point, so the directions are random."
-    return Aim(aim.orthonormal(offsets), (first, second), caption)
+    return PlaneChoice(aim.orthonormal(offsets), (first, second), caption)
 
 
 class Plane(NamedTuple):
     label: str
-    aim: Callable[[Request], Aim]
+    aim: Callable[[SliceRequest], PlaneChoice]
 
 
 PLANES = {
@@ -129,7 +129,7 @@ PLANES = {
 
 
 @remembered
-def sliced(ask: Request) -> tuple[Aim, Slice]:
+def sliced(ask: SliceRequest) -> tuple[PlaneChoice, Slice]:
     aimed = PLANES[ask.plane].aim(ask)
     shadows = project(ask.centre, aimed.directions, ask.sound_paths)
     middle, half = (shadows.max(0) + shadows.min(0)) / 2, 0.66 * np.ptp(shadows, axis=0)
@@ -145,7 +145,7 @@ def sliced(ask: Request) -> tuple[Aim, Slice]:
 
 
 @remembered
-def along_line(ask: Request) -> tuple[Floats, Floats]:
+def along_line(ask: SliceRequest) -> tuple[Floats, Floats]:
     """The plane's coordinates at each place of `LINE`, and the loss there."""
     directions, other = sliced(ask)[0].directions, studies.trained(ask.runs[-1]).checkpoints[-1:]
     places = LINE[:, None] * project(ask.centre, directions, other)

@@ -9,7 +9,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
-from landscape.curvature.objective import FlatLoss, Layout, Objective, Pure
+from landscape.curvature.objective import FlatLoss, Layout, Objective, PureLoss
 from landscape.networks import losses
 from landscape.networks.losses import Problem
 from landscape.networks.model import ACTIVATIONS, MLP
@@ -23,7 +23,7 @@ MOST_CLASSES = 16
 
 
 @jax.tree_util.register_pytree_node_class
-class NetLoss(Pure):
+class NetLoss(PureLoss):
     """A problem's loss, as a function of the parameters."""
 
     def at(self, layout: Layout, point: Floats) -> Objective:

@@ -40,7 +40,7 @@ def density(recipe: Recipe, checkpoint: int) -> lanczos.Density:
     return lanczos.density_of(trained(recipe).objective(checkpoint))
 
 
-class Track(NamedTuple):
+class SpectrumTrack(NamedTuple):
     """The ends of the spectrum along a run."""
 
     updates: Whole
@@ -51,7 +51,7 @@ class Track(NamedTuple):
 
 
 @remembered
-def track(recipe: Recipe) -> Track:
+def track(recipe: Recipe) -> SpectrumTrack:
     run = trained(recipe)
     last, small = len(run.updates) - 1, run.checkpoints.shape[1] <= SMALL
     picks, rows = sorted({*range(0, last, 2 if small else 5), last}), []
@@ -63,7 +63,7 @@ def track(recipe: Recipe) -> Track:
                 ends = lanczos.extremes_of(run.objective(pick), 1e-2, 100)
                 rows.append([ends.lowest, ends.highest, max(ends.residuals)])
     lowest, highest, residuals = np.transpose(rows)
-    return Track(run.updates[picks], lowest, highest, float(residuals.max()))
+    return SpectrumTrack(run.updates[picks], lowest, highest, float(residuals.max()))
 
 
 @remembered
@@ -81,7 +81,7 @@ def kicked(recipe: Recipe, checkpoint: int, length: float, draw: int | None) -> 
     return recipe.run(Kick(int(run.updates[checkpoint]), way))
 
 
-class Landing(NamedTuple):
+class SeedSpectrum(NamedTuple):
     """One seed's net, before or after training."""
 
     loss: float
@@ -90,12 +90,12 @@ class Landing(NamedTuple):
 
 
 @remembered
-def landings(recipe: Recipe) -> tuple[Landing, Landing] | None:
+def seed_spectra(recipe: Recipe) -> tuple[SeedSpectrum, SeedSpectrum] | None:
     """Untrained and trained; or nothing, if it diverged."""
 
-    def measure(objective: Objective) -> Landing:
+    def measure(objective: Objective) -> SeedSpectrum:
         slope, matrix = float(np.linalg.norm(objective.gradient())), dense.hessian(objective)
-        return Landing(objective.value(), slope, np.linalg.eigvalsh(matrix).astype(float))
+        return SeedSpectrum(objective.value(), slope, np.linalg.eigvalsh(matrix).astype(float))
 
     with progress.part("Training", 0, 2):
         run = replace(recipe, intervals=1).run()

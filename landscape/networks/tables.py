@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from landscape.networks.cells import MOST_COLUMNS, MOST_ROWS, Cells, read_cells
+from landscape.networks.cells import MOST_COLUMNS, MOST_ROWS, CellRows, read_cells
 from landscape.networks.texts import Mask, Places, Texts
 from landscape.text.errors import InputError
 from landscape.text.numbers import plural
@@ -92,7 +92,7 @@ def parse_table(raw: bytes) -> Table:
 class _Layout:
     """What most rows look like, and so which rows are something else."""
 
-    def __init__(self, cells: Cells) -> None:
+    def __init__(self, cells: CellRows) -> None:
         self.cells, filled = cells, cells.places > 0
         self.counts = filled.sum(1)
         self.widths = filled.shape[1] - filled[:, ::-1].argmax(1)

@@ -8,7 +8,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
-from landscape.curvature.objective import Layout, Objective, Pure
+from landscape.curvature.objective import Layout, Objective, PureLoss
 from landscape.curvature.slices import Slice, loss_slice
 from landscape.networks import losses
 from landscape.networks.data import Dataset, Rows
@@ -72,7 +72,7 @@ class Training:
         return self._layout.unflatten(self.checkpoints[checkpoint].copy())
 
     @property
-    def loss_fn(self) -> Pure:
+    def loss_fn(self) -> PureLoss:
         """The loss on all the training rows, as a JAX function of the parameters."""
         return loss_of(replace(self._problem, rows=self.data.train))
 

@@ -5,7 +5,16 @@ from typing import Any
 import jax.numpy as jnp
 from jax import Array
 
-from landscape.optim.base import RATE, Convention, Optimizer, State, Tick, decay, lines, setting
+from landscape.optim.base import (
+    RATE,
+    Convention,
+    Optimizer,
+    State,
+    StepContext,
+    decay,
+    lines,
+    setting,
+)
 from landscape.runtime.settings import Setting
 
 _DIVIDE = "θ ← {θ′} − {η}·{g} / ({σ} + {ε})"
@@ -33,10 +42,10 @@ class AdaGrad(Optimizer):
     def epsilon(self, convention: Convention) -> float:
         return 1e-8 if convention == "lecture" else 1e-10
 
-    def step(self, g: Array, state: State, tick: Tick) -> tuple[Array, State]:
+    def step(self, g: Array, state: State, context: StepContext) -> tuple[Array, State]:
         v = state.square + g**2
-        sigma = jnp.sqrt(v / (tick.t + 1) if tick.convention == "lecture" else v)
-        rate = tick.rate / (sigma + self.epsilon(tick.convention))
+        sigma = jnp.sqrt(v / (context.t + 1) if context.convention == "lecture" else v)
+        rate = context.rate / (sigma + self.epsilon(context.convention))
         return -rate * g, State(square=v, sigma=sigma, rate=rate)
 
 
@@ -58,12 +67,12 @@ class RMSProp(Optimizer):
     lr: float = setting(RATE)
     alpha: float = setting(decay("α", 0.99, step=0.001))
 
-    def step(self, g: Array, state: State, tick: Tick) -> tuple[Array, State]:
+    def step(self, g: Array, state: State, context: StepContext) -> tuple[Array, State]:
         v = self.alpha * state.square + (1 - self.alpha) * g**2
-        if tick.convention == "lecture":
-            v = jnp.where(tick.t == 0, g**2, v)
+        if context.convention == "lecture":
+            v = jnp.where(context.t == 0, g**2, v)
         sigma = jnp.sqrt(v)
-        rate = tick.rate / (sigma + self.epsilon(tick.convention))
+        rate = context.rate / (sigma + self.epsilon(context.convention))
         return -rate * g, State(square=v, sigma=sigma, rate=rate)
 
 
@@ -87,8 +96,8 @@ class Adam(Optimizer):
     beta2: float = setting(decay("β₂", 0.999, step=0.001))
     bias_correction: float = setting(Setting("bias correction", 1, (0, 1), switch=True))
 
-    def step(self, g: Array, state: State, tick: Tick) -> tuple[Array, State]:
-        return adam_step(self, g, state, tick, self.bias_correction)
+    def step(self, g: Array, state: State, context: StepContext) -> tuple[Array, State]:
+        return adam_step(self, g, state, context, self.bias_correction)
 
 
 class AdamW(Optimizer):
@@ -105,9 +114,9 @@ class AdamW(Optimizer):
     beta2: float = setting(Adam.settings["beta2"])
     weight_decay: float = setting(Setting("decay", 0.01, (0, 100), slider=(0, 1)))
 
-    def step(self, g: Array, state: State, tick: Tick) -> tuple[Array, State]:
-        step, state = adam_step(self, g, state, tick, corrected=1)
-        return step - tick.rate * self.weight_decay * tick.theta, state
+    def step(self, g: Array, state: State, context: StepContext) -> tuple[Array, State]:
+        step, state = adam_step(self, g, state, context, corrected=1)
+        return step - context.rate * self.weight_decay * context.theta, state
 
 
 class RAdam(Optimizer):
@@ -128,14 +137,16 @@ class RAdam(Optimizer):
     beta1: float = setting(Adam.settings["beta1"])
     beta2: float = setting(Adam.settings["beta2"])
 
-    def step(self, g: Array, state: State, tick: Tick) -> tuple[Array, State]:
-        _, new = adam_step(self, g, state, tick, corrected=1)
-        n, longest = tick.t + 1, 2 / (1 - self.beta2) - 1
+    def step(self, g: Array, state: State, context: StepContext) -> tuple[Array, State]:
+        _, new = adam_step(self, g, state, context, corrected=1)
+        n, longest = context.t + 1, 2 / (1 - self.beta2) - 1
         rho = longest - 2 * n * self.beta2**n / (1 - self.beta2**n)
         ratio = (rho - 4) * (rho - 2) * longest / ((longest - 4) * (longest - 2) * rho)
         r = jnp.where(rho > 5, jnp.sqrt(ratio), 0)
-        scale = jnp.sqrt(1 - self.beta2**n) / (jnp.sqrt(new.square) + self.epsilon(tick.convention))
-        rate = tick.rate * jnp.where(rho > 5, r * scale, 1)
+        scale = jnp.sqrt(1 - self.beta2**n) / (
+            jnp.sqrt(new.square) + self.epsilon(context.convention)
+        )
+        rate = context.rate * jnp.where(rho > 5, r * scale, 1)
         per_momentum = -rate / (1 - self.beta1**n)
         carried = per_momentum * self.beta1 * state.momentum
         new = new._replace(rate=rate, carried=carried, rectifier=jnp.full_like(g, r))
@@ -143,11 +154,11 @@ class RAdam(Optimizer):
 
 
 def adam_step(
-    rule: Any, g: Array, state: State, tick: Tick, corrected: float
+    rule: Any, g: Array, state: State, context: StepContext, corrected: float
 ) -> tuple[Array, State]:
     m = rule.beta1 * state.momentum + (1 - rule.beta1) * g
     v = rule.beta2 * state.square + (1 - rule.beta2) * g**2
-    sigma = jnp.sqrt(v / (1 - corrected * rule.beta2 ** (tick.t + 1)))
-    rate = tick.rate / (sigma + rule.epsilon(tick.convention))
-    per_momentum = -rate / (1 - corrected * rule.beta1 ** (tick.t + 1))
+    sigma = jnp.sqrt(v / (1 - corrected * rule.beta2 ** (context.t + 1)))
+    rate = context.rate / (sigma + rule.epsilon(context.convention))
+    per_momentum = -rate / (1 - corrected * rule.beta1 ** (context.t + 1))
     return per_momentum * m, State(m, v, sigma, rate, per_momentum * rule.beta1 * state.momentum)

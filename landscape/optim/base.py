@@ -52,7 +52,7 @@ SYMBOLS = {
 }
 
 
-class Tick(NamedTuple):
+class StepContext(NamedTuple):
     """What one update knows besides its gradient."""
 
     t: Array
@@ -123,7 +123,7 @@ class Optimizer:
         for name, spec in self.settings.items():
             object.__setattr__(self, name, spec.check(name, getattr(self, name)))
 
-    def step(self, g: Array, state: State, tick: Tick) -> tuple[Array, State]:
+    def step(self, g: Array, state: State, context: StepContext) -> tuple[Array, State]:
         """The change to the parameters, and the state after it."""
         raise NotImplementedError
 

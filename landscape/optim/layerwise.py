@@ -9,7 +9,16 @@ import jax.numpy as jnp
 from jax import Array
 
 from landscape.optim.adaptive import AVERAGES, CORRECTED, Adam, AdamW, adam_step
-from landscape.optim.base import RATE, Convention, Optimizer, State, Tick, decay, lines, setting
+from landscape.optim.base import (
+    RATE,
+    Convention,
+    Optimizer,
+    State,
+    StepContext,
+    decay,
+    lines,
+    setting,
+)
 from landscape.runtime.settings import Setting
 
 _DECAY = replace(AdamW.settings["weight_decay"], default=0)
@@ -33,10 +42,10 @@ class LARS(Optimizer):
     trust: float = setting(Setting("trust", 0.001, (1e-8, 1), slider=(1e-4, 1), step=None))
     weight_decay: float = setting(_DECAY)
 
-    def step(self, g: Array, state: State, tick: Tick) -> tuple[Array, State]:
-        d = g + self.weight_decay * tick.theta
-        q, kept = _trust(self.trust, tick.theta, d), self.beta * state.momentum
-        m = kept - tick.rate * q * d
+    def step(self, g: Array, state: State, context: StepContext) -> tuple[Array, State]:
+        d = g + self.weight_decay * context.theta
+        q, kept = _trust(self.trust, context.theta, d), self.beta * state.momentum
+        m = kept - context.rate * q * d
         return m, State(momentum=m, carried=kept, direction=d, trust=q)
 
 
@@ -62,11 +71,11 @@ class LAMB(Optimizer):
     def epsilon(self, convention: Convention) -> float:
         return 1e-6
 
-    def step(self, g: Array, state: State, tick: Tick) -> tuple[Array, State]:
-        unit, new = adam_step(self, g, state, tick._replace(rate=jnp.ones_like(tick.rate)), 1)
-        d = self.weight_decay * tick.theta - unit
-        q = _trust(1, tick.theta, d)
-        scale = tick.rate * q
+    def step(self, g: Array, state: State, context: StepContext) -> tuple[Array, State]:
+        unit, new = adam_step(self, g, state, context._replace(rate=jnp.ones_like(context.rate)), 1)
+        d = self.weight_decay * context.theta - unit
+        q = _trust(1, context.theta, d)
+        scale = context.rate * q
         new = new._replace(rate=scale * new.rate, carried=scale * new.carried)
         return -scale * d, new._replace(direction=d, trust=q)
 

@@ -8,7 +8,7 @@ import jax.numpy as jnp
 from jax import Array
 from jax.flatten_util import ravel_pytree
 
-from landscape.optim.base import Convention, Optimizer, State, Tick
+from landscape.optim.base import Convention, Optimizer, State, StepContext
 
 PyTree = Any
 LossFn = Callable[[PyTree], Array]
@@ -27,7 +27,7 @@ class Record(NamedTuple):
     """A `State` in the place of each array of parameters."""
 
 
-class Moment(NamedTuple):
+class StepInputs(NamedTuple):
     """What the outside world brings to an update; or, stacked, to each of many."""
 
     rate: Any
@@ -36,22 +36,26 @@ class Moment(NamedTuple):
 
 
 def descend(
-    loss_fn: LossFn, optimizer: Optimizer, params: PyTree, moments: Moment, convention: Convention
+    loss_fn: LossFn,
+    optimizer: Optimizer,
+    params: PyTree,
+    all_inputs: StepInputs,
+    convention: Convention,
 ) -> Record:
-    """Makes one update per moment, and returns their records stacked along the first axis."""
+    """Makes one update for each row of the inputs, and stacks their records in that order."""
 
     def advance(carry: Any, now: Any) -> tuple[Any, Record]:
         return update(loss_fn, optimizer, convention, carry, *now)
 
-    times = jnp.arange(len(moments.rate))
-    return jax.lax.scan(advance, at_rest(optimizer, params), (times, moments))[1]
+    times = jnp.arange(len(all_inputs.rate))
+    return jax.lax.scan(advance, at_rest(optimizer, params), (times, all_inputs))[1]
 
 
 def summarise(
     loss_fn: LossFn,
     optimizer: Optimizer,
     params: PyTree,
-    moment_at: Callable[[Array], Moment],
+    moment_at: Callable[[Array], StepInputs],
     convention: Convention,
     count: Array,
     watch: Callable[[Summary, Array, Record], Summary],
@@ -72,7 +76,12 @@ def at_rest(optimizer: Optimizer, params: PyTree) -> tuple[PyTree, tuple[State, 
 
 
 def update(
-    loss_fn: LossFn, optimizer: Optimizer, convention: Convention, carry: Any, t: Array, now: Moment
+    loss_fn: LossFn,
+    optimizer: Optimizer,
+    convention: Convention,
+    carry: Any,
+    t: Array,
+    now: StepInputs,
 ) -> tuple[Any, Record]:
     params = carry[0]
 
@@ -89,7 +98,7 @@ def move(
     convention: Convention,
     carry: Any,
     t: Array,
-    now: Moment,
+    now: StepInputs,
     loss: Array,
     gradient: PyTree,
     hessian: Callable[[], Array],
@@ -101,15 +110,15 @@ def move(
         gradient if now.noise is None else jax.tree.map(jnp.add, gradient, now.noise)
     )
 
-    def tick(leaf: int) -> Tick:
+    def context(leaf: int) -> StepContext:
         def by_curvature(combine: Callable[[Array, Array], Array]) -> Array:
             flat, unflatten = ravel_pytree(seen)
             return unflatten(combine(flat, hessian()))[leaf]
 
         theta = thetas[leaf]
-        return Tick(jnp.asarray(t, theta.dtype), now.rate, convention, theta, by_curvature)
+        return StepContext(jnp.asarray(t, theta.dtype), now.rate, convention, theta, by_curvature)
 
-    moves = map(optimizer.step, seen, states, map(tick, range(len(thetas))))
+    moves = map(optimizer.step, seen, states, map(context, range(len(thetas))))
     steps, states = zip(*moves, strict=True)
     step = jax.tree.unflatten(layout, steps)
     record = Record(params, loss, gradient, step, jax.tree.unflatten(layout, states))

@@ -6,7 +6,7 @@ from dataclasses import replace
 import jax.numpy as jnp
 from jax import Array
 
-from landscape.optim.base import RATE, Optimizer, State, Tick, lines, setting
+from landscape.optim.base import RATE, Optimizer, State, StepContext, lines, setting
 
 FULL_STEP = replace(RATE, default=1)
 _DIRECTION, _MOVE = "d = {A₁}·{g₁} + {A₂}·{g₂}", "θ ← {θ′} − {η}·{d}"
@@ -24,8 +24,8 @@ class Newton(Optimizer):
 
     lr: float = setting(FULL_STEP)
 
-    def step(self, g: Array, state: State, tick: Tick) -> tuple[Array, State]:
-        return _step(tick, jnp.positive)
+    def step(self, g: Array, state: State, context: StepContext) -> tuple[Array, State]:
+        return _step(context, jnp.positive)
 
 
 class SaddleFreeNewton(Optimizer):
@@ -40,16 +40,16 @@ class SaddleFreeNewton(Optimizer):
 
     lr: float = setting(FULL_STEP)
 
-    def step(self, g: Array, state: State, tick: Tick) -> tuple[Array, State]:
-        return _step(tick, jnp.abs)
+    def step(self, g: Array, state: State, context: StepContext) -> tuple[Array, State]:
+        return _step(context, jnp.abs)
 
 
-def _step(tick: Tick, divisor: Callable[[Array], Array]) -> tuple[Array, State]:
+def _step(context: StepContext, divisor: Callable[[Array], Array]) -> tuple[Array, State]:
     def column(i: int) -> Array:
-        return tick.by_curvature(lambda _, hessian: _divide(jnp.eye(2)[i], hessian, divisor))
+        return context.by_curvature(lambda _, hessian: _divide(jnp.eye(2)[i], hessian, divisor))
 
-    d = tick.by_curvature(lambda g, hessian: _divide(g, hessian, divisor))
-    return -tick.rate * d, State(direction=d, inverse_x=column(0), inverse_y=column(1))
+    d = context.by_curvature(lambda g, hessian: _divide(g, hessian, divisor))
+    return -context.rate * d, State(direction=d, inverse_x=column(0), inverse_y=column(1))
 
 
 def _divide(g: Array, hessian: Array, divisor: Callable[[Array], Array]) -> Array:

@@ -2,7 +2,7 @@
 
 from jax import Array
 
-from landscape.optim.base import RATE, Optimizer, State, Tick, decay, lines, setting
+from landscape.optim.base import RATE, Optimizer, State, StepContext, decay, lines, setting
 
 
 class GD(Optimizer):
@@ -15,8 +15,8 @@ class GD(Optimizer):
 
     lr: float = setting(RATE)
 
-    def step(self, g: Array, state: State, tick: Tick) -> tuple[Array, State]:
-        return -tick.rate * g, state
+    def step(self, g: Array, state: State, context: StepContext) -> tuple[Array, State]:
+        return -context.rate * g, state
 
     def stability(self) -> tuple[str, float]:
         return "2/λ", 2
@@ -39,13 +39,13 @@ class Momentum(Optimizer):
     lr: float = setting(RATE)
     beta: float = setting(decay("β", 0.9))
 
-    def step(self, g: Array, state: State, tick: Tick) -> tuple[Array, State]:
+    def step(self, g: Array, state: State, context: StepContext) -> tuple[Array, State]:
         kept = self.beta * state.momentum
-        if tick.convention == "lecture":
-            m = kept - tick.rate * g
+        if context.convention == "lecture":
+            m = kept - context.rate * g
             return m, State(momentum=m, carried=kept)
         m = kept + g
-        return -tick.rate * m, State(momentum=m, carried=-tick.rate * kept)
+        return -context.rate * m, State(momentum=m, carried=-context.rate * kept)
 
     def stability(self) -> tuple[str, float]:
         return "2(1+β)/λ", 2 * (1 + self.beta)
@@ -63,10 +63,10 @@ class Nesterov(Optimizer):
     lr: float = setting(RATE)
     beta: float = setting(decay("β", 0.9))
 
-    def step(self, g: Array, state: State, tick: Tick) -> tuple[Array, State]:
+    def step(self, g: Array, state: State, context: StepContext) -> tuple[Array, State]:
         m = self.beta * state.momentum + g
-        carried = -tick.rate * self.beta**2 * state.momentum
-        return -tick.rate * (g + self.beta * m), State(momentum=m, carried=carried)
+        carried = -context.rate * self.beta**2 * state.momentum
+        return -context.rate * (g + self.beta * m), State(momentum=m, carried=carried)
 
     def stability(self) -> tuple[str, float]:
         return "2(1+β)/((1+2β)λ)", 2 * (1 + self.beta) / (1 + 2 * self.beta)

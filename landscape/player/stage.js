@@ -1,12 +1,12 @@
 // The player. It draws the results that it is given, and keeps time.
 
-import { worn } from "./charts/series.js";
+import { inTheme } from "./charts/series.js";
 import { Conditions } from "./controls/conditions.js";
 import { listenToKeys } from "./controls/keys.js";
+import { Playback } from "./controls/playback.js";
 import { Timeline } from "./controls/timeline.js";
-import { Transport } from "./controls/transport.js";
 import { h, iconButton, write } from "./dom.js";
-import { Framing } from "./picture/framing.js";
+import { PanZoom } from "./picture/pan-zoom.js";
 import { Picture } from "./picture/picture.js";
 import { Toolbar } from "./picture/toolbar.js";
 import { BoardSide } from "./sides/board-side.js";
@@ -43,7 +43,7 @@ export class Stage {
   scenery = h("div", { class: "scenery" });
   ended = new AbortController();
   timeline = new Timeline(this.redraw);
-  transport = new Transport(this.timeline);
+  transport = new Playback(this.timeline);
   message = h("span");
   notice = h(
     "div",
@@ -101,7 +101,7 @@ export class Stage {
     this.root.classList.toggle("boarded", Boolean(fixtures.layout));
     host.append(this.root);
     listenToKeys(this, this.ended.signal);
-    this.#wear(this.theme);
+    this.#apply(this.theme);
     addEventListener("resize", () => this.tools.show(), { signal: this.ended.signal });
     // The host announces neither a change of theme nor the stage's removal.
     const watch = setInterval(() => this.#lookAround(), 300);
@@ -122,8 +122,8 @@ export class Stage {
     if (!waiting) {
       const same = result.link === last.link && result.stamp === last.stamp && !last.early;
       if ((!same || !this.revision) && !result.early) this.revision++;
-      // The same terrain stays the same object, so that nothing drawn from it is drawn again.
-      if (result.terrain?.key === last.terrain?.key) result.terrain = last.terrain;
+      // The same grid stays the same object, so that nothing drawn from it is drawn again.
+      if (result.grid?.key === last.grid?.key) result.grid = last.grid;
       if (result.warning || last.warning) this.warn(result.warning ?? "");
       this.result = result;
       this.figures = result.figures ?? this.figures;
@@ -141,7 +141,7 @@ export class Stage {
     const { board } = this.result;
     const { early, awaiting } = this.result;
     this.restarting = Boolean(early) || (this.root.hasAttribute("data-pending") && !awaiting);
-    if (this.slide?.veiled) this.timeline.seek(0);
+    if (this.slide?.unanswered) this.timeline.seek(0);
     else if (!this.restarting && !this.transport.element.hidden && !board?.playhead) {
       this.timeline.restart();
     }
@@ -160,18 +160,18 @@ export class Stage {
   }
 
   /** Shows the parts that the result has a use for. @param {Result} result */
-  #arrange({ terrain, board, scene }) {
+  #arrange({ grid, board, scene }) {
     const { side, timeline } = this;
-    if (terrain && !this.picture) {
-      const framing =
-        this.home && new Framing(this.editor, () => /** @type {Bounds} */ (this.home));
-      this.picture = new Picture(this.editor, side, terrain, this.redraw, framing);
+    if (grid && !this.picture) {
+      const panZoom =
+        this.home && new PanZoom(this.editor, () => /** @type {Bounds} */ (this.home));
+      this.picture = new Picture(this.editor, side, grid, this.redraw, panZoom);
       this.toolbar = new Toolbar(this.editor, this.picture, () => this.result);
       this.scenery.append(this.toolbar.element, this.picture.element, this.toolbar.key);
     }
-    this.scenery.hidden = !terrain;
-    if (side.main) side.main.hidden = Boolean(terrain);
-    this.transport.element.hidden = side.main ? !board?.marks : Boolean(side.timeless);
+    this.scenery.hidden = !grid;
+    if (side.main) side.main.hidden = Boolean(grid);
+    this.transport.element.hidden = side.main ? !board?.marks : Boolean(side.noPlayback);
     if (board?.marks) timeline.resize(board.marks.length - 1, board.marks);
     else if (!side.main) timeline.resize(scene.steps);
   }
@@ -182,15 +182,15 @@ export class Stage {
     this.redraw();
   }
 
-  /** @param {Show} show */
+  /** @param {Shown} show */
   #showControls(show) {
     this.controlsDue = false;
     this.side.showSettings(show, looksOf(show.scene.runs ?? [], this.rules, this.theme));
-    if (show.result.terrain) this.toolbar?.show(show);
+    if (show.result.grid) this.toolbar?.show(show);
     this.conditions?.show(show.scene);
     this.slide?.show();
     this.tools.show();
-    this.root.classList.toggle("veiled", Boolean(this.slide?.veiled));
+    this.root.classList.toggle("unanswered", Boolean(this.slide?.unanswered));
   }
 
   /** @param {string} text */
@@ -199,10 +199,10 @@ export class Stage {
     this.notice.hidden = !text;
   }
 
-  /** @returns {Show} */
+  /** @returns {Shown} */
   #show() {
     const { result, figures, atlas, theme, mostRuns } = this;
-    const guests = result.board?.guests.map((ink) => worn(ink, theme)) ?? [];
+    const guests = result.board?.guests.map((ink) => inTheme(ink, theme)) ?? [];
     const looks = [...looksOf(result.scene.runs ?? [], this.rules, theme), ...guests];
     return { result, scene: this.editor.scene(), figures, atlas, looks, theme, mostRuns };
   }
@@ -216,7 +216,7 @@ export class Stage {
     timeline.advance(Math.min((now - (this.before ?? now)) / 1000, 0.1));
     this.before = timeline.playing ? now : null;
     if (timeline.playing) this.redraw();
-    const picture = this.result.terrain ? this.picture : null;
+    const picture = this.result.grid ? this.picture : null;
     if (picture && !picture.size[0]) return;
 
     const [show, began] = [this.#show(), performance.now()];
@@ -242,13 +242,13 @@ export class Stage {
   #lookAround() {
     if (!this.root.isConnected) this.dispose();
     else if (readTheme(this.host).dark !== this.theme.dark) {
-      this.#wear(readTheme(this.host));
+      this.#apply(readTheme(this.host));
       this.showSettings();
     }
   }
 
   /** @param {Theme} theme */
-  #wear(theme) {
+  #apply(theme) {
     this.theme = theme;
     this.root.style.colorScheme = theme.dark ? "dark" : "light";
     for (const name of /** @type {const} */ (["paper", "ink", "muted", "rule"])) {

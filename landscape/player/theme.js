@@ -49,14 +49,14 @@ const DASHES = [[], [7, 6], [1, 5], [10, 5, 1, 5]];
 
 /**
  * A rule keeps its colour everywhere. A second run of it is "GD 2", and dashed.
- * @param {Entrant[]} entrants
+ * @param {RunSettings[]} all
  * @param {Record<string, Rule>} rules
  * @param {Theme} theme
  * @returns {Look[]}
  */
-export function looksOf(entrants, rules, theme) {
-  return entrants.map(({ rule }, index) => {
-    const before = entrants.slice(0, index).filter((other) => other.rule === rule).length;
+export function looksOf(all, rules, theme) {
+  return all.map(({ rule }, index) => {
+    const before = all.slice(0, index).filter((other) => other.rule === rule).length;
     return {
       label: rules[rule].label + (before ? ` ${before + 1}` : ""),
       color: rules[rule].colors[Number(theme.dark)],

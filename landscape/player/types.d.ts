@@ -16,7 +16,7 @@ type Setting = {
   step: number | null;
   switch: boolean;
 };
-type Entrant = { rule: string; on: boolean; lr: number; [setting: string]: any };
+type RunSettings = { rule: string; on: boolean; lr: number; [setting: string]: any };
 type Scene = {
   surface: string;
   formula: string | null;
@@ -34,7 +34,7 @@ type Scene = {
   convention: string;
   rate_scale: number;
   /** Experiments have none. */
-  runs: Entrant[];
+  runs: RunSettings[];
   focus: number;
   noise: number;
   particles: number;
@@ -53,7 +53,7 @@ type Tape = {
   outputs: Int16Array;
 };
 type SurfaceTapes = { settings: string[]; loss: Tape; gradient: Tape; hessian: Tape };
-type SurfaceMachines = Record<"loss" | "gradient" | "hessian", import("./tapes/tape.js").Machine>;
+type SurfaceRunners = Record<"loss" | "gradient" | "hessian", import("./tapes/tape.js").TapeRunner>;
 type LiveSurface = { tapes: SurfaceTapes; axes: [string, string]; home: Bounds; bands: number };
 type CommonTapes = {
   figures: Record<"2d" | "3d", string>;
@@ -124,7 +124,7 @@ type CriticalPoint = {
 type CriticalCurve = { positions: Float64Array; loss: number; kind: Kind; name: string };
 /** Rows of x, y and loss. */
 type Overlay = { style: string; points: Float64Array };
-type Terrain = {
+type Grid = {
   key: string;
   /** The part of the key that Plotly's figures depend on. */
   shape: string;
@@ -141,7 +141,7 @@ type Terrain = {
   /** Says so, if the player sampled it and nobody has searched all of it. */
   unmarked?: string;
   /** Losses on a square grid, by rows from the lowest y. */
-  grid: Float64Array;
+  losses: Float64Array;
   shade: Scale;
   bands: number;
   ticks: [number, string][];
@@ -192,21 +192,21 @@ type Atlas = {
 };
 
 /** A look, with its colours for both themes. */
-type Ink = { colors: [string, string]; label: string; dash: number[]; width: number };
+type ThemedLook = { colors: [string, string]; label: string; dash: number[]; width: number };
 type PanelSeries = {
   kind: "line" | "dots" | "rings" | "ball" | "halo" | "crosses" | "band" | "bars";
   x: Float64Array;
   y: Float64Array;
   base: Float64Array | null;
   count: number;
-  look: Ink;
+  look: ThemedLook;
 };
 type Cells = {
   kind: "regions" | "field" | "shades" | "counts" | "colors";
   values: Int16Array;
   rows: number;
   columns: number;
-  looks: Ink[];
+  looks: ThemedLook[];
   scales: Float64Array;
 };
 type Panel = {
@@ -219,7 +219,7 @@ type Panel = {
   timed: boolean;
   equal: boolean;
   cells: Cells | null;
-  look: Ink | null;
+  look: ThemedLook | null;
   ending: [frame: number, text: string] | null;
 };
 type Choice = [path: string, label: string, options: [value: any, text: string][]];
@@ -229,13 +229,13 @@ type Board = {
   main: Panel[];
   caption: string;
   side: Panel[];
-  facts: [label: string, value: string, look: Ink | null][];
+  facts: [label: string, value: string, look: ThemedLook | null][];
   marks: Float64Array | null;
   counters: string[];
   playhead: [path: string, frame: number] | null;
   choices: Choice[];
   actions: Action[];
-  guests: Ink[];
+  guests: ThemedLook[];
 };
 
 type Result = {
@@ -260,7 +260,7 @@ type Result = {
   sliders: Record<string, Setting>;
   focus: number | null;
   /** A board may have none. */
-  terrain: Terrain;
+  grid: Grid;
   mapKey: string;
   runs: Run[];
   factors?: Float64Array | null;
@@ -423,7 +423,7 @@ type View = {
 };
 
 /** All that a frame is drawn from. `scene` is as edited, and may be ahead of `result`. */
-type Show = {
+type Shown = {
   result: Result;
   scene: Scene;
   figures: Figures;
@@ -451,16 +451,16 @@ interface Side {
   lead?: HTMLElement;
   main?: HTMLElement;
   /** `edited` are the looks of the scene as edited. */
-  showSettings(show: Show, edited: Look[]): void;
-  draw(show: Show, time: number): void;
+  showSettings(show: Shown, edited: Look[]): void;
+  draw(show: Shown, time: number): void;
   /** The page has no playback. */
-  timeless?: boolean;
+  noPlayback?: boolean;
   /** Only the run in focus is drawn. */
-  soloist?: boolean;
+  focusedOnly?: boolean;
   handles?: Handle[];
-  paintGround?(pen: CanvasRenderingContext2D, view: View, show: Show): void;
-  /** Changes when `paintGround` would paint something else. */
-  groundKey?(show: Show): string;
+  paintBackground?(pen: CanvasRenderingContext2D, view: View, show: Shown): void;
+  /** Changes when `paintBackground` would paint something else. */
+  backgroundKey?(show: Shown): string;
   /** Paints on every frame, and returns pixels for labels to avoid. */
-  paintOver?(pen: CanvasRenderingContext2D, view: View, show: Show, time: number): Pair[];
+  paintOver?(pen: CanvasRenderingContext2D, view: View, show: Shown, time: number): Pair[];
 }

@@ -17,7 +17,7 @@ from landscape.experiments import catalogue
 from landscape.runtime.settings import choose
 from landscape.scenes.base import BaseScene, refusal
 from landscape.scenes.network import NetworkPage
-from landscape.scenes.presets import NETWORKS, PRESETS, TRIALS, Shelf
+from landscape.scenes.presets import EXPERIMENT_PRESETS, NETWORK_PRESETS, SURFACE_PRESETS, Presets
 from landscape.scenes.scene import Page
 from landscape.text.errors import InputError
 
@@ -26,10 +26,10 @@ MOST_BYTES = 2_000_000
 MOST_SLIDES = 100
 LONGEST_TITLE, LONGEST_NOTES = 120, 2000
 
-SHELVES: dict[str, Shelf[Any]] = {
-    **dict.fromkeys(get_args(Page), PRESETS),
-    **dict.fromkeys(get_args(NetworkPage), NETWORKS),
-    **dict.fromkeys(catalogue.PAGES, TRIALS),
+SHELVES: dict[str, Presets[Any]] = {
+    **dict.fromkeys(get_args(Page), SURFACE_PRESETS),
+    **dict.fromkeys(get_args(NetworkPage), NETWORK_PRESETS),
+    **dict.fromkeys(catalogue.PAGES, EXPERIMENT_PRESETS),
 }
 """By page."""
 
@@ -38,7 +38,7 @@ Title = Annotated[str, Field(max_length=LONGEST_TITLE)]
 Notes = Annotated[str, Field(max_length=LONGEST_NOTES)]
 
 
-class Exhibit(NamedTuple):
+class PageScene(NamedTuple):
     """A scene on one of its pages."""
 
     page: str
@@ -89,8 +89,8 @@ class Slide(_Strict):
         return kind.read(kind.upgraded(scene))
 
     @property
-    def exhibit(self) -> Exhibit:
-        return Exhibit(self.page, self.scene)
+    def page_scene(self) -> PageScene:
+        return PageScene(self.page, self.scene)
 
 
 class Lecture(_Strict):
@@ -107,16 +107,16 @@ def _text(data: dict[str, Any]) -> str:
     return json.dumps(data, ensure_ascii=False, indent=2) + "\n"
 
 
-def preset(name: str) -> Exhibit:
+def preset(name: str) -> PageScene:
     """By its name; or as PAGE/NAME, which also tells apart two of one name."""
     page, _, name = name.rpartition("/")
     shelves = [SHELVES[choose("page", page, SHELVES)]] if page else [*SHELVES.values()][::-1]
-    known = {key: one for shelf in shelves for key, one in shelf.items()}
+    known = {key: one for presets in shelves for key, one in presets.items()}
     found = known[choose("preset", name, sorted(known))]
-    return Exhibit(page or found.page, found.scene)
+    return PageScene(page or found.page, found.scene)
 
 
-def read(raw: bytes) -> Exhibit | Lecture:
+def read(raw: bytes) -> PageScene | Lecture:
     """A file of either kind. A fault anywhere refuses the whole, and names its place."""
     if len(raw) > MOST_BYTES:
         raise InputError(f"the file is over the limit of {MOST_BYTES // 10**6} MB")
@@ -134,13 +134,13 @@ def read(raw: bytes) -> Exhibit | Lecture:
     return _lecture(data) if "slides" in data else _exhibit(data)
 
 
-def _exhibit(data: dict[str, Any]) -> Exhibit:
-    shelf = next((one for one in SHELVES.values() if one.kind.SUBJECT in data), None)
-    if shelf is None:
+def _exhibit(data: dict[str, Any]) -> PageScene:
+    presets = next((one for one in SHELVES.values() if one.kind.SUBJECT in data), None)
+    if presets is None:
         raise InputError("the file has no slides, and names no surface, data or experiment")
-    pages = [page for page, other in SHELVES.items() if other is shelf]
-    page = choose("page", data.pop("page", shelf.home), pages)
-    return Exhibit(page, shelf.kind.read(shelf.kind.upgraded(data)))
+    pages = [page for page, other in SHELVES.items() if other is presets]
+    page = choose("page", data.pop("page", presets.home), pages)
+    return PageScene(page, presets.kind.read(presets.kind.upgraded(data)))
 
 
 def _lecture(data: dict[str, Any]) -> Lecture:

@@ -8,7 +8,7 @@ from landscape.optim.base import RULES
 from landscape.runtime.settings import choose
 from landscape.scenes.base import BaseScene
 from landscape.scenes.parts import MOST_RUNS
-from landscape.scenes.presets import PRESETS, Kind, Shelf
+from landscape.scenes.presets import SURFACE_PRESETS, Kind, Presets
 from landscape.text.errors import InputError
 
 MOST_FIELDS = 200
@@ -22,26 +22,26 @@ def write_link(scene: BaseScene) -> str:
     return urlencode(list(_fields("", data)), safe=",")
 
 
-def brief_link(scene: BaseScene, shelf: Shelf[Any]) -> str:
+def brief_link(scene: BaseScene, presets: Presets[Any]) -> str:
     """Without the fields that reading fills in alike. It is for now, and not for keeping."""
     fields = dict(parse_qsl(write_link(scene), keep_blank_values=True))
     # Naming a rule resets its run, so the rules can only go all together, and had best go first.
     rules = {path for path in fields if path.endswith(".rule")}
     for needless in [rules, *({path} for path in fields if path not in {scene.SUBJECT, *rules})]:
         fewer = {path: text for path, text in fields.items() if path not in needless}
-        fields = fewer if read_link(fewer, shelf) == (scene, []) else fields
+        fields = fewer if read_link(fewer, presets) == (scene, []) else fields
     return urlencode(fields, safe=",")
 
 
 def read_link(
     query: Mapping[str, str],
-    shelf: Shelf[Kind] = PRESETS,  # type: ignore[assignment]
+    presets: Presets[Kind] = SURFACE_PRESETS,  # type: ignore[assignment]
 ) -> tuple[Kind, list[str]]:
     """The scene, and what was wrong with the link. Good fields survive bad ones beside them.
 
     Reading starts from the subject's first preset and applies each field as an edit.
     """
-    opening, fields, problems = shelf[shelf.opening].scene, dict(query), []
+    opening, fields, problems = presets[presets.opening].scene, dict(query), []
     if len(fields) > MOST_FIELDS:
         return opening, [f"it has {len(fields)} fields, and the limit is {MOST_FIELDS}"]
     if "version" in fields and "view" not in fields:
@@ -51,16 +51,16 @@ def read_link(
     except InputError as error:
         # The other fields describe a race on something else.
         return opening, [f"{opening.SUBJECT}: {error}", *problems]
-    scene = shelf[shelf.on(name)[0]].scene
+    scene = presets[presets.on(name)[0]].scene
     settings = {path[9:]: text for path, text in fields.items() if path.startswith("settings.")}
-    upgraded = shelf.kind.upgraded(fields | {"settings": settings})
+    upgraded = presets.kind.upgraded(fields | {"settings": settings})
     fields = {path: text if path == "settings" else upgraded[path] for path, text in fields.items()}
 
     rules = [fields.get(f"runs.{i}.rule") for i in range(MOST_RUNS)]
     while rules and rules[-1] is None:
         rules.pop()
     usable = [k for k, rule in RULES.items() if opening.SUBJECT == "surface" or not rule.planar]
-    if rules and "runs" in shelf.kind.model_fields:
+    if rules and "runs" in presets.kind.model_fields:
         # A run whose rule is unreadable keeps its place, switched off, so the others keep theirs.
         runs = [{"rule": rule} if rule in usable else {"rule": "gd", "on": False} for rule in rules]
         scene = scene.edited("runs", runs)

@@ -18,7 +18,7 @@ from landscape.networks.recipe import Recipe
 from landscape.optim.base import RULES
 from landscape.runtime.settings import Setting, choose
 from landscape.scenes.base import Seed, View, bounded
-from landscape.scenes.parts import MOST_RUNS, Entrant, RaceScene
+from landscape.scenes.parts import MOST_RUNS, RaceScene, RunSettings
 from landscape.text.errors import InputError
 
 TABLE = "table"
@@ -109,7 +109,7 @@ class NetworkScene(RaceScene):
 
     @field_validator("runs")
     @classmethod
-    def _for_networks(cls, runs: tuple[Entrant, ...]) -> tuple[Entrant, ...]:
+    def _for_networks(cls, runs: tuple[RunSettings, ...]) -> tuple[RunSettings, ...]:
         for rule in (RULES[run.rule] for run in runs):
             if rule.planar:
                 raise InputError(f"{rule.label} takes two parameters only")

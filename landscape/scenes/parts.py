@@ -25,7 +25,7 @@ class _WithSettings(BaseModel):
         return self
 
 
-class Entrant(_WithSettings):
+class RunSettings(_WithSettings):
     """One line of the race: a rule's name, whether it runs, and its settings by name."""
 
     rule: str
@@ -43,7 +43,7 @@ class Entrant(_WithSettings):
         return RULES[self.rule](**{**settings, "lr": settings["lr"] * rate_scale})
 
 
-class Plan(_WithSettings):
+class ScheduleSettings(_WithSettings):
     """The schedule, which all runs share."""
 
     kind: str = "constant"
@@ -60,8 +60,8 @@ class Plan(_WithSettings):
 class RaceScene(BaseScene):
     convention: Convention = "lecture"
     rate_scale: float = bounded(RATE_SCALE)
-    runs: Annotated[tuple[Entrant, ...], Field(min_length=1, max_length=MOST_RUNS)]
-    schedule: Plan = Plan()
+    runs: Annotated[tuple[RunSettings, ...], Field(min_length=1, max_length=MOST_RUNS)]
+    schedule: ScheduleSettings = ScheduleSettings()
     seed: Seed = 0
     focus: Annotated[int, Field(ge=0, lt=MOST_RUNS)] = 0
     """The run that a page is about, where it is about one."""

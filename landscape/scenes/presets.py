@@ -22,7 +22,7 @@ class Preset(NamedTuple, Generic[Kind]):
     scene: Kind
 
 
-class Shelf(dict[str, Preset[Kind]]):
+class Presets(dict[str, Preset[Kind]]):
     """The presets of one kind of scene, by name. The first is the one that its pages open with."""
 
     def __init__(self, kind: type[Kind], tables: dict[str, Any], home: str) -> None:
@@ -49,9 +49,9 @@ def _tables(file: str) -> dict[str, Any]:
     return tomllib.loads(files("landscape.scenes").joinpath(file).read_text(encoding="utf-8"))
 
 
-PRESETS = Shelf(Scene, _tables("presets.toml"), home="race")
-NETWORKS = Shelf(NetworkScene, _tables("networks.toml"), home="train")
-TRIALS = Shelf(
+SURFACE_PRESETS = Presets(Scene, _tables("presets.toml"), home="race")
+NETWORK_PRESETS = Presets(NetworkScene, _tables("networks.toml"), home="train")
+EXPERIMENT_PRESETS = Presets(
     ExperimentScene,
     {
         one.name: {"title": one.title, "note": one.about, "page": page, "experiment": one.name}

@@ -12,8 +12,8 @@ from landscape.runtime.settings import Setting, choose, fill
 from landscape.scenes.base import View, bounded
 from landscape.scenes.parts import RaceScene
 from landscape.surfaces import formulas
-from landscape.surfaces.catalogue import SURFACES, Entry
-from landscape.surfaces.conditions import NOISE, Options
+from landscape.surfaces.catalogue import SURFACES, SurfaceDefinition
+from landscape.surfaces.conditions import NOISE, RaceOptions
 from landscape.surfaces.race import Run, race
 from landscape.surfaces.surface import Surface
 from landscape.surfaces.swarm import SPREAD
@@ -124,7 +124,7 @@ class Scene(RaceScene):
             left, right, bottom, top = map(float, window)
         except (TypeError, ValueError):
             return {}
-        old = self.terrain()
+        old = self.shown_surface()
         shares = ((self.start - old.corner) / old.size).tolist()
         start = [
             value if low <= value <= high else min(low + share * (high - low), high)
@@ -135,7 +135,7 @@ class Scene(RaceScene):
         return {"start": start, "probe": None, "reach": float(f"{(right - left) / 8:.2g}")}
 
     @property
-    def entry(self) -> Entry:
+    def entry(self) -> SurfaceDefinition:
         return formulas.entry_for(self.formula) if self.formula else SURFACES[self.surface]
 
     @property
@@ -146,7 +146,7 @@ class Scene(RaceScene):
     def surface_in(self, window: Sequence[float]) -> Surface:
         return self.entry.at(self.settings, window[:2], window[2:])
 
-    def terrain(self) -> Surface:
+    def shown_surface(self) -> Surface:
         """The surface as the picture shows it."""
         return self.surface_in(self.window or self.home_window)
 
@@ -160,9 +160,9 @@ class Scene(RaceScene):
         return self.surface_in(np.where([1, 0, 1, 0], ends.min(axis=0), ends.max(axis=0)).tolist())
 
     @property
-    def options(self) -> Options:
+    def options(self) -> RaceOptions:
         schedule = self.schedule.schedule()
-        return Options(
+        return RaceOptions(
             convention=self.convention, schedule=schedule, noise=self.noise, seed=self.seed
         )
 
@@ -172,7 +172,7 @@ class Scene(RaceScene):
         return dict(zip(chosen, runs, strict=True))
 
 
-def _entry(valid: dict[str, Any]) -> Entry | None:
+def _entry(valid: dict[str, Any]) -> SurfaceDefinition | None:
     """The surface's entry, if the fields that decide it have passed."""
     if not {"surface", "formula", "home", "window"} <= valid.keys():
         return None

@@ -31,8 +31,8 @@ _turn = asyncio.Lock()
 class Request(BaseModel):
     scene: dict[str, Any]
     page: str = "race"
-    terrain: str = ""
-    """The key of the terrain that the player already holds."""
+    grid: str = ""
+    """The key of the grid that the player already holds."""
     desk: str = ""
     edits: Patches | None = None
     """What the hand has committed, for the desk with that token."""
@@ -74,7 +74,7 @@ async def answer(message: str | bytes, watcher: Watcher) -> bytes:
 async def _on_a_surface(request: Request, scene: Scene, watcher: Watcher) -> bytes:
     page: Page = request.page  # type: ignore[assignment]
     posted = request.edits is not None and post(request.desk, request.edits)
-    asked = page, request.terrain, posted
+    asked = page, request.grid, posted
     work = partial(_packed, scene, *asked)
     # A ready race takes less time than handing it to a thread and back would. One to a turn of the
     # event loop lets Streamlit's messages through, since it too sends one to a turn.
@@ -88,8 +88,8 @@ async def _on_a_surface(request: Request, scene: Scene, watcher: Watcher) -> byt
     return job.latest if await _finished(job) else pack({"waiting": True})
 
 
-def _packed(scene: Scene, page: Page, terrain: str, posted: bool) -> bytes:
-    return pack({"posted": posted, **payload.result(scene, page, terrain)})
+def _packed(scene: Scene, page: Page, grid: str, posted: bool) -> bytes:
+    return pack({"posted": posted, **payload.result(scene, page, grid)})
 
 
 async def _finished(job: Job) -> bool:

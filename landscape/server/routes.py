@@ -14,14 +14,14 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocket
 
 from landscape.player import assets
-from landscape.server import codes, previews
+from landscape.server import previews, qr_codes
 from landscape.views.surfaces.tapes import common_tapes
 from landscape.views.wire import pack
 
 
 def _code(request: HttpRequest) -> Response:
     try:
-        image = codes.code(request.query_params.get("address", "")[: previews.LARGEST_MESSAGE])
+        image = qr_codes.code(request.query_params.get("address", "")[: previews.LARGEST_MESSAGE])
     except ValueError:
         return Response("This address is too long for a QR code.", 422)
     return Response(image, media_type="image/svg+xml")

@@ -10,31 +10,31 @@ from threading import Event, Thread
 
 from landscape.lessons.library import LESSONS, lesson
 from landscape.runtime import compiled, device, jobs, memory, progress
-from landscape.scenes.files import Exhibit
-from landscape.scenes.presets import NETWORKS, PRESETS, TRIALS
+from landscape.scenes.files import PageScene
+from landscape.scenes.presets import EXPERIMENT_PRESETS, NETWORK_PRESETS, SURFACE_PRESETS
 from landscape.views.exhibits import content_of
 from landscape.views.surfaces.tapes import common_tapes
 
 SWITCH = "LANDSCAPE_WARM_UP"
 
 
-def exhibits() -> Iterator[Exhibit]:
+def exhibits() -> Iterator[PageScene]:
     """The likeliest first."""
-    for shelf in (PRESETS, NETWORKS, TRIALS):
-        yield from (Exhibit(preset.page, preset.scene) for preset in shelf.values())
+    for presets in (SURFACE_PRESETS, NETWORK_PRESETS, EXPERIMENT_PRESETS):
+        yield from (PageScene(preset.page, preset.scene) for preset in presets.values())
     for name in LESSONS:
-        yield from (slide.exhibit for slide in lesson(name, "en").slides)
+        yield from (slide.page_scene for slide in lesson(name, "en").slides)
 
 
-def warm(coming: Iterator[Exhibit], ending: Event) -> None:
-    """Gives way to any visitor, and takes the same exhibit up again once they pause."""
+def warm(coming: Iterator[PageScene], ending: Event) -> None:
+    """Gives way to any visitor, and takes the same page_scene up again once they pause."""
 
     def needed() -> bool:
         return ending.is_set() or not jobs.idle()
 
     began = time.monotonic()
-    for exhibit in coming:
-        while needed() or progress.unless(needed, partial(content_of, exhibit)) is None:
+    for page_scene in coming:
+        while needed() or progress.unless(needed, partial(content_of, page_scene)) is None:
             if ending.wait(0.25):
                 return
         _settle()

@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 
 from landscape.runtime.settings import Floats, numbers, pair
 from landscape.surfaces.examine import Kind, kind_of
+from landscape.surfaces.identify import identify
 from landscape.surfaces.nearby import has_kink, surroundings
-from landscape.surfaces.sites import identify
 from landscape.surfaces.surface import Surface, checked, length
 from landscape.text.errors import InputError
 

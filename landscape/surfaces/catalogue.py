@@ -15,7 +15,7 @@ Interval = tuple[float, float]
 
 
 @dataclass(frozen=True, eq=False)
-class Entry:
+class SurfaceDefinition:
     title: str
     shows: str
     latex: str
@@ -75,8 +75,8 @@ def _sharp_and_flat(w1: Array, w2: Array) -> Array:
     return -sharp - flat + 0.02 * squared_distance(0.25)
 
 
-SURFACES: dict[str, Entry] = {
-    "two-weights": Entry(
+SURFACES: dict[str, SurfaceDefinition] = {
+    "two-weights": SurfaceDefinition(
         "Two weights",
         "The smallest deep network, y = w₁w₂x, fitted to one sample. "
         "Its gradient vanishes at the origin.",
@@ -89,19 +89,19 @@ SURFACES: dict[str, Entry] = {
             "weight_decay": Setting("decay d", 0, (0, 1.5)),
         },
     ),
-    "saddle": Entry(
+    "saddle": SurfaceDefinition(
         "Plain saddle",
         "Up along one axis, down along the other: eigenvalues of both signs, and no minimum.",
         r"x^2 - y^2",
         lambda x, y: x**2 - y**2,
     ),
-    "monkey-saddle": Entry(
+    "monkey-saddle": SurfaceDefinition(
         "Monkey saddle",
         "Three ways down from a point whose Hessian is zero, so its eigenvalues cannot tell.",
         r"x^3 - 3xy^2",
         lambda x, y: x**3 - 3 * x * y**2,
     ),
-    "quartic": Entry(
+    "quartic": SurfaceDefinition(
         "Flat-bottomed bowl",
         "A true minimum with the monkey saddle's zero Hessian: the eigenvalues leave it open.",
         r"x^4 + y^4",
@@ -109,15 +109,15 @@ SURFACES: dict[str, Entry] = {
         x=(-1.5, 1.5),
         y=(-1.5, 1.5),
     ),
-    "shelf": Entry(
-        "Shelf",
+    "shelf": SurfaceDefinition(
+        "Presets",
         "One positive and one zero eigenvalue. Uphill on three sides, downhill on the fourth.",
         r"x^2 + y^3",
         lambda x, y: x**2 + y**3,
         x=(-1.5, 1.5),
         y=(-1.5, 1.5),
     ),
-    "bowl": Entry(
+    "bowl": SurfaceDefinition(
         "Bowl",
         "Curvature 1 along the axis u and κ along v. The steeper one limits the rate of GD.",
         r"\tfrac12 (u^2 + \kappa\, v^2)",
@@ -129,14 +129,14 @@ SURFACES: dict[str, Entry] = {
             "rotation": Setting("rotation °", 0, (-90, 90), step=1),
         },
     ),
-    "rosenbrock": Entry(
+    "rosenbrock": SurfaceDefinition(
         "Rosenbrock",
         "A curved, narrow valley: quick to fall into and slow to follow.",
         r"(1 - x)^2 + 100\,(y - x^2)^2",
         lambda x, y: (1 - x) ** 2 + 100 * (y - x**2) ** 2,
         y=(-1, 3),
     ),
-    "himmelblau": Entry(
+    "himmelblau": SurfaceDefinition(
         "Himmelblau",
         "Four equally good minima, four saddles and a maximum. The start and the rule decide.",
         r"(x^2 + y - 11)^2 + (x + y^2 - 7)^2",
@@ -144,7 +144,7 @@ SURFACES: dict[str, Entry] = {
         x=(-5, 5),
         y=(-5, 5),
     ),
-    "beale": Entry(
+    "beale": SurfaceDefinition(
         "Beale",
         "Nearly level valleys between steep walls. Only one of them holds a minimum.",
         r"(1.5 - x + xy)^2 + (2.25 - x + xy^2)^2 + (2.625 - x + xy^3)^2",
@@ -154,14 +154,14 @@ SURFACES: dict[str, Entry] = {
         x=(-4.5, 4.5),
         y=(-4.5, 4.5),
     ),
-    "six-hump-camel": Entry(
+    "six-hump-camel": SurfaceDefinition(
         "Six-hump camel",
         "Six minima at three depths, with saddles as the passes between them.",
         r"(4 - 2.1x^2 + \tfrac13 x^4)\,x^2 + xy + (4y^2 - 4)\,y^2",
         lambda x, y: (4 - 2.1 * x**2 + x**4 / 3) * x**2 + x * y + (4 * y**2 - 4) * y**2,
         y=(-1.1, 1.1),
     ),
-    "rastrigin": Entry(
+    "rastrigin": SurfaceDefinition(
         "Rastrigin",
         "A bowl covered in dimples. Every dimple is a minimum, and only the middle one is global.",
         r"20 + x^2 - 10\cos 2\pi x + y^2 - 10\cos 2\pi y",
@@ -169,7 +169,7 @@ SURFACES: dict[str, Entry] = {
         x=(-2.2, 2.2),
         y=(-2.2, 2.2),
     ),
-    "shallow-minimum": Entry(
+    "shallow-minimum": SurfaceDefinition(
         "Shallow minimum",
         "A dip on the way to a deeper minimum. Enough momentum rolls through it.",
         r"0.05\,(x - 4)^2 - 0.5\,e^{-x^2/0.32} + \tfrac12 y^2",
@@ -177,7 +177,7 @@ SURFACES: dict[str, Entry] = {
         x=(-5, 7),
         y=(-2, 2),
     ),
-    "long-valley": Entry(
+    "long-valley": SurfaceDefinition(
         "Long valley",
         "A hundred times more curved across than along, so one rate cannot suit both directions.",
         r"\tfrac12 (x^2 + 100y^2) + 0.01\,xy",
@@ -185,7 +185,7 @@ SURFACES: dict[str, Entry] = {
         x=(-11, 2),
         y=(-1.5, 1.5),
     ),
-    "steep-stretch": Entry(
+    "steep-stretch": SurfaceDefinition(
         "Steep stretch",
         "A gentle slope, a steep stretch from x = 3 to 5, and the gentle slope again.",
         r"-0.05x - 0.2\,[s(x-3) - s(x-5)] + \tfrac12 y^2,\;\; s(z) = \ln(1 + e^{10z})",
@@ -193,7 +193,7 @@ SURFACES: dict[str, Entry] = {
         x=(-1, 11),
         y=(-2, 2),
     ),
-    "sharp-and-flat": Entry(
+    "sharp-and-flat": SurfaceDefinition(
         "Sharp and flat",
         "Two minima of about the same depth. A rate that suits the flat one can be too much "
         "for the sharp one.",

@@ -17,7 +17,7 @@ MOST_STEPS = 1_000_000
 NOISE = Setting("noise", 0, (0, 1e6), slider=(1e-3, 100), step=None)
 
 
-class Options(TypedDict, total=False):
+class RaceOptions(TypedDict, total=False):
     """The keywords of `race` that swarms and maps take too."""
 
     convention: Convention

@@ -8,10 +8,10 @@ import numpy as np
 
 from landscape.runtime.settings import Floats
 from landscape.surfaces.curves import follow, lies_on
-from landscape.surfaces.examine import Kind, company, examine, kind_of
+from landscape.surfaces.examine import Kind, examine, kind_of, neighbours_of
 from landscape.surfaces.nearby import NEARBY, surroundings
 from landscape.surfaces.refine import FINER, LEVELS
-from landscape.surfaces.seeds import seeds_around, seeds_for, too_fine
+from landscape.surfaces.search_starts import seeds_around, seeds_for, too_fine
 from landscape.surfaces.settle import settle
 from landscape.surfaces.surface import Surface, checked
 from landscape.surfaces.survey import CELL
@@ -125,7 +125,7 @@ def _sort_out(surface: Surface, points: Floats) -> Sorted:
     for _ in range(MOST_INQUIRIES):
         if not len(points):
             break
-        point, neighbours = points[0], company(surface, points[:1])
+        point, neighbours = points[0], neighbours_of(surface, points[:1])
         if neighbours.on_curve[0]:
             trail = follow(surface, point, neighbours.heading[0])
             followed += len(trail.positions)

@@ -20,7 +20,7 @@ PROBE = 4e-3
 _FAR = np.outer([-1, 1], 2.0 ** np.arange(-6, 7)).reshape(-1, 1)
 
 
-class Finding(NamedTuple):
+class Examination(NamedTuple):
     critical: Flags
     flat: Flags
     """At the point or next to it, the gradient has been rounded to zero."""
@@ -37,7 +37,7 @@ def kind_of(signs: Floats, on_curve: bool = False) -> Kind:
 
 
 @np.errstate(all="ignore")
-def examine(surface: Surface, points: Floats) -> Finding:
+def examine(surface: Surface, points: Floats) -> Examination:
     """Examines points of shape (n, 2)."""
     here, noise, _, vanishes, flat = surroundings(surface, points)
     hessian = np.where(vanishes[:, None, None], here.hessian, 0)
@@ -66,7 +66,7 @@ def examine(surface: Surface, points: Floats) -> Finding:
     # No point can be settled along an eigenvalue that has cancelled, so some slope remains.
     level = (lost | (slope <= TOUCHING * np.abs(values) + allowed)).all(axis=1)
     critical = vanishes & level & ~(flat & zero.any(axis=1))
-    return Finding(critical, flat & ~critical, np.where(zero, 0, np.sign(values)))
+    return Examination(critical, flat & ~critical, np.where(zero, 0, np.sign(values)))
 
 
 def is_level(surface: Surface, points: Floats) -> Flags:
@@ -75,7 +75,7 @@ def is_level(surface: Surface, points: Floats) -> Flags:
     return seen.vanishes & ~seen.flat
 
 
-class Company(NamedTuple):
+class Neighbours(NamedTuple):
     """How a critical point with a zero eigenvalue lies among other critical points."""
 
     alone: Flags
@@ -87,7 +87,7 @@ class Company(NamedTuple):
 
 
 @np.errstate(all="ignore")
-def company(surface: Surface, points: Floats) -> Company:
+def neighbours_of(surface: Surface, points: Floats) -> Neighbours:
     """Settles a small ring around each point: it closes onto a lone point, or lies on a curve."""
     landed = settle(surface, points[:, None] + PROBE * RING * surface.size)
     level = is_level(surface, landed.reshape(-1, 2)).reshape(landed.shape[:2])
@@ -96,7 +96,7 @@ def company(surface: Surface, points: Floats) -> Company:
     near, apart = reach <= PROBE / 4, (reach > PROBE / 4) & (reach < 1.5 * PROBE)
     farthest = offsets[np.arange(len(points)), np.where(apart & level, reach, 0).argmax(axis=1)]
     heading = farthest / length(farthest)[:, None]
-    return Company(
+    return Neighbours(
         alone=((near & level).sum(axis=1) >= 5) & ~apart.any(axis=1),
         on_curve=(apart & level).sum(axis=1) >= 4,
         heading=heading,

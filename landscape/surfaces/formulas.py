@@ -13,7 +13,7 @@ from landscape.expressions.parse import Formula, parse
 from landscape.expressions.tree import evaluate, seams
 from landscape.expressions.upgrade import as_saved
 from landscape.runtime.settings import Setting
-from landscape.surfaces.catalogue import Entry
+from landscape.surfaces.catalogue import SurfaceDefinition
 from landscape.surfaces.surface import Surface
 from landscape.surfaces.taped import tapes_of
 
@@ -40,13 +40,13 @@ def is_defined_somewhere(text: str) -> bool:
     return bool(np.isfinite(tapes.loss(*points, *sliders)[0]).any())
 
 
-def entry_for(text: str) -> Entry:
+def entry_for(text: str) -> SurfaceDefinition:
     return _entry(parse(text))
 
 
 # Each entry holds about 20 MB of compiled code, so only the latest few are kept.
 @lru_cache(maxsize=16)
-def _entry(read: Formula) -> Entry:
+def _entry(read: Formula) -> SurfaceDefinition:
     guards = seams(read.tree)
 
     def values(first: Array, second: Array, sliders: dict[str, Array]) -> dict[str, Array]:
@@ -60,7 +60,7 @@ def _entry(read: Formula) -> Entry:
     def at_seams(w: Array, sliders: dict[str, Array]) -> Array:
         return jnp.stack([evaluate(guard, values(w[0], w[1], sliders)) for guard in guards])
 
-    return Entry(
+    return SurfaceDefinition(
         TITLE,
         "",
         written(read),

@@ -9,8 +9,8 @@ import numpy as np
 from landscape.optim.base import Optimizer
 from landscape.runtime.settings import Floats
 from landscape.surfaces.critical import critical_points
+from landscape.surfaces.identify import EndPoint, name_of, sites_near
 from landscape.surfaces.nearby import has_kink
-from landscape.surfaces.sites import Site, name_of, sites_near
 from landscape.surfaces.stability import against_limit, compare, limits_at
 from landscape.surfaces.surface import Surface, length
 from landscape.surfaces.survey import survey
@@ -34,7 +34,7 @@ class Outcome:
         return self.text
 
 
-class Journey(NamedTuple):
+class RunHistory(NamedTuple):
     optimizer: Optimizer
     path: Floats
     loss: Floats
@@ -49,22 +49,22 @@ class Journey(NamedTuple):
 
 
 @np.errstate(all="ignore")
-def judge(surface: Surface, journeys: Sequence[Journey]) -> list[Outcome]:
-    ends = [point for journey in journeys for point in (journey.path[-1], journey.tail.mean(0))]
+def judge(surface: Surface, journeys: Sequence[RunHistory]) -> list[Outcome]:
+    ends = [point for history in journeys for point in (history.path[-1], history.tail.mean(0))]
     sites = sites_near(surface, np.array(ends).reshape(-1, 2))
     return [
-        _diverged(surface, journey, at_end)
-        or _oscillating(surface, journey, at_end, at_centre)
-        or _arrived(surface, journey, at_end)
-        or _under_way(surface, journey)
-        for journey, at_end, at_centre in zip(journeys, sites[::2], sites[1::2], strict=True)
+        _diverged(surface, history, at_end)
+        or _oscillating(surface, history, at_end, at_centre)
+        or _arrived(surface, history, at_end)
+        or _under_way(surface, history)
+        for history, at_end, at_centre in zip(journeys, sites[::2], sites[1::2], strict=True)
     ]
 
 
-def _diverged(surface: Surface, journey: Journey, site: Site | None) -> Outcome | None:
-    path, loss = journey.path, journey.loss
+def _diverged(surface: Surface, history: RunHistory, site: EndPoint | None) -> Outcome | None:
+    path, loss = history.path, history.loss
     beyond = surface.beyond(path) - surface.beyond(path[0]).clip(0)
-    if not journey.broke:
+    if not history.broke:
         if beyond[-1] <= 0 or _arrival(surface, path, site) is not None:
             return None
         strides = surface.distance(path[1:], path[:-1])
@@ -74,49 +74,49 @@ def _diverged(surface: Surface, journey: Journey, site: Site | None) -> Outcome 
             1.5 < growth < np.inf and beyond[-1] > 1
         )
         climbing = growth > 1.001 and loss[-1] >= loss.max()
-        if not (escaping or (climbing and _is_unstable(surface, journey))):
+        if not (escaping or (climbing and _is_unstable(surface, history))):
             return None
 
     left = _since(beyond > 0)
-    if journey.broke == "nan" and beyond[-1] < 1:
+    if history.broke == "nan" and beyond[-1] < 1:
         text = f"Stopped at step {len(path)}, where the loss or its slope is undefined."
         return Outcome("diverged", text, len(path))
     after = loss[left : left + 3]
     if len(after) and (np.diff(after) < 0).all() and after[0] <= loss[:left].min():
-        rate = against_limit(surface, journey.optimizer, path[:1], journey.rates)
+        rate = against_limit(surface, history.optimizer, path[:1], history.rates)
         text = f"Diverged at step {left}: the loss keeps falling{rate and f'; rate {rate}'}."
         return Outcome("diverged", text, left)
-    rate = against_limit(surface, journey.optimizer, path[:left], journey.rates)
+    rate = against_limit(surface, history.optimizer, path[:left], history.rates)
     text = f"Diverged at step {left}{rate and f': rate {rate}'}."
     return Outcome("diverged", text, left)
 
 
-def _is_unstable(surface: Surface, journey: Journey) -> bool:
+def _is_unstable(surface: Surface, history: RunHistory) -> bool:
     """Whether the rate is above the rule's stability limit at the end of the run."""
-    return bool(journey.rates[-1] > limits_at(surface, journey.optimizer, journey.path[-1:])[0])
+    return bool(history.rates[-1] > limits_at(surface, history.optimizer, history.path[-1:])[0])
 
 
 def _oscillating(
-    surface: Surface, journey: Journey, at_end: Site | None, at_centre: Site | None
+    surface: Surface, history: RunHistory, at_end: EndPoint | None, at_centre: EndPoint | None
 ) -> Outcome | None:
-    tail = journey.tail
+    tail = history.tail
     if len(tail) < 5 or _is_direct(surface, tail) or _is_zigzag(surface, tail):
         return None
     strides = surface.distance(tail[1:], tail[:-1])
     half = len(strides) // 2
     early, late = strides[:half].max(), strides[half:].max()
     swing = surface.distance(tail[half:], tail[half:].mean(axis=0)).max()
-    arrived = _arrival(surface, journey.path, at_end) is not None
+    arrived = _arrival(surface, history.path, at_end) is not None
     if swing < VISIBLE_SWING / 2 or (arrived and not keeps_bouncing(early, late, strides[-1])):
         return None
 
-    verb = "Jittering" if journey.noisy else "Oscillating"
-    trend = "" if journey.noisy else _trend(surface, journey.path)
+    verb = "Jittering" if history.noisy else "Oscillating"
+    trend = "" if history.noisy else _trend(surface, history.path)
     if at_centre and _is_sole_centre(surface, at_centre, tail.mean(axis=0), swing):
         text = f"{verb} around {name_of(surface, at_centre)}{trend}."
-        limit = limits_at(surface, journey.optimizer, at_centre.position[None])[0]
-        if limit < journey.rates[-1] * (1 + 1e-9):
-            text += f" Rate {compare(journey.optimizer, journey.rates[-1], limit, 'there')}."
+        limit = limits_at(surface, history.optimizer, at_centre.position[None])[0]
+        if limit < history.rates[-1] * (1 + 1e-9):
+            text += f" Rate {compare(history.optimizer, history.rates[-1], limit, 'there')}."
         return Outcome("oscillating", text, position=at_centre.position)
     return Outcome("oscillating", f"{verb}{trend}; it ends {_where(surface, tail[-1])}.")
 
@@ -132,7 +132,7 @@ def _trend(surface: Surface, path: Floats) -> str:
     return ", dying down" if (peaks[1:] < 0.98 * peaks[:-1]).all() else ""
 
 
-def _is_sole_centre(surface: Surface, site: Site, middle: Floats, swing: float) -> bool:
+def _is_sole_centre(surface: Surface, site: EndPoint, middle: Floats, swing: float) -> bool:
     """A run that sweeps over several critical points does not oscillate around any one of them."""
     others = np.reshape([point.position for point in critical_points(surface).points], (-1, 2))
     apart = surface.distance(others, site.position)
@@ -160,7 +160,7 @@ def _is_zigzag(surface: Surface, path: Floats) -> bool:
     )
 
 
-def _arrival(surface: Surface, path: Floats, site: Site | None) -> int | None:
+def _arrival(surface: Surface, path: Floats, site: EndPoint | None) -> int | None:
     """The step from which the run stays at the site, unless it may be just passing through."""
     if site is None:
         return None
@@ -187,8 +187,8 @@ def stayed(arrival: Any, steps: int, at_minimum: Any) -> Any:
     return steps - arrival >= np.maximum(1, np.where(at_minimum, 0.02, 0.1) * steps)
 
 
-def _arrived(surface: Surface, journey: Journey, site: Site | None) -> Outcome | None:
-    step = _arrival(surface, journey.path, site)
+def _arrived(surface: Surface, history: RunHistory, site: EndPoint | None) -> Outcome | None:
+    step = _arrival(surface, history.path, site)
     if site is None or step is None:
         return None
     name = name_of(surface, site)
@@ -200,36 +200,36 @@ def _arrived(surface: Surface, journey: Journey, site: Site | None) -> Outcome |
     return Outcome(site.kind, f"Stalled at {name} from step {step}.", step, site.position)
 
 
-def _under_way(surface: Surface, journey: Journey) -> Outcome:
-    end = journey.path[-1]
+def _under_way(surface: Surface, history: RunHistory) -> Outcome:
+    end = history.path[-1]
     _, gradient, hessian = surface.derivatives(end)
     around = surface.size / 20
     tilt, bend = np.abs(gradient) @ around, around @ np.abs(hessian) @ around / 2
     level = min(1e6 * (tilt + bend), 1e12 * tilt) <= survey(surface).relief
-    still = surface.distance(journey.path, end) < VISIBLE_SWING
+    still = surface.distance(history.path, end) < VISIBLE_SWING
     slope = number(float(length(gradient)))
-    if still[-len(journey.tail) :].all() and has_kink(surface, end):
+    if still[-len(history.tail) :].all() and has_kink(surface, end):
         text = f"Came to rest at {surface.describe(end)}, on a kink, where there is no Hessian."
         return Outcome("plateau", text, _since(still))
-    if level and still[-len(journey.tail) :].all():
+    if level and still[-len(history.tail) :].all():
         text = f"Stalled on a plateau at {surface.describe(end)}, where ‖g‖ is {slope}."
         return Outcome("plateau", text, _since(still))
-    if still[-len(journey.tail) // 4 :].all() and (cause := _brake(surface, journey, gradient)):
+    if still[-len(history.tail) // 4 :].all() and (cause := _brake(surface, history, gradient)):
         text = f"Came to rest {_where(surface, end)}, where ‖g‖ is {slope}: {cause}."
         return Outcome("plateau", text, _since(still))
-    how = " in a zigzag" if _is_zigzag(surface, journey.tail) else ""
+    how = " in a zigzag" if _is_zigzag(surface, history.tail) else ""
     text = f"Still moving{how} at the last step, {_where(surface, end)}; ‖g‖ {slope}."
     return Outcome("moving", text)
 
 
-def _brake(surface: Surface, journey: Journey, gradient: Floats) -> str:
+def _brake(surface: Surface, history: RunHistory, gradient: Floats) -> str:
     """What holds a run still on a slope, if something does."""
-    if journey.rates[-1] < journey.rates.max() / 50:
+    if history.rates[-1] < history.rates.max() / 50:
         return "its rate has decayed"
-    strides = surface.distance(journey.path[1:], journey.path[:-1])
-    inwards = -gradient @ journey.path[-1] > 0 and strides[-1] < strides.max() / 100
+    strides = surface.distance(history.path[1:], history.path[:-1])
+    inwards = -gradient @ history.path[-1] > 0 and strides[-1] < strides.max() / 100
     return (
-        "weight decay holds it" if getattr(journey.optimizer, "weight_decay", 0) and inwards else ""
+        "weight decay holds it" if getattr(history.optimizer, "weight_decay", 0) and inwards else ""
     )
 
 

@@ -12,13 +12,13 @@ from jax import Array
 from numpy.typing import ArrayLike
 
 from landscape.optim.base import Convention, Optimizer
-from landscape.optim.loop import Moment, at_rest, update
+from landscape.optim.loop import StepInputs, at_rest, update
 from landscape.optim.schedules import Schedule
 from landscape.runtime import progress
 from landscape.runtime.device import as_one_kernel
 from landscape.runtime.settings import Floats, pair
 from landscape.surfaces.conditions import Conditions, listed, loss_at_start
-from landscape.surfaces.outcome import Journey, Outcome, judge
+from landscape.surfaces.outcome import Outcome, RunHistory, judge
 from landscape.surfaces.settle import settle
 from landscape.surfaces.surface import Loss, Surface, checked
 
@@ -89,8 +89,8 @@ def race(
     journeys = [_finite_part(*both, conditions) for both in zip(rules, tables, strict=True)]
     judged = cache(partial(judge, surface, journeys))
     return [
-        _run(surface, table[: len(journey.path)], journey, conditions, judged, place)
-        for place, (table, journey) in enumerate(zip(tables, journeys, strict=True))
+        _run(surface, table[: len(history.path)], history, conditions, judged, place)
+        for place, (table, history) in enumerate(zip(tables, journeys, strict=True))
     ]
 
 
@@ -100,7 +100,7 @@ def _table(
     """A row for each of `course`, since every array that leaves JAX has its price."""
 
     def advance(carry: Any, row: Array) -> tuple[Any, Array]:
-        now = Moment(rule.lr * row[1], row[2:])
+        now = StepInputs(rule.lr * row[1], row[2:])
         carry, (point, value, gradient, step, state) = update(
             loss, rule, convention, carry, row[0], now
         )
@@ -117,7 +117,7 @@ def _state(rule: Optimizer, table: Floats) -> dict[str, Floats]:
     return {name: table[:, 7 + 2 * i : 9 + 2 * i] for i, name in enumerate(rule.shows)}
 
 
-def _finite_part(rule: Optimizer, table: Floats, conditions: Conditions) -> Journey:
+def _finite_part(rule: Optimizer, table: Floats, conditions: Conditions) -> RunHistory:
     count, broke = len(table), None
     if not np.isfinite(table).all():
         finite = np.asarray(np.isfinite(table[:, : _LOSS + 1]).all(axis=1))
@@ -128,13 +128,13 @@ def _finite_part(rule: Optimizer, table: Floats, conditions: Conditions) -> Jour
             count = int(finite.argmin())
             broke = "nan" if np.isnan(table[count, _LOSS]) else "inf"
     rates, noisy = rule.lr * conditions.factors[:count], conditions.noise > 0
-    return Journey(rule, table[:count, :2], table[:count, _LOSS], rates, noisy, broke)  # type: ignore[arg-type]
+    return RunHistory(rule, table[:count, :2], table[:count, _LOSS], rates, noisy, broke)  # type: ignore[arg-type]
 
 
 def _run(
-    surface: Surface, table: Floats, journey: Journey, conditions: Conditions, *verdict: Any
+    surface: Surface, table: Floats, history: RunHistory, conditions: Conditions, *verdict: Any
 ) -> Run:
-    rule, path, loss, rates = journey[:4]
+    rule, path, loss, rates = history[:4]
     noise, state = conditions.kicks[: len(table)], _state(rule, table)
     arrays = path, loss, table[:, 3:5], noise, rates, table[:, 5:7]
     return Run(rule, *arrays, state, surface, conditions, *verdict)

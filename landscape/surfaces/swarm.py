@@ -9,10 +9,10 @@ from jax import Array
 from numpy.typing import ArrayLike
 
 from landscape.optim.base import Convention, Optimizer, single
-from landscape.optim.loop import Moment, descend
+from landscape.optim.loop import StepInputs, descend
 from landscape.runtime import progress
 from landscape.runtime.settings import Floats, Setting, pair, whole
-from landscape.surfaces.conditions import Conditions, Options
+from landscape.surfaces.conditions import Conditions, RaceOptions
 from landscape.surfaces.surface import Loss, Surface, checked
 from landscape.text.errors import InputError
 
@@ -34,7 +34,7 @@ def swarm(
     optimizer: Optimizer,
     particles: int = 300,
     spread: float = SPREAD.default,
-    **options: Unpack[Options],
+    **options: Unpack[RaceOptions],
 ) -> Swarm:
     """Starts are Gaussian, with `spread` windows as their deviation. Each has its own noise."""
     surface, rule, conditions = checked(surface), single(optimizer), Conditions(steps, **options)
@@ -48,8 +48,10 @@ def swarm(
         kicks = np.zeros((conditions.capacity, BATCH, 2))
         if conditions.noise:
             kicks[:steps] = conditions.noise * random.standard_normal((steps, BATCH, 2))
-        moments = Moment(rule.lr * conditions.factors, kicks)
-        whole_paths = surface.run(_paths, rule, starts, moments, convention=conditions.convention)
+        all_inputs = StepInputs(rule.lr * conditions.factors, kicks)
+        whole_paths = surface.run(
+            _paths, rule, starts, all_inputs, convention=conditions.convention
+        )
         paths.append(np.asarray(whole_paths)[:, : steps + 1])
     return Swarm(np.concatenate(paths)[:particles])
 
@@ -66,9 +68,9 @@ def _draws(seed: int, batch: int) -> tuple[np.random.Generator, Floats]:
 
 
 def _paths(
-    loss: Loss, rule: Optimizer, starts: Array, moments: Moment, convention: Convention
+    loss: Loss, rule: Optimizer, starts: Array, all_inputs: StepInputs, convention: Convention
 ) -> Array:
-    def one(start: Array, own: Moment) -> Array:
+    def one(start: Array, own: StepInputs) -> Array:
         return descend(loss, rule, start, own, convention).params
 
-    return jax.vmap(one, in_axes=(0, Moment(None, 1)))(starts, moments)
+    return jax.vmap(one, in_axes=(0, StepInputs(None, 1)))(starts, all_inputs)

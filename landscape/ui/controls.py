@@ -38,12 +38,14 @@ def sit_at(kind: type[Mine], page: str) -> Mine:
 
 
 def examples(desk: Desk[Any], page: str) -> None:
-    titles = {name: desk.shelf[name].title for name in desk.shelf.offered(page, desk.scene.subject)}
+    titles = {
+        name: desk.presets[name].title for name in desk.presets.offered(page, desk.scene.subject)
+    }
     loaded = desk.preset if desk.preset in titles else None
     choice(st.radio, desk, "preset", "Example", titles, loaded)
     with st.container(key="note"):
         if loaded and desk.shows(loaded):
-            st.caption(desk.shelf[loaded].note)
+            st.caption(desk.presets[loaded].note)
         elif loaded:
             st.button("Back to the example", key="restore", icon=":material/undo:")
 

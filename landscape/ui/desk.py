@@ -13,7 +13,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from landscape.runtime.jobs import Watcher
 from landscape.scenes.links import read_link
-from landscape.scenes.presets import Kind, Shelf
+from landscape.scenes.presets import Kind, Presets
 from landscape.text.errors import InputError
 
 AROUND_THE_STAGE = re.compile(r"window|settings.*")
@@ -40,7 +40,7 @@ class Patches(BaseModel):
 class Desk(Generic[Kind]):
     """A visitor has one for each kind of scene, which all the pages of that kind share."""
 
-    shelf: ClassVar[Shelf[Any]]
+    presets: ClassVar[Presets[Any]]
 
     scene: Kind
     notice: str = ""
@@ -58,7 +58,7 @@ class Desk(Generic[Kind]):
     sent: int = 0
     """With `token`, numbers the payloads, so that the stage can drop one that comes late."""
     edition: tuple[str, str] = ("", "")
-    """The key of the terrain last sent, and a name that no earlier sending has had."""
+    """The key of the grid last sent, and a name that no earlier sending has had."""
     kept: str = ""
     """The name of the edition that the browser has said it keeps."""
     outlined: object = None
@@ -73,29 +73,31 @@ class Desk(Generic[Kind]):
     @classmethod
     def new(cls) -> Self:
         """As a visitor with no link finds it."""
-        return cls(cls.shelf[cls.shelf.opening].scene, preset=cls.shelf.opening, unchosen=True)
+        return cls(
+            cls.presets[cls.presets.opening].scene, preset=cls.presets.opening, unchosen=True
+        )
 
     def follow(self, query: dict[str, str], page: str) -> None:
         """Takes the scene that a link gives, and says what was wrong with it."""
-        scene, problems = read_link(query, self.shelf)
+        scene, problems = read_link(query, self.presets)
         if problems:
             more = f"; and {len(problems) - 4} more" if len(problems) > 4 else ""
             shown = "; ".join(problems[:4]) + more
             self.notice = f"This link is damaged, so defaults fill in. {shown}."
         self.scene, self.unchosen = scene, False
-        self.preset = next(filter(self.shows, self.shelf.offered(page, scene.subject)), None)
+        self.preset = next(filter(self.shows, self.presets.offered(page, scene.subject)), None)
 
     def enter(self, page: str) -> None:
         """Until the visitor has chosen something, each page opens with its own first example."""
         if self.unchosen and self.preset and self.shows(self.preset):
-            first = next(name for name, preset in self.shelf.items() if preset.page == page)
+            first = next(name for name, preset in self.presets.items() if preset.page == page)
             if first != self.preset:
                 self.load(first)
                 self.unchosen = True
 
     def shows(self, preset: str) -> bool:
         """Whether the scene is that preset's, however it is viewed."""
-        return bool(self.scene.is_like(self.shelf[preset].scene))
+        return bool(self.scene.is_like(self.presets[preset].scene))
 
     def edit(self, path: str, value: Any) -> None:
         try:
@@ -108,20 +110,20 @@ class Desk(Generic[Kind]):
         if widget == "preset":
             self.load(value)
         elif widget == self.scene.SUBJECT:
-            self.load(self.shelf.on(value)[0])
+            self.load(self.presets.on(value)[0])
         elif widget == "height":
             self.edit("height", "log" if value else "linear")
         else:
             self.edit(widget, value)
 
     def load(self, preset: str) -> None:
-        self.scene = self.shelf[preset].scene.edited("view", self.scene.model_dump()["view"])
+        self.scene = self.presets[preset].scene.edited("view", self.scene.model_dump()["view"])
         self.preset, self.take, self.unchosen = preset, self.take + 1, False
 
-    def offer(self, terrain: str) -> tuple[str, bool]:
-        """The edition to send for a terrain's key, and whether the browser already keeps it."""
-        if self.edition[0] != terrain:
-            self.edition = terrain, uuid4().hex
+    def offer(self, grid: str) -> tuple[str, bool]:
+        """The edition to send for a grid's key, and whether the browser already keeps it."""
+        if self.edition[0] != grid:
+            self.edition = grid, uuid4().hex
         return self.edition[1], self.kept == self.edition[1]
 
     def receive(self, message: Any) -> None:

@@ -9,7 +9,7 @@ import streamlit as st
 from landscape.experiments.base import SEEDS
 from landscape.experiments.catalogue import EXPERIMENTS, PAGES
 from landscape.scenes.experiment import ExperimentScene
-from landscape.scenes.presets import TRIALS
+from landscape.scenes.presets import EXPERIMENT_PRESETS
 from landscape.ui import controls, stage
 from landscape.ui.desk import Desk
 from landscape.ui.widgets import choice, key
@@ -17,7 +17,7 @@ from landscape.ui.widgets import choice, key
 
 @dataclass
 class ExperimentDesk(Desk[ExperimentScene]):
-    shelf: ClassVar = TRIALS
+    presets: ClassVar = EXPERIMENT_PRESETS
 
     left: dict[str, dict[str, Any]] = field(default_factory=dict)
     """Each experiment's settings as the visitor left them, the latest last."""
@@ -34,14 +34,14 @@ class ExperimentDesk(Desk[ExperimentScene]):
     def follow(self, query: dict[str, str], page: str) -> None:
         """Fields that name no experiment are for this page's first."""
         super().follow({"experiment": PAGES[page][0].name} | query, page)
-        home = self.shelf[self.scene.experiment].page
+        home = self.presets[self.scene.experiment].page
         if home != page and query.get("experiment") == self.scene.experiment:
             self.notice = f"That link's experiment waits on the {home.title()} page."
 
     def enter(self, page: str) -> None:
-        if self.shelf[self.scene.experiment].page == page:
+        if self.presets[self.scene.experiment].page == page:
             return
-        visited = [name for name in self.left if self.shelf[name].page == page]
+        visited = [name for name in self.left if self.presets[name].page == page]
         self.load(visited[-1] if visited else PAGES[page][0].name)
 
 

@@ -7,12 +7,12 @@ from typing import Any, Self
 from landscape.lessons.library import LANGUAGES, LESSONS, lesson
 from landscape.lessons.slides import slide_data
 from landscape.runtime import jobs
-from landscape.scenes.files import Exhibit, Language, Lecture, preset
+from landscape.scenes.files import Language, Lecture, PageScene, preset
 from landscape.scenes.links import write_link
 from landscape.scenes.presets import OPENING
 from landscape.ui.desk import Desk
 from landscape.views.exhibits import content_of
-from landscape.views.surfaces.terrain import Data
+from landscape.views.surfaces.grid import Data
 
 
 @dataclass
@@ -30,9 +30,9 @@ class Lectern(Desk[Any]):
         """A visitor's own lecture is in no link."""
 
     @property
-    def exhibit(self) -> Exhibit:
+    def page_scene(self) -> PageScene:
         """The slide's scene, as it has been edited."""
-        return Exhibit(self.lecture.slides[self.index].page, self.scene)
+        return PageScene(self.lecture.slides[self.index].page, self.scene)
 
     def turn_to(self, index: int) -> None:
         self.index = max(min(index, len(self.lecture.slides) - 1), 0)
@@ -46,14 +46,14 @@ class Lectern(Desk[Any]):
         elif value in (-1, 1):
             self.turn_to(self.index + int(value))
 
-    def following(self) -> Exhibit | None:
-        return next((slide.exhibit for slide in self.lecture.slides[self.index + 1 :]), None)
+    def following(self) -> PageScene | None:
+        return next((slide.page_scene for slide in self.lecture.slides[self.index + 1 :]), None)
 
     def slide(self, content: Data) -> Data:
         """Once this slide's own result is whole, the next one's is begun."""
         if not content.get("pending") and (coming := self.following()):
             jobs.ahead(coming.saved(), partial(content_of, coming))
-        page, scene = self.exhibit
+        page, scene = self.page_scene
         full = f"{'./' if page == 'race' else page}?{write_link(scene)}"
         own = {"key": str(self.take), "open": full, "shared": full, "link": ""}
         if not scene.is_like(self.lecture.slides[self.index].scene):
@@ -106,9 +106,9 @@ class Course(Lectern):
         elif widget == "lesson":
             self.open(value, 0)
 
-    def following(self) -> Exhibit | None:
+    def following(self) -> PageScene | None:
         name = self._neighbour(1)
-        return super().following() or (lesson(name, "en").slides[0].exhibit if name else None)
+        return super().following() or (lesson(name, "en").slides[0].page_scene if name else None)
 
     def slide(self, content: Data) -> Data:
         data = super().slide(content)

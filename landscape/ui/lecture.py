@@ -40,7 +40,7 @@ def show() -> None:
             with st.container(key="mistake"):
                 st.text(desk.notice)
     if desk.lecture.slides:
-        stage.draw(desk, desk.exhibit.page, _upload(desk.scene), desk.slide)
+        stage.draw(desk, desk.page_scene.page, _upload(desk.scene), desk.slide)
     else:
         st.container(key="heading").subheader("Your own lecture", anchor=False)
         st.markdown(

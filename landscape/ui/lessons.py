@@ -27,4 +27,4 @@ def show() -> None:
         if st.button(labels["copy"], width="stretch"):
             share.collect(desk.lecture)
         share.offer(labels["download"], lambda: desk.lecture, "html", desk.name)
-    stage.draw(desk, desk.exhibit.page, slide=desk.slide)
+    stage.draw(desk, desk.page_scene.page, slide=desk.slide)

@@ -8,7 +8,7 @@ import streamlit as st
 
 from landscape.export.formats import FORMATS, export
 from landscape.runtime import jobs
-from landscape.scenes.files import LONGEST_NOTES, LONGEST_TITLE, Exhibit, Lecture, Slide
+from landscape.scenes.files import LONGEST_NOTES, LONGEST_TITLE, Lecture, PageScene, Slide
 from landscape.scenes.network import Upload
 from landscape.text.errors import InputError
 from landscape.text.numbers import plural, sentence
@@ -36,7 +36,7 @@ def collect(more: Lecture) -> None:
 
 def offer(
     label: str,
-    source: Callable[[], Exhibit | Lecture],
+    source: Callable[[], PageScene | Lecture],
     ending: str,
     name: str,
     upload: Upload = None,
@@ -56,7 +56,7 @@ def offer(
         )
 
 
-def _in_turn(source: Exhibit | Lecture, ending: str, upload: Upload) -> bytes:
+def _in_turn(source: PageScene | Lecture, ending: str, upload: Upload) -> bytes:
     watcher, work = jobs.Watcher(), jobs.once(partial(export, source, ending, upload))
     key = ending, source.saved(), upload
     for _ in range(LONGEST_EXPORT):
@@ -70,14 +70,14 @@ def controls(desk: Desk[Any], page: str, upload: Upload, refusal: str) -> None:
     box = st.popover("Share", key="share", on_change="rerun")
     if not box.open:
         return
-    exhibit = Exhibit(page, desk.scene)
+    page_scene = PageScene(page, desk.scene)
     with box:
         with st.form("collect", clear_on_submit=True, border=False, width=320):
-            title = st.text_input("Title", "", LONGEST_TITLE, placeholder=exhibit.title)
+            title = st.text_input("Title", "", LONGEST_TITLE, placeholder=page_scene.title)
             notes = st.text_area("Notes", "", 80, LONGEST_NOTES)
             if st.form_submit_button("Add to my lecture", width="stretch"):
                 slide = Slide(
-                    title=title or exhibit.title, notes=notes, page=page, scene=desk.scene
+                    title=title or page_scene.title, notes=notes, page=page, scene=desk.scene
                 )
                 collect(Lecture(slides=(slide,)))
         offered = ["json"] if refusal else list(FORMATS)
@@ -88,6 +88,6 @@ def controls(desk: Desk[Any], page: str, upload: Upload, refusal: str) -> None:
             key="ending",
             persist_state="session",
         )
-        offer("Download", lambda: exhibit, ending, f"{desk.scene.subject}-{page}", upload)
+        offer("Download", lambda: page_scene, ending, f"{desk.scene.subject}-{page}", upload)
         if refusal:
             st.text(f"There is no result to export. {refusal}", width=320)

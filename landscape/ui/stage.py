@@ -10,14 +10,14 @@ import streamlit as st
 
 from landscape.player import assets
 from landscape.runtime import jobs
-from landscape.scenes.files import Exhibit
+from landscape.scenes.files import PageScene
 from landscape.scenes.network import Upload
 from landscape.scenes.scene import Page
 from landscape.ui import share, waiting
 from landscape.ui.desk import Desk
 from landscape.views import pages, payload
 from landscape.views.exhibits import content_of, lane_for
-from landscape.views.surfaces.terrain import Data, terrain_key
+from landscape.views.surfaces.grid import Data, grid_key
 from landscape.views.wire import pack
 
 KEY = "stage"
@@ -49,12 +49,12 @@ def draw(desk: Desk[Any], page: str, upload: Upload = None, slide: Slide | None 
 
 def _draw_surface(desk: Desk[Any], page: Page, slide: Slide | None) -> None:
     scene = desk.scene
-    edition, bare = ("", False) if slide else desk.offer(terrain_key(scene))
+    edition, bare = ("", False) if slide else desk.offer(grid_key(scene))
     key, lane = (
         (page, scene.model_dump_json(), bare),
         jobs.LONG if page == "maps" else lane_for(scene),
     )
-    work = partial(content_of, Exhibit(page, scene), bare=bare)
+    work = partial(content_of, PageScene(page, scene), bare=bare)
     fixtures = payload.fixtures(scene)
     new, desk.outlined = desk.outlined is not fixtures["live"]["tapes"], fixtures["live"]["tapes"]
     if new and not slide and jobs.at_once(work) is None:

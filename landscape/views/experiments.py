@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from landscape.experiments.base import Options
+from landscape.experiments.base import OptionsKnob
 from landscape.experiments.catalogue import EXPERIMENTS, findings
 from landscape.figures.board import Action, Board, Choice
 from landscape.runtime.settings import Setting
@@ -25,7 +25,7 @@ def controlled(scene: ExperimentScene, board: Board) -> Board:
         choices=[
             Choice(path, knob.label, list(knob.titles.items()))
             for path, knob in knobs.items()
-            if isinstance(knob, Options)
+            if isinstance(knob, OptionsKnob)
         ],
         actions=[
             Action(label, {"settings": one.fill(changes)})

@@ -21,9 +21,9 @@ from landscape.text.errors import InputError
 from landscape.text.numbers import sentence
 from landscape.views import experiments, payload
 from landscape.views.networks import curvature, escape, slices, train
-from landscape.views.networks.bench import Bench
-from landscape.views.scenery import scenery_data
-from landscape.views.surfaces.terrain import Data
+from landscape.views.networks.race import NetworkRace
+from landscape.views.surface_paths import scenery_data
+from landscape.views.surfaces.grid import Data
 
 RATES = {"gd": 0.1, "momentum": 0.05, "nesterov": 0.05}
 """What a rule is added with, where its own default is too timid for a network."""
@@ -40,18 +40,18 @@ class Kind(NamedTuple):
 
 
 def _network(module: ModuleType, runs: str, tabs: str = "") -> Kind:
-    """The page of a module with `boards(bench)` and `controls(bench)`."""
+    """The page of a module with `boards(race)` and `controls(race)`."""
 
     def controls(scene: NetworkScene, upload: Upload) -> Board:
         try:
-            return cast(Board, module.controls(Bench(scene, scene.dataset(upload))))
+            return cast(Board, module.controls(NetworkRace(scene, scene.dataset(upload))))
         except InputError:
             # No net can be made. That is undone in the sidebar or the list of runs, which stay.
             return Board()
 
     def boards(scene: NetworkScene, upload: Upload) -> Iterator[Board]:
         own = controls(scene, upload)
-        for board in module.boards(Bench(scene, scene.dataset(upload))):
+        for board in module.boards(NetworkRace(scene, scene.dataset(upload))):
             yield replace(board, sliders=own.sliders, choices=own.choices, actions=own.actions)
 
     choice = Choice(tabs, tabs.title(), list(CHOICES[tabs].items())) if tabs else None
@@ -92,9 +92,9 @@ def refusal(shown: Data) -> str:
 
 
 def content(board: Board) -> Data:
-    if scenery := board.scenery:
-        guests = [path.look for path in scenery.paths]
-        board = replace(board, scenery=None, guests=guests, extra=scenery_data(scenery))
+    if surface_paths := board.surface_paths:
+        guests = [path.look for path in surface_paths.paths]
+        board = replace(board, surface_paths=None, guests=guests, extra=scenery_data(surface_paths))
     shown = {"board": replace(board, extra={}, sliders={}), "sliders": board.sliders}
     return {"stamp": uuid4().hex, **shown, **board.extra}
 

@@ -25,7 +25,7 @@ from landscape.surfaces.taped import tapes_of
 from landscape.text.errors import InputError
 from landscape.text.numbers import sentence
 from landscape.views.surfaces import anatomy, maps
-from landscape.views.surfaces.terrain import Data, terrain, terrain_key
+from landscape.views.surfaces.grid import Data, grid, grid_key
 
 QUICK_UPDATES = 10_000
 SWARM_FRAMES = 500
@@ -47,8 +47,8 @@ CONDITIONS = {
 }
 
 
-def result(scene: Scene, page: Page = "race", known_terrain: str = "") -> Data:
-    """The server's paths with their verdicts; and the terrain, unless the player holds it."""
+def result(scene: Scene, page: Page = "race", known_grid: str = "") -> Data:
+    """The server's paths with their verdicts; and the grid, unless the player holds it."""
     if scene.steps * len(scene.runs) > QUICK_UPDATES:
         progress.slow()
     # First, since a race on a new surface compiles all that it needs side by side.
@@ -57,8 +57,10 @@ def result(scene: Scene, page: Page = "race", known_terrain: str = "") -> Data:
     runs = content.get("runs")
     return {
         **outline(scene, page),
-        "point": np.array([*point, runs[0]["loss"][0] if runs else scene.terrain().loss(point)]),
-        "terrain": None if terrain_key(scene) == known_terrain else terrain(scene),
+        "point": np.array(
+            [*point, runs[0]["loss"][0] if runs else scene.shown_surface().loss(point)]
+        ),
+        "grid": None if grid_key(scene) == known_grid else grid(scene),
         "mapKey": maps.map_key(scene) if page == "maps" else "",
         "lowest": _lowest(scene),
         "mapIgnores": maps.unused_fields(scene),
@@ -170,7 +172,7 @@ def factors(plan: Schedule, steps: int) -> object:
 def _swarm(scene: Scene) -> Data | None:
     if not scene.particles or scene.focused is None:
         return None
-    surface, rule = scene.terrain(), scene.optimizers[scene.focused]
+    surface, rule = scene.shown_surface(), scene.optimizers[scene.focused]
     # The spread is in home windows, so that zooming moves no particle.
     home, cloud = scene.surface_in(scene.home_window), (scene.particles, scene.spread)
     paths = swarm(home, scene.start, scene.steps, rule, *cloud, **scene.options).paths

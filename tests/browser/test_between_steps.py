@@ -35,7 +35,7 @@ def test_a_lesson_goes_on_after_a_change_of_language(visit):
     ]:
         page.get_by_text(language, exact=True).click()
         expect(page.locator("header.slide")).to_have_attribute("lang", code)
-        if page.locator(".veiled").count():
+        if page.locator(".unanswered").count():
             visitor.button(following).click()
         visitor.button(following).click()
         expect(page).to_have_url(re.compile(f"lesson=momentum&step={step}&language={code}"))

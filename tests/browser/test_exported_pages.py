@@ -33,12 +33,12 @@ def offline(browser, tmp_path):
 
 
 def test_an_exported_race_plays_scrubs_and_turns_with_no_network(offline):
-    exhibit = preset("saddle-escape")
-    visitor = offline(export(exhibit, "html"))
+    page_scene = preset("saddle-escape")
+    visitor = offline(export(page_scene, "html"))
     visitor.settle()
     visitor.seek(150)
     assert visitor.ball(ls.Adam) == pytest.approx(
-        visitor.pixel(exhibit.scene.race()[4].path[150]), abs=2
+        visitor.pixel(page_scene.scene.race()[4].path[150]), abs=2
     )
     visitor.button("Play").click()
     visitor.until(lambda: visitor.step > 160)
@@ -77,17 +77,17 @@ def test_show_plays_a_race_on_any_surface_in_a_notebooks_frame(offline):
 
 
 def test_an_exported_formula_races_again_and_claims_no_verdict(offline):
-    exhibit = read(SCENE.encode())
-    visitor = offline(export(exhibit._replace(page="race"), "html"))
+    page_scene = read(SCENE.encode())
+    visitor = offline(export(page_scene._replace(page="race"), "html"))
     visitor.settle()
     verdicts = visitor.page.locator(".verdict")
     judged = verdicts.all_text_contents()
-    assert {run.outcome.text for run in exhibit.scene.race().values()} <= set(judged)
+    assert {run.outcome.text for run in page_scene.scene.race().values()} <= set(judged)
     visitor.page.get_by_text("Settings").click()
     visitor.type_number("Steps", 25)
     visitor.draws_the_engines_race(lambda scene: scene.steps == 25)
     assert not set(filter(None, judged)) & set(verdicts.all_text_contents())
-    visitor.type_number("Steps", exhibit.scene.steps)
+    visitor.type_number("Steps", page_scene.scene.steps)
     expect(verdicts).to_have_text(judged)
 
 

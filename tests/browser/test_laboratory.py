@@ -11,13 +11,13 @@ from playwright.sync_api import expect
 import landscape as ls
 from landscape.optim.base import RULES
 from landscape.scenes.links import write_link
-from landscape.scenes.presets import PRESETS
+from landscape.scenes.presets import SURFACE_PRESETS
 
 pytestmark = pytest.mark.slow
 
 
 def open_preset(visit, name):
-    return visit(write_link(PRESETS[name].scene), path=PRESETS[name].page)
+    return visit(write_link(SURFACE_PRESETS[name].scene), path=SURFACE_PRESETS[name].page)
 
 
 def type_formula(visitor, text):
@@ -97,7 +97,9 @@ def test_every_worked_equation_adds_up_and_ends_at_the_next_point(visit, convent
     runs = [{"rule": name, "lr": 0.004} for name in RULES] + [
         {"rule": "adam", "bias_correction": 0}
     ]
-    base = PRESETS["four-minima"].scene.edited("convention", convention).edited("noise", 0.5)
+    base = (
+        SURFACE_PRESETS["four-minima"].scene.edited("convention", convention).edited("noise", 0.5)
+    )
     base = base.edited("start", [0.5, -0.05]).edited("schedule.warmup", 3)
     for group in (runs[:6], runs[6:]):
         scene = base.edited("runs", group)
@@ -167,7 +169,9 @@ def test_a_cell_right_of_the_stability_boundary_opens_a_race_that_diverges(visit
 def test_tuning_gives_each_rule_the_sweeps_best_rate(visit):
     visitor = open_preset(visit, "fair-tuning")
     scene = visitor.scene
-    best = ls.rate_sweep(scene.terrain(), scene.start, scene.steps, scene.optimizers.values()).best
+    best = ls.rate_sweep(
+        scene.shown_surface(), scene.start, scene.steps, scene.optimizers.values()
+    ).best
     visitor.button("Tune each fairly").click()
     visitor.until(lambda: list(visitor.scene.optimizers.values()) == best)
 

@@ -160,7 +160,7 @@ def test_fit_takes_in_the_paths_and_the_lowest_minimum(visit):
     visitor.button("Fit").click()
     visitor.until(lambda: visitor.scene.window)
     scene = visitor.scene
-    assert (scene.terrain().beyond(np.vstack([scene.race()[0].path, (1, 1)])) < 0).all()
+    assert (scene.shown_surface().beyond(np.vstack([scene.race()[0].path, (1, 1)])) < 0).all()
     assert np.ptp(scene.window[:2]) < 0.7 * np.ptp(scene.home_window[:2])
 
 

@@ -7,14 +7,14 @@ from playwright.sync_api import expect
 import landscape as ls
 from landscape.networks import studies
 from landscape.scenes.links import write_link
-from landscape.scenes.presets import NETWORKS
+from landscape.scenes.presets import NETWORK_PRESETS
 from landscape.text.numbers import number
 
 pytestmark = pytest.mark.slow
 
 
 def example(visit, name, **options):
-    preset = NETWORKS[name]
+    preset = NETWORK_PRESETS[name]
     return visit(write_link(preset.scene), path=preset.page, **options)
 
 
@@ -67,7 +67,7 @@ def test_long_work_shows_progress_and_an_edit_cancels_it(visit):
 
 
 def test_the_spectrum_follows_the_playhead_into_the_link(visit):
-    visitor = visit(write_link(NETWORKS["three-plateaus"].scene), path="curvature")
+    visitor = visit(write_link(NETWORK_PRESETS["three-plateaus"].scene), path="curvature")
     headline = visitor.page.locator(".headline")
     visitor.seek(5)
     expect(headline).to_contain_text(re.compile("After update 100, .*at a saddle"))
@@ -90,7 +90,7 @@ def test_a_kick_is_moved_to_the_playhead(visit):
 
 
 def test_too_many_seeds_are_undone_with_the_slider_that_asked_for_them(visit):
-    scene = NETWORKS["mostly-flat"].scene.edited("width", 32).edited("seeds", 30)
+    scene = NETWORK_PRESETS["mostly-flat"].scene.edited("width", 32).edited("seeds", 30)
     visitor = visit(write_link(scene), path="curvature")
     headline = visitor.page.locator(".headline")
     expect(headline).to_contain_text("times the work")
@@ -100,7 +100,7 @@ def test_too_many_seeds_are_undone_with_the_slider_that_asked_for_them(visit):
 
 
 def test_a_diverged_other_solution_is_undone_with_its_menu(visit):
-    scene = NETWORKS["too-fast"].scene.edited("plane", "line").edited("other", 1)
+    scene = NETWORK_PRESETS["too-fast"].scene.edited("plane", "line").edited("other", 1)
     visitor = visit(write_link(scene), path="slices")
     headline = visitor.page.locator(".headline")
     expect(headline).to_contain_text("GD 2 diverged")
@@ -109,7 +109,7 @@ def test_a_diverged_other_solution_is_undone_with_its_menu(visit):
 
 
 def test_a_path_on_a_slice_is_drawn_at_its_weights_and_turns_in_3d(visit):
-    scene = NETWORKS["circles"].scene.edited("plane", "weights").edited("second", 5)
+    scene = NETWORK_PRESETS["circles"].scene.edited("plane", "weights").edited("second", 5)
     visitor = visit(write_link(scene), path="slices")
     visitor.seek(10)
     momentum, adam = runs_of(scene)

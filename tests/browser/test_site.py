@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 from landscape import cli
 from landscape.export import site
 from landscape.scenes.links import read_link, write_link
-from landscape.scenes.presets import OPENING, PRESETS
+from landscape.scenes.presets import OPENING, SURFACE_PRESETS
 from landscape.surfaces.catalogue import SURFACES
 from tests.browser.test_lectures import title
 from tests.browser.visitor import Visitor
@@ -57,7 +57,7 @@ def student(request, browser, folder, hosted):
 
 def test_the_opening_race_is_judged_and_a_drag_races_again(student):
     student.open("index.html")
-    opening = PRESETS[OPENING].scene
+    opening = SURFACE_PRESETS[OPENING].scene
     assert student.scene == opening
     expect(student.row("Adam")).to_contain_text(opening.race()[4].outcome.text)
     assert sum("/data/" in url for url in student.requests) == 3
@@ -107,7 +107,7 @@ def test_a_lesson_leads_into_the_next_in_either_language(student):
 
 def test_a_link_gives_the_scene_that_it_gives_in_the_app(folder):
     [index] = [message for message in map(stored, folder.glob("data/*")) if "examples" in message]
-    links = [write_link(one.scene) for one in PRESETS.values() if not one.scene.formula]
+    links = [write_link(one.scene) for one in SURFACE_PRESETS.values() if not one.scene.formula]
     links += [
         VERSION_1,
         "surface=bowl&settings.condition=10&start=-4,2&runs.0.rule=gd&runs.0.lr=0.19",

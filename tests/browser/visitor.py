@@ -11,7 +11,7 @@ from PIL import Image, ImageColor
 from playwright.sync_api import Error, expect
 
 from landscape.scenes.links import read_link
-from landscape.scenes.presets import NETWORKS, PRESETS, TRIALS
+from landscape.scenes.presets import EXPERIMENT_PRESETS, NETWORK_PRESETS, SURFACE_PRESETS
 
 expect.set_options(timeout=30_000)
 
@@ -54,8 +54,11 @@ class Visitor:
     def scene(self):
         """The scene in the address bar."""
         query = dict(parse_qsl(urlsplit(self.page.url).query))
-        shelf = next((s for s in (NETWORKS, TRIALS) if s.kind.SUBJECT in query), PRESETS)
-        scene, problems = read_link(query, shelf)
+        presets = next(
+            (s for s in (NETWORK_PRESETS, EXPERIMENT_PRESETS) if s.kind.SUBJECT in query),
+            SURFACE_PRESETS,
+        )
+        scene, problems = read_link(query, presets)
         assert problems == []
         return scene
 

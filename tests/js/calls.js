@@ -4,16 +4,16 @@ import { fieldsOf, writeLink } from "../../landscape/player/connection/links.js"
 import { readLink } from "../../landscape/player/connection/site-links.js";
 import { unpack } from "../../landscape/player/connection/wire.js";
 import { Live } from "../../landscape/player/tapes/live.js";
-import { Machine } from "../../landscape/player/tapes/tape.js";
+import { TapeRunner } from "../../landscape/player/tapes/tape.js";
 
 globalThis.window = globalThis;
 
 const calls = {
   tapes: ({ cases }) =>
     cases.map(({ tape, inputs }) => {
-      const machine = new Machine(tape);
+      const runner = new TapeRunner(tape);
       const rows = Array.from({ length: inputs.length / tape.inputs }, (_, i) => i * tape.inputs);
-      return rows.map((at) => machine.call(inputs.subarray(at, at + tape.inputs)).slice());
+      return rows.map((at) => runner.call(inputs.subarray(at, at + tape.inputs)).slice());
     }),
 
   /** What a player with no server shows for each scene, once a swarm is whole. */

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import test from "node:test";
 import { Edits } from "../../landscape/player/connection/edits.js";
 import { compact, number, parse } from "../../landscape/player/numbers.js";
-import { overWindow, strike } from "../../landscape/player/picture/cube.js";
+import { firstHit, overWindow } from "../../landscape/player/picture/cube.js";
 
 test("numbers are written as the server writes them, and read back", () => {
   const texts = ["0", "−2", "0.0123", "1000", "−1.5×10⁻⁷"];
@@ -36,8 +36,8 @@ test("a step is cut at the window's edge, however far it leaps", () => {
 
 test("a ridge blocks a low line of sight and not a high one", () => {
   const ridge = (u) => (Math.abs(u - 0.5) < 0.1 ? 0.6 : 0);
-  assert.ok(strike(ridge, [0.1, 0.5, 0], [3, 0.5, 1], 32, 0));
-  assert.equal(strike(ridge, [0.1, 0.5, 0], [3, 0.5, 9], 32, 0), null);
+  assert.ok(firstHit(ridge, [0.1, 0.5, 0], [3, 0.5, 1], 32, 0));
+  assert.equal(firstHit(ridge, [0.1, 0.5, 0], [3, 0.5, 9], 32, 0), null);
 });
 
 test("an edit stays on top of the server's scene until it is acknowledged", () => {

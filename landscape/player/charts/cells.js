@@ -25,7 +25,7 @@ const swatch = (color, ...text) =>
 
 /**
  * A hue for each minimum, paler where a run is near it but not settled.
- * @type {(atlas: Atlas, terrain: Terrain, theme: Theme) => Palette}
+ * @type {(atlas: Atlas, grid: Grid, theme: Theme) => Palette}
  */
 export function byPlace({ tally = [] }, { points, curves }, theme) {
   // Minima take the hues in a fixed order, so each keeps its colour as the settings change.
@@ -53,7 +53,7 @@ export function byPlace({ tally = [] }, { points, curves }, theme) {
 
 /**
  * The steps taken to settle, on a log scale.
- * @type {(atlas: Atlas, terrain: Terrain, theme: Theme) => Palette}
+ * @type {(atlas: Atlas, grid: Grid, theme: Theme) => Palette}
  */
 export function byPace({ steps: all = new Int16Array() }, { masked }, theme) {
   const settled = all.filter((steps) => steps >= 0).sort();

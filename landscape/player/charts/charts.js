@@ -18,7 +18,7 @@ export class Chart {
 
   /**
    * @param {string} name
-   * @param {(show: Show) => Curves | null} describe null hides the chart
+   * @param {(show: Shown) => Curves | null} describe null hides the chart
    * @param {() => void} redraw
    */
   constructor(name, describe, redraw) {
@@ -35,7 +35,7 @@ export class Chart {
     });
   }
 
-  /** @type {(show: Show, time: number) => void} */
+  /** @type {(show: Shown, time: number) => void} */
   draw(show, time) {
     const { result, theme } = show;
     const { size, changed } = this;
@@ -91,14 +91,14 @@ export class Chart {
 /**
  * The loss, the gradient norm and the rate of some runs.
  * @param {() => void} redraw
- * @param {(show: Show) => Run[]} runsOf
+ * @param {(show: Shown) => Run[]} runsOf
  */
 export function runCharts(redraw, runsOf) {
   /** @type {(name: "loss" | "slope", title: string) => Chart} */
   const chart = (name, title) => {
-    const describe = (/** @type {Show} */ show) => {
+    const describe = (/** @type {Shown} */ show) => {
       const series = runsOf(show).map((run) => ({ ...show.looks[run.index], values: run[name] }));
-      return { title, axis: show.result.terrain[`${name}Axis`], series };
+      return { title, axis: show.result.grid[`${name}Axis`], series };
     };
     return new Chart(name, describe, redraw);
   };
@@ -108,10 +108,10 @@ export function runCharts(redraw, runsOf) {
 /**
  * The rate of each run, where a schedule changes it.
  * @param {() => void} redraw
- * @param {(show: Show) => Run[]} runsOf
+ * @param {(show: Shown) => Run[]} runsOf
  */
 export function rateChart(redraw, runsOf) {
-  /** @param {Show} show */
+  /** @param {Shown} show */
   const describe = (show) => {
     const [{ factors }, runs] = [show.result, runsOf(show)];
     if (!factors || !runs.length) return null;

@@ -1,7 +1,7 @@
 // Panels, which the server describes and the playhead moves through.
 import { blank, changes, h, watchSize, write } from "../dom.js";
 import { Plot } from "./plot.js";
-import { drawCells, drawHead, drawSeries, moves, worn } from "./series.js";
+import { drawCells, drawHead, drawSeries, inTheme, moves } from "./series.js";
 
 /** @type {(panel: Panel, theme: Theme) => Node[]} */
 export function keyOf({ cells, series }, theme) {
@@ -10,7 +10,7 @@ export function keyOf({ cells, series }, theme) {
   const named = new Map(entries.map((entry) => [entry.look.label, entry]));
   named.delete("");
   return [...named.values()].map(({ kind, look }) => {
-    const style = `--run: ${worn(look, theme).color}`;
+    const style = `--run: ${inTheme(look, theme).color}`;
     return h("span", {}, h("i", { class: look.dash.length ? "dashed" : kind, style }), look.label);
   });
 }
@@ -74,7 +74,7 @@ class PanelView {
     this.element.dataset.panel = panel.title;
     this.body.ariaLabel = [panel.title, panel.foot].filter(Boolean).join(", ");
     this.title.className = panel.look ? "run" : "";
-    if (panel.look) this.title.style.setProperty("--run", worn(panel.look, theme).color);
+    if (panel.look) this.title.style.setProperty("--run", inTheme(panel.look, theme).color);
     // A square plot may not fill its place, and its heading keeps to it.
     const [left, right] = [plot.left, this.size[0] - plot.right];
     this.header.style.padding = panel.equal ? `0 ${right}px 0 ${left}px` : "";

@@ -7,7 +7,7 @@ import { disc, FOOT, Plot } from "./plot.js";
 const SHELF = 18;
 
 /** @typedef {(pixel: Pair) => Record<string, unknown> | null} Click */
-/** @typedef {(pen: CanvasRenderingContext2D, size: Pair, atlas: Atlas, show: Show, palette: import("./cells.js").Palette) => Click} Drawing */
+/** @typedef {(pen: CanvasRenderingContext2D, size: Pair, atlas: Atlas, show: Shown, palette: import("./cells.js").Palette) => Click} Drawing */
 
 /** @type {(values: ArrayLike<number>) => Axis} a log axis with half a cell to spare at each end */
 function spanning(values) {
@@ -121,7 +121,7 @@ export function escapeMap(pen, size, atlas, show) {
  * @param {CanvasRenderingContext2D} pen
  * @param {Pair} size
  * @param {Atlas} atlas
- * @param {Show} show
+ * @param {Shown} show
  * @param {Axis} up
  * @param {string[]} titles
  */

@@ -7,8 +7,8 @@ const CELL_RANGE = 1024;
 /** @typedef {import("./plot.js").Plot} Plot */
 /** @typedef {CanvasRenderingContext2D} Pen */
 
-/** @type {(ink: Ink, theme: Theme) => Look} */
-export const worn = ({ label, colors, dash }, { dark }) => ({
+/** @type {(ink: ThemedLook, theme: Theme) => Look} */
+export const inTheme = ({ label, colors, dash }, { dark }) => ({
   label,
   dash,
   color: colors[Number(dark)],
@@ -36,9 +36,9 @@ export function drawSeries(pen, plot, series, frame, theme) {
   if (!count) return;
   const x = rowOf(series.x, count + Number(kind === "bars"), frame);
   const [y, base] = [series.y, series.base ?? series.y].map((all) => rowOf(all, count, frame));
-  pen.fillStyle = pen.strokeStyle = worn(look, theme).color;
+  pen.fillStyle = pen.strokeStyle = inTheme(look, theme).color;
   pen.lineWidth = look.width;
-  if (kind === "line") return plot.curve(pen, (i) => x[i], y, worn(look, theme));
+  if (kind === "line") return plot.curve(pen, (i) => x[i], y, inTheme(look, theme));
   pen.save();
   pen.beginPath();
   const real = [...y.keys()].filter((i) => !Number.isNaN(x[i] + y[i] + base[i]));
@@ -79,7 +79,7 @@ export function drawSeries(pen, plot, series, frame, theme) {
 export function drawHead(pen, plot, { kind, x, y, look }, now, theme) {
   if (kind !== "line" || look.width < 2 || !(now <= x[x.length - 1])) return;
   const i = x.findLastIndex((at) => at <= now);
-  pen.fillStyle = worn(look, theme).color;
+  pen.fillStyle = inTheme(look, theme).color;
   disc(pen, plot.x(x[i]), plot.y(y[i]), 3.2);
 }
 
@@ -98,7 +98,7 @@ export function drawCells(pen, plot, cells, frame, theme) {
     counts: (/** @type {number} */ level) => (level ? 0.16 + (0.5 * level) / scale : 0),
   }[kind];
   const hues = cells.looks.map((look) =>
-    [1, 3, 5].map((i) => Number.parseInt(worn(look, theme).color.slice(i, i + 2), 16)),
+    [1, 3, 5].map((i) => Number.parseInt(inTheme(look, theme).color.slice(i, i + 2), 16)),
   );
   const image = new ImageData(columns, rows);
   values.forEach((value, i) => {

@@ -21,7 +21,7 @@ const ON_THE_SITE = new Map([
 
 /** @type {WeakMap<HTMLElement, Host>} */
 const hosts = new WeakMap();
-/** The last terrain that came with an edition. The server leaves it out once it knows that. */
+/** The last grid that came with an edition. The server leaves it out once it knows that. */
 let kept = { edition: "", surface: {} };
 /** @type {{seed: number, tapes: Promise<CommonTapes>} | null} */
 let fetched = null;
@@ -84,7 +84,7 @@ class Host extends SceneEditor {
       return {
         scene: this.scene(),
         page: page.name,
-        terrain: this.live?.judged[0]?.result.terrain,
+        grid: this.live?.judged[0]?.result.grid,
         ...(posting ? { desk, edits: this.#patches() } : {}),
       };
     };
@@ -146,8 +146,8 @@ class Host extends SceneEditor {
     const { acknowledged, notice, take, serial } = payload.page;
     // Streamlit loads a fresh module for each payload, so one can overtake another.
     if (serial[0] === this.serial[0] && serial[1] < this.serial[1]) return;
-    const { edition, terrain } = payload;
-    if (edition) kept = { edition, surface: { terrain } };
+    const { edition, grid } = payload;
+    if (edition) kept = { edition, surface: { grid } };
     const turned = payload.slide?.key !== this.stage.slide?.data.key;
     const elsewhere = take > this.take || turned;
     [this.serial, this.page] = [serial, payload.page];

@@ -5,7 +5,7 @@ export class Previews {
   /** @type {WebSocket | null} */
   socket = null;
   wanted = false;
-  /** The terrain that the request in flight said it held. @type {{terrain?: Terrain} | null} */
+  /** The grid that the request in flight said it held. @type {{grid?: Grid} | null} */
   inFlight = null;
   outdated = false;
   /** The socket has closed, and has not opened again. */
@@ -14,7 +14,7 @@ export class Previews {
 
   /**
    * @param {string} path
-   * @param {() => {terrain?: Terrain}} ask what to request, when its turn comes
+   * @param {() => {grid?: Grid}} ask what to request, when its turn comes
    * @param {{answered(reply: Result | {error: string}, outdated: boolean): void, switched(): void}} listeners
    *   `switched` is called when `lost` changes
    * @param {AbortSignal} signal
@@ -35,9 +35,9 @@ export class Previews {
   request() {
     this.wanted = true;
     if (this.inFlight || !this.open) return;
-    const { terrain, ...rest } = this.ask();
-    [this.wanted, this.outdated, this.inFlight] = [false, false, { terrain }];
-    this.socket?.send(JSON.stringify({ ...rest, terrain: terrain?.key }));
+    const { grid, ...rest } = this.ask();
+    [this.wanted, this.outdated, this.inFlight] = [false, false, { grid }];
+    this.socket?.send(JSON.stringify({ ...rest, grid: grid?.key }));
   }
 
   /** Asks no more, because the scene has moved on or its result has come another way. */
@@ -63,7 +63,7 @@ export class Previews {
     };
     this.socket.onmessage = ({ data }) => {
       const reply = unpack(data);
-      if (!reply.board) reply.terrain ??= this.inFlight?.terrain;
+      if (!reply.board) reply.grid ??= this.inFlight?.grid;
       this.inFlight = null;
       if (!reply.waiting) this.listeners.answered(reply, this.outdated);
       if (this.wanted || (reply.waiting && !this.outdated)) this.request();

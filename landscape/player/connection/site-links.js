@@ -42,7 +42,7 @@ export function readLink(query, site) {
       for (const path of fields.keys()) if (path.startsWith(`runs.${i}.`)) fields.delete(path);
     }
     const name = on ? rule : "gd";
-    return /** @type {Entrant} */ ({ rule: name, on, ...defaults(site.rules[name].settings) });
+    return /** @type {RunSettings} */ ({ rule: name, on, ...defaults(site.rules[name].settings) });
   });
   if (named.length) scene.runs = named;
 

@@ -15,9 +15,9 @@ export function inForce(rule, lookUp) {
   );
 }
 
-/** @type {(scene: Scene, entrant: Entrant) => (name: string) => number | undefined} */
-export const switchesOf = (scene, entrant) => (name) =>
-  ["lecture", "pytorch"].includes(name) ? Number(scene.convention === name) : entrant[name];
+/** @type {(scene: Scene, own: RunSettings) => (name: string) => number | undefined} */
+export const switchesOf = (scene, own) => (name) =>
+  ["lecture", "pytorch"].includes(name) ? Number(scene.convention === name) : own[name];
 
 /** @type {(line: Line) => string} */
 export const inSymbols = ({ template }) =>
@@ -50,10 +50,10 @@ export function inNumbers({ template }, lookUp) {
  *   (name: string) => number | undefined}
  */
 export function valuesAt({ scene, factors }, run, rule, step, coordinate) {
-  const [entrant, at, inner] = [scene.runs[run.index], 2 * step + coordinate, run.inner ?? {}];
+  const [own, at, inner] = [scene.runs[run.index], 2 * step + coordinate, run.inner ?? {}];
   /** @type {Record<string, number | undefined>} */
   const values = {};
-  for (const [name, { label }] of Object.entries(rule.settings)) values[label] = entrant[name];
+  for (const [name, { label }] of Object.entries(rule.settings)) values[label] = own[name];
   for (const [field, symbol] of Object.entries(rule.shows)) {
     values[symbol] = inner[field]?.[at];
     values[`${symbol}′`] = step ? inner[field]?.[at - 2] : 0;
@@ -69,5 +69,5 @@ export function valuesAt({ scene, factors }, run, rule, step, coordinate) {
     t: step,
     n: step + 1,
   });
-  return (name) => values[name] ?? switchesOf(scene, entrant)(name);
+  return (name) => values[name] ?? switchesOf(scene, own)(name);
 }

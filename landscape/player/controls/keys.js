@@ -34,7 +34,7 @@ export function listenToKeys(stage, signal) {
     k: () => stage.picture?.nudge(1, 0, -1),
     u: () => stage.picture?.nudge(1 / 1.1),
     o: () => stage.picture?.nudge(1.1),
-    f: () => stage.picture?.framing?.fit(stage.result),
+    f: () => stage.picture?.panZoom?.fit(stage.result),
   };
   if (slide) {
     actions.pagedown = () => slide.turn(1);

@@ -10,20 +10,20 @@ const PIXELS = 300;
 const TILES = 32;
 const canvas = h("canvas", { width: PIXELS, height: PIXELS });
 
-/** @type {(pen: CanvasRenderingContext2D, terrain: Terrain, view: View, theme: Theme) => void} */
-export function drawCoarse(pen, terrain, view, theme) {
-  if (view.eye) drawTiles(pen, terrain, view, view.eye, theme);
-  else drawBands(pen, terrain, view.frame, theme);
+/** @type {(pen: CanvasRenderingContext2D, grid: Grid, view: View, theme: Theme) => void} */
+export function drawCoarse(pen, grid, view, theme) {
+  if (view.eye) drawTiles(pen, grid, view, view.eye, theme);
+  else drawBands(pen, grid, view.frame, theme);
 }
 
-/** @type {(pen: CanvasRenderingContext2D, terrain: Terrain, view: View, theme: Theme) => void} */
-export function drawFlatAxes(pen, terrain, { frame, screen }, theme) {
+/** @type {(pen: CanvasRenderingContext2D, grid: Grid, view: View, theme: Theme) => void} */
+export function drawFlatAxes(pen, grid, { frame, screen }, theme) {
   const { x, y, width, height } = frame;
   Object.assign(pen, { font: `13px ${theme.font}`, textBaseline: "middle", lineWidth: 1 });
   Object.assign(pen, { fillStyle: theme.muted, strokeStyle: theme.rule });
   pen.strokeRect(x - 0.5, y - 0.5, width + 1, height + 1);
   let widest = 0;
-  [terrain.x, terrain.y].forEach(([low, high], upright) => {
+  [grid.x, grid.y].forEach(([low, high], upright) => {
     pen.textAlign = upright ? "right" : "center";
     const most = Math.max(upright ? height / 55 : width / 65, 2);
     for (const value of roundValues({ low, high, log: false }, most)) {
@@ -35,17 +35,17 @@ export function drawFlatAxes(pen, terrain, { frame, screen }, theme) {
     }
   });
   pen.textAlign = "center";
-  pen.fillText(terrain.axes[0], x + width / 2, y + height + 31);
+  pen.fillText(grid.axes[0], x + width / 2, y + height + 31);
   pen.save();
   pen.translate(x - widest - 20, y + height / 2);
   pen.rotate(-Math.PI / 2);
-  pen.fillText(terrain.axes[1], 0, 0);
+  pen.fillText(grid.axes[1], 0, 0);
   pen.restore();
 }
 
-/** @type {(pen: CanvasRenderingContext2D, terrain: Terrain, frame: Box, theme: Theme) => void} */
-function drawBands(pen, terrain, { x, y, width, height }, theme) {
-  const [levels, { bands }] = [levelsOf(terrain, terrain.shade), terrain];
+/** @type {(pen: CanvasRenderingContext2D, grid: Grid, frame: Box, theme: Theme) => void} */
+function drawBands(pen, grid, { x, y, width, height }, theme) {
+  const [levels, { bands }] = [levelsOf(grid, grid.shade), grid];
   const bytes = Array.from({ length: bands }, (_, i) => [...shade(theme, (i + 0.5) / bands), 255]);
   const colors = new Uint32Array(Uint8ClampedArray.from(bytes.flat()).buffer);
   const image = new ImageData(PIXELS, PIXELS);
@@ -72,9 +72,9 @@ function drawBands(pen, terrain, { x, y, width, height }, theme) {
   pen.drawImage(canvas, x, y, width, height);
 }
 
-/** @type {(pen: CanvasRenderingContext2D, terrain: Terrain, view: View, eye: Cube, theme: Theme) => void} */
-function drawTiles(pen, terrain, view, eye, theme) {
-  const [ground, level] = [sampler(terrain, terrain.height), sampler(terrain, terrain.shade)];
+/** @type {(pen: CanvasRenderingContext2D, grid: Grid, view: View, eye: Cube, theme: Theme) => void} */
+function drawTiles(pen, grid, view, eye, theme) {
+  const [ground, level] = [sampler(grid, grid.height), sampler(grid, grid.shade)];
   // On a height field, drawing from the far rows and columns inwards hides what should be hidden.
   /** @type {(from: number) => number[]} */
   const farFirst = (from) =>

@@ -10,10 +10,10 @@ export function level({ low, high, knee }, loss) {
   return Math.log1p(Math.max(loss - low, 0) / knee) / Math.log1p((high - low) / knee);
 }
 
-/** @type {(terrain: Terrain, x: number, y: number, loss: number) => Cube} */
-export function toCube(terrain, x, y, loss) {
-  const height = Math.min(level(terrain.height, loss), 1);
-  return [shareOf(terrain.x, x), shareOf(terrain.y, y), height];
+/** @type {(grid: Grid, x: number, y: number, loss: number) => Cube} */
+export function toCube(grid, x, y, loss) {
+  const height = Math.min(level(grid.height, loss), 1);
+  return [shareOf(grid.x, x), shareOf(grid.y, y), height];
 }
 
 /** @type {(range: Pair, value: number) => number} */
@@ -47,25 +47,25 @@ export const ontoWindow = ([u, v, height]) => [clamp(u, 0, 1), clamp(v, 0, 1), h
 /** @type {WeakMap<Scale, Float64Array>} */
 const gridLevels = new WeakMap();
 
-/** @type {(terrain: Terrain, scale: Scale) => Float64Array} at each point of its coarse grid */
-export function levelsOf({ grid }, scale) {
+/** @type {(grid: Grid, scale: Scale) => Float64Array} at each point of its coarse grid */
+export function levelsOf({ losses }, scale) {
   let levels = gridLevels.get(scale);
   if (!levels) {
-    levels = new Float64Array(grid.length);
-    for (let i = 0; i < grid.length; i++) levels[i] = level(scale, grid[i]);
+    levels = new Float64Array(losses.length);
+    for (let i = 0; i < losses.length; i++) levels[i] = level(scale, losses[i]);
     gridLevels.set(scale, levels);
   }
   return levels;
 }
 
 /**
- * A terrain's place on a scale anywhere in the window, between the points of its coarse grid.
- * @param {Terrain} terrain
+ * A grid's place on a scale anywhere in the window, between the points of its coarse grid.
+ * @param {Grid} grid
  * @param {Scale} scale
  * @returns {(u: number, v: number) => number}
  */
-export function sampler(terrain, scale) {
-  const levels = levelsOf(terrain, scale);
+export function sampler(grid, scale) {
+  const levels = levelsOf(grid, scale);
   const side = Math.sqrt(levels.length);
   return (u, v) => {
     const x = clamp(u * (side - 1), 0, side - 1.001);
@@ -87,7 +87,7 @@ export function sampler(terrain, scale) {
  * @param {number} samples
  * @param {number} depth
  */
-export function strike(ground, a, b, samples, depth) {
+export function firstHit(ground, a, b, samples, depth) {
   const [enter, leave] = overWindow(a, b) ?? [0, 0];
   for (let i = 1; i <= samples && enter < leave; i++) {
     const share = enter + ((leave - enter) * i) / samples;

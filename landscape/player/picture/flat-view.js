@@ -2,14 +2,14 @@ const MARGIN = { left: 46, right: 8, top: 10, bottom: 41 };
 
 /**
  * The contour view, as large as fits.
- * @param {Terrain} terrain
+ * @param {Grid} grid
  * @param {Pair} size
  * @param {boolean} equal whether a unit is as long on both axes
  * @returns {View}
  */
-export function flatView(terrain, [across, down], equal) {
+export function flatView(grid, [across, down], equal) {
   const room = [across - MARGIN.left - MARGIN.right, down - MARGIN.top - MARGIN.bottom];
-  const spans = [terrain.x[1] - terrain.x[0], terrain.y[1] - terrain.y[0]];
+  const spans = [grid.x[1] - grid.x[0], grid.y[1] - grid.y[0]];
   const unit = Math.min(room[0] / spans[0], room[1] / spans[1]);
   const [width, height] = (equal ? spans.map((span) => span * unit) : room).map(Math.round);
   const x = MARGIN.left + Math.floor((room[0] - width) / 2);

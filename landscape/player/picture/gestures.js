@@ -23,7 +23,7 @@ export const START = {
  * @param {Editor} editor
  */
 export function listen(picture, editor) {
-  const { element, grips, framing } = picture;
+  const { element, grips, panZoom } = picture;
   let wheelRest = 0;
   /** @type {Map<number, Pair>} */
   const fingers = new Map();
@@ -38,7 +38,7 @@ export function listen(picture, editor) {
 
   /** @type {(share: Pair) => number[]} the point, to the decimal place of about half a pixel */
   const pointAt = (share) =>
-    [picture.terrain.x, picture.terrain.y].map(([low, high], axis) => {
+    [picture.grid.x, picture.grid.y].map(([low, high], axis) => {
       const decimals = clamp(Math.ceil(2.6 - Math.log10(high - low)), 0, 20);
       return clamp(Number((low + share[axis] * (high - low)).toFixed(decimals)), low, high);
     });
@@ -89,7 +89,7 @@ export function listen(picture, editor) {
         const [held, share] = [mix(before, other ?? before, 0.5), other ? 0.5 : 1];
         /** @type {Pair} */
         const dragged = [(share * right) / frame.width, (-share * down) / frame.height];
-        framing?.move(factor, pick(held) ?? undefined, dragged);
+        panZoom?.move(factor, pick(held) ?? undefined, dragged);
       }
     }
   });
@@ -116,12 +116,12 @@ export function listen(picture, editor) {
       const share = eye ? null : pick(pixelOf(event));
       // In a course page, the wheel alone goes on scrolling that page.
       const scrolls = document.body.dataset.mode === "embed" && !event.ctrlKey;
-      if (!eye && (!framing || scrolls || !share || !inWindow(share))) return;
+      if (!eye && (!panZoom || scrolls || !share || !inWindow(share))) return;
       event.preventDefault();
       const turned = -clamp(event.deltaY * (event.deltaMode ? 33 : 1), -150, 150);
       if (!share) return picture.moveCamera((camera) => camera.zoom(Math.exp(turned / 900)));
       // A trackpad's pinch comes as a wheel with Ctrl, in small amounts.
-      framing?.move(Math.exp(event.ctrlKey ? clamp(turned / 100, -0.3, 0.3) : turned / 500), share);
+      panZoom?.move(Math.exp(event.ctrlKey ? clamp(turned / 100, -0.3, 0.3) : turned / 500), share);
       clearTimeout(wheelRest);
       wheelRest = window.setTimeout(() => fingers.size || editor.release(), WHEEL_REST_MS);
     },
@@ -142,7 +142,7 @@ export function listen(picture, editor) {
       if (!way) return;
       event.preventDefault();
       const stride = event.shiftKey ? 0.05 : 0.005;
-      const [u, v] = [picture.terrain.x, picture.terrain.y].map(
+      const [u, v] = [picture.grid.x, picture.grid.y].map(
         ([low, high], axis) => (grip.point[axis] - low) / (high - low) + way[axis] * stride,
       );
       grip.point = pointAt([u, v]);

@@ -28,10 +28,10 @@ export class Marks {
   taken = [];
   tip = h("div", { class: "label tip", hidden: "" });
 
-  /** @type {(pen: CanvasRenderingContext2D, terrain: Terrain, view: View, theme: Theme, paths: Box[]) => void} */
-  draw(pen, terrain, view, theme, paths) {
-    this.spots = terrain.points.map((point) => {
-      const cube = toCube(terrain, point.position[0], point.position[1], point.loss);
+  /** @type {(pen: CanvasRenderingContext2D, grid: Grid, view: View, theme: Theme, paths: Box[]) => void} */
+  draw(pen, grid, view, theme, paths) {
+    this.spots = grid.points.map((point) => {
+      const cube = toCube(grid, point.position[0], point.position[1], point.loss);
       return { point, at: view.screen(cube), hidden: view.hidden(cube) };
     });
     const size = this.spots.length > CROWD ? 0.72 : 1;
@@ -45,12 +45,12 @@ export class Marks {
       const others = this.spots.filter((other) => other.at !== at);
       const room = Math.min(...others.map((other) => apart(at, other.at)));
       const reach = clamp(room * (size < 1 ? 0.36 : 0.45), 20 * size, 46);
-      const tips = drawArrows(pen, terrain, view, theme, point, at, reach, reach < 26 ? 0.72 : 1);
+      const tips = drawArrows(pen, grid, view, theme, point, at, reach, reach < 26 ? 0.72 : 1);
       if (size === 1) this.taken.push(...tips.map((tip) => around(tip, 5)));
       drawShape(pen, point.kind, at, size, theme);
     }
     pen.globalAlpha = 1;
-    this.#label(pen, terrain, view, theme, paths);
+    this.#label(pen, grid, view, theme, paths);
   }
 
   /**
@@ -73,14 +73,14 @@ export class Marks {
 
   /**
    * Labels the points that can be labelled without doubt as to which is meant.
-   * @type {(pen: CanvasRenderingContext2D, terrain: Terrain, view: View, theme: Theme, paths: Box[]) => void}
+   * @type {(pen: CanvasRenderingContext2D, grid: Grid, view: View, theme: Theme, paths: Box[]) => void}
    */
-  #label(pen, terrain, view, theme, paths) {
+  #label(pen, grid, view, theme, paths) {
     const few = this.spots.length <= 5;
     this.element.classList.toggle("many", !few);
     this.element.replaceChildren();
     this.tip.hidden = true;
-    if (!this.spots.length && !terrain.curves.length) return;
+    if (!this.spots.length && !grid.curves.length) return;
     pen.font = `${few ? 14 : 12}px ${theme.font}`;
     pen.strokeStyle = theme.ink;
     pen.lineWidth = 1;
@@ -106,9 +106,9 @@ export class Marks {
     for (const { point, at } of worthLabels(this.spots, crowd)) {
       add(at, few || crowd ? point.name : "", `λ = ${point.spectrum}`);
     }
-    for (const { positions, loss, name } of terrain.curves.slice(0, 4)) {
+    for (const { positions, loss, name } of grid.curves.slice(0, 4)) {
       const i = 2 * Math.floor(positions.length / 16);
-      const cube = toCube(terrain, positions[i], positions[i + 1], loss);
+      const cube = toCube(grid, positions[i], positions[i + 1], loss);
       if (!view.hidden(cube)) add(view.screen(cube), "", name);
     }
   }
@@ -176,12 +176,12 @@ function drawShape(pen, kind, at, size, theme) {
 /**
  * Arrows point downhill: thin and inwards where λ > 0, bold and outwards where λ < 0.
  * A zero eigenvalue has no arrow, since the Hessian does not say which way is down.
- * @type {(pen: CanvasRenderingContext2D, terrain: Terrain, view: View, theme: Theme,
+ * @type {(pen: CanvasRenderingContext2D, grid: Grid, view: View, theme: Theme,
  *   point: CriticalPoint, at: Pair, reach: number, size: number) => Pair[]} points they cover
  */
 function drawArrows(
   pen,
-  terrain,
+  grid,
   view,
   theme,
   { position, loss, eigenvalues, eigenvectors },
@@ -189,7 +189,7 @@ function drawArrows(
   reach,
   size,
 ) {
-  const nudge = 1e-4 * Math.min(terrain.x[1] - terrain.x[0], terrain.y[1] - terrain.y[0]);
+  const nudge = 1e-4 * Math.min(grid.x[1] - grid.x[0], grid.y[1] - grid.y[0]);
   /** @type {Pair[]} */
   const covered = [];
   eigenvalues.forEach((eigenvalue, i) => {
@@ -198,7 +198,7 @@ function drawArrows(
       position[0] + nudge * eigenvectors[i],
       position[1] + nudge * eigenvectors[2 + i],
     ];
-    const ahead = view.screen(toCube(terrain, x, y, loss));
+    const ahead = view.screen(toCube(grid, x, y, loss));
     const angle = Math.atan2(ahead[1] - at[1], ahead[0] - at[0]);
     const leaves = eigenvalue < 0;
     const [near, far] = [9 * size, leaves ? reach : Math.max(reach * 0.7, 9 * size + 5)];

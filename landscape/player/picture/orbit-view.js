@@ -1,7 +1,7 @@
 // The 3D view. The stage owns the camera and hands it to Plotly, so the two cannot drift apart.
 
 import { clamp, mix } from "../numbers.js";
-import { sampler, strike } from "./cube.js";
+import { firstHit, sampler } from "./cube.js";
 
 const HALF_FIELD = Math.PI / 8; // Plotly's vertical field of view is 45 degrees.
 const TALLNESS = 0.5;
@@ -30,14 +30,14 @@ const dot = (a, b) => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 const named = ([x, y, z]) => ({ x, y, z });
 
 /**
- * @param {Terrain} terrain
+ * @param {Grid} grid
  * @param {Pair} size
  * @param {boolean} equal whether a unit is as long on both level axes
  * @param {Camera} camera
  * @returns {View}
  */
-export function orbitView(terrain, [width, height], equal, { azimuth, elevation, distance }) {
-  const spans = equal ? [terrain.x[1] - terrain.x[0], terrain.y[1] - terrain.y[0]] : [1, 1];
+export function orbitView(grid, [width, height], equal, { azimuth, elevation, distance }) {
+  const spans = equal ? [grid.x[1] - grid.x[0], grid.y[1] - grid.y[0]] : [1, 1];
   const box = [...spans.map((span) => (1.46 * span) / Math.hypot(...spans)), TALLNESS];
   const [cosA, sinA] = [Math.cos(azimuth), Math.sin(azimuth)];
   const [cosE, sinE] = [Math.cos(elevation), Math.sin(elevation)];
@@ -51,7 +51,7 @@ export function orbitView(terrain, [width, height], equal, { azimuth, elevation,
   /** @type {(world: number[]) => Cube} */
   const toCube = (world) => /** @type {Cube} */ (world.map((part, i) => part / box[i] + 0.5));
   const eye = toCube(place);
-  const ground = sampler(terrain, terrain.height);
+  const ground = sampler(grid, grid.height);
   const ray = [0, 0, 0];
 
   return {
@@ -65,11 +65,11 @@ export function orbitView(terrain, [width, height], equal, { azimuth, elevation,
     pick([x, y]) {
       const [across, above] = [(x - width / 2) / focal, (height / 2 - y) / focal];
       const along = place.map((part, i) => part + right[i] * across + up[i] * above - back[i]);
-      const hit = strike(ground, eye, mix(eye, toCube(along), away + 1), 2000, 0);
+      const hit = firstHit(ground, eye, mix(eye, toCube(along), away + 1), 2000, 0);
       return hit && [hit[0], hit[1]];
     },
     // The allowance covers the grid's coarseness, so that a point never hides itself.
-    hidden: (point) => strike(ground, point, eye, 32, 0.04) !== null,
+    hidden: (point) => firstHit(ground, point, eye, 32, 0.04) !== null,
     layout: {
       scene: {
         aspectmode: "manual",

@@ -43,8 +43,8 @@ export const STYLES = {
 export const inView = (overlays, view) =>
   overlays.filter(({ style }) => (STYLES[style].view ?? view) === view);
 
-/** @type {(pen: CanvasRenderingContext2D, overlays: Overlay[], terrain: Terrain, view: View, theme: Theme) => void} */
-export function drawOverlays(pen, overlays, terrain, view, theme) {
+/** @type {(pen: CanvasRenderingContext2D, overlays: Overlay[], grid: Grid, view: View, theme: Theme) => void} */
+export function drawOverlays(pen, overlays, grid, view, theme) {
   pen.save();
   for (const { style, points } of inView(overlays, view.eye ? "3d" : "2d")) {
     const { colors, width, dash = [], as } = STYLES[style];
@@ -53,14 +53,13 @@ export function drawOverlays(pen, overlays, terrain, view, theme) {
     pen.setLineDash(dash);
     if (!as) {
       const positions = points.filter((_, i) => i % 3 < 2);
-      new Trail(positions, (i) => points[3 * i + 2], terrain, view).stroke(
+      new Trail(positions, (i) => points[3 * i + 2], grid, view).stroke(
         pen,
         Number.POSITIVE_INFINITY,
       );
       continue;
     }
-    const cube = (/** @type {number} */ i) =>
-      toCube(terrain, points[i], points[i + 1], points[i + 2]);
+    const cube = (/** @type {number} */ i) => toCube(grid, points[i], points[i + 1], points[i + 2]);
     for (let i = 0; i < points.length; i += as === "arrows" ? 6 : 3) {
       if (!inWindow(cube(i)) || view.hidden(cube(i))) continue;
       const [x, y] = view.screen(cube(i));
@@ -81,14 +80,14 @@ export function drawOverlays(pen, overlays, terrain, view, theme) {
 
 /**
  * The swarm at the last step for which it has a frame.
- * @type {(pen: CanvasRenderingContext2D, show: Show, view: View, time: number) => void}
+ * @type {(pen: CanvasRenderingContext2D, show: Shown, view: View, time: number) => void}
  */
 export function drawSwarm(pen, { result, looks }, view, time) {
-  const { swarm, scene, terrain, focus } = result;
+  const { swarm, scene, grid, focus } = result;
   if (!swarm || focus === null) return;
   const frame =
     time >= scene.steps ? Math.ceil(scene.steps / swarm.stride) : Math.floor(time / swarm.stride);
-  const ground = sampler(terrain, terrain.height);
+  const ground = sampler(grid, grid.height);
   pen.fillStyle = looks[focus].color;
   for (let i = 2 * frame * scene.particles; i < 2 * (frame + 1) * scene.particles; i += 2) {
     const [u, v] = [swarm.frames[i] / swarm.units, swarm.frames[i + 1] / swarm.units];

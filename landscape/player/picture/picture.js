@@ -1,7 +1,6 @@
 // The picture, in layers: Plotly's surface at the bottom, and canvases above it.
 
 import { blank, changes, h, watchSize } from "../dom.js";
-import { Backdrop } from "./backdrop.js";
 import { drawCoarse, drawFlatAxes } from "./coarse.js";
 import { inWindow, toCube } from "./cube.js";
 import { flatView } from "./flat-view.js";
@@ -10,11 +9,12 @@ import { around } from "./labels.js";
 import { Marks } from "./marks.js";
 import { Camera, orbitView } from "./orbit-view.js";
 import { drawOverlays, drawSwarm } from "./overlays.js";
+import { PlotlyLayer } from "./plotly-layer.js";
 import { Runners } from "./runners.js";
 import { drawCurves, footprint } from "./trails.js";
 
 export class Picture {
-  backdrop = new Backdrop(() => this.invalidate());
+  backdrop = new PlotlyLayer(() => this.invalidate());
   marks = new Marks();
   runners = new Runners();
   camera = new Camera();
@@ -37,21 +37,21 @@ export class Picture {
   /** The result that the labels made way for. @type {Result | null} */
   labelled = null;
   /** @type {(point: ArrayLike<number>) => Pair} the pixel of an x, a y and a loss */
-  locate = (point) => this.view.screen(toCube(this.terrain, point[0], point[1], point[2]));
+  locate = (point) => this.view.screen(toCube(this.grid, point[0], point[1], point[2]));
 
   /**
    * @param {Editor} editor
    * @param {Side} side which may bring handles and drawing of its own
-   * @param {Terrain} terrain
+   * @param {Grid} grid
    * @param {() => void} redraw asks for a frame
-   * @param {import("./framing.js").Framing | null} framing null where the window is fixed
+   * @param {import("./pan-zoom.js").PanZoom | null} panZoom null where the window is fixed
    */
-  constructor(editor, side, terrain, redraw, framing) {
-    this.framing = framing;
+  constructor(editor, side, grid, redraw, panZoom) {
+    this.panZoom = panZoom;
     this.side = side;
     this.redraw = redraw;
-    this.terrain = terrain;
-    this.view = flatView(terrain, this.size, true);
+    this.grid = grid;
+    this.view = flatView(grid, this.size, true);
     /** A click on the surface moves the first. */
     this.grips = (side.handles ?? [START]).map((handle, i) => {
       const label = `${handle.name}: drag it, or use the arrow keys`;
@@ -96,32 +96,32 @@ export class Picture {
         camera.turn(12 * right, 12 * down);
       });
     }
-    this.framing?.move(factor ** 4, undefined, [-0.1 * right, -0.1 * down]);
-    this.framing?.editor.release();
+    this.panZoom?.move(factor ** 4, undefined, [-0.1 * right, -0.1 * down]);
+    this.panZoom?.editor.release();
   }
 
   /**
-   * @param {Show} show
+   * @param {Shown} show
    * @param {number} time
    * @param {boolean} editing whether a hand is on a control, when whole paths matter most
    */
   draw(show, time, editing) {
     const { result, scene, figures, looks, theme } = show;
     const { changed, layers, size, side } = this;
-    const keys = [result.terrain.key, figures.shape, side.groundKey?.(show)];
+    const keys = [result.grid.key, figures.shape, side.backgroundKey?.(show)];
     if (changed.ground(this.epoch, ...keys, scene.view, scene.equal_axes, theme))
-      this.#drawGround(show);
-    const { view, terrain } = this;
+      this.#drawBackground(show);
+    const { view, grid } = this;
     if (changed.paths(view, result)) {
-      const runs = result.runs.filter(({ index }) => !side.soloist || index === result.focus);
-      this.runners.halo = side.paintGround && side.soloist ? theme.paper : "";
+      const runs = result.runs.filter(({ index }) => !side.focusedOnly || index === result.focus);
+      this.runners.halo = side.paintBackground && side.focusedOnly ? theme.paper : "";
       this.runners.lay({ ...result, runs }, looks, view);
       const pen = blank(layers.ahead, size);
       this.runners.drawPaths(pen, Number.POSITIVE_INFINITY, 0.9);
-      drawOverlays(pen, result.anatomy?.overlays ?? [], terrain, view, theme);
+      drawOverlays(pen, result.anatomy?.overlays ?? [], grid, view, theme);
       this.#placeGrips(result);
     }
-    layers.ahead.style.opacity = editing || side.timeless ? "1" : "0.5";
+    layers.ahead.style.opacity = editing || side.noPlayback ? "1" : "0.5";
 
     // Labels make way for the paths, but hold still while a hand is moving those.
     const grips = this.grips.map(({ pixel }) => around(pixel, 12));
@@ -129,7 +129,7 @@ export class Picture {
     if (changed.marks(view, this.labelled)) {
       const lines = footprint([...this.curves, ...this.runners.all.map(({ trail }) => trail)]);
       const taken = [...lines, ...grips, ...this.#crowd(result.frames ?? [])];
-      this.marks.draw(blank(layers.marks, size), terrain, view, theme, taken);
+      this.marks.draw(blank(layers.marks, size), grid, view, theme, taken);
     }
     if (changed.frame(view, result, this.labelled, time)) {
       // Arrows belong to one step, so with them the ball moves a whole step at a time.
@@ -137,7 +137,7 @@ export class Picture {
       const now = side.paintOver || overlays ? Math.floor(time) : time;
       const [under, over] = [blank(layers.paths, size), blank(layers.balls, size)];
       drawSwarm(under, show, view, time);
-      drawOverlays(under, overlays ?? [], terrain, view, theme);
+      drawOverlays(under, overlays ?? [], grid, view, theme);
       this.runners.drawPaths(under, now, 1);
       const arrows =
         side.paintOver?.(over, view, show, time).map((pixel) => around(pixel, 9)) ?? [];
@@ -163,30 +163,30 @@ export class Picture {
   #placeGrips(result) {
     for (const grip of this.grips) {
       const [x, y, loss] = grip.handle.at(result) ?? [];
-      grip.element.hidden = !inWindow(toCube(this.terrain, x, y, 0));
+      grip.element.hidden = !inWindow(toCube(this.grid, x, y, 0));
       grip.point = [x, y];
-      grip.pixel = this.locate([x, y, Number.isFinite(loss) ? loss : this.terrain.height.low]);
+      grip.pixel = this.locate([x, y, Number.isFinite(loss) ? loss : this.grid.height.low]);
       grip.element.style.translate = grip.pixel.map((part) => `${part}px`).join(" ");
     }
   }
 
-  /** @param {Show} show */
-  #drawGround(show) {
+  /** @param {Shown} show */
+  #drawBackground(show) {
     const { result, scene, figures, theme } = show;
-    const { terrain } = result;
-    this.terrain = terrain;
+    const { grid } = result;
+    this.grid = grid;
     this.view =
       scene.view === "3d"
-        ? orbitView(terrain, this.size, scene.equal_axes, this.camera)
-        : flatView(terrain, this.size, scene.equal_axes);
-    const fine = this.backdrop.show(figures, terrain, this.view, this.size, theme);
+        ? orbitView(grid, this.size, scene.equal_axes, this.camera)
+        : flatView(grid, this.size, scene.equal_axes);
+    const fine = this.backdrop.show(figures, grid, this.view, this.size, theme);
     this.element.dataset.view = scene.view;
     this.element.dataset.surface = fine ? "fine" : "coarse";
     const pen = blank(this.layers.ground, this.size);
-    if (!fine) drawCoarse(pen, terrain, this.view, theme);
-    if (!this.backdrop.hasAxes && !this.view.eye) drawFlatAxes(pen, terrain, this.view, theme);
-    this.side.paintGround?.(pen, this.view, show);
-    drawOverlays(pen, terrain.overlays, terrain, this.view, theme);
-    this.curves = drawCurves(pen, terrain, this.view, theme);
+    if (!fine) drawCoarse(pen, grid, this.view, theme);
+    if (!this.backdrop.hasAxes && !this.view.eye) drawFlatAxes(pen, grid, this.view, theme);
+    this.side.paintBackground?.(pen, this.view, show);
+    drawOverlays(pen, grid.overlays, grid, this.view, theme);
+    this.curves = drawCurves(pen, grid, this.view, theme);
   }
 }

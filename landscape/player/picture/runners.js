@@ -15,7 +15,7 @@ export class Runners {
   halo = "";
 
   /** @type {(result: Result, looks: Look[], view: View) => void} */
-  lay({ runs, terrain }, looks, view) {
+  lay({ runs, grid }, looks, view) {
     this.all = runs.map((run, order) => ({
       run,
       look: looks[run.index],
@@ -23,7 +23,7 @@ export class Runners {
       trail: new Trail(
         run.path.subarray(0, 2 * ((run.divergedAt ?? run.loss.length) + 1)),
         (step) => run.loss[step],
-        terrain,
+        grid,
         view,
       ),
       // Earlier paths are wider, so that one lying under another still shows at its edges.

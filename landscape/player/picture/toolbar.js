@@ -19,8 +19,8 @@ export class Toolbar {
    * @param {() => Result} shown
    */
   constructor(editor, picture, shown) {
-    const { framing } = picture;
-    this.framing = framing;
+    const { panZoom } = picture;
+    this.panZoom = panZoom;
     const { name, path } = picture.grips[0]?.handle ?? { name: "", path: "" };
     this.name = name;
     this.path = /** @type {"start" | "probe"} */ (path);
@@ -32,7 +32,7 @@ export class Toolbar {
       .map((axis, i) =>
         numberBox(
           `${name} ${axis}`,
-          () => picture.terrain[axis],
+          () => picture.grid[axis],
           (value) => editor.commit(path, this.point.with(i, value)),
         ),
       );
@@ -40,13 +40,13 @@ export class Toolbar {
       picture.moveCamera((camera) => Object.assign(camera, new Camera())),
     );
     const title = "Fit the window to the paths and the lowest minimum";
-    this.back = iconButton("reset", "Reset the window", () => framing?.reset());
+    this.back = iconButton("reset", "Reset the window", () => panZoom?.reset());
     this.zooms = h(
       "div",
       { class: "zooms" },
       iconButton("minus", "Zoom out", () => picture.nudge(1 / 1.1)),
       iconButton("plus", "Zoom in", () => picture.nudge(1.1)),
-      h("button", { title, onclick: () => framing?.fit(shown()) }, "Fit"),
+      h("button", { title, onclick: () => panZoom?.fit(shown()) }, "Fit"),
       this.back,
     );
     const start = this.boxes.map((box, i) => h("label", {}, this.axes[i], box.element));
@@ -61,11 +61,11 @@ export class Toolbar {
     );
   }
 
-  /** @param {Show} show */
+  /** @param {Shown} show */
   show({ scene, result, theme }) {
-    const { terrain } = result;
+    const { grid } = result;
     const styles = inView(
-      [...terrain.overlays, ...(result.anatomy?.overlays ?? result.frames?.[0] ?? [])],
+      [...grid.overlays, ...(result.anatomy?.overlays ?? result.frames?.[0] ?? [])],
       scene.view,
     ).map(({ style }) => style);
     if (this.path) this.point = scene[this.path] ?? [result.point[0], result.point[1]];
@@ -73,33 +73,33 @@ export class Toolbar {
     for (const button of this.views) button.ariaPressed = String(button.value === scene.view);
     this.boxes.forEach((box, i) => {
       box.show(this.point[i]);
-      box.element.ariaLabel = `${this.name} ${terrain.axes[i]}`;
-      write(this.axes[i], terrain.axes[i]);
+      box.element.ariaLabel = `${this.name} ${grid.axes[i]}`;
+      write(this.axes[i], grid.axes[i]);
     });
     this.home.hidden = !solid;
-    this.zooms.hidden = solid || !this.framing;
-    this.back.disabled = !this.framing?.moved;
+    this.zooms.hidden = solid || !this.panZoom;
+    this.back.disabled = !this.panZoom?.moved;
     const caveats = [
-      result.awaiting ? "" : (terrain.unmarked ?? ""),
+      result.awaiting ? "" : (grid.unmarked ?? ""),
       scene.equal_axes ? "" : "Axis scales are not equal.",
-      solid && terrain.compressed ? "Heights are on a log scale." : "",
-      terrain.complete ? "" : "Too fine to mark every point.",
-      solid && terrain.masked ? `Gaps: ${terrain.masked}.` : "",
+      solid && grid.compressed ? "Heights are on a log scale." : "",
+      grid.complete ? "" : "Too fine to mark every point.",
+      solid && grid.masked ? `Gaps: ${grid.masked}.` : "",
     ];
     write(this.caveat, caveats.join(" ").trim());
-    const keyed = [terrain.key, theme.dark, solid, styles].join();
+    const keyed = [grid.key, theme.dark, solid, styles].join();
     if (keyed !== this.keyed)
       this.key.replaceChildren(
-        ...shapeKey(terrain),
+        ...shapeKey(grid),
         ...styleKey(styles, theme),
-        ...(terrain.masked && !solid ? [maskKey(terrain, theme)] : []),
-        colorKey(terrain, theme),
+        ...(grid.masked && !solid ? [maskKey(grid, theme)] : []),
+        colorKey(grid, theme),
       );
     this.keyed = keyed;
   }
 }
 
-/** @param {Terrain} terrain */
+/** @param {Grid} grid */
 function shapeKey({ points }) {
   /** @type {(kind: string, outline: string, text: string) => Node} */
   const entry = (kind, outline, text) => {
@@ -129,13 +129,13 @@ function styleKey(styles, theme) {
   });
 }
 
-/** @type {(terrain: Terrain, theme: Theme) => Node} */
+/** @type {(grid: Grid, theme: Theme) => Node} */
 function maskKey({ masked }, { mask }) {
   const swatch = h("i", { style: `width: 12px; height: 12px; background: ${mask}` });
   return h("span", {}, swatch, masked);
 }
 
-/** @type {(terrain: Terrain, theme: Theme) => Node} */
+/** @type {(grid: Grid, theme: Theme) => Node} */
 function colorKey({ ticks, bands }, theme) {
   const stops = Array.from({ length: bands }, (_, i) => {
     const color = css(shade(theme, (i + 0.5) / bands));

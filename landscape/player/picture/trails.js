@@ -17,15 +17,15 @@ export class Trail {
   /**
    * @param {Float64Array} positions
    * @param {(step: number) => number} loss
-   * @param {Terrain} terrain
+   * @param {Grid} grid
    * @param {View} view
    */
-  constructor(positions, loss, terrain, view) {
+  constructor(positions, loss, grid, view) {
     this.view = view;
     /** @type {Cube[]} */
     this.points = [];
     for (let i = 0; i < positions.length; i += 2) {
-      this.points.push(toCube(terrain, positions[i], positions[i + 1], loss(i / 2)));
+      this.points.push(toCube(grid, positions[i], positions[i + 1], loss(i / 2)));
     }
     /** @type {Piece | undefined} */
     let last;
@@ -106,11 +106,11 @@ export class Trail {
   }
 }
 
-/** @type {(pen: CanvasRenderingContext2D, terrain: Terrain, view: View, theme: Theme) => Trail[]} */
-export function drawCurves(pen, terrain, view, theme) {
+/** @type {(pen: CanvasRenderingContext2D, grid: Grid, view: View, theme: Theme) => Trail[]} */
+export function drawCurves(pen, grid, view, theme) {
   pen.save();
-  const trails = terrain.curves.map(({ positions, loss, kind }) => {
-    const trail = new Trail(positions, () => loss, terrain, view);
+  const trails = grid.curves.map(({ positions, loss, kind }) => {
+    const trail = new Trail(positions, () => loss, grid, view);
     pen.setLineDash({ minimum: [], saddle: [], maximum: [9, 7], degenerate: [1, 7] }[kind]);
     // Paper inside ink, like the marker of a single minimum drawn out into a line.
     for (const [color, width] of /** @type {const} */ ([

@@ -1,11 +1,11 @@
 // A page that the server describes as a board: see landscape/figures/board.py.
 
 import { keyOf, Panels } from "../charts/panels.js";
-import { worn } from "../charts/series.js";
+import { inTheme } from "../charts/series.js";
 import { valueAt } from "../connection/links.js";
-import { Chooser } from "../controls/chooser.js";
 import { Knobs } from "../controls/knobs.js";
-import { Roster } from "../controls/roster.js";
+import { RunChooser } from "../controls/run-chooser.js";
+import { RunList } from "../controls/run-list.js";
 import { changes, h, write } from "../dom.js";
 
 /** How long the playhead must rest before its place is committed. */
@@ -34,8 +34,8 @@ export class BoardSide {
     this.editor = editor;
     this.fixtures = fixtures;
     this.timeline = timeline;
-    this.roster = runs === "rows" ? new Roster(editor, fixtures, redraw) : null;
-    this.chooser = runs === "chooser" ? new Chooser(editor, fixtures.rules) : null;
+    this.runList = runs === "rows" ? new RunList(editor, fixtures, redraw) : null;
+    this.chooser = runs === "chooser" ? new RunChooser(editor, fixtures.rules) : null;
     this.knobs = new Knobs(editor);
     this.large = new Panels(redraw);
     this.small = new Panels(redraw);
@@ -47,7 +47,7 @@ export class BoardSide {
     strip.append(...this.tabs);
     this.lead = h("div", {}, ...(tabs ? [strip] : []), this.headline);
     this.main = h("div", { class: "board" }, this.large.element);
-    const runControls = this.roster?.elements ?? (this.chooser ? [this.chooser.element] : []);
+    const runControls = this.runList?.elements ?? (this.chooser ? [this.chooser.element] : []);
     const { sliders, choices, actions } = this.knobs;
     const knobs = [sliders.element, choices, actions];
     const controls = runs ? [...runControls, ...knobs] : knobs.reverse();
@@ -65,7 +65,7 @@ export class BoardSide {
   showSettings({ scene, result, theme }, edited) {
     const { board } = result;
     for (const tab of this.tabs) tab.ariaPressed = String(tab.value === valueAt(scene, tab.name));
-    this.roster?.showSettings(scene, edited, []);
+    this.runList?.showSettings(scene, edited, []);
     // The controls follow the scene as edited, since its result may be a long time coming.
     const on = (scene.runs ?? []).flatMap((run, i) => (run.on ? [i] : []));
     const focus = on.includes(scene.focus) ? scene.focus : (on[0] ?? null);
@@ -93,7 +93,7 @@ export class BoardSide {
     this.caption.replaceChildren(h("span", { class: "series-key" }, ...key), board.caption);
     this.facts.replaceChildren(
       ...board.facts.map(([label, value, look]) => {
-        const style = look ? `--run: ${worn(look, theme).color}` : "";
+        const style = look ? `--run: ${inTheme(look, theme).color}` : "";
         return h("div", { style }, h("dt", {}, label), h("dd", {}, value));
       }),
     );
@@ -103,7 +103,7 @@ export class BoardSide {
   draw({ result, theme }, time) {
     const { board } = result;
     const frame = Math.floor(time);
-    this.roster?.showRuns(result, frame);
+    this.runList?.showRuns(result, frame);
     if (!board) return;
     this.knobs.update = board.marks?.[frame] ?? Number.POSITIVE_INFINITY;
     this.large.draw(board.main, theme, frame, this.knobs.update);

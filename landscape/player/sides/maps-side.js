@@ -3,7 +3,7 @@ import { byPace, byPlace, paintCells } from "../charts/cells.js";
 import { runCharts } from "../charts/charts.js";
 import { disc } from "../charts/plot.js";
 import { escapeMap, momentumMap, placeForMomentum, sweepMap } from "../charts/rate-maps.js";
-import { Chooser } from "../controls/chooser.js";
+import { RunChooser } from "../controls/run-chooser.js";
 import { blank, changes, h, pointerOn, watchSize, write } from "../dom.js";
 import { number } from "../numbers.js";
 import { sampler } from "../picture/cube.js";
@@ -16,12 +16,12 @@ const DRAWINGS = { momentum: momentumMap, sweep: sweepMap, escape: escapeMap };
 
 /** @type {(scene: Scene) => boolean} */
 const ofStarts = ({ map }) => map === "ends" || map === "time";
-/** @type {(show: Show) => Atlas | null} the map, unless the scene has moved on from it */
+/** @type {(show: Shown) => Atlas | null} the map, unless the scene has moved on from it */
 const current = ({ atlas, result }) => (atlas?.key === result.mapKey ? atlas : null);
 
 /** @implements {Side} */
 export class MapsSide {
-  soloist = true;
+  focusedOnly = true;
   caption = h("p", { class: "caption" });
   key = h("ul", { class: "legend" });
   canvas = h("canvas");
@@ -40,7 +40,7 @@ export class MapsSide {
    */
   constructor(editor, fixtures, redraw) {
     this.fixtures = fixtures;
-    this.chooser = new Chooser(editor, fixtures.rules);
+    this.chooser = new RunChooser(editor, fixtures.rules);
     this.tabs = Object.entries(TABS).map(([value, text]) =>
       h("button", { value, onclick: () => editor.commit("map", value) }, text),
     );
@@ -95,15 +95,15 @@ export class MapsSide {
   /** @type {Side["showSettings"]} */
   showSettings({ scene, result, looks }) {
     for (const tab of this.tabs) tab.ariaPressed = String(tab.value === scene.map);
-    this.soloist = ofStarts(result.scene);
+    this.focusedOnly = ofStarts(result.scene);
     this.chooser.show(result, looks, this.fixtures.mostRuns);
   }
 
   /** @type {Side["draw"]} */
   draw(show, time) {
-    this.chartBox.hidden = !this.soloist;
-    this.body.classList.toggle("brief", this.soloist);
-    if (this.soloist) for (const chart of this.charts) chart.draw(show, time);
+    this.chartBox.hidden = !this.focusedOnly;
+    this.body.classList.toggle("brief", this.focusedOnly);
+    if (this.focusedOnly) for (const chart of this.charts) chart.draw(show, time);
     const { atlas, result, theme, looks } = show;
     this.atlas = current(show);
     this.body.ariaBusy = String(!this.atlas);
@@ -134,13 +134,13 @@ export class MapsSide {
     this.key.replaceChildren(...(lines ?? (atlas.place ? palette.key : [])));
   }
 
-  /** @type {NonNullable<Side["groundKey"]>} */
-  groundKey(show) {
+  /** @type {NonNullable<Side["backgroundKey"]>} */
+  backgroundKey(show) {
     return `${current(show)?.kind === "ends" && show.atlas?.key} ${show.result.scene.map}`;
   }
 
-  /** @type {NonNullable<Side["paintGround"]>} */
-  paintGround(pen, view, show) {
+  /** @type {NonNullable<Side["paintBackground"]>} */
+  paintBackground(pen, view, show) {
     const atlas = current(show);
     if (atlas?.kind !== "ends") return;
     const palette = paletteOf(atlas, show);
@@ -148,10 +148,7 @@ export class MapsSide {
     pen.globalAlpha = 0.78;
     if (view.eye) {
       const { x = [], place = [], steps = [] } = atlas;
-      const [ground, stride] = [
-        sampler(show.result.terrain, show.result.terrain.height),
-        x.length / 64,
-      ];
+      const [ground, stride] = [sampler(show.result.grid, show.result.grid.height), x.length / 64];
       for (let row = stride / 2; row < x.length; row += stride) {
         for (let column = stride / 2; column < x.length; column += stride) {
           const [u, v, cell] = [
@@ -174,6 +171,6 @@ export class MapsSide {
   }
 }
 
-/** @type {(atlas: Atlas, show: Show) => import("../charts/cells.js").Palette} */
+/** @type {(atlas: Atlas, show: Shown) => import("../charts/cells.js").Palette} */
 const paletteOf = (atlas, { result, theme }) =>
-  (result.scene.map === "ends" ? byPlace : byPace)(atlas, result.terrain, theme);
+  (result.scene.map === "ends" ? byPlace : byPace)(atlas, result.grid, theme);

@@ -1,6 +1,6 @@
 // Beside the race: a row for each run, the other sliders, and the curves.
 import { runCharts } from "../charts/charts.js";
-import { Roster } from "../controls/roster.js";
+import { RunList } from "../controls/run-list.js";
 import { Sliders } from "../controls/sliders.js";
 import { h, write } from "../dom.js";
 
@@ -14,20 +14,20 @@ export class RaceSide {
    * @param {() => void} redraw
    */
   constructor(editor, fixtures, redraw) {
-    this.roster = new Roster(editor, fixtures, redraw);
+    this.runList = new RunList(editor, fixtures, redraw);
     this.sliders = new Sliders(editor);
     this.charts = runCharts(redraw, (show) => show.result.runs);
     this.element = h(
       "div",
       { class: "side" },
-      h("div", { class: "panel" }, ...this.roster.elements, this.sliders.element, this.swarm),
+      h("div", { class: "panel" }, ...this.runList.elements, this.sliders.element, this.swarm),
       h("div", { class: "charts" }, ...this.charts.map(({ element }) => element)),
     );
   }
 
   /** @type {Side["showSettings"]} */
   showSettings({ scene, result, looks }, edited) {
-    this.roster.showSettings(scene, edited, result.terrain.axes);
+    this.runList.showSettings(scene, edited, result.grid.axes);
     this.sliders.show(result.sliders);
     const ends = result.swarm?.tally.slice(0, 3).map(({ share, name }) => `${share} ${name}`);
     const { particles } = result.scene;
@@ -38,6 +38,6 @@ export class RaceSide {
   /** @type {Side["draw"]} */
   draw(show, time) {
     for (const chart of this.charts) chart.draw(show, time);
-    this.roster.showRuns(show.result, Math.floor(time));
+    this.runList.showRuns(show.result, Math.floor(time));
   }
 }

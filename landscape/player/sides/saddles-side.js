@@ -10,7 +10,7 @@ const SNAP = 11;
 
 /** @implements {Side} */
 export class SaddlesSide {
-  timeless = true;
+  noPlayback = true;
   verdict = h("p", { class: "verdict-line" });
   sheet = h("div", { class: "sheet" });
   alongCut = h("p", { class: "caption" });
@@ -32,7 +32,7 @@ export class SaddlesSide {
     this.places = h("select", {
       "aria-label": "Go to a critical point",
       onchange: () => {
-        const point = this.result?.terrain.points[Number(this.places.value)];
+        const point = this.result?.grid.points[Number(this.places.value)];
         this.places.value = "";
         if (point) editor.commit("probe", [...point.position]);
       },
@@ -115,12 +115,12 @@ export class SaddlesSide {
 
   /** @type {Side["showSettings"]} */
   showSettings({ scene, result }) {
-    const { anatomy, terrain } = result;
+    const { anatomy, grid } = result;
     this.result = result;
     this.taylor.checked = scene.taylor;
     this.sliders.show(result.sliders);
-    if (this.changed.places(terrain)) {
-      const listed = terrain.points.slice(0, 200);
+    if (this.changed.places(grid)) {
+      const listed = grid.points.slice(0, 200);
       this.places.disabled = !listed.length;
       this.places.replaceChildren(
         h("option", { value: "", hidden: "" }, "Go to a critical point"),
@@ -208,9 +208,9 @@ function sheet({ loss, gradient, hessian, equation, eigenpairs }) {
  * The exact critical point near a pixel, since no hand could hit one.
  * @type {(pixel: Pair, picture: import("../picture/picture.js").Picture) => number[] | undefined}
  */
-function snapped([x, y], { terrain, locate }) {
-  const lone = terrain.points.map(({ position, loss }) => [position[0], position[1], loss]);
-  const along = terrain.curves.flatMap(({ positions, loss }) =>
+function snapped([x, y], { grid, locate }) {
+  const lone = grid.points.map(({ position, loss }) => [position[0], position[1], loss]);
+  const along = grid.curves.flatMap(({ positions, loss }) =>
     Array.from({ length: positions.length / 2 }, (_, i) => [
       positions[2 * i],
       positions[2 * i + 1],

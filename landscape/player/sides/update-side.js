@@ -1,7 +1,7 @@
 // Beside the update page: one run's equations with the playhead's numbers, and its arrows.
 import { Chart, rateChart } from "../charts/charts.js";
-import { Chooser } from "../controls/chooser.js";
 import { inForce, inNumbers, inSymbols, valuesAt } from "../controls/equations.js";
+import { RunChooser } from "../controls/run-chooser.js";
 import { h, write } from "../dom.js";
 import { number } from "../numbers.js";
 import { toCube } from "../picture/cube.js";
@@ -11,12 +11,12 @@ import { drawArrow } from "../picture/marks.js";
 const AT_REST = 1e-6;
 const LONGEST_ARROW = 110;
 
-/** @type {(show: Show) => Run | undefined} */
+/** @type {(show: Shown) => Run | undefined} */
 const focusOf = ({ result }) => result.runs.find(({ index }) => index === result.focus);
 
 /** @implements {Side} */
 export class UpdateSide {
-  soloist = true;
+  focusedOnly = true;
   coordinate = 0;
   heading = h("b");
   working = h("div", { class: "working" });
@@ -30,7 +30,7 @@ export class UpdateSide {
    */
   constructor(editor, fixtures, redraw) {
     this.fixtures = fixtures;
-    this.chooser = new Chooser(editor, fixtures.rules);
+    this.chooser = new RunChooser(editor, fixtures.rules);
     this.tabs = [0, 1].map((coordinate) => {
       const onclick = () => {
         this.coordinate = coordinate;
@@ -77,7 +77,7 @@ export class UpdateSide {
   draw(show, time) {
     const [{ result }, run, step] = [show, focusOf(show), Math.floor(time)];
     this.tabs.forEach((tab, i) => {
-      write(tab, result.terrain.axes[i]);
+      write(tab, result.grid.axes[i]);
       tab.ariaPressed = String(i === this.coordinate);
     });
     for (const chart of this.charts) chart.draw({ ...show, coordinate: this.coordinate }, time);
@@ -115,13 +115,13 @@ export class UpdateSide {
     const [{ result, looks, theme }, run, step] = [show, focusOf(show), Math.floor(time)];
     write(this.magnified, "");
     if (!run?.inner || step >= (run.divergedAt ?? run.loss.length)) return [];
-    const { terrain } = result;
+    const { grid } = result;
     const rate = run.lr * (result.factors?.[step] ?? 1);
     /** @type {(values: Float64Array | undefined, factor: number) => number[]} */
     const vector = (values, factor) => [0, 1].map((i) => factor * (values?.[2 * step + i] ?? 0));
     const [x, y] = vector(run.path, 1);
-    const from = view.screen(toCube(terrain, x, y, run.loss[step]));
-    const spans = [terrain.x[1] - terrain.x[0], terrain.y[1] - terrain.y[0]];
+    const from = view.screen(toCube(grid, x, y, run.loss[step]));
+    const spans = [grid.x[1] - grid.x[0], grid.y[1] - grid.y[0]];
     // Projected from a tiny copy, so that an arrow keeps its direction in perspective.
     const arrows = [
       vector(run.inner.gradient, -rate),
@@ -129,7 +129,7 @@ export class UpdateSide {
       vector(run.inner.step, 1),
     ].map(([dx, dy]) => {
       const shrink = 1e-4 / (Math.hypot(dx / spans[0], dy / spans[1]) || 1);
-      const tip = view.screen(toCube(terrain, x + dx * shrink, y + dy * shrink, run.loss[step]));
+      const tip = view.screen(toCube(grid, x + dx * shrink, y + dy * shrink, run.loss[step]));
       return [(tip[0] - from[0]) / shrink, (tip[1] - from[1]) / shrink];
     });
     const lengths = arrows.map((arrow) => Math.hypot(...arrow)).map((n) => (n < AT_REST ? 0 : n));
@@ -173,7 +173,7 @@ function roundedDown(value) {
 
 /**
  * The first of some quantities that the run has: solid for the chosen coordinate, dashed for the other.
- * @type {(show: Show, titles: Record<string, string>) => import("../charts/charts.js").Curves | null}
+ * @type {(show: Shown, titles: Record<string, string>) => import("../charts/charts.js").Curves | null}
  */
 function perCoordinate(show, titles) {
   const [run, { coordinate = 0, looks, theme }] = [focusOf(show), show];
@@ -191,7 +191,7 @@ function perCoordinate(show, titles) {
   // The other coordinate may widen the range, but not so far as to flatten the chosen one.
   const high = Math.max(most, Math.min(Math.max(...theirs), 100 * most));
   const low = Math.max(Math.min(least, Math.max(Math.min(...theirs), least / 100)), 1e-7 * high);
-  const { axes } = show.result.terrain;
+  const { axes } = show.result.grid;
   return {
     title: titles[name],
     aside: `${axes[coordinate]} solid, ${axes[1 - coordinate]} dashed`,

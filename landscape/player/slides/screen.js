@@ -19,7 +19,7 @@ export function writeAddress(link) {
 }
 
 /** @param {string} mode */
-function wear(mode) {
+function apply(mode) {
   dataset.mode = mode;
   const zoom = Math.max(Math.min(innerWidth / BASE[0], innerHeight / BASE[1]), 1);
   style.setProperty("--zoom", String(presenting() ? zoom : 1));
@@ -27,15 +27,15 @@ function wear(mode) {
 
 /** @param {boolean} on */
 export function present(on) {
-  wear(on ? "present" : "");
+  apply(on ? "present" : "");
   // A browser may refuse, as it does in a frame, and the window then serves.
   if (on) document.documentElement.requestFullscreen?.().catch(() => {});
   else if (document.fullscreenElement) document.exitFullscreen();
   dispatchEvent(new Event("resize"));
 }
 
-wear(["present", "embed"].find((mode) => mode === query.get("mode")) ?? "");
-addEventListener("resize", () => wear(dataset.mode ?? ""));
+apply(["present", "embed"].find((mode) => mode === query.get("mode")) ?? "");
+addEventListener("resize", () => apply(dataset.mode ?? ""));
 document.addEventListener("fullscreenchange", () => {
   if (!document.fullscreenElement && presenting()) present(false);
 });

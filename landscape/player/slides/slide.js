@@ -20,7 +20,7 @@ export class Slide {
     this.editor = editor;
     this.data = data;
     this.revealed = revealed;
-    this.veiled = Boolean(question);
+    this.unanswered = Boolean(question);
     this.knobs = new Knobs(editor);
     this.full = h("a", { target: "_blank" }, words.open);
     const back = iconButton("back", words.previous, () => this.turn(-1));
@@ -52,7 +52,7 @@ export class Slide {
 
   /** Going on from a question first reveals its answer. @param {number} by */
   turn(by) {
-    if (by > 0 && this.veiled) this.#reveal(-1);
+    if (by > 0 && this.unanswered) this.#reveal(-1);
     else if (by > 0 ? this.data.after : this.data.before) this.editor.turn(by);
   }
 
@@ -60,22 +60,22 @@ export class Slide {
     const { sliders, choices, actions, question, open, words } = this.data;
     this.knobs.show(sliders, choices, actions);
     if (open) this.full.href = open;
-    if (!question || !this.changed(JSON.stringify(question), this.veiled)) return;
+    if (!question || !this.changed(JSON.stringify(question), this.unanswered)) return;
     const buttons = question.options.map((text, i) => {
-      const mark = this.veiled ? "" : i === question.right ? "right" : "other";
+      const mark = this.unanswered ? "" : i === question.right ? "right" : "other";
       const button = h("button", { class: mark, onclick: () => this.#reveal(i) }, text);
       button.classList.toggle("wrong", mark === "other" && i === this.guess);
-      button.disabled = !this.veiled;
+      button.disabled = !this.unanswered;
       return button;
     });
     const plain = h("button", { class: "lead", onclick: () => this.#reveal(-1) }, words.reveal);
-    this.options.replaceChildren(...buttons, ...(this.veiled ? [plain] : []));
-    write(this.answer, this.veiled ? "" : question.answer);
+    this.options.replaceChildren(...buttons, ...(this.unanswered ? [plain] : []));
+    write(this.answer, this.unanswered ? "" : question.answer);
   }
 
   /** @param {number} guess */
   #reveal(guess) {
-    [this.guess, this.veiled] = [guess, false];
+    [this.guess, this.unanswered] = [guess, false];
     this.revealed();
   }
 }

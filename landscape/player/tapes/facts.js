@@ -7,7 +7,7 @@ const FAR = 10;
 
 /**
  * The marked point or curve within `reach` windows of a place.
- * @type {(terrain: Terrain, place: ArrayLike<number>, reach: number) =>
+ * @type {(grid: Grid, place: ArrayLike<number>, reach: number) =>
  *   CriticalPoint | CriticalCurve | undefined}
  */
 export function markAt({ points, curves, x, y }, place, reach) {
@@ -35,22 +35,20 @@ export function markAt({ points, curves, x, y }, place, reach) {
 /** @type {(mark: CriticalPoint | CriticalCurve) => string} */
 export const markName = ({ name }) => (name === "inconclusive" ? "flat point" : name.split(",")[0]);
 
-/** @type {(place: ArrayLike<number>, terrain: Terrain) => string} */
+/** @type {(place: ArrayLike<number>, grid: Grid) => string} */
 export const describe = (place, { x, y }) =>
   `(${[x, y].map(([low, high], i) => rounded(place[i], high - low)).join(", ")})`;
 
 /**
  * A run with plain facts in the place of a verdict.
- * @type {(run: RawRun, terrain: Terrain, home: Bounds) => Run}
+ * @type {(run: RawRun, grid: Grid, home: Bounds) => Run}
  */
-export function withFacts(run, terrain, home) {
+export function withFacts(run, grid, home) {
   const { path, loss, slope, broke } = run;
   const last = loss.length - 1;
-  const [left, bottom] = [0, 1].map((i) =>
-    Math.min(home[2 * i], terrain[i ? "y" : "x"][0], path[i]),
-  );
+  const [left, bottom] = [0, 1].map((i) => Math.min(home[2 * i], grid[i ? "y" : "x"][0], path[i]));
   const [right, top] = [0, 1].map((i) =>
-    Math.max(home[2 * i + 1], terrain[i ? "y" : "x"][1], path[i]),
+    Math.max(home[2 * i + 1], grid[i ? "y" : "x"][1], path[i]),
   );
   /** @type {(step: number) => number} in windows; negative inside */
   const beyond = (step) =>
@@ -59,10 +57,10 @@ export function withFacts(run, terrain, home) {
       Math.abs((path[2 * step + 1] - bottom) / (top - bottom) - 0.5),
     ) - 0.5;
   const end = path.subarray(-2);
-  const mark = markAt(terrain, end, AT);
+  const mark = markAt(grid, end, AT);
   const verdict = broke
     ? `At step ${last + 1} its numbers ${broke === "undefined" ? "are undefined" : "overflow"}.`
-    : `Ends at ${describe(end, terrain)}${mark ? `, at the marked ${markName(mark)}` : ""}; ` +
+    : `Ends at ${describe(end, grid)}${mark ? `, at the marked ${markName(mark)}` : ""}; ` +
       `loss\u00a0${number(loss[last])}, ‖g‖\u00a0${number(slope[last])}.`;
   // A run that ends far away goes on leaping across the window, so it is drawn until it leaves.
   let gone = last + 1;

@@ -13,26 +13,26 @@ export const spaced = ([low, high], count) =>
 
 /**
  * Losses by rows from the lowest y; NaN where undefined, or nearest to a kink, a pole or an edge.
- * @type {(surface: SurfaceMachines, x: Pair, y: Pair, side: number) => Float64Array}
+ * @type {(surface: SurfaceRunners, x: Pair, y: Pair, side: number) => Float64Array}
  */
 function sample({ loss }, x, y, side) {
-  const [grid, ...seams] = Array.from(loss.out, () => new Float64Array(side * side));
+  const [losses, ...seams] = Array.from(loss.out, () => new Float64Array(side * side));
   const [xs, ys] = [spaced(x, side), spaced(y, side)];
-  for (let i = 0; i < grid.length; i++) {
+  for (let i = 0; i < losses.length; i++) {
     const out = loss.at(xs[i % side], ys[Math.floor(i / side)]);
-    grid[i] = Math.abs(out[0]) < LARGEST ? out[0] : Number.NaN;
+    losses[i] = Math.abs(out[0]) < LARGEST ? out[0] : Number.NaN;
     for (let k = 0; k < seams.length; k++) seams[k][i] = out[k + 1];
   }
   for (const seam of seams) {
-    for (let i = 0; i < grid.length; i++) {
+    for (let i = 0; i < losses.length; i++) {
       const [left, right] = [i % side ? i - 1 : i, (i + 1) % side ? i + 1 : i];
       const [below, above] = [seam[i - side] ?? seam[i], seam[i + side] ?? seam[i]];
       if (nearZero(seam[left], seam[i], seam[right]) || nearZero(below, seam[i], above)) {
-        grid[i] = Number.NaN;
+        losses[i] = Number.NaN;
       }
     }
   }
-  return grid;
+  return losses;
 }
 
 /** @type {(before: number, here: number, after: number) => boolean} */
@@ -53,25 +53,25 @@ export function quantiles(values) {
 }
 
 /**
- * A terrain with nothing marked on it.
- * @type {(surface: SurfaceMachines, bounds: Bounds, log: boolean) =>
- *   Omit<Terrain, "key" | "shape" | "axes" | "bands">}
+ * A grid with nothing marked on it.
+ * @type {(surface: SurfaceRunners, bounds: Bounds, log: boolean) =>
+ *   Omit<Grid, "key" | "shape" | "axes" | "bands">}
  */
-export function sampleTerrain(surface, [left, right, bottom, top], log) {
+export function sampleGrid(surface, [left, right, bottom, top], log) {
   /** @type {Pair[]} */
   const [x, y] = [
     [left, right],
     [bottom, top],
   ];
-  const grid = sample(surface, x, y, COARSE);
-  const [losses, masked] = [quantiles(grid), grid.includes(Number.NaN)];
-  let [low, high] = [losses(0), losses(1)];
-  const inner = losses(0.98) - losses(0.02);
+  const losses = sample(surface, x, y, COARSE);
+  const [quantile, masked] = [quantiles(losses), losses.includes(Number.NaN)];
+  let [low, high] = [quantile(0), quantile(1)];
+  const inner = quantile(0.98) - quantile(0.02);
   if (masked && inner > 0 && high - low > 3 * inner) {
     // Beside a pole the loss has no bound, so the scale stops short of it.
-    [low, high] = [losses(0.02) - low > inner ? losses(0.02) : low, losses(0.98)];
+    [low, high] = [quantile(0.02) - low > inner ? quantile(0.02) : low, quantile(0.98)];
   }
-  const [shade, height] = [0.3, log ? 0.72 : 1].map((share) => scale(low, high, share, losses));
+  const [shade, height] = [0.3, log ? 0.72 : 1].map((share) => scale(low, high, share, quantile));
   const [xs, ys] = [spaced(x, 27), spaced(y, 27)];
   const slopes = quantiles(
     new Float64Array(27 * 27).map((_, i) => {
@@ -80,14 +80,14 @@ export function sampleTerrain(surface, [left, right, bottom, top], log) {
     }),
   );
   const steepest = Math.max(slopes(1), 1e-280 * Math.sign(slopes(1))) || 1;
-  const signed = shade.low < -1e-9 * shade.high || losses(0.1) <= 0;
+  const signed = shade.low < -1e-9 * shade.high || quantile(0.1) <= 0;
   return {
-    ...{ x, y, grid, shade, height, ticks: ticks(shade) },
+    ...{ x, y, losses, shade, height, ticks: ticks(shade) },
     masked: masked ? "undefined, kink or pole" : "",
     compressed: height.knee < 1e3 * (height.high - height.low),
     lossAxis: signed
       ? { low: shade.low, high: shade.high, log: false }
-      : decades(Math.max(shade.low, 2e-3 * losses(0.1)), shade.high),
+      : decades(Math.max(shade.low, 2e-3 * quantile(0.1)), shade.high),
     slopeAxis: decades(5e-4 * Math.max(slopes(0.1), 1e-6 * steepest), steepest),
     ...{ complete: true, overlays: [], layers: [], points: [], curves: [] },
   };
@@ -95,12 +95,12 @@ export function sampleTerrain(surface, [left, right, bottom, top], log) {
 
 /**
  * The lowest `share` of the losses takes at least half of the scale.
- * @type {(low: number, high: number, share: number, losses: (share: number) => number) => Scale}
+ * @type {(low: number, high: number, share: number, quantile: (share: number) => number) => Scale}
  */
-function scale(low, high, share, losses) {
+function scale(low, high, share, quantile) {
   const relief =
     high > low ? Math.max(high - low, 1e-12 * Math.abs(low), 1e-280) : 1 + Math.abs(low);
-  const middle = Math.max(losses(share) - low, 1e-6 * relief);
+  const middle = Math.max(quantile(share) - low, 1e-6 * relief);
   const bent = share < 1 && middle < 0.4 * relief;
   return { low, high: low + relief, knee: bent ? middle / (relief / middle - 2) : 1e9 * relief };
 }
@@ -129,18 +129,18 @@ function ticks(scale) {
 }
 
 /**
- * Plotly's figure of a terrain, from the blank one that landscape/figures/terrain.py styles.
- * @type {(blank: string, terrain: Terrain, surface: SurfaceMachines) => object}
+ * Plotly's figure of a grid, from the blank one that landscape/figures/losses.py styles.
+ * @type {(blank: string, grid: Grid, surface: SurfaceRunners) => object}
  */
 export function fillFigure(blank, { x, y, axes, shade, height }, surface) {
   const figure = JSON.parse(blank);
   const [[trace], { scene }] = [figure.data, figure.layout];
   const side = scene ? COARSE : FINE;
-  const grid = sample(surface, x, y, side);
+  const losses = sample(surface, x, y, side);
   /** @type {(scale: Scale) => number[][]} */
   const rows = (scale) =>
     Array.from({ length: side }, (_, row) =>
-      Array.from(grid.subarray(row * side, (row + 1) * side), (loss) =>
+      Array.from(losses.subarray(row * side, (row + 1) * side), (loss) =>
         Math.min(level(scale, loss), 1.1),
       ),
     );

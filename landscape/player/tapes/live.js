@@ -4,8 +4,8 @@ import { differences, fieldsOf, valueAt, writeLink } from "../connection/links.j
 import { inWindow, toCube } from "../picture/cube.js";
 import { STYLES } from "../picture/overlays.js";
 import { describe, withFacts } from "./facts.js";
-import { fillFigure, sampleTerrain } from "./grids.js";
-import { dissect } from "./probe.js";
+import { fillFigure, sampleGrid } from "./grids.js";
+import { examinePoint } from "./probe.js";
 import { factorsOf, GrowingSwarm, race } from "./races.js";
 import { atSettings } from "./tape.js";
 
@@ -21,8 +21,8 @@ export class Live {
   judged = [];
   /** Null until they have been loaded. @type {CommonTapes | null} */
   common = null;
-  /** @type {{key: string, terrain: Terrain} | null} */
-  #terrain = null;
+  /** @type {{key: string, grid: Grid} | null} */
+  #grid = null;
   /** @type {{link: string, result: Result} | null} */
   #computed = null;
   #growing = 0;
@@ -51,7 +51,7 @@ export class Live {
 
   /** @param {Result} result from the server */
   learn(result) {
-    if (!result.terrain) return;
+    if (!result.grid) return;
     this.judged = [{ result, fields: fieldsOf(result.scene) }, ...this.judged].slice(0, REMEMBERED);
     this.#computed = null;
   }
@@ -79,22 +79,20 @@ export class Live {
       this.#computed = { link, result: this.#compute(scene, fields) };
     }
     const result = judged ?? (ready ? this.#computed?.result : null) ?? this.#bare(scene, fields);
-    const terrain = judged
-      ? this.#terrainFor(scene, fields, judged.terrain, judged.terrain)
-      : result.terrain;
+    const grid = judged ? this.#gridFor(scene, fields, judged.grid, judged.grid) : result.grid;
     const blanks = this.common?.figures;
     const surface = () => atSettings(this.surface.tapes, scene.settings);
     /** @param {"2d" | "3d"} name */
-    const make = (name) => fillFigure(blanks?.[name] ?? "", terrain, surface());
-    // A terrain of our own is about to be replaced by the server's, so Plotly waits for that one.
-    const settled = !held && (!served || !terrain.shape.startsWith("own"));
+    const make = (name) => fillFigure(blanks?.[name] ?? "", grid, surface());
+    // A grid of our own is about to be replaced by the server's, so Plotly waits for that one.
+    const settled = !held && (!served || !grid.shape.startsWith("own"));
     return {
       ...result,
-      ...{ scene, link, terrain, sliders: this.#inForce(scene) },
+      ...{ scene, link, grid, sliders: this.#inForce(scene) },
       unjudged: !judged,
       awaiting: served && !judged,
       early: !judged && !ready,
-      figures: settled && blanks ? { shape: terrain.shape, make } : undefined,
+      figures: settled && blanks ? { shape: grid.shape, make } : undefined,
     };
   }
 
@@ -116,8 +114,8 @@ export class Live {
   #bare(scene, fields) {
     const sameLoss = this.#judgedLike(fields, (path) => LOSS.test(path));
     const sameGrid = this.#judgedLike(fields, (path) => GRID.test(path));
-    const terrain = this.#terrainFor(scene, fields, sameLoss?.terrain, sameGrid?.terrain);
-    const [x, y] = this.page === "saddles" ? this.#probe(scene, sameLoss?.terrain) : scene.start;
+    const grid = this.#gridFor(scene, fields, sameLoss?.grid, sameGrid?.grid);
+    const [x, y] = this.page === "saddles" ? this.#probe(scene, sameLoss?.grid) : scene.start;
     const [loss] = atSettings(this.surface.tapes, scene.settings).loss.at(x, y);
     const on = scene.runs.flatMap((run, i) => (run.on ? [i] : []));
     const mapped = this.judged.find(({ result, fields: theirs }) => {
@@ -125,7 +123,7 @@ export class Live {
       return result.mapKey && differences(theirs, fields).every((path) => ignored.test(path));
     });
     return {
-      ...{ scene, terrain, link: "", sliders: {}, runs: [] },
+      ...{ scene, grid, link: "", sliders: {}, runs: [] },
       point: Float64Array.of(x, y, loss),
       focus: on.includes(scene.focus) ? scene.focus : (on[0] ?? null),
       lowest: sameLoss?.lowest,
@@ -136,19 +134,19 @@ export class Live {
   /** @type {(scene: Scene, fields: Map<string, string>) => Result} */
   #compute(scene, fields) {
     const result = this.#bare(scene, fields);
-    const [{ terrain, point, focus }, { tapes, home }] = [result, this.surface];
+    const [{ grid, point, focus }, { tapes, home }] = [result, this.surface];
     const common = /** @type {CommonTapes} */ (this.common);
     const surface = atSettings(tapes, scene.settings);
     if (this.page === "saddles") {
-      return { ...result, ...dissect(scene, [point[0], point[1]], terrain, surface, common) };
+      return { ...result, ...examinePoint(scene, [point[0], point[1]], grid, surface, common) };
     }
     if (!Number.isFinite(point[2])) {
-      const warning = `The loss is not a finite number at the start ${describe(point, terrain)}.`;
+      const warning = `The loss is not a finite number at the start ${describe(point, grid)}.`;
       return { ...result, warning };
     }
     const factors = factorsOf(scene, common);
     result.runs = scene.runs.flatMap(({ on }, i) =>
-      on ? [withFacts(race(scene, i, surface, common, factors), terrain, home)] : [],
+      on ? [withFacts(race(scene, i, surface, common, factors), grid, home)] : [],
     );
     result.factors = scene.schedule.kind !== "constant" || scene.schedule.warmup ? factors : null;
     if (scene.particles && focus !== null) {
@@ -170,7 +168,7 @@ export class Live {
 
   /**
    * The scene's probe; or else the marked saddle, or other mark, nearest to the start.
-   * @type {(scene: Scene, marked: Terrain | undefined) => ArrayLike<number> & Iterable<number>}
+   * @type {(scene: Scene, marked: Grid | undefined) => ArrayLike<number> & Iterable<number>}
    */
   #probe({ probe, start }, marked) {
     const [left, right, bottom, top] = this.surface.home;
@@ -185,39 +183,39 @@ export class Live {
   /**
    * @param {Scene} scene
    * @param {Map<string, string>} fields
-   * @param {Terrain | undefined} marked one of the same loss, whose marks hold in any window
-   * @param {Terrain | undefined} theirs the server's for this very window
+   * @param {Grid | undefined} marked one of the same loss, whose marks hold in any window
+   * @param {Grid | undefined} theirs the server's for this very window
    */
-  #terrainFor(scene, fields, marked, theirs) {
+  #gridFor(scene, fields, marked, theirs) {
     const shape = theirs?.shape ?? `own ${[...fields].filter(([path]) => GRID.test(path))}`;
     const source = theirs ?? marked;
     const layers = scene.layers.filter((layer) => source?.layers.includes(layer));
     if (theirs && String(theirs.layers) === String(layers)) return theirs;
     const key = [shape, source?.key, layers].join(" ");
-    if (this.#terrain?.key === key) return this.#terrain.terrain;
+    if (this.#grid?.key === key) return this.#grid.grid;
 
     const overlays = source?.overlays.filter(({ style }) =>
       layers.includes(STYLES[style].layer ?? ""),
     );
-    const terrain = { ...(theirs ?? this.#sampled(scene, marked)), key, shape, layers };
-    terrain.overlays = overlays ?? [];
-    this.#terrain = { key, terrain };
-    return terrain;
+    const grid = { ...(theirs ?? this.#sampled(scene, marked)), key, shape, layers };
+    grid.overlays = overlays ?? [];
+    this.#grid = { key, grid };
+    return grid;
   }
 
-  /** @type {(scene: Scene, marked: Terrain | undefined) => Terrain} */
+  /** @type {(scene: Scene, marked: Grid | undefined) => Grid} */
   #sampled(scene, marked) {
     const { tapes, home, axes, bands } = this.surface;
     const surface = atSettings(tapes, scene.settings);
-    const sampled = sampleTerrain(surface, scene.window ?? home, scene.height === "log");
-    const terrain = { ...sampled, axes, bands, key: "", shape: "" };
-    if (!marked) return { ...terrain, unmarked: "Critical points are not marked here." };
-    const { x, y } = terrain;
+    const sampled = sampleGrid(surface, scene.window ?? home, scene.height === "log");
+    const grid = { ...sampled, axes, bands, key: "", shape: "" };
+    if (!marked) return { ...grid, unmarked: "Critical points are not marked here." };
+    const { x, y } = grid;
     const within = [0, 1].every((i) => inWindow(toCube(marked, x[i], y[i], 0)));
     return {
-      ...terrain,
+      ...grid,
       ...{ lossAxis: marked.lossAxis, slopeAxis: marked.slopeAxis, complete: marked.complete },
-      points: marked.points.filter(({ position: [u, v] }) => inWindow(toCube(terrain, u, v, 0))),
+      points: marked.points.filter(({ position: [u, v] }) => inWindow(toCube(grid, u, v, 0))),
       curves: marked.curves,
       unmarked: within ? "" : "Critical points are marked in the original window only.",
     };

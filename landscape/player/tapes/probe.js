@@ -3,7 +3,7 @@
 import { cleaned, number, signed, significant } from "../numbers.js";
 import { describe, markAt, markName } from "./facts.js";
 import { lossAt, nearZero, quantiles, spaced } from "./grids.js";
-import { Machine } from "./tape.js";
+import { TapeRunner } from "./tape.js";
 
 const TAYLOR_RADIUS = 0.27;
 const ESCAPE_ERROR = 0.1;
@@ -16,28 +16,28 @@ const largest = (values) => Math.max(...Array.from(values, Math.abs));
 class Point {
   /**
    * @param {Pair} position
-   * @param {Terrain} terrain
-   * @param {SurfaceMachines} surface
+   * @param {Grid} grid
+   * @param {SurfaceRunners} surface
    * @param {CommonTapes} common
    */
-  constructor(position, terrain, surface, common) {
+  constructor(position, grid, surface, common) {
     this.position = position;
     this.surface = surface;
-    this.size = [terrain.x[1] - terrain.x[0], terrain.y[1] - terrain.y[0]];
-    this.mark = markAt(terrain, position, 1e-12);
+    this.size = [grid.x[1] - grid.x[0], grid.y[1] - grid.y[0]];
+    this.mark = markAt(grid, position, 1e-12);
     const [loss, ...gradient] = surface.gradient.at(...position);
     this.loss = loss;
     // At a critical point, what was computed is rounding error.
     this.gradient = this.mark ? [0, 0] : gradient;
     this.hessian = [...surface.hessian.at(...position)];
-    const [low, high, ...vectors] = new Machine(common.eigenpairs).call(this.hessian);
+    const [low, high, ...vectors] = new TapeRunner(common.eigenpairs).call(this.hessian);
     const computed = [low, high].map((value) => cleaned(value, largest([low, high])));
     this.values = this.mark && "eigenvalues" in this.mark ? [...this.mark.eigenvalues] : computed;
     // Either sign is an eigenvector; these point right, or else up.
     this.vectors = [vectors.slice(0, 2), vectors.slice(2)].map(([x, y]) =>
       x + 1e-6 * y < 0 ? [-x, -y] : [x, y],
     );
-    this.quadratic = new Machine(common.taylor);
+    this.quadratic = new TapeRunner(common.taylor);
     this.quadratic.call([0, 0, loss, ...this.gradient, ...this.hessian]);
   }
 
@@ -74,15 +74,15 @@ class Point {
 }
 
 /**
- * @type {(scene: Scene, position: Pair, terrain: Terrain, surface: SurfaceMachines,
+ * @type {(scene: Scene, position: Pair, grid: Grid, surface: SurfaceRunners,
  *   common: CommonTapes) => Pick<Result, "anatomy" | "warning">}
  */
-export function dissect(scene, position, terrain, surface, common) {
-  const at = new Point(position, terrain, surface, common);
+export function examinePoint(scene, position, grid, surface, common) {
+  const at = new Point(position, grid, surface, common);
   const onSeam = surface.loss.at(...position).includes(0, 1);
   if (onSeam || ![at.loss, ...at.gradient, ...at.hessian].every(Number.isFinite)) {
     return {
-      warning: `The loss is undefined or may have a kink at ${describe(position, terrain)}.`,
+      warning: `The loss is undefined or may have a kink at ${describe(position, grid)}.`,
     };
   }
   const angle = (scene.angle * Math.PI) / 180;
@@ -105,7 +105,7 @@ export function dissect(scene, position, terrain, surface, common) {
     ...way,
     verdict: at.mark ? `At the marked ${markName(at.mark)}.` : `Here ‖g‖ is ${slope}.`,
     alongCut: alongCut(at, direction),
-    overlays: [cut, ...(scene.taylor ? [taylorOverlay(at, terrain, scene.view)] : [])],
+    overlays: [cut, ...(scene.taylor ? [taylorOverlay(at, grid, scene.view)] : [])],
     cut: { half, true: real, taylor, axis: range(real, taylor, at.scale(half)) },
     step: Float64Array.from(step),
     predicted: change(step[3]),
@@ -167,7 +167,7 @@ function range(real, taylor, scale) {
 
 /**
  * The quadratic near the point: in 2D as contours at the surface's own levels, in 3D as a mesh.
- * @type {(at: Point, terrain: Terrain, view: string) => Overlay}
+ * @type {(at: Point, grid: Grid, view: string) => Overlay}
  */
 function taylorOverlay(at, { shade, height, bands }, view) {
   const sides = spaced([-1, 1], 61);

@@ -1,5 +1,5 @@
 // Races and swarms: a surface's tapes and a rule's, composed in a loop.
-import { Machine } from "./tape.js";
+import { TapeRunner } from "./tape.js";
 
 const SWARM_FRAMES = 500;
 const SWARM_UNITS = 30_000;
@@ -9,49 +9,49 @@ const [T, RATE, NOISE, THETA, LOSS, HESSIAN, STATE] = [0, 1, 2, 4, 6, 9, 13];
 /** @type {(scene: Scene, common: CommonTapes) => Float64Array} what multiplies the rate at each step */
 export function factorsOf({ schedule, steps }, common) {
   const { tape, settings } = common.schedules[schedule.kind];
-  const machine = new Machine(tape);
-  machine.values.set([0, steps, schedule.warmup, ...settings.map((name) => schedule[name])]);
-  return new Float64Array(steps + 1).map((_, t) => machine.at(t, steps)[0]);
+  const runner = new TapeRunner(tape);
+  runner.values.set([0, steps, schedule.warmup, ...settings.map((name) => schedule[name])]);
+  return new Float64Array(steps + 1).map((_, t) => runner.at(t, steps)[0]);
 }
 
 /** One rule on one surface, which makes an update at each call of `advance`. */
 class Descent {
   /**
    * @param {Scene} scene
-   * @param {Entrant} entrant
-   * @param {SurfaceMachines} surface
+   * @param {RunSettings} run
+   * @param {SurfaceRunners} surface
    * @param {CommonTapes} common
    * @param {Float64Array} factors
    */
-  constructor(scene, entrant, surface, common, factors) {
-    this.rule = common.rules[entrant.rule];
-    this.lr = entrant.lr * scene.rate_scale;
+  constructor(scene, run, surface, common, factors) {
+    this.rule = common.rules[run.rule];
+    this.lr = run.lr * scene.rate_scale;
     this.noise = scene.noise;
     this.draws = common.noise;
     this.surface = surface;
     this.factors = factors;
-    this.machine = new Machine(this.rule.tapes[scene.convention]);
+    this.runner = new TapeRunner(this.rule.tapes[scene.convention]);
     this.stateEnd = STATE + 2 * this.rule.state.length;
-    const settings = this.rule.settings.map((name) => (name === "lr" ? this.lr : entrant[name]));
-    this.machine.values.set(settings, this.stateEnd);
+    const settings = this.rule.settings.map((name) => (name === "lr" ? this.lr : run[name]));
+    this.runner.values.set(settings, this.stateEnd);
   }
 
   /** @param {ArrayLike<number>} start */
   begin(start) {
-    this.machine.values.fill(0, STATE, this.stateEnd).set(start, THETA);
+    this.runner.values.fill(0, STATE, this.stateEnd).set(start, THETA);
   }
 
   /** @type {(t: number, draw: number) => void} `draw` is the row of the noise to use */
   advance(t, draw) {
-    const { machine, surface, stateEnd } = this;
-    const { values } = machine;
+    const { runner, surface, stateEnd } = this;
+    const { values } = runner;
     const here = surface.gradient.at(values[THETA], values[THETA + 1]);
     for (let i = 0; i < 3; i++) values[LOSS + i] = here[i];
     if (this.rule.curved) values.set(surface.hessian.at(values[THETA], values[THETA + 1]), HESSIAN);
     values[T] = t;
     values[RATE] = this.lr * this.factors[t];
     for (let i = 0; i < 2; i++) values[NOISE + i] = this.noise * this.draws[2 * draw + i];
-    const out = machine.run();
+    const out = runner.run();
     for (let i = 0; i < 2; i++) values[THETA + i] = out[i];
     for (let i = STATE; i < stateEnd; i++) values[i] = out[i - STATE + 4];
   }
@@ -59,12 +59,12 @@ class Descent {
 
 /**
  * One run, up to its last finite point, as `race` in landscape/surfaces/race.py cuts it.
- * @type {(scene: Scene, index: number, surface: SurfaceMachines, common: CommonTapes,
+ * @type {(scene: Scene, index: number, surface: SurfaceRunners, common: CommonTapes,
  *   factors: Float64Array) => RawRun}
  */
 export function race(scene, index, surface, common, factors) {
   const descent = new Descent(scene, scene.runs[index], surface, common, factors);
-  const { values, out } = descent.machine;
+  const { values, out } = descent.runner;
   const names = ["step", ...descent.rule.state];
   const pairs = () => new Float64Array(2 * scene.steps + 2);
   const [path, gradient, columns] = [pairs(), pairs(), names.map(pairs)];
@@ -108,7 +108,7 @@ export class GrowingSwarm {
   /**
    * @param {Scene} scene
    * @param {number} index the run whose rule the particles follow
-   * @param {SurfaceMachines} surface
+   * @param {SurfaceRunners} surface
    * @param {CommonTapes} common
    * @param {Bounds} home
    */
@@ -139,7 +139,7 @@ export class GrowingSwarm {
     const { scene, descent, home } = this;
     const { stride, frames } = this.swarm;
     const [left, right, bottom, top] = scene.window ?? home;
-    const { values } = descent.machine;
+    const { values } = descent.runner;
     descent.begin(
       scene.start.map(
         (at, i) =>

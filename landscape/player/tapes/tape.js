@@ -1,7 +1,7 @@
 // Runs the tapes that landscape/tapes/ traces from JAX. No formula or update rule is written here.
 
 /** One tape with room for its values. Set `values[0]` and on to the inputs, `run`, and read `out`. */
-export class Machine {
+export class TapeRunner {
   /** @param {Tape} tape */
   constructor({ inputs, constants, operations, outputs }) {
     this.operations = operations;
@@ -80,16 +80,16 @@ export class Machine {
 
 /**
  * A surface's tapes at some settings, each ready to be called `at` a point.
- * @type {(tapes: SurfaceTapes, settings: Record<string, number>) => SurfaceMachines}
+ * @type {(tapes: SurfaceTapes, settings: Record<string, number>) => SurfaceRunners}
  */
 export function atSettings(tapes, settings) {
   const [loss, gradient, hessian] = [tapes.loss, tapes.gradient, tapes.hessian].map((tape) => {
-    const machine = new Machine(tape);
-    machine.values.set(
+    const runner = new TapeRunner(tape);
+    runner.values.set(
       tapes.settings.map((name) => settings[name]),
       2,
     );
-    return machine;
+    return runner;
   });
   return { loss, gradient, hessian };
 }

@@ -8,14 +8,14 @@ from landscape.networks.columns import understand
 from landscape.networks.data import Dataset
 from landscape.networks.tables import Table, parse_table
 from landscape.scenes.network import TABLE, NetworkScene
-from landscape.scenes.presets import NETWORKS
+from landscape.scenes.presets import NETWORK_PRESETS
 from landscape.text.errors import InputError
 from landscape.ui.desk import Desk
 
 
 @dataclass
 class NetworkDesk(Desk[NetworkScene]):
-    shelf: ClassVar = NETWORKS
+    presets: ClassVar = NETWORK_PRESETS
 
     file_name: str = ""
     table: Table | None = None

@@ -32,7 +32,7 @@ def controls(page: NetworkPage) -> NetworkDesk:
         _select(desk, "data", "Data", help="Each data set opens with its own net and optimizers.")
         if scene.data == TABLE:
             upload.controls(desk)
-        if scene.data != TABLE or page != desk.shelf.home:
+        if scene.data != TABLE or page != desk.presets.home:
             shared.examples(desk, page)
         for row in PAIRS:
             with st.container(horizontal=True, wrap=False):

@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from landscape.scenes.presets import PRESETS
+from landscape.scenes.presets import SURFACE_PRESETS
 from landscape.scenes.scene import FORMULA, Scene
 from landscape.surfaces.formulas import is_defined_somewhere
 from landscape.surfaces.taped import is_smooth_at
@@ -15,7 +15,7 @@ from landscape.ui.desk import Desk
 
 @dataclass
 class SurfaceDesk(Desk[Scene]):
-    shelf: ClassVar = PRESETS
+    presets: ClassVar = SURFACE_PRESETS
 
     rejected: tuple[str, str] | None = None
     """A formula that could not be read, and why. It stays in its box to be mended."""
@@ -36,7 +36,7 @@ class SurfaceDesk(Desk[Scene]):
                 super().apply(widget, value)
 
     def load(self, preset: str) -> None:
-        if self.scene.formula and self.shelf[preset].scene.surface != FORMULA:
+        if self.scene.formula and self.presets[preset].scene.surface != FORMULA:
             self.typed = self.scene
         super().load(preset)
         self.rejected = None
@@ -55,7 +55,7 @@ class SurfaceDesk(Desk[Scene]):
             )
             return
         # A slider that the visitor has moved keeps its value. One of the example's starts afresh.
-        example = self.shelf[self.shelf.on(FORMULA)[0]].scene.settings
+        example = self.presets[self.presets.on(FORMULA)[0]].scene.settings
         moved = dict(self.scene.settings.items() - example.items())
         settings = {name: moved.get(name, value) for name, value in scene.settings.items()}
         self.scene, self.rejected = placed(scene.edited("settings", settings)), None
@@ -77,7 +77,7 @@ class SurfaceDesk(Desk[Scene]):
 
 def placed(scene: Scene) -> Scene:
     """With its start moved, if need be, to the nearest place where the loss is smooth."""
-    surface, start = scene.terrain(), np.array([scene.start])
+    surface, start = scene.shown_surface(), np.array([scene.start])
     points = surface.grid(21)[1:-1:2, 1:-1:2].reshape(-1, 2)
     points = points[is_smooth_at(surface, points)]
     if is_smooth_at(surface, start)[0] or not len(points):

@@ -9,7 +9,7 @@ from landscape.ui import widgets
 from landscape.ui.controls import sit_at
 from landscape.ui.surfaces import sidebar
 from landscape.ui.surfaces.desk import SurfaceDesk
-from landscape.views.surfaces.terrain import CURVE_NAMES, describe_point
+from landscape.views.surfaces.grid import CURVE_NAMES, describe_point
 
 MOST_ROWS = 200
 HINT = "Use x and y, or name two as in L(w, b) = …; other letters become sliders. Enter applies it."
@@ -45,7 +45,7 @@ def _heading(desk: SurfaceDesk) -> None:
 
 
 def critical_table(scene: Scene) -> None:
-    surface = scene.terrain()
+    surface = scene.shown_surface()
     found = critical_points(surface)
     rows = [" | ".join(describe_point(surface, p).values()) for p in found.points[:MOST_ROWS]]
     with st.expander("Critical points in this window"):

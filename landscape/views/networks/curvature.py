@@ -16,62 +16,62 @@ from landscape.networks.model import name_block
 from landscape.scenes.network import MOST_DENSE, SEEDS, afford
 from landscape.text.errors import InputError
 from landscape.text.numbers import cleaned, number, ratio, signed
-from landscape.views.networks import many
-from landscape.views.networks.bench import Bench, nearest, verdict_of
+from landscape.views.networks import many_nets
+from landscape.views.networks.race import NetworkRace, nearest, verdict_of
 
 LANCZOS_PASSES = 1500
 
 
-def controls(bench: Bench) -> Board:
-    scene = bench.scene
+def controls(race: NetworkRace) -> Board:
+    scene = race.scene
     if scene.tab == "seeds":
         return Board(sliders={"tolerance": TOLERANCE, "seeds": SEEDS})
     if _TABS[scene.tab] is not _at_a_checkpoint:
         return Board()
     return Board(
-        marks=bench.marks,
-        playhead=("at", nearest(bench.marks, scene.at)),
-        sliders={"tolerance": TOLERANCE} if bench.recipe.size <= MOST_DENSE else {},
+        marks=race.marks,
+        playhead=("at", nearest(race.marks, scene.at)),
+        sliders={"tolerance": TOLERANCE} if race.recipe.size <= MOST_DENSE else {},
     )
 
 
-def boards(bench: Bench) -> Iterator[Board]:
-    for board in _TABS[bench.scene.tab](bench):
-        yield replace(board, caption=f"{board.caption} {bench.hessian_note}".strip())
+def boards(race: NetworkRace) -> Iterator[Board]:
+    for board in _TABS[race.scene.tab](race):
+        yield replace(board, caption=f"{board.caption} {race.hessian_note}".strip())
 
 
-def _about_the_run(bench: Bench) -> Board:
+def _about_the_run(race: NetworkRace) -> Board:
     return Board(
-        side=[loss_panel([bench.entry], tests=False), slope_panel([bench.entry])],
-        marks=bench.run.updates.astype(float),
-        extra={"runs": [verdict_of(bench.focus, bench.run)]},
+        side=[loss_panel([race.entry], tests=False), slope_panel([race.entry])],
+        marks=race.run.updates.astype(float),
+        extra={"runs": [verdict_of(race.focus, race.run)]},
     )
 
 
-def _at_a_checkpoint(bench: Bench) -> Iterator[Board]:
-    scene, recipe = bench.scene, bench.recipe
+def _at_a_checkpoint(race: NetworkRace) -> Iterator[Board]:
+    scene, recipe = race.scene, race.recipe
     if recipe.size > MOST_DENSE and scene.tab == "matrix":
         raise InputError(
             f"this net has {recipe.size:,} parameters, and the matrix is formed for up to "
             f"{MOST_DENSE:,}. The Spectrum tab needs none"
         )
     afford(recipe, 1, LANCZOS_PASSES if recipe.size > MOST_DENSE else 0.7 * recipe.size)
-    at = bench.checkpoint(scene.at)
-    board = (_by_lanczos if recipe.size > MOST_DENSE else _exactly)(bench, at)
+    at = race.checkpoint(scene.at)
+    board = (_by_lanczos if recipe.size > MOST_DENSE else _exactly)(race, at)
     yield replace(
         board,
-        headline=f"After update {bench.run.updates[at]:,}, {board.headline}",
+        headline=f"After update {race.run.updates[at]:,}, {board.headline}",
         playhead=("at", at),
     )
 
 
-def _exactly(bench: Bench, at: int) -> Board:
-    found = studies.spectrum(bench.recipe, at).with_tolerance(bench.scene.tolerance)
+def _exactly(race: NetworkRace, at: int) -> Board:
+    found = studies.spectrum(race.recipe, at).with_tolerance(race.scene.tolerance)
     n, names = len(found.eigenvalues), [name_block(block) for block in found.blocks]
-    matrix, ends = bench.scene.tab == "matrix", found.eigenvalues[[0, -1]]
+    matrix, ends = race.scene.tab == "matrix", found.eigenvalues[[0, -1]]
     counts = zip((POSITIVE, ZERO, NEGATIVE), found.counts, strict=True)
     return replace(
-        _about_the_run(bench),
+        _about_the_run(race),
         headline=found.verdict[0].lower() + found.verdict[1:],
         main=[spectra.matrix_panel(found, names) if matrix else spectra.sorted_panel(found)],
         caption=f"The exact {n:,}×{n:,} Hessian of the loss on all training rows, in float64.",
@@ -84,19 +84,19 @@ def _exactly(bench: Bench, at: int) -> Board:
     )
 
 
-def _by_lanczos(bench: Bench, at: int) -> Board:
-    ends = studies.extremes(bench.recipe, at)
-    down = ends.lowest < -bench.scene.tolerance * max(ends.highest, -ends.lowest)
+def _by_lanczos(race: NetworkRace, at: int) -> Board:
+    ends = studies.extremes(race.recipe, at)
+    down = ends.lowest < -race.scene.tolerance * max(ends.highest, -ends.lowest)
     finding = (
         "some direction curves down, so this is not a minimum"
         if down
         else "Lanczos found no direction that curves down, which does not prove that there is none"
     )
     return replace(
-        _about_the_run(bench),
+        _about_the_run(race),
         headline=f"‖g‖ = {number(ends.gradient_norm)}, and {finding}.",
-        main=[spectra.density_panel(studies.density(bench.recipe, at))],
-        caption=f"{bench.recipe.size:,} parameters are too many for the whole matrix, so the signs "
+        main=[spectra.density_panel(studies.density(race.recipe, at))],
+        caption=f"{race.recipe.size:,} parameters are too many for the whole matrix, so the signs "
         "are not counted. An eigenvalue lies within its residual of each end.",
         facts=[
             Fact("λ min", signed(ends.lowest, 4)),
@@ -108,18 +108,18 @@ def _by_lanczos(bench: Bench, at: int) -> Board:
     )
 
 
-def lowest_panel(bench: Bench, look: Look) -> Panel:
-    track = studies.track(bench.recipe)
+def lowest_panel(race: NetworkRace, look: Look) -> Panel:
+    track = studies.track(race.recipe)
     curve = line(track.updates, track.lowest, look)
     axis = spanning([track.lowest], zero=True)
-    return over_time("Lowest eigenvalue", axis, [curve], bench.recipe.updates)
+    return over_time("Lowest eigenvalue", axis, [curve], race.recipe.updates)
 
 
-def _over_time(bench: Bench) -> Iterator[Board]:
-    afford(bench.recipe, 1, 2 * LANCZOS_PASSES)
-    if len(bench.run.updates) < 2:
+def _over_time(race: NetworkRace) -> Iterator[Board]:
+    afford(race.recipe, 1, 2 * LANCZOS_PASSES)
+    if len(race.run.updates) < 2:
         raise InputError("the run diverges at once, so there is nothing to follow. Lower the rate")
-    run, track = bench.run, studies.track(bench.recipe)
+    run, track = race.run, studies.track(race.recipe)
     lines = [line(track.updates, track.highest, POSITIVE.named("λ max"))]
     first, last = (number(track.highest[i]) for i in (0, -1))
     headline, fitted = f"λ max goes from {first} to {last}.", [track.highest]
@@ -139,7 +139,7 @@ def _over_time(bench: Bench) -> Iterator[Board]:
             fitted.append(np.array([lowest]))
         else:
             headline += " The limit is off the chart."
-        if run.batch_size < len(bench.data.train.x):
+        if run.batch_size < len(race.data.train.x):
             headline += " That limit is for full batches."
     else:
         headline += (
@@ -149,12 +149,12 @@ def _over_time(bench: Bench) -> Iterator[Board]:
     if track.residual:
         method = f"Lanczos iteration, with residuals up to {number(track.residual, 2)},"
     highest = over_time(
-        "Highest eigenvalue", spanning(fitted, zero=True), lines, bench.recipe.updates
+        "Highest eigenvalue", spanning(fitted, zero=True), lines, race.recipe.updates
     )
     yield replace(
-        _about_the_run(bench),
+        _about_the_run(race),
         headline=headline,
-        main=[highest, lowest_panel(bench, NEGATIVE.named(""))],
+        main=[highest, lowest_panel(race, NEGATIVE.named(""))],
         caption=f"From {method} at {len(track.updates)} checkpoints.",
     )
 
@@ -163,6 +163,6 @@ _TABS = {
     "spectrum": _at_a_checkpoint,
     "matrix": _at_a_checkpoint,
     "track": _over_time,
-    "seeds": many.seeds,
-    "cost": many.costs,
+    "seeds": many_nets.seeds,
+    "cost": many_nets.costs,
 }

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from landscape.figures.board import Action, Board, Fact
-from landscape.figures.histories import Entry, curve, over_time, slope_panel
+from landscape.figures.histories import StyledRun, curve, over_time, slope_panel
 from landscape.figures.panels import GREEN, INK, MUTED, ORANGE, Panel, line, spanning, thinned
 from landscape.figures.scales import Axis
 from landscape.networks import studies
@@ -13,8 +13,8 @@ from landscape.networks.training import Training
 from landscape.scenes.network import KICK, afford
 from landscape.text.errors import InputError
 from landscape.text.numbers import number, percent, plural, signed
-from landscape.views.networks.bench import Bench, verdict_of
 from landscape.views.networks.curvature import LANCZOS_PASSES, lowest_panel
+from landscape.views.networks.race import NetworkRace, verdict_of
 
 DROP = 0.1
 """A run has left once its loss is this share below the loss before the kick."""
@@ -22,11 +22,11 @@ QUICK = 600
 """Up to this many parameters, the whole spectrum gives the verdict on the point."""
 
 
-def controls(bench: Bench) -> Board:
-    draw = bench.scene.draw
+def controls(race: NetworkRace) -> Board:
+    draw = race.scene.draw
     return Board(
-        marks=bench.marks,
-        sliders={"kick_at": bench.in_updates("kick at update"), "kick": KICK},
+        marks=race.marks,
+        sliders={"kick_at": race.in_updates("kick at update"), "kick": KICK},
         actions=[
             Action("Kick at the playhead", {}, "kick_at"),
             Action(f"Another random kick (seed {draw})", {"draw": (draw + 1) % 2**32}),
@@ -34,17 +34,17 @@ def controls(bench: Bench) -> Board:
     )
 
 
-def boards(bench: Bench) -> Iterator[Board]:
-    scene, recipe = bench.scene, bench.recipe
+def boards(race: NetworkRace) -> Iterator[Board]:
+    scene, recipe = race.scene, race.recipe
     afford(recipe, 3, 2 * LANCZOS_PASSES)
-    if len(bench.run.updates) < 2:
+    if len(race.run.updates) < 2:
         raise InputError("the run diverges at once, so there is nothing to kick. Lower the rate")
-    at = min(bench.checkpoint(scene.kick_at), len(bench.run.updates) - 2)
-    when, level = int(bench.run.updates[at]), float(bench.run.history.loss[at])
+    at = min(race.checkpoint(scene.kick_at), len(race.run.updates) - 2)
+    when, level = int(race.run.updates[at]), float(race.run.history.loss[at])
     entries = [
-        Entry(bench.run, INK.named("no kick")),
-        Entry(studies.kicked(recipe, at, scene.kick, scene.draw), GREEN.named("random kick")),
-        Entry(studies.kicked(recipe, at, scene.kick, None), ORANGE.named("eigenvector kick")),
+        StyledRun(race.run, INK.named("no kick")),
+        StyledRun(studies.kicked(recipe, at, scene.kick, scene.draw), GREEN.named("random kick")),
+        StyledRun(studies.kicked(recipe, at, scene.kick, None), ORANGE.named("eigenvector kick")),
     ]
     goal = (1 - DROP) * level
     waits = [wait(run, when, goal) for run, _ in entries]
@@ -64,7 +64,7 @@ def boards(bench: Bench) -> Iterator[Board]:
         for n, (run, _) in zip(waits, entries, strict=True)
     ]
     yield Board(
-        f"After update {when:,}, {_describe(bench, at)}",
+        f"After update {when:,}, {_describe(race, at)}",
         [
             over_time("Loss", axis, [*lines, kick], recipe.updates),
             Panel(
@@ -72,13 +72,13 @@ def boards(bench: Bench) -> Iterator[Board]:
             ),
         ],
         f"The numbers are the updates until the loss is {percent(DROP)} lower. Both kicks are "
-        f"equally long, and each takes the sign that gives the lower loss. {bench.hessian_note}",
-        side=[lowest_panel(bench, entries[0].look), slope_panel(entries)],
+        f"equally long, and each takes the sign that gives the lower loss. {race.hessian_note}",
+        side=[lowest_panel(race, entries[0].look), slope_panel(entries)],
         facts=[Fact(e.look.label, text, e.look) for e, text in zip(entries, told, strict=True)][
             ::-1
         ],
-        marks=bench.marks,
-        extra={"runs": [verdict_of(bench.focus, bench.run)]},
+        marks=race.marks,
+        extra={"runs": [verdict_of(race.focus, race.run)]},
     )
 
 
@@ -88,10 +88,10 @@ def wait(run: Training, when: int, goal: float) -> int | None:
     return int(np.min(reached)) - when if len(reached) else None
 
 
-def _describe(bench: Bench, at: int) -> str:
-    ends = studies.extremes(bench.recipe, at)
-    if bench.recipe.size <= QUICK:
-        text = studies.spectrum(bench.recipe, at).with_tolerance(bench.scene.tolerance).verdict
+def _describe(race: NetworkRace, at: int) -> str:
+    ends = studies.extremes(race.recipe, at)
+    if race.recipe.size <= QUICK:
+        text = studies.spectrum(race.recipe, at).with_tolerance(race.scene.tolerance).verdict
         text = text[0].lower() + text[1:]
     else:
         text = f"‖g‖ = {number(ends.gradient_norm)}, and the lowest λ is {signed(ends.lowest)}."

@@ -7,62 +7,62 @@ from uuid import uuid4
 
 import numpy as np
 
-from landscape.curvature.slices import Shadow
+from landscape.curvature.slices import Projection
 from landscape.figures.board import Action, Board, Choice
+from landscape.figures.grid import Grid
 from landscape.figures.histories import over_time
 from landscape.figures.panels import BLUE, MUTED, Look, Panel, line, series, spanning
 from landscape.figures.scales import Axis
-from landscape.figures.terrain import Ground
 from landscape.networks import studies
-from landscape.networks.planes import LINE, Request, along_line, sliced
+from landscape.networks.planes import LINE, SliceRequest, along_line, sliced
 from landscape.networks.training import Training
 from landscape.runtime.memory import remembered
 from landscape.runtime.settings import Setting
 from landscape.scenes.network import SPAN, afford
 from landscape.text.errors import InputError
 from landscape.text.numbers import number, plural
-from landscape.views.networks.bench import Bench, verdict_of
-from landscape.views.surfaces.terrain import Data, as_json, ground_data
+from landscape.views.networks.race import NetworkRace, verdict_of
+from landscape.views.surfaces.grid import Data, as_json, grid_data
 
 RESOLUTIONS = ((1e5, 61), (2e6, 41), (np.inf, 25))
 """By the multiplications in one loss."""
 
 
-def controls(bench: Bench) -> Board:
-    scene = bench.scene
+def controls(race: NetworkRace) -> Board:
+    scene = race.scene
     sliders, choices, actions = {"span": SPAN}, [], [Action("Centre on the playhead", {}, "at")]
     if scene.plane == "random":
         actions.append(Action("Resample", {"draw": (scene.draw + 1) % 2**32}))
     elif scene.plane == "weights":
         for path in ("first", "second"):
-            sliders[path] = Setting(f"{path} weight", 0, (0, bench.recipe.size - 1), step=1)
+            sliders[path] = Setting(f"{path} weight", 0, (0, race.recipe.size - 1), step=1)
     elif scene.plane == "line":
-        others = [(i, bench.looks[i].label) for i in bench.recipes if i != bench.focus]
+        others = [(i, race.looks[i].label) for i in race.recipes if i != race.focus]
         choices = [Choice("other", "Other solution", [(-1, "the next seed"), *others])]
-    return Board(marks=bench.marks, sliders=sliders, choices=choices, actions=actions)
+    return Board(marks=race.marks, sliders=sliders, choices=choices, actions=actions)
 
 
-def boards(bench: Bench) -> Iterator[Board]:
-    scene, model = bench.scene, bench.recipe
+def boards(race: NetworkRace) -> Iterator[Board]:
+    scene, model = race.scene, race.recipe
     side = next(side for most, side in RESOLUTIONS if model.work <= most)
-    afford(model, len(bench.recipes) + 1, side**2 / 2)
-    bench.train_all()
-    recipes, guests = dict(bench.recipes), []
-    if scene.plane == "line" and scene.other in recipes and scene.other != bench.focus:
-        recipes = {index: recipes[index] for index in (bench.focus, scene.other)}
+    afford(model, len(race.recipes) + 1, side**2 / 2)
+    race.train_all()
+    recipes, guests = dict(race.recipes), []
+    if scene.plane == "line" and scene.other in recipes and scene.other != race.focus:
+        recipes = {index: recipes[index] for index in (race.focus, scene.other)}
     elif scene.plane == "line":
         twin = replace(model, seed=(model.seed + 1) % 2**32)
-        recipes = {bench.focus: model, len(scene.runs): twin}
+        recipes = {race.focus: model, len(scene.runs): twin}
         guests = [MUTED.named(f"seed {twin.seed}")]
     runs = {index: studies.trained(recipe) for index, recipe in recipes.items()}
-    named = {index: [*bench.looks, *guests][index] for index in runs}
+    named = {index: [*race.looks, *guests][index] for index in runs}
     lost = [named[index].label for index, run in runs.items() if run.diverged_at is not None]
     if scene.plane == "line" and lost:
         raise InputError(f"{lost[0]} diverged, so it gives no solution to draw a line to")
 
-    at = bench.checkpoint(scene.at)
-    ask = Request(
-        scene.plane, model, at, tuple(recipes.values()), scene.span, side, scene.draw, _pair(bench)
+    at = race.checkpoint(scene.at)
+    ask = SliceRequest(
+        scene.plane, model, at, tuple(recipes.values()), scene.span, side, scene.draw, _pair(race)
     )
     aim, cut = sliced(ask)
     looks = [look.named("") for look in named.values()]
@@ -71,10 +71,10 @@ def boards(bench: Bench) -> Iterator[Board]:
         panels[1:1] = [_line_panel(ask)]
     masked = f" {plural(cut.masked, 'cell')} not finite." * bool(cut.masked)
     yield Board(
-        f"Centred on {bench.looks[bench.focus].label} after update {bench.run.updates[at]:,}, "
+        f"Centred on {race.looks[race.focus].label} after update {race.run.updates[at]:,}, "
         f"where the loss is {number(cut.centre_loss)}. {aim.caption}{masked} {cut.note}".strip(),
         side=panels,
-        marks=bench.marks,
+        marks=race.marks,
         guests=guests,
         extra={
             **_ground(ask, scene.height == "log"),
@@ -85,39 +85,39 @@ def boards(bench: Bench) -> Iterator[Board]:
     )
 
 
-def _pair(bench: Bench) -> tuple[int, int]:
-    size, scene = bench.recipe.size, bench.scene
+def _pair(race: NetworkRace) -> tuple[int, int]:
+    size, scene = race.recipe.size, race.scene
     if size < 2:
         raise InputError("a plane needs two parameters, and this net has one")
     first, second = min(scene.first, size - 1), min(scene.second, size - 1)
     return first, second if second != first else (first + 1) % size
 
 
-def _runner(index: int, run: Training, shadow: Shadow) -> Data:
+def _runner(index: int, run: Training, shadow: Projection) -> Data:
     ended = None if run.diverged_at is None else len(run.updates) - 1
     path = {"path": shadow.coordinates, "loss": shadow.plane_loss}
     return verdict_of(index, run) | path | {"divergedAt": ended, "ending": "diverged"}
 
 
 @remembered
-def _ground(ask: Request, log: bool) -> Data:
+def _ground(ask: SliceRequest, log: bool) -> Data:
     aim, cut = sliced(ask)
-    ground, key = Ground.of_slice(cut, aim.axes, log), uuid4().hex
+    grid, key = Grid.of_slice(cut, aim.axes, log), uuid4().hex
     overlays = [{"style": "centre", "points": np.array([0, 0, cut.centre_loss])}]
     if ask.plane == "line":
         overlays.insert(0, {"style": "cut", "points": np.column_stack(along_line(ask))})
     masked = f"{plural(cut.masked, 'cell')} not finite" * bool(cut.masked)
-    terrain = ground_data(ground) | {
+    shown = grid_data(grid) | {
         "key": key,
         "shape": key,
         "masked": masked,
         "overlays": overlays,
     }
-    return {"terrain": terrain, "figures": cache(lambda: {"shape": key, **as_json(ground, ground)})}
+    return {"grid": shown, "figures": cache(lambda: {"shape": key, **as_json(grid, grid)})}
 
 
 def _errors(
-    runs: Sequence[Training], paths: Sequence[Shadow], looks: Sequence[Look], last: int
+    runs: Sequence[Training], paths: Sequence[Projection], looks: Sequence[Look], last: int
 ) -> list[Panel]:
     losses, distances, sound = [], [], []
     for run, path, look in zip(runs, paths, looks, strict=True):
@@ -137,7 +137,7 @@ def _errors(
     ]
 
 
-def _line_panel(ask: Request) -> Panel:
+def _line_panel(ask: SliceRequest) -> Panel:
     loss = along_line(ask)[1]
     ends = np.isclose(LINE, 0) | np.isclose(LINE, 1)
     within = loss[(LINE > -0.01) & (LINE < 1.01)]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from landscape.figures.board import Board
-from landscape.figures.histories import Entry, training_panels
+from landscape.figures.histories import StyledRun, training_panels
 from landscape.figures.panels import Panel
 from landscape.figures.predictions import describe_picture, prediction_panel
 from landscape.networks import studies
@@ -12,35 +12,35 @@ from landscape.networks.losses import WEIGHT_DECAY
 from landscape.networks.model import DEVIATION
 from landscape.runtime import progress
 from landscape.scenes.network import FIXED, afford
-from landscape.views.networks.bench import Bench, verdict_of
+from landscape.views.networks.race import NetworkRace, verdict_of
 from landscape.views.payload import schedule_sliders
 
 
-def controls(bench: Bench) -> Board:
-    scene, sliders = bench.scene, {"weight_decay": WEIGHT_DECAY}
+def controls(race: NetworkRace) -> Board:
+    scene, sliders = race.scene, {"weight_decay": WEIGHT_DECAY}
     if scene.generated:
         sliders["noise"] = NOISE
     if scene.init == FIXED:
         sliders["std"] = DEVIATION
-    return Board(sliders=sliders | schedule_sliders(scene, scene.updates(bench.data)))
+    return Board(sliders=sliders | schedule_sliders(scene, scene.updates(race.data)))
 
 
-def boards(bench: Bench) -> Iterator[Board]:
-    recipes = bench.recipes
-    afford(bench.recipe, len(recipes))
+def boards(race: NetworkRace) -> Iterator[Board]:
+    recipes = race.recipes
+    afford(race.recipe, len(recipes))
 
     def picture(index: int) -> Panel:
-        return prediction_panel(recipes[index], bench.looks[index])
+        return prediction_panel(recipes[index], race.looks[index])
 
     pictures = list(progress.together("Training", picture, list(recipes)))
     runs = {index: studies.trained(recipe) for index, recipe in recipes.items()}
-    curves = training_panels([Entry(run, bench.looks[index]) for index, run in runs.items()])
+    curves = training_panels([StyledRun(run, race.looks[index]) for index, run in runs.items()])
     # Square pictures fill the stage only in some numbers. Otherwise the loss takes the gap.
     spare = int(len(pictures) not in (1, 4, 6))
     yield Board(
         main=pictures + curves[:spare],
-        caption=describe_picture(bench.data),
+        caption=describe_picture(race.data),
         side=curves[spare:],
-        marks=bench.marks,
+        marks=race.marks,
         extra={"runs": [verdict_of(index, run) for index, run in runs.items()]},
     )

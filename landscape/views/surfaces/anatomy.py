@@ -10,7 +10,7 @@ from landscape.surfaces.anatomy import Anatomy, anatomy
 from landscape.surfaces.critical import critical_points
 from landscape.surfaces.survey import LARGEST, is_masked
 from landscape.text.numbers import cleaned, number, signed
-from landscape.views.surfaces.terrain import Data
+from landscape.views.surfaces.grid import Data
 
 VERDICTS = {
     "minimum": "A minimum: zero gradient, and both eigenvalues positive.",
@@ -46,7 +46,7 @@ def sliders(scene: Scene) -> dict[str, Setting]:
 
 
 def dissect(scene: Scene) -> Data:
-    surface = scene.terrain()
+    surface = scene.shown_surface()
     at = anatomy(surface, probe_of(scene))
     direction = np.array([np.cos(np.radians(scene.angle)), np.sin(np.radians(scene.angle))])
     escape = at.escape_length

@@ -13,7 +13,7 @@ from landscape.surfaces.surface import Surface
 from landscape.surfaces.survey import survey
 from landscape.text.errors import InputError
 from landscape.text.numbers import number, plural
-from landscape.views.surfaces.terrain import Data, name_place
+from landscape.views.surfaces.grid import Data, name_place
 
 _SURFACE = {"surface", "formula", "home", "window", "settings"}
 _COMMON = {*_SURFACE, "steps", "convention", "schedule", "noise"}
@@ -34,7 +34,7 @@ def map_key(scene: Scene) -> str:
     runs = scene.model_dump()["runs"]
     kept = scene.model_dump(include={*_COMMON, "seed", "start", "map", "rate_scale"})
     if scene.map in ("ends", "time"):
-        corner = scene.terrain().corner.tolist()
+        corner = scene.shown_surface().corner.tolist()
         kept |= {"map": "ends", "start": corner}
         runs = [runs[scene.focused or 0]]
     elif scene.map != "escape":
@@ -49,7 +49,7 @@ def atlas(key: str) -> Data:
     try:
         if not scene.optimizers:
             raise InputError("no optimizer is switched on")
-        surface = scene.terrain() if scene.map == "ends" else scene.whole_surface()
+        surface = scene.shown_surface() if scene.map == "ends" else scene.whole_surface()
         return {"key": key, "kind": scene.map, **_MAPS[scene.map](scene, surface)}
     except InputError as error:
         return {"key": key, "kind": "none", "caption": f"No map: {error}."}

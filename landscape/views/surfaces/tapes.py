@@ -7,7 +7,7 @@ import numpy as np
 from jax import Array
 
 from landscape.optim.base import CONVENTIONS, RULES, Convention, Optimizer, State
-from landscape.optim.loop import Moment, move
+from landscape.optim.loop import StepInputs, move
 from landscape.optim.newton import eigenpairs
 from landscape.optim.schedules import SCHEDULES, factor
 from landscape.runtime.memory import remembered
@@ -17,7 +17,7 @@ from landscape.surfaces.conditions import Conditions
 from landscape.surfaces.swarm import start_draws
 from landscape.tapes.tape import Tape
 from landscape.tapes.tracing import trace
-from landscape.views.surfaces.terrain import Data, blank_figures
+from landscape.views.surfaces.grid import Data, blank_figures
 
 
 def rule_tape(rule: type[Optimizer], convention: Convention) -> Tape:
@@ -30,7 +30,7 @@ def rule_tape(rule: type[Optimizer], convention: Convention) -> Tape:
         optimizer = rule().with_unchecked(dict(zip(rule.settings, settings, strict=True)))
         carry = theta, (State(**dict(zip(rule.shows, before.reshape(-1, 2), strict=True))),)
         found = loss, gradient, lambda: hessian.reshape(2, 2)
-        (moved, _), record = move(optimizer, convention, carry, t, Moment(rate, noise), *found)
+        (moved, _), record = move(optimizer, convention, carry, t, StepInputs(rate, noise), *found)
         state = [getattr(record.state, name) for name in rule.shows]
         return [jnp.concatenate([moved, record.step, *state])]
 

@@ -2,7 +2,7 @@ import { h } from "../dom.js";
 import { Sliders } from "./sliders.js";
 
 /** Picks the one run that a page is about, and offers its settings and its verdict. */
-export class Chooser {
+export class RunChooser {
   verdict = h("p", { class: "summary" });
   built = "";
 

@@ -5,7 +5,7 @@ import { clamp, significant } from "../numbers.js";
 const [CLOSEST, FARTHEST] = [1e-4, 100];
 const WIDEST = 1e6;
 
-export class Framing {
+export class PanZoom {
   /**
    * @param {Editor} editor
    * @param {() => Bounds} home the window before any panning or zooming

@@ -8,7 +8,15 @@ from itertools import islice
 import numpy as np
 
 from landscape.experiments.arms import Arm, Values, compared, digits, on_seeds, recipe, relu
-from landscape.experiments.base import Ask, Finding, Findings, Options, count, experiment, factor
+from landscape.experiments.base import (
+    CommonSettings,
+    Finding,
+    Findings,
+    OptionsKnob,
+    count,
+    experiment,
+    factor,
+)
 from landscape.experiments.captions import beats, either, ends, listed, roughly, told
 from landscape.figures.bands import band_of, banded, places_axis
 from landscape.figures.board import Fact
@@ -42,8 +50,8 @@ def sorted_digits() -> Dataset:
     epochs=count("epochs", 1, 1, 40),
     rate=factor("rate η", 0.1, 0.001, 1),
 )
-def shuffling(ask: Ask, epochs: int, rate: float) -> Findings:
-    own = recipe(ask, relu(64, 1), GD(rate), 32, 40 * epochs, data=sorted_digits(), intervals=20)
+def shuffling(common: CommonSettings, epochs: int, rate: float) -> Findings:
+    own = recipe(common, relu(64, 1), GD(rate), 32, 40 * epochs, data=sorted_digits(), intervals=20)
     arms = [
         Arm(ORANGE.named("sorted"), replace(own, shuffle=False)),
         Arm(BLUE.named("shuffled"), own),
@@ -53,7 +61,7 @@ def shuffling(ask: Ask, epochs: int, rate: float) -> Findings:
         ordered, mixed = found.values()
         why = "The shuffled order is ahead."
         if beats(mixed, ordered):
-            late = np.array([_late_answers(one) for one in on_seeds(ask, arms[0].recipe)])
+            late = np.array([_late_answers(one) for one in on_seeds(common, arms[0].recipe)])
             if (late > 0.5).all():
                 why = (
                     f"The sorted net answers 7, 8 or 9 for {told(late)} of the test digits: the "
@@ -66,8 +74,8 @@ def shuffling(ask: Ask, epochs: int, rate: float) -> Findings:
             f"{ends(mixed)}. {verdict}"
         )
 
-    mixes = [_class_mix(arm._replace(recipe=on_seeds(ask, arm.recipe)[0])) for arm in arms]
-    for found in compared(ask, arms, conclude):
+    mixes = [_class_mix(arm._replace(recipe=on_seeds(common, arm.recipe)[0])) for arm in arms]
+    for found in compared(common, arms, conclude):
         caption = f"{found.caption} Each digit has its own colour."
         yield replace(found, main=[*mixes, found.main[0]], side=found.main[1:], caption=caption)
 
@@ -111,15 +119,15 @@ def seconds_per_update(own: Recipe) -> float:
     "What a batch costs",
     "The same net is timed at each batch size, on the device that runs this app.",
     {"Control: a tiny net": {"width": 4}},
-    width=Options.among("width", 128, 4, 32, 128, 512),
+    width=OptionsKnob.among("width", 128, 4, 32, 128, 512),
 )
-def cost(ask: Ask, width: int) -> Findings:
+def cost(common: CommonSettings, width: int) -> Findings:
     times: list[list[float]] = []
     net = relu(width, 1)
     for size in SIZES:
         # One at a time, or the runs would slow each other.
         with progress.part("Timing", len(times), len(SIZES)):
-            runs = on_seeds(ask, recipe(ask, net, GD(0.001), size, 1))
+            runs = on_seeds(common, recipe(common, net, GD(0.001), size, 1))
             times.append([1000 * seconds_per_update(own) for own in runs])
         sizes, update = np.array(SIZES[: len(times)]), np.transpose(times)
         values = {"update": update, "epoch": update * SIZES[-1] / sizes}
@@ -135,7 +143,7 @@ def cost(ask: Ask, width: int) -> Findings:
         ]
         caption = (
             f"{net.describe(64, 10)}, in float64 on this {describe_device()}, leaving compilation "
-            f"out. Lines are medians, and bands span {len(ask.seeds)} timings, which other work "
+            f"out. Lines are medians, and bands span {len(common.seeds)} timings, which other work "
             "slows. An update's time stays flat only while the device has lanes to spare, as a "
             "GPU has."
         )

@@ -15,7 +15,7 @@ from landscape.experiments.arms import (
     relu,
     scores,
 )
-from landscape.experiments.base import Ask, Findings, Options, experiment, factor
+from landscape.experiments.base import CommonSettings, Findings, OptionsKnob, experiment, factor
 from landscape.experiments.captions import (
     STUCK,
     above,
@@ -45,11 +45,13 @@ from landscape.text.numbers import percent, plural
     "The same net, batches and rate. Only the scale of the first weights differs.",
     {"Control: one hidden layer": {"depth": 1}, "tanh": {"activation": "tanh"}},
     activation=ACTIVATION,
-    depth=Options.among("layers", 8, 1, 3, 8),
+    depth=OptionsKnob.among("layers", 8, 1, 3, 8),
     std=replace(STD, label="the fixed std"),
     rate=factor("rate η", 0.03, 0.001, 1),
 )
-def initial_weights(ask: Ask, activation: str, depth: int, std: float, rate: float) -> Findings:
+def initial_weights(
+    common: CommonSettings, activation: str, depth: int, std: float, rate: float
+) -> Findings:
     inits: dict[Look, str | float] = {
         MUTED.dashed.named("zero"): "zero",
         PURPLE.named("fixed std"): std,
@@ -58,7 +60,7 @@ def initial_weights(ask: Ask, activation: str, depth: int, std: float, rate: flo
         BLUE.named("He"): "he",
     }
     nets = {look: MLP((32,) * depth, activation, init) for look, init in inits.items()}
-    arms = [Arm(look, recipe(ask, net, GD(rate), 32, 400)) for look, net in nets.items()]
+    arms = [Arm(look, recipe(common, net, GD(rate), 32, 400)) for look, net in nets.items()]
 
     def conclude(found: Values) -> str:
         stuck = [name for name, curve in found.items() if never_learns(curve)]
@@ -70,7 +72,7 @@ def initial_weights(ask: Ask, activation: str, depth: int, std: float, rate: flo
             text += f" From {listed(stuck)}, no seed ever gets beyond {percent(STUCK)}."
         return text
 
-    for found in compared(ask, arms, conclude):
+    for found in compared(common, arms, conclude):
         names = "; ".join(INITS[name].label for name in ("xavier", "glorot", "he"))
         yield replace(found, caption=f"{names}. {found.caption}")
 
@@ -82,19 +84,20 @@ def initial_weights(ask: Ask, activation: str, depth: int, std: float, rate: flo
     init=replace(INIT, titles={k: title for k, title in INIT.titles.items() if k != "zero"}),
     rate=factor("rate η", 0.02, 0.001, 0.3),
 )
-def depth(ask: Ask, init: str, rate: float) -> Findings:
+def depth(common: CommonSettings, init: str, rate: float) -> Findings:
     nets = {
         BLUE.named("3 layers"): relu(48, 3, init),
         ORANGE.named("20 layers"): relu(48, 20, init),
     }
     arms = [
-        Arm(look, recipe(ask, net, GD(rate), 32, 400, intervals=10)) for look, net in nets.items()
+        Arm(look, recipe(common, net, GD(rate), 32, 400, intervals=10))
+        for look, net in nets.items()
     ]
 
     def conclude(found: Values) -> str:
         shallow, deep = found.values()
         shallow_loss, deep_loss = (
-            np.array([scores(own)[LOSS] for own in on_seeds(ask, arm.recipe)]) for arm in arms
+            np.array([scores(own)[LOSS] for own in on_seeds(common, arm.recipe)]) for arm in arms
         )
         text = f"With 3 layers the net {ends(shallow)}, and with 20 it {ends(deep)}. "
         if fails(shallow) and fails(deep):
@@ -104,6 +107,6 @@ def depth(ask: Ask, init: str, rate: float) -> Findings:
             behind += " Its training loss is higher too, so this is no overfitting."
         return text + either(shallow, deep, behind, "The deep net ends ahead.")
 
-    caption = f"ReLU layers of 48, on {describe(ask, arms[0].recipe, net=False)}"
-    for found in compared(ask, arms, conclude):
+    caption = f"ReLU layers of 48, on {describe(common, arms[0].recipe, net=False)}"
+    for found in compared(common, arms, conclude):
         yield replace(found, main=found.main[::-1], caption=caption)

@@ -12,9 +12,9 @@ from landscape.scenes.links import brief_link, read_link
 
 def shortened(address: str) -> str:
     parts = urlsplit(address)
-    if shelf := SHELVES.get(parts.path.rpartition("/")[2].removesuffix(".html") or "race"):
-        scene, problems = read_link(dict(parse_qsl(parts.query, keep_blank_values=True)), shelf)
-        return address if problems else parts._replace(query=brief_link(scene, shelf)).geturl()
+    if presets := SHELVES.get(parts.path.rpartition("/")[2].removesuffix(".html") or "race"):
+        scene, problems = read_link(dict(parse_qsl(parts.query, keep_blank_values=True)), presets)
+        return address if problems else parts._replace(query=brief_link(scene, presets)).geturl()
     return address
 
 

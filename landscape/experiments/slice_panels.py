@@ -8,11 +8,11 @@ import numpy as np
 from landscape.curvature.directions import filter_normalized
 from landscape.curvature.slices import Slice, cut
 from landscape.experiments.arms import Arm, on_seeds
-from landscape.experiments.base import Ask
+from landscape.experiments.base import CommonSettings
+from landscape.figures.grid import Grid
 from landscape.figures.panels import INK, Panel, series
-from landscape.figures.pictures import BLANK, ground_panel
+from landscape.figures.pictures import BLANK, grid_panel
 from landscape.figures.scales import Scale
-from landscape.figures.terrain import Ground
 from landscape.networks.data import Rows
 from landscape.networks.recipe import Recipe
 from landscape.networks.studies import trained
@@ -34,16 +34,16 @@ def _slice(own: Recipe, rows: int) -> Slice | None:
     return cut(objective, filter_normalized(objective, own.seed), AXIS, AXIS)
 
 
-def slice_panels(ask: Ask, arms: Sequence[Arm], rows: int) -> tuple[list[Panel], str]:
+def slice_panels(common: CommonSettings, arms: Sequence[Arm], rows: int) -> tuple[list[Panel], str]:
     """For the first seed; with a caption."""
-    firsts = [on_seeds(ask, arm.recipe)[0] for arm in arms]
+    firsts = [on_seeds(common, arm.recipe)[0] for arm in arms]
     cuts = list(progress.together("Evaluating the slices", lambda own: _slice(own, rows), firsts))
     sound = [one for one in cuts if one]
     scales = Scale.for_grid(np.array([one.loss for one in sound]), log=True)
     panels = [
-        ground_panel(
+        grid_panel(
             arm.look.label,
-            Ground(AXIS, AXIS, one.loss, ("", ""), *scales),
+            Grid(AXIS, AXIS, one.loss, ("", ""), *scales),
             [series("crosses", [0], [0], INK)],
             f"{number(one.centre_loss, 2)} to {number(np.nanmax(one.loss), 2)}",
         )

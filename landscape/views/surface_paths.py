@@ -4,13 +4,13 @@ from uuid import uuid4
 
 import numpy as np
 
-from landscape.figures.board import Scenery
+from landscape.figures.board import SurfacePaths
 from landscape.surfaces.surface import Surface
-from landscape.views.surfaces.terrain import Data, drawn, marked
+from landscape.views.surfaces.grid import Data, drawn, marked
 
 
-def scenery_data(scenery: Scenery) -> Data:
-    surface, axes, paths, frames = scenery
+def scenery_data(surface_paths: SurfacePaths) -> Data:
+    surface, axes, paths, frames = surface_paths
     runs = []
     for index, (_, points) in enumerate(paths):
         kept = points[np.isfinite(points).all(axis=1)]
@@ -23,7 +23,7 @@ def scenery_data(scenery: Scenery) -> Data:
 def still_data(surface: Surface, axes: tuple[str, str]) -> Data:
     key = surface.remember(_key)
     return {
-        "terrain": marked(surface, axes, log=True) | {"key": key, "shape": key, "overlays": []},
+        "grid": marked(surface, axes, log=True) | {"key": key, "shape": key, "overlays": []},
         # Plotly's figures take longer than all the rest, and a preview does without them.
         "figures": lambda: {"shape": key, **drawn(surface, axes, log=True)},
     }

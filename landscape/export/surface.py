@@ -14,7 +14,7 @@ from landscape.export.charts import RULE, TICKS, stroke
 from landscape.figures.panels import BLUE, HUES, INK, MUTED, ORANGE, PURPLE, Look
 from landscape.figures.scales import BANDS
 from landscape.runtime.settings import Floats
-from landscape.views.surfaces.terrain import Data
+from landscape.views.surfaces.grid import Data
 
 SHADES = LinearSegmentedColormap.from_list("ground", ["#b2c7de", "#fafcfe"])
 CONTOUR = "#93aac4"
@@ -34,33 +34,31 @@ OVERLAYS: dict[str, dict[str, Any]] = {
 }
 
 
-class Ground:
+class SurfacePicture:
     def __init__(self, place: SubFigure, content: Data, looks: Sequence[Look]) -> None:
-        self.content, self.terrain, self.looks = content, content["terrain"], looks
+        self.content, self.grid, self.looks = content, content["grid"], looks
         self.solid = content["scene"]["view"] == "3d"
-        terrain, equal = self.terrain, content["scene"]["equal_axes"]
+        grid, equal = self.grid, content["scene"]["equal_axes"]
         self.ax: Any = place.add_subplot(
             **{"projection": "3d", "computed_zorder": False} if self.solid else {}
         )
         self.ax.set(
-            xlim=terrain["x"],
-            ylim=terrain["y"],
-            xlabel=terrain["axes"][0],
-            ylabel=terrain["axes"][1],
+            xlim=grid["x"],
+            ylim=grid["y"],
+            xlabel=grid["axes"][0],
+            ylabel=grid["axes"][1],
         )
         self.ax.tick_params(labelsize=9, color=RULE)
         (self._relief if self.solid else self._contours)(equal)
         notes = ["Axis scales are not equal."] * (not equal)
-        notes += ["Heights are on a log scale."] * (self.solid and terrain["compressed"])
+        notes += ["Heights are on a log scale."] * (self.solid and grid["compressed"])
         self.ax.set_title(" ".join(notes), loc="right", fontsize=9, color=MUTED.colors[0])
-        for overlay in [*terrain["overlays"], *content.get("anatomy", {}).get("overlays", ())]:
+        for overlay in [*grid["overlays"], *content.get("anatomy", {}).get("overlays", ())]:
             self._overlay(overlay)
         self._mark()
 
     def _axes(self, count: int) -> list[Floats]:
-        return [
-            np.linspace(low, high, count) for low, high in (self.terrain["x"], self.terrain["y"])
-        ]
+        return [np.linspace(low, high, count) for low, high in (self.grid["x"], self.grid["y"])]
 
     def _contours(self, equal: bool) -> None:
         # Plotly's figure has the finest grid that the payload holds.
@@ -80,8 +78,8 @@ class Ground:
             return self._atlas(atlas)
         bar = ax.figure.colorbar(filled, cax=ax.inset_axes((1.02, 0, 0.025, 0.4)))
         bar.set_ticks(
-            *[[tick[0] for tick in self.terrain["ticks"]]],
-            labels=[t[1] for t in self.terrain["ticks"]],
+            *[[tick[0] for tick in self.grid["ticks"]]],
+            labels=[t[1] for t in self.grid["ticks"]],
         )
         bar.outline.set_visible(False)
         bar.ax.set_title("loss", fontsize=9, loc="left")
@@ -89,7 +87,7 @@ class Ground:
         return None
 
     def _atlas(self, atlas: Data) -> None:
-        box = {"origin": "lower", "extent": (*self.terrain["x"], *self.terrain["y"]), "zorder": 1.5}
+        box = {"origin": "lower", "extent": (*self.grid["x"], *self.grid["y"]), "zorder": 1.5}
         box["aspect"] = self.ax.get_aspect()
         if self.content["scene"]["map"] == "time":
             steps = np.where(atlas["steps"] < 0, np.nan, atlas["steps"].clip(1))
@@ -111,16 +109,16 @@ class Ground:
         self.ax.legend(fontsize=8, loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
 
     def _relief(self, equal: bool) -> None:
-        terrain, ax = self.terrain, self.ax
-        x, y = np.meshgrid(*self._axes(len(terrain["grid"])))
-        shade = np.nan_to_num(terrain["shade"](terrain["grid"])).clip(0, 1)
+        grid, ax = self.grid, self.ax
+        x, y = np.meshgrid(*self._axes(len(grid["losses"])))
+        shade = np.nan_to_num(grid["shade"](grid["losses"])).clip(0, 1)
         colors = SHADES(np.floor(shade * BANDS) / BANDS) * [0.9, 0.92, 0.95, 1]
-        heights = terrain["height"](terrain["grid"])
+        heights = grid["height"](grid["losses"])
         ax.plot_surface(x, y, heights, facecolors=colors, rcount=81, ccount=81, shade=False, lw=0.2)
-        spans = np.ptp([terrain["x"], terrain["y"]], axis=1) if equal else np.ones(2)
+        spans = np.ptp([grid["x"], grid["y"]], axis=1) if equal else np.ones(2)
         ax.set_box_aspect((*spans / spans.max(), 0.48), zoom=1.12)
         ax.set(zlim=(0, 1), zlabel="L")
-        ax.set_zticks(*zip(*terrain["height"].ticks(), strict=True))
+        ax.set_zticks(*zip(*grid["height"].ticks(), strict=True))
         ax.view_init(42, -117)
         for side in (ax.xaxis, ax.yaxis, ax.zaxis):
             side.set_pane_color("white")
@@ -131,17 +129,17 @@ class Ground:
         if not self.solid:
             return self.ax.plot(x.clip(-1e12, 1e12), y.clip(-1e12, 1e12), **style)
         return self.ax.plot(
-            np.where(self._inside(x, y), x, np.nan), y, self.terrain["height"](loss), **style
+            np.where(self._inside(x, y), x, np.nan), y, self.grid["height"](loss), **style
         )
 
     def _inside(self, x: Any, y: Any) -> Any:
-        (left, right), (bottom, top) = self.terrain["x"], self.terrain["y"]
+        (left, right), (bottom, top) = self.grid["x"], self.grid["y"]
         return (left <= x) & (x <= right) & (bottom <= y) & (y <= top)
 
     def _label(self, point: Floats, text: str, offset: tuple[float, float], **style: Any) -> None:
         at = point[:2]
         if self.solid:
-            at = proj_transform(*at, self.terrain["height"](point[2:])[0], self.ax.get_proj())[:2]
+            at = proj_transform(*at, self.grid["height"](point[2:])[0], self.ax.get_proj())[:2]
         self.ax.annotate(
             text, at, offset, textcoords="offset points", fontsize=9.5, va="center", **style
         )
@@ -158,8 +156,8 @@ class Ground:
             self.plot(points, **OVERLAYS[style])
 
     def _mark(self) -> None:
-        ink, points = INK.colors[0], self.terrain["points"]
-        for curve in self.terrain["curves"]:
+        ink, points = INK.colors[0], self.grid["points"]
+        for curve in self.grid["curves"]:
             rows = np.column_stack(
                 [curve["positions"], np.full(len(curve["positions"]), curve["loss"])]
             )
@@ -212,14 +210,13 @@ class Ground:
                 )
 
     def _swarm(self, shares: Floats) -> None:
-        terrain = self.terrain
-        column, row = np.round(shares.T * (len(terrain["grid"]) - 1)).astype(int)
+        grid = self.grid
+        column, row = np.round(shares.T * (len(grid["losses"]) - 1)).astype(int)
         x, y = (
-            np.interp(part, [0, 1], terrain[name])
-            for part, name in zip(shares.T, "xy", strict=True)
+            np.interp(part, [0, 1], grid[name]) for part, name in zip(shares.T, "xy", strict=True)
         )
         color = self.looks[self.content["focus"]].colors[0]
         self.plot(
-            np.column_stack([x, y, terrain["grid"][row, column]]),
+            np.column_stack([x, y, grid["losses"][row, column]]),
             **OVERLAYS["swarm"] | {"color": color, "alpha": 0.6},
         )

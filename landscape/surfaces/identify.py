@@ -7,14 +7,14 @@ import numpy as np
 from landscape.runtime.settings import Floats
 from landscape.surfaces.critical import critical_points
 from landscape.surfaces.curves import lies_on
-from landscape.surfaces.examine import Kind, company, examine, kind_of
+from landscape.surfaces.examine import Kind, examine, kind_of, neighbours_of
 from landscape.surfaces.nearby import NEARBY, Flags
 from landscape.surfaces.settle import settle
 from landscape.surfaces.surface import Surface
 from landscape.surfaces.survey import survey
 
 
-class Site(NamedTuple):
+class EndPoint(NamedTuple):
     """A critical point near the end of a run."""
 
     position: Floats
@@ -44,14 +44,14 @@ def identify(surface: Surface, points: Floats) -> Identity:
             alone |= surface.distance(points, point.position) < NEARBY
         searched = found.complete & (surface.beyond(points) <= 0)
         if (unknown := singular & ~(on_curve | alone | searched)).any():
-            neighbours = company(surface, points[unknown])
+            neighbours = neighbours_of(surface, points[unknown])
             on_curve[unknown] = neighbours.on_curve & ~neighbours.saturated & (not found.flat)
             alone[unknown] = neighbours.alone
     faded = singular & ~on_curve & ~alone
     return Identity(critical & ~faded, signs, on_curve, flat | faded)
 
 
-def sites_near(surface: Surface, points: Floats) -> list[Site | None]:
+def sites_near(surface: Surface, points: Floats) -> list[EndPoint | None]:
     landed = settle(surface, points)
     critical, signs, on_curve, _ = identify(surface, landed)
     loss = surface.derivatives(landed).loss
@@ -60,14 +60,14 @@ def sites_near(surface: Surface, points: Floats) -> list[Site | None]:
         lowest = loss <= survey(surface).lowest + 1e-20 * survey(surface).relief
         signs[on_curve & lowest & (surface.beyond(landed) < 0)] = 1
     return [
-        Site(landed[i], loss[i], kind_of(signs[i], on_curve[i]), on_curve[i])
+        EndPoint(landed[i], loss[i], kind_of(signs[i], on_curve[i]), on_curve[i])
         if critical[i]
         else None
         for i in range(len(points))
     ]
 
 
-def name_of(surface: Surface, site: Site) -> str:
+def name_of(surface: Surface, site: EndPoint) -> str:
     if site.kind == "minimum":
         lower = critical_points(surface).lowest_loss < site.loss - 1e-9 * survey(surface).relief
         noun = "valley of minima" if site.on_curve else "local minimum" if lower else "minimum"

@@ -1,12 +1,12 @@
 // The common rate, and a row for each run.
 
 import { h } from "../dom.js";
-import { addRun } from "./chooser.js";
 import { slider } from "./controls.js";
-import { Row } from "./row.js";
+import { addRun } from "./run-chooser.js";
+import { RunRow } from "./run-row.js";
 
-export class Roster {
-  /** @type {Row[]} */
+export class RunList {
+  /** @type {RunRow[]} */
   rows = [];
   rowList = h("div", { class: "rows" });
   built = "";
@@ -47,7 +47,7 @@ export class Roster {
     if (wanted !== this.built) {
       this.built = wanted;
       this.rows = edited.map(
-        (look, i) => new Row(this.editor, i, look, this.fixtures, axes, this.redraw),
+        (look, i) => new RunRow(this.editor, i, look, this.fixtures, axes, this.redraw),
       );
       this.rowList.replaceChildren(...this.rows.map((row) => row.element));
     }

@@ -5,7 +5,7 @@ import { number } from "../numbers.js";
 import { slider } from "./controls.js";
 import { inForce, inSymbols, switchesOf } from "./equations.js";
 
-export class Row {
+export class RunRow {
   verdict = h("span", { class: "verdict" });
   /** The folded settings in which it differs from another run of the same rule. */
   contrast = h("b");
@@ -82,18 +82,18 @@ export class Row {
 
   /** @param {Scene} scene */
   showSettings(scene) {
-    const entrant = scene.runs[this.index];
-    this.toggle.checked = entrant.on;
-    this.element.classList.toggle("off", !entrant.on);
+    const own = scene.runs[this.index];
+    this.toggle.checked = own.on;
+    this.element.classList.toggle("off", !own.on);
     for (const { show } of this.sliders) show();
-    const twins = scene.runs.filter((run) => run.rule === entrant.rule);
+    const twins = scene.runs.filter((run) => run.rule === own.rule);
     const folded = Object.entries(this.rule.settings).filter(
-      ([name]) => name !== "lr" && twins.some((twin) => twin[name] !== entrant[name]),
+      ([name]) => name !== "lr" && twins.some((twin) => twin[name] !== own[name]),
     );
-    const told = folded.map(([name, { label }]) => `${label} ${entrant[name]}`);
+    const told = folded.map(([name, { label }]) => `${label} ${own[name]}`);
     write(this.contrast, told.map((text) => `${text} · `).join(""));
-    write(this.rate, [`η ${number(entrant.lr * scene.rate_scale)}`, ...told].join(" · "));
-    const lines = inForce(this.rule, switchesOf(scene, entrant));
+    write(this.rate, [`η ${number(own.lr * scene.rate_scale)}`, ...told].join(" · "));
+    const lines = inForce(this.rule, switchesOf(scene, own));
     write(
       this.equations,
       lines.map((line) => [inSymbols(line), line.note].filter(Boolean).join(", ")).join("\n"),

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from landscape.figures.histories import Entry
+from landscape.figures.histories import StyledRun
 from landscape.figures.panels import Look, looks_of
 from landscape.networks import studies
 from landscape.networks.data import Dataset
@@ -16,11 +16,11 @@ from landscape.runtime import progress
 from landscape.runtime.settings import Floats, Setting
 from landscape.scenes.network import NetworkScene
 from landscape.text.errors import InputError
-from landscape.views.surfaces.terrain import Data
+from landscape.views.surfaces.grid import Data
 
 
 @dataclass(frozen=True)
-class Bench:
+class NetworkRace:
     """A scene with its data."""
 
     scene: NetworkScene
@@ -49,8 +49,8 @@ class Bench:
         return studies.trained(self.recipe)
 
     @property
-    def entry(self) -> Entry:
-        return Entry(self.run, self.looks[self.focus])
+    def entry(self) -> StyledRun:
+        return StyledRun(self.run, self.looks[self.focus])
 
     @property
     def marks(self) -> Floats:

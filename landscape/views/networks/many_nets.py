@@ -22,39 +22,43 @@ from landscape.figures.panels import (
 from landscape.figures.scales import Axis
 from landscape.figures.spectra import NEGATIVE, POSITIVE, ZERO
 from landscape.networks import studies
-from landscape.networks.studies import Cost, Landing
+from landscape.networks.studies import Cost, SeedSpectrum
 from landscape.runtime import progress
 from landscape.runtime.device import describe_device
 from landscape.scenes.network import WIDTHS, afford
 from landscape.text.errors import InputError
 from landscape.text.numbers import between, number, percent, plural, ratio
-from landscape.views.networks.bench import Bench
+from landscape.views.networks.race import NetworkRace
 
 MOST_FOR_SEEDS = 1500
 MOST_TIMED = 1700
 
 
-def seeds(bench: Bench) -> Iterator[Board]:
-    scene, recipe = bench.scene, bench.recipe
+def seeds(race: NetworkRace) -> Iterator[Board]:
+    scene, recipe = race.scene, race.recipe
     if recipe.size > MOST_FOR_SEEDS:
         raise InputError(
             f"this net has {recipe.size:,} parameters, and many seeds take up to {MOST_FOR_SEEDS:,}"
         )
     afford(recipe, scene.seeds, 2 * scene.seeds * recipe.size)
     recipes = [replace(recipe, seed=(scene.seed + i) % 2**32) for i in range(scene.seeds)]
-    found: dict[int, tuple[Landing, Landing]] = {}
-    for i, pair in enumerate(progress.together("Training each seed", studies.landings, recipes)):
+    found: dict[int, tuple[SeedSpectrum, SeedSpectrum]] = {}
+    for i, pair in enumerate(
+        progress.together("Training each seed", studies.seed_spectra, recipes)
+    ):
         found |= {recipes[i].seed: pair} if pair else {}
-        yield _ratios(bench, found, i + 1)
+        yield _ratios(race, found, i + 1)
 
 
-def _ratios(bench: Bench, found: dict[int, tuple[Landing, Landing]], tried: int) -> Board:
+def _ratios(
+    race: NetworkRace, found: dict[int, tuple[SeedSpectrum, SeedSpectrum]], tried: int
+) -> Board:
     lost = f" {plural(tried - len(found), 'seed')} diverged." * (tried > len(found))
     if not found:
         return Board(lost.strip())
-    pairs, look = list(found.values()), bench.looks[bench.focus]
-    counts = [[count(one.eigenvalues, bench.scene.tolerance) for one in pair] for pair in pairs]
-    before, after = np.swapaxes(counts, 0, 1) / bench.recipe.size
+    pairs, look = list(found.values()), race.looks[race.focus]
+    counts = [[count(one.eigenvalues, race.scene.tolerance) for one in pair] for pair in pairs]
+    before, after = np.swapaxes(counts, 0, 1) / race.recipe.size
     losses = np.array([[one.loss for one in pair] for pair in pairs]).T
     dots = [
         series("rings", losses[0], before[:, 0], MUTED.named("untrained")),
@@ -96,9 +100,9 @@ def _ratios(bench: Bench, found: dict[int, tuple[Landing, Landing]], tried: int)
     )
 
 
-def costs(bench: Bench) -> Iterator[Board]:
-    plain = replace(bench.recipe, updates=1)
-    deep = bench.scene.edited("depth", max(bench.scene.depth, 1))
+def costs(race: NetworkRace) -> Iterator[Board]:
+    plain = replace(race.recipe, updates=1)
+    deep = race.scene.edited("depth", max(race.scene.depth, 1))
     nets = [replace(plain, net=deep.edited("width", width).net) for width in WIDTHS]
     recipes = [recipe for recipe in nets if recipe.size <= MOST_TIMED][::-2][::-1] or nets[:1]
     afford(recipes[-1], 0, 3 * recipes[-1].size)

@@ -19,7 +19,7 @@ function loadPlotly() {
   return loading;
 }
 
-export class Backdrop {
+export class PlotlyLayer {
   plots = { "2d": h("div"), "3d": h("div") };
   element = h("div", { class: "backdrop", "aria-hidden": "true" }, ...Object.values(this.plots));
   /** What each plot shows now, apart from the camera. */
@@ -38,18 +38,18 @@ export class Backdrop {
 
   /**
    * Shows the figure if it is drawn, and otherwise starts drawing it.
-   * @param {Figures} figures which lag behind the terrain while a slider changes it
-   * @param {Terrain} terrain
+   * @param {Figures} figures which lag behind the grid while a slider changes it
+   * @param {Grid} grid
    * @param {View} view
    * @param {Pair} size
    * @param {Theme} theme
    * @returns {boolean} whether it is showing
    */
-  show(figures, terrain, view, size, theme) {
+  show(figures, grid, view, size, theme) {
     const name = view.eye ? "3d" : "2d";
     const { scene, xaxis, yaxis } = view.layout;
-    const wanted = JSON.stringify([terrain.shape, size, theme, xaxis, yaxis, scene?.aspectratio]);
-    const frame = JSON.stringify([size, xaxis, yaxis, terrain.x, terrain.y, terrain.axes]);
+    const wanted = JSON.stringify([grid.shape, size, theme, xaxis, yaxis, scene?.aspectratio]);
+    const frame = JSON.stringify([size, xaxis, yaxis, grid.x, grid.y, grid.axes]);
     const drawn = this.drawn[name] === wanted;
     // Without WebGL, Plotly draws only an apology, and the coarse surface serves instead.
     const showing = drawn && !this.plots[name].querySelector(".no-webgl");
@@ -60,9 +60,9 @@ export class Backdrop {
     }
     if (showing && !scene) this.framed = frame;
     if (showing && scene) this.plotly.relayout(this.plots[name], { "scene.camera": scene.camera });
-    if (!drawn && figures.shape === terrain.shape && !this.busy) {
+    if (!drawn && figures.shape === grid.shape && !this.busy) {
       const figure = () => figures.make?.(name) ?? JSON.parse(figures[name] ?? "");
-      this.#draw(name, () => dressed(figure(), view, size, theme), wanted);
+      this.#draw(name, () => styled(figure(), view, size, theme), wanted);
     }
     return showing;
   }
@@ -87,7 +87,7 @@ export class Backdrop {
 }
 
 /** @type {(figure: any, view: View, size: Pair, theme: Theme) => object} */
-function dressed({ data: [trace], layout }, view, [width, height], theme) {
+function styled({ data: [trace], layout }, view, [width, height], theme) {
   trace.colorscale = [0, 1].map((level) => [level, css(shade(theme, level))]);
   Object.assign(layout, {
     width,

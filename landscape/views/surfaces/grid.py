@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from landscape.figures.grid import RELIEF_STRIDE, Grid, contour_figure, relief_figure
 from landscape.figures.layers import LAYERS
 from landscape.figures.scales import BANDS, Scale, loss_axis, slope_axis
-from landscape.figures.terrain import RELIEF_STRIDE, Ground, contour_figure, relief_figure
 from landscape.scenes.scene import Scene
 from landscape.surfaces.critical import CriticalCurve, CriticalPoint, critical_points
 from landscape.surfaces.surface import Surface
@@ -28,17 +28,17 @@ def shape_key(scene: Scene) -> str:
     return json.dumps([scene.surface, scene.formula, scene.window, scene.settings, scene.height])
 
 
-def terrain_key(scene: Scene) -> str:
+def grid_key(scene: Scene) -> str:
     return " ".join([shape_key(scene), *scene.layers])
 
 
-def terrain(scene: Scene) -> Data:
-    surface, home = scene.terrain(), scene.surface_in(scene.home_window)
+def grid(scene: Scene) -> Data:
+    surface, home = scene.shown_surface(), scene.surface_in(scene.home_window)
     return {
         **marked(surface, scene.entry.axes, scene.height == "log"),
         # Zooming the picture moves no chart's axis.
         **({} if home is surface else {"lossAxis": loss_axis(home), "slopeAxis": slope_axis(home)}),
-        "key": terrain_key(scene),
+        "key": grid_key(scene),
         "shape": shape_key(scene),
         "overlays": [part for name in scene.layers for part in surface.remember(LAYERS[name].draw)],
         "layers": scene.layers,
@@ -46,10 +46,10 @@ def terrain(scene: Scene) -> Data:
 
 
 def marked(surface: Surface, axes: tuple[str, str], log: bool) -> Data:
-    """A terrain with its critical points."""
+    """A grid with its critical points."""
     found = critical_points(surface)
     return {
-        **ground_data(Ground.of(surface, axes, log, RELIEF_STRIDE)),
+        **grid_data(Grid.of(surface, axes, log, RELIEF_STRIDE)),
         "masked": "undefined, kink or pole" if survey(surface).masked else "",
         "complete": found.complete,
         "lossAxis": loss_axis(surface),
@@ -59,18 +59,18 @@ def marked(surface: Surface, axes: tuple[str, str], log: bool) -> Data:
     }
 
 
-def ground_data(ground: Ground) -> Data:
-    """A terrain with nothing marked on it."""
+def grid_data(grid: Grid) -> Data:
+    """A grid with nothing marked on it."""
     return {
-        "axes": ground.axes,
-        "x": ground.x[[0, -1]].tolist(),
-        "y": ground.y[[0, -1]].tolist(),
-        "grid": ground.loss,
-        "shade": ground.shade,
+        "axes": grid.axes,
+        "x": grid.x[[0, -1]].tolist(),
+        "y": grid.y[[0, -1]].tolist(),
+        "losses": grid.loss,
+        "shade": grid.shade,
         "bands": BANDS,
-        "ticks": ground.shade.ticks(),
-        "height": ground.height,
-        "compressed": ground.height.bent,
+        "ticks": grid.shade.ticks(),
+        "height": grid.height,
+        "compressed": grid.height.bent,
         "complete": True,
         "points": [],
         "curves": [],
@@ -80,7 +80,7 @@ def ground_data(ground: Ground) -> Data:
 def blank_figures() -> Data:
     """Plotly's figures with no values, for the player to fill from a surface's tape."""
     ends, scale = np.array([0.0, 1.0]), Scale(0, 1, 1)
-    blank = Ground(ends, ends, np.zeros((2, 2)), ("", ""), scale, scale)
+    blank = Grid(ends, ends, np.zeros((2, 2)), ("", ""), scale, scale)
     return as_json(blank, blank)
 
 
@@ -90,10 +90,10 @@ def drawn(surface: Surface, axes: tuple[str, str], log: bool) -> Data:
 
 
 def _as_json(surface: Surface, axes: tuple[str, str], log: bool) -> Data:
-    return as_json(Ground.of(surface, axes, log), Ground.of(surface, axes, log, RELIEF_STRIDE))
+    return as_json(Grid.of(surface, axes, log), Grid.of(surface, axes, log, RELIEF_STRIDE))
 
 
-def as_json(flat: Ground, solid: Ground) -> Data:
+def as_json(flat: Grid, solid: Grid) -> Data:
     return {"2d": contour_figure(flat).to_json(), "3d": relief_figure(solid).to_json()}
 
 

@@ -8,9 +8,16 @@ from jax import Array
 
 from landscape.experiments import arms as lab
 from landscape.experiments.arms import Arm, digits, paired, recipe, relu
-from landscape.experiments.base import Ask, Finding, Findings, Options, count, experiment
+from landscape.experiments.base import (
+    CommonSettings,
+    Finding,
+    Findings,
+    OptionsKnob,
+    count,
+    experiment,
+)
 from landscape.experiments.captions import beats, close, gets
-from landscape.experiments.slicing import slice_panels
+from landscape.experiments.slice_panels import slice_panels
 from landscape.figures.board import Fact
 from landscape.figures.panels import BLUE, GREEN, ORANGE, Panel
 from landscape.figures.pictures import shaded
@@ -72,29 +79,31 @@ def _maps(own: Recipe, shift: int) -> list[Panel]:
     "All three train on centred digits, and are tested on digits shifted to the right.",
     {"Control: no shift": {"shift": 0}, "Their slices": {"show": "slices"}},
     shift=count("shift, pixels", 2, 0, 2),
-    show=Options("show", "maps", {"maps": "feature maps", "slices": "slices"}),
+    show=OptionsKnob("show", "maps", {"maps": "feature maps", "slices": "slices"}),
 )
-def shifts(ask: Ask, shift: int, show: str) -> Findings:
+def shifts(common: CommonSettings, shift: int, show: str) -> Findings:
     nets = {
         BLUE.named("CNN, max"): CNN((24,), kernel=5),
         GREEN.named("CNN, flat"): CNN((4,), head="flat"),
         ORANGE.named("MLP"): relu(64, 1),
     }
     more = {"data": framed_digits(), "intervals": 1, "schedule": Schedule("linear")}
-    arms = [Arm(look, recipe(ask, net, Adam(0.03), 16, 400, **more)) for look, net in nets.items()]
+    arms = [
+        Arm(look, recipe(common, net, Adam(0.03), 16, 400, **more)) for look, net in nets.items()
+    ]
     across = Axis(-0.15, 2.15, False, ticks=tuple((n, str(n)) for n in SHIFTS))
-    for done in paired(ask, arms, _by_shift):
+    for done in paired(common, arms, _by_shift):
         finals = {a._replace(place=n): found[:, n] for a, found in done.items() for n in SHIFTS}
         panel = lab.marked(lab.accuracy_by_place(finals, across, "shift in pixels"), shift)
         yield Finding(main=[panel])
     pooled, flat, dense = (found[:, shift] for found in done.values())
     if show == "maps":
-        pictures = _maps(lab.on_seeds(ask, arms[0].recipe)[0], shift)
+        pictures = _maps(lab.on_seeds(common, arms[0].recipe)[0], shift)
         note = (
             "The first tile is a test digit. The rest are feature maps of the CNN with a maximum."
         )
     else:
-        pictures, note = slice_panels(ask, arms[::2], 48)
+        pictures, note = slice_panels(common, arms[::2], 48)
     moved = f"Shifted by {plural(shift, 'pixel')}" if shift else "With no shift"
     headline = (
         f"{moved}, the CNN with a global maximum {gets(pooled)}, the CNN with a flat head "
@@ -108,7 +117,7 @@ def shifts(ask: Ask, shift: int, show: str) -> Findings:
     yield Finding(
         headline,
         [*pictures, panel],
-        f"{note} {lab.bands_of(ask)}",
+        f"{note} {lab.bands_of(common)}",
         facts=[Fact(a.look.label, f"{a.recipe.size:,} params", a.look) for a in arms],
         values={arm.look.label: found for arm, found in done.items()},
     )

@@ -2,7 +2,7 @@
 import { h, iconButton, write } from "../dom.js";
 import { SPEEDS } from "./timeline.js";
 
-export class Transport {
+export class Playback {
   shownSpeed = 0;
   counter = h("span", { class: "counter" });
 

@@ -15,7 +15,7 @@ from landscape.surfaces.survey import SURVEY, thinned
 RELIEF_STRIDE = 3
 
 
-class Ground(NamedTuple):
+class Grid(NamedTuple):
     """Losses on a grid, by rows from the lowest y, with their scales."""
 
     x: Floats
@@ -26,19 +26,19 @@ class Ground(NamedTuple):
     height: Scale
 
     @classmethod
-    def of(cls, surface: Surface, axes: Sequence[str], log: bool, stride: int = 1) -> "Ground":
+    def of(cls, surface: Surface, axes: Sequence[str], log: bool, stride: int = 1) -> "Grid":
         x, y = (np.linspace(*ends, SURVEY)[::stride] for ends in (surface.x, surface.y))
         scales = Scale.for_shade(surface), Scale.for_height(surface, log)
         return cls(x, y, thinned(surface, stride), axes, *scales)
 
     @classmethod
-    def of_slice(cls, cut: Slice, axes: Sequence[str], log: bool) -> "Ground":
+    def of_slice(cls, cut: Slice, axes: Sequence[str], log: bool) -> "Grid":
         return cls(cut.x, cut.y, cut.loss, axes, *Scale.for_grid(cut.loss, log))
 
 
-def contour_figure(ground: Ground) -> go.Figure:
+def contour_figure(grid: Grid) -> go.Figure:
     # Plotly spaces contours evenly, so it is given the loss's place on the scale, not the loss.
-    x, y, loss, axes, shade, _ = ground
+    x, y, loss, axes, shade, _ = grid
     trace = go.Contour(
         x=x,
         y=y,
@@ -60,8 +60,8 @@ def contour_figure(ground: Ground) -> go.Figure:
     return go.Figure(trace, layout)
 
 
-def relief_figure(ground: Ground) -> go.Figure:
-    x, y, loss, axes, shade, height = ground
+def relief_figure(grid: Grid) -> go.Figure:
+    x, y, loss, axes, shade, height = grid
     # A tick at the very foot would be printed over the last tick of a level axis.
     ticks = {place: text for place, text in height.ticks() if place > 0.2}
     trace = go.Surface(

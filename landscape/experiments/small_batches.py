@@ -8,7 +8,14 @@ from jax import Array
 
 from landscape.experiments import arms as lab
 from landscape.experiments.arms import Arm, Values, digits, paired, recipe, relu, swept
-from landscape.experiments.base import Ask, Finding, Findings, Options, experiment, factor
+from landscape.experiments.base import (
+    CommonSettings,
+    Finding,
+    Findings,
+    OptionsKnob,
+    experiment,
+    factor,
+)
 from landscape.experiments.captions import GAP, beats, close, ends, final, gets, roughly, told
 from landscape.figures.bands import banded
 from landscape.figures.board import Fact
@@ -69,36 +76,36 @@ def _modes(own: Recipe) -> Floats:
         "A batch of one": {"batch": 1},
         "A last batch of one": {"batch": 64, "leftover": 1},
     },
-    batch=Options.among("batch size", 2, 1, 2, 4, 8, 16, 64),
+    batch=OptionsKnob.among("batch size", 2, 1, 2, 4, 8, 16, 64),
     rate=factor("rate η", 0.02, 0.002, 0.2),
     leftover=Setting("one more row, which is left over", 0, (0, 1), switch=True),
 )
-def running_averages(ask: Ask, batch: int, rate: float, leftover: float) -> Findings:
+def running_averages(common: CommonSettings, batch: int, rate: float, leftover: float) -> Findings:
     net, data = relu(32, 2, norm="batch"), digits(1280 + int(leftover))
-    own = recipe(ask, net, GD(rate), batch, 1500, data=data, intervals=10, stops=(10, 25, 60))
+    own = recipe(common, net, GD(rate), batch, 1500, data=data, intervals=10, stops=(10, 25, 60))
     arms = [
         Arm(look, replace(own, convention=name))
         for name, look in zip(CONVENTIONS, AVERAGED, strict=True)
     ]
     # One row has no spread, so the running averages skip every batch of one.
     updated = batch > 1
-    for done in paired(ask, arms, _modes):
+    for done in paired(common, arms, _modes):
         tested = lab.by_update("Test accuracy", {a: v[:, 0] for a, v in done.items()}, shares())
-        mixed = done.get(arms[ask.convention == "pytorch"], done[arms[0]])[:, 1]
+        mixed = done.get(arms[common.convention == "pytorch"], done[arms[0]])[:, 1]
         extra = banded(own.marks, mixed, ORANGE.named("training mode"))
         panels = [replace(tested, series=[*tested.series, *extra]), _sigma_panel(done, updated)]
         yield Finding(main=panels)
     lecture, pytorch = done.values()
     curves = {"lecture": lecture[:, 0], "pytorch": pytorch[:, 0], "training mode": mixed}
     ratios = {"σ ratio, lecture": lecture[:, 2, -1], "σ ratio, pytorch": pytorch[:, 2, -1]}
-    caution = trained(lab.on_seeds(ask, own)[0]).caution
+    caution = trained(lab.on_seeds(common, own)[0]).caution
     yield Finding(
         f"In test mode the net {ends(lecture[:, 0])} by averaging σ, and {ends(pytorch[:, 0])} by "
         f"averaging the variance. In training mode it {ends(mixed)}. "
         + (caution or _gap([lecture[:, 0], pytorch[:, 0]], mixed)),
         panels,
         f"Training mode deals {TESTED} test digits into batches, each with its own μ and σ. True σ "
-        f"is over all training rows. {lab.describe(ask, own)}",
+        f"is over all training rows. {lab.describe(common, own)}",
         facts=[
             Fact(f"σ ratio, {name}", roughly(ratio) if updated else NEVER, look)
             for name, ratio, look in zip(
@@ -131,10 +138,10 @@ def _gap(tested: list[Floats], mixed: Floats) -> str:
     "Norms against batch size",
     "Only BatchNorm takes its statistics from the batch. In a CNN it has every position too.",
     {"Control: a CNN": {"model": "cnn"}},
-    model=Options("model", "mlp", {"mlp": "MLP", "cnn": "CNN"}),
+    model=OptionsKnob("model", "mlp", {"mlp": "MLP", "cnn": "CNN"}),
     rate=factor("Adam's rate η", 0.02, 0.001, 0.1),
 )
-def norm_family(ask: Ask, model: str, rate: float) -> Findings:
+def norm_family(common: CommonSettings, model: str, rate: float) -> Findings:
     nets = {
         look.named(NORMS[norm]): relu(32, 1, norm=norm)
         if model == "mlp"
@@ -144,7 +151,7 @@ def norm_family(ask: Ask, model: str, rate: float) -> Findings:
     }
     decay = Schedule("linear")
     arms = [
-        Arm(look, recipe(ask, net, Adam(rate), size, 3 * 1280 // size, schedule=decay), size)
+        Arm(look, recipe(common, net, Adam(rate), size, 3 * 1280 // size, schedule=decay), size)
         for size in SIZES
         for look, net in nets.items()
     ]
@@ -168,9 +175,9 @@ def norm_family(ask: Ask, model: str, rate: float) -> Findings:
         f"{arms[0].recipe.net.describe(64, 10)}, and its twins. Each trains for three epochs, "
         "with η falling to 0, so a larger batch makes fewer updates. "
         + "An MLP's units have no positions, so it has no InstanceNorm. " * (model == "mlp")
-        + lab.bands_of(ask)
+        + lab.bands_of(common)
     )
-    for found in swept(ask, arms, "batch size", conclude):
+    for found in swept(common, arms, "batch size", conclude):
         facts = [
             Fact(f"{look.label[:-4]}, B = 2", told(found.values[look.label][:, 0]), look)
             for look in (nets if found.values else ())
