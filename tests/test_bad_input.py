@@ -7,14 +7,14 @@ from urllib.parse import parse_qsl
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from landscape.server.previews import answer
+from landscape.ui.desk import Desk
 
 from landscape.runtime.jobs import Watcher
-from landscape.scenes import files
-from landscape.scenes.files import SHELVES, PageScene, preset
 from landscape.scenes.links import read_link, write_link
-from landscape.server.previews import answer
 from landscape.text.errors import InputError
-from landscape.ui.desk import Desk
+from landscape.views import files
+from landscape.views.files import SHELVES, PageScene, preset
 from tests.harness import ROOT
 from tests.session import unpack
 

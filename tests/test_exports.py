@@ -13,7 +13,7 @@ from PIL import Image, ImageColor, ImageSequence
 import landscape as ls
 from landscape.export.formats import export
 from landscape.networks import studies
-from landscape.scenes.files import PageScene, preset, read
+from landscape.views.files import PageScene, preset, read
 from tests.harness import LANDSCAPE
 from tests.test_files import LECTURE, SCENE
 

@@ -5,12 +5,12 @@ from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
+from landscape.ui.author import Author
 
 import landscape as ls
-from landscape.scenes.files import MOST_SLIDES, SHELVES, Lecture, PageScene, preset, read
 from landscape.scenes.links import read_link, write_link
 from landscape.server.qr_codes import shortened
-from landscape.ui.author import Author
+from landscape.views.files import MOST_SLIDES, SHELVES, Lecture, PageScene, preset, read
 
 # Files of a released version must open in every later release. Add fixtures; never edit one.
 FIXTURES = Path(__file__).with_name("fixtures")

@@ -9,9 +9,9 @@ import pytest
 
 from landscape.runtime import jobs, progress
 from landscape.runtime.jobs import Watcher
-from landscape.scenes.files import preset
 from landscape.server import previews, warmup
 from landscape.views import payload
+from landscape.views.files import preset
 from landscape.views.surfaces.grid import grid_key
 from tests.session import Session, unpack
 

@@ -3,14 +3,14 @@
 import re
 
 import pytest
+from landscape.ui.lectern import Course
+from landscape.views.exhibits import content_of
 
 from landscape.experiments.catalogue import EXPERIMENTS
 from landscape.lessons.library import LANGUAGES, LESSONS, lesson
 from landscape.lessons.slides import slide_data
-from landscape.scenes.files import read
-from landscape.ui.lectern import Course
 from landscape.views import pages
-from landscape.views.exhibits import content_of
+from landscape.views.files import read
 
 ANSWERS = {
     ("critical-points", 0): "Stalls elsewhere",

@@ -2,11 +2,11 @@
 
 import numpy as np
 import pytest
-
-from landscape.scenes.files import PageScene
-from landscape.scenes.presets import SURFACE_PRESETS
 from landscape.views.exhibits import content_of
 from landscape.views.surfaces.anatomy import dissect
+
+from landscape.scenes.presets import SURFACE_PRESETS
+from landscape.views.files import PageScene
 from landscape.views.wire import pack
 
 

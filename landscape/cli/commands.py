@@ -13,8 +13,8 @@ from landscape.lessons.library import LANGUAGES, LESSONS, lesson
 from landscape.player.assets import SITE_ADDRESS
 from landscape.runtime import device, progress
 from landscape.runtime.settings import choose
-from landscape.scenes import files
 from landscape.text.errors import InputError
+from landscape.views import files
 
 
 def main() -> None:
@@ -130,7 +130,7 @@ def _write_site(options: argparse.Namespace) -> None:
 
 
 def _app_script() -> Path:
-    """A wheel holds app.py, its pages and its config in site/; a checkout has them at the top."""
+    """A wheel holds app.py and its config in site/; a checkout has them at the top."""
     package = Path(__file__).parents[1]
     installed = package / "site" / "app.py"
     return installed if installed.exists() else package.parent / "app.py"

@@ -56,7 +56,7 @@ class CommonSettings(NamedTuple):
 class Finding(Board):
     """Its headline is computed from its values. One that is not yet whole has neither."""
 
-    values: Mapping[str, Floats] = field(default_factory=dict)
+    values: Mapping[str, Floats] = field(default_factory=dict, metadata={"sent": False})
 
 
 Findings = Iterator[Finding]

@@ -1,5 +1,6 @@
-"""Draws panels with Matplotlib. It is the twin of the stage's panels.js and series.js."""
+"""Draws panels with Matplotlib. player/charts/ draws the same panels on the screen."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -89,11 +90,14 @@ def paint_panel(ax: Axes, panel: Panel, frame: int, now: float) -> None:
         if isinstance(panel.aside, str)
         else panel.aside[min(frame, len(panel.aside) - 1)]
     )
+    aside += "; lower values are on the floor" * (panel.floor and panel.y.log and bool(aside))
     place: Any = {"transform": ax.transAxes, "ha": "right", "va": "bottom"}
     ax.text(1, 1.02, aside.replace("by update", ""), fontsize=9, color=MUTED.colors[0], **place)
     if panel.cells:
-        _paint_cells(ax, panel, panel.cells, frame)
+        paint_cells(ax, panel.cells, frame)
     for one in panel.series:
+        if panel.floor and panel.y.log:
+            one = replace(one, y=one.y.clip(panel.y.low, 1e290))
         _paint_series(ax, one, frame, now if panel.timed else np.inf)
 
 
@@ -114,7 +118,8 @@ def _paint_series(ax: Axes, one: Series, frame: int, now: float) -> None:
         ax.add_collection(PolyCollection([*np.dstack(corners)], color=color, linewidth=0.2))
 
 
-def _paint_cells(ax: Axes, panel: Panel, cells: Cells, frame: int) -> None:
+def paint_cells(ax: Axes, cells: Cells, frame: int, **style: Any) -> None:
+    """They fill the axes evenly, whatever the scales are."""
     values = _row(cells.values, frame, 2).astype(int)
     scale = cells.scales[min(frame, len(cells.scales) - 1)]
     hue, level = np.divmod(values.clip(0), CELL_RANGE)
@@ -128,21 +133,20 @@ def _paint_cells(ax: Axes, panel: Panel, cells: Cells, frame: int) -> None:
         "colors": values >= 0,
     }.get(cells.kind, level / scale)
     sampled = cells.kind in ("regions", "field")
-    x, y = (
-        np.linspace(a.low, a.high, n + (not sampled))
-        for a, n in ((panel.x, cells.columns), (panel.y, cells.rows))
-    )
+    x, y = (np.linspace(0, 1, n + (not sampled)) for n in (cells.columns, cells.rows))
+    style["transform"] = ax.transAxes
     dx, dy = sampled * (x[1] - x[0]) / 2, sampled * (y[1] - y[0]) / 2
     ax.imshow(
         np.dstack([rgb, np.clip(strength, 0, 1)]),
         origin="lower",
         extent=(x[0] - dx, x[-1] + dx, y[0] - dy, y[-1] + dy),
-        aspect="auto",
+        aspect=ax.get_aspect(),
         interpolation="bilinear" if sampled else "nearest",
+        **style,
     )
     for own in np.unique(hue)[1:] if cells.kind == "regions" else ():
         margin = np.where(hue == own, 1, -1) * (level + 1e-3)
-        ax.contour(x, y, margin, [0], colors=INK.colors[0], linewidths=1.2)
+        ax.contour(x, y, margin, [0], colors=INK.colors[0], linewidths=1.2, **style)
     for row, column in np.argwhere(level) if cells.kind == "counts" else ():
         middle = x[column : column + 2].mean(), y[row : row + 2].mean()
-        ax.text(*middle, str(level[row, column]), ha="center", va="center", fontsize=8)
+        ax.text(*middle, str(level[row, column]), ha="center", va="center", fontsize=8, **style)

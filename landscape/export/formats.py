@@ -1,23 +1,23 @@
 """Every kind of export, by its file's ending."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
 from landscape.experiments.catalogue import EXPERIMENTS
-from landscape.export.pages import lecture_page
+from landscape.export.pages import record_all, single_file
 from landscape.export.snippets import snippet
 from landscape.export.tables import table
 from landscape.networks.datasets import DATASETS
 from landscape.runtime.settings import choose
 from landscape.scenes.experiment import ExperimentScene
-from landscape.scenes.files import LONGEST_NOTES, Lecture, PageScene, Slide
 from landscape.scenes.network import Upload
 from landscape.scenes.scene import Scene
 from landscape.text.errors import InputError
-from landscape.views.exhibits import content_of
-from landscape.views.pages import refusal
-from landscape.views.surfaces.grid import Data, drawn
+from landscape.views.files import LONGEST_NOTES, Lecture, PageScene, Slide
+from landscape.views.payload import Payload
+from landscape.views.surfaces.grid import scene_grid
 
 
 def about(page_scene: PageScene) -> str:
@@ -36,25 +36,26 @@ def as_lecture(source: PageScene | Lecture) -> Lecture:
     return Lecture(slides=(slide,))
 
 
-def _shown(page_scene: PageScene, upload: Upload) -> Data:
-    content = content_of(page_scene, upload)
-    if reason := refusal(content):
+def _unless_refused(payload: Payload) -> Payload:
+    if reason := payload.refusal:
         raise InputError(reason[0].lower() + reason[1:].rstrip("."))
-    return content
+    return payload
 
 
 def _page(page_scene: PageScene, upload: Upload) -> bytes:
-    return lecture_page(as_lecture(page_scene), partial(_shown, upload=upload)).encode()
+    recordings = record_all(lecture := as_lecture(page_scene), upload)
+    _unless_refused(recordings[0].payloads[0])
+    return single_file(lecture, recordings).encode()
 
 
 def _picture(ending: str, page_scene: PageScene, upload: Upload) -> bytes:
     # Matplotlib takes half a second to import, and most visits never need it.
     from landscape.export.pictures import picture
 
-    content, scene = _shown(page_scene, upload), page_scene.scene
-    if isinstance(scene, Scene):
-        content["figures"] = drawn(scene.shown_surface(), scene.entry.axes, scene.height == "log")
-    return picture(ending, page_scene.title, about(page_scene), content)
+    payload, scene = _unless_refused(page_scene.whole(upload)), page_scene.scene
+    if payload.grid and isinstance(scene, Scene):
+        payload = replace(payload, grid=scene_grid(scene, fine=True))
+    return picture(ending, page_scene.title, about(page_scene), payload)
 
 
 class Format(NamedTuple):
@@ -91,4 +92,4 @@ def export(source: PageScene | Lecture, ending: str, upload: Upload = None) -> b
     if not source.slides:
         raise InputError("this lecture has no slides")
     # A slide that is refused says so in its place, and the others are kept.
-    return lecture_page(source, partial(content_of, upload=upload)).encode()
+    return single_file(source, record_all(source, upload)).encode()

@@ -3,26 +3,32 @@
 import contextlib
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from html import escape
 from pathlib import Path
 
 import numpy as np
 
 from landscape.experiments.base import Finding
-from landscape.export.pages import player
+from landscape.export.pages import Recording, single_file
 from landscape.optim.base import RULES
 from landscape.optim.schedules import Schedule
 from landscape.runtime.settings import choose
-from landscape.scenes.files import Lecture, Slide, preset
+from landscape.scenes.parts import RunSettings, ScheduleSettings
 from landscape.scenes.presets import OPENING
 from landscape.scenes.scene import MOST_STEPS as MOST_LIVE_STEPS
 from landscape.surfaces.race import Run
 from landscape.tapes.tape import NoTapeError
 from landscape.text.errors import InputError
-from landscape.views import pages, payload
-from landscape.views.surface_paths import still_data
-from landscape.views.surfaces.grid import Data
+from landscape.views import experiments, sidebars
+from landscape.views.controls import PageControls, PageHeading, SideControls
+from landscape.views.files import Lecture, Slide, preset
+from landscape.views.payload import Payload
+from landscape.views.registry import PAGES
+from landscape.views.state import PageState
+from landscape.views.surfaces import race
+from landscape.views.surfaces.grid import marked_grid
+from landscape.views.surfaces.tapes import LiveSurface, common_tapes, live_surface
 
 MOST_STEPS = 50_000
 
@@ -41,19 +47,17 @@ class Player:
 
 def show(result: Run | Sequence[Run] | Finding, view: str = "2d") -> Player:
     """The runs of one race, or an experiment's result. It needs no server and no network."""
-    looking = {"view": choose("view", view, ("2d", "3d")), "equal_axes": True}
+    page, scene = preset("batch" if isinstance(result, Finding) else OPENING)
+    scene = scene.edited("view", choose("view", view, ("2d", "3d"))).edited("equal_axes", True)
+    state = PageState(PAGES[page].layout, scene, PageControls(PageHeading(""), ()))
     if isinstance(result, Finding):
-        page, scene = preset("batch")
-        content = pages.result(page, scene, pages.content(result), pending=False, preview=False)
-        content |= pages.fixtures(page)
+        recording = Recording(state, [experiments.payload_of(scene, result)])
     else:
-        page, scene = preset(OPENING)
-        content = _race([result] if isinstance(result, Run) else result)
-    content["scene"] |= looking
-    return Player(player(Lecture(slides=(Slide(page=page, scene=scene),)), [[content]]))
+        recording = _race([result] if isinstance(result, Run) else result, state)
+    return Player(single_file(Lecture(slides=(Slide(page=page, scene=scene),)), [recording]))
 
 
-def _race(runs: Sequence[Run]) -> Data:
+def _race(runs: Sequence[Run], state: PageState) -> Recording:
     if not isinstance(runs, Sequence) or not runs or not all(isinstance(r, Run) for r in runs):
         raise InputError(f"show takes what race or experiment returns, not {runs!r:.40}")
     surface, steps = runs[0].surface, max(len(run.path) for run in runs) - 1
@@ -61,37 +65,35 @@ def _race(runs: Sequence[Run]) -> Data:
         raise InputError("the runs must all be on one surface")
     if steps > MOST_STEPS:
         raise InputError(f"the player takes up to {MOST_STEPS:,} steps, and these have {steps:,}")
-    first, conditions = runs[0], runs[0].conditions
-    entrants = [{"rule": run.optimizer.name, "on": True, **vars(run.optimizer)} for run in runs]
+    first, conditions, live = runs[0], runs[0].conditions, _live(runs)
     plan = conditions.schedule or Schedule()
-    scene = preset(OPENING).scene.model_dump() | {
+    # A program's own race need not keep to the limits of a visitor's scene.
+    settings = [{"rule": run.optimizer.name, "on": True, **vars(run.optimizer)} for run in runs]
+    own = {
         **{name: getattr(conditions, name) for name in ("convention", "noise", "seed")},
         "surface": "own",
         "settings": surface.settings,
-        "start": first.path[0].tolist(),
-        "steps": max(steps, 1),
-        "runs": entrants,
-        "schedule": {"kind": plan.kind, "warmup": plan.warmup, **plan.settings},
+        "start": tuple(first.path[0].tolist()),
+        "steps": conditions.steps if live else max(steps, 1),
+        "runs": tuple(RunSettings.model_construct(**one) for one in settings),
+        "schedule": ScheduleSettings(kind=plan.kind, warmup=plan.warmup, **plan.settings),
     }
-    still = still_data(surface, surface.axes)
-    content = {
-        **payload.rule_fixtures(RULES),
-        "grid": still["grid"] | {"layers": []},
-        "scene": scene,
-        "point": np.array([*first.path[0], first.loss[0]]),
-        "runs": [payload.run_data(i, run) for i, run in enumerate(runs)],
-        "factors": payload.factors(plan, conditions.steps),
-        "sliders": {},
-        "focus": 0,
-    }
-    if live := _live(runs):
-        scene["steps"] = conditions.steps
-        sliders = payload.surface_sliders(surface.sliders) | payload.RACE_SLIDERS
-        return content | payload.CONDITIONS | {"live": live, "sliders": sliders}
-    return content | {"figures": still["figures"]()}
+    scene = state.scene.model_copy(update=own)
+    payload = Payload(
+        scene,
+        grid=marked_grid(surface, surface.axes, log=True, fine=not live),
+        runs=[race.run_data(i, run) for i, run in enumerate(runs)],
+        point=np.array([*first.path[0], first.loss[0]]),
+        factors=race.factors(plan, conditions.steps),
+    )
+    side = SideControls(sidebars.under("settings", surface.sliders) | race.SLIDERS)
+    common = common_tapes(conditions.seed) if live else None
+    controls = replace(state.controls, side=side)
+    state = replace(state, scene=scene, controls=controls, live=live, common=common)
+    return Recording(state, [payload])
 
 
-def _live(runs: Sequence[Run]) -> Data | None:
+def _live(runs: Sequence[Run]) -> LiveSurface | None:
     """The surface's tapes, if they and the app's own rules can make this race again."""
     first = runs[0]
     one_race = all(
@@ -100,5 +102,5 @@ def _live(runs: Sequence[Run]) -> Data | None:
     built_in = all(type(run.optimizer) in RULES.values() for run in runs)
     if one_race and built_in and first.conditions.steps <= MOST_LIVE_STEPS:
         with contextlib.suppress(NoTapeError):
-            return payload.live_surface(first.surface)
+            return live_surface(first.surface)
     return None

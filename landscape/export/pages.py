@@ -5,23 +5,44 @@ import json
 import posixpath
 import re
 from base64 import b64encode
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from html import escape
 from importlib.resources import files
 from pathlib import Path
 from string import Template
+from typing import NamedTuple
 
-from landscape.lessons.slides import slide_data
+from landscape.lessons.slides import slide_state
 from landscape.player import assets
 from landscape.runtime import progress
 from landscape.scenes.experiment import ExperimentScene
-from landscape.scenes.files import Lecture, PageScene, Slide
-from landscape.views.surfaces.grid import Data
+from landscape.scenes.network import Upload
+from landscape.views.controls import Control, SideControls
+from landscape.views.files import Lecture, Slide
+from landscape.views.payload import Payload
+from landscape.views.registry import PAGES
+from landscape.views.state import PageState, SlideState
+from landscape.views.surfaces.sidebar import settings
 from landscape.views.surfaces.tapes import common_tapes
 from landscape.views.wire import pack
 
-Compute = Callable[[PageScene], Data]
+
+class Recording(NamedTuple):
+    """What the server would send for a scene, and then for each other case of an experiment."""
+
+    state: PageState
+    payloads: Sequence[Payload]
+
+
+@dataclass(frozen=True)
+class StoredSlide:
+    """A slide's words, with the names of its other messages."""
+
+    slide: SlideState
+    state: str
+    payloads: Sequence[str]
+    common: str
 
 
 class Store:
@@ -32,10 +53,8 @@ class Store:
 
     def __init__(self) -> None:
         self.scripts: dict[str, str] = {}
-        self.needs_plotly = False
-        self._tapes: dict[int, str] = {}
 
-    def add(self, message: Data) -> str:
+    def add(self, message: object) -> str:
         """Returns its name, which is a hash, so that no browser keeps a stale one."""
         packed = pack(message)
         name = hashlib.sha256(packed).hexdigest()[:16]
@@ -43,63 +62,60 @@ class Store:
         self.scripts[name] = f'(self.landscapeData ??= {{}})["{name}"] = "{text}";'
         return name
 
-    def add_content(self, content: Data) -> str:
-        """A page's payload. One that the player can recompute names the tapes that it needs."""
-        self.needs_plotly |= bool(content.get("grid"))
-        if "live" in content:
-            if (seed := content["scene"]["seed"]) not in self._tapes:
-                self._tapes[seed] = self.add(common_tapes(seed))
-            # Only the server can draw a layer, so those that it has drawn are all that is offered.
-            layers = {name: content["layers"][name] for name in content["grid"]["layers"]}
-            content = content | {"common": self._tapes[seed], "layers": layers}
-        elif (board := content.get("board")) and board.playhead:
-            # Its main panel is for one checkpoint, and a moving playhead would claim others.
-            content = content | {"board": replace(board, playhead=None, marks=None)}
-        return self.add({key: value for key, value in content.items() if key != "stamp"})
+    def add_tapes(self, seed: int) -> str:
+        return self.add(common_tapes(seed))
+
+    def add_state(
+        self, state: PageState, layers: Sequence[str], sidebar: Sequence[Control] = ()
+    ) -> str:
+        """With only the controls that work with no server."""
+        side, own = state.controls.side, settings(state.layout.name, layers)
+        if not state.live:
+            side, own = SideControls(marks=side.marks, playhead=side.playhead), []
+        controls = replace(state.controls, sidebar=sidebar, settings=own, side=side)
+        return self.add(replace(state, controls=controls, common=None))
+
+    def add_deck(
+        self, lecture: Lecture, recordings: Sequence[Recording], sidebar: Sequence[Control] = ()
+    ) -> str:
+        slides = []
+        for index, (state, payloads) in enumerate(recordings):
+            slide, grid = (
+                replace(slide_state(lecture, index, state), sidebar=sidebar),
+                payloads[0].grid,
+            )
+            if not state.live:
+                cases = SideControls(buttons=state.controls.side.buttons if payloads[1:] else ())
+                slide = replace(slide, controls=cases, note=slide.words["recording"])
+            common = self.add_tapes(state.common.seed) if state.common else ""
+            stored = self.add_state(state, grid.layers if grid else ())
+            slides.append(StoredSlide(slide, stored, [*map(self.add, payloads)], common))
+        return self.add(slides)
 
 
-def recordings(slide: Slide, compute: Compute) -> list[Data]:
-    """The slide's payload, and then one for each case of an experiment that it offers."""
-    content = compute(slide.page_scene)
-    if not (isinstance(slide.scene, ExperimentScene) and _offers_cases(slide)):
-        return [content]
-    cases = [
-        slide.scene.edited("settings", one.edits["settings"]) for one in content["board"].actions
-    ]
-    return [content, *(compute(PageScene(slide.page, one)) for one in cases if one != slide.scene)]
+def record(slide: Slide, upload: Upload = None) -> Recording:
+    own, scenes = PAGES[slide.page], [slide.scene]
+    state = own.state(slide.scene)
+    offers_cases = slide.controls is None or "cases" in slide.controls
+    if isinstance(slide.scene, ExperimentScene) and offers_cases:
+        cases = (one.edits["settings"] for one in state.controls.side.buttons)
+        scenes += [c for one in cases if (c := slide.scene.edited("settings", one)) != slide.scene]
+    return Recording(state, [own.whole(scene, upload) for scene in scenes])
 
 
-def _offers_cases(slide: Slide) -> bool:
-    return slide.controls is None or "cases" in slide.controls
-
-
-def deck(lecture: Lecture, contents: Sequence[Sequence[Data]], store: Store) -> str:
-    """Stores a lecture's words with the names of its slides' payloads, and returns its own name."""
-    slides = []
-    for index, (slide, recorded) in enumerate(zip(lecture.slides, contents, strict=True)):
-        words = slide_data(lecture, index, recorded[0])
-        if "live" not in recorded[0]:
-            cases = recorded[0]["board"].actions if recorded[1:] else []
-            note = words["words"]["recording"]
-            words |= {"sliders": {}, "choices": [], "actions": cases, "note": note}
-        names = [store.add_content(content) for content in recorded]
-        slides.append({"slide": words, "page": slide.page, "contents": names})
-    return store.add({"title": lecture.title, "slides": slides})
-
-
-def lecture_page(lecture: Lecture, compute: Compute) -> str:
-    contents = []
+def record_all(lecture: Lecture, upload: Upload) -> list[Recording]:
+    recordings = []
     for index, slide in enumerate(lecture.slides):
         with progress.part("Computing the slides", index, len(lecture.slides)):
-            contents.append(recordings(slide, compute))
-    return player(lecture, contents)
+            recordings.append(record(slide, upload))
+    return recordings
 
 
-def player(lecture: Lecture, contents: Sequence[Sequence[Data]]) -> str:
-    """One file that holds everything."""
+def single_file(lecture: Lecture, recordings: Sequence[Recording]) -> str:
     store = Store()
-    name = deck(lecture, contents, store)
-    plotly = [assets.PLOTLY_JS.read_text("utf-8")] if store.needs_plotly else []
+    name = store.add_deck(lecture, recordings)
+    plotted = any(payload.grid for one in recordings for payload in one.payloads)
+    plotly = [assets.PLOTLY_JS.read_text("utf-8")] if plotted else []
     scripts = [player_script(), *plotly, *store.scripts.values()]
     return page(
         title=lecture.title or lecture.slides[0].title or "Landscape",

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from textwrap import fill
 from threading import Lock
@@ -15,13 +16,15 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 from PIL import Image
 
 from landscape.export.charts import RULE, frame_panel, paint_panel
-from landscape.export.sides import side_of
 from landscape.export.surface import SurfacePicture
 from landscape.figures.board import Board
-from landscape.figures.panels import INK, Look, Panel, looks_of
-from landscape.optim.base import RULES
+from landscape.figures.panels import INK, Look, Panel
 from landscape.runtime import progress
-from landscape.views.surfaces.grid import Data
+from landscape.scenes.parts import RaceScene
+from landscape.scenes.scene import Scene
+from landscape.views.payload import Payload
+from landscape.views.registry import PAGES
+from landscape.views.surfaces.charts import run_panels
 
 Painter = Callable[[int], None]
 
@@ -42,11 +45,11 @@ STYLE: Any = {
 _turn = Lock()
 
 
-def picture(ending: str, title: str, about: str, content: Data) -> bytes:
+def picture(ending: str, title: str, about: str, payload: Payload) -> bytes:
     """A still shows the end of the run."""
     with _turn, rc_context(STYLE), np.errstate(all="ignore"):
         figure = Figure((12.8, 7.2), dpi=80, layout=ConstrainedLayoutEngine(w_pad=0.12, h_pad=0.06))
-        painters, last = _lay_out(figure, title, about, content)
+        painters, last = _lay_out(figure, title, about, payload)
         out = io.BytesIO()
         if ending == "gif":
             _animate(figure, painters, last, out)
@@ -59,23 +62,24 @@ def picture(ending: str, title: str, about: str, content: Data) -> bytes:
     return out.getvalue()
 
 
-def _lay_out(figure: Any, title: str, about: str, content: Data) -> tuple[list[Painter], int]:
-    looks = looks_of([RULES[run["rule"]] for run in content["scene"].get("runs", ())])
-    if content.get("atlas") and content["atlas"]["kind"] == "ends":
-        # The map is of one run's rule.
-        content = content | {"runs": [r for r in content["runs"] if r["index"] == content["focus"]]}
-    board: Board = content.get("board") or side_of(content, looks)
+def _lay_out(figure: Any, title: str, about: str, payload: Payload) -> tuple[list[Painter], int]:
+    page, scene = PAGES[payload.page], payload.scene
+    looks = scene.looks if isinstance(scene, RaceScene) else []
+    if isinstance(scene, Scene) and (page.side == "update" or (payload.map and payload.map.cells)):
+        payload = replace(payload, runs=[run for run in payload.runs if run.index == scene.focused])
+    board = payload.board or _beside_a_race(payload, looks)
     looks += board.guests
     # A spectrum is for one checkpoint, so nothing beside it may move.
-    marks = np.array([np.inf]) if board.marks is None or board.playhead else board.marks
+    still = (payload.controls or page.controls(scene)).side.playhead
+    marks = np.array([np.inf]) if board.marks is None or still else board.marks
     head, body = figure.subfigures(2, height_ratios=(1, 7))
     head.text(0.015, 0.9, title, fontsize=18, fontweight="bold", va="top")
     head.text(0.015, 0.5, fill(board.headline or about, 135, max_lines=2), fontsize=11.5, va="top")
     main, side = body.subfigures(1, 2, width_ratios=(3, 2))
 
-    painters = _side(side, board, content, looks, marks)
-    if content.get("grid"):
-        painters.append(SurfacePicture(main, content, looks).paint)
+    painters = _side(side, board, payload, looks, marks)
+    if payload.grid:
+        painters.append(SurfacePicture(main, payload, payload.grid, looks).paint)
     else:
         painters += _panels(main, board.main, marks, wide=True)
     if len(marks) > 1:
@@ -85,13 +89,35 @@ def _lay_out(figure: Any, title: str, about: str, content: Data) -> tuple[list[P
     return painters, len(marks) - 1
 
 
-def _side(place: Any, board: Board, content: Data, looks: list[Look], marks: Any) -> list[Painter]:
+def _beside_a_race(payload: Payload, looks: list[Look]) -> Board:
+    """The panels that the player shows beside the picture."""
+    if anatomy := payload.anatomy:
+        return Board(anatomy.verdict, caption=anatomy.along_cut, side=[anatomy.cut])
+    assert payload.grid
+    assert isinstance(payload.scene, Scene)
+    steps, runs = payload.scene.steps, [(run, looks[run.index]) for run in payload.runs]
+    board = Board(
+        side=run_panels(PAGES[payload.page].charts, runs, payload.grid, steps, payload.factors),
+        marks=np.arange(steps + 1.0),
+        counters=[f"step {t} / {steps}" for t in range(steps + 1)],
+    )
+    if not (shown := payload.map):
+        return board
+    side = [shown.panel] if shown.panel else board.side
+    return replace(board, caption=shown.caption, facts=shown.legend, side=side)
+
+
+def _side(
+    place: Any, board: Board, payload: Payload, looks: list[Look], marks: Any
+) -> list[Painter]:
     lines = [
-        (f"{looks[run['index']].label}: {run['verdict']}", looks[run["index"]].colors[0])
-        for run in content["runs"]
-        if "verdict" in run
+        (f"{looks[run.index].label}: {run.verdict}", looks[run.index].colors[0])
+        for run in payload.runs
+        if run.verdict
     ]
-    lines += [(f"{f.label}: {f.value}", (f.look or INK).colors[0]) for f in board.facts]
+    for label, value, look in board.facts:
+        text = ": ".join(filter(None, (label, value)))
+        lines.append((text, (look or INK).colors[0] if label or look else GREY))
     lines += [(board.caption, GREY)] * bool(board.caption)
     wrapped = [(fill(text, 70), color) for text, color in lines]
     rows = sum(text.count("\n") + 1.3 for text, _ in wrapped) + 0.5

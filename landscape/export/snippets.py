@@ -5,11 +5,11 @@ from typing import Any
 from landscape.networks.convolution import CNN
 from landscape.optim.base import Optimizer
 from landscape.scenes.experiment import ExperimentScene
-from landscape.scenes.files import PageScene
 from landscape.scenes.network import TABLE, NetworkScene
 from landscape.scenes.parts import RaceScene
 from landscape.scenes.scene import Scene
-from landscape.views.surfaces.anatomy import probe_of
+from landscape.views.files import PageScene
+from landscape.views.surfaces.saddles import probe_of
 
 
 def snippet(page_scene: PageScene) -> str:

@@ -1,20 +1,19 @@
 """Draws a payload's surface with Matplotlib, from above or in relief, with all that lies on it."""
 
-import json
-from base64 import b64decode
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
-from matplotlib.colors import LinearSegmentedColormap, ListedColormap
+from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import SubFigure
 from mpl_toolkits.mplot3d.proj3d import proj_transform
 
-from landscape.export.charts import RULE, TICKS, stroke
-from landscape.figures.panels import BLUE, HUES, INK, MUTED, ORANGE, PURPLE, Look
+from landscape.export.charts import RULE, TICKS, paint_cells, stroke
+from landscape.figures.layers import Overlay
+from landscape.figures.panels import BLUE, INK, MUTED, ORANGE, PURPLE, Look
 from landscape.figures.scales import BANDS
 from landscape.runtime.settings import Floats
-from landscape.views.surfaces.grid import Data
+from landscape.views.payload import GridData, Payload
 
 SHADES = LinearSegmentedColormap.from_list("ground", ["#b2c7de", "#fafcfe"])
 CONTOUR = "#93aac4"
@@ -35,37 +34,35 @@ OVERLAYS: dict[str, dict[str, Any]] = {
 
 
 class SurfacePicture:
-    def __init__(self, place: SubFigure, content: Data, looks: Sequence[Look]) -> None:
-        self.content, self.grid, self.looks = content, content["grid"], looks
-        self.solid = content["scene"]["view"] == "3d"
-        grid, equal = self.grid, content["scene"]["equal_axes"]
+    def __init__(
+        self, place: SubFigure, payload: Payload, grid: GridData, looks: Sequence[Look]
+    ) -> None:
+        self.payload, self.grid, self.looks = payload, grid, looks
+        self.scene = cast(Any, payload.scene)
+        self.solid, equal = self.scene.view == "3d", self.scene.equal_axes
         self.ax: Any = place.add_subplot(
             **{"projection": "3d", "computed_zorder": False} if self.solid else {}
         )
         self.ax.set(
-            xlim=grid["x"],
-            ylim=grid["y"],
-            xlabel=grid["axes"][0],
-            ylabel=grid["axes"][1],
+            xlim=grid.x,
+            ylim=grid.y,
+            xlabel=grid.axes[0],
+            ylabel=grid.axes[1],
         )
         self.ax.tick_params(labelsize=9, color=RULE)
         (self._relief if self.solid else self._contours)(equal)
         notes = ["Axis scales are not equal."] * (not equal)
-        notes += ["Heights are on a log scale."] * (self.solid and grid["compressed"])
+        notes += ["Heights are on a log scale."] * (self.solid and grid.compressed)
         self.ax.set_title(" ".join(notes), loc="right", fontsize=9, color=MUTED.colors[0])
-        for overlay in [*grid["overlays"], *content.get("anatomy", {}).get("overlays", ())]:
+        for overlay in [*grid.overlays, *(payload.anatomy.overlays if payload.anatomy else ())]:
             self._overlay(overlay)
         self._mark()
 
     def _axes(self, count: int) -> list[Floats]:
-        return [np.linspace(low, high, count) for low, high in (self.grid["x"], self.grid["y"])]
+        return [np.linspace(low, high, count) for low, high in (self.grid.x, self.grid.y)]
 
     def _contours(self, equal: bool) -> None:
-        # Plotly's figure has the finest grid that the payload holds.
-        z = json.loads(self.content["figures"]["2d"])["data"][0]["z"]
-        places = np.frombuffer(b64decode(z["bdata"]), z["dtype"]).reshape(
-            json.loads(f"[{z['shape']}]")
-        )
+        places = self.grid.shade(self.grid.losses if self.grid.fine is None else self.grid.fine)
         x, y = self._axes(len(places))
         levels, ax = np.arange(BANDS + 1) / BANDS, self.ax
         filled = ax.contourf(x, y, places.clip(0, 1), levels, cmap=SHADES)
@@ -74,51 +71,29 @@ class SurfacePicture:
         for side in (ax.xaxis, ax.yaxis):
             side.set_major_formatter(TICKS)
         ax.spines[:].set_color(RULE)
-        if (atlas := self.content.get("atlas")) and atlas["kind"] == "ends":
-            return self._atlas(atlas)
+        if self.payload.map and self.payload.map.cells:
+            return paint_cells(ax, self.payload.map.cells, 0, alpha=0.78, zorder=1.5)
         bar = ax.figure.colorbar(filled, cax=ax.inset_axes((1.02, 0, 0.025, 0.4)))
         bar.set_ticks(
-            *[[tick[0] for tick in self.grid["ticks"]]],
-            labels=[t[1] for t in self.grid["ticks"]],
+            *[[tick[0] for tick in self.grid.ticks]],
+            labels=[t[1] for t in self.grid.ticks],
         )
         bar.outline.set_visible(False)
         bar.ax.set_title("loss", fontsize=9, loc="left")
         bar.ax.tick_params(labelsize=8, length=0)
         return None
 
-    def _atlas(self, atlas: Data) -> None:
-        box = {"origin": "lower", "extent": (*self.grid["x"], *self.grid["y"]), "zorder": 1.5}
-        box["aspect"] = self.ax.get_aspect()
-        if self.content["scene"]["map"] == "time":
-            steps = np.where(atlas["steps"] < 0, np.nan, atlas["steps"].clip(1))
-            self.ax.imshow(np.zeros_like(steps), cmap="Greys", vmin=-1, vmax=3, **box)
-            if np.isfinite(steps).any():
-                image = self.ax.imshow(steps, cmap="magma_r", norm="log", **box)
-                bar = self.ax.figure.colorbar(image, cax=self.ax.inset_axes((1.02, 0, 0.025, 0.4)))
-                bar.set_label("steps to settle")
-                bar.ax.yaxis.set(major_formatter=TICKS, minor_formatter="")
-            return
-        self.ax.imshow(np.zeros_like(atlas["place"]), cmap="Greys", vmin=0, vmax=1, **box)
-        for entry, hue in zip(atlas["tally"], HUES, strict=False):
-            color = hue.colors[0] if entry["place"] >= 0 else RULE
-            own = np.where(atlas["place"] == entry["place"], 1.0, np.nan)
-            self.ax.imshow(own, cmap=ListedColormap([color]), alpha=0.5, **box)
-            self.ax.plot(
-                [], [], "s", color=color, alpha=0.5, label=f"{entry['share']} {entry['name']}"
-            )
-        self.ax.legend(fontsize=8, loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
-
     def _relief(self, equal: bool) -> None:
         grid, ax = self.grid, self.ax
-        x, y = np.meshgrid(*self._axes(len(grid["losses"])))
-        shade = np.nan_to_num(grid["shade"](grid["losses"])).clip(0, 1)
+        x, y = np.meshgrid(*self._axes(len(grid.losses)))
+        shade = np.nan_to_num(grid.shade(grid.losses)).clip(0, 1)
         colors = SHADES(np.floor(shade * BANDS) / BANDS) * [0.9, 0.92, 0.95, 1]
-        heights = grid["height"](grid["losses"])
+        heights = grid.height(grid.losses)
         ax.plot_surface(x, y, heights, facecolors=colors, rcount=81, ccount=81, shade=False, lw=0.2)
-        spans = np.ptp([grid["x"], grid["y"]], axis=1) if equal else np.ones(2)
+        spans = np.ptp([grid.x, grid.y], axis=1) if equal else np.ones(2)
         ax.set_box_aspect((*spans / spans.max(), 0.48), zoom=1.12)
         ax.set(zlim=(0, 1), zlabel="L")
-        ax.set_zticks(*zip(*grid["height"].ticks(), strict=True))
+        ax.set_zticks(*zip(*grid.height.ticks(), strict=True))
         ax.view_init(42, -117)
         for side in (ax.xaxis, ax.yaxis, ax.zaxis):
             side.set_pane_color("white")
@@ -129,23 +104,23 @@ class SurfacePicture:
         if not self.solid:
             return self.ax.plot(x.clip(-1e12, 1e12), y.clip(-1e12, 1e12), **style)
         return self.ax.plot(
-            np.where(self._inside(x, y), x, np.nan), y, self.grid["height"](loss), **style
+            np.where(self._inside(x, y), x, np.nan), y, self.grid.height(loss), **style
         )
 
     def _inside(self, x: Any, y: Any) -> Any:
-        (left, right), (bottom, top) = self.grid["x"], self.grid["y"]
+        (left, right), (bottom, top) = self.grid.x, self.grid.y
         return (left <= x) & (x <= right) & (bottom <= y) & (y <= top)
 
     def _label(self, point: Floats, text: str, offset: tuple[float, float], **style: Any) -> None:
         at = point[:2]
         if self.solid:
-            at = proj_transform(*at, self.grid["height"](point[2:])[0], self.ax.get_proj())[:2]
+            at = proj_transform(*at, self.grid.height(point[2:])[0], self.ax.get_proj())[:2]
         self.ax.annotate(
             text, at, offset, textcoords="offset points", fontsize=9.5, va="center", **style
         )
 
-    def _overlay(self, overlay: Any) -> None:
-        style, points = (overlay if isinstance(overlay, dict) else vars(overlay)).values()
+    def _overlay(self, overlay: Overlay) -> None:
+        style, points = overlay.style, overlay.points
         if style == "field" and not self.solid:
             tails, ways = points[:, 0], points[:, 1] - points[:, 0]
             ways /= np.linalg.norm(ways, axis=1, keepdims=True)
@@ -156,43 +131,41 @@ class SurfacePicture:
             self.plot(points, **OVERLAYS[style])
 
     def _mark(self) -> None:
-        ink, points = INK.colors[0], self.grid["points"]
-        for curve in self.grid["curves"]:
-            rows = np.column_stack(
-                [curve["positions"], np.full(len(curve["positions"]), curve["loss"])]
-            )
+        ink, points = INK.colors[0], self.grid.points
+        for curve in self.grid.curves:
+            rows = np.column_stack([curve.positions, np.full(len(curve.positions), curve.loss)])
             self.plot(rows, color=ink, linewidth=3)
             self.plot(rows, color="white", linewidth=1.4)
         for point in points:
-            at = np.array([*point["position"], point["loss"]])
-            fill = ink if point["kind"] == "saddle" else "white"
-            self.plot(at, marker=SHAPES[point["kind"]], color=ink, mfc=fill, ms=7, zorder=4)
+            at = np.array([*point.position, point.loss])
+            fill = ink if point.kind == "saddle" else "white"
+            self.plot(at, marker=SHAPES[point.kind], color=ink, mfc=fill, ms=7, zorder=4)
             # Runs end at minima, where their own labels need the room.
-            if len(points) <= MOST_LABELS and not (
-                self.content["runs"] and point["kind"] == "minimum"
-            ):
+            if len(points) <= MOST_LABELS and not (self.payload.runs and point.kind == "minimum"):
                 box = {"boxstyle": "round,pad=0.15", "fc": "white", "ec": "none", "alpha": 0.8}
                 self._label(
-                    at, f"{point['name']}\nλ = {point['spectrum']}", (0, 24), ha="center", bbox=box
+                    at, f"{point.name}\nλ = {point.spectrum}", (0, 24), ha="center", bbox=box
                 )
 
     def paint(self, frame: int) -> None:
         """What moves."""
-        for overlay in self.content["frames"][frame] if self.content.get("frames") else ():
+        for overlay in self.payload.frames[frame] if self.payload.frames else ():
             self._overlay(overlay)
-        if swarm := self.content.get("swarm"):
-            shares = swarm["frames"][-(-frame // swarm["stride"])] / swarm["units"]
+        if swarm := self.payload.swarm:
+            shares = swarm.frames[-(-frame // swarm.stride)] / swarm.units
             self._swarm(shares[shares[:, 0] >= 0])
-        for order, run in enumerate(self.content["runs"]):
-            if "path" not in run:
+        for order, run in enumerate(self.payload.runs):
+            if not len(run.path):
                 continue
-            look, last = self.looks[run["index"]], run["divergedAt"]
+            look, last = self.looks[run.index], run.diverged_at
             over = last is not None and frame >= last
-            rows = np.column_stack([run["path"], run["loss"]])[: (last if over else frame) + 1]
+            rows = np.column_stack([run.path, run.loss])[
+                : (frame if last is None else min(frame, last)) + 1
+            ]
             self.plot(rows, zorder=5, **stroke(look, 1.1))
             seen = np.flatnonzero(self._inside(rows[:, 0], rows[:, 1]))
             if len(seen):
-                state = run["ending"] if over else "outside" * bool(seen[-1] < len(rows) - 1)
+                state = run.ending if over else "outside" * bool(seen[-1] < len(rows) - 1)
                 color, ball = look.colors[0], rows[seen[-1]]
                 fill = {"mfc": "white", "mec": color} if state else {"mfc": color, "mec": "white"}
                 self.plot(ball, marker="o", ms=10, zorder=6, **fill)
@@ -211,12 +184,10 @@ class SurfacePicture:
 
     def _swarm(self, shares: Floats) -> None:
         grid = self.grid
-        column, row = np.round(shares.T * (len(grid["losses"]) - 1)).astype(int)
-        x, y = (
-            np.interp(part, [0, 1], grid[name]) for part, name in zip(shares.T, "xy", strict=True)
-        )
-        color = self.looks[self.content["focus"]].colors[0]
+        column, row = np.round(shares.T * (len(grid.losses) - 1)).astype(int)
+        x, y = np.interp(shares[:, 0], [0, 1], grid.x), np.interp(shares[:, 1], [0, 1], grid.y)
+        color = self.looks[self.scene.focused].colors[0]
         self.plot(
-            np.column_stack([x, y, grid["losses"][row, column]]),
+            np.column_stack([x, y, grid.losses[row, column]]),
             **OVERLAYS["swarm"] | {"color": color, "alpha": 0.6},
         )

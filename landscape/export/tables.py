@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from landscape.experiments.catalogue import experiment
-from landscape.figures.panels import looks_of
 from landscape.networks import studies
 from landscape.scenes.experiment import ExperimentScene
 from landscape.scenes.network import NetworkScene, Upload, afford
@@ -33,22 +32,21 @@ def table(scene: Scene | NetworkScene | ExperimentScene, upload: Upload) -> byte
     return text.getvalue().encode("utf-8-sig")
 
 
-def _labels(scene: Scene | NetworkScene) -> list[str]:
-    return [look.label for look in looks_of([type(run.optimizer(1)) for run in scene.runs])]
-
-
 def _paths(scene: Scene) -> Rows:
-    labels = _labels(scene)
     for index, run in scene.race().items():
         pairs = {"gradient": run.gradient, "noise": run.noise, "move": run.step, **run.state}
         columns = {"x": run.path[:, 0], "y": run.path[:, 1], "loss": run.loss, "eta": run.rate}
         columns |= {f"{k}_{a}": v[:, i] for k, v in pairs.items() for i, a in enumerate("xy")}
         for step, values in enumerate(np.transpose(list(columns.values())).tolist()):
-            yield {"run": labels[index], "step": step, **dict(zip(columns, values, strict=True))}
+            yield {
+                "run": scene.looks[index].label,
+                "step": step,
+                **dict(zip(columns, values, strict=True)),
+            }
 
 
 def _checkpoints(scene: NetworkScene, upload: Upload) -> Rows:
-    labels, recipes = _labels(scene), scene.recipes(scene.dataset(upload))
+    recipes = scene.recipes(scene.dataset(upload))
     for index, recipe in recipes.items():
         afford(recipe, len(recipes))
         run = studies.trained(recipe)
@@ -57,7 +55,7 @@ def _checkpoints(scene: NetworkScene, upload: Upload) -> Rows:
             if run.diverged_at is not None:
                 scores |= dict.fromkeys(("train_accuracy", "test_accuracy"), np.nan)
             yield {
-                "run": labels[index],
+                "run": scene.looks[index].label,
                 "update": update,
                 "eta": float(run.rates[update]),
                 **scores,

@@ -1,6 +1,7 @@
-"""What stands still: a surface as contours and in relief. The stage adds theme and camera."""
+"""A surface's grid as Plotly's contours and relief. The player adds the theme and the camera."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -89,3 +90,11 @@ def relief_figure(grid: Grid) -> go.Figure:
         },
     }
     return go.Figure(trace, {"template": "none", "scene": scene})
+
+
+@cache
+def blank_figures() -> dict[str, str]:
+    """Both figures as JSON with no values, for the player to fill."""
+    ends, scale = np.array([0.0, 1.0]), Scale(0, 1, 1)
+    blank = Grid(ends, ends, np.zeros((2, 2)), ("", ""), scale, scale)
+    return {"2d": contour_figure(blank).to_json(), "3d": relief_figure(blank).to_json()}

@@ -1,4 +1,4 @@
-"""Small charts as plain data. The stage plays them, and plotted.py hands them to Plotly."""
+"""Small charts as plain data. The player, Matplotlib and Plotly all draw from these."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -134,6 +134,8 @@ class Panel:
     """Of the run that the whole panel is about."""
     ending: tuple[int, str] | None = None
     """From this frame on there is only this text to show."""
+    floor: bool = False
+    """Values below a log axis are drawn on its lowest edge, which is marked "≤"."""
 
 
 def spanning(values: Iterable[ArrayLike], log: bool = False, zero: bool = False) -> Axis:

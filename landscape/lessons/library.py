@@ -5,7 +5,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from landscape.scenes.files import Language, Lecture, Slide, preset
+from landscape.views.files import Language, Lecture, Slide, preset
 
 LANGUAGES: dict[Language, str] = {"en": "English", "zh": "简体中文"}
 

@@ -25,21 +25,13 @@ def prefix(base_path: str) -> str:
     return f"{root(base_path)}/{version()}"
 
 
-def socket_path(base_path: str) -> str:
-    return f"{root(base_path)}/socket"
-
-
-def code_path(base_path: str) -> str:
-    return f"{root(base_path)}/code"
-
-
 def root(base_path: str) -> str:
     return "/" + f"{base_path.strip('/')}/stage".lstrip("/")
 
 
 @cache
 def styles() -> str:
-    sheets = "controls", "stage", "sides", "board", "slide", "conditions"
+    sheets = "controls", "stage", "sides", "board", "slide", "form"
     return "".join(
         (FOLDER / "styles" / f"{name}.css").read_text(encoding="utf-8") for name in sheets
     )

@@ -1,11 +1,11 @@
-// The player. It draws the results that it is given, and keeps time.
-
+// The stage: the picture, the side panel and the playhead. It draws the results that it is given.
 import { inTheme } from "./charts/series.js";
-import { Conditions } from "./controls/conditions.js";
+import { differences, fieldsOf, writeLink } from "./connection/links.js";
 import { listenToKeys } from "./controls/keys.js";
 import { Playback } from "./controls/playback.js";
+import { slidersInUse } from "./controls/sliders.js";
 import { Timeline } from "./controls/timeline.js";
-import { h, iconButton, write } from "./dom.js";
+import { changes, h, iconButton, write } from "./dom.js";
 import { PanZoom } from "./picture/pan-zoom.js";
 import { Picture } from "./picture/picture.js";
 import { Toolbar } from "./picture/toolbar.js";
@@ -16,11 +16,17 @@ import { SaddlesSide } from "./sides/saddles-side.js";
 import { UpdateSide } from "./sides/update-side.js";
 import { hidesControls, Tools } from "./slides/screen.js";
 import { Slide } from "./slides/slide.js";
+import { blankResult, focusOf } from "./tapes/live.js";
 import { looksOf, readTheme } from "./theme.js";
 
-/** @type {Record<string, new (editor: Editor, fixtures: Fixtures, redraw: () => void) => Side>} */
-const SIDES = { race: RaceSide, saddles: SaddlesSide, update: UpdateSide, maps: MapsSide };
-
+/** @type {Record<PageLayout["side"], new (editor: Editor, layout: PageLayout, redraw: () => void, timeline: Timeline) => Side>} */
+const SIDES = {
+  board: BoardSide,
+  race: RaceSide,
+  saddles: SaddlesSide,
+  update: UpdateSide,
+  maps: MapsSide,
+};
 const SLOW_PICTURE_MS = 5;
 
 export class Stage {
@@ -31,187 +37,181 @@ export class Stage {
   /** When the last frame was drawn, if it was playing. @type {number | null} */
   before = null;
   revision = 0;
+  changed = changes();
   editing = false;
   controlsDue = false;
   sideCanWait = false;
   /** Playback is to start afresh with the next whole result. */
   restarting = false;
-  /** Made for the first result that has a surface. @type {Picture | null} */
+  pending = false;
+  /** Made for a page's first result that has a surface. @type {Picture | null} */
   picture = null;
   /** @type {Toolbar | null} */
   toolbar = null;
-  scenery = h("div", { class: "scenery" });
-  ended = new AbortController();
+  /** @type {Slide | null} */
+  slide = null;
+  surface = h("div", { class: "surface" });
+  main = h("div", { class: "main" });
+  root = h("div", { class: "stage", "data-stage": "", "data-step": 0, "data-revision": 0 });
   timeline = new Timeline(this.redraw);
-  transport = new Playback(this.timeline);
+  playback = new Playback(this.timeline);
   message = h("span");
   notice = h(
     "div",
     { class: "notice", role: "alert", hidden: "" },
     this.message,
-    iconButton("close", "Dismiss", () => this.warn("")),
+    iconButton("close", "Dismiss", () => {
+      this.notice.hidden = true;
+    }),
   );
 
   /**
-   * @param {HTMLElement} host
    * @param {Editor} editor
-   * @param {Result} result
-   * @param {Fixtures} fixtures
-   * @param {PageName} page
+   * @param {PageState} state
    */
-  constructor(host, editor, result, fixtures, page) {
-    this.host = host;
+  constructor(editor, state) {
     this.editor = editor;
-    this.result = result;
-    this.rules = fixtures.rules;
-    this.mostRuns = fixtures.mostRuns;
-    /** @type {Figures} */
-    this.figures = { shape: "" };
-    /** The surface's own window, if the player has its tapes. */
-    this.home = fixtures.live?.home ?? null;
-    this.conditions = fixtures.live && new Conditions(editor, fixtures, page);
-    this.atlas = fixtures.atlas;
-    /** @type {Side} */
-    this.side = fixtures.layout
-      ? new BoardSide(editor, fixtures, this.redraw, this.timeline)
-      : new SIDES[page](editor, fixtures, this.redraw);
-    this.theme = readTheme(host);
-    const { transport, side } = this;
-    this.slide = fixtures.slide && new Slide(editor, fixtures.slide, () => this.#revealed());
-    const more = this.slide ? [/** @type {HTMLElement} */ (this.slide.full)] : [];
-    // An exported file has no sidebar, and no full page to open.
-    if (this.conditions && !editor.shared && fixtures.slide?.bare === false && !hidesControls) {
-      const { element } = this.conditions;
-      more.push(h("details", {}, h("summary", {}, "Settings"), h("div", {}, element)));
-    }
-    this.tools = new Tools(editor, more, fixtures.slide?.words);
-    const parts = [side.lead, this.scenery, side.main, transport.element, this.notice];
-    this.root = h(
-      "div",
-      { class: "stage", "data-stage": "", "data-step": 0, "data-revision": 0 },
-      h("div", { class: "main" }, ...parts.filter((part) => part !== undefined)),
-      side.element,
-      this.tools.element,
-    );
-    if (this.slide) {
-      this.root.prepend(this.slide.element);
-      side.element.prepend(this.slide.panel);
-    }
-    this.root.classList.toggle("bare", hidesControls || Boolean(fixtures.slide?.bare));
-    this.root.classList.toggle("boarded", Boolean(fixtures.layout));
-    host.append(this.root);
-    listenToKeys(this, this.ended.signal);
-    this.#apply(this.theme);
-    addEventListener("resize", () => this.tools.show(), { signal: this.ended.signal });
-    // The host announces neither a change of theme nor the stage's removal.
-    const watch = setInterval(() => this.#lookAround(), 300);
-    this.ended.signal.addEventListener("abort", () => clearInterval(watch));
+    this.state = state;
+    this.controls = state.controls;
+    this.result = blankResult(state.scene);
+    this.tools = new Tools(editor);
+    this.root.append(this.main, this.tools.element);
+    this.side = this.#buildSide();
+    this.theme = readTheme(editor.element);
+    this.#applyTheme();
+    this.follow(state);
+    listenToKeys(this);
+    addEventListener("resize", () => editor.refresh());
+    // The page around the stage announces no change of theme.
+    setInterval(() => {
+      const theme = readTheme(editor.element);
+      if (!this.root.isConnected || theme.dark === this.theme.dark) return;
+      this.theme = theme;
+      this.#applyTheme();
+      editor.refresh();
+    }, 300);
     document.fonts.ready.then(() => this.picture?.invalidate());
   }
 
-  /** @param {Result} result */
-  show(result) {
+  /** Another page replaces the side and the picture, and another slide only its words. @param {PageState} state */
+  follow(state) {
+    const [last, { slide, layout, live }] = [this.state, state];
+    this.state = state;
+    if (layout.name !== last.layout.name || !live !== !last.live) {
+      this.side.element.remove();
+      this.side = this.#buildSide();
+    }
+    if (!slide) this.slide?.remove();
+    this.slide = slide && (this.slide ?? new Slide(this.editor, slide, () => this.#revealed()));
+    if (slide && this.slide) {
+      this.slide.follow(slide, state.restart);
+      if (state.restart) this.picture?.resetCamera();
+      if (this.slide.element.parentNode !== this.root) this.root.prepend(this.slide.element);
+      const { element } = this.side;
+      if (this.slide.panel.parentNode !== element) element.prepend(this.slide.panel);
+    }
+    const { classList } = this.root;
+    classList.toggle("bare", hidesControls || Boolean(slide?.controls));
+    classList.toggle("boarded", layout.side === "board");
+    classList.toggle("frozen", Boolean(slide?.note));
+    classList.toggle("empty", slide?.count === 0);
+  }
+
+  #buildSide() {
+    const { layout } = this.state;
+    this.picture?.backdrop.dispose();
+    this.picture = this.toolbar = null;
+    this.surface.replaceChildren();
+    const side = new SIDES[layout.side](this.editor, layout, this.redraw, this.timeline);
+    const parts = [side.lead, this.surface, side.main, this.playback.element, this.notice];
+    this.main.replaceChildren(...parts.filter((part) => part !== undefined));
+    this.main.after(side.element);
+    return side;
+  }
+
+  /** @type {(result: Result, controls: PageControls, pending: boolean) => void} */
+  show(result, controls, pending) {
     const last = this.result;
-    // Another subject's board would keep controls that this one does not have.
-    if (result.blank && (!last.board || result.subject !== last.subject)) {
-      Object.assign(result, result.blank);
+    [this.result, this.controls, this.pending] = [result, controls, pending];
+    this.root.toggleAttribute("data-pending", pending);
+    const others = differences(fieldsOf(result.scene), fieldsOf(this.editor.scene()));
+    this.root.ariaBusy = String(!this.editing && others.some((path) => path !== "view"));
+    const link = writeLink(fieldsOf(result.scene));
+    if ((result.grid || result.board || result.refusal) && this.changed(link, result.board)) {
+      this.revision++;
     }
-    const waiting = Boolean(result.pending && !result.board);
-    this.root.ariaBusy = String(waiting);
-    this.root.toggleAttribute("data-pending", Boolean(result.pending || result.awaiting));
-    if (!waiting) {
-      const same = result.link === last.link && result.stamp === last.stamp && !last.early;
-      if ((!same || !this.revision) && !result.early) this.revision++;
-      // The same grid stays the same object, so that nothing drawn from it is drawn again.
-      if (result.grid?.key === last.grid?.key) result.grid = last.grid;
-      if (result.warning || last.warning) this.warn(result.warning ?? "");
-      this.result = result;
-      this.figures = result.figures ?? this.figures;
-    }
-    this.#arrange(this.result);
+    if (result.refusal !== last.refusal) this.warn();
+    this.#arrange();
     // Text on a canvas forces a layout of all that has changed, so a drag's controls come after it.
-    this.controlsDue = this.editing && Boolean(this.home) && this.revision > 1;
-    if (this.controlsDue) this.redraw();
-    else this.showSettings();
+    this.controlsDue = this.editing && Boolean(this.state.live);
+    if (!this.controlsDue) this.#showControls(this.#shown());
+    this.redraw();
     if (this.restarting) this.restart();
   }
 
   /** Plays from the start, as soon as there is something to play. */
   restart() {
-    const { board } = this.result;
-    const { early, awaiting } = this.result;
-    this.restarting = Boolean(early) || (this.root.hasAttribute("data-pending") && !awaiting);
+    this.restarting = this.pending && !this.state.live;
     if (this.slide?.unanswered) this.timeline.seek(0);
-    else if (!this.restarting && !this.transport.element.hidden && !board?.playhead) {
-      this.timeline.restart();
-    }
+    else if (this.playback.element.hidden) this.timeline.seek(this.timeline.steps);
+    else if (!this.restarting && !this.controls.side.playhead) this.timeline.restart();
   }
 
   #revealed() {
-    this.showSettings();
+    this.editor.refresh();
     this.restart();
   }
 
-  dispose() {
-    this.timeline.playing = false;
-    this.picture?.backdrop.dispose();
-    this.ended.abort();
-    this.root.remove();
-  }
-
-  /** Shows the parts that the result has a use for. @param {Result} result */
-  #arrange({ grid, board, scene }) {
-    const { side, timeline } = this;
+  /** Shows the parts that the result has a use for. */
+  #arrange() {
+    const { side, timeline, editor, state } = this;
+    const { grid, board, scene } = this.result;
     if (grid && !this.picture) {
-      const panZoom =
-        this.home && new PanZoom(this.editor, () => /** @type {Bounds} */ (this.home));
-      this.picture = new Picture(this.editor, side, grid, this.redraw, panZoom);
-      this.toolbar = new Toolbar(this.editor, this.picture, () => this.result);
-      this.scenery.append(this.toolbar.element, this.picture.element, this.toolbar.key);
+      const home = () => /** @type {Bounds} */ (this.state.live?.home);
+      const panZoom = state.live && new PanZoom(editor, home);
+      this.picture = new Picture(editor, side, grid, this.redraw, panZoom);
+      this.toolbar = new Toolbar(editor, this.picture, () => this.result);
+      this.surface.append(this.toolbar.element, this.picture.element, this.toolbar.key);
     }
-    this.scenery.hidden = !grid;
+    this.surface.hidden = !grid;
     if (side.main) side.main.hidden = Boolean(grid);
-    this.transport.element.hidden = side.main ? !board?.marks : Boolean(side.noPlayback);
-    if (board?.marks) timeline.resize(board.marks.length - 1, board.marks);
-    else if (!side.main) timeline.resize(scene.steps);
+    // A recording holds one checkpoint, and a moving playhead would claim others.
+    const { playhead, marks: expected } = this.controls.side;
+    const marks = playhead && state.slide?.note ? null : (board?.marks ?? expected);
+    this.playback.element.hidden = side.main ? !marks : Boolean(side.noPlayback);
+    timeline.resize(marks ? marks.length - 1 : (scene.steps ?? 1), marks);
   }
 
-  /** Brings the controls into line with the scene as edited, ahead of its result. */
-  showSettings() {
-    this.#showControls(this.#show());
-    this.redraw();
-  }
-
-  /** @param {Shown} show */
-  #showControls(show) {
+  /** @param {Shown} shown */
+  #showControls(shown) {
     this.controlsDue = false;
-    this.side.showSettings(show, looksOf(show.scene.runs ?? [], this.rules, this.theme));
-    if (show.result.grid) this.toolbar?.show(show);
-    this.conditions?.show(show.scene);
-    this.slide?.show();
-    this.tools.show();
+    this.side.showSettings(shown, looksOf(shown.scene.runs ?? [], shown.layout.rules, this.theme));
+    if (shown.result.grid) this.toolbar?.show(shown);
+    this.slide?.show(shown);
+    this.tools.show(this.state, this.controls);
     this.root.classList.toggle("unanswered", Boolean(this.slide?.unanswered));
   }
 
-  /** @param {string} text */
-  warn(text) {
-    write(this.message, text);
-    this.notice.hidden = !text;
+  /** With no text, it says only why a surface has no race, if it has none. A board says that itself. */
+  warn(text = "") {
+    write(this.message, text || (this.side.main ? "" : this.result.refusal));
+    this.notice.hidden = !this.message.textContent;
   }
 
   /** @returns {Shown} */
-  #show() {
-    const { result, figures, atlas, theme, mostRuns } = this;
-    const guests = result.board?.guests.map((ink) => inTheme(ink, theme)) ?? [];
-    const looks = [...looksOf(result.scene.runs ?? [], this.rules, theme), ...guests];
-    return { result, scene: this.editor.scene(), figures, atlas, looks, theme, mostRuns };
+  #shown() {
+    const { result, theme } = this;
+    const [{ layout }, { side }, scene] = [this.state, this.controls, this.editor.scene()];
+    const guests = result.board?.guests.map((look) => inTheme(look, theme)) ?? [];
+    const looks = [...looksOf(result.scene.runs ?? [], layout.rules, theme), ...guests];
+    const controls = { ...side, sliders: slidersInUse(side.sliders, scene) };
+    return { result, scene, layout, controls, looks, focus: focusOf(result.scene), theme };
   }
 
   /** @param {number} now */
   #draw(now) {
     const { timeline } = this;
     this.frame = 0;
-    if (this.ended.signal.aborted) return;
     // A long pause, such as Plotly's first draw, holds the race instead of skipping part of it.
     timeline.advance(Math.min((now - (this.before ?? now)) / 1000, 0.1));
     this.before = timeline.playing ? now : null;
@@ -219,40 +219,30 @@ export class Stage {
     const picture = this.result.grid ? this.picture : null;
     if (picture && !picture.size[0]) return;
 
-    const [show, began] = [this.#show(), performance.now()];
-    picture?.draw(show, timeline.time, this.editing);
+    const [shown, began] = [this.#shown(), performance.now()];
+    picture?.draw(shown, timeline.time, this.editing);
     // On a slow device a drag's paths come first, and the side panel follows in the next frame.
     const late = this.editing && this.sideCanWait && performance.now() - began > SLOW_PICTURE_MS;
     // It never waits twice, nor with a verdict on it.
     this.sideCanWait = !late && Boolean(this.result.unjudged);
     if (late) this.redraw();
     else {
-      this.side.draw(show, timeline.time);
-      if (this.controlsDue) this.#showControls(show);
+      this.side.draw(shown, timeline.time);
+      if (this.controlsDue) this.#showControls(shown);
     }
-    this.transport.draw(this.result.board?.counters);
-    const { link, runs } = this.result;
-    const ends = JSON.stringify(runs.map(({ path }) => [...(path?.subarray(-2) ?? [])]));
+    this.playback.draw(this.result.board?.counters);
+    const ends = JSON.stringify(this.result.runs.map(({ path }) => [...path.subarray(-2)]));
+    const link = writeLink(fieldsOf(this.result.scene));
     const hooks = { step: timeline.step, link, ends, revision: this.revision };
     for (const [name, value] of Object.entries(hooks)) {
       if (this.root.dataset[name] !== String(value)) this.root.dataset[name] = String(value);
     }
   }
 
-  #lookAround() {
-    if (!this.root.isConnected) this.dispose();
-    else if (readTheme(this.host).dark !== this.theme.dark) {
-      this.#apply(readTheme(this.host));
-      this.showSettings();
-    }
-  }
-
-  /** @param {Theme} theme */
-  #apply(theme) {
-    this.theme = theme;
-    this.root.style.colorScheme = theme.dark ? "dark" : "light";
+  #applyTheme() {
+    this.root.style.colorScheme = this.theme.dark ? "dark" : "light";
     for (const name of /** @type {const} */ (["paper", "ink", "muted", "rule"])) {
-      this.root.style.setProperty(`--${name}`, theme[name]);
+      this.root.style.setProperty(`--${name}`, this.theme[name]);
     }
   }
 }

@@ -50,9 +50,9 @@ const DASHES = [[], [7, 6], [1, 5], [10, 5, 1, 5]];
 /**
  * A rule keeps its colour everywhere. A second run of it is "GD 2", and dashed.
  * @param {RunSettings[]} all
- * @param {Record<string, Rule>} rules
+ * @param {Record<string, RuleData>} rules
  * @param {Theme} theme
- * @returns {Look[]}
+ * @returns {RunLook[]}
  */
 export function looksOf(all, rules, theme) {
   return all.map(({ rule }, index) => {

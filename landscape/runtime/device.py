@@ -23,6 +23,8 @@ CACHE_BYTES = 100_000_000
 def select(name: str) -> None:
     """For the whole process, and before JAX's first use."""
     if name == "cpu":
+        # Worker processes read the variable.
+        os.environ["JAX_PLATFORMS"] = "cpu"
         jax.config.update("jax_platforms", "cpu")
     elif name == "gpu" and jax.default_backend() != "gpu":
         raise InputError(

@@ -1,159 +1,175 @@
-"""Long work in the background. Equal requests share a job, and one that nobody awaits stops."""
+"""Runs work in worker processes. Equal requests share a job, and one that nobody awaits stops."""
 
-import os
-import sys
+import asyncio
+import logging
 import time
 from collections.abc import Callable, Hashable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor, wait
-from threading import Lock
-from typing import Any, TypeVar
-from weakref import WeakKeyDictionary, WeakValueDictionary
+from concurrent.futures import BrokenExecutor
+from dataclasses import dataclass, field
+from typing import Any, Literal
 
-from cachetools import TTLCache
+import psutil
 
-from landscape.runtime import progress
+from landscape.runtime import memory
+from landscape.runtime.workers import Worker
+from landscape.text.errors import InputError
+from landscape.text.numbers import sentence
 
-PATIENCE = 3.0
-"""Seconds without a look from anyone, after which a job counts as abandoned."""
-LULL = 3.0
-"""Seconds since anyone asked for anything, after which the server counts as idle."""
-MOST_AHEAD = 3
-BUSY = "The server is busy"
+Cost = Literal["quick", "medium", "long"]
+"""Milliseconds once its code is compiled; a few seconds; or up to a minute."""
+Listener = Callable[[], object]
 
-Work = Callable[[], Iterator[Any]]
-Result = TypeVar("Result")
-
-
-def give_way() -> None:
-    """Lowers this thread's priority. Only on Linux has a thread one of its own."""
-    if sys.platform == "linux":
-        os.nice(10)
-
-
-class Lane:
-    """Threads for one sort of work, which therefore cannot hold up another sort."""
-
-    def __init__(self, name: str, threads: int, room: int) -> None:
-        self.pool, self.room = ThreadPoolExecutor(threads, name, give_way), room
-
-    @property
-    def full(self) -> bool:
-        own = [job for ref in _jobs.valuerefs() if (job := ref()) and job.lane is self]
-        return sum(job.wanted and not job.future.done() for job in own) >= self.room
+AT_ONCE: dict[Cost, int] = {"quick": 1, "medium": 2, "long": 2}
+SHARED_WORKERS = 3
+"""For medium and long jobs, neither of which may take them all. Quick jobs have one more."""
+STOP_SECONDS, PATIENT_SECONDS, LONGEST_SECONDS = 0.7, 6.0, 300.0
+MOST_BYTES, FRESH_BYTES, GPU_BYTES = 2_200_000_000, 350_000_000, 1_500_000_000
+"""Resident in all processes together; in a new worker; and allowed on top for each on a GPU."""
+FAULT = "Something went wrong on the server, and its log has the details."
+LOST = "The computation stopped twice, perhaps for lack of memory. Try a smaller one."
 
 
-SURFACES = Lane("surfaces", 1, room=40)
-"""Up to a second or two each: a built-in surface's compilation, new settings, or a swarm."""
-FORMULAS = Lane("formulas", 1, room=12)
-"""The same for typed formulas, which take longer to compile."""
-LONG = Lane("long", 2, room=16)
-"""Networks, experiments and maps: up to a minute each."""
-EXPORTS = Lane("exports", 1, room=4)
+@dataclass(frozen=True)
+class Work:
+    """A generator function, each of whose values is a fuller result than the last."""
 
-_jobs: WeakValueDictionary[Hashable, "Job"] = WeakValueDictionary()
-_lock = Lock()
-_last_asked = -LULL
-_spare = ThreadPoolExecutor(1, "ahead", give_way)
-_early: TTLCache[Hashable, Future[object]] = TTLCache(200, ttl=600)
+    key: Hashable
+    cost: Cost
+    function: Callable[..., Iterator[Any]] = field(compare=False)
+    arguments: tuple[Any, ...] = field(compare=False)
+    topic: str = ""
+    """Work on one topic shares compiled code and results, so it goes to the same worker."""
+    kept: bool = False
+    """Whether the last value is stored for other visitors."""
 
 
+@dataclass(eq=False)
 class Job:
-    """Runs a generator, each of whose values is a fuller result than the last."""
+    work: Work
+    latest: Any = None
+    done: bool = False
+    failure: str = ""
+    """Why it ended early, in a sentence."""
+    doing: str = "Waiting for other work"
+    share: float = 0
+    began: float = field(default_factory=time.monotonic)
+    listeners: list[Listener] = field(default_factory=list)
+    seconds_to_stop: float = STOP_SECONDS
 
-    def __init__(self, lane: Lane | None) -> None:
-        """With no lane, it has been turned away."""
-        self.lane, self.stopped = lane, lane is None
-        self.latest: Any = None
-        self.doing, self.share = "Waiting for other work" if lane else BUSY, 0.0
-        self.watchers: WeakKeyDictionary[Watcher, None] = WeakKeyDictionary()
-        self.last_look = time.monotonic()
-        self.future: Future[None] = Future()
+    def announce(self) -> None:
+        for listener in self.listeners:
+            listener()
+
+
+class Jobs:
+    """Used from the event loop alone."""
+
+    def __init__(self) -> None:
+        self.quick = Worker(low_priority=False)
+        self.shared = [Worker(low_priority=True) for _ in range(SHARED_WORKERS)]
+        self.last_request = time.monotonic()
+        self._running: dict[Work, tuple[Job, asyncio.Task[None]]] = {}
+        self._busy: dict[Worker, Job] = {}
+        self._turns = {cost: asyncio.Semaphore(count) for cost, count in AT_ONCE.items()}
+        self._freed = asyncio.Event()
 
     @property
-    def wanted(self) -> bool:
-        return bool(self.watchers) and time.monotonic() < self.last_look + PATIENCE
+    def workers(self) -> list[Worker]:
+        return [self.quick, *self.shared]
 
-    def run(self, work: Work) -> None:
-        try:
-            with progress.listening(self._note):
-                self._note("Computing", 0)
-                for result in work():
-                    self.latest = result
-            self.future.set_result(None)
-        except progress.StoppedError:
-            self.future.set_result(None)
-        except BaseException as error:
-            self.future.set_exception(error)
+    def is_free(self, cost: Cost) -> bool:
+        return all(work.cost != cost for work in self._running)
 
-    def _note(self, doing: str, share: float) -> None:
-        if doing:
-            self.doing, self.share = doing, share
-        with _lock:
-            self.stopped |= not self.wanted
-        if self.stopped:
-            raise progress.StoppedError
-
-
-class Watcher:
-    """One visitor's interest, which is in one job at a time."""
-
-    job: Job | None = None
-
-    def watch(self, key: Hashable, work: Work, lane: Lane = LONG) -> Job:
-        """The job for `key`, started if there is room. Call it again and again to keep it going."""
-        _note_a_request()
-        with _lock:
-            self._leave()
-            job = _jobs.get(key)
-            if job is None or job.stopped:
-                job = Job(None if lane.full else lane)
-                if job.lane:
-                    _jobs[key] = job
-                    lane.pool.submit(job.run, work)
-            self.job, job.watchers[self], job.last_look = job, None, time.monotonic()
+    def join(self, work: Work, listener: Listener) -> Job:
+        """The job for this work, started if need be. `listener` is called whenever it has news."""
+        if work.kept and (latest := memory.recall(work)) is not None:
+            return Job(work, latest, done=True, listeners=[listener])
+        if work not in self._running:
+            job = Job(work)
+            self._running[work] = job, asyncio.create_task(self._run(job))
+        job, _ = self._running[work]
+        job.listeners.append(listener)
         return job
 
-    def leave(self) -> None:
-        with _lock:
-            self._leave()
+    def leave(self, job: Job, listener: Listener, patient: bool = False) -> None:
+        """`patient` lets a compilation finish, where the next job will need its code."""
+        job.listeners.remove(listener)
+        if not job.listeners and not job.done:
+            if patient or job.work.cost == "quick":
+                job.seconds_to_stop = PATIENT_SECONDS
+            self._running.pop(job.work)[1].cancel()
 
-    def _leave(self) -> None:
-        if self.job is not None:
-            self.job.watchers.pop(self, None)
+    async def _run(self, job: Job) -> None:
+        async with self._turns[job.work.cost]:
+            try:
+                async with asyncio.timeout(LONGEST_SECONDS):
+                    if not (await self._attempt(job) or await self._attempt(job)):
+                        job.failure = LOST
+            except TimeoutError:
+                job.failure = f"That took over {LONGEST_SECONDS:.0f} s, so it was stopped."
+        job.done = True
+        del self._running[job.work]
+        if job.work.kept and not job.failure:
+            memory.keep(job.work, job.latest)
+        job.announce()
+
+    async def _attempt(self, job: Job) -> bool:
+        """False if the worker died."""
+        worker, finished = await self._take_worker(job), False
+        job.doing = "Computing"
+        try:
+            async for report in worker.run(job.work.function, job.work.arguments):
+                job.doing, job.share, finished = report.doing, report.share, report.done
+                job.latest = job.latest if report.latest is None else report.latest
+                job.failure = _failure(report.refusal, report.fault) if finished else ""
+                if not finished:
+                    job.announce()
+        except BrokenExecutor:
+            worker.kill()
+        finally:
+            if not finished:
+                await worker.stop(job.seconds_to_stop)
+            del self._busy[worker]
+            self._freed.set()
+        return finished
+
+    async def _take_worker(self, job: Job) -> Worker:
+        topic, workers = job.work.topic, [self.quick] if job.work.cost == "quick" else self.shared
+        while True:
+            free = [one for one in workers if one not in self._busy]
+            # One that is dropping a job on this topic is worth waiting for.
+            soon = any(
+                one.topic == topic and one in workers and not other.listeners
+                for one, other in self._busy.items()
+            )
+            if free and not soon:
+                worker = max(free, key=lambda one: (one.topic == topic, one.ready, one.started))
+                self._busy[worker], worker.topic = job, topic
+                return worker
+            self._freed.clear()
+            await self._freed.wait()
+
+    def spare_bytes(self) -> int:
+        used = sum(one.resident_bytes - GPU_BYTES * one.has_gpu for one in self.workers)
+        return MOST_BYTES - used - psutil.Process().memory_info().rss
+
+    async def bound_memory(self) -> None:
+        """Past the bound, idle workers go first, and then the largest, whose job is tried again."""
+        while True:
+            await asyncio.sleep(0.1)
+            if self.spare_bytes() < 0:
+                idle = [one for one in self.shared if one.ready and one not in self._busy]
+                max(idle or self.workers, key=lambda one: one.resident_bytes).kill()
+
+    def close(self) -> None:
+        for _, task in self._running.values():
+            task.cancel()
+        for worker in self.workers:
+            worker.kill()
 
 
-def once(work: Callable[[], Any]) -> Work:
-    """A function as work with one result."""
-    return lambda: iter([work()])
-
-
-def finished(job: Job, seconds: float) -> bool:
-    """Waits that long at most. A fault in the work is raised here, and the next watch retries."""
-    if not wait([job.future], seconds).done:
-        return False
-    if fault := job.future.exception():
-        job.stopped = True
-        raise fault
-    return not job.stopped
-
-
-def at_once(work: Callable[[], Result]) -> Result | None:
-    """The result, unless the work turns out to be slow, as any is that reports progress."""
-    _note_a_request()
-    return progress.unless(lambda: True, work)
-
-
-def _note_a_request() -> None:
-    global _last_asked
-    _last_asked = time.monotonic()
-
-
-def idle() -> bool:
-    return time.monotonic() > _last_asked + LULL
-
-
-def ahead(key: Hashable, work: Callable[[], object]) -> None:
-    """Does work that will probably be asked for, once and one piece at a time, for its caches."""
-    with _lock:
-        if key not in _early and sum(not future.done() for future in _early.values()) < MOST_AHEAD:
-            _early[key] = _spare.submit(lambda: work() and None)
+def _failure(refusal: InputError | None, fault: str) -> str:
+    if fault:
+        logging.getLogger(__name__).error("A job failed\n%s", fault)
+        return FAULT
+    return sentence(str(refusal)) if refusal else ""

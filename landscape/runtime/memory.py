@@ -1,8 +1,9 @@
-"""One bounded store for results that are costly to compute, shared by all visitors."""
+"""One bounded store in each process, for results that are costly to compute."""
 
+import contextlib
 import ctypes
 import platform
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import partial
 from threading import Condition
 from typing import Any, TypeVar, cast
@@ -13,14 +14,14 @@ from cachetools.keys import hashkey
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-MOST_BYTES = 400_000_000
+MOST_BYTES = 300_000_000
 OVERHEAD = 200_000
 
 
 def _bytes(value: Any, depth: int = 3) -> int:
     if isinstance(value, np.ndarray):
         return value.nbytes
-    if isinstance(value, str):
+    if isinstance(value, str | bytes):
         return len(value)
     fields = value if isinstance(value, dict) else getattr(value, "__dict__", {})
     parts = value if isinstance(value, tuple | list) else fields.values()
@@ -40,3 +41,14 @@ def hand_back() -> None:
 def remembered(function: Function) -> Function:
     """Keeps results by their arguments. A second caller waits for the first one's result."""
     return cast(Function, cached(_store, partial(hashkey, function), condition=_turn)(function))
+
+
+def keep(key: Hashable, value: object) -> None:
+    """A value that is larger than the whole store is not kept."""
+    with _turn, contextlib.suppress(ValueError):
+        _store[key] = value
+
+
+def recall(key: Hashable) -> Any:
+    with _turn:
+        return _store.get(key)

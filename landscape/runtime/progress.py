@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
 from typing import TypeVar
 
@@ -21,21 +21,9 @@ def report(doing: str, share: float) -> None:
     _listener.get()(doing, share)
 
 
-def slow() -> None:
-    """Comes before a step that may take long, such as compiling, and has no news to give."""
+def checkpoint() -> None:
+    """Lets the work be stopped before a step that may take long and has no news to give."""
     report("", 0)
-
-
-def unless(stop: Callable[[], bool], work: Callable[[], Result]) -> Result | None:
-    """The result, or None if `stop` says so at any of the work's reports."""
-
-    def listener(doing: str, share: float) -> None:
-        if stop():
-            raise StoppedError
-
-    with suppress(StoppedError), listening(listener):
-        return work()
-    return None
 
 
 @contextmanager

@@ -27,6 +27,8 @@ class BaseScene(BaseModel):
     """The field that says what the scene is about, and so which preset a link starts from."""
     TITLES: ClassVar[dict[str, str]]
     """That field's values."""
+    STAYS: ClassVar[tuple[str, ...]] = ("view",)
+    """The fields that choosing another subject or example leaves as they are."""
 
     version: Annotated[int, Field(ge=1, le=1)] = 1
 

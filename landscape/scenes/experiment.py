@@ -17,6 +17,7 @@ Value = Annotated[float | str, Field(union_mode="left_to_right")]
 class ExperimentScene(BaseScene):
     SUBJECT: ClassVar = "experiment"
     TITLES: ClassVar = {name: one.title for name, one in EXPERIMENTS.items()}
+    STAYS: ClassVar = "seed", "seeds", "convention", "view"
 
     experiment: str
     settings: dict[str, Value] = Field({}, validate_default=True)

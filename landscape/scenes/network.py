@@ -1,11 +1,11 @@
 """A race of networks and how to look at it, with every limit on what a visitor may ask."""
 
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, NamedTuple
 
 from pydantic import Field, ValidationInfo, field_validator
 
 from landscape.curvature.dense import TOLERANCE
-from landscape.networks.columns import Task
+from landscape.networks.columns import Task, understand
 from landscape.networks.convolution import CNN
 from landscape.networks.data import Dataset
 from landscape.networks.datasets import DATASETS, NOISE, dataset
@@ -15,7 +15,9 @@ from landscape.networks.model import ACTIVATIONS, DEVIATION, INITS, MLP, Network
 from landscape.networks.norms import NORMS
 from landscape.networks.planes import PLANES
 from landscape.networks.recipe import Recipe
+from landscape.networks.tables import Table, parse_table
 from landscape.optim.base import RULES
+from landscape.runtime.memory import remembered
 from landscape.runtime.settings import Setting, choose
 from landscape.scenes.base import Seed, View, bounded
 from landscape.scenes.parts import MOST_RUNS, RaceScene, RunSettings
@@ -55,9 +57,27 @@ CHOICES: dict[str, dict[Any, str]] = {
     "plane": {name: plane.label for name, plane in PLANES.items()},
 }
 
-NetworkPage = Literal["train", "curvature", "escape", "slices"]
-Upload = Dataset | InputError | None
-"""A visitor's table, or why it could not be read."""
+
+class TableFile(NamedTuple):
+    """A visitor's table, as it was uploaded."""
+
+    name: str
+    raw: bytes
+
+    def table(self) -> Table:
+        return _parsed(self.raw)
+
+
+_parsed = remembered(parse_table)
+
+
+@remembered
+def _understood(raw: bytes, target: str | None, task: Task, decimal: Decimal) -> Dataset:
+    """The same object each time, since results are remembered by it."""
+    return understand(_parsed(raw), target, task, decimal)
+
+
+Upload = TableFile | None
 Update = Annotated[int, Field(ge=0, le=MOST_UPDATES)]
 Weight = Annotated[int, Field(ge=0, lt=MOST_PARAMETERS)]
 
@@ -136,9 +156,7 @@ class NetworkScene(RaceScene):
             raise InputError(
                 "this scene needs a file, which links never carry. Upload it in the sidebar"
             )
-        if isinstance(upload, InputError):
-            raise InputError(str(upload))
-        return upload
+        return _understood(upload.raw, self.target, self.task, self.decimal)
 
     def updates(self, data: Dataset) -> int:
         rows = len(data.train.x)

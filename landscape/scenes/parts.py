@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from landscape.figures.panels import Look, looks_of
 from landscape.optim import base
 from landscape.optim.base import RULES, Convention, Optimizer
 from landscape.optim.schedules import Schedule
@@ -72,6 +73,10 @@ class RaceScene(BaseScene):
     def optimizers(self) -> dict[int, Optimizer]:
         """Those that are switched on, by their place in `runs`."""
         return {i: run.optimizer(self.rate_scale) for i, run in enumerate(self.runs) if run.on}
+
+    @property
+    def looks(self) -> list[Look]:
+        return looks_of([RULES[run.rule] for run in self.runs])
 
     @property
     def focused(self) -> int | None:

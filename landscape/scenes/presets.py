@@ -39,6 +39,9 @@ class Presets(dict[str, Preset[Kind]]):
         """The names of a surface's or data set's presets. The first is the one it opens with."""
         return [name for name, preset in self.items() if preset.scene.subject == subject]
 
+    def first_for(self, page: str) -> str:
+        return next((name for name, preset in self.items() if preset.page == page), self.opening)
+
     def offered(self, page: str, subject: str) -> list[str]:
         """The home page offers its subject's presets. Each other page has few, and offers all."""
         names = self.on(subject) if page == self.home else self

@@ -27,7 +27,6 @@ ANGLE = Setting("direction °", 20, limits=(-180, 180), step=1)
 FORMULA = "formula"
 TITLES = {name: entry.title for name, entry in SURFACES.items()} | {FORMULA: formulas.TITLE}
 
-Page = Literal["race", "saddles", "update", "maps"]
 Point = tuple[float, float]
 Window = tuple[float, float, float, float]
 

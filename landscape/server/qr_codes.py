@@ -6,13 +6,14 @@ from urllib.parse import parse_qsl, urlsplit
 
 import segno
 
-from landscape.scenes.files import SHELVES
 from landscape.scenes.links import brief_link, read_link
+from landscape.views.registry import OPENING_PAGE, PAGES
 
 
 def shortened(address: str) -> str:
     parts = urlsplit(address)
-    if presets := SHELVES.get(parts.path.rpartition("/")[2].removesuffix(".html") or "race"):
+    if page := PAGES.get(parts.path.rpartition("/")[2].removesuffix(".html") or OPENING_PAGE):
+        presets = page.presets
         scene, problems = read_link(dict(parse_qsl(parts.query, keep_blank_values=True)), presets)
         return address if problems else parts._replace(query=brief_link(scene, presets)).geturl()
     return address

@@ -1,7 +1,7 @@
-"""The addresses of the player's files and of the preview socket, and who may open a socket."""
+"""The addresses of the player's files and of its socket, and who may open a socket."""
 
 import gzip
-from functools import cache, lru_cache
+from functools import cache
 
 import streamlit as st
 from starlette.datastructures import Headers
@@ -14,14 +14,16 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocket
 
 from landscape.player import assets
-from landscape.server import previews, qr_codes
-from landscape.views.surfaces.tapes import common_tapes
-from landscape.views.wire import pack
+from landscape.runtime.jobs import Jobs
+from landscape.server import qr_codes
+from landscape.server.connection import Connection
+
+LONGEST_ADDRESS = 16_384
 
 
 def _code(request: HttpRequest) -> Response:
     try:
-        image = qr_codes.code(request.query_params.get("address", "")[: previews.LARGEST_MESSAGE])
+        image = qr_codes.code(request.query_params.get("address", "")[:LONGEST_ADDRESS])
     except ValueError:
         return Response("This address is too long for a QR code.", 422)
     return Response(image, media_type="image/svg+xml")
@@ -38,25 +40,16 @@ def _plotly(_: HttpRequest) -> Response:
     return Response(_zipped_plotly(), headers=headers, media_type="text/javascript")
 
 
-@lru_cache(8)
-def _packed_tapes(seed: int) -> bytes:
-    return pack(common_tapes(seed))
+def routes(jobs: Jobs) -> list[BaseRoute]:
+    async def serve(socket: WebSocket) -> None:
+        await Connection(socket, jobs).serve()
 
-
-def _tapes(request: HttpRequest) -> Response:
-    if (seed := request.path_params["seed"]) >= 2**32:
-        return Response("There is no such seed.", 404)
-    return Response(_packed_tapes(seed), media_type="application/octet-stream")
-
-
-def routes() -> list[BaseRoute]:
     base_path = st.get_option("server.baseUrlPath")
     prefix = assets.prefix(base_path)
     return [
-        WebSocketRoute(assets.socket_path(base_path), previews.serve),
-        Route(assets.code_path(base_path), _code),
+        WebSocketRoute(f"{assets.root(base_path)}/socket", serve),
+        Route(f"{assets.root(base_path)}/code", _code),
         Route(f"{prefix}/plotly.min.js", _plotly),
-        Route(f"{prefix}/common/{{seed:int}}", _tapes),
         Mount(prefix, StaticFiles(directory=assets.FOLDER)),
     ]
 

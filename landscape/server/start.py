@@ -1,5 +1,6 @@
-"""What a server does once, as it starts."""
+"""What a server does as it starts, and for as long as it runs."""
 
+import asyncio
 import contextlib
 import gc
 import os
@@ -8,29 +9,52 @@ import webbrowser
 from collections.abc import AsyncIterator
 from threading import Thread
 
+import jax
 import streamlit as st
-from threadpoolctl import threadpool_limits
 
-from landscape.runtime import device
+from landscape.runtime import device, memory
+from landscape.runtime.jobs import Jobs
 from landscape.server import warmup
+from landscape.server.visit import Visit
 
 OPEN_BROWSER = "LANDSCAPE_OPEN_BROWSER"
 
 
 @contextlib.asynccontextmanager
-async def lifespan(_: st.App) -> AsyncIterator[None]:
+async def lifespan(jobs: Jobs, _: st.App) -> AsyncIterator[None]:
+    coming = warmup.examples()
+    jobs.join(next(coming), lambda: None)
+    # This process only traces, and leaves any GPU to the workers.
+    jax.config.update("jax_platforms", "cpu")
     device.prepare()
     # A full collection of all that is imported would stop everyone for 0.3 s each time.
     gc.freeze()
-    # BLAS's threads spin while they wait for each other, which stalls a busy machine.
-    threadpool_limits(1, "blas")
-    # A preview gives up the GIL many times, and by default would wait 5 ms to get it back.
+    # While a thread traces, the event loop would by default wait 5 ms for each turn at the GIL.
     sys.setswitchinterval(0.0003)
+    work = [jobs.bound_memory(), _tidy(), asyncio.to_thread(Visit().for_player)]
+    if os.environ.get(warmup.SWITCH) != "0":
+        work += [warmup.compute(jobs, coming), warmup.keep_workers_started(jobs)]
+    tasks = [asyncio.create_task(one) for one in work]
+    _announce()
+    try:
+        yield
+    finally:
+        for task in tasks:
+            task.cancel()
+        jobs.close()
+
+
+def _announce() -> None:
     host, port = st.get_option("server.address"), st.get_option("server.port")
     host = "localhost" if host in (None, "0.0.0.0", "::") else f"[{host}]" if ":" in host else host
     address = f"http://{host}:{port}/{st.get_option('server.baseUrlPath').strip('/')}"
     print(f"Landscape is at {address}  (Ctrl+C stops it)", flush=True)
     if os.environ.get(OPEN_BROWSER):
         Thread(target=webbrowser.open, args=(address,), daemon=True).start()
-    with warmup.running():
-        yield
+
+
+async def _tidy() -> None:
+    while True:
+        await asyncio.sleep(60)
+        await asyncio.to_thread(device.trim_cache)
+        await asyncio.to_thread(memory.hand_back)

@@ -47,7 +47,7 @@ class Surface:
         *,
         settings: Mapping[str, float] | None = None,
     ) -> None:
-        progress.slow()
+        progress.checkpoint()
         self._frame(x, y)
         self.settings = {name: float(value) for name, value in (settings or {}).items()}
         # Held here, not in a module-level jit, so that compiled code is freed with the surface.
@@ -123,7 +123,7 @@ class Surface:
             self._kernels.setdefault(key, jitted)
         form = key, small, *(getattr(arg, "shape", type(arg)) for arg in args)
         if (quickest := self._quickest.get(form, math.inf)) > BRIEF:
-            progress.slow()
+            progress.checkpoint()
         began = time.perf_counter()
         with jax.enable_x64(True), placed(small):
             result = jax.tree.map(np.asarray, self._kernels[key](self.settings, *args))
@@ -152,7 +152,7 @@ class Surface:
     def remember(self, compute: Callable[..., T], *arguments: Hashable) -> T:
         """`compute(self, *arguments)`, worked out once."""
         if (key := (compute, *arguments)) not in self._results:
-            progress.slow()
+            progress.checkpoint()
             self._results[key] = compute(self, *arguments)
         return self._results[key]
 

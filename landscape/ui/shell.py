@@ -1,35 +1,54 @@
-"""What every page shares."""
+"""Streamlit's part of every page: the navigation, and places for the player and its sidebar."""
 
-import logging
-from collections.abc import Mapping, Sequence
+import json
+import os
 from pathlib import Path
+from typing import Any
 
 import streamlit as st
 
+from landscape.player import assets
+from landscape.views.registry import OPENING_PAGE, PAGES
 
-def run(folder: Path, groups: Mapping[str, Sequence[str]], opening: str) -> None:
-    """Runs the page that the address asks for. A page's script is named for its title."""
+LINKS = [
+    ("lessons", "Lessons", "Course"),
+    ("lecture", "My lecture", "Course"),
+    *((page.name, page.title, page.group) for page in PAGES.values()),
+]
+
+
+def run() -> None:
     st.set_page_config("Landscape", "🏔️", layout="wide", initial_sidebar_state=256)
     st.html(Path(__file__).with_name("shell.css"))
+    # The pages share one player, so they have no scripts of their own.
     pages = {
-        title: st.Page(folder / f"{title.lower()}.py", title=title, default=title == opening)
-        for titles in groups.values()
-        for title in titles
+        name: st.Page(lambda: None, title=title, url_path=name, default=name == OPENING_PAGE)
+        for name, title, _ in LINKS
     }
     current = st.navigation(list(pages.values()), position="hidden")
     with st.sidebar.container(key="pages", gap=None):
-        for group, titles in groups.items():
+        for group in dict.fromkeys(group for *_, group in LINKS):
             st.caption(group)
-            with st.container(horizontal=True, gap=None, wrap=False):
-                for title in titles:
-                    with st.container(
-                        key="here" if pages[title] is current else None, width="content"
-                    ):
-                        st.page_link(pages[title], label=title.replace("Lecture", "My lecture"))
-    try:
-        current.run()
-    except Exception:
-        logging.getLogger(__name__).exception("The %s page failed", current.title)
-        with st.container(key="fault"):
-            st.error("Something went wrong on the server, and its log has the details.")
-            st.button("Try again")
+            with st.container(horizontal=True, gap=None):
+                for page in (pages[name] for name, _, own in LINKS if own == group):
+                    with st.container(key="here" if page is current else None, width="content"):
+                        st.page_link(page)
+    with st.sidebar:
+        _mount("mountSidebar")
+    root, site = (
+        assets.root(st.get_option("server.baseUrlPath")),
+        os.environ.get(assets.SITE_ADDRESS),
+    )
+    _mount("mount", assets.styles(), page=current.url_path or OPENING_PAGE, root=root, site=site)
+
+
+def _mount(function: str, styles: str | None = None, **data: Any) -> None:
+    """Calls a function of player/connection/app.js with an element of its own."""
+    module = assets.prefix(st.get_option("server.baseUrlPath")) + "/connection/app.js"
+    # Inline code runs from a blob address, against which no path resolves.
+    script = f"""
+        const address = new URL({json.dumps(module)}, location.href);
+        export default (part) => void import(address).then((app) => app.{function}(part));
+    """
+    component = st.components.v2.component(function, js=script, css=styles, isolate_styles=False)
+    component(key=function, data=data)

@@ -1,27 +1,48 @@
 """One bytes message for data that holds arrays. player/connection/wire.js reads it.
 
-Four bytes give the length of a JSON header. The arrays follow, float64 or int16, and the header
-holds {"array": [type, offset in bytes, count]} in the place of each. Every part is padded to
-eight bytes. Only arrays may hold NaN.
+Four bytes give the length of a JSON header. The arrays follow, as float64, int16 or bytes, and the
+header holds {"array": [type, offset in bytes, count]} in the place of each. Every part is padded
+to eight bytes. Only arrays may hold NaN. The names of a dataclass's fields become camelCase.
 """
 
 import dataclasses
 import json
+from functools import cache
 from typing import Any
 
 import numpy as np
+from pydantic import BaseModel
+from pydantic.alias_generators import to_camel
+
+from landscape.views.controls import Control
 
 
-def pack(message: dict[str, Any]) -> bytes:
+@cache
+def sent_names(kind: Any) -> dict[str, str]:
+    """The player's name for each field of a dataclass that it is sent."""
+    sent = (one.name for one in dataclasses.fields(kind) if one.metadata.get("sent", True))
+    return {name: to_camel(name) for name in sent}
+
+
+def fields_of(value: Any) -> dict[str, Any]:
+    kind: Any = type(value)
+    fields = {theirs: getattr(value, ours) for ours, theirs in sent_names(kind).items()}
+    return fields | {"type": kind.__name__} if isinstance(value, Control) else fields
+
+
+def pack(message: object) -> bytes:
     body = bytearray()
 
     def lift(value: Any) -> Any:
         if dataclasses.is_dataclass(value):
-            return vars(value)
-        kind, offset = "i2" if value.dtype == np.int16 else "f8", len(body)
-        body.extend(np.asarray(value, dtype=f"<{kind}").tobytes())
+            return fields_of(value)
+        if isinstance(value, BaseModel):
+            return value.model_dump()
+        array = np.frombuffer(value, np.uint8) if isinstance(value, bytes) else value
+        kind, offset = {"int16": "i2", "uint8": "u1"}.get(array.dtype.name, "f8"), len(body)
+        body.extend(np.asarray(array, dtype=f"<{kind}").tobytes())
         body.extend(bytes(-len(body) % 8))
-        return {"array": [kind, offset, value.size]}
+        return {"array": [kind, offset, array.size]}
 
     header = json.dumps(message, default=lift, allow_nan=False, separators=(",", ":")).encode()
     header += b" " * (-(len(header) + 4) % 8)

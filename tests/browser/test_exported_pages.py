@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 import landscape as ls
 from landscape.export.formats import export
 from landscape.lessons.library import lesson
-from landscape.scenes.files import preset, read
+from landscape.views.files import preset, read
 from tests.browser.test_lectures import title
 from tests.browser.visitor import Visitor
 from tests.harness import PROJECTOR

@@ -1,4 +1,4 @@
-// Panels, which the server describes and the playhead moves through.
+// Draws every chart, from the panels of landscape/figures/panels.py. The playhead moves through them.
 import { blank, changes, h, watchSize, write } from "../dom.js";
 import { Plot } from "./plot.js";
 import { drawCells, drawHead, drawSeries, inTheme, moves } from "./series.js";
@@ -29,7 +29,9 @@ class PanelView {
   element = h("figure", {}, this.header, this.body);
   /** @type {Pair} */
   size = [0, 0];
-  changed = { panel: changes(), frame: changes() };
+  changed = { axes: changes(), panel: changes(), frame: changes() };
+  /** @type {Plot | null} */
+  plot = null;
 
   /** @param {() => void} redraw */
   constructor(redraw) {
@@ -42,8 +44,9 @@ class PanelView {
   /** @type {(panel: Panel, theme: Theme, frame: number, now: number) => void} */
   draw(panel, theme, frame, now) {
     const { size } = this;
-    if (!this.changed.frame(panel, theme, size, frame)) return;
-    const plot = Plot.bare(size, panel);
+    if (!this.changed.frame(panel, theme, size, frame, now)) return;
+    const plot = new Plot(size, panel);
+    this.plot = plot;
     if (this.changed.panel(panel, theme, size)) this.#drawStill(panel, plot, theme);
     const over = panel.ending && frame >= panel.ending[0] ? panel.ending[1] : "";
     const asides = [panel.aside].flat();
@@ -52,7 +55,7 @@ class PanelView {
 
     const pen = blank(this.moving, size);
     if (panel.cells && !over) drawCells(pen, plot, panel.cells, frame, theme);
-    const ahead = panel.timed && now < panel.x.high;
+    const ahead = panel.timed && now <= panel.x.high;
     pen.globalAlpha = over ? 0 : ahead ? 0.32 : 1;
     pen.drawImage(this.still, 0, 0, ...size);
     pen.globalAlpha = 1;
@@ -62,7 +65,7 @@ class PanelView {
     }
     if (!ahead) return;
     pen.fillStyle = theme.muted;
-    pen.fillRect(plot.x(now) - 0.5, plot.top, 1, plot.bottom - plot.top);
+    if (now < panel.x.high) pen.fillRect(plot.x(now) - 0.5, plot.top, 1, plot.bottom - plot.top);
     for (const series of panel.series) drawHead(pen, plot, series, now, theme);
     pen.clip(new Path2D(`M0 0H${plot.x(now)}V${size[1]}H0Z`));
     pen.drawImage(this.still, 0, 0, ...size);
@@ -70,6 +73,17 @@ class PanelView {
 
   /** @type {(panel: Panel, plot: Plot, theme: Theme) => void} */
   #drawStill(panel, plot, theme) {
+    const pen = blank(this.still, this.size);
+    plot.clip(pen);
+    for (const series of panel.series) if (!moves(series)) drawSeries(pen, plot, series, 0, theme);
+    // Text is slow to draw, and seldom changes during a drag.
+    const looks = [
+      panel.look,
+      panel.cells?.looks,
+      panel.series.map(({ kind, look }) => [kind, look]),
+    ];
+    const text = JSON.stringify([panel.title, panel.foot, panel.x, panel.y, panel.equal, looks]);
+    if (!this.changed.axes(text, theme, this.size)) return;
     write(this.title, panel.title);
     this.element.dataset.panel = panel.title;
     this.body.ariaLabel = [panel.title, panel.foot].filter(Boolean).join(", ");
@@ -79,13 +93,7 @@ class PanelView {
     const [left, right] = [plot.left, this.size[0] - plot.right];
     this.header.style.padding = panel.equal ? `0 ${right}px 0 ${left}px` : "";
     this.key.replaceChildren(...(panel.look ? [] : keyOf(panel, theme)));
-    plot.drawAxes(blank(this.axes, this.size), theme, {
-      foot: panel.foot,
-      framed: panel.equal || !!panel.cells,
-    });
-    const pen = blank(this.still, this.size);
-    plot.clip(pen);
-    for (const series of panel.series) if (!moves(series)) drawSeries(pen, plot, series, 0, theme);
+    plot.drawAxes(blank(this.axes, this.size), theme);
   }
 }
 

@@ -1,44 +1,27 @@
 // Axes for the small plots beside the picture.
 import { clamp, number, power, significant } from "../numbers.js";
 
-const MARGIN = { left: 44, right: 10, top: 19, bottom: 18 };
-export const FOOT = 16;
-
-/** Maps data to pixels and back, for a plot of a given size. */
+/** Maps a panel's data to pixels. It is square if its axes are to be equal. */
 export class Plot {
-  /** A log axis holds smaller values on its floor, and does not let them leave the plot. */
-  floored = true;
-
   /**
    * @param {Pair} size
-   * @param {Axis} across
-   * @param {Axis} up
-   * @param {number} [foot] extra room beneath, for a title
+   * @param {Panel} panel
    */
-  constructor([width, height], across, up, foot = 0) {
-    this.across = across;
-    this.up = up;
-    this.left = MARGIN.left;
-    this.top = MARGIN.top;
-    this.right = width - MARGIN.right;
-    this.bottom = height - MARGIN.bottom - foot;
-  }
-
-  /**
-   * A plot whose title is not drawn on it, and which is square if its axes are to be equal.
-   * @type {(size: Pair, panel: Panel) => Plot}
-   */
-  static bare(size, { x, y, foot, equal }) {
-    const plot = new Plot(size, x, y, foot ? FOOT : 0);
-    const longest = Math.max(0, ...(y.ticks ?? []).map(([, text]) => text.length));
-    Object.assign(plot, { top: 6, floored: false });
-    plot.left = clamp(6 * longest + 8, equal ? 30 : MARGIN.left, 76);
-    if (equal) {
-      const side = Math.min(plot.right - plot.left, plot.bottom - plot.top);
-      plot.left += Math.floor((plot.right - plot.left - side) / 2);
-      [plot.right, plot.bottom] = [plot.left + side, plot.top + side];
-    }
-    return plot;
+  constructor([width, height], panel) {
+    const { x, y, foot, equal } = panel;
+    const longest = Math.max(0, ...y.ticks.map(([, text]) => text.length));
+    this.panel = panel;
+    this.across = x;
+    this.up = y;
+    this.floored = panel.floor && y.log;
+    this.left = clamp(6 * longest + 8, equal ? 30 : 44, 76);
+    this.top = 6;
+    this.right = width - 10;
+    this.bottom = height - (foot ? 34 : 18);
+    if (!equal) return;
+    const side = Math.min(this.right - this.left, this.bottom - this.top);
+    this.left += Math.floor((this.right - this.left - side) / 2);
+    [this.right, this.bottom] = [this.left + side, this.top + side];
   }
 
   /** @param {number} value */
@@ -48,7 +31,7 @@ export class Plot {
 
   /** @param {number} value */
   y(value) {
-    const held = this.floored && this.up.log ? Math.max(value, this.up.low) : value;
+    const held = this.floored ? Math.max(value, this.up.low) : value;
     return this.bottom - (this.bottom - this.top) * share(this.up, held);
   }
 
@@ -79,21 +62,11 @@ export class Plot {
     pen.setLineDash([]);
   }
 
-  /**
-   * @param {CanvasRenderingContext2D} pen
-   * @param {Theme} theme
-   * @param {{title?: string, aside?: string, foot?: string, floor?: boolean, framed?: boolean}} text
-   *   `floor` marks the bottom of a log axis with "≤", where it holds smaller values;
-   *   `framed` draws a frame in place of the grid
-   */
-  drawAxes(pen, theme, { title = "", aside = "", foot, floor, framed }) {
+  /** @type {(pen: CanvasRenderingContext2D, theme: Theme) => void} */
+  drawAxes(pen, theme) {
     const { left, right, bottom, up, across } = this;
+    const [{ foot }, framed] = [this.panel, this.panel.equal || this.panel.cells];
     pen.textBaseline = "middle";
-    pen.font = `600 13px ${theme.font}`;
-    pen.fillStyle = theme.ink;
-    pen.textAlign = "left";
-    pen.fillText(title, 0, 8);
-    const room = right - pen.measureText(title).width - 6;
     pen.font = `11px ${theme.font}`;
     pen.textAlign = "right";
     pen.strokeStyle = theme.rule;
@@ -103,11 +76,10 @@ export class Plot {
       pen.fillStyle = theme.rule;
       if (!framed) pen.fillRect(left, Math.round(this.y(value)), right - left, 1);
       pen.fillStyle = theme.muted;
-      const prefix = floor && up.log && value <= up.low ? "≤" : "";
+      const prefix = this.floored && value <= up.low ? "≤" : "";
       pen.fillText(prefix + text, left - 4, this.y(value), left - 4);
     }
     pen.fillStyle = theme.muted;
-    if (pen.measureText(aside).width < room) pen.fillText(aside, right, 8);
     pen.textAlign = "center";
     const level = ticks(across, Math.max(2, (right - left) / 55));
     const width = (/** @type {string} */ text) => pen.measureText(text).width;
@@ -184,7 +156,7 @@ function spaced(all, extent) {
 
 /** @type {(axis: Axis, most: number) => Tick[]} */
 function ticks(axis, most) {
-  if (axis.ticks?.length) return axis.ticks;
+  if (axis.ticks.length) return axis.ticks;
   const round = roundValues(axis, most);
   if (axis.log && axis.high < 200 * axis.low) {
     // Less than two decades hold too few powers of ten to read a scale from.
@@ -195,7 +167,7 @@ function ticks(axis, most) {
   return round.map((value) => [value, tickText(axis, value)]);
 }
 
-/** @type {(axis: Axis, most: number) => number[]} about `most` intervals apart */
+/** @type {(axis: Pick<Axis, "low" | "high" | "log">, most: number) => number[]} about `most` intervals apart */
 export function roundValues({ low, high, log }, most) {
   const [from, to] = log ? [Math.log10(low), Math.log10(high)] : [low, high];
   const least = (to - from) / most;

@@ -7,11 +7,26 @@ const CELL_RANGE = 1024;
 /** @typedef {import("./plot.js").Plot} Plot */
 /** @typedef {CanvasRenderingContext2D} Pen */
 
-/** @type {(ink: ThemedLook, theme: Theme) => Look} */
+/** @type {(ink: Look, theme: Theme) => RunLook} */
 export const inTheme = ({ label, colors, dash }, { dark }) => ({
   label,
   dash,
   color: colors[Number(dark)],
+});
+
+/** @type {(low: number, high: number, log?: boolean) => Axis} */
+export const axis = (low, high, log = false) => ({ low, high, log, knee: 0, ticks: [] });
+
+/** @type {(kind: Series["kind"], x: ArrayLike<number>, y: ArrayLike<number>, colors: string[], look?: Partial<Look>) => Series} */
+export const series = (kind, x, y, [light, dark], look) => ({
+  ...{ kind, x: Float64Array.from(x), y: Float64Array.from(y), base: null, count: y.length },
+  look: { colors: [light, dark], label: "", dash: [], width: 2, ...look },
+});
+
+/** @type {(title: string, x: Axis, rest: Partial<Panel> & {y: Axis}) => Panel} */
+export const panel = (title, x, rest) => ({
+  ...{ title, x, series: [], foot: "", aside: "", timed: false, equal: false, floor: false },
+  ...{ cells: null, look: null, ending: null, ...rest },
 });
 
 /**
@@ -26,11 +41,11 @@ function rowOf(values, length, frame) {
   return /** @type {T} */ (values.subarray(first, first + length));
 }
 
-/** @type {(series: PanelSeries) => boolean} */
+/** @type {(series: Series) => boolean} */
 export const moves = ({ kind, x, y, count }) =>
   y.length > count || x.length > count + Number(kind === "bars");
 
-/** @type {(pen: Pen, plot: Plot, series: PanelSeries, frame: number, theme: Theme) => void} */
+/** @type {(pen: Pen, plot: Plot, series: Series, frame: number, theme: Theme) => void} */
 export function drawSeries(pen, plot, series, frame, theme) {
   const { kind, count, look } = series;
   if (!count) return;
@@ -75,16 +90,22 @@ export function drawSeries(pen, plot, series, frame, theme) {
   pen.restore();
 }
 
-/** @type {(pen: Pen, plot: Plot, series: PanelSeries, now: number, theme: Theme) => void} */
+/** @type {(pen: Pen, plot: Plot, series: Series, now: number, theme: Theme) => void} */
 export function drawHead(pen, plot, { kind, x, y, look }, now, theme) {
-  if (kind !== "line" || look.width < 2 || !(now <= x[x.length - 1])) return;
+  if (kind !== "line" || look.width < 2 || !(now < x[x.length - 1] + 1)) return;
   const i = x.findLastIndex((at) => at <= now);
   pen.fillStyle = inTheme(look, theme).color;
-  disc(pen, plot.x(x[i]), plot.y(y[i]), 3.2);
+  const [across, down] = [plot.x(x[i]), plot.y(y[i])];
+  if (down >= plot.top - 1 && down <= plot.bottom + 1) disc(pen, across, down, 3.2);
+  else if (!Number.isNaN(down)) {
+    // An arrowhead at the edge says which way the value is off the chart.
+    const [edge, way] = down > plot.bottom ? [plot.bottom, -7] : [plot.top, 7];
+    pen.fill(new Path2D(`M${across} ${edge}l5 ${way}h-10Z`));
+  }
 }
 
-/** @type {(pen: Pen, plot: Plot, cells: Cells, frame: number, theme: Theme) => void} */
-export function drawCells(pen, plot, cells, frame, theme) {
+/** @type {(cells: Cells, frame: number, theme: Theme) => {canvas: HTMLCanvasElement, image: ImageData}} a pixel each */
+export function cellImage(cells, frame, theme) {
   const { kind, rows, columns } = cells;
   const values = rowOf(cells.values, rows * columns, frame);
   const [scale] = rowOf(cells.scales, 1, frame);
@@ -110,7 +131,16 @@ export function drawCells(pen, plot, cells, frame, theme) {
   });
   const canvas = h("canvas", { width: columns, height: rows });
   canvas.getContext("2d")?.putImageData(image, 0, 0);
+  return { canvas, image };
+}
 
+/** @type {(pen: Pen, plot: Plot, cells: Cells, frame: number, theme: Theme) => void} */
+export function drawCells(pen, plot, cells, frame, theme) {
+  const { kind, rows, columns } = cells;
+  const [values, { canvas }] = [
+    rowOf(cells.values, rows * columns, frame),
+    cellImage(cells, frame, theme),
+  ];
   // Points are sampled from edge to edge, so half of each outer cell is cut off.
   const inset = kind === "regions" || kind === "field" ? 0.5 : 0;
   const [width, height] = [plot.right - plot.left, plot.bottom - plot.top];

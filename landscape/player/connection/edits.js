@@ -1,55 +1,71 @@
-/** @typedef {{number: number, path: string, value: unknown}} Patch */
+import { setField } from "./links.js";
 
-/** The server's scene, with this stage's edits that the server has not yet acknowledged on top. */
+/** The source's scene, with the edits that it has not yet acknowledged on top. */
 export class Edits {
-  id = Math.random().toString(36).slice(2);
   count = 0;
   /** @type {Patch[]} */
   pending = [];
   /** Values under a hand that has not let go. @type {Map<string, unknown>} */
   held = new Map();
-
-  /** @param {Scene} base */
-  constructor(base) {
-    this.base = base;
-    this.scene = base;
-  }
-
-  get settled() {
-    return !this.pending.length && !this.held.size;
-  }
+  scene = /** @type {Scene} */ ({});
+  /** As the scene will be if the hand lets go of nothing more. */
+  committed = this.scene;
+  /** @type {PageLayout["schedules"]} */
+  #schedules = {};
+  #sent = 0;
+  #moved = false;
 
   /** @type {(path: string, value: unknown) => void} */
   hold(path, value) {
     this.held.set(path, value);
-    this.#rebuild();
+    this.#moved = true;
+    this.scene = this.#with(this.committed, this.held);
   }
 
   /** @type {(path: string, value: unknown) => void} */
   commit(path, value) {
-    this.held.delete(path);
-    // A later value for a path replaces an earlier one, so a held key cannot pile patches up.
-    this.pending = this.pending.filter((patch) => !`${patch.path}.`.startsWith(`${path}.`));
-    this.pending.push({ number: ++this.count, path, value });
-    this.#rebuild();
+    this.#add(path, value, this.held.delete(path));
   }
 
-  /** @type {(base: Scene, acknowledged: [string, number]) => void} */
-  rebase(base, [id, number]) {
-    this.base = base;
-    if (id === this.id) this.pending = this.pending.filter((patch) => patch.number > number);
-    this.#rebuild();
+  /** Makes patches of the held values, if they have moved since the last time. */
+  offerHeld() {
+    if (this.#moved) for (const [path, value] of this.held) this.#add(path, value, true);
+    this.#moved = false;
   }
 
-  #rebuild() {
-    this.scene = structuredClone(this.base);
-    const pending = this.pending.map(({ path, value }) => /** @type {const} */ ([path, value]));
-    for (const [path, value] of [...pending, ...this.held]) {
-      const names = path.split(".");
-      const last = /** @type {string} */ (names.pop());
-      const holder = names.reduce((part, name) => part?.[name], /** @type {any} */ (this.scene));
-      // A preset may have replaced what the edit was aimed at. The server refuses it, and says so.
-      if (holder && last in holder) holder[last] = structuredClone(value);
-    }
+  takeUnsent() {
+    const unsent = this.pending.filter(({ number }) => number > this.#sent);
+    this.#sent = this.count;
+    return unsent;
+  }
+
+  /** @param {number} last */
+  acknowledge(last) {
+    this.pending = this.pending.filter(({ number }) => number > last);
+  }
+
+  /** @param {PageState} state */
+  rebase({ scene, acknowledged, layout }) {
+    this.#schedules = layout.schedules;
+    this.acknowledge(acknowledged);
+    this.committed = this.#with(
+      scene,
+      this.pending.map(({ path, value }) => [path, value]),
+    );
+    this.scene = this.#with(this.committed, this.held);
+  }
+
+  /** @type {(path: string, value: unknown, dragged: boolean) => void} */
+  #add(path, value, dragged) {
+    this.pending.push({ number: ++this.count, path, value, dragged });
+    this.committed = this.#with(this.committed, [[path, value]]);
+    this.scene = this.#with(this.committed, this.held);
+  }
+
+  /** @type {(base: Scene, edits: Iterable<[string, unknown]>) => Scene} */
+  #with(base, edits) {
+    const scene = structuredClone(base);
+    for (const [path, value] of edits) setField(scene, path, value, this.#schedules);
+    return scene;
   }
 }

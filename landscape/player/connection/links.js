@@ -1,6 +1,10 @@
 // A scene as a query string, spelt as landscape/scenes/links.py spells it.
 
 export const LISTS = ["home", "window", "start", "probe", "layers"];
+/** The fields that change only how a scene is looked at. */
+export const LOOKS = /^(view|height|equal_axes|layers|at|home|window)$/;
+/** @type {WeakMap<Scene, Map<string, string>>} */
+const known = new WeakMap();
 
 /** @type {(value: unknown) => string} numbers as Python writes them */
 function text(value) {
@@ -14,7 +18,9 @@ function text(value) {
 
 /** @type {(scene: Scene) => Map<string, string>} each value's text, by its dotted path */
 export function fieldsOf(scene) {
-  const fields = new Map();
+  const fields = known.get(scene) ?? new Map();
+  if (fields.size) return fields;
+  known.set(scene, fields);
   /** @type {(path: string, value: any) => void} */
   const add = (path, value) => {
     if (value === null || value === undefined) return;
@@ -22,7 +28,8 @@ export function fieldsOf(scene) {
     else if (typeof value !== "object") fields.set(path, text(value));
     else for (const name in value) add(path ? `${path}.${name}` : name, value[name]);
   };
-  add("", Object.assign({ version: 1, surface: "" }, scene));
+  const subject = ["surface", "data", "experiment"].find((name) => name in scene) ?? "";
+  add("", Object.assign({ version: 1, [subject]: null }, scene));
   return fields;
 }
 
@@ -40,3 +47,27 @@ export const differences = (a, b) =>
 /** @type {(scene: Scene, path: string) => any} */
 export const valueAt = (scene, path) =>
   path.split(".").reduce((part, key) => part?.[key], /** @type {any} */ (scene));
+
+/** @type {(a: Scene, b: Scene) => boolean} */
+export const isLike = (a, b) =>
+  differences(fieldsOf(a), fieldsOf(b)).every((path) => LOOKS.test(path));
+
+/** @type {(scene: Scene) => string} its surface, data or experiment, which a link names second */
+export const subjectOf = (scene) => [...fieldsOf(scene).values()][1];
+
+/** @type {(settings: Record<string, Setting>) => Record<string, number>} */
+export const defaults = (settings) =>
+  Object.fromEntries(Object.entries(settings).map(([name, spec]) => [name, spec.default]));
+
+/**
+ * A path that the scene does not have is a command, or is aimed at something that has gone.
+ * @type {(scene: Scene, path: string, value: any, schedules: PageLayout["schedules"]) => void}
+ */
+export function setField(scene, path, value, schedules) {
+  const names = path.split(".");
+  const last = names.pop() ?? "";
+  const holder = names.length ? valueAt(scene, names.join(".")) : scene;
+  if (!holder || !(last in holder)) return;
+  if (path !== "schedule.kind") holder[last] = structuredClone(value);
+  else scene.schedule = { kind: value, warmup: holder.warmup, ...defaults(schedules[value]) };
+}

@@ -1,11 +1,9 @@
-// The player with no server. It recomputes races from their tapes, and replays everything else.
+// The source of a player with no server. It recomputes races from their tapes, and replays the rest.
 import { h } from "../dom.js";
-import { SceneEditor } from "./editor.js";
-import { differences, fieldsOf } from "./links.js";
+import { clamp } from "../numbers.js";
+import { Player } from "../player.js";
+import { isLike } from "./links.js";
 import { unpack } from "./wire.js";
-
-/** The fields that change no answer to a slide's question. */
-const LOOKS = /^(view|height|equal_axes|layers|home|window)$/;
 
 /** @type {Map<string, Promise<any>>} */
 const loaded = new Map();
@@ -36,90 +34,66 @@ export function load(name) {
   return /** @type {Promise<any>} */ (loaded.get(name));
 }
 
-export class Offline extends SceneEditor {
-  /** @type {(result: Result) => void} called when a hand lets go */
-  changed = () => {};
-
-  /**
-   * @param {HTMLElement} element
-   * @param {Payload[]} recorded the scene's payload, and those of an experiment's other cases
-   * @param {CommonTapes | null} common
-   * @param {Scene} scene
-   */
-  constructor(element, recorded, common, scene = recorded[0].scene) {
-    super(element, recorded[0]);
-    this.recorded = recorded;
-    this.common = common;
-    this.edits.rebase(scene, ["", 0]);
-    if (!this.live) this.stage.root.classList.add("bare", "frozen");
-    this.refresh();
-    this.stage.restart();
-  }
-
-  refresh() {
-    const [{ stage, recorded }, fields] = [this, fieldsOf(this.scene())];
-    /** @param {Payload} one */
-    const fits = ({ scene }) =>
-      differences(fieldsOf(scene), fields).every((path) => LOOKS.test(path));
-    const [{ slide }] = recorded;
-    if (stage.slide && slide?.question) {
-      const preface = fits(recorded[0]) ? "" : `${slide.words.changed} `;
-      const question = { ...slide.question, answer: preface + slide.question.answer };
-      stage.slide.data = { ...stage.slide.data, question };
-    }
-    const recording = this.live ? null : recorded.find(fits);
-    if (recording && (recording !== stage.result || !stage.revision)) stage.show(recording);
-    super.refresh();
-    if (!this.edits.held.size) this.changed(stage.result);
-  }
-}
-
-/** A lecture's slides, each loaded when it is turned to. */
-export class Deck {
-  /** @type {Offline | null} */
-  player = null;
-  #wanted = "";
+/** @implements {Source} */
+export class Recordings {
+  online = false;
+  player = new Player(this);
+  /** The scene's payload, and those of an experiment's other cases. @type {Payload[]} */
+  payloads = [];
+  /** The slide that was last asked for, so that quick presses all count. */
+  index = 0;
+  deck = "";
+  #opened = 0;
 
   /** @param {HTMLElement} element */
   constructor(element) {
-    this.element = element;
+    element.append(this.player.element);
+  }
+
+  /** @param {Patch[]} patches */
+  send(patches) {
+    const { committed: scene, count: acknowledged } = this.player.edits;
+    const fitting = this.player.live
+      ? undefined
+      : this.payloads.find((one) => isLike(one.scene, scene));
+    this.player.receive({ state: { scene, acknowledged }, payload: fitting });
+    for (const { path, value } of patches) this.command(path, value);
+  }
+
+  /** @type {(path: string, value: any) => void} */
+  command(path, value) {
+    if (path === "turn") this.openSlide(this.deck, this.index + value);
   }
 
   /**
-   * @param {string} name
-   * @param {number} index
-   * @param {(index: number) => void} turn asked for another slide, which may lie outside this deck
-   * @param {{before?: boolean, after?: boolean}} [beyond] whether there are decks around this one
-   * @returns {Promise<Offline | undefined>} nothing, if another slide has been asked for since
+   * Loads some stored messages and shows them, unless others have been asked for since.
+   * @param {Pick<StoredSlide, "state" | "payloads" | "common">} names
+   * @param {Partial<PageState>} own
    */
-  async open(name, index, turn, beyond = {}) {
-    this.#wanted = `${name} ${index}`;
-    const { slide, page, contents } = (await load(name)).slides[index];
-    const results = await Promise.all(contents.map(load));
-    const common = results[0].common ? await load(results[0].common) : null;
-    if (this.#wanted !== `${name} ${index}`) return;
-    const ends = { before: slide.before || beyond.before, after: slide.after || beyond.after };
-    const own = { slide: { ...slide, ...ends }, page: { name: page } };
-    this.player?.stage.dispose();
-    this.player = new Offline(
-      this.element,
-      results.map((result) => ({ ...result, ...own })),
-      common,
-    );
-    // Quick presses all count, though a slide takes a moment to load.
-    let at = index;
-    this.player.turn = (by) => {
-      at += by;
-      turn(at);
-    };
-    return this.player;
+  async open({ state, payloads, common }, own) {
+    const turn = ++this.#opened;
+    const loading = [load(state), common ? load(common) : null, ...payloads.map(load)];
+    const [stored, tapes, ...recorded] = await Promise.all(loading);
+    if (turn !== this.#opened) return;
+    this.payloads = recorded;
+    const acknowledged = this.player.edits.count;
+    this.player.receive({
+      state: { ...stored, common: tapes, acknowledged, ...own },
+      payload: recorded[0],
+    });
+  }
+
+  /** @type {(deck: string, index: number, own?: (slide: SlideState) => Partial<PageState>) => Promise<void>} */
+  async openSlide(deck, index, own) {
+    [this.deck, this.index] = [deck, index];
+    /** @type {StoredSlide[]} */
+    const slides = await load(deck);
+    if (deck !== this.deck) return;
+    this.index = clamp(this.index, 0, slides.length - 1);
+    const { slide, ...names } = slides[this.index];
+    await this.open(names, own?.(slide) ?? { slide });
   }
 }
 
 /** @type {(element: HTMLElement, options: {deck: string}) => Promise<void>} an exported file's page */
-export async function start(element, options) {
-  const [deck, { slides }] = [new Deck(element), await load(options.deck)];
-  /** @param {number} index */
-  const turn = (index) => void (slides[index] && deck.open(options.deck, index, turn));
-  turn(0);
-}
+export const start = (element, { deck }) => new Recordings(element).openSlide(deck, 0);

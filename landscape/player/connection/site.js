@@ -1,82 +1,60 @@
-// The static site's sidebar and heading, around the same player that the app has.
-import { lendPlace } from "../controls/conditions.js";
+// The static site: its navigation and its links, around the same player that the app has.
 import { h, write } from "../dom.js";
-import { clamp } from "../numbers.js";
 import { writeAddress } from "../slides/screen.js";
-import { differences, fieldsOf } from "./links.js";
-import { Deck, load, Offline } from "./offline.js";
-import { readLink } from "./site-links.js";
+import { differences, fieldsOf, LOOKS } from "./links.js";
+import { load, Recordings } from "./offline.js";
+import { readLink } from "./read-link.js";
 
-const LOOKS = /^(view|height|equal_axes|layers|window)$/;
 const query = new URLSearchParams(location.search);
 
-/** @typedef {{element: HTMLElement, menus: HTMLElement, links: Map<string, HTMLAnchorElement>, pages: Record<string, string>}} Shell */
-
-/** @type {(element: HTMLElement, options: {index: string, page: string, pages: Record<string, string>}) => Promise<void>} */
-export async function start(element, { index, page, pages }) {
-  const links = new Map(
-    Object.entries(pages).map(([name, href]) => {
-      const here = name === page ? { "aria-current": "page" } : undefined;
-      return [name, h("a", { href, ...here }, name[0].toUpperCase() + name.slice(1))];
-    }),
-  );
-  const menus = h("div", { class: "conditions" });
-  const trouble = h("p", { class: "trouble", role: "alert" });
-  const nav = h("nav", {}, h("b", {}, "Landscape"), ...links.values());
-  document.body.classList.add("site");
-  document.body.prepend(h("aside", {}, nav, trouble, menus));
-  addEventListener("unhandledrejection", ({ reason }) => write(trouble, reason.message));
-  const shell = { element, menus, links, pages };
-  const site = await load(index);
-  if (page === "lessons" || page === "lectures") await slides(shell, site, page === "lessons");
-  else await new SurfacePage(shell, site, page).openLink();
-}
-
-/**
- * Radio buttons under a title.
- * @type {(title: string, texts: string[], chosen: number, choose: (index: number) => void) => HTMLElement}
- */
-function radios(title, texts, chosen, choose) {
-  const options = texts.map((text, i) => {
-    const input = h("input", { type: "radio", name: title, onchange: () => choose(i) });
-    input.checked = i === chosen;
-    return h("label", {}, input, text);
+/** @type {(element: HTMLElement, options: {index: string, page: string, files: Record<string, string>}) => Promise<void>} */
+export async function start(element, { index, page, files }) {
+  const links = Object.entries(files).map(([name, href]) => {
+    const here = name === page ? { "aria-current": "page" } : undefined;
+    return h("a", { href, name, ...here }, name[0].toUpperCase() + name.slice(1));
   });
-  return h("div", { class: "choice", role: "radiogroup", "aria-label": title }, title, ...options);
+  const trouble = h("p", { class: "trouble", role: "alert" });
+  const aside = h("aside", {}, h("nav", {}, h("b", {}, "Landscape"), ...links), trouble);
+  document.body.classList.add("site");
+  document.body.prepend(aside);
+  addEventListener("unhandledrejection", ({ reason }) => write(trouble, reason.message));
+  const Kind = page.startsWith("le") ? SlidesPage : SurfacePage;
+  const source = new Kind(element, await load(index), page, files, links);
+  aside.append(source.player.sidebar.element);
+  await source.openLink();
 }
 
-class SurfacePage {
-  /** @type {Offline | null} */
-  player = null;
-  heading = h("header", { class: "heading" });
-  examples = h("div");
-  note = h("small", { class: "note" });
-  opened = 0;
-
+class SitePage extends Recordings {
   /**
-   * @param {Shell} shell
+   * @param {HTMLElement} element
    * @param {SiteIndex} site
    * @param {string} page
+   * @param {Record<string, string>} files
+   * @param {HTMLAnchorElement[]} links
    */
-  constructor(shell, site, page) {
-    this.shell = shell;
+  constructor(element, site, page, files, links) {
+    super(element);
     this.site = site;
     this.page = page;
-    const options = Object.entries(site.surfaces).map(([value, { title }]) =>
-      h("option", { value }, title),
-    );
-    const onchange = () => {
-      const first = site.examples.find(({ scene }) => scene.surface === this.menu.value);
-      if (first) this.#choose(first.scene);
-    };
-    this.menu = h("select", { class: "box", "aria-label": "Surface", onchange }, ...options);
-    const place = h("div");
-    shell.menus.append(h("div", {}, "Surface", this.menu), this.examples, this.note, place);
-    shell.element.before(this.heading);
-    lendPlace(place);
-    addEventListener("resize", () => writeAddress(this.player?.stage.result.link ?? ""));
+    this.files = files;
+    this.links = links;
   }
 
+  changed() {
+    const { query, state } = this.player;
+    writeAddress(query);
+    for (const link of state.slide ? [] : this.links.filter(({ name }) => !name.startsWith("le"))) {
+      link.href = `${this.files[link.name]}?${query}`;
+    }
+  }
+
+  /** @type {NonNullable<Source["pageAddress"]>} */
+  pageAddress(name, scene) {
+    return scene.formula ? undefined : this.files[name];
+  }
+}
+
+class SurfacePage extends SitePage {
   async openLink() {
     const own = this.site.examples.find(({ page }) => page === this.page);
     const { scene, problems } = readLink(query, this.site);
@@ -84,123 +62,80 @@ class SurfacePage {
     await this.#open(unlinked && own ? own.scene : scene, problems);
   }
 
-  /** @param {Scene} scene an example's */
-  #choose(scene) {
-    this.#open({ ...scene, view: this.player?.scene().view ?? scene.view }, []);
+  /** @type {Recordings["command"]} */
+  command(path, value) {
+    const chosen = this.site.examples.find(
+      ({ name, scene }) => value === { example: name, subject: scene.surface }[path],
+    );
+    if (chosen) this.#open({ ...chosen.scene, view: this.player.scene().view }, []);
   }
 
   /** @type {(scene: Scene, problems: string[]) => Promise<void>} */
   async #open(scene, problems) {
-    const [{ site, page }, fields, turn] = [this, fieldsOf(scene), ++this.opened];
-    /** @param {SiteExample} example */
-    const unlike = (example) =>
-      differences(fieldsOf(example.scene), fields).filter((path) => !LOOKS.test(path));
     // The nearest example brings the verdicts, if it is this very scene, or at least the marks.
     /** @param {SiteExample} example */
     const distance = (example) =>
-      unlike(example).reduce((sum, path) => sum + (/^(settings|seed)/.test(path) ? 1000 : 1), 0) +
-      (example.page === page ? 0 : 0.5);
-    const [nearest] = site.examples
+      differences(fieldsOf(example.scene), fieldsOf(scene))
+        .filter((path) => !LOOKS.test(path))
+        .reduce((sum, path) => sum + (/^(settings|seed)/.test(path) ? 1000 : 1), 0) +
+      (example.page === this.page ? 0 : 0.5);
+    const [{ payload, common, scene: nearest }] = this.site.examples
       .filter((example) => example.scene.surface === scene.surface)
       .sort((a, b) => distance(a) - distance(b));
-    const content = await load(nearest.content);
-    const common = await load(content.common);
-    if (turn !== this.opened) return;
-    if (scene.seed !== common.seed) {
-      if (scene.noise || scene.particles) problems.push("seed: another seed needs the app");
-      scene.seed = common.seed;
+    if (scene.seed !== nearest.seed && (scene.noise || scene.particles)) {
+      problems.push("seed: another seed needs the app");
     }
-
-    const { title, shows, mathml, sliders } = site.surfaces[scene.surface];
-    const formula = h("span");
-    formula.innerHTML = mathml;
-    this.heading.replaceChildren(h("div", {}, h("b", {}, title), formula), h("p", {}, shows));
-    this.menu.value = scene.surface;
-    const offered = site.examples.filter(
-      (one) => one.page === page && (page !== "race" || one.scene.surface === scene.surface),
-    );
-    this.player?.stage.dispose();
-    const payload = { ...content, sliders: sliders[page], page: { name: page } };
-    this.player = new Offline(this.shell.element, [payload], common, scene);
-    this.player.changed = (result) => this.#follow(result, offered);
-    this.player.refresh();
-    if (problems.length) {
-      this.player.stage.warn(
-        `Defaults fill in for part of this link. ${problems.slice(0, 4).join("; ")}.`,
-      );
-    }
-  }
-
-  /** The address, the other pages' links and the example's note. @type {(result: Result, offered: SiteExample[]) => void} */
-  #follow({ scene, link }, offered) {
-    writeAddress(link);
-    for (const name of ["race", "saddles", "update"]) {
-      this.shell.links.get(name)?.setAttribute("href", `${this.shell.pages[name]}?${link}`);
-    }
-    const shown = offered.findIndex((example) =>
-      differences(fieldsOf(example.scene), fieldsOf(scene)).every((path) => LOOKS.test(path)),
-    );
-    const titles = offered.map(({ title }) => title);
-    const listed = radios("Example", titles, shown, (i) => this.#choose(offered[i].scene));
-    this.examples.replaceChildren(listed);
-    write(this.note, offered[shown]?.note ?? "");
+    const said = problems.slice(0, 4).join("; ");
+    const notice = said && `Defaults fill in for part of this link. ${said}.`;
+    const state = this.site.surfaces[scene.surface].states[this.page];
+    const own = { scene: { ...scene, seed: nearest.seed }, notice };
+    await this.open({ state, payloads: [payload], common }, own);
   }
 }
 
-/**
- * The lessons, each of which leads into the next; or the lectures that the site was given.
- * @type {(shell: Shell, site: SiteIndex, course: boolean) => Promise<void>}
- */
-async function slides({ element, menus, pages }, site, course) {
-  const [deck, codes] = [new Deck(element), Object.keys(site.languages)];
-  const field = course ? "lesson" : "lecture";
-  const names = course ? Object.keys(site.lessons) : site.lectures.map((_, i) => String(i + 1));
-  let language = codes.find((code) => code === query.get("language")) ?? codes[0];
-  let [address, turns] = ["", 0];
-  addEventListener("resize", () => writeAddress(address));
+/** The lessons, each of which leads into the next; or the lectures that the site was given. */
+class SlidesPage extends SitePage {
+  field = this.page.slice(0, -1);
+  decks = this.site.decks[this.field];
+  names = Object.keys(this.decks);
+  name = this.names.find((name) => name === query.get(this.field)) ?? this.names[0];
+  language =
+    Object.keys(this.decks[this.name]).find((code) => code === query.get("language")) ?? "en";
 
-  /** @type {(which: number, wanted: number) => Promise<void>} */
-  async function open(which, wanted) {
-    const turn = ++turns;
-    const listed = course ? names.map((name) => site.lessons[name][language]) : site.lectures;
-    const count = (await load(listed[which].deck)).slides.length;
-    if (turn !== turns) return;
-    const index = clamp(wanted, 0, count - 1);
-    const beyond = { before: course && which > 0, after: course && which < names.length - 1 };
-    /** @param {number} to */
-    const go = (to) => {
-      if (to < 0 && beyond.before) open(which - 1, Infinity);
-      else if (to >= count && beyond.after) open(which + 1, 0);
-      else open(which, to);
-    };
-    const player = await deck.open(listed[which].deck, index, go, beyond);
-    if (!player) return;
-    player.changed = ({ scene, link }) => {
-      const [{ slide }, file] = [player.stage, pages[player.recorded[0].page.name]];
-      if (slide && file && !scene.formula) slide.full.href = `${file}?${link}`;
-    };
-    player.refresh();
-    address = `${field}=${names[which]}&step=${index + 1}${course ? `&language=${language}` : ""}`;
-    writeAddress(address);
-
-    const { labels, notation } = site.languages[language];
-    const titles = listed.map(({ title }) => title);
-    menus.replaceChildren(
-      radios(course ? labels.lesson : "Lecture", titles, which, (i) => open(i, 0)),
-    );
-    if (!course) return;
-    const languages = codes.map((code) => site.languages[code].name);
-    const terms = Object.entries(notation).flatMap(([k, v]) => [h("dt", {}, k), h("dd", {}, v)]);
-    menus.append(
-      radios("Language · 语言", languages, codes.indexOf(language), (i) => {
-        language = codes[i];
-        open(which, index);
-      }),
-      h("details", {}, h("summary", {}, labels.notation), h("div", {}, h("dl", {}, ...terms))),
-    );
+  async openLink() {
+    const known = (query.get(this.field) ?? this.name) === this.name;
+    const notice = known ? "" : `This link names no such ${this.field}, so another is shown.`;
+    await this.#open(this.name, (Math.trunc(Number(query.get("step"))) || 1) - 1, { notice });
   }
 
-  const which = names.indexOf(query.get(field) ?? names[0]);
-  await open(Math.max(which, 0), (Math.trunc(Number(query.get("step"))) || 1) - 1);
-  if (which < 0) deck.player?.stage.warn(`This link names no such ${field}, so another is shown.`);
+  /** @param {number} by */
+  #neighbour(by) {
+    return this.field === "lesson" ? this.names[this.names.indexOf(this.name) + by] : undefined;
+  }
+
+  /** @type {Recordings["command"]} */
+  async command(path, value) {
+    if (path === this.field) await this.#open(value, 0);
+    if (path === "language") {
+      this.language = value;
+      await this.#open(this.name, this.index, { restart: false, scene: this.player.scene() });
+    }
+    if (path !== "turn") return;
+    const { length } = await load(this.deck);
+    const index = this.index + value;
+    const next = (index < 0 || index >= length) && this.#neighbour(value);
+    await (next ? this.#open(next, value > 0 ? 0 : Infinity) : this.#open(this.name, index));
+  }
+
+  /** @type {(name: string, index: number, own?: Partial<PageState>) => Promise<void>} */
+  #open(name, index, own = {}) {
+    this.name = name;
+    return this.openSlide(this.decks[name][this.language], index, (slide) => {
+      const language = this.field === "lesson" ? `&language=${this.language}` : "";
+      const address = `${this.field}=${name}&step=${slide.index + 1}${language}`;
+      const before = slide.before || Boolean(this.#neighbour(-1));
+      const after = slide.after || Boolean(this.#neighbour(1));
+      return { slide: { ...slide, address, before, after }, ...own };
+    });
+  }
 }

@@ -4,12 +4,17 @@
  * @returns {any}
  */
 export function unpack(message) {
-  // A copy, since a Float64Array needs an aligned buffer and Streamlit's slice has none.
-  const { buffer } = new Uint8Array(message).slice();
+  const buffer = message instanceof ArrayBuffer ? message : new Uint8Array(message).buffer;
   const length = new DataView(buffer).getUint32(0, true);
-  /** @type {(array: [string, number, number]) => Float64Array | Int16Array} */
+  /** @param {["i2" | "u1" | "f8", number, number]} array */
   const view = ([type, offset, count]) =>
-    new (type === "i2" ? Int16Array : Float64Array)(buffer, 4 + length + offset, count);
+    new ({ i2: Int16Array, u1: Uint8Array, f8: Float64Array })[type](
+      buffer,
+      4 + length + offset,
+      count,
+    );
   const header = new TextDecoder().decode(new Uint8Array(buffer, 4, length));
-  return JSON.parse(header, (_, value) => (value?.array ? view(value.array) : value));
+  return JSON.parse(header, (_, value) =>
+    Array.isArray(value?.array) ? view(value.array) : value,
+  );
 }

@@ -3,11 +3,11 @@ import { number, raised } from "../numbers.js";
 
 /**
  * The lines in force. A condition on something that `lookUp` does not know lets its line through.
- * @param {Rule} rule
+ * @param {RuleData} rule
  * @param {(name: string) => number | undefined} lookUp
  */
 export function inForce(rule, lookUp) {
-  return rule.equations.filter(({ when }) =>
+  return rule.equations.filter(([, when]) =>
     when.split(" ").every((term) => {
       const value = lookUp(term.replace("!", ""));
       return value === undefined || Boolean(value) !== term.startsWith("!");
@@ -20,7 +20,7 @@ export const switchesOf = (scene, own) => (name) =>
   ["lecture", "pytorch"].includes(name) ? Number(scene.convention === name) : own[name];
 
 /** @type {(line: Line) => string} */
-export const inSymbols = ({ template }) =>
+export const inSymbols = ([template]) =>
   template
     .replaceAll("^{n}", "ᵗ⁺¹")
     .replaceAll("{n}", "(t + 1)")
@@ -31,7 +31,7 @@ export const inSymbols = ({ template }) =>
  * The right-hand side with numbers, and its value.
  * @type {(line: Line, lookUp: (name: string) => number | undefined) => string}
  */
-export function inNumbers({ template }, lookUp) {
+export function inNumbers([template], lookUp) {
   const [name, right] = template.split(/ [←=] /);
   const filled = right.replace(/\{(.+?)\}/g, (_, symbol) => {
     const value = lookUp(symbol) ?? Number.NaN;
@@ -46,7 +46,7 @@ export function inNumbers({ template }, lookUp) {
 
 /**
  * Looks up any symbol of a rule's equations, at one step of a run and in one coordinate.
- * @type {(result: Result, run: Run, rule: Rule, step: number, coordinate: number) =>
+ * @type {(result: Result, run: RunData, rule: RuleData, step: number, coordinate: number) =>
  *   (name: string) => number | undefined}
  */
 export function valuesAt({ scene, factors }, run, rule, step, coordinate) {

@@ -3,14 +3,13 @@ import { present, presenting } from "../slides/screen.js";
 /**
  * The keyboard, wherever the focus is, unless the focused control has a use for the key.
  * @param {import("../stage.js").Stage} stage
- * @param {AbortSignal} signal
  */
-export function listenToKeys(stage, signal) {
-  const { timeline, editor, slide } = stage;
+export function listenToKeys(stage) {
+  const { timeline, editor } = stage;
   /** Clickers send page keys or arrows. @type {(by: number) => void} */
   const arrow = (by) =>
-    slide && presenting() && Math.abs(by) === 1
-      ? slide.turn(by)
+    stage.slide && presenting() && Math.abs(by) === 1
+      ? stage.slide.turn(by)
       : timeline.seek(timeline.step + by);
   /** @type {Record<string, (stride: number) => void>} */
   const actions = {
@@ -35,16 +34,14 @@ export function listenToKeys(stage, signal) {
     u: () => stage.picture?.nudge(1 / 1.1),
     o: () => stage.picture?.nudge(1.1),
     f: () => stage.picture?.panZoom?.fit(stage.result),
-  };
-  if (slide) {
-    actions.pagedown = () => slide.turn(1);
-    actions.pageup = () => slide.turn(-1);
+    pagedown: () => stage.slide?.turn(1),
+    pageup: () => stage.slide?.turn(-1),
     // A clicker's start button sends F5, which would otherwise reload the page.
-    actions.f5 = () => present(true);
-  }
+    f5: () => present(true),
+  };
   // Someone who clicked a control and then presses Home means the race, not that control.
   let clicked = false;
-  const early = { signal, capture: true };
+  const early = { capture: true };
   const click = () => {
     clicked = true;
   };
@@ -56,7 +53,8 @@ export function listenToKeys(stage, signal) {
       if (key === "tab") clicked = false;
       if (key === "escape" && presenting() && !stage.tools.code.open) present(false);
       if (!Object.hasOwn(actions, key) || event.ctrlKey || event.metaKey || event.altKey) return;
-      if (!(target instanceof HTMLElement) || uses(target, key, clicked, Boolean(slide))) return;
+      if (!(target instanceof HTMLElement) || uses(target, key, clicked, Boolean(stage.slide)))
+        return;
       event.preventDefault();
       event.stopPropagation();
       if (clicked) target.blur();
@@ -70,9 +68,7 @@ export function listenToKeys(stage, signal) {
 function uses(element, key, clicked, slides) {
   const [arrow, jump] = [key.startsWith("arrow"), key === "home" || key === "end"];
   if (key.startsWith("page") || key === "f5") {
-    return element.matches(
-      "textarea, [role=combobox][aria-expanded=true], [role=listbox] *, [role=menu] *",
-    );
+    return !slides || element.matches("textarea, [role=menu] *");
   }
   // A clicker must work on after its owner has dragged something.
   if (slides && presenting() && clicked && arrow && !element.matches(".value")) return false;
@@ -81,7 +77,5 @@ function uses(element, key, clicked, slides) {
   if (element.matches("[type=radio]")) return (arrow || jump) && !clicked;
   if (element.matches("button, summary, [type=checkbox]")) return key === " " && !clicked;
   if (element.matches("select")) return !clicked;
-  if (element.matches("[role=combobox][aria-expanded=false]"))
-    return !clicked || /^[a-z]$/.test(key);
-  return element.matches("input, textarea, [role=listbox] *, [role=menu] *");
+  return element.matches("input, textarea, [role=menu] *");
 }

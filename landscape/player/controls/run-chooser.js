@@ -1,4 +1,6 @@
+import { defaults } from "../connection/links.js";
 import { h } from "../dom.js";
+import { focusOf } from "../tapes/live.js";
 import { Sliders } from "./sliders.js";
 
 /** Picks the one run that a page is about, and offers its settings and its verdict. */
@@ -8,9 +10,9 @@ export class RunChooser {
 
   /**
    * @param {Editor} editor
-   * @param {Record<string, Rule>} rules
+   * @param {PageLayout} layout
    */
-  constructor(editor, rules) {
+  constructor(editor, { rules }) {
     this.rules = rules;
     this.sliders = new Sliders(editor);
     this.select = h("select", {
@@ -31,8 +33,12 @@ export class RunChooser {
     );
   }
 
-  /** @type {(result: Result, looks: Look[], mostRuns: number) => void} */
-  show({ scene, focus, runs, sliders }, looks, mostRuns) {
+  /**
+   * It follows the scene as edited, since that one's result may be a long time coming.
+   * @type {(shown: Shown, looks: RunLook[], sliders: Record<string, Setting>) => void}
+   */
+  show({ scene, result: { runs }, layout: { mostRuns } }, looks, sliders) {
+    const focus = focusOf(scene);
     const wanted = JSON.stringify(looks);
     if (wanted !== this.built) {
       this.built = wanted;
@@ -59,19 +65,19 @@ export class RunChooser {
 
 /**
  * Adds a run at a rate that makes it visible beside the others.
- * @type {(editor: Editor, rules: Record<string, Rule>, rule: string) => void}
+ * @type {(editor: Editor, rules: Record<string, RuleData>, rule: string) => void}
  */
 export function addRun(editor, rules, rule) {
   const { runs } = editor.scene();
   const { settings } = rules[rule];
-  const defaults = Object.fromEntries(Object.entries(settings).map(([k, v]) => [k, v.default]));
+  const usual = defaults(settings);
   const like = runs.findLast((run) => run.rule === rule);
   // Rates carry over between rules whose defaults agree; Newton's is a share of its own step.
-  const peer = runs.find((run) => rules[run.rule].settings.lr.default === defaults.lr);
+  const peer = runs.find((run) => rules[run.rule].settings.lr.default === usual.lr);
   // A second run of a rule starts at half the rate, or its path would hide under the first's.
-  const lr = like ? Math.max(like.lr / 2, settings.lr.limits[0]) : (peer ?? defaults).lr;
+  const lr = like ? Math.max(like.lr / 2, settings.lr.limits[0]) : (peer ?? usual).lr;
   editor.commit("runs", [
     ...runs,
-    Object.assign({ rule, on: true }, defaults, like, { lr, on: true }),
+    Object.assign({ rule, on: true }, usual, like, { lr, on: true }),
   ]);
 }

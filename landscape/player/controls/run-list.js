@@ -1,45 +1,47 @@
 // The common rate, and a row for each run.
 
 import { h } from "../dom.js";
-import { slider } from "./controls.js";
 import { addRun } from "./run-chooser.js";
 import { RunRow } from "./run-row.js";
+import { slider } from "./slider.js";
 
 export class RunList {
   /** @type {RunRow[]} */
   rows = [];
   rowList = h("div", { class: "rows" });
   built = "";
+  /** The row that is about to be built opens. */
+  added = false;
 
   /**
    * @param {Editor} editor
-   * @param {Fixtures} fixtures
+   * @param {PageLayout} layout
    * @param {() => void} redraw
    */
-  constructor(editor, fixtures, redraw) {
+  constructor(editor, layout, redraw) {
     this.editor = editor;
-    this.fixtures = fixtures;
+    this.layout = layout;
     this.redraw = redraw;
-    this.scale = slider(editor, "rate_scale", "All rates times", fixtures.rateScale);
+    this.scale = slider(editor, "rate_scale", "All rates times", layout.rateScale);
     this.scale.input.name = "lr";
     this.scale.element.classList.add("common");
     const add = () => {
-      addRun(editor, fixtures.rules, this.adder.value);
+      addRun(editor, layout.rules, this.adder.value);
       this.adder.value = "";
-      this.rows.at(-1)?.unfold(true);
+      this.added = true;
     };
     this.adder = h(
       "select",
       { "aria-label": "Add an optimizer", onchange: add },
       h("option", { value: "", hidden: "" }, "+ Add"),
-      ...Object.entries(fixtures.rules).map(([value, { label }]) => h("option", { value }, label)),
+      ...Object.entries(layout.rules).map(([value, { label }]) => h("option", { value }, label)),
     );
     this.elements = [h("div", { class: "head" }, this.scale.element, this.adder), this.rowList];
   }
 
   /**
    * @param {Scene} scene
-   * @param {Look[]} edited
+   * @param {RunLook[]} edited
    * @param {string[]} axes the parameters whose state an open row shows
    */
   showSettings(scene, edited, axes) {
@@ -47,11 +49,13 @@ export class RunList {
     if (wanted !== this.built) {
       this.built = wanted;
       this.rows = edited.map(
-        (look, i) => new RunRow(this.editor, i, look, this.fixtures, axes, this.redraw),
+        (look, i) => new RunRow(this.editor, i, look, this.layout, axes, this.redraw),
       );
       this.rowList.replaceChildren(...this.rows.map((row) => row.element));
+      if (this.added) this.rows.at(-1)?.unfold(true);
+      this.added = false;
     }
-    this.adder.disabled = scene.runs.length >= this.fixtures.mostRuns;
+    this.adder.disabled = scene.runs.length >= this.layout.mostRuns;
     this.scale.show();
     for (const row of this.rows) row.showSettings(scene);
   }

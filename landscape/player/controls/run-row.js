@@ -2,8 +2,8 @@
 
 import { h, iconButton, write } from "../dom.js";
 import { number } from "../numbers.js";
-import { slider } from "./controls.js";
 import { inForce, inSymbols, switchesOf } from "./equations.js";
+import { slider } from "./slider.js";
 
 export class RunRow {
   verdict = h("span", { class: "verdict" });
@@ -18,16 +18,16 @@ export class RunRow {
   /**
    * @param {Editor} editor
    * @param {number} index
-   * @param {Look} look
-   * @param {Fixtures} fixtures
+   * @param {RunLook} look
+   * @param {PageLayout} layout
    * @param {string[]} axes
    * @param {() => void} folded called when the row opens or closes
    */
-  constructor(editor, index, look, fixtures, axes, folded) {
+  constructor(editor, index, look, layout, axes, folded) {
     const { runs } = editor.scene();
     const path = `runs.${index}`;
     this.index = index;
-    this.rule = fixtures.rules[runs[index].rule];
+    this.rule = layout.rules[runs[index].rule];
     this.toggle = h("input", {
       type: "checkbox",
       onchange: () => editor.commit(`${path}.on`, this.toggle.checked),
@@ -96,11 +96,11 @@ export class RunRow {
     const lines = inForce(this.rule, switchesOf(scene, own));
     write(
       this.equations,
-      lines.map((line) => [inSymbols(line), line.note].filter(Boolean).join(", ")).join("\n"),
+      lines.map((line) => [inSymbols(line), line[2]].filter(Boolean).join(", ")).join("\n"),
     );
   }
 
-  /** @type {(run: Run | undefined, step: number) => void} */
+  /** @type {(run: RunData | undefined, step: number) => void} */
   showRun(run, step) {
     write(this.verdict, run?.verdict ?? "");
     this.verdict.dataset.kind = run?.kind ?? "";
@@ -116,7 +116,7 @@ export class RunRow {
   }
 }
 
-/** @type {(look: Look) => string} a sample of a dashed line, to run beneath its name */
+/** @type {(look: RunLook) => string} a sample of a dashed line, to run beneath its name */
 function underline({ dash }) {
   let at = 0;
   const stops = dash.map((length, i) => {

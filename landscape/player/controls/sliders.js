@@ -1,5 +1,6 @@
+import { valueAt } from "../connection/links.js";
 import { h } from "../dom.js";
-import { slider } from "./controls.js";
+import { slider } from "./slider.js";
 
 /** A slider for each of some paths of the scene. */
 export class Sliders {
@@ -27,4 +28,24 @@ export class Sliders {
     }
     for (const { show } of this.all) show();
   }
+}
+
+/**
+ * Without the sliders of a schedule, a noise or a swarm that the scene does not have.
+ * @type {(sliders: Record<string, Setting>, scene: Scene) => Record<string, Setting>}
+ */
+export function slidersInUse(sliders, scene) {
+  const optional = scene.surface ? /^(noise|spread|schedule\.warmup)$/ : /^schedule\.warmup$/;
+  const used = Object.entries(sliders).flatMap(([path, setting]) => {
+    const value = valueAt(scene, path === "spread" && scene.surface ? "particles" : path);
+    if (optional.test(path) ? !value : value === undefined) return [];
+    const inSteps = scene.steps && path.startsWith("schedule.") && setting.step === 1;
+    return [
+      [
+        path,
+        inSteps ? { ...setting, slider: [setting.limits[0], Math.max(scene.steps, 2)] } : setting,
+      ],
+    ];
+  });
+  return Object.fromEntries(used);
 }

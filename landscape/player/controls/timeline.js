@@ -24,6 +24,10 @@ export class Timeline {
     return Math.floor(this.time);
   }
 
+  get update() {
+    return this.marks?.[this.step] ?? Number.POSITIVE_INFINITY;
+  }
+
   /** @type {(steps: number, marks?: Float64Array | null) => void} */
   resize(steps, marks = null) {
     const finished = this.time >= this.steps && !this.playing;

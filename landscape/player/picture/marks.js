@@ -22,7 +22,7 @@ const apart = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
 
 export class Marks {
   element = h("div", { class: "marks" });
-  /** @type {{point: CriticalPoint, at: Pair, hidden: boolean}[]} */
+  /** @type {{point: MarkedPoint, at: Pair, hidden: boolean}[]} */
   spots = [];
   /** What other labels should keep clear of. @type {Box[]} */
   taken = [];
@@ -159,7 +159,7 @@ function place(element, { x, y }) {
   element.style.translate = `${Math.round(x)}px ${Math.round(y)}px`;
 }
 
-/** @type {(pen: CanvasRenderingContext2D, kind: Kind, at: Pair, size: number, theme: Theme) => void} */
+/** @type {(pen: CanvasRenderingContext2D, kind: MarkedPoint["kind"], at: Pair, size: number, theme: Theme) => void} */
 function drawShape(pen, kind, at, size, theme) {
   const shape = new Path2D(SHAPES[kind]);
   pen.save();
@@ -177,7 +177,7 @@ function drawShape(pen, kind, at, size, theme) {
  * Arrows point downhill: thin and inwards where λ > 0, bold and outwards where λ < 0.
  * A zero eigenvalue has no arrow, since the Hessian does not say which way is down.
  * @type {(pen: CanvasRenderingContext2D, grid: Grid, view: View, theme: Theme,
- *   point: CriticalPoint, at: Pair, reach: number, size: number) => Pair[]} points they cover
+ *   point: MarkedPoint, at: Pair, reach: number, size: number) => Pair[]} points they cover
  */
 function drawArrows(
   pen,

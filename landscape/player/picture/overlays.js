@@ -82,18 +82,18 @@ export function drawOverlays(pen, overlays, grid, view, theme) {
  * The swarm at the last step for which it has a frame.
  * @type {(pen: CanvasRenderingContext2D, show: Shown, view: View, time: number) => void}
  */
-export function drawSwarm(pen, { result, looks }, view, time) {
-  const { swarm, scene, grid, focus } = result;
+export function drawSwarm(pen, { result, looks, focus }, view, time) {
+  const { swarm, scene, grid } = result;
   if (!swarm || focus === null) return;
   const frame =
     time >= scene.steps ? Math.ceil(scene.steps / swarm.stride) : Math.floor(time / swarm.stride);
-  const ground = sampler(grid, grid.height);
+  const heightAt = sampler(grid, grid.height);
   pen.fillStyle = looks[focus].color;
   for (let i = 2 * frame * scene.particles; i < 2 * (frame + 1) * scene.particles; i += 2) {
     const [u, v] = [swarm.frames[i] / swarm.units, swarm.frames[i + 1] / swarm.units];
     if (u < 0) continue;
     /** @type {Cube} */
-    const point = [u, v, view.eye ? ground(u, v) : 0];
+    const point = [u, v, view.eye ? heightAt(u, v) : 0];
     pen.globalAlpha = view.hidden(point) ? 0.15 : 0.6;
     disc(pen, ...view.screen(point), 2.2);
   }

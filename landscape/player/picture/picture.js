@@ -1,6 +1,7 @@
 // The picture, in layers: Plotly's surface at the bottom, and canvases above it.
 
 import { blank, changes, h, watchSize } from "../dom.js";
+import { fillFigure } from "../tapes/grids.js";
 import { drawCoarse, drawFlatAxes } from "./coarse.js";
 import { inWindow, toCube } from "./cube.js";
 import { flatView } from "./flat-view.js";
@@ -20,7 +21,7 @@ export class Picture {
   camera = new Camera();
   /** From the bottom up. Only the paths and the balls are drawn on every frame. */
   layers = {
-    ground: h("canvas"),
+    background: h("canvas"),
     ahead: h("canvas", { class: "moving" }),
     paths: h("canvas", { class: "moving" }),
     marks: h("canvas", { class: "named" }),
@@ -33,7 +34,7 @@ export class Picture {
   size = [0, 0];
   /** Rises when the size, the camera or Plotly's figure changes. */
   epoch = 0;
-  changed = { ground: changes(), paths: changes(), marks: changes(), frame: changes() };
+  changed = { background: changes(), paths: changes(), marks: changes(), frame: changes() };
   /** The result that the labels made way for. @type {Result | null} */
   labelled = null;
   /** @type {(point: ArrayLike<number>) => Pair} the pixel of an x, a y and a loss */
@@ -78,6 +79,10 @@ export class Picture {
     this.redraw();
   }
 
+  resetCamera() {
+    this.moveCamera((camera) => Object.assign(camera, new Camera()));
+  }
+
   /** @param {(camera: Camera) => void} move */
   moveCamera(move) {
     if (!this.view.eye) return;
@@ -106,14 +111,15 @@ export class Picture {
    * @param {boolean} editing whether a hand is on a control, when whole paths matter most
    */
   draw(show, time, editing) {
-    const { result, scene, figures, looks, theme } = show;
+    const { result, scene, looks, focus, theme } = show;
     const { changed, layers, size, side } = this;
-    const keys = [result.grid.key, figures.shape, side.backgroundKey?.(show)];
-    if (changed.ground(this.epoch, ...keys, scene.view, scene.equal_axes, theme))
-      this.#drawBackground(show);
+    // Plotly must not hold the thread under a hand, nor draw a grid that the server's will replace.
+    const settled = !editing && !(result.awaiting && result.grid.shape.startsWith("own"));
+    const keys = [result.grid, settled, side.backgroundKey?.(show), scene.view, scene.equal_axes];
+    if (changed.background(this.epoch, ...keys, theme)) this.#drawBackground(show, settled);
     const { view, grid } = this;
     if (changed.paths(view, result)) {
-      const runs = result.runs.filter(({ index }) => !side.focusedOnly || index === result.focus);
+      const runs = result.runs.filter(({ index }) => !side.focusedOnly || index === focus);
       this.runners.halo = side.paintBackground && side.focusedOnly ? theme.paper : "";
       this.runners.lay({ ...result, runs }, looks, view);
       const pen = blank(layers.ahead, size);
@@ -170,19 +176,22 @@ export class Picture {
     }
   }
 
-  /** @param {Shown} show */
-  #drawBackground(show) {
-    const { result, scene, figures, theme } = show;
+  /** @type {(show: Shown, settled: boolean) => void} */
+  #drawBackground(show, settled) {
+    const { result, scene, layout, theme } = show;
     const { grid } = result;
     this.grid = grid;
     this.view =
       scene.view === "3d"
         ? orbitView(grid, this.size, scene.equal_axes, this.camera)
         : flatView(grid, this.size, scene.equal_axes);
-    const fine = this.backdrop.show(figures, grid, this.view, this.size, theme);
+    const losses = () =>
+      scene.view === "3d" ? grid.losses : (result.finer?.() ?? grid.fine ?? grid.losses);
+    const figure = () => fillFigure(layout.figures[scene.view], grid, losses());
+    const fine = this.backdrop.show(settled ? figure : null, grid, this.view, this.size, theme);
     this.element.dataset.view = scene.view;
     this.element.dataset.surface = fine ? "fine" : "coarse";
-    const pen = blank(this.layers.ground, this.size);
+    const pen = blank(this.layers.background, this.size);
     if (!fine) drawCoarse(pen, grid, this.view, theme);
     if (!this.backdrop.hasAxes && !this.view.eye) drawFlatAxes(pen, grid, this.view, theme);
     this.side.paintBackground?.(pen, this.view, show);

@@ -38,14 +38,14 @@ export class PlotlyLayer {
 
   /**
    * Shows the figure if it is drawn, and otherwise starts drawing it.
-   * @param {Figures} figures which lag behind the grid while a slider changes it
+   * @param {(() => object) | null} figure null while it must not be drawn
    * @param {Grid} grid
    * @param {View} view
    * @param {Pair} size
    * @param {Theme} theme
    * @returns {boolean} whether it is showing
    */
-  show(figures, grid, view, size, theme) {
+  show(figure, grid, view, size, theme) {
     const name = view.eye ? "3d" : "2d";
     const { scene, xaxis, yaxis } = view.layout;
     const wanted = JSON.stringify([grid.shape, size, theme, xaxis, yaxis, scene?.aspectratio]);
@@ -60,8 +60,7 @@ export class PlotlyLayer {
     }
     if (showing && !scene) this.framed = frame;
     if (showing && scene) this.plotly.relayout(this.plots[name], { "scene.camera": scene.camera });
-    if (!drawn && figures.shape === grid.shape && !this.busy) {
-      const figure = () => figures.make?.(name) ?? JSON.parse(figures[name] ?? "");
+    if (!drawn && figure && !this.busy) {
       this.#draw(name, () => styled(figure(), view, size, theme), wanted);
     }
     return showing;

@@ -7,14 +7,14 @@ import { Trail } from "./trails.js";
 const BALL = 7.5;
 
 export class Runners {
-  /** @type {{run: Run, look: Look, trail: Trail, width: number}[]} */
+  /** @type {{run: RunData, look: RunLook, trail: Trail, width: number}[]} */
   all = [];
   /** The slot that each label had in the last frame. @type {Map<string, number>} */
   slots = new Map();
   /** A colour to edge the paths with, where a map under them has colours of its own. */
   halo = "";
 
-  /** @type {(result: Result, looks: Look[], view: View) => void} */
+  /** @type {(result: Result, looks: RunLook[], view: View) => void} */
   lay({ runs, grid }, looks, view) {
     this.all = runs.map((run, order) => ({
       run,

@@ -1,16 +1,15 @@
 // Above the picture: the choice of view, the start as numbers, and the key.
-import { numberBox } from "../controls/controls.js";
-import { h, iconButton, write } from "../dom.js";
+import { numberBox } from "../controls/slider.js";
+import { changes, h, iconButton, write } from "../dom.js";
 import { css, shade } from "../theme.js";
 import { SHAPES } from "./marks.js";
-import { Camera } from "./orbit-view.js";
 import { inView, STYLES } from "./overlays.js";
 
 export class Toolbar {
   axes = [h("span"), h("span")];
   caveat = h("span", { class: "caveat" });
   key = h("div", { class: "key" });
-  keyed = "";
+  changed = changes();
   point = [0, 0];
 
   /**
@@ -36,9 +35,7 @@ export class Toolbar {
           (value) => editor.commit(path, this.point.with(i, value)),
         ),
       );
-    this.home = iconButton("reset", "Reset the camera", () =>
-      picture.moveCamera((camera) => Object.assign(camera, new Camera())),
-    );
+    this.home = iconButton("reset", "Reset the camera", () => picture.resetCamera());
     const title = "Fit the window to the paths and the lowest minimum";
     this.back = iconButton("reset", "Reset the window", () => panZoom?.reset());
     this.zooms = h(
@@ -87,15 +84,13 @@ export class Toolbar {
       solid && grid.masked ? `Gaps: ${grid.masked}.` : "",
     ];
     write(this.caveat, caveats.join(" ").trim());
-    const keyed = [grid.key, theme.dark, solid, styles].join();
-    if (keyed !== this.keyed)
+    if (this.changed(grid, theme, solid, String(styles)))
       this.key.replaceChildren(
         ...shapeKey(grid),
         ...styleKey(styles, theme),
         ...(grid.masked && !solid ? [maskKey(grid, theme)] : []),
         colorKey(grid, theme),
       );
-    this.keyed = keyed;
   }
 }
 

@@ -1,11 +1,10 @@
 // A page that the server describes as a board: see landscape/figures/board.py.
-
 import { keyOf, Panels } from "../charts/panels.js";
 import { inTheme } from "../charts/series.js";
 import { valueAt } from "../connection/links.js";
-import { Knobs } from "../controls/knobs.js";
 import { RunChooser } from "../controls/run-chooser.js";
 import { RunList } from "../controls/run-list.js";
+import { ControlGroup, tabs } from "../controls/side-controls.js";
 import { changes, h, write } from "../dom.js";
 
 /** How long the playhead must rest before its place is committed. */
@@ -18,43 +17,35 @@ export class BoardSide {
   headline = h("p", { class: "headline", role: "status" });
   caption = h("p", { class: "caption" });
   facts = h("dl", { class: "facts" });
-  changed = changes();
+  changed = { board: changes(), playhead: changes() };
   /** The frame that the scene was last told of, or that it told the playhead of. */
   followed = -1;
   resting = 0;
 
   /**
    * @param {Editor} editor
-   * @param {Fixtures} fixtures
+   * @param {PageLayout} layout
    * @param {() => void} redraw
    * @param {import("../controls/timeline.js").Timeline} timeline
    */
-  constructor(editor, fixtures, redraw, timeline) {
-    const { runs, tabs } = fixtures.layout ?? {};
+  constructor(editor, layout, redraw, timeline) {
+    const { runs } = layout;
     this.editor = editor;
-    this.fixtures = fixtures;
     this.timeline = timeline;
-    this.runList = runs === "rows" ? new RunList(editor, fixtures, redraw) : null;
-    this.chooser = runs === "chooser" ? new RunChooser(editor, fixtures.rules) : null;
-    this.knobs = new Knobs(editor);
+    this.runList = runs === "rows" ? new RunList(editor, layout, redraw) : null;
+    this.chooser = runs === "chooser" ? new RunChooser(editor, layout) : null;
+    this.controls = new ControlGroup(editor);
     this.large = new Panels(redraw);
     this.small = new Panels(redraw);
-    const [path, label, options] = tabs ?? ["", "", []];
-    this.tabs = options.map(([value, text]) =>
-      h("button", { name: path, value, onclick: () => editor.commit(path, value) }, text),
-    );
-    const strip = h("div", { class: "switch tabs", role: "group", "aria-label": label });
-    strip.append(...this.tabs);
-    this.lead = h("div", {}, ...(tabs ? [strip] : []), this.headline);
+    this.tabs = tabs(editor, layout.tabs);
+    this.lead = h("div", {}, ...this.tabs.elements, this.headline);
     this.main = h("div", { class: "board" }, this.large.element);
     const runControls = this.runList?.elements ?? (this.chooser ? [this.chooser.element] : []);
-    const { sliders, choices, actions } = this.knobs;
-    const knobs = [sliders.element, choices, actions];
-    const controls = runs ? [...runControls, ...knobs] : knobs.reverse();
+    const own = this.controls.elements;
     this.element = h(
       "div",
-      { class: runs ? "side" : "side trial" },
-      h("div", { class: "panel" }, ...controls),
+      { class: runs ? "side" : "side experiment" },
+      h("div", { class: "panel" }, ...(runs ? [...runControls, ...own.toReversed()] : own)),
       this.facts,
       this.small.element,
     );
@@ -62,37 +53,30 @@ export class BoardSide {
   }
 
   /** @type {Side["showSettings"]} */
-  showSettings({ scene, result, theme }, edited) {
-    const { board } = result;
-    for (const tab of this.tabs) tab.ariaPressed = String(tab.value === valueAt(scene, tab.name));
+  showSettings(shown, edited) {
+    const [{ scene, result, controls, theme }, { marks }] = [shown, this.timeline];
+    this.tabs.show();
     this.runList?.showSettings(scene, edited, []);
-    // The controls follow the scene as edited, since its result may be a long time coming.
-    const on = (scene.runs ?? []).flatMap((run, i) => (run.on ? [i] : []));
-    const focus = on.includes(scene.focus) ? scene.focus : (on[0] ?? null);
-    this.chooser?.show({ ...result, scene, focus, sliders: {} }, edited, this.fixtures.mostRuns);
-    this.knobs.show(result.sliders, board?.choices ?? [], board?.actions ?? []);
-    if (!board) return;
-    if (this.changed(board, theme)) this.#describe(board, result.refused, theme);
-    const [path, frame] = board.playhead ?? [];
-    if (!path) this.followed = -1;
-    else if (
-      this.followed < 0 ||
-      (!this.resting && valueAt(scene, path) === valueAt(result.scene, path))
-    ) {
-      this.followed = frame ?? 0;
-      this.timeline.seek(this.followed);
-    }
+    this.chooser?.show(shown, edited, {});
+    this.controls.show(controls);
+    if (this.changed.board(result.board, result.refusal, theme)) this.#describe(result, theme);
+    const wanted = controls.playhead && (valueAt(scene, controls.playhead) ?? marks?.at(-1));
+    if (this.resting || !this.changed.playhead(wanted, String(marks)) || !marks || wanted === "")
+      return;
+    const away = marks.map((update) => Math.abs(update - wanted));
+    this.followed = away.indexOf(Math.min(...away));
+    this.timeline.seek(this.followed);
   }
 
-  /** @type {(board: Board, refused: boolean | undefined, theme: Theme) => void} */
-  #describe(board, refused, theme) {
-    write(this.headline, board.headline);
-    this.headline.classList.toggle("refused", Boolean(refused));
+  /** @type {(result: Result, theme: Theme) => void} */
+  #describe({ board, refusal }, theme) {
+    write(this.headline, refusal || (board?.headline ?? ""));
+    this.headline.classList.toggle("refused", Boolean(refusal));
     // Panels that are each about one run share a key.
-    const key = board.main[0]?.look ? keyOf(board.main[0], theme) : [];
-    this.caption.replaceChildren(h("span", { class: "series-key" }, ...key), board.caption);
+    const key = board?.main[0]?.look ? keyOf(board.main[0], theme) : [];
+    this.caption.replaceChildren(h("span", { class: "series-key" }, ...key), board?.caption ?? "");
     this.facts.replaceChildren(
-      ...board.facts.map(([label, value, look]) => {
+      ...(board?.facts ?? []).map(([label, value, look]) => {
         const style = look ? `--run: ${inTheme(look, theme).color}` : "";
         return h("div", { style }, h("dt", {}, label), h("dd", {}, value));
       }),
@@ -100,21 +84,14 @@ export class BoardSide {
   }
 
   /** @type {Side["draw"]} */
-  draw({ result, theme }, time) {
-    const { board } = result;
-    const frame = Math.floor(time);
-    this.runList?.showRuns(result, frame);
-    if (!board) return;
-    this.knobs.update = board.marks?.[frame] ?? Number.POSITIVE_INFINITY;
-    this.large.draw(board.main, theme, frame, this.knobs.update);
-    this.small.draw(board.side, theme, frame, this.knobs.update);
-    if (board.playhead && frame !== this.followed) this.#follow(board.playhead[0], frame);
-  }
-
-  /** @type {(path: string, frame: number) => void} */
-  #follow(path, frame) {
-    this.followed = frame;
-    this.editor.preview(path, frame === this.timeline.steps ? null : this.knobs.update);
+  draw({ result, controls: { playhead }, theme }) {
+    const { step, update, marks } = this.timeline;
+    this.runList?.showRuns(result, step);
+    this.large.draw(result.board?.main ?? [], theme, step, update);
+    this.small.draw(result.board?.side ?? [], theme, step, update);
+    if (!playhead || !marks || step === this.followed) return;
+    this.followed = step;
+    this.editor.preview(playhead, step === this.timeline.steps ? null : update);
     clearTimeout(this.resting);
     const rest = () => {
       this.resting = this.timeline.playing ? window.setTimeout(rest, REST_MS) : 0;

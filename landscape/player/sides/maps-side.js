@@ -1,176 +1,181 @@
-// Beside the maps page. Maps of starts lie on the picture; the others are drawn here.
-import { byPace, byPlace, paintCells } from "../charts/cells.js";
-import { runCharts } from "../charts/charts.js";
+// Beside the Maps page. A map of starts lies on the picture, and any other is a panel here.
+import { Panels } from "../charts/panels.js";
 import { disc } from "../charts/plot.js";
-import { escapeMap, momentumMap, placeForMomentum, sweepMap } from "../charts/rate-maps.js";
+import { RunPanels } from "../charts/run-panels.js";
+import { cellImage, inTheme, series } from "../charts/series.js";
 import { RunChooser } from "../controls/run-chooser.js";
-import { blank, changes, h, pointerOn, watchSize, write } from "../dom.js";
-import { number } from "../numbers.js";
+import { tabs } from "../controls/side-controls.js";
+import { changes, h, pointerOn, write } from "../dom.js";
+import { significant } from "../numbers.js";
 import { sampler } from "../picture/cube.js";
 import { START } from "../picture/gestures.js";
 import { css } from "../theme.js";
 
-const TABS = { ends: "Ends", time: "Time", momentum: "Rate × β", sweep: "Sweep", escape: "Escape" };
-/** @type {Record<string, import("../charts/rate-maps.js").Drawing>} */
-const DRAWINGS = { momentum: momentumMap, sweep: sweepMap, escape: escapeMap };
-
-/** @type {(scene: Scene) => boolean} */
-const ofStarts = ({ map }) => map === "ends" || map === "time";
-/** @type {(show: Shown) => Atlas | null} the map, unless the scene has moved on from it */
-const current = ({ atlas, result }) => (atlas?.key === result.mapKey ? atlas : null);
+/** @type {(values: ArrayLike<number>, away: (value: number) => number) => number} */
+const nearest = (values, away) =>
+  Array.from(values, away).reduce(
+    (best, d, i, all) => (Math.abs(d) < Math.abs(all[best]) ? i : best),
+    0,
+  );
 
 /** @implements {Side} */
 export class MapsSide {
   focusedOnly = true;
   caption = h("p", { class: "caption" });
   key = h("ul", { class: "legend" });
-  canvas = h("canvas");
-  /** @type {Pair} */
-  size = [0, 0];
   changed = changes();
-  /** @type {import("../charts/rate-maps.js").Click | null} */
-  click = null;
-  /** @type {Atlas | null} */
-  atlas = null;
+  /** Null while the scene has moved on from the last one. @type {MapData | null} */
+  map = null;
+  /** @type {Panel[]} */
+  panels = [];
 
   /**
    * @param {Editor} editor
-   * @param {Fixtures} fixtures
+   * @param {PageLayout} layout
    * @param {() => void} redraw
    */
-  constructor(editor, fixtures, redraw) {
-    this.fixtures = fixtures;
-    this.chooser = new RunChooser(editor, fixtures.rules);
-    this.tabs = Object.entries(TABS).map(([value, text]) =>
-      h("button", { value, onclick: () => editor.commit("map", value) }, text),
-    );
+  constructor(editor, layout, redraw) {
+    this.editor = editor;
+    this.layout = layout;
+    this.chooser = new RunChooser(editor, layout);
+    this.tabs = tabs(editor, layout.tabs);
     const tune = () => {
       editor.commit("rate_scale", 1);
-      for (const { index, best } of this.atlas?.series ?? [])
-        if (best) editor.commit(`runs.${index}.lr`, best);
+      for (const [index, rate] of this.map?.best ?? []) editor.commit(`runs.${index}.lr`, rate);
     };
-    this.tune = h("button", { class: "lead", onclick: tune }, "Tune each fairly");
-    const onclick = (/** @type {MouseEvent} */ event) => {
-      const edits = this.click?.(pointerOn(this.plot, event)) ?? {};
-      for (const [path, value] of Object.entries(edits)) editor.commit(path, value);
+    this.tune = h("button", { class: "lead", onclick: tune, hidden: "" }, "Tune each fairly");
+    this.plot = new Panels(redraw);
+    this.plot.element.classList.add("map");
+    this.plot.element.onclick = (event) => {
+      for (const [path, value] of Object.entries(this.#editsAt(event))) editor.commit(path, value);
     };
-    this.plot = h("div", { class: "chart map", role: "img", onclick }, this.canvas);
-    watchSize(this.plot, (size) => {
-      this.size = size;
-      redraw();
-    });
-    this.charts = runCharts(redraw, ({ result }) =>
-      result.runs.filter(({ index }) => index === result.focus),
-    );
-    this.chartBox = h("div", { class: "charts" }, ...this.charts.map(({ element }) => element));
-    this.body = h(
-      "div",
-      { class: "atlas" },
-      this.caption,
-      this.plot,
-      h("div", { class: "head spaced" }, this.key, this.tune),
-    );
-    this.element = h(
-      "div",
-      { class: "side" },
-      h("div", { class: "switch tabs", role: "group", "aria-label": "Map" }, ...this.tabs),
-      this.chooser.element,
-      this.body,
-      this.chartBox,
-    );
+    this.charts = new RunPanels(redraw);
+    const foot = h("div", { class: "head spaced" }, this.key, this.tune);
+    this.body = h("div", { class: "mapped" }, this.caption, this.plot.element, foot);
+    const parts = [...this.tabs.elements, this.chooser.element, this.body, this.charts.element];
+    this.element = h("div", { class: "side" }, ...parts);
     /** A click takes the middle of its cell, so that the race is the very run the cell stands for. @type {Handle[]} */
     this.handles = [{ ...START, edits: (point) => ({ start: this.#cellMiddle(point) }) }];
   }
 
   /** @param {number[]} point */
   #cellMiddle(point) {
-    if (this.atlas?.kind !== "ends") return point;
-    return [this.atlas.x ?? [], this.atlas.y ?? []].map((middles, axis) =>
-      [...middles].reduce((a, b) =>
-        Math.abs(b - point[axis]) < Math.abs(a - point[axis]) ? b : a,
-      ),
-    );
+    if (!this.map?.cells) return point;
+    return [this.map.x, this.map.y].map((all, i) => all[nearest(all, (at) => at - point[i])]);
+  }
+
+  /** The run that a click on the momentum map sets: momentum's, a new one, or in a full race the last. */
+  get #momentumRun() {
+    const { runs } = this.editor.scene();
+    const index = runs.findIndex(({ rule }) => rule === "momentum");
+    return index < 0 ? Math.min(runs.length, this.layout.mostRuns - 1) : index;
+  }
+
+  /** @type {(event: MouseEvent) => object} */
+  #editsAt(event) {
+    const [{ map }, [{ plot, body }], scene] = [this, this.plot.views, this.editor.scene()];
+    if (!map?.panel || !plot) return {};
+    const [x, y] = pointerOn(body, event);
+    const column = nearest(map.x, (at) => plot.x(at) - x);
+    const lr = significant(map.x[column] / scene.rate_scale, 12);
+    if (map.kind === "escape")
+      return { start: [...map.starts.subarray(2 * column, 2 * column + 2)] };
+    const count = map.runs.length;
+    const heights = count ? map.y.subarray(count * column, count * (column + 1)) : map.y;
+    const row = nearest(heights, (at) => plot.y(at) - y);
+    if (count) return { [`runs.${map.runs[row]}.lr`]: lr, focus: map.runs[row] };
+    const run = { rule: "momentum", on: true, lr, beta: heights[row] };
+    return { runs: scene.runs.toSpliced(this.#momentumRun, 1, run), focus: this.#momentumRun };
   }
 
   /** @type {Side["showSettings"]} */
-  showSettings({ scene, result, looks }) {
-    for (const tab of this.tabs) tab.ariaPressed = String(tab.value === scene.map);
-    this.focusedOnly = ofStarts(result.scene);
-    this.chooser.show(result, looks, this.fixtures.mostRuns);
+  showSettings(shown, edited) {
+    this.tabs.show();
+    this.focusedOnly = ["ends", "time"].includes(shown.result.scene.map);
+    this.chooser.show(shown, edited, shown.controls.sliders);
   }
 
   /** @type {Side["draw"]} */
-  draw(show, time) {
-    this.chartBox.hidden = !this.focusedOnly;
+  draw(shown, time) {
+    const { result, theme, focus } = shown;
+    this.charts.element.hidden = !this.focusedOnly;
+    this.plot.element.hidden = this.focusedOnly;
     this.body.classList.toggle("brief", this.focusedOnly);
-    if (this.focusedOnly) for (const chart of this.charts) chart.draw(show, time);
-    const { atlas, result, theme, looks } = show;
-    this.atlas = current(show);
-    this.body.ariaBusy = String(!this.atlas);
-    if (!this.atlas) this.click = null;
-    if (!this.atlas && !result.awaiting) {
-      this.changed(null);
+    this.map = result.map;
+    this.body.ariaBusy = String(!this.map);
+    this.tune.disabled = !this.map;
+    if (this.changed(result, theme)) this.#describe(shown);
+    if (!this.focusedOnly) this.plot.draw(this.panels, theme, 0, 0);
+    else
+      this.charts.drawRuns(
+        shown,
+        result.runs.filter(({ index }) => index === focus),
+        time,
+      );
+  }
+
+  /** @param {Shown} shown */
+  #describe({ result, looks, theme }) {
+    const { map, runs, scene } = result;
+    if (!map && !this.editor.source.online) {
       write(this.caption, "The map is for the first settings. Another one needs the app's server.");
     }
-    this.tune.disabled = !this.atlas;
-    if (!atlas || !this.atlas || !this.changed(atlas, result, theme, this.size)) return;
-
-    const palette = paletteOf(atlas, show);
-    const drawing = DRAWINGS[atlas.kind];
-    this.plot.hidden = !drawing;
-    this.plot.ariaLabel = atlas.caption;
-    this.tune.hidden = atlas.kind !== "sweep";
-    this.click = drawing?.(blank(this.canvas, this.size), this.size, atlas, show, palette) ?? null;
-    const replaced =
-      atlas.kind === "momentum" && looks[placeForMomentum(show.scene, show.mostRuns)];
+    if (!map) return;
+    const replaced = map.kind === "momentum" && looks[this.#momentumRun];
     const invitation = `Click for that race${replaced ? `, in place of ${replaced.label}'s` : ""}.`;
-    write(this.caption, atlas.kind === "none" ? atlas.caption : `${atlas.caption} ${invitation}`);
-    const lines = atlas.series?.map(({ index, best, score }) => {
-      const { label, color } = looks[index];
-      const tuned = best ? `best η ${number(best)}: ${score}` : (score ?? "");
-      return h("li", {}, h("i", { style: `background: ${color}` }), h("b", {}, label), tuned);
+    write(this.caption, map.kind === "none" ? map.caption : `${map.caption} ${invitation}`);
+    this.tune.hidden = map.kind !== "sweep";
+    this.key.classList.toggle("inline", map.kind !== "sweep" && scene.map !== "ends");
+    this.key.replaceChildren(
+      ...map.legend.map(([label, text, look]) => {
+        const swatch = look ? [h("i", { style: `background: ${inTheme(look, theme).color}` })] : [];
+        return h("li", {}, ...swatch, ...(label ? [h("b", {}, label)] : []), text);
+      }),
+    );
+    // Where the race's own runs stand on the map.
+    const marks = runs.flatMap(({ index, lr }) => {
+      const [{ rule, beta = 0 }, { color }] = [scene.runs[index], looks[index]];
+      const { low = 0, high = 1 } = map.panel?.y ?? {};
+      if (map.kind === "sweep") {
+        return [
+          series("line", [lr, lr], [low, high], [color, color], { dash: [2, 6], width: 1.2 }),
+        ];
+      }
+      if (map.kind !== "momentum" || !["gd", "momentum"].includes(rule)) return [];
+      return [
+        series("halo", [lr], [beta], [theme.ink, theme.ink]),
+        series("ball", [lr], [beta], [color, color]),
+      ];
     });
-    this.key.classList.toggle("inline", atlas.kind === "momentum" || atlas.kind === "escape");
-    this.key.replaceChildren(...(lines ?? (atlas.place ? palette.key : [])));
+    this.panels = map.panel ? [{ ...map.panel, series: [...map.panel.series, ...marks] }] : [];
   }
 
   /** @type {NonNullable<Side["backgroundKey"]>} */
-  backgroundKey(show) {
-    return `${current(show)?.kind === "ends" && show.atlas?.key} ${show.result.scene.map}`;
+  backgroundKey({ result }) {
+    return result.map?.cells;
   }
 
   /** @type {NonNullable<Side["paintBackground"]>} */
-  paintBackground(pen, view, show) {
-    const atlas = current(show);
-    if (atlas?.kind !== "ends") return;
-    const palette = paletteOf(atlas, show);
+  paintBackground(pen, view, { result, theme }) {
+    const cells = result.map?.cells;
+    if (!cells) return;
+    const [{ canvas, image }, side] = [cellImage(cells, 0, theme), cells.rows];
     pen.save();
     pen.globalAlpha = 0.78;
-    if (view.eye) {
-      const { x = [], place = [], steps = [] } = atlas;
-      const [ground, stride] = [sampler(show.result.grid, show.result.grid.height), x.length / 64];
-      for (let row = stride / 2; row < x.length; row += stride) {
-        for (let column = stride / 2; column < x.length; column += stride) {
-          const [u, v, cell] = [
-            (column + 0.5) / x.length,
-            (row + 0.5) / x.length,
-            row * x.length + column,
-          ];
-          /** @type {Cube} */
-          const point = [u, v, ground(u, v)];
-          pen.fillStyle = css(palette.color(place[cell], steps[cell]));
-          if (!view.hidden(point)) disc(pen, ...view.screen(point), 2.6);
-        }
-      }
-    } else {
-      const { x, y, width, height } = view.frame;
-      pen.imageSmoothingEnabled = false;
-      pen.drawImage(paintCells(atlas, palette), x, y, width, height);
+    pen.imageSmoothingEnabled = false;
+    const { x, y, width, height } = view.frame;
+    if (!view.eye) pen.drawImage(canvas, x, y, width, height);
+    const heightAt = sampler(result.grid, result.grid.height);
+    for (let i = 0; view.eye && i < 64 * 64; i++) {
+      const [column, row] = [i % 64, Math.floor(i / 64)].map((at) => ((at + 0.5) * side) / 64);
+      const [u, v] = [(column + 0.5) / side, (row + 0.5) / side];
+      const at = 4 * ((side - 1 - row) * side + column);
+      /** @type {Cube} */
+      const point = [u, v, heightAt(u, v)];
+      pen.fillStyle = css([...image.data.subarray(at, at + 3)]);
+      pen.globalAlpha = (0.78 * image.data[at + 3]) / 255;
+      if (!view.hidden(point)) disc(pen, ...view.screen(point), 2.6);
     }
     pen.restore();
   }
 }
-
-/** @type {(atlas: Atlas, show: Shown) => import("../charts/cells.js").Palette} */
-const paletteOf = (atlas, { result, theme }) =>
-  (result.scene.map === "ends" ? byPlace : byPace)(atlas, result.grid, theme);

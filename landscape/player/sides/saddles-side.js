@@ -1,10 +1,9 @@
 // Beside the saddles page: the point's numbers, the cut through it, and the way out.
 
-import { disc, Plot } from "../charts/plot.js";
+import { Panels } from "../charts/panels.js";
 import { Sliders } from "../controls/sliders.js";
-import { blank, changes, h, watchSize, write } from "../dom.js";
+import { changes, h, write } from "../dom.js";
 import { clamp, significant } from "../numbers.js";
-import { STYLES } from "../picture/overlays.js";
 
 const SNAP = 11;
 
@@ -15,16 +14,13 @@ export class SaddlesSide {
   sheet = h("div", { class: "sheet" });
   alongCut = h("p", { class: "caption" });
   outcome = h("table", { class: "outcome" });
-  canvas = h("canvas");
-  /** @type {Pair} */
-  size = [0, 0];
-  changed = { sheet: changes(), places: changes(), cut: changes() };
+  changed = { sheet: changes(), places: changes() };
   /** @type {Result | null} */
   result = null;
 
   /**
    * @param {Editor} editor
-   * @param {Fixtures} _
+   * @param {PageLayout} _
    * @param {() => void} redraw
    */
   constructor(editor, _, redraw) {
@@ -42,15 +38,7 @@ export class SaddlesSide {
       onchange: () => editor.commit("taylor", this.taylor.checked),
     });
     this.escape = h("button", { class: "lead", onclick: () => this.#escape(editor) }, "Escape");
-    const plot = h(
-      "div",
-      { class: "chart", role: "img", "aria-label": "The loss along the cut" },
-      this.canvas,
-    );
-    watchSize(plot, (size) => {
-      this.size = size;
-      redraw();
-    });
+    this.cut = new Panels(redraw);
     this.element = h(
       "div",
       { class: "side" },
@@ -65,7 +53,7 @@ export class SaddlesSide {
       this.sliders.element,
       h("div", { class: "head spaced" }, this.outcome, this.escape),
       this.alongCut,
-      h("div", { class: "charts" }, plot),
+      this.cut.element,
     );
 
     /** @type {Handle[]} */
@@ -114,11 +102,11 @@ export class SaddlesSide {
   }
 
   /** @type {Side["showSettings"]} */
-  showSettings({ scene, result }) {
+  showSettings({ scene, result, controls }) {
     const { anatomy, grid } = result;
     this.result = result;
     this.taylor.checked = scene.taylor;
-    this.sliders.show(result.sliders);
+    this.sliders.show(controls.sliders);
     if (this.changed.places(grid)) {
       const listed = grid.points.slice(0, 200);
       this.places.disabled = !listed.length;
@@ -150,32 +138,11 @@ export class SaddlesSide {
 
   /** @type {Side["draw"]} */
   draw({ result, theme }) {
-    if (!this.changed.cut(result, theme, this.size)) return;
-    const pen = blank(this.canvas, this.size);
-    if (!result.anatomy) return;
-    const { cut, step } = result.anatomy;
-    const plot = new Plot(this.size, { low: -cut.half, high: cut.half, log: false }, cut.axis);
-    plot.drawAxes(pen, theme, {
-      title: "Loss along the cut, by s",
-      aside: "true: solid · Taylor: dashed",
-    });
-    pen.fillStyle = theme.rule;
-    pen.fillRect(plot.x(0), plot.top, 1, plot.bottom - plot.top);
-    pen.lineWidth = 2.2;
-    const along = (/** @type {number} */ i) => cut.half * ((2 * i) / (cut.true.length - 1) - 1);
-    const [real, taylor] = [STYLES.cut, STYLES["taylor-2d"]].map(
-      ({ colors }) => colors[Number(theme.dark)],
-    );
-    plot.curve(pen, along, cut.true, { color: real, dash: [] });
-    plot.curve(pen, along, cut.taylor, { color: taylor, dash: [8, 8] });
-    [real, taylor].forEach((color, i) => {
-      pen.fillStyle = color;
-      disc(pen, plot.x(result.scene.reach), plot.y(step[2 + i]), 5.5 - 1.7 * i);
-    });
+    this.cut.draw(result.anatomy ? [result.anatomy.cut] : [], theme, 0, 0);
   }
 }
 
-/** @type {(anatomy: Anatomy) => Node[]} */
+/** @type {(anatomy: AnatomyData) => Node[]} */
 function sheet({ loss, gradient, hessian, equation, eigenpairs }) {
   /** @type {(name: string, cells: string[], columns: number) => Node} */
   const matrix = (name, cells, columns) =>

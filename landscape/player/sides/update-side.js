@@ -1,5 +1,5 @@
 // Beside the update page: one run's equations with the playhead's numbers, and its arrows.
-import { Chart, rateChart } from "../charts/charts.js";
+import { RunPanels } from "../charts/run-panels.js";
 import { inForce, inNumbers, inSymbols, valuesAt } from "../controls/equations.js";
 import { RunChooser } from "../controls/run-chooser.js";
 import { h, write } from "../dom.js";
@@ -11,8 +11,8 @@ import { drawArrow } from "../picture/marks.js";
 const AT_REST = 1e-6;
 const LONGEST_ARROW = 110;
 
-/** @type {(show: Shown) => Run | undefined} */
-const focusOf = ({ result }) => result.runs.find(({ index }) => index === result.focus);
+/** @type {(show: Shown) => RunData | undefined} */
+const focusedRun = ({ result, focus }) => result.runs.find(({ index }) => index === focus);
 
 /** @implements {Side} */
 export class UpdateSide {
@@ -25,12 +25,11 @@ export class UpdateSide {
 
   /**
    * @param {Editor} editor
-   * @param {Fixtures} fixtures
+   * @param {PageLayout} layout
    * @param {() => void} redraw
    */
-  constructor(editor, fixtures, redraw) {
-    this.fixtures = fixtures;
-    this.chooser = new RunChooser(editor, fixtures.rules);
+  constructor(editor, layout, redraw) {
+    this.chooser = new RunChooser(editor, layout);
     this.tabs = [0, 1].map((coordinate) => {
       const onclick = () => {
         this.coordinate = coordinate;
@@ -41,12 +40,7 @@ export class UpdateSide {
     this.key = ["gradient", "carried", "taken"].map((name, i) =>
       h("span", { class: `arrow ${name}` }, ["−η g", "momentum", "step taken"][i]),
     );
-    this.charts = [
-      new Chart("sigma", (show) => perCoordinate(show, { sigma: "σ", gradient: "|g|" }), redraw),
-      new Chart("effective", (show) => perCoordinate(show, { rate: "Effective rate" }), redraw),
-      new Chart("step", (show) => perCoordinate(show, { step: "|Δθ|" }), redraw),
-      rateChart(redraw, (show) => [focusOf(show) ?? []].flat()),
-    ];
+    this.charts = new RunPanels(redraw);
     const tabs = h(
       "div",
       { class: "switch", role: "group", "aria-label": "Coordinate" },
@@ -63,24 +57,24 @@ export class UpdateSide {
         this.working,
         h("p", { class: "caption arrows" }, ...this.key, this.magnified),
       ),
-      h("div", { class: "charts" }, ...this.charts.map(({ element }) => element)),
+      this.charts.element,
     );
   }
 
   /** @type {Side["showSettings"]} */
-  showSettings({ result, looks }) {
-    this.chooser.show(result, looks, this.fixtures.mostRuns);
-    this.element.style.setProperty("--run", looks[result.focus ?? 0].color);
+  showSettings(shown, edited) {
+    this.chooser.show(shown, edited, shown.controls.sliders);
+    this.element.style.setProperty("--run", shown.looks[shown.focus ?? 0].color);
   }
 
   /** @type {Side["draw"]} */
   draw(show, time) {
-    const [{ result }, run, step] = [show, focusOf(show), Math.floor(time)];
+    const [{ result }, run, step] = [show, focusedRun(show), Math.floor(time)];
     this.tabs.forEach((tab, i) => {
       write(tab, result.grid.axes[i]);
       tab.ariaPressed = String(i === this.coordinate);
     });
-    for (const chart of this.charts) chart.draw({ ...show, coordinate: this.coordinate }, time);
+    this.charts.drawRuns(show, run ? [run] : [], time, this.coordinate);
     write(
       this.heading,
       `The update at t = ${step}${result.scene.noise ? ", noise included in g" : ""}`,
@@ -89,11 +83,11 @@ export class UpdateSide {
 
     let rows = [["", "", run ? "The run has diverged before this step." : "No run to show."]];
     if (run && step < run.loss.length) {
-      const rule = this.fixtures.rules[result.scene.runs[run.index].rule];
+      const rule = show.layout.rules[result.scene.runs[run.index].rule];
       const values = valuesAt(result, run, rule, step, this.coordinate);
       rows = inForce(rule, values).map((line) => [
         inSymbols(line),
-        line.note,
+        line[2],
         inNumbers(line, values),
       ]);
     }
@@ -112,7 +106,7 @@ export class UpdateSide {
    * @type {NonNullable<Side["paintOver"]>}
    */
   paintOver(pen, view, show, time) {
-    const [{ result, looks, theme }, run, step] = [show, focusOf(show), Math.floor(time)];
+    const [{ result, looks, theme }, run, step] = [show, focusedRun(show), Math.floor(time)];
     write(this.magnified, "");
     if (!run?.inner || step >= (run.divergedAt ?? run.loss.length)) return [];
     const { grid } = result;
@@ -169,40 +163,4 @@ export class UpdateSide {
 function roundedDown(value) {
   const unit = 10 ** Math.floor(Math.log10(value));
   return unit * ([5, 2].find((n) => n * unit <= value) ?? 1);
-}
-
-/**
- * The first of some quantities that the run has: solid for the chosen coordinate, dashed for the other.
- * @type {(show: Shown, titles: Record<string, string>) => import("../charts/charts.js").Curves | null}
- */
-function perCoordinate(show, titles) {
-  const [run, { coordinate = 0, looks, theme }] = [focusOf(show), show];
-  const name = Object.keys(titles).find((field) => run?.inner?.[field]);
-  if (!run?.inner || !name) return null;
-  const pairs = run.inner[name];
-  const [own, other] = [coordinate, 1 - coordinate].map((i) =>
-    run.loss.map((_, t) => Math.abs(pairs[2 * t + i])),
-  );
-  /** @type {(values: Float64Array) => number[]} */
-  const usable = (values) =>
-    [...values.subarray(0, run.divergedAt ?? undefined)].filter((v) => v > 0 && v < 1e290);
-  const [mine, theirs] = [usable(own), usable(other)];
-  const [least, most] = mine.length ? [Math.min(...mine), Math.max(...mine)] : [1, 1];
-  // The other coordinate may widen the range, but not so far as to flatten the chosen one.
-  const high = Math.max(most, Math.min(Math.max(...theirs), 100 * most));
-  const low = Math.max(Math.min(least, Math.max(Math.min(...theirs), least / 100)), 1e-7 * high);
-  const { axes } = show.result.grid;
-  return {
-    title: titles[name],
-    aside: `${axes[coordinate]} solid, ${axes[1 - coordinate]} dashed`,
-    axis: {
-      low: 10 ** Math.floor(Math.log10(low)),
-      high: 10 ** Math.ceil(Math.log10(high) + 1e-6),
-      log: true,
-    },
-    series: [
-      { values: other, color: theme.muted, dash: [4, 5] },
-      { values: own, color: looks[run.index].color, dash: [] },
-    ],
-  };
 }

@@ -1,4 +1,5 @@
 // How the page is shown: as it comes, to a hall, or inside a course page. Links can say which.
+import { Form } from "../controls/form.js";
 import { h, write } from "../dom.js";
 
 /** A stage of about this size is enlarged to fill a presenter's screen. */
@@ -40,31 +41,59 @@ document.addEventListener("fullscreenchange", () => {
   if (!document.fullscreenElement && presenting()) present(false);
 });
 
+const WORDS = { present: "Present", leave: "Leave", code: "QR code", open: "" };
+
 /** The buttons in the corner. */
 export class Tools {
+  full = h("a", { target: "_blank" });
+  title = h("summary");
+  qr = h("button", { class: "qr", onclick: () => this.showCode() });
   toggle = h("button", { onclick: () => present(!presenting()) });
   code = h("dialog", { class: "code", onclick: () => this.code.close() });
 
-  /**
-   * @param {Editor} editor
-   * @param {Node[]} more
-   * @param {Record<string, string>} words
-   */
-  constructor(editor, more, words = { present: "Present", leave: "Leave", code: "QR code" }) {
-    this.words = words;
+  /** @param {Editor} editor */
+  constructor(editor) {
     this.editor = editor;
-    const qr = editor.shared
-      ? [h("button", { class: "qr", onclick: () => this.showCode() }, words.code)]
-      : [];
-    this.element = h("div", { class: "tools" }, ...more, ...qr, this.toggle, this.code);
+    this.form = new Form(editor);
+    this.fold = h("details", {}, this.title, this.form.element);
+    this.qr.hidden = !editor.source.shared;
+    this.element = h(
+      "div",
+      { class: "tools" },
+      this.full,
+      this.fold,
+      this.qr,
+      this.toggle,
+      this.code,
+    );
+    addEventListener("pointerdown", ({ target }) => {
+      if (target instanceof Node && !this.fold.contains(target)) this.fold.open = false;
+    });
+    this.fold.onkeydown = ({ key }) => {
+      if (key === "Escape") this.fold.open = false;
+    };
   }
 
-  show() {
-    write(this.toggle, presenting() ? this.words.leave : this.words.present);
+  /** @type {(state: PageState, controls: PageControls) => void} */
+  show({ slide, share, layout }, { settings }) {
+    const [{ editor }, words] = [this, slide?.words ?? WORDS];
+    write(this.toggle, presenting() ? words.leave : words.present);
+    write(this.qr, words.code);
+    if (editor.stage?.editing) return;
+    const page = slide?.count && editor.source.pageAddress?.(layout.name, editor.scene());
+    write(this.full, words.open);
+    if (page) this.full.href = `${page}?${editor.link}`;
+    else this.full.removeAttribute("href");
+    // A slide with no full page to open offers that page's settings here.
+    const offered = slide && !page && !slide.controls && !editor.source.shared ? settings : share;
+    write(this.title, share.length ? "Share" : "Settings");
+    this.fold.className = share.length ? "share" : "";
+    this.fold.hidden = hidesControls || !offered.length;
+    this.form.show(offered);
   }
 
   showCode() {
-    const shared = this.editor.shared?.();
+    const shared = this.editor.source.shared?.();
     if (!shared || this.code.open) return this.code.close();
     const { host, hostname } = new URL(shared.address);
     const note = LOOPBACK.test(hostname)

@@ -1,76 +1,117 @@
 // What a lesson or a lecture adds to the stage: its words, its few controls, and a question.
-
-import { Knobs } from "../controls/knobs.js";
+import { isLike } from "../connection/links.js";
+import { ControlGroup } from "../controls/side-controls.js";
+import { slidersInUse } from "../controls/sliders.js";
 import { changes, h, iconButton, write } from "../dom.js";
 
 export class Slide {
+  element = h("header", { class: "slide" });
+  asked = h("b");
   options = h("div", { class: "options" });
+  question = h("div", { class: "question" }, this.asked, this.options);
   answer = h("p", { class: "answer", role: "status" });
+  note = h("p", { class: "recording" });
+  unanswered = false;
   /** The option that was picked, or −1. */
   guess = -1;
-  changed = changes();
+  /** From the result of the slide's own scene, before any edit. @type {Answer | undefined} */
+  marked = undefined;
+  changed = { words: changes(), question: changes() };
 
   /**
    * @param {Editor} editor
-   * @param {SlideData} data
+   * @param {SlideState} data
    * @param {() => void} revealed
    */
   constructor(editor, data, revealed) {
-    const { words, question, title, text, equation } = data;
     this.editor = editor;
     this.data = data;
     this.revealed = revealed;
-    this.unanswered = Boolean(question);
-    this.knobs = new Knobs(editor);
-    this.full = h("a", { target: "_blank" }, words.open);
-    const back = iconButton("back", words.previous, () => this.turn(-1));
-    const on = iconButton("forward", words.next, () => this.turn(1));
-    [back.disabled, on.disabled] = [!data.before, !data.after && !question];
-    const place = h("span", {}, `${data.index + 1} / ${data.count}`);
-    this.element = h(
-      "header",
-      { class: "slide", lang: data.language },
-      h(
-        "div",
-        { class: "head" },
-        ...(data.before || data.after ? [h("nav", {}, back, place, on)] : []),
-        h("h2", {}, title),
-        h("span", { class: "course" }, data.course),
-      ),
-      h("div", { class: "words" }, h("p", {}, text), h("p", { class: "equation" }, equation)),
+    this.controls = new ControlGroup(editor);
+    const knobs = h("div", { class: "knobs" }, ...this.controls.elements);
+    this.panel = h("div", { class: "ask" }, this.question, this.answer, knobs, this.note);
+    this.back = iconButton("back", "", () => this.turn(-1));
+    this.on = iconButton("forward", "", () => this.turn(1));
+    this.parts = [
+      h("span"),
+      h("h2"),
+      h("span", { class: "course" }),
+      h("p"),
+      h("p", { class: "equation" }),
+    ];
+    const [place, title, course, text, equation] = this.parts;
+    this.nav = h("nav", {}, this.back, place, this.on);
+    this.element.append(
+      h("div", { class: "head" }, this.nav, title, course),
+      h("div", { class: "words" }, text, equation),
     );
-    const { actions, choices, sliders } = this.knobs;
-    const asked = h("div", { class: "question" }, h("b", {}, question?.text ?? ""), this.options);
-    this.panel = h(
-      "div",
-      { class: "ask", lang: data.language },
-      ...(question ? [asked, this.answer] : []),
-      h("div", { class: "knobs" }, actions, choices, sliders.element),
-      ...(data.note ? [h("p", { class: "recording" }, data.note)] : []),
-    );
+  }
+
+  /** @type {(data: SlideState, turned: boolean) => void} */
+  follow(data, turned) {
+    const { words, question, before, after } = data;
+    this.data = data;
+    if (turned) [this.unanswered, this.guess, this.marked] = [Boolean(question), -1, undefined];
+    const texts = [
+      `${data.index + 1} / ${data.count}`,
+      data.title,
+      data.course,
+      data.text,
+      data.equation,
+    ];
+    for (const [i, part] of this.parts.entries()) write(part, texts[i]);
+    write(this.note, data.note);
+    write(this.asked, question?.[1] ?? "");
+    Object.assign(this.back, {
+      title: words.previous,
+      ariaLabel: words.previous,
+      disabled: !before,
+    });
+    Object.assign(this.on, {
+      title: words.next,
+      ariaLabel: words.next,
+      disabled: !after && !question,
+    });
+    this.element.lang = this.panel.lang = data.language;
+    this.nav.hidden = !before && !after;
+    this.question.hidden = this.answer.hidden = !question;
+    this.note.hidden = !data.note;
+  }
+
+  remove() {
+    this.element.remove();
+    this.panel.remove();
   }
 
   /** Going on from a question first reveals its answer. @param {number} by */
   turn(by) {
-    if (by > 0 && this.unanswered) this.#reveal(-1);
-    else if (by > 0 ? this.data.after : this.data.before) this.editor.turn(by);
+    const turning = this.editor.edits.pending.some(({ path }) => path === "turn");
+    if (by > 0 && this.unanswered && !turning) this.#reveal(-1);
+    else if (turning || (by > 0 ? this.data.after : this.data.before))
+      this.editor.commit("turn", by);
   }
 
-  show() {
-    const { sliders, choices, actions, question, open, words } = this.data;
-    this.knobs.show(sliders, choices, actions);
-    if (open) this.full.href = open;
-    if (!question || !this.changed(JSON.stringify(question), this.unanswered)) return;
-    const buttons = question.options.map((text, i) => {
-      const mark = this.unanswered ? "" : i === question.right ? "right" : "other";
-      const button = h("button", { class: mark, onclick: () => this.#reveal(i) }, text);
-      button.classList.toggle("wrong", mark === "other" && i === this.guess);
+  /** @param {Shown} shown */
+  show({ result, scene }) {
+    const { controls, question, words, scene: own } = this.data;
+    this.controls.show(controls && { ...controls, sliders: slidersInUse(controls.sliders, scene) });
+    if (!question) return;
+    const [kind, , answer] = question;
+    if (isLike(result.scene, own)) this.marked ??= result.answers[kind];
+    const [options, right] = this.marked ?? [result.answers[kind]?.[0] ?? [], null];
+    const preface = isLike(scene, own) ? "" : `${words.changed} `;
+    write(this.answer, this.unanswered ? "" : preface + answer);
+    if (!this.changed.question(String(options), right, this.unanswered, words)) return;
+    const buttons = options.map((text, i) => {
+      const mark = this.unanswered ? "" : i === right ? "right" : "other";
+      const label = Object.hasOwn(words, text) && /^[A-Z]/.test(text) ? words[text] : text;
+      const button = h("button", { class: mark, onclick: () => this.#reveal(i) }, label);
+      button.classList.toggle("wrong", mark === "other" && i === this.guess && right !== null);
       button.disabled = !this.unanswered;
       return button;
     });
     const plain = h("button", { class: "lead", onclick: () => this.#reveal(-1) }, words.reveal);
     this.options.replaceChildren(...buttons, ...(this.unanswered ? [plain] : []));
-    write(this.answer, this.unanswered ? "" : question.answer);
   }
 
   /** @param {number} guess */

@@ -8,7 +8,7 @@ const FAR = 10;
 /**
  * The marked point or curve within `reach` windows of a place.
  * @type {(grid: Grid, place: ArrayLike<number>, reach: number) =>
- *   CriticalPoint | CriticalCurve | undefined}
+ *   MarkedPoint | MarkedCurve | undefined}
  */
 export function markAt({ points, curves, x, y }, place, reach) {
   /** @type {(pairs: Float64Array, i: number) => Pair} */
@@ -16,7 +16,7 @@ export function markAt({ points, curves, x, y }, place, reach) {
     (pairs[i] - place[0]) / (x[1] - x[0]),
     (pairs[i + 1] - place[1]) / (y[1] - y[0]),
   ];
-  /** @param {CriticalCurve} curve */
+  /** @param {MarkedCurve} curve */
   const passesBy = ({ positions }) => {
     for (let i = 2; i < positions.length; i += 2) {
       const [[u, v], [s, t]] = [offset(positions, i - 2), offset(positions, i)];
@@ -32,7 +32,7 @@ export function markAt({ points, curves, x, y }, place, reach) {
   );
 }
 
-/** @type {(mark: CriticalPoint | CriticalCurve) => string} */
+/** @type {(mark: MarkedPoint | MarkedCurve) => string} */
 export const markName = ({ name }) => (name === "inconclusive" ? "flat point" : name.split(",")[0]);
 
 /** @type {(place: ArrayLike<number>, grid: Grid) => string} */
@@ -41,7 +41,7 @@ export const describe = (place, { x, y }) =>
 
 /**
  * A run with plain facts in the place of a verdict.
- * @type {(run: RawRun, grid: Grid, home: Bounds) => Run}
+ * @type {(run: RawRun, grid: Grid, home: Bounds) => RunData}
  */
 export function withFacts(run, grid, home) {
   const { path, loss, slope, broke } = run;

@@ -1,10 +1,11 @@
 // A surface's tape sampled on a grid, for the picture. The scales follow landscape/figures/scales.py.
 
+import { axis } from "../charts/series.js";
 import { number } from "../numbers.js";
 import { level } from "../picture/cube.js";
 
 const COARSE = 81;
-const FINE = 241;
+export const FINE = 241;
 const LARGEST = 1e290;
 
 /** @type {(ends: Pair, count: number) => number[]} */
@@ -15,7 +16,7 @@ export const spaced = ([low, high], count) =>
  * Losses by rows from the lowest y; NaN where undefined, or nearest to a kink, a pole or an edge.
  * @type {(surface: SurfaceRunners, x: Pair, y: Pair, side: number) => Float64Array}
  */
-function sample({ loss }, x, y, side) {
+export function sample({ loss }, x, y, side) {
   const [losses, ...seams] = Array.from(loss.out, () => new Float64Array(side * side));
   const [xs, ys] = [spaced(x, side), spaced(y, side)];
   for (let i = 0; i < losses.length; i++) {
@@ -55,7 +56,7 @@ export function quantiles(values) {
 /**
  * A grid with nothing marked on it.
  * @type {(surface: SurfaceRunners, bounds: Bounds, log: boolean) =>
- *   Omit<Grid, "key" | "shape" | "axes" | "bands">}
+ *   Omit<Grid, "shape" | "axes" | "bands">}
  */
 export function sampleGrid(surface, [left, right, bottom, top], log) {
   /** @type {Pair[]} */
@@ -86,10 +87,18 @@ export function sampleGrid(surface, [left, right, bottom, top], log) {
     masked: masked ? "undefined, kink or pole" : "",
     compressed: height.knee < 1e3 * (height.high - height.low),
     lossAxis: signed
-      ? { low: shade.low, high: shade.high, log: false }
+      ? axis(shade.low, shade.high)
       : decades(Math.max(shade.low, 2e-3 * quantile(0.1)), shade.high),
     slopeAxis: decades(5e-4 * Math.max(slopes(0.1), 1e-6 * steepest), steepest),
-    ...{ complete: true, overlays: [], layers: [], points: [], curves: [] },
+    ...{
+      complete: true,
+      overlays: [],
+      layers: [],
+      points: [],
+      curves: [],
+      fine: null,
+      table: null,
+    },
   };
 }
 
@@ -110,11 +119,7 @@ export const lossAt = ({ low, high, knee }, place) =>
   low + knee * Math.expm1(place * Math.log1p((high - low) / knee));
 
 /** @type {(low: number, high: number) => Axis} */
-const decades = (low, high) => ({
-  low: 10 ** Math.floor(Math.log10(low)),
-  high: 1.5 * high,
-  log: true,
-});
+const decades = (low, high) => axis(10 ** Math.floor(Math.log10(low)), 1.5 * high, true);
 
 /** @type {(scale: Scale) => [number, string][]} about five round losses, and where each lies */
 function ticks(scale) {
@@ -130,13 +135,12 @@ function ticks(scale) {
 
 /**
  * Plotly's figure of a grid, from the blank one that landscape/figures/losses.py styles.
- * @type {(blank: string, grid: Grid, surface: SurfaceRunners) => object}
+ * @type {(blank: string, grid: Grid, losses: Float64Array) => object}
  */
-export function fillFigure(blank, { x, y, axes, shade, height }, surface) {
+export function fillFigure(blank, { x, y, axes, shade, height }, losses) {
   const figure = JSON.parse(blank);
   const [[trace], { scene }] = [figure.data, figure.layout];
-  const side = scene ? COARSE : FINE;
-  const losses = sample(surface, x, y, side);
+  const side = Math.sqrt(losses.length);
   /** @type {(scale: Scale) => number[][]} */
   const rows = (scale) =>
     Array.from({ length: side }, (_, row) =>

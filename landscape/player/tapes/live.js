@@ -1,10 +1,11 @@
 // Gives the result of any scene on a surface at once: the server's if it has come, or else its own.
 
-import { differences, fieldsOf, valueAt, writeLink } from "../connection/links.js";
+import { differences, fieldsOf, writeLink } from "../connection/links.js";
+import { changes } from "../dom.js";
 import { inWindow, toCube } from "../picture/cube.js";
 import { STYLES } from "../picture/overlays.js";
 import { describe, withFacts } from "./facts.js";
-import { fillFigure, sampleGrid } from "./grids.js";
+import { FINE, sample, sampleGrid } from "./grids.js";
 import { examinePoint } from "./probe.js";
 import { factorsOf, GrowingSwarm, race } from "./races.js";
 import { atSettings } from "./tape.js";
@@ -16,135 +17,119 @@ const LOOKS = /^(view|equal_axes)$/;
 const SWARM_SLICE_MS = 5;
 const REMEMBERED = 8;
 
+/** @type {(scene: Scene) => Result} one with nothing in it */
+export const blankResult = (scene) => ({
+  ...{ scene, runs: [], frames: [], answers: {}, refusal: "", page: "", device: "" },
+  ...{ board: null, lowest: null, factors: null, swarm: null, anatomy: null, map: null },
+  ...{ controls: null, point: new Float64Array(), grid: /** @type {any} */ (null) },
+});
+
+/** @type {(scene: Scene) => number | null} `focus`, or the first run that is on if that one is not */
+export function focusOf({ runs = [], focus }) {
+  const on = runs.flatMap((run, i) => (run.on ? [i] : []));
+  return on.includes(focus) ? focus : (on[0] ?? null);
+}
+
 export class Live {
-  /** What the server has judged, the latest first. @type {{result: Result, fields: Map<string, string>}[]} */
+  /** What the server has judged, the latest first. @type {Result[]} */
   judged = [];
-  /** Null until they have been loaded. @type {CommonTapes | null} */
-  common = null;
-  /** @type {{key: string, grid: Grid} | null} */
+  /** @type {Grid | null} */
   #grid = null;
-  /** @type {{link: string, result: Result} | null} */
+  /** @type {Result | null} */
   #computed = null;
+  /** @type {Result | null} */
+  #result = null;
+  #changed = { grid: changes(), computed: changes(), result: changes() };
   #growing = 0;
+  #growth = 0;
 
   /**
-   * @param {PageName} page
-   * @param {Payload} payload
+   * @param {PageState} state
    * @param {() => void} grown called when more of a swarm is ready
    */
-  constructor(page, payload, grown) {
-    this.page = page;
+  constructor(state, grown) {
+    this.state = state;
     this.grown = grown;
-    this.payload = payload;
-    this.receive(payload);
   }
 
   get surface() {
-    return /** @type {LiveSurface} */ (this.payload.live);
+    return /** @type {LiveSurface} */ (this.state.live);
   }
 
-  /** Takes a surface's tapes, and its result if it has one. @param {Payload} payload */
-  receive(payload) {
-    this.payload = payload;
-    this.learn(payload);
+  get #probing() {
+    return this.state.layout.side === "saddles";
   }
 
-  /** @param {Result} result from the server */
-  learn(result) {
-    if (!result.grid) return;
-    this.judged = [{ result, fields: fieldsOf(result.scene) }, ...this.judged].slice(0, REMEMBERED);
-    this.#computed = null;
+  /** @param {PageState} state */
+  follow(state) {
+    this.state = state;
   }
 
-  /** @type {(fields: Map<string, string>, matters: (path: string) => boolean) => Result | undefined} */
-  #judgedLike(fields, matters) {
-    return this.judged.find((one) => !differences(one.fields, fields).some(matters))?.result;
+  /** @param {Payload} payload from the server */
+  learn({ grid, ...rest }) {
+    if (grid) this.judged = [{ ...rest, grid }, ...this.judged].slice(0, REMEMBERED);
+  }
+
+  /** @type {(scene: Scene, matters: (path: string, one: Result) => boolean) => Result[]} */
+  #judgedLike(scene, matters) {
+    return this.judged.filter(
+      (one) =>
+        !differences(fieldsOf(one.scene), fieldsOf(scene)).some((path) => matters(path, one)),
+    );
   }
 
   /**
    * @param {Scene} scene
-   * @param {boolean} held whether a hand is on a control, when Plotly must not hold the thread
    * @param {boolean} served whether a server is there to judge the scene
    * @returns {Result}
    */
-  resultFor(scene, held, served) {
-    const fields = fieldsOf(scene);
-    const link = writeLink(fields);
-    const like = this.#judgedLike(fields, (path) => !LOOKS.test(path));
-    const judged = Boolean(like?.probed) === (this.page === "saddles") ? like : undefined;
-    const ready =
-      this.common && (this.common.seed === scene.seed || !(scene.noise || scene.particles));
-    if (judged || this.#computed?.link !== link) clearTimeout(this.#growing);
-    if (!judged && ready && this.#computed?.link !== link) {
-      this.#computed = { link, result: this.#compute(scene, fields) };
+  resultFor(scene, served) {
+    const causes = [writeLink(fieldsOf(scene)), this.judged, this.state.live, this.state.common];
+    if (!this.#changed.result(...causes, served, this.#growth) && this.#result) return this.#result;
+    const judged = this.#judgedLike(scene, (path) => !LOOKS.test(path)).find(
+      ({ page }) => (page === "saddles") === this.#probing,
+    );
+    if (this.#changed.computed(...causes, scene.view)) {
+      clearTimeout(this.#growing);
+      this.#computed = judged ? null : this.#compute(scene);
     }
-    const result = judged ?? (ready ? this.#computed?.result : null) ?? this.#bare(scene, fields);
-    const grid = judged ? this.#gridFor(scene, fields, judged.grid, judged.grid) : result.grid;
-    const blanks = this.common?.figures;
-    const surface = () => atSettings(this.surface.tapes, scene.settings);
-    /** @param {"2d" | "3d"} name */
-    const make = (name) => fillFigure(blanks?.[name] ?? "", grid, surface());
-    // A grid of our own is about to be replaced by the server's, so Plotly waits for that one.
-    const settled = !held && (!served || !grid.shape.startsWith("own"));
-    return {
-      ...result,
-      ...{ scene, link, grid, sliders: this.#inForce(scene) },
-      unjudged: !judged,
-      awaiting: served && !judged,
-      early: !judged && !ready,
-      figures: settled && blanks ? { shape: grid.shape, make } : undefined,
+    const result = /** @type {Result} */ (judged ?? this.#computed);
+    const grid = judged ? this.#gridFor(scene, judged.grid, judged.grid) : result.grid;
+    const mapped = this.#judgedLike(
+      scene,
+      (path, { map }) => !RegExp(`^(${map?.ignores})$`).test(path),
+    );
+    const surface = atSettings(this.surface.tapes, scene.settings);
+    this.#result = {
+      ...{ ...result, scene, grid, map: mapped.find(({ map }) => map)?.map ?? null },
+      ...{ unjudged: !judged, awaiting: served && !judged },
+      finer: () => sample(surface, grid.x, grid.y, FINE),
     };
+    return this.#result;
   }
 
-  /** @param {Scene} scene */
-  #inForce(scene) {
-    /** @type {Record<string, Setting>} */
-    const sliders = {};
-    for (const [path, setting] of Object.entries(this.payload.sliders)) {
-      const value = valueAt(scene, path === "spread" ? "particles" : path);
-      if (/^(noise|spread|schedule\.warmup)$/.test(path) ? !value : value === undefined) continue;
-      const inUpdates = path.startsWith("schedule.") && setting.step === 1;
-      const slider = /** @type {Pair} */ ([setting.limits[0], Math.max(scene.steps, 2)]);
-      sliders[path] = inUpdates ? { ...setting, slider } : setting;
-    }
-    return sliders;
-  }
-
-  /** The surface and the point, with no runs. @type {(scene: Scene, fields: Map<string, string>) => Result} */
-  #bare(scene, fields) {
-    const sameLoss = this.#judgedLike(fields, (path) => LOSS.test(path));
-    const sameGrid = this.#judgedLike(fields, (path) => GRID.test(path));
-    const grid = this.#gridFor(scene, fields, sameLoss?.grid, sameGrid?.grid);
-    const [x, y] = this.page === "saddles" ? this.#probe(scene, sameLoss?.grid) : scene.start;
-    const [loss] = atSettings(this.surface.tapes, scene.settings).loss.at(x, y);
-    const on = scene.runs.flatMap((run, i) => (run.on ? [i] : []));
-    const mapped = this.judged.find(({ result, fields: theirs }) => {
-      const ignored = new RegExp(`^(${result.mapIgnores})$`);
-      return result.mapKey && differences(theirs, fields).every((path) => ignored.test(path));
-    });
-    return {
-      ...{ scene, grid, link: "", sliders: {}, runs: [] },
-      point: Float64Array.of(x, y, loss),
-      focus: on.includes(scene.focus) ? scene.focus : (on[0] ?? null),
-      lowest: sameLoss?.lowest,
-      mapKey: mapped?.result.mapKey ?? "",
-    };
-  }
-
-  /** @type {(scene: Scene, fields: Map<string, string>) => Result} */
-  #compute(scene, fields) {
-    const result = this.#bare(scene, fields);
-    const [{ grid, point, focus }, { tapes, home }] = [result, this.surface];
-    const common = /** @type {CommonTapes} */ (this.common);
+  /** @type {(scene: Scene) => Result} */
+  #compute(scene) {
+    const [[sameLoss], [sameGrid]] = [LOSS, GRID].map((fields) =>
+      this.#judgedLike(scene, (path) => fields.test(path)),
+    );
+    const [{ tapes, home }, common] = [
+      this.surface,
+      /** @type {CommonTapes} */ (this.state.common),
+    ];
     const surface = atSettings(tapes, scene.settings);
-    if (this.page === "saddles") {
-      return { ...result, ...examinePoint(scene, [point[0], point[1]], grid, surface, common) };
-    }
+    const grid = this.#gridFor(scene, sameLoss?.grid, sameGrid?.grid);
+    const [x, y] = this.#probing ? this.#probe(scene, sameLoss?.grid) : scene.start;
+    const point = Float64Array.of(x, y, surface.loss.at(x, y)[0]);
+    const result = { ...blankResult(scene), grid, point, lowest: sameLoss?.lowest ?? null };
+    if (this.#probing) return { ...result, ...examinePoint(scene, [x, y], grid, surface, common) };
     if (!Number.isFinite(point[2])) {
-      const warning = `The loss is not a finite number at the start ${describe(point, grid)}.`;
-      return { ...result, warning };
+      const refusal = `The loss is not a finite number at the start ${describe(point, grid)}.`;
+      return { ...result, refusal };
     }
-    const factors = factorsOf(scene, common);
+    // Another seed's draws are on their way.
+    if (common.seed !== scene.seed && (scene.noise || scene.particles)) return result;
+    const [factors, focus] = [factorsOf(scene, common), focusOf(scene)];
     result.runs = scene.runs.flatMap(({ on }, i) =>
       on ? [withFacts(race(scene, i, surface, common, factors), grid, home)] : [],
     );
@@ -162,6 +147,7 @@ export class Live {
     if (!swarm.grow(SWARM_SLICE_MS)) return;
     this.#growing = window.setTimeout(() => {
       this.#grow(swarm);
+      this.#growth++;
       this.grown();
     });
   }
@@ -172,35 +158,36 @@ export class Live {
    */
   #probe({ probe, start }, marked) {
     const [left, right, bottom, top] = this.surface.home;
-    /** @param {CriticalPoint} point */
+    /** @param {MarkedPoint} point */
     const rank = ({ kind, position: [x, y] }) =>
       Math.hypot((x - start[0]) / (right - left), (y - start[1]) / (top - bottom)) +
       (kind === "saddle" ? 0 : 1e9);
     const nearest = marked?.points.toSorted((a, b) => rank(a) - rank(b))[0]?.position;
-    return probe ?? nearest ?? (marked ? null : this.judged[0]?.result.point) ?? start;
+    return probe ?? nearest ?? (marked ? null : this.judged[0]?.point) ?? start;
   }
 
   /**
    * @param {Scene} scene
-   * @param {Map<string, string>} fields
    * @param {Grid | undefined} marked one of the same loss, whose marks hold in any window
    * @param {Grid | undefined} theirs the server's for this very window
    */
-  #gridFor(scene, fields, marked, theirs) {
-    const shape = theirs?.shape ?? `own ${[...fields].filter(([path]) => GRID.test(path))}`;
+  #gridFor(scene, marked, theirs) {
+    const shape =
+      theirs?.shape ?? `own ${[...fieldsOf(scene)].filter(([path]) => GRID.test(path))}`;
     const source = theirs ?? marked;
     const layers = scene.layers.filter((layer) => source?.layers.includes(layer));
     if (theirs && String(theirs.layers) === String(layers)) return theirs;
-    const key = [shape, source?.key, layers].join(" ");
-    if (this.#grid?.key === key) return this.#grid.grid;
-
+    if (!this.#changed.grid(shape, source, String(layers)) && this.#grid) return this.#grid;
     const overlays = source?.overlays.filter(({ style }) =>
-      layers.includes(STYLES[style].layer ?? ""),
+      layers.some((layer) => layer === STYLES[style].layer),
     );
-    const grid = { ...(theirs ?? this.#sampled(scene, marked)), key, shape, layers };
-    grid.overlays = overlays ?? [];
-    this.#grid = { key, grid };
-    return grid;
+    this.#grid = {
+      ...(theirs ?? this.#sampled(scene, marked)),
+      shape,
+      layers,
+      overlays: overlays ?? [],
+    };
+    return this.#grid;
   }
 
   /** @type {(scene: Scene, marked: Grid | undefined) => Grid} */
@@ -208,7 +195,7 @@ export class Live {
     const { tapes, home, axes, bands } = this.surface;
     const surface = atSettings(tapes, scene.settings);
     const sampled = sampleGrid(surface, scene.window ?? home, scene.height === "log");
-    const grid = { ...sampled, axes, bands, key: "", shape: "" };
+    const grid = { ...sampled, axes, bands, shape: "" };
     if (!marked) return { ...grid, unmarked: "Critical points are not marked here." };
     const { x, y } = grid;
     const within = [0, 1].every((i) => inWindow(toCube(marked, x[i], y[i], 0)));

@@ -1,5 +1,6 @@
-// The saddles page's point from tapes, laid out as landscape/views/surfaces/anatomy.py lays out the server's.
+// The saddles page's point from tapes, laid out as landscape/views/surfaces/saddles.py lays out the server's.
 
+import { axis, panel, series } from "../charts/series.js";
 import { cleaned, number, signed, significant } from "../numbers.js";
 import { describe, markAt, markName } from "./facts.js";
 import { lossAt, nearZero, quantiles, spaced } from "./grids.js";
@@ -7,6 +8,9 @@ import { TapeRunner } from "./tape.js";
 
 const TAYLOR_RADIUS = 0.27;
 const ESCAPE_ERROR = 0.1;
+const [MUTED, BLUE, ORANGE] = ["#7d8899 #8592a6", "#2f6fb3 #6fa8e6", "#d2620f #ffa04f"].map(
+  (pair) => pair.split(" "),
+);
 const GAP = [Number.NaN, Number.NaN, Number.NaN];
 
 /** @type {(values: ArrayLike<number>) => number} */
@@ -75,14 +79,14 @@ class Point {
 
 /**
  * @type {(scene: Scene, position: Pair, grid: Grid, surface: SurfaceRunners,
- *   common: CommonTapes) => Pick<Result, "anatomy" | "warning">}
+ *   common: CommonTapes) => Partial<Result>}
  */
 export function examinePoint(scene, position, grid, surface, common) {
   const at = new Point(position, grid, surface, common);
   const onSeam = surface.loss.at(...position).includes(0, 1);
   if (onSeam || ![at.loss, ...at.gradient, ...at.hessian].every(Number.isFinite)) {
     return {
-      warning: `The loss is undefined or may have a kink at ${describe(position, grid)}.`,
+      refusal: `The loss is undefined or may have a kink at ${describe(position, grid)}.`,
     };
   }
   const angle = (scene.angle * Math.PI) / 180;
@@ -100,13 +104,21 @@ export function examinePoint(scene, position, grid, surface, common) {
   };
   const cut = { style: "cut", points: Float64Array.from(rows.flatMap((row) => row.slice(0, 3))) };
   const slope = number(Math.hypot(...at.gradient));
+  const [along, up] = [spaced([-half, half], real.length), range(real, taylor, at.scale(half))];
+  const marks = [
+    series("line", [0, 0], [up.low, up.high], MUTED, { width: 0.5 }),
+    series("line", along, real, BLUE, { label: "true" }),
+    series("line", along, taylor, ORANGE, { label: "Taylor", dash: [7, 6], width: 1.5 }),
+    series("ball", [scene.reach], [step[2]], BLUE),
+    series("halo", [scene.reach], [step[3]], ORANGE),
+  ];
   const anatomy = {
     ...numbers(at),
     ...way,
     verdict: at.mark ? `At the marked ${markName(at.mark)}.` : `Here ‖g‖ is ${slope}.`,
     alongCut: alongCut(at, direction),
     overlays: [cut, ...(scene.taylor ? [taylorOverlay(at, grid, scene.view)] : [])],
-    cut: { half, true: real, taylor, axis: range(real, taylor, at.scale(half)) },
+    cut: panel("Loss along the cut, by s", axis(-half, half), { y: up, series: marks }),
     step: Float64Array.from(step),
     predicted: change(step[3]),
     real: change(step[2]),
@@ -162,7 +174,7 @@ function range(real, taylor, scale) {
   const ends = [spare, 1 - spare].map(quantiles(real)).concat([0, 1].map(quantiles(taylor)));
   const [low, high] = [Math.min(...ends), Math.max(...ends)];
   const margin = (cleaned(high - low, 100 * scale) || scale || 1) / 20;
-  return { low: low - margin, high: high + margin, log: false };
+  return axis(low - margin, high + margin);
 }
 
 /**

@@ -8,7 +8,7 @@ const [T, RATE, NOISE, THETA, LOSS, HESSIAN, STATE] = [0, 1, 2, 4, 6, 9, 13];
 
 /** @type {(scene: Scene, common: CommonTapes) => Float64Array} what multiplies the rate at each step */
 export function factorsOf({ schedule, steps }, common) {
-  const { tape, settings } = common.schedules[schedule.kind];
+  const [tape, settings] = common.schedules[schedule.kind];
   const runner = new TapeRunner(tape);
   runner.values.set([0, steps, schedule.warmup, ...settings.map((name) => schedule[name])]);
   return new Float64Array(steps + 1).map((_, t) => runner.at(t, steps)[0]);
@@ -119,8 +119,8 @@ export class GrowingSwarm {
     this.home = home;
     const stride = Math.ceil(scene.steps / SWARM_FRAMES);
     const frames = new Int16Array(2 * scene.particles * (Math.ceil(scene.steps / stride) + 1));
-    /** @type {Swarm} */
-    this.swarm = { stride, units: SWARM_UNITS, frames: frames.fill(-1), tally: [] };
+    /** @type {SwarmData} */
+    this.swarm = { stride, units: SWARM_UNITS, frames: frames.fill(-1), ends: [] };
   }
 
   /**

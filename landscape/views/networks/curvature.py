@@ -13,38 +13,42 @@ from landscape.figures.panels import INK, Look, Panel, line, spanning, thinned
 from landscape.figures.spectra import NEGATIVE, POSITIVE, ZERO
 from landscape.networks import studies
 from landscape.networks.model import name_block
-from landscape.scenes.network import MOST_DENSE, SEEDS, afford
+from landscape.scenes.network import MOST_DENSE, SEEDS, NetworkScene, Upload, afford
 from landscape.text.errors import InputError
 from landscape.text.numbers import cleaned, number, ratio, signed
+from landscape.views.controls import SideControls
 from landscape.views.networks import many_nets
-from landscape.views.networks.race import NetworkRace, nearest, verdict_of
+from landscape.views.networks.race import NetworkRace, verdict_of
+from landscape.views.payload import Payload
 
 LANCZOS_PASSES = 1500
 
 
-def controls(race: NetworkRace) -> Board:
-    scene = race.scene
+def side_controls(scene: NetworkScene, upload: Upload) -> SideControls:
+    race = NetworkRace.of(scene, upload)
     if scene.tab == "seeds":
-        return Board(sliders={"tolerance": TOLERANCE, "seeds": SEEDS})
+        return SideControls(sliders={"tolerance": TOLERANCE, "seeds": SEEDS})
     if _TABS[scene.tab] is not _at_a_checkpoint:
-        return Board()
-    return Board(
+        return SideControls()
+    return SideControls(
         marks=race.marks,
-        playhead=("at", nearest(race.marks, scene.at)),
+        playhead="at",
         sliders={"tolerance": TOLERANCE} if race.recipe.size <= MOST_DENSE else {},
     )
 
 
-def boards(race: NetworkRace) -> Iterator[Board]:
-    for board in _TABS[race.scene.tab](race):
-        yield replace(board, caption=f"{board.caption} {race.hessian_note}".strip())
+def render(scene: NetworkScene, upload: Upload) -> Iterator[Payload]:
+    race = NetworkRace.of(scene, upload)
+    for board in _TABS[scene.tab](race):
+        runs = [] if scene.tab in ("seeds", "cost") else [verdict_of(race.focus, race.run)]
+        caption = f"{board.caption} {race.hessian_note}".strip()
+        yield Payload(scene, replace(board, caption=caption), runs=runs)
 
 
 def _about_the_run(race: NetworkRace) -> Board:
     return Board(
         side=[loss_panel([race.entry], tests=False), slope_panel([race.entry])],
         marks=race.run.updates.astype(float),
-        extra={"runs": [verdict_of(race.focus, race.run)]},
     )
 
 
@@ -58,11 +62,7 @@ def _at_a_checkpoint(race: NetworkRace) -> Iterator[Board]:
     afford(recipe, 1, LANCZOS_PASSES if recipe.size > MOST_DENSE else 0.7 * recipe.size)
     at = race.checkpoint(scene.at)
     board = (_by_lanczos if recipe.size > MOST_DENSE else _exactly)(race, at)
-    yield replace(
-        board,
-        headline=f"After update {race.run.updates[at]:,}, {board.headline}",
-        playhead=("at", at),
-    )
+    yield replace(board, headline=f"After update {race.run.updates[at]:,}, {board.headline}")
 
 
 def _exactly(race: NetworkRace, at: int) -> Board:

@@ -4,17 +4,19 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from landscape.figures.board import Action, Board, Fact
+from landscape.figures.board import Board, Fact
 from landscape.figures.histories import StyledRun, curve, over_time, slope_panel
 from landscape.figures.panels import GREEN, INK, MUTED, ORANGE, Panel, line, spanning, thinned
 from landscape.figures.scales import Axis
 from landscape.networks import studies
 from landscape.networks.training import Training
-from landscape.scenes.network import KICK, afford
+from landscape.scenes.network import KICK, NetworkScene, Upload, afford
 from landscape.text.errors import InputError
 from landscape.text.numbers import number, percent, plural, signed
+from landscape.views.controls import Button, SideControls
 from landscape.views.networks.curvature import LANCZOS_PASSES, lowest_panel
 from landscape.views.networks.race import NetworkRace, verdict_of
+from landscape.views.payload import Payload
 
 DROP = 0.1
 """A run has left once its loss is this share below the loss before the kick."""
@@ -22,20 +24,22 @@ QUICK = 600
 """Up to this many parameters, the whole spectrum gives the verdict on the point."""
 
 
-def controls(race: NetworkRace) -> Board:
-    draw = race.scene.draw
-    return Board(
+def side_controls(scene: NetworkScene, upload: Upload) -> SideControls:
+    race = NetworkRace.of(scene, upload)
+    draw = scene.draw
+    return SideControls(
         marks=race.marks,
         sliders={"kick_at": race.in_updates("kick at update"), "kick": KICK},
-        actions=[
-            Action("Kick at the playhead", {}, "kick_at"),
-            Action(f"Another random kick (seed {draw})", {"draw": (draw + 1) % 2**32}),
+        buttons=[
+            Button("Kick at the playhead", {}, "kick_at"),
+            Button(f"Another random kick (seed {draw})", {"draw": (draw + 1) % 2**32}),
         ],
     )
 
 
-def boards(race: NetworkRace) -> Iterator[Board]:
-    scene, recipe = race.scene, race.recipe
+def render(scene: NetworkScene, upload: Upload) -> Iterator[Payload]:
+    race = NetworkRace.of(scene, upload)
+    recipe = race.recipe
     afford(recipe, 3, 2 * LANCZOS_PASSES)
     if len(race.run.updates) < 2:
         raise InputError("the run diverges at once, so there is nothing to kick. Lower the rate")
@@ -63,7 +67,7 @@ def boards(race: NetworkRace) -> Iterator[Board]:
         "diverged" if run.diverged_at is not None else plural(n, "update") if n else "not in time"
         for n, (run, _) in zip(waits, entries, strict=True)
     ]
-    yield Board(
+    board = Board(
         f"After update {when:,}, {_describe(race, at)}",
         [
             over_time("Loss", axis, [*lines, kick], recipe.updates),
@@ -78,8 +82,8 @@ def boards(race: NetworkRace) -> Iterator[Board]:
             ::-1
         ],
         marks=race.marks,
-        extra={"runs": [verdict_of(race.focus, race.run)]},
     )
+    yield Payload(scene, board, runs=[verdict_of(race.focus, race.run)])
 
 
 def wait(run: Training, when: int, goal: float) -> int | None:

@@ -56,7 +56,7 @@ def _ratios(
     lost = f" {plural(tried - len(found), 'seed')} diverged." * (tried > len(found))
     if not found:
         return Board(lost.strip())
-    pairs, look = list(found.values()), race.looks[race.focus]
+    pairs, look = list(found.values()), race.scene.looks[race.focus]
     counts = [[count(one.eigenvalues, race.scene.tolerance) for one in pair] for pair in pairs]
     before, after = np.swapaxes(counts, 0, 1) / race.recipe.size
     losses = np.array([[one.loss for one in pair] for pair in pairs]).T

@@ -6,17 +6,15 @@ from functools import cached_property
 import numpy as np
 
 from landscape.figures.histories import StyledRun
-from landscape.figures.panels import Look, looks_of
 from landscape.networks import studies
 from landscape.networks.data import Dataset
 from landscape.networks.recipe import Recipe
 from landscape.networks.training import Training
-from landscape.optim.base import RULES
 from landscape.runtime import progress
 from landscape.runtime.settings import Floats, Setting
-from landscape.scenes.network import NetworkScene
+from landscape.scenes.network import NetworkScene, Upload
 from landscape.text.errors import InputError
-from landscape.views.surfaces.grid import Data
+from landscape.views.payload import RunData
 
 
 @dataclass(frozen=True)
@@ -26,15 +24,15 @@ class NetworkRace:
     scene: NetworkScene
     data: Dataset
 
+    @classmethod
+    def of(cls, scene: NetworkScene, upload: Upload) -> "NetworkRace":
+        return cls(scene, scene.dataset(upload))
+
     @cached_property
     def recipes(self) -> dict[int, Recipe]:
         if not (recipes := self.scene.recipes(self.data)):
             raise InputError("no optimizer is switched on")
         return recipes
-
-    @cached_property
-    def looks(self) -> list[Look]:
-        return looks_of([RULES[run.rule] for run in self.scene.runs])
 
     @property
     def focus(self) -> int:
@@ -50,7 +48,7 @@ class NetworkRace:
 
     @property
     def entry(self) -> StyledRun:
-        return StyledRun(self.run, self.looks[self.focus])
+        return StyledRun(self.run, self.scene.looks[self.focus])
 
     @property
     def marks(self) -> Floats:
@@ -70,7 +68,8 @@ class NetworkRace:
 
     def checkpoint(self, update: int | None) -> int:
         """The focused run's nearest to an update, or its last."""
-        return nearest(self.run.updates, update)
+        updates = self.run.updates
+        return len(updates) - 1 if update is None else int(np.abs(updates - update).argmin())
 
     def in_updates(self, label: str) -> Setting:
         """A slider over the checkpoints."""
@@ -78,10 +77,6 @@ class NetworkRace:
         return replace(Setting(label, 0, (0, total)), step=max(total // self.recipe.intervals, 1))
 
 
-def nearest(updates: np.ndarray, update: int | None) -> int:
-    return len(updates) - 1 if update is None else int(np.abs(updates - update).argmin())
-
-
-def verdict_of(index: int, run: Training) -> Data:
+def verdict_of(index: int, run: Training) -> RunData:
     kind = "moving" if run.diverged_at is None else "diverged"
-    return {"index": index, "kind": kind, "verdict": run.verdict}
+    return RunData(index, kind, run.verdict)

@@ -1,49 +1,50 @@
-"""The Slices page: the race's shadow on a plane, with what the shadow gets wrong."""
+"""The Slices page: the runs projected onto a plane, with what the projection gets wrong."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cache
-from uuid import uuid4
 
 import numpy as np
 
 from landscape.curvature.slices import Projection
-from landscape.figures.board import Action, Board, Choice
+from landscape.figures.board import Board
 from landscape.figures.grid import Grid
 from landscape.figures.histories import over_time
+from landscape.figures.layers import Overlay
 from landscape.figures.panels import BLUE, MUTED, Look, Panel, line, series, spanning
 from landscape.figures.scales import Axis
 from landscape.networks import studies
 from landscape.networks.planes import LINE, SliceRequest, along_line, sliced
 from landscape.networks.training import Training
-from landscape.runtime.memory import remembered
 from landscape.runtime.settings import Setting
-from landscape.scenes.network import SPAN, afford
+from landscape.scenes.network import SPAN, NetworkScene, Upload, afford
 from landscape.text.errors import InputError
 from landscape.text.numbers import number, plural
+from landscape.views.controls import Button, Menu, SideControls
 from landscape.views.networks.race import NetworkRace, verdict_of
-from landscape.views.surfaces.grid import Data, as_json, grid_data
+from landscape.views.payload import GridData, Payload, RunData
+from landscape.views.surfaces.grid import plain_grid
 
 RESOLUTIONS = ((1e5, 61), (2e6, 41), (np.inf, 25))
 """By the multiplications in one loss."""
 
 
-def controls(race: NetworkRace) -> Board:
-    scene = race.scene
-    sliders, choices, actions = {"span": SPAN}, [], [Action("Centre on the playhead", {}, "at")]
+def side_controls(scene: NetworkScene, upload: Upload) -> SideControls:
+    race = NetworkRace.of(scene, upload)
+    sliders, menus, buttons = {"span": SPAN}, [], [Button("Centre on the playhead", {}, "at")]
     if scene.plane == "random":
-        actions.append(Action("Resample", {"draw": (scene.draw + 1) % 2**32}))
+        buttons.append(Button("Resample", {"draw": (scene.draw + 1) % 2**32}))
     elif scene.plane == "weights":
         for path in ("first", "second"):
             sliders[path] = Setting(f"{path} weight", 0, (0, race.recipe.size - 1), step=1)
     elif scene.plane == "line":
-        others = [(i, race.looks[i].label) for i in race.recipes if i != race.focus]
-        choices = [Choice("other", "Other solution", [(-1, "the next seed"), *others])]
-    return Board(marks=race.marks, sliders=sliders, choices=choices, actions=actions)
+        others = [(i, race.scene.looks[i].label) for i in race.recipes if i != race.focus]
+        menus = [Menu("other", "Other solution", [(-1, "the next seed"), *others])]
+    return SideControls(sliders, menus, buttons, race.marks)
 
 
-def boards(race: NetworkRace) -> Iterator[Board]:
-    scene, model = race.scene, race.recipe
+def render(scene: NetworkScene, upload: Upload) -> Iterator[Payload]:
+    race = NetworkRace.of(scene, upload)
+    model = race.recipe
     side = next(side for most, side in RESOLUTIONS if model.work <= most)
     afford(model, len(race.recipes) + 1, side**2 / 2)
     race.train_all()
@@ -55,7 +56,7 @@ def boards(race: NetworkRace) -> Iterator[Board]:
         recipes = {race.focus: model, len(scene.runs): twin}
         guests = [MUTED.named(f"seed {twin.seed}")]
     runs = {index: studies.trained(recipe) for index, recipe in recipes.items()}
-    named = {index: [*race.looks, *guests][index] for index in runs}
+    named = {index: [*race.scene.looks, *guests][index] for index in runs}
     lost = [named[index].label for index, run in runs.items() if run.diverged_at is not None]
     if scene.plane == "line" and lost:
         raise InputError(f"{lost[0]} diverged, so it gives no solution to draw a line to")
@@ -70,19 +71,15 @@ def boards(race: NetworkRace) -> Iterator[Board]:
     if scene.plane == "line":
         panels[1:1] = [_line_panel(ask)]
     masked = f" {plural(cut.masked, 'cell')} not finite." * bool(cut.masked)
-    yield Board(
-        f"Centred on {race.looks[race.focus].label} after update {race.run.updates[at]:,}, "
+    board = Board(
+        f"Centred on {race.scene.looks[race.focus].label} after update {race.run.updates[at]:,}, "
         f"where the loss is {number(cut.centre_loss)}. {aim.caption}{masked} {cut.note}".strip(),
         side=panels,
         marks=race.marks,
         guests=guests,
-        extra={
-            **_ground(ask, scene.height == "log"),
-            "runs": [
-                _runner(*one, path) for one, path in zip(runs.items(), cut.paths, strict=True)
-            ],
-        },
     )
+    shown = [_run_data(*one, path) for one, path in zip(runs.items(), cut.paths, strict=True)]
+    yield Payload(scene, board, _grid(ask, scene.height == "log"), shown)
 
 
 def _pair(race: NetworkRace) -> tuple[int, int]:
@@ -93,27 +90,19 @@ def _pair(race: NetworkRace) -> tuple[int, int]:
     return first, second if second != first else (first + 1) % size
 
 
-def _runner(index: int, run: Training, shadow: Projection) -> Data:
+def _run_data(index: int, run: Training, seen: Projection) -> RunData:
     ended = None if run.diverged_at is None else len(run.updates) - 1
-    path = {"path": shadow.coordinates, "loss": shadow.plane_loss}
-    return verdict_of(index, run) | path | {"divergedAt": ended, "ending": "diverged"}
+    verdict = verdict_of(index, run)
+    return replace(verdict, path=seen.coordinates, loss=seen.plane_loss, diverged_at=ended)
 
 
-@remembered
-def _ground(ask: SliceRequest, log: bool) -> Data:
+def _grid(ask: SliceRequest, log: bool) -> GridData:
     aim, cut = sliced(ask)
-    grid, key = Grid.of_slice(cut, aim.axes, log), uuid4().hex
-    overlays = [{"style": "centre", "points": np.array([0, 0, cut.centre_loss])}]
+    overlays = [Overlay("centre", np.array([0, 0, cut.centre_loss]))]
     if ask.plane == "line":
-        overlays.insert(0, {"style": "cut", "points": np.column_stack(along_line(ask))})
+        overlays.insert(0, Overlay("cut", np.column_stack(along_line(ask))))
     masked = f"{plural(cut.masked, 'cell')} not finite" * bool(cut.masked)
-    shown = grid_data(grid) | {
-        "key": key,
-        "shape": key,
-        "masked": masked,
-        "overlays": overlays,
-    }
-    return {"grid": shown, "figures": cache(lambda: {"shape": key, **as_json(grid, grid)})}
+    return replace(plain_grid(Grid.of_slice(cut, aim.axes, log)), masked=masked, overlays=overlays)
 
 
 def _errors(

@@ -1,6 +1,7 @@
 """The Train page: each run's predictions, and the curves of all."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from landscape.figures.board import Board
 from landscape.figures.histories import StyledRun, training_panels
@@ -11,36 +12,45 @@ from landscape.networks.datasets import NOISE
 from landscape.networks.losses import WEIGHT_DECAY
 from landscape.networks.model import DEVIATION
 from landscape.runtime import progress
-from landscape.scenes.network import FIXED, afford
+from landscape.scenes.network import FIXED, NetworkScene, Upload, afford
+from landscape.views import sidebars
+from landscape.views.controls import SideControls
 from landscape.views.networks.race import NetworkRace, verdict_of
-from landscape.views.payload import schedule_sliders
+from landscape.views.payload import Payload
 
 
-def controls(race: NetworkRace) -> Board:
-    scene, sliders = race.scene, {"weight_decay": WEIGHT_DECAY}
+def side_controls(scene: NetworkScene, upload: Upload) -> SideControls:
+    race = NetworkRace.of(scene, upload)
+    sliders = {"weight_decay": WEIGHT_DECAY}
     if scene.generated:
         sliders["noise"] = NOISE
     if scene.init == FIXED:
         sliders["std"] = DEVIATION
-    return Board(sliders=sliders | schedule_sliders(scene, scene.updates(race.data)))
+    for path, spec in sidebars.schedule_sliders().items():
+        in_updates = replace(spec, slider=(spec.limits[0], max(scene.updates(race.data), 2)))
+        sliders[path] = in_updates if spec.step == 1 else spec
+    return SideControls(sliders)
 
 
-def boards(race: NetworkRace) -> Iterator[Board]:
+def render(scene: NetworkScene, upload: Upload) -> Iterator[Payload]:
+    race = NetworkRace.of(scene, upload)
     recipes = race.recipes
     afford(race.recipe, len(recipes))
 
     def picture(index: int) -> Panel:
-        return prediction_panel(recipes[index], race.looks[index])
+        return prediction_panel(recipes[index], race.scene.looks[index])
 
     pictures = list(progress.together("Training", picture, list(recipes)))
     runs = {index: studies.trained(recipe) for index, recipe in recipes.items()}
-    curves = training_panels([StyledRun(run, race.looks[index]) for index, run in runs.items()])
+    curves = training_panels(
+        [StyledRun(run, race.scene.looks[index]) for index, run in runs.items()]
+    )
     # Square pictures fill the stage only in some numbers. Otherwise the loss takes the gap.
     spare = int(len(pictures) not in (1, 4, 6))
-    yield Board(
+    board = Board(
         main=pictures + curves[:spare],
         caption=describe_picture(race.data),
         side=curves[spare:],
         marks=race.marks,
-        extra={"runs": [verdict_of(index, run) for index, run in runs.items()]},
     )
+    yield Payload(scene, board, runs=[verdict_of(index, run) for index, run in runs.items()])

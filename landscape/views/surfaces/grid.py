@@ -1,21 +1,22 @@
-"""What the player is told about the surface itself."""
+"""A surface's grid for the player, with its critical points."""
 
-import json
-from typing import Any
+import hashlib
+from dataclasses import replace
 
 import numpy as np
 
-from landscape.figures.grid import RELIEF_STRIDE, Grid, contour_figure, relief_figure
+from landscape.figures.grid import RELIEF_STRIDE, Grid
 from landscape.figures.layers import LAYERS
-from landscape.figures.scales import BANDS, Scale, loss_axis, slope_axis
+from landscape.figures.scales import loss_axis, slope_axis
 from landscape.scenes.scene import Scene
 from landscape.surfaces.critical import CriticalCurve, CriticalPoint, critical_points
 from landscape.surfaces.surface import Surface
 from landscape.surfaces.survey import survey
 from landscape.text.numbers import cleaned, number, signed
+from landscape.views.controls import TextTable
+from landscape.views.payload import GridData, MarkedCurve, MarkedPoint
 
-Data = dict[str, Any]
-
+MOST_ROWS = 200
 CURVE_NAMES = {
     "minimum": "valley of minima",
     "maximum": "ridge of maxima",
@@ -23,88 +24,67 @@ CURVE_NAMES = {
 }
 
 
-def shape_key(scene: Scene) -> str:
-    """Changes when Plotly must draw again."""
-    return json.dumps([scene.surface, scene.formula, scene.window, scene.settings, scene.height])
-
-
-def grid_key(scene: Scene) -> str:
-    return " ".join([shape_key(scene), *scene.layers])
-
-
-def grid(scene: Scene) -> Data:
+def scene_grid(scene: Scene, fine: bool = False) -> GridData:
     surface, home = scene.shown_surface(), scene.surface_in(scene.home_window)
-    return {
-        **marked(surface, scene.entry.axes, scene.height == "log"),
+    grid = surface.remember(marked_grid, scene.entry.axes, scene.height == "log", fine)
+    return replace(
+        grid,
         # Zooming the picture moves no chart's axis.
-        **({} if home is surface else {"lossAxis": loss_axis(home), "slopeAxis": slope_axis(home)}),
-        "key": grid_key(scene),
-        "shape": shape_key(scene),
-        "overlays": [part for name in scene.layers for part in surface.remember(LAYERS[name].draw)],
-        "layers": scene.layers,
-    }
+        loss_axis=home.remember(loss_axis),
+        slope_axis=home.remember(slope_axis),
+        layers=scene.layers,
+        overlays=[part for name in scene.layers for part in surface.remember(LAYERS[name].draw)],
+        table=_table(surface, grid),
+    )
 
 
-def marked(surface: Surface, axes: tuple[str, str], log: bool) -> Data:
-    """A grid with its critical points."""
+def marked_grid(surface: Surface, axes: tuple[str, str], log: bool, fine: bool) -> GridData:
     found = critical_points(surface)
-    return {
-        **grid_data(Grid.of(surface, axes, log, RELIEF_STRIDE)),
-        "masked": "undefined, kink or pole" if survey(surface).masked else "",
-        "complete": found.complete,
-        "lossAxis": loss_axis(surface),
-        "slopeAxis": slope_axis(surface),
-        "points": [{**vars(point), **describe_point(surface, point)} for point in found.points],
-        "curves": [{**vars(curve), "name": CURVE_NAMES[curve.kind]} for curve in found.curves],
-    }
+    return replace(
+        plain_grid(Grid.of(surface, axes, log, RELIEF_STRIDE)),
+        fine=survey(surface).loss if fine else None,
+        masked="undefined, kink or pole" if survey(surface).masked else "",
+        complete=found.complete,
+        loss_axis=surface.remember(loss_axis),
+        slope_axis=surface.remember(slope_axis),
+        points=[_marked_point(surface, point) for point in found.points],
+        curves=[MarkedCurve(**vars(curve), name=CURVE_NAMES[curve.kind]) for curve in found.curves],
+    )
 
 
-def grid_data(grid: Grid) -> Data:
-    """A grid with nothing marked on it."""
-    return {
-        "axes": grid.axes,
-        "x": grid.x[[0, -1]].tolist(),
-        "y": grid.y[[0, -1]].tolist(),
-        "losses": grid.loss,
-        "shade": grid.shade,
-        "bands": BANDS,
-        "ticks": grid.shade.ticks(),
-        "height": grid.height,
-        "compressed": grid.height.bent,
-        "complete": True,
-        "points": [],
-        "curves": [],
-    }
+def plain_grid(grid: Grid) -> GridData:
+    x, y = ((float(axis[0]), float(axis[-1])) for axis in (grid.x, grid.y))
+    drawn = repr((x, y, grid.axes, grid.shade, grid.height)).encode() + grid.loss.tobytes()
+    scales = grid.shade, grid.height, grid.shade.ticks(), grid.height.bent
+    axes = grid.axes[0], grid.axes[1]
+    return GridData(hashlib.sha256(drawn).hexdigest()[:16], axes, x, y, grid.loss, *scales)
 
 
-def blank_figures() -> Data:
-    """Plotly's figures with no values, for the player to fill from a surface's tape."""
-    ends, scale = np.array([0.0, 1.0]), Scale(0, 1, 1)
-    blank = Grid(ends, ends, np.zeros((2, 2)), ("", ""), scale, scale)
-    return as_json(blank, blank)
-
-
-def drawn(surface: Surface, axes: tuple[str, str], log: bool) -> Data:
-    """As JSON text, which the player parses only when it has to redraw."""
-    return surface.remember(_as_json, axes, log)
-
-
-def _as_json(surface: Surface, axes: tuple[str, str], log: bool) -> Data:
-    return as_json(Grid.of(surface, axes, log), Grid.of(surface, axes, log, RELIEF_STRIDE))
-
-
-def as_json(flat: Grid, solid: Grid) -> Data:
-    return {"2d": contour_figure(flat).to_json(), "3d": relief_figure(solid).to_json()}
-
-
-def describe_point(surface: Surface, point: CriticalPoint) -> dict[str, str]:
+def _marked_point(surface: Surface, point: CriticalPoint) -> MarkedPoint:
     scale = np.abs(point.eigenvalues).max() * surface.size.min() ** 2
-    return {
-        "name": "inconclusive" if point.kind == "degenerate" else point.kind,
-        "where": surface.describe(point.position),
-        "value": number(cleaned(point.loss, scale)),
-        "spectrum": ", ".join(map(signed, point.eigenvalues)),
-    }
+    return MarkedPoint(
+        **vars(point),
+        name="inconclusive" if point.kind == "degenerate" else point.kind,
+        where=surface.describe(point.position),
+        value=number(cleaned(point.loss, scale)),
+        spectrum=", ".join(map(signed, point.eigenvalues)),
+    )
+
+
+def _table(surface: Surface, grid: GridData) -> TextTable:
+    notes = []
+    if len(grid.points) > MOST_ROWS:
+        notes.append(f"These are the first {MOST_ROWS} of {len(grid.points):,}.")
+    for curve in grid.curves:
+        first, last = map(surface.describe, curve.positions[[0, -1]])
+        notes.append(f"A {curve.name} from {first} to {last}.")
+    if not grid.points and not grid.curves:
+        notes.append("The search found none.")
+    if critical_points(surface).flat:
+        notes.append("Part of the window is too flat to resolve, and nothing is marked there.")
+    rows = [(one.name, one.where, one.value, one.spectrum) for one in grid.points[:MOST_ROWS]]
+    head = "Kind", "At", "Loss", "Eigenvalues"
+    return TextTable("Critical points in this window", head, rows, notes)
 
 
 def name_place(surface: Surface, place: CriticalPoint | CriticalCurve) -> str:

@@ -1,93 +1,85 @@
-"""What the maps page is told. A map takes too long for a preview, so it follows on release."""
+"""The Maps page: the race, and then a map of every start, every rate or every distance."""
 
-from functools import lru_cache
+from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
-from landscape.maps.ends import ELSEWHERE, OUTSIDE, Ends, Place, momentum_map, start_map
+from landscape.figures.board import Fact
+from landscape.figures.panels import INK, Panel, Series, line, series
+from landscape.figures.scales import Axis
+from landscape.maps.ends import Ends, momentum_map, start_map
 from landscape.maps.sweeps import escape_times, rate_sweep
 from landscape.optim.rules import GD
+from landscape.runtime.memory import remembered
+from landscape.runtime.settings import Floats
 from landscape.scenes.scene import Scene
-from landscape.surfaces.surface import Surface
-from landscape.surfaces.survey import survey
 from landscape.text.errors import InputError
 from landscape.text.numbers import number, plural
-from landscape.views.surfaces.grid import Data, name_place
+from landscape.views.controls import menu
+from landscape.views.payload import MapData, Payload
+from landscape.views.surfaces import race
+from landscape.views.surfaces.grid import name_place
+from landscape.views.surfaces.map_colors import BEYOND, by_pace, by_place
 
-_SURFACE = {"surface", "formula", "home", "window", "settings"}
-_COMMON = {*_SURFACE, "steps", "convention", "schedule", "noise"}
+TABS = menu(
+    "map",
+    "Map",
+    {"ends": "Ends", "time": "Time", "momentum": "Rate × β", "sweep": "Sweep", "escape": "Escape"},
+)
+_COMMON = {"surface", "formula", "home", "window", "settings", "steps", "convention", "schedule"}
+_COMMON |= {"noise", "seed", "start", "map", "rate_scale"}
+
+side_controls = race.side_controls
 
 
-def unused_fields(scene: Scene) -> str:
-    """A pattern for the fields of a link that can change and leave `map_key` as it is."""
-    own = {
-        "momentum": r"runs\..*|rate_scale|focus",
-        "sweep": r"runs\.\d\.lr|rate_scale|focus",
-        "escape": "focus",
-    }.get(scene.map, rf"start|runs\.(?!{scene.focused}\.|\d\.on).*")
-    return f"{own}|layers|particles|spread|equal_axes|height|view"
+def render(scene: Scene, _: object) -> Iterator[Payload]:
+    [shown] = race.render(scene, None)
+    yield shown
+    yield replace(shown, map=map_of(scene))
 
 
-def map_key(scene: Scene) -> str:
-    """The scene as JSON, less all that its map does not depend on."""
-    runs = scene.model_dump()["runs"]
-    kept = scene.model_dump(include={*_COMMON, "seed", "start", "map", "rate_scale"})
+def map_of(scene: Scene) -> MapData:
+    """Each map is kept for a scene without the fields that it ignores."""
+    kept, runs = scene.model_dump(include=_COMMON), scene.model_dump()["runs"]
     if scene.map in ("ends", "time"):
-        corner = scene.shown_surface().corner.tolist()
-        kept |= {"map": "ends", "start": corner}
-        runs = [runs[scene.focused or 0]]
-    elif scene.map != "escape":
-        kept["rate_scale"] = 1
-        runs = [run | {"lr": 1} for run in runs] if scene.map == "sweep" else [{"rule": "momentum"}]
-    return Scene.read(kept | {"runs": runs}).model_dump_json()
+        ignores, runs = rf"start|runs\.(?!{scene.focused}\.|\d\.on).*", [runs[scene.focused or 0]]
+        kept["start"] = scene.shown_surface().corner.tolist()
+    elif scene.map == "momentum":
+        ignores, runs = r"runs\..*|rate_scale|focus", [{"rule": "momentum"}]
+    elif scene.map == "sweep":
+        ignores, runs = r"runs\.\d\.lr|rate_scale|focus", [run | {"lr": 1} for run in runs]
+    else:
+        ignores = "focus"
+    kept |= {"runs": runs} | ({"rate_scale": 1} if "rate_scale" in ignores else {})
+    ignores += "|layers|particles|spread|equal_axes|height|view"
+    return replace(_map(Scene.read(kept).model_dump_json()), ignores=ignores)
 
 
-@lru_cache(maxsize=16)
-def atlas(key: str) -> Data:
+@remembered
+def _map(key: str) -> MapData:
     scene = Scene.model_validate_json(key)
     try:
         if not scene.optimizers:
             raise InputError("no optimizer is switched on")
-        surface = scene.shown_surface() if scene.map == "ends" else scene.whole_surface()
-        return {"key": key, "kind": scene.map, **_MAPS[scene.map](scene, surface)}
+        makers = {"momentum": _momentum, "sweep": _sweep, "escape": _escape}
+        return makers.get(scene.map, _starts)(scene)
     except InputError as error:
-        return {"key": key, "kind": "none", "caption": f"No map: {error}."}
+        return MapData("none", f"No map: {error}.")
 
 
-def tally(surface: Surface, places: tuple[Place, ...], place: NDArray[np.int64]) -> list[Data]:
-    """Where runs end, the commonest first."""
-    names = {
-        ELSEWHERE: "near no critical point",
-        OUTSIDE: "outside the window" + survey(surface).masked * ", or undefined",
-    }
-    found, counts = np.unique(place, return_counts=True)
-    return [
-        {
-            "place": i,
-            "name": name_place(surface, places[i]) if i >= 0 else names[i],
-            "share": f"{count / place.size:.0%}" if count > place.size / 200 else "<1%",
-        }
-        for count, i in sorted(zip(counts.tolist(), found.tolist(), strict=True), reverse=True)
-    ]
-
-
-def _cells(surface: Surface, ends: Ends) -> Data:
-    return {
-        "x": ends.x,
-        "y": ends.y,
-        "place": ends.place.astype(np.int16),
-        "steps": np.nan_to_num(ends.steps, nan=-1).astype(np.int16),
-        "tally": tally(surface, ends.places, ends.place),
-    }
-
-
-def _starts(scene: Scene, surface: Surface) -> Data:
+@remembered
+def _ends(key: str) -> Ends:
+    scene = Scene.model_validate_json(key)
     [optimizer] = scene.optimizers.values()
     # A long race takes a coarser grid, which bounds the work of one map.
     side = 256 if scene.steps <= 1000 else 128
-    ends = start_map(surface, optimizer, scene.steps, side, **scene.options)
-    settled = np.isfinite(ends.steps)
+    return start_map(scene.shown_surface(), optimizer, scene.steps, side, **scene.options)
+
+
+def _starts(scene: Scene) -> MapData:
+    ends = _ends(scene.edited("map", "ends").model_dump_json())
+    settled, side = np.isfinite(ends.steps), len(ends.x)
     typical = (
         f", half of those by step {np.median(ends.steps[settled]):.0f}" if settled.any() else ""
     )
@@ -95,10 +87,12 @@ def _starts(scene: Scene, surface: Surface) -> Data:
         f"{side}×{side} starts, {scene.steps} steps each. {settled.sum():,} of {settled.size:,} "
         f"settle at a critical point in the window{typical}."
     )
-    return {**_cells(surface, ends), "caption": caption}
+    picture, legend = (by_place if scene.map == "ends" else by_pace)(scene.shown_surface(), ends)
+    return MapData("starts", caption, cells=picture, legend=legend, x=ends.x, y=ends.y)
 
 
-def _momentum(scene: Scene, surface: Surface) -> Data:
+def _momentum(scene: Scene) -> MapData:
+    surface = scene.whole_surface()
     found = momentum_map(surface, scene.start, scene.steps, **scene.options)
     caption = "Steps for momentum to settle at a critical point, from this start."
     if found.sharpness > 0:
@@ -106,11 +100,15 @@ def _momentum(scene: Scene, surface: Surface) -> Data:
             f" The line is the stability limit 2(1+β)/λ at a constant rate, for "
             f"λ = {number(found.sharpness)} at {surface.describe(found.measured_at)}."
         )
-    return {**_cells(surface, found), "boundary": found.boundary, "caption": caption}
+    picture, legend = by_pace(surface, found)
+    up = Axis(-found.y[1] / 2, 1 - found.y[1] / 2, log=False)
+    limit = [line(found.boundary, found.y, look) for look in (replace(BEYOND, width=4), INK)]
+    panel = Panel("Momentum β", _around(found.x), up, limit, "rate η", cells=picture)
+    return MapData("momentum", caption, panel=panel, legend=legend, x=found.x, y=found.y)
 
 
-def _sweep(scene: Scene, surface: Surface) -> Data:
-    rules = scene.optimizers
+def _sweep(scene: Scene) -> MapData:
+    rules, surface = scene.optimizers, scene.whole_surface()
     sweep = rate_sweep(surface, scene.start, scene.steps, rules.values(), **scene.options)
     # A run has one count on the page, so the loss is timed only where no verdict gives a step.
     if np.isfinite(sweep.arrivals).any():
@@ -122,37 +120,69 @@ def _sweep(scene: Scene, surface: Surface) -> Data:
             "No run settles at the window's lowest place. Shown are the steps until the loss "
             "stays 99.9% of the way down to it, for runs that end in the window."
         )
-    series = []
+    legend, tuned, rings = [], [], []
     for row, (index, best) in enumerate(zip(rules, sweep.best, strict=True)):
-        at = row, sweep.rates.tolist().index(best.lr)
-        rate = None if sweep.lost[at] else best.lr
-        if rate is None:
-            score = "no rate keeps it in the window"
-        elif np.isfinite(counts[at]):
-            score = plural(int(counts[at]), "step")
-        else:
+        at, look = (row, sweep.rates.tolist().index(best.lr)), scene.looks[index]
+        score = "no rate keeps it in the window"
+        if not sweep.lost[at]:
             score = f"final loss {number(sweep.final_loss[at])}"
-        series.append({"index": index, "steps": counts[row], "best": rate, "score": score})
+            score = plural(int(counts[at]), "step") if np.isfinite(counts[at]) else score
+            score = f"best η {number(best.lr)}: {score}"
+            tuned.append((index, best.lr))
+            rings.append(series("halo", [best.lr], [counts[at]], look.named("")))
+        legend.append(Fact(look.label, score, look))
     caption += " Tuning takes the fewest, or else a rate that ends low and in the window."
-    return {"x": sweep.rates, "series": series, "title": title, "caption": caption}
+    up = Axis(1 if (counts < 10).any() else 10, max(scene.steps, 20), log=True)
+    panel = Panel(title, _around(sweep.rates), up, rings, "rate η", floor=True)
+    drawn = MapData("sweep", caption, legend=legend, x=sweep.rates, best=tuned)
+    return _with_curves(drawn, panel, scene, counts)
 
 
-def _escape(scene: Scene, surface: Surface) -> Data:
-    rules = scene.optimizers
+def _escape(scene: Scene) -> MapData:
+    rules, surface = scene.optimizers, scene.whole_surface()
     times = escape_times(surface, scene.start, scene.steps, rules.values(), **scene.options)
-    series = [{"index": i, "steps": steps} for i, steps in zip(rules, times.steps, strict=True)]
     caption = (
         f"Steps to get {number(times.radius)} away from the {name_place(surface, times.saddle)}, "
         "starting at rest beside it, at a distance δ from its stable curve."
     )
+    up = Axis(0, 1.05 * np.nanmax(times.steps, initial=10), log=False)
     gd = next((rule for rule in rules.values() if isinstance(rule, GD)), None)
-    theory = None
+    theory: list[Series] = []
     if gd and not scene.noise and (scene.schedule.kind, scene.schedule.warmup) == ("constant", 0):
         growth = np.log1p(gd.lr * -times.saddle.eigenvalues[0])
-        theory = np.log(times.radius / times.distances) / growth
+        steps = np.log(times.radius / times.distances) / growth
+        theory.append(line(times.distances, np.where(steps > up.high, np.nan, steps), INK.dotted))
         caption += f" Dotted: theory for GD, ln({number(times.radius)}/δ) / ln(1 − ηλ)."
-    data = {"x": times.distances, "starts": times.starts, "series": series, "theory": theory}
-    return {**data, "caption": caption}
+    foot = "distance δ from the stable curve"
+    panel = Panel("Steps to escape", _around(times.distances), up, theory, foot)
+    legend = [Fact(scene.looks[index].label, "", scene.looks[index]) for index in rules]
+    drawn = MapData("escape", caption, legend=legend, x=times.distances, starts=times.starts)
+    return _with_curves(drawn, panel, scene, times.steps)
 
 
-_MAPS = {"ends": _starts, "momentum": _momentum, "sweep": _sweep, "escape": _escape}
+def _around(values: Floats) -> Axis:
+    """Logarithmic, with half a cell to spare at each end."""
+    half = (values[-1] / values[0]) ** (0.5 / (len(values) - 1))
+    return Axis(values[0] / half, values[-1] * half, log=True)
+
+
+def _with_curves(drawn: MapData, panel: Panel, scene: Scene, counts: Floats) -> MapData:
+    """A curve for each run, and a strip above them for the cases that never finish."""
+    low, high, log = panel.y.low, panel.y.high, panel.y.log
+
+    def above(share: float) -> float:
+        return high * (high / low) ** share if log else high * (1 + share)
+
+    marks, rows = [], []
+    for row, index in enumerate(scene.optimizers):
+        look, strip = scene.looks[index].named(""), above(0.06 + 0.07 * (row + 0.5) / len(counts))
+        rows.append(np.nan_to_num(counts[row], nan=strip))
+        marks += [line(drawn.x, counts[row], look), series("dots", drawn.x, rows[-1], look)]
+    round_steps = [unit * 10**power for power in range(5) for unit in (1, 2, 5)]
+    stride = next(step for step in round_steps if 5 * step >= high)
+    places = [1, 10, 100, 1000, 3, 30, 300, 3000] if log else list(range(0, int(high), stride))
+    ticks = (above(0.095), "not in time"), *((at, f"{at}") for at in places if low <= at <= high)
+    panel = replace(
+        panel, y=Axis(low, above(0.14), log, ticks=ticks), series=[*marks, *panel.series]
+    )
+    return replace(drawn, panel=panel, y=np.transpose(rows), runs=list(scene.optimizers))

@@ -1,23 +1,68 @@
 """The tapes that let the player race by itself. player/tapes/races.js gives them their inputs."""
 
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
+from landscape.figures.scales import BANDS
 from landscape.optim.base import CONVENTIONS, RULES, Convention, Optimizer, State
 from landscape.optim.loop import StepInputs, move
 from landscape.optim.newton import eigenpairs
 from landscape.optim.schedules import SCHEDULES, factor
 from landscape.runtime.memory import remembered
+from landscape.runtime.settings import Floats
 from landscape.scenes.scene import MOST_PARTICLES, MOST_STEPS
 from landscape.surfaces.anatomy import taylor
 from landscape.surfaces.conditions import Conditions
+from landscape.surfaces.surface import Surface
 from landscape.surfaces.swarm import start_draws
+from landscape.surfaces.taped import SurfaceTapes, tapes_of
 from landscape.tapes.tape import Tape
 from landscape.tapes.tracing import trace
-from landscape.views.surfaces.grid import Data, blank_figures
+
+
+@dataclass(frozen=True)
+class LiveSurface:
+    tapes: SurfaceTapes
+    axes: tuple[str, str]
+    home: tuple[float, float, float, float]
+    """The window before any panning or zooming."""
+    bands: int = BANDS
+
+
+@dataclass(frozen=True)
+class RuleTapes:
+    state: Sequence[str]
+    settings: Sequence[str]
+    curved: bool
+    """It needs the Hessian."""
+    tapes: Mapping[Convention, Tape]
+    epsilon: Mapping[Convention, float]
+
+
+@dataclass(frozen=True, eq=False)
+class CommonTapes:
+    """What does not depend on the surface."""
+
+    rules: Mapping[str, RuleTapes]
+    schedules: Mapping[str, tuple[Tape, Sequence[str]]]
+    """Each with the names of its settings."""
+    taylor: Tape
+    eigenpairs: Tape
+    seed: int
+    noise: Floats
+    """Pairs of standard normal draws: one for each step."""
+    starts: Floats
+    """And one for each particle."""
+
+
+def live_surface(surface: Surface) -> LiveSurface:
+    return LiveSurface(tapes_of(surface), surface.axes, surface.x + surface.y)
 
 
 def rule_tape(rule: type[Optimizer], convention: Convention) -> Tape:
@@ -62,30 +107,20 @@ def _eigenpairs(hessian: Array) -> list[Array]:
 
 
 @remembered
-def _common() -> Data:
+def _traced() -> tuple[dict[str, RuleTapes], dict[str, tuple[Tape, list[str]]], Tape, Tape]:
     rules = {
-        name: {
-            "state": rule.shows,
-            "settings": list(rule.settings),
-            "curved": rule.planar,
-            "tapes": {convention: rule_tape(rule, convention) for convention in CONVENTIONS},
-            "epsilon": {convention: rule().epsilon(convention) for convention in CONVENTIONS},
-        }
+        name: RuleTapes(
+            *(rule.shows, list(rule.settings), rule.planar),
+            {convention: rule_tape(rule, convention) for convention in CONVENTIONS},
+            {convention: rule().epsilon(convention) for convention in CONVENTIONS},
+        )
         for name, rule in RULES.items()
     }
-    return {
-        "figures": blank_figures(),
-        "rules": rules,
-        "schedules": {
-            kind: {"tape": _schedule_tape(kind), "settings": list(shape.settings)}
-            for kind, shape in SCHEDULES.items()
-        },
-        "taylor": trace(_taylor, 9)[0],
-        "eigenpairs": trace(_eigenpairs, 4)[0],
-    }
+    schedules = {k: (_schedule_tape(k), list(shape.settings)) for k, shape in SCHEDULES.items()}
+    return rules, schedules, trace(_taylor, 9)[0], trace(_eigenpairs, 4)[0]
 
 
-def common_tapes(seed: int) -> Data:
-    """What does not depend on the surface: tapes, blank figures, and one seed's normal draws."""
+@lru_cache(8)
+def common_tapes(seed: int) -> CommonTapes:
     noise = Conditions(MOST_STEPS, noise=1, seed=seed).kicks[: MOST_STEPS + 1]
-    return _common() | {"seed": seed, "noise": noise, "starts": start_draws(seed, MOST_PARTICLES)}
+    return CommonTapes(*_traced(), seed, noise, start_draws(seed, MOST_PARTICLES))

@@ -1,0 +1,68 @@
+// Fills the charts that landscape/views/surfaces/charts.py lists, from the runs that are shown.
+import { changes } from "../dom.js";
+import { Panels } from "./panels.js";
+import { axis, panel, series } from "./series.js";
+
+export class RunPanels extends Panels {
+  /** @type {Panel[]} */
+  #panels = [];
+  #changed = changes();
+
+  /** @type {(shown: Shown, runs: RunData[], time: number, coordinate?: number) => void} */
+  drawRuns(shown, runs, time, coordinate = 0) {
+    const { result, layout, theme } = shown;
+    if (this.#changed(result, theme, coordinate, runs.length)) {
+      const across = axis(0, result.scene.steps);
+      this.#panels = (runs.length ? layout.charts : []).flatMap((chart) => {
+        const own = fill(chart, shown, runs, coordinate);
+        return own
+          ? [panel(chart[0], across, { aside: "by step", timed: true, floor: true, ...own })]
+          : [];
+      });
+    }
+    this.draw(this.#panels, theme, 0, time);
+  }
+}
+
+/** @type {(chart: RunChart, shown: Shown, runs: RunData[], coordinate: number) => (Partial<Panel> & {y: Axis}) | null} */
+function fill([, quantity, unless], { result, looks, theme }, runs, coordinate) {
+  const [{ grid, factors }, [first]] = [result, runs];
+  /** @type {(values: Float64Array, look: {color: string, dash: number[]}) => Series} */
+  const curve = (values, { color, dash }) =>
+    series(
+      "line",
+      values.map((_, step) => step),
+      values,
+      [color, color],
+      { dash },
+    );
+  if (quantity === "loss" || quantity === "slope") {
+    const lines = runs.map((run) => curve(run[quantity], looks[run.index]));
+    return { y: grid[`${quantity}Axis`], series: lines };
+  }
+  if (quantity === "factors" && factors) {
+    const lines = runs.map(({ lr, index }) =>
+      curve(
+        factors.map((f) => f * lr),
+        looks[index],
+      ),
+    );
+    return { y: axis(0, 1.12 * Math.max(...runs.map(({ lr }) => lr))), series: lines };
+  }
+  if (!first.inner[quantity] || first.inner[unless]) return null;
+  const [own, other] = [coordinate, 1 - coordinate].map((i) =>
+    first.loss.map((_, t) => Math.abs(first.inner[quantity][2 * t + i])),
+  );
+  const [mine, theirs] = [own, other].map((values) =>
+    values.subarray(0, first.divergedAt ?? undefined).filter((v) => v > 0 && v < 1e290),
+  );
+  const [least, most] = mine.length ? [Math.min(...mine), Math.max(...mine)] : [1, 1];
+  // The other coordinate may widen the range, but not so far as to flatten the chosen one.
+  const high = Math.max(most, Math.min(Math.max(...theirs), 100 * most));
+  const low = Math.max(Math.min(least, Math.max(Math.min(...theirs), least / 100)), 1e-7 * high);
+  return {
+    y: axis(10 ** Math.floor(Math.log10(low)), 10 ** Math.ceil(Math.log10(high) + 1e-6), true),
+    aside: `${grid.axes[coordinate]} solid, ${grid.axes[1 - coordinate]} dashed`,
+    series: [curve(other, { color: theme.muted, dash: [4, 5] }), curve(own, looks[first.index])],
+  };
+}

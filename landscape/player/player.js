@@ -1,0 +1,158 @@
+// The player: it takes edits, sends them to its source, and shows the messages that come back.
+import { Edits } from "./connection/edits.js";
+import { fieldsOf, subjectOf, writeLink } from "./connection/links.js";
+import { Form } from "./controls/form.js";
+import { Heading } from "./controls/heading.js";
+import { Status } from "./controls/status.js";
+import { h } from "./dom.js";
+import { Stage } from "./stage.js";
+import { blankResult, Live } from "./tapes/live.js";
+
+/** A hand that has been still this long has paused. */
+const PAUSE_MS = 250;
+/** @type {JobProgress} */
+const WAITING = { doing: "", share: 0, done: false, failure: "" };
+
+export class Player {
+  edits = new Edits();
+  heading = new Heading(this);
+  sidebar = new Form(this);
+  below = new Form(this, "form below");
+  status = new Status(this);
+  element = h("div", { class: "player" }, this.heading.element, this.status.element);
+  state = /** @type {PageState} */ ({});
+  progress = WAITING;
+  /** Made for the first state. @type {Stage | null} */
+  stage = null;
+  /** Null for a page that only Python can compute. @type {Live | null} */
+  live = null;
+  /** @type {Payload | null} */
+  payload = null;
+  /** @type {GridData | null} */
+  #grid = null;
+  /** @type {PageControls | null} */
+  #tableControls = null;
+  #queued = false;
+  #pause = 0;
+
+  /** @param {Source} source */
+  constructor(source) {
+    this.source = source;
+  }
+
+  scene() {
+    return this.edits.scene;
+  }
+
+  get link() {
+    return writeLink(fieldsOf(this.scene()));
+  }
+
+  /** The query that opens what is shown. */
+  get query() {
+    return this.state.slide?.address ?? this.link;
+  }
+
+  /** @type {(path: string, value: unknown) => void} */
+  preview(path, value) {
+    this.edits.hold(path, value);
+    this.#edited();
+  }
+
+  /** @type {(path: string, value: unknown) => void} an edit of the scene, or a command */
+  commit(path, value) {
+    this.edits.commit(path, value);
+    this.stage?.warn();
+    this.#edited();
+  }
+
+  /** Commits whatever has been previewed and not committed. */
+  release() {
+    for (const [path, value] of [...this.edits.held]) this.commit(path, value);
+  }
+
+  /** Follows all the edits of one event together. */
+  #edited() {
+    if (this.#queued) return;
+    this.#queued = true;
+    queueMicrotask(() => {
+      this.#queued = false;
+      clearTimeout(this.#pause);
+      // On a surface the server hears nothing while the hand moves.
+      if (this.live) this.#pause = window.setTimeout(() => this.#send(true), PAUSE_MS);
+      this.#send(!this.live);
+      this.refresh();
+    });
+  }
+
+  /** @param {boolean} held whether to send the values that are still under the hand */
+  #send(held) {
+    if (held && this.source.online && (this.live || !this.edits.pending.length)) {
+      this.edits.offerHeld();
+    }
+    const patches = this.edits.takeUnsent();
+    if (patches.length) this.source.send(patches);
+  }
+
+  /** @param {Message} message */
+  receive({ state, grid, payload, progress }) {
+    if (state) this.#follow({ ...this.state, restart: false, notice: "", ...state });
+    if (grid !== undefined) this.#grid = grid;
+    if (payload) {
+      this.#tableControls = payload.controls;
+      const whole = { ...payload, grid: payload.grid ?? this.#grid };
+      if (whole.grid || whole.board || whole.refusal) this.payload = whole;
+      this.live?.learn(whole);
+    }
+    this.progress = progress ?? (state ? WAITING : this.progress);
+    this.refresh();
+    if (state?.restart) this.stage?.restart();
+    if (state?.notice || state?.restart) this.stage?.warn(state.notice);
+  }
+
+  /** @param {PageState} state */
+  #follow(state) {
+    const last = this.state;
+    if (!state.layout) return this.edits.acknowledge(state.acknowledged);
+    this.state = state;
+    const moved = state.layout.name !== last.layout?.name;
+    if (moved || subjectOf(state.scene) !== subjectOf(last.scene)) {
+      this.payload = this.#tableControls = null;
+    }
+    if (state.restart && state.slide) this.edits.held.clear();
+    this.edits.rebase(state);
+    if (!state.live) this.live = null;
+    else if (this.live && !moved) this.live.follow(state);
+    else this.live = new Live(state, () => this.refresh());
+    if (this.stage) this.stage.follow(state);
+    else {
+      this.stage = new Stage(this, state);
+      this.element.append(this.stage.root, this.below.element);
+    }
+    // A board's next value under the hand has been waiting for this answer.
+    if (!this.live) queueMicrotask(() => this.#send(true));
+  }
+
+  /** Shows the scene as it has been edited. */
+  refresh() {
+    const { stage, state, progress, edits, source } = this;
+    const busy = source.online && (!progress.done || edits.pending.length > 0);
+    this.status.show(progress, busy);
+    if (!stage) return;
+    const served = source.online && !progress.failure;
+    const result =
+      this.live?.resultFor(this.scene(), served) ??
+      /** @type {Result | null} */ (this.payload) ??
+      blankResult(state.scene);
+    const controls = (state.controls.incomplete && this.#tableControls) || state.controls;
+    stage.editing = edits.held.size > 0;
+    stage.show(result, controls, busy || Boolean(result.awaiting));
+    if (stage.editing) return;
+    const device = this.payload?.device && `JAX in float64 on the ${this.payload.device}`;
+    this.sidebar.show(state.slide?.sidebar ?? [...controls.sidebar, ...controls.settings]);
+    this.sidebar.element.dataset.device = (!state.slide && source.shared && device) || "";
+    this.heading.show(state.slide ? null : controls.heading);
+    this.below.show(result.grid?.table && !state.slide ? [result.grid.table] : []);
+    source.changed?.();
+  }
+}

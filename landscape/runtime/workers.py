@@ -1,0 +1,93 @@
+"""A worker process, as the server sees it."""
+
+import asyncio
+import contextlib
+import os
+from collections.abc import AsyncIterator, Callable, Iterator
+from concurrent.futures import BrokenExecutor
+from typing import Any
+
+import psutil
+from loky import ProcessPoolExecutor
+
+from landscape.runtime import worker_process
+from landscape.runtime.worker_process import Report
+
+LOW_PRIORITY = getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10)
+"""Windows has classes, and other systems a niceness."""
+# Otherwise loky takes a worker's caches for a leak, and replaces the worker.
+ENVIRONMENT = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"}
+
+
+class Worker:
+    """Each is a pool of one, so that a job can go to the process that has its code compiled.
+
+    loky starts a fresh interpreter on every system, and does not import the server's main module.
+    """
+
+    def __init__(self, low_priority: bool) -> None:
+        self.low_priority, self.topic, self.has_gpu = low_priority, "", False
+        self._pool: Any = None
+        self._process: psutil.Process | None = None
+        self._started: asyncio.Task[None] | None = None
+
+    @property
+    def started(self) -> bool:
+        return self._started is not None
+
+    @property
+    def ready(self) -> bool:
+        return self._started is not None and self._started.done()
+
+    @property
+    def resident_bytes(self) -> int:
+        with contextlib.suppress(psutil.Error):
+            return self._process.memory_info().rss if self._process else 0
+        return 0
+
+    def start(self) -> asyncio.Task[None]:
+        if self._started is None:
+            self._pool = ProcessPoolExecutor(1, env=ENVIRONMENT)
+            self._started = asyncio.create_task(self._prepare())
+        return self._started
+
+    async def _prepare(self) -> None:
+        # If it dies here, the next call says so.
+        with contextlib.suppress(BrokenExecutor, psutil.Error):
+            pid, gpu = self._call(os.getpid), self._call(worker_process.prepare, os.getpid())
+            try:
+                self._process = psutil.Process(await pid)
+                if self.low_priority:
+                    self._process.nice(LOW_PRIORITY)
+            finally:
+                self.has_gpu = await gpu
+
+    def _call(self, function: Callable[..., Any], *arguments: Any) -> asyncio.Future[Any]:
+        if self._pool is None:
+            raise BrokenExecutor
+        return asyncio.wrap_future(self._pool.submit(function, *arguments))
+
+    async def run(
+        self, function: Callable[..., Iterator[Any]], arguments: tuple[Any, ...]
+    ) -> AsyncIterator[Report]:
+        """Raises BrokenExecutor if the process dies."""
+        await asyncio.shield(self.start())
+        yield (report := await self._call(worker_process.begin, function, arguments))
+        while not report.done:
+            yield (report := await self._call(worker_process.report))
+
+    async def stop(self, seconds: float) -> None:
+        """Work that reports no progress in that time, as a compilation does not, is killed."""
+        try:
+            if self.ready:
+                await asyncio.wait_for(asyncio.shield(self._call(worker_process.stop)), seconds)
+        except (TimeoutError, BrokenExecutor):
+            self.kill()
+
+    def kill(self) -> None:
+        if self._process:
+            with contextlib.suppress(psutil.Error):
+                self._process.kill()
+        if self._pool:
+            self._pool.shutdown(wait=False, kill_workers=not self._process)
+        self._pool, self._process, self._started, self.topic = None, None, None, ""

@@ -1,0 +1,145 @@
+"""The one socket between a player and the server: numbered patches in, and results pushed out."""
+
+import asyncio
+import contextlib
+import logging
+import time
+from typing import Any
+
+from starlette.websockets import WebSocket, WebSocketDisconnect
+
+from landscape.runtime.jobs import FAULT, Job, Jobs, Work
+from landscape.server import work
+from landscape.server.visit import Patch, Visit
+from landscape.views.state import JobProgress, PageState
+from landscape.views.wire import fields_of, pack
+
+DRAG_SECONDS = 0.4
+"""During a drag, a job has this long to finish before a newer one replaces it."""
+ALWAYS_SENT = "acknowledged", "restart", "notice"
+
+
+class Connection:
+    def __init__(self, socket: WebSocket, jobs: Jobs) -> None:
+        self.socket, self.jobs, self.visit = socket, jobs, Visit()
+        self.inbox: asyncio.Queue[str | bytes] = asyncio.Queue(16)
+        self.news = asyncio.Event()
+        self.held: dict[str, Job] = {}
+        """The jobs for the scene that is "shown", for the "upcoming" one, and for an "export"."""
+        self.wanted: Work | None = None
+        self.dragged, self.fault = False, ""
+        self.sent: dict[str, Any] = {}
+        """What the player has of each kind of message, and of each field of the state."""
+
+    async def serve(self) -> None:
+        await self.socket.accept()
+        pushing = asyncio.create_task(self._keep_up())
+        try:
+            while (event := await self.socket.receive())["type"] == "websocket.receive":
+                await self.inbox.put(event.get("text") or event.get("bytes") or "")
+                self.news.set()
+        finally:
+            pushing.cancel()
+            for role in list(self.held):
+                self._hold(role, None)
+
+    async def _keep_up(self) -> None:
+        while await self.news.wait():
+            self.news.clear()
+            # A socket that has closed is noticed by the reader, which then ends this task.
+            with contextlib.suppress(WebSocketDisconnect, RuntimeError):
+                if messages := [self.inbox.get_nowait() for _ in range(self.inbox.qsize())]:
+                    await self._apply(messages)
+                self._choose_jobs()
+                await self._push_results()
+
+    async def _apply(self, messages: list[str | bytes]) -> None:
+        def update() -> tuple[list[Patch], bytes]:
+            patches = [patch for message in messages for patch in self.visit.receive(message)]
+            self.wanted = (one := self.visit.current.shown) and work.rendering(
+                one, self.visit.upload
+            )
+            return patches, self._changes(self.visit.for_player())
+
+        self.jobs.last_request, self.fault = time.monotonic(), ""
+        self.sent.pop("progress", None)
+        try:
+            # Tracing a formula takes tenths of a second, which the event loop must not wait for.
+            patches, state = await asyncio.to_thread(update)
+        except Exception:
+            logging.getLogger(__name__).exception("A patch could not be applied")
+            self.wanted, self.fault = None, FAULT
+            patches, state = [], pack({"state": {"acknowledged": self.visit.acknowledged}})
+        self.dragged = all(patch.dragged for patch in patches)
+        if (job := self.held.get("shown")) and job.failure:
+            self._hold("shown", None)
+        await self.socket.send_bytes(state)
+
+    def _changes(self, state: PageState) -> bytes:
+        """The fields that the player does not have yet."""
+        changed = {}
+        for name, value in fields_of(state).items():
+            last, packed = self.sent.get(name, ((), b""))
+            if name in ALWAYS_SENT:
+                changed[name] = value
+            # The rules' tapes are large, so they stay while a page has no use for them.
+            elif value is not last and (value is not None or name != "common"):
+                self.sent[name] = value, pack(value)
+                changed |= {name: value} if self.sent[name][1] != packed else {}
+        return pack({"state": changed})
+
+    def _choose_jobs(self) -> None:
+        job = self.held.get("shown")
+        unsent = job and (not job.done or job.latest is not self.sent.get("payload"))
+        spare = job.began + DRAG_SECONDS - time.monotonic() if job and unsent else 0
+        if self.dragged and spare > 0:
+            asyncio.get_running_loop().call_later(spare, self.news.set)
+        else:
+            self._hold("shown", self.wanted)
+        if self.visit.export:
+            self._hold("export", self.visit.export)
+            self.visit.export = None
+        upcoming = (one := self.visit.current.upcoming) and work.rendering(one, self.visit.upload)
+        job, begun = self.held.get("shown"), self.held.get("upcoming")
+        may_begin = upcoming and job and job.done and self.jobs.is_free(upcoming.cost)
+        self._hold(
+            "upcoming", upcoming if may_begin or (begun and begun.work == upcoming) else None
+        )
+
+    def _hold(self, role: str, wanted: Work | None) -> None:
+        last = self.held.pop(role, None)
+        if wanted and last and last.work == wanted:
+            self.held[role] = last
+            return
+        if wanted:
+            self.held[role] = self.jobs.join(wanted, self.news.set)
+        if last:
+            self.jobs.leave(last, self.news.set, patient=self.dragged and wanted is not None)
+        if role == "shown":
+            self.sent.pop("payload", None)
+
+    async def _push_results(self) -> None:
+        job, export = self.held.get("shown"), self.held.get("export")
+        progress = JobProgress(done=True, failure=self.fault)
+        if job:
+            done, latest = job.done and job.work == self.wanted, job.latest
+            progress = JobProgress(job.doing, round(job.share, 2), done, job.failure * done)
+            if latest and latest is not self.sent.get("payload"):
+                self.sent["payload"] = latest
+                await self._push("grid", latest[0])
+                await self.socket.send_bytes(latest[1])
+                # During a drag, the next job has been waiting for this.
+                self.news.set()
+        if export and export.done:
+            self._hold("export", None)
+            notice = {"state": {"notice": f"Nothing was exported. {export.failure}"}}
+            await self.socket.send_bytes(pack(notice) if export.failure else export.latest)
+            self.sent.pop("progress", None)
+        elif export and progress.done:
+            progress = JobProgress("Exporting", round(export.share, 2))
+        await self._push("progress", pack({"progress": progress}))
+
+    async def _push(self, kind: str, message: bytes) -> None:
+        if message != self.sent.get(kind):
+            self.sent[kind] = message
+            await self.socket.send_bytes(message)

@@ -1,0 +1,103 @@
+"""A visitor's place among slides: those of any lecture, and those of the lessons."""
+
+from dataclasses import replace
+from typing import Any
+
+from landscape.lessons.library import LANGUAGES, LESSONS, lesson, words
+from landscape.lessons.slides import lesson_sidebar, slide_state
+from landscape.runtime.settings import choose
+from landscape.scenes.presets import OPENING
+from landscape.server.scene_state import SceneState
+from landscape.views.controls import Button
+from landscape.views.files import Language, Lecture, PageScene, Slide, preset
+from landscape.views.registry import PAGES
+from landscape.views.state import PageState, SlideState
+
+
+class SlideShow(SceneState):
+    def __init__(self, lecture: Lecture, index: int) -> None:
+        page, scene = preset(OPENING)
+        super().__init__(PAGES[page], scene)
+        self.lecture = lecture
+        self.turn_to(index)
+
+    def turn_to(self, index: int) -> None:
+        self.index, self.restart = max(min(index, len(self.lecture.slides) - 1), 0), True
+        if self.lecture.slides:
+            self.page, self.scene = PAGES[self.slide.page], self.slide.scene
+
+    @property
+    def slide(self) -> Slide:
+        return self.lecture.slides[self.index]
+
+    def apply(self, path: str, value: Any) -> None:
+        if path == "turn" and value in (-1, 1):
+            self.turn_to(self.index + int(value))
+        else:
+            self.scene = self.scene.edited(path, value)
+
+    @property
+    def upcoming(self) -> PageScene | None:
+        return next((slide.page_scene for slide in self.lecture.slides[self.index + 1 :]), None)
+
+    def for_player(self) -> PageState:
+        state = super().for_player()
+        return replace(state, slide=self.slide_for_player(state))
+
+    def slide_for_player(self, page: PageState) -> SlideState:
+        return slide_state(self.lecture, self.index, page)
+
+
+class LessonState(SlideShow):
+    """One lesson leads into the next."""
+
+    def __init__(self, query: dict[str, str]) -> None:
+        name, language = query.get("lesson", LESSONS[0]), query.get("language", "en")
+        step = query.get("step", "1")
+        self.name = name if name in LESSONS else LESSONS[0]
+        self.language: Language = next((known for known in LANGUAGES if known == language), "en")
+        self.lecture = lesson(self.name, self.language)
+        index = int(step) - 1 if step.isdecimal() and len(step) < 4 else 0
+        super().__init__(self.lecture, index)
+        if (name, language, step) != (self.name, self.language, str(self.index + 1)):
+            self.notice = "This link names no such lesson, language or step, so another is shown."
+
+    def _open(self, name: str, index: int) -> None:
+        self.name, self.lecture = name, lesson(name, self.language)
+        self.turn_to(index)
+
+    def _neighbour(self, by: int) -> str | None:
+        place = LESSONS.index(self.name) + by
+        return LESSONS[place] if 0 <= place < len(LESSONS) else None
+
+    def apply(self, path: str, value: Any) -> None:
+        last = len(self.lecture.slides) - 1
+        leaving = path == "turn" and (self.index, value) in ((0, -1), (last, 1))
+        if leaving and (name := self._neighbour(int(value))):
+            self._open(name, 0 if value > 0 else len(lesson(name, self.language).slides))
+        elif path == "language":
+            self.language = "zh" if choose("language", value, LANGUAGES) == "zh" else "en"
+            self.lecture = lesson(self.name, self.language)
+        elif path == "lesson":
+            self._open(choose("lesson", value, LESSONS), 0)
+        else:
+            super().apply(path, value)
+
+    @property
+    def upcoming(self) -> PageScene | None:
+        name = self._neighbour(1)
+        return super().upcoming or (lesson(name, "en").slides[0].page_scene if name else None)
+
+    def slide_for_player(self, page: PageState) -> SlideState:
+        slide, labels = super().slide_for_player(page), words(self.language)["labels"]
+        buttons = Button(labels["copy"], {"copy": True}), Button(labels["download"], EXPORT_HTML)
+        return replace(
+            slide,
+            before=slide.before or bool(self._neighbour(-1)),
+            after=slide.after or bool(self._neighbour(1)),
+            address=f"lesson={self.name}&step={self.index + 1}&language={self.language}",
+            sidebar=[*lesson_sidebar(self.name, self.language), *buttons],
+        )
+
+
+EXPORT_HTML = {"export": "html"}

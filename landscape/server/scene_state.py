@@ -1,0 +1,123 @@
+"""One visitor's scene on one page, and the only place where it changes."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+from urllib.parse import parse_qsl
+
+from landscape.runtime.settings import choose
+from landscape.scenes.experiment import ExperimentScene
+from landscape.scenes.links import read_link, write_link
+from landscape.scenes.network import TABLE
+from landscape.scenes.scene import FORMULA, Scene
+from landscape.server import formula_edits
+from landscape.text.errors import InputError
+from landscape.views.files import PageScene
+from landscape.views.page import Page
+from landscape.views.registry import PAGES
+from landscape.views.state import PageState
+from landscape.views.surfaces.sidebar import formula_box
+
+History = dict[str, str]
+"""The link of each subject's scene as the visitor left it, the latest last."""
+
+
+@dataclass
+class SceneState:
+    page: Page
+    scene: Any
+    history: History = field(default_factory=dict)
+    notice: str = ""
+    """What went wrong, until the player has been told."""
+    restart: bool = True
+    untouched: bool = False
+    """The page chose this scene, and the visitor has not changed it."""
+    rejected: tuple[str, str] | None = None
+    """A formula that could not be read, and why. It stays in its box to be mended."""
+
+    @classmethod
+    def opened(cls, page: Page, query: dict[str, str], history: History) -> "SceneState":
+        """The link gives the scene; or else the history does, or the page's first example."""
+        presets = page.presets
+        state = cls(page, presets[presets.first_for(page.name)].scene, history)
+        subject, own = presets.kind.SUBJECT, state.scene.subject
+        earlier = [link for key, link in history.items() if key.startswith(f"{subject}=")]
+        if query:
+            state._follow({subject: own} | query if subject == "experiment" else query)
+        elif earlier:
+            state.scene = state._read(earlier[-1])
+        state.untouched = not (query or earlier)
+        # Each experiment belongs to one page.
+        if subject == "experiment" and (home := presets[state.scene.subject].page) != page.name:
+            if query.get(subject) == state.scene.subject:
+                state.notice = f"That link's experiment waits on the {PAGES[home].title} page."
+            visited = [state._read(link).subject for link in earlier]
+            state.apply("subject", [own, *(n for n in visited if presets[n].page == page.name)][-1])
+        return state
+
+    def _follow(self, query: dict[str, str]) -> None:
+        self.scene, problems = read_link(query, self.page.presets)
+        if problems:
+            more = f"; and {len(problems) - 4} more" if len(problems) > 4 else ""
+            shown = "; ".join(problems[:4]) + more
+            self.notice = f"This link is damaged, so defaults fill in. {shown}."
+
+    def _read(self, link: str) -> Any:
+        return read_link(dict(parse_qsl(link, keep_blank_values=True)), self.page.presets)[0]
+
+    def leave(self) -> None:
+        if not self.untouched:
+            key = f"{self.scene.SUBJECT}={self.scene.subject}"
+            self.history.pop(key, None)
+            self.history[key] = write_link(self.scene)
+
+    def apply(self, path: str, value: Any) -> None:
+        """Raises InputError, and then changes nothing."""
+        presets = self.page.presets
+        match path.split("."), value, self.scene:
+            case ["example"], _, _:
+                self._load(presets[choose("example", value, presets)].scene)
+            case ["subject"], _, _:
+                self._choose(choose(self.scene.SUBJECT, value, self.scene.TITLES))
+            case ["typed"], str(), Scene(formula=str()):
+                self._type(value)
+            case ["edge", "0" | "1" | "2" | "3" as end], int() | float(), Scene(formula=str()):
+                self.scene = formula_edits.with_edge(self.scene, int(end), value)
+            case _:
+                self.scene = self.scene.edited(path, value)
+        self.untouched &= path == "view"
+
+    def _choose(self, subject: str) -> None:
+        """What a visitor has made is taken up again. Any other subject starts afresh."""
+        presets, link = self.page.presets, self.history.get(f"{self.scene.SUBJECT}={subject}")
+        made = subject in (FORMULA, TABLE) or isinstance(self.scene, ExperimentScene)
+        self._load(self._read(link) if link and made else presets[presets.on(subject)[0]].scene)
+
+    def _load(self, scene: Any) -> None:
+        self.leave()
+        self.scene = scene.model_copy(update=self.scene.model_dump(include=set(scene.STAYS)))
+        self.restart, self.rejected = True, None
+
+    def _type(self, text: str) -> None:
+        try:
+            self.scene = formula_edits.with_formula(self.scene, text)
+            self.restart, self.rejected = True, None
+        except InputError as error:
+            self.rejected = text, f"{error}. The last good surface stays."
+
+    @property
+    def shown(self) -> PageScene | None:
+        return PageScene(self.page.name, self.scene)
+
+    @property
+    def upcoming(self) -> PageScene | None:
+        """What the visitor will probably ask for next."""
+        return None
+
+    def for_player(self) -> PageState:
+        state = self.page.state(self.scene)
+        if not self.rejected:
+            return state
+        text, reason = self.rejected
+        box = formula_box(text)
+        heading = replace(state.controls.heading, formula=box, about=reason, mistake=True)
+        return replace(state, controls=replace(state.controls, heading=heading))

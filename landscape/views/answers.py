@@ -1,0 +1,63 @@
+"""The options of each kind of question that a slide can ask, and the right one for a result."""
+
+from collections.abc import Mapping
+
+from landscape.experiments.captions import beats
+from landscape.optim.base import RULES
+from landscape.runtime.settings import Floats
+from landscape.scenes.scene import Scene
+from landscape.surfaces.race import Run
+from landscape.views.payload import Answer
+
+FATES = (
+    *("Reaches a minimum", "Stalls elsewhere", "Keeps bouncing", "Diverges"),
+    "Is still on its way",
+)
+FATE_OF = {"minimum": 0, "saddle": 1, "maximum": 1, "plateau": 1, "oscillating": 2, "diverged": 3}
+POINTS = {
+    "minimum": "A minimum",
+    "maximum": "A maximum",
+    "saddle": "A saddle",
+    "degenerate": "It cannot tell",
+}
+NONE_FIRST, NO_WINNER = "None first", "No clear winner"
+
+
+def about_race(scene: Scene, runs: Mapping[int, Run]) -> dict[str, Answer]:
+    """Which run reaches a minimum first, and how does the run in focus end?"""
+    times = [run.outcome.step if run.outcome.kind == "minimum" else None for run in runs.values()]
+    best = min((time for time in times if time is not None), default=None)
+    alone = best is not None and times.count(best) == 1
+    names = [scene.looks[index].label + _contrast(scene, index) for index in runs]
+    fate = None if scene.focused is None else FATE_OF.get(runs[scene.focused].outcome.kind, 4)
+    return {
+        "first": Answer([*names, NONE_FIRST], times.index(best) if alone else len(runs)),
+        "fate": Answer(FATES, fate),
+    }
+
+
+def _contrast(scene: Scene, index: int) -> str:
+    """The settings in which it differs from other runs of its rule."""
+    own = scene.runs[index]
+    twins = [other for other in scene.runs if other.rule == own.rule]
+    return "".join(
+        f", {spec.label} = {getattr(own, name):g}"
+        for name, spec in RULES[own.rule].settings.items()
+        if any(getattr(twin, name) != getattr(own, name) for twin in twins)
+    )
+
+
+def about_point(kind: str) -> dict[str, Answer]:
+    """What does the Hessian make of the point?"""
+    return {"point": Answer([*POINTS.values()], [*POINTS].index(kind) if kind in POINTS else None)}
+
+
+def about_arms(values: Mapping[str, Floats]) -> dict[str, Answer]:
+    """Which arm is the most accurate, at the end of its sweep if it has one?"""
+    if not values or not all(found.ndim and found.size for found in values.values()):
+        return {}
+    ends = [found.reshape(len(found), -1)[:, -1] for found in values.values()]
+    if len({len(end) for end in ends}) > 1:
+        return {}
+    ahead = [all(beats(one, other) for other in ends if other is not one) for one in ends]
+    return {"best": Answer([*values, NO_WINNER], [*ahead, True].index(True))}

@@ -1,0 +1,149 @@
+"""Scene files and lecture files."""
+
+import json
+from typing import Annotated, Any, Literal, NamedTuple
+
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    SerializeAsAny,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+)
+
+from landscape.runtime.settings import choose
+from landscape.scenes.base import BaseScene, refusal
+from landscape.scenes.network import Upload
+from landscape.text.errors import InputError
+from landscape.views.payload import Payload
+from landscape.views.registry import PAGES
+
+VERSION = 1
+MOST_BYTES = 2_000_000
+MOST_SLIDES = 100
+LONGEST_TITLE, LONGEST_NOTES = 120, 2000
+
+Language = Literal["en", "zh"]
+Title = Annotated[str, Field(max_length=LONGEST_TITLE)]
+Notes = Annotated[str, Field(max_length=LONGEST_NOTES)]
+
+
+class PageScene(NamedTuple):
+    """A scene on one of its pages."""
+
+    page: str
+    scene: Any
+
+    @property
+    def title(self) -> str:
+        return self.scene.TITLES[self.scene.subject]
+
+    def whole(self, upload: Upload = None) -> Payload:
+        return PAGES[self.page].whole(self.scene, upload)
+
+    def saved(self) -> str:
+        return _text({"version": VERSION, "page": self.page} | self.scene.model_dump(mode="json"))
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class Question(_Strict):
+    """The engine supplies the options, and knows which is right."""
+
+    kind: Literal["first", "fate", "point", "best"]
+    text: Notes
+    answer: Notes = ""
+    """Shown once the result is."""
+
+
+class Slide(_Strict):
+    title: Title = ""
+    notes: Notes = ""
+    equation: Notes = ""
+    controls: Annotated[tuple[Title, ...], Field(max_length=12)] | None = None
+    """Paths of the scene, or "cases" for an experiment's buttons. None keeps all its controls."""
+    question: Question | None = None
+    page: str
+    scene: SerializeAsAny[BaseScene]
+
+    @field_validator("page")
+    @classmethod
+    def _known(cls, page: str) -> str:
+        return choose("page", page, PAGES)
+
+    @field_validator("scene", mode="before")
+    @classmethod
+    def _of_its_page(cls, scene: Any, info: ValidationInfo) -> Any:
+        if "page" not in info.data:
+            return scene
+        kind = PAGES[info.data["page"]].presets.kind
+        return kind.read(kind.upgraded(scene))
+
+    @property
+    def page_scene(self) -> PageScene:
+        return PageScene(self.page, self.scene)
+
+
+class Lecture(_Strict):
+    version: Literal[1] = 1
+    title: Title = ""
+    language: Language = "en"
+    slides: Annotated[tuple[Slide, ...], Field(max_length=MOST_SLIDES)] = ()
+
+    def saved(self) -> str:
+        return _text(self.model_dump(mode="json"))
+
+
+def _text(data: dict[str, Any]) -> str:
+    return json.dumps(data, ensure_ascii=False, indent=2) + "\n"
+
+
+def preset(name: str) -> PageScene:
+    """By its name; or as PAGE/NAME, which also tells apart two of one name."""
+    page, _, name = name.rpartition("/")
+    pages = [PAGES[choose("page", page, PAGES)]] if page else [*PAGES.values()][::-1]
+    known = {key: one for other in pages for key, one in other.presets.items()}
+    found = known[choose("preset", name, sorted(known))]
+    return PageScene(page or found.page, found.scene)
+
+
+def read(raw: bytes) -> PageScene | Lecture:
+    """A file of either kind. A fault anywhere refuses the whole, and names its place."""
+    if len(raw) > MOST_BYTES:
+        raise InputError(f"the file is over the limit of {MOST_BYTES // 10**6} MB")
+    try:
+        data = json.loads(raw)
+    except json.JSONDecodeError as error:
+        place = f"line {error.lineno}, column {error.colno}"
+        raise InputError(f"the file is not whole JSON: {error.msg.lower()}, {place}") from None
+    except (ValueError, RecursionError):
+        raise InputError("the file is not JSON text") from None
+    if not isinstance(data, dict):
+        raise InputError("the file holds neither a scene nor a lecture")
+    if isinstance(version := data.get("version"), int) and version > VERSION:
+        raise InputError(f"the file has version {version!s:.9}, so it needs a newer Landscape")
+    return _lecture(data) if "slides" in data else _page_scene(data)
+
+
+def _page_scene(data: dict[str, Any]) -> PageScene:
+    presets = next((p.presets for p in PAGES.values() if p.presets.kind.SUBJECT in data), None)
+    if presets is None:
+        raise InputError("the file has no slides, and names no surface, data or experiment")
+    pages = [name for name, other in PAGES.items() if other.presets is presets]
+    page = choose("page", data.pop("page", presets.home), pages)
+    return PageScene(page, presets.kind.read(presets.kind.upgraded(data)))
+
+
+def _lecture(data: dict[str, Any]) -> Lecture:
+    try:
+        return Lecture.model_validate(data)
+    except ValidationError as error:
+        match error.errors()[0]["loc"]:
+            case ("slides", int(index), *rest):
+                place = ", ".join([f"slide {index + 1}", *map(str, rest)])
+                raise refusal(error, place) from None
+        raise refusal(error) from None

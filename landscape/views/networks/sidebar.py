@@ -1,0 +1,121 @@
+"""The heading and the sidebar of a page about a network, with what was read from a table."""
+
+import contextlib
+from dataclasses import replace
+
+from landscape.networks.cells import MOST_BYTES, MOST_COLUMNS, MOST_ROWS
+from landscape.networks.columns import TASKS, default_target
+from landscape.networks.data import Dataset
+from landscape.networks.datasets import DATASETS, NOISE
+from landscape.networks.decimals import DECIMALS
+from landscape.networks.losses import WEIGHT_DECAY
+from landscape.networks.model import DEVIATION
+from landscape.runtime.settings import Setting
+from landscape.scenes.network import CHOICES, FIXED, MOST_UPDATES, TABLE, NetworkScene, Upload
+from landscape.scenes.presets import NETWORK_PRESETS
+from landscape.text.errors import InputError
+from landscape.text.numbers import plural
+from landscape.views import sidebars
+from landscape.views.controls import (
+    Button,
+    Control,
+    FileButton,
+    Group,
+    Note,
+    NumberBox,
+    PageControls,
+    PageHeading,
+    Switch,
+    TextTable,
+    menu,
+)
+
+PAIRS = (
+    {"depth": "Hidden layers", "width": "Width"},
+    {"activation": "Activation", "batch": "Batch"},
+    {"model": "Model", "norm": "Norm"},
+)
+SHOWN = 6
+UPLOAD = (
+    FileButton("table", "Upload a CSV, TSV or Excel (.xlsx) file", MOST_BYTES),
+    Note(
+        f"Up to {MOST_BYTES // 10**6} MB, {MOST_ROWS:,} rows and {MOST_COLUMNS} columns. "
+        "No other visitor can see it."
+    ),
+)
+
+
+def controls(page: str, scene: NetworkScene, upload: Upload) -> PageControls:
+    heading, data = PageHeading(CHOICES["data"][scene.data]), None
+    # The stage says why there is no data, or no such net.
+    with contextlib.suppress(InputError):
+        data = scene.dataset(upload)
+        heading = replace(heading, detail=scene.net.describe(data.features.shape[1], data.outputs))
+    help = "Each data set opens with its own net and optimizers."
+    sidebar: list[Control] = [menu("subject", "Data", CHOICES["data"], value=scene.data, help=help)]
+    if scene.data == TABLE:
+        about = _summary(data) if data else "Upload a table in the sidebar to train on it."
+        sidebar += _table_controls(scene, upload, data)
+    else:
+        about = DATASETS[scene.data].shows
+    if scene.data != TABLE or page != NETWORK_PRESETS.home:
+        sidebar.append(sidebars.examples(NETWORK_PRESETS, page, scene.data))
+    sidebar += [Group([menu(k, label, CHOICES[k]) for k, label in row.items()]) for row in PAIRS]
+    per_epoch = scene.updates(data) / scene.epochs if data else 1
+    rest = [
+        menu("init", "Initial weights", CHOICES["init"]),
+        *([_number("std", DEVIATION)] if scene.init == FIXED else []),
+        Switch("bias", "Biases"),
+        *(sidebars.SEED, sidebars.SCHEDULE, sidebars.warm_up(per_epoch / 10, per="epochs")),
+        sidebars.CONVENTION,
+        _number("weight_decay", WEIGHT_DECAY),
+        *([_number("noise", NOISE)] if scene.generated else []),
+    ]
+    sidebar += [
+        NumberBox("epochs", "Epochs", (1, MOST_UPDATES), 5),
+        Group(rest, "Start, schedule, decay"),
+        *([Group(sidebars.SCALES, "Scales")] if page == "slices" else []),
+    ]
+    return PageControls(replace(heading, about=about), sidebar)
+
+
+def _number(path: str, spec: Setting) -> NumberBox:
+    return NumberBox(path, spec.label.capitalize(), spec.limits, spec.step or 0, whole=False)
+
+
+def _table_controls(scene: NetworkScene, upload: Upload, data: Dataset | None) -> list[Control]:
+    if not upload:
+        return [*UPLOAD]
+    shown: list[Control] = [Group([Note(upload.name[:80]), Button("Remove", {"table": None})])]
+    try:
+        table = upload.table()
+    except InputError:
+        return [*shown, *UPLOAD]
+    names = {name: name for name in table.header}
+    shown += [
+        menu("target", "Column to predict", names, value=default_target(table)),
+        Group([menu("task", "Predict as", TASKS), menu("decimal", "Decimal mark", DECIMALS)]),
+    ]
+    if not data:
+        return shown
+    notes = list(data.notes[:SHOWN])
+    if hidden := len(data.notes[SHOWN:]):
+        notes.append(f"The preview has {plural(hidden, 'more note')}.")
+    return [*shown, Note("\n".join(notes) or "No row or column was dropped."), _preview(data)]
+
+
+def _summary(data: Dataset) -> str:
+    rows, features = data.features.shape
+    goal = f"one of {len(data.classes)} classes" if data.classes else "a number"
+    return (
+        f"{plural(rows, 'row')} of {plural(features, 'feature')}, {len(data.test.x):,} kept for "
+        f"testing. Predicts “{data.target_name:.40}”, {goal}."
+    )
+
+
+def _preview(data: Dataset) -> TextTable:
+    targets = [data.classes[y] if data.classes else f"{y:.10g}" for y in data.targets[:SHOWN]]
+    rows = [[y, *(f"{v:.10g}" for v in x)] for y, x in zip(targets, data.features, strict=False)]
+    classes = [f"Classes: {', '.join(data.classes)}."] if data.classes else []
+    head, notes = (data.target_name, *data.feature_names), [_summary(data), *classes, *data.notes]
+    return TextTable("Preview what was understood", head, rows, notes)

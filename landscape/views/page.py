@@ -1,0 +1,118 @@
+"""What a page is. The app, lessons, exports, the warm-up and tests all use it through this."""
+
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from landscape.figures.grid import blank_figures
+from landscape.optim.base import RULES, SYMBOLS, Optimizer
+from landscape.optim.schedules import SCHEDULES
+from landscape.runtime.device import describe_device
+from landscape.runtime.jobs import Cost
+from landscape.scenes.base import BaseScene
+from landscape.scenes.experiment import ExperimentScene
+from landscape.scenes.network import TABLE, NetworkScene, Upload
+from landscape.scenes.parts import MOST_RUNS, RATE, RATE_SCALE
+from landscape.scenes.presets import Presets
+from landscape.scenes.scene import Scene
+from landscape.text.errors import InputError
+from landscape.text.numbers import sentence
+from landscape.views import sidebars
+from landscape.views.controls import Menu, PageControls, SideControls
+from landscape.views.networks import sidebar as network_sidebar
+from landscape.views.payload import Payload
+from landscape.views.state import PageLayout, PageState, RuleData, RunChart, RunControls, SideName
+from landscape.views.surfaces import sidebar as surface_sidebar
+from landscape.views.surfaces.tapes import common_tapes, live_surface
+
+NETWORK_RATES = {"gd": 0.1, "momentum": 0.05, "nesterov": 0.05}
+"""What a rule is added with, where its own default is too timid for a network."""
+
+_SIDEBARS: dict[type[BaseScene], Callable[[str, Any, Upload], PageControls]] = {
+    Scene: surface_sidebar.controls,
+    NetworkScene: network_sidebar.controls,
+    ExperimentScene: sidebars.experiment_controls,
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Page:
+    name: str
+    """Its address, and its name in files."""
+    title: str
+    group: str
+    presets: Presets[Any]
+    """These decide its kind of scene, and so its heading and its sidebar."""
+    render: Callable[[Any, Upload], Iterator[Payload]]
+    """Yields ever fuller payloads of a scene, in a worker process. InputError is a refusal."""
+    side_controls: Callable[[Any, Upload], SideControls] = lambda scene, upload: SideControls()
+    """Runs in the server, so it must compute nothing."""
+    cost: Cost = "long"
+    side: SideName = "board"
+    """Which of player/sides/ shows it. All but the board race in the browser."""
+    runs: RunControls = ""
+    """How a board offers the scene's runs: a row for each, or a menu that chooses one."""
+    tabs: Menu | None = None
+    charts: Sequence[RunChart] = ()
+
+    @cached_property
+    def layout(self) -> PageLayout:
+        on_surface = self.presets.kind is Scene
+        rules = {
+            name: _rule_data(rule, None if on_surface else NETWORK_RATES.get(name))
+            for name, rule in RULES.items()
+            if on_surface or not rule.planar
+        }
+        own = self.name, self.side, self.runs, self.tabs, self.charts
+        schedules = {name: shape.settings for name, shape in SCHEDULES.items()}
+        return PageLayout(*own, rules, RATE_SCALE, MOST_RUNS, schedules, blank_figures())
+
+    def cost_of(self, scene: BaseScene) -> Cost:
+        slower = isinstance(scene, Scene) and (scene.formula or scene.particles)
+        return "medium" if self.cost == "quick" and slower else self.cost
+
+    def controls(self, scene: BaseScene, upload: Upload = None) -> PageControls:
+        own = _SIDEBARS[type(scene)](self.name, scene, upload)
+        try:
+            return replace(own, side=self.side_controls(scene, upload))
+        except InputError:
+            # No net can be made. That is undone in the sidebar or the list of runs, which stay.
+            return own
+
+    def state(self, scene: BaseScene) -> PageState:
+        state = PageState(self.layout, scene, self.controls(scene))
+        if self.side == "board" or not isinstance(scene, Scene):
+            return state
+        live = live_surface(scene.surface_in(scene.home_window))
+        return replace(state, live=live, common=common_tapes(scene.seed))
+
+    def payloads(self, scene: BaseScene, upload: Upload = None) -> Iterator[Payload]:
+        """What `render` yields. A refusal is a payload too."""
+        own: dict[str, Any] = {"page": self.name, "device": describe_device()}
+        if upload and scene.subject == TABLE:
+            own["controls"] = self.controls(scene, upload)
+            yield Payload(scene, **own)
+        try:
+            # Overflow is how a run diverges, and that is a result.
+            with np.errstate(all="ignore"):
+                yield from (replace(payload, **own) for payload in self.render(scene, upload))
+        except InputError as error:
+            yield Payload(scene, refusal=sentence(str(error)), **own)
+
+    def whole(self, scene: BaseScene, upload: Upload = None) -> Payload:
+        """The last payload, for those who can wait for it."""
+        return deque(self.payloads(scene, upload), maxlen=1).pop()
+
+
+def _rule_data(rule: type[Optimizer], rate: float | None) -> RuleData:
+    own = rule.settings["lr"]
+    settings = {
+        **rule.settings,
+        "lr": replace(own, limits=RATE.limits, default=rate or own.default),
+    }
+    shows = {field: SYMBOLS[field] for field in rule.shows if field in SYMBOLS}
+    return RuleData(rule.label, rule.colors, rule.equations, shows, settings)

@@ -1,0 +1,114 @@
+"""What the player is told before anything is computed: the page, the scene and the controls."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from landscape.optim.base import Line
+from landscape.runtime.settings import Setting
+from landscape.scenes.base import BaseScene
+from landscape.views.controls import Control, Menu, PageControls, SideControls
+from landscape.views.surfaces.tapes import CommonTapes, LiveSurface
+
+SideName = Literal["board", "race", "saddles", "update", "maps"]
+RunControls = Literal["", "rows", "chooser"]
+
+
+@dataclass(frozen=True)
+class RuleData:
+    label: str
+    colors: tuple[str, str]
+    equations: Sequence[Line]
+    shows: Mapping[str, str]
+    """The symbol of each part of its state."""
+    settings: Mapping[str, Setting]
+
+
+class RunChart(NamedTuple):
+    """A panel that is filled from the runs, and so follows a race that the player computes."""
+
+    title: str
+    quantity: str
+    """Either "loss", "slope" or "factors", or a name in a run's `inner`."""
+    unless: str = ""
+    """It is left out for a run whose `inner` has this."""
+
+
+@dataclass(frozen=True)
+class PageLayout:
+    name: str
+    side: SideName
+    runs: RunControls
+    tabs: Menu | None
+    charts: Sequence[RunChart]
+    rules: Mapping[str, RuleData]
+    rate_scale: Setting
+    most_runs: int
+    schedules: Mapping[str, Mapping[str, Setting]]
+    figures: Mapping[str, str]
+    """Plotly's figure for each view as JSON, with no values."""
+
+
+class QuestionText(NamedTuple):
+    kind: str
+    text: str
+    answer: str
+
+
+@dataclass(frozen=True)
+class SlideState:
+    course: str
+    language: str
+    index: int
+    count: int
+    before: bool
+    after: bool
+    title: str
+    text: str
+    equation: str
+    scene: BaseScene
+    """As it is before any edit."""
+    controls: SideControls | None
+    """The page's own make way for these."""
+    question: QuestionText | None
+    words: Mapping[str, str]
+    note: str = ""
+    """Says that it is a recording, if it is one."""
+    address: str = ""
+    """The query that opens it."""
+    sidebar: Sequence[Control] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class PageState:
+    layout: PageLayout
+    scene: BaseScene
+    controls: PageControls
+    live: LiveSurface | None = None
+    """With `common`, this lets the player race by itself."""
+    common: CommonTapes | None = None
+    slide: SlideState | None = None
+    share: Sequence[Control] = ()
+    saved: str = ""
+    """What the browser keeps for the visitor, and hands back to any new connection."""
+    has_lecture: bool = False
+    acknowledged: int = 0
+    """The number of the last patch that has been applied."""
+    restart: bool = True
+    """This is another scene, and not an edit of the last, so playback starts again."""
+    notice: str = ""
+
+
+@dataclass(frozen=True)
+class JobProgress:
+    doing: str = ""
+    share: float = 0
+    done: bool = False
+    failure: str = ""
+
+
+@dataclass(frozen=True)
+class Download:
+    name: str
+    mime: str
+    data: bytes

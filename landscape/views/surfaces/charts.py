@@ -1,0 +1,48 @@
+"""The charts beside a race. player/charts/run-panels.js fills them for the browser's own races."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from landscape.figures.panels import MUTED, Look, Panel, line, spanning, until
+from landscape.figures.scales import Axis
+from landscape.views.payload import GridData, RunData
+from landscape.views.state import RunChart
+
+RATE = RunChart("Rate η", "factors")
+RACE = RunChart("Loss", "loss"), RunChart("Gradient norm", "slope"), RATE
+UPDATE = (
+    RunChart("σ", "sigma"),
+    RunChart("|g|", "gradient", unless="sigma"),
+    RunChart("Effective rate", "rate"),
+    RunChart("|Δθ|", "step"),
+    RATE,
+)
+
+
+def run_panels(
+    charts: Sequence[RunChart],
+    runs: Sequence[tuple[RunData, Look]],
+    grid: GridData,
+    steps: int,
+    factors: np.ndarray | None,
+) -> list[Panel]:
+    panels = []
+    for title, quantity, unless in charts if runs else ():
+        (first, look), aside = runs[0], "by step"
+        if quantity in ("loss", "slope"):
+            axis = getattr(grid, f"{quantity}_axis")
+            curves = [(getattr(run, quantity), own) for run, own in runs]
+        elif quantity == "factors" and factors is not None:
+            axis = Axis(0, 1.12 * max(run.lr for run, _ in runs), log=False)
+            curves = [(run.lr * factors, own) for run, own in runs]
+        elif quantity in first.inner and unless not in first.inner:
+            sizes = np.abs(first.inner[quantity]).T
+            axis = spanning(sizes[:, : first.diverged_at], log=True)
+            curves = [(sizes[1], MUTED.dashed), (sizes[0], look)]
+            aside = "{} solid, {} dashed".format(*grid.axes)
+        else:
+            continue
+        lines = [line(np.arange(len(y)), y, own.named("")) for y, own in curves]
+        panels.append(Panel(title, until(steps), axis, lines, aside=aside, timed=True, floor=True))
+    return panels

@@ -1,0 +1,67 @@
+"""The heading and the sidebar of a page about a surface."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+
+from latex2mathml.converter import convert
+
+from landscape.expressions.parse import LONGEST, remarks
+from landscape.figures.layers import LAYERS
+from landscape.scenes.presets import SURFACE_PRESETS
+from landscape.scenes.scene import MOST_PARTICLES, MOST_STEPS, TITLES, WIDEST, Scene
+from landscape.views import sidebars
+from landscape.views.controls import (
+    Control,
+    Group,
+    NumberBox,
+    PageControls,
+    PageHeading,
+    Switch,
+    TextBox,
+    menu,
+)
+
+HINT = "Use x and y, or name two as in L(w, b) = …; other letters become sliders. Enter applies it."
+
+_mathml = lru_cache(64)(convert)
+
+
+def controls(page: str, scene: Scene, _: object) -> PageControls:
+    entry = scene.entry
+    heading = PageHeading(entry.title, entry.shows, mathml=_mathml(entry.equation))
+    sidebar: list[Control] = [menu("subject", "Surface", TITLES, value=scene.surface)]
+    if scene.formula and scene.window:
+        about = " ".join(remarks(scene.formula)) or HINT
+        heading = PageHeading(entry.title, about, "", heading.mathml, formula_box(scene.formula))
+        labels = [f"{axis} {end}" for axis in entry.axes for end in ("from", "to")]
+        boxes = [
+            NumberBox(f"edge.{i}", label, (-WIDEST, WIDEST), 0, whole=False, value=scene.window[i])
+            for i, label in enumerate(labels)
+        ]
+        sidebar += [Group(boxes[:2]), Group(boxes[2:])]
+    sidebar.append(sidebars.examples(SURFACE_PRESETS, page, scene.surface))
+    return PageControls(heading, sidebar, settings(page))
+
+
+def formula_box(text: str) -> TextBox:
+    placeholder = f"A loss in x and y, up to {LONGEST} characters"
+    # Longer text is let in, so that it is refused by name and not cut short unseen.
+    return TextBox("typed", "Formula", text, 10 * LONGEST, placeholder, on_enter=True)
+
+
+def settings(page: str, recorded_layers: Iterable[str] | None = None) -> list[Control]:
+    """With no server there is one seed, and only the layers that were recorded."""
+    offered = list(LAYERS if recorded_layers is None else recorded_layers)
+    layers = [Switch("layers", v.label, name) for name, v in LAYERS.items() if name in offered]
+    looks = Group([*layers, *sidebars.SCALES], "Layers and scales", open=page == "saddles")
+    if page == "saddles":
+        return [looks]
+    more = [
+        sidebars.SCHEDULE,
+        sidebars.warm_up(0.1, per="steps"),
+        Switch("noise", "Gradient noise", 1, 0),
+        NumberBox("particles", "Swarm particles", (0, MOST_PARTICLES), 100),
+        *([sidebars.SEED] if recorded_layers is None else []),
+    ]
+    steps = NumberBox("steps", "Steps", (1, MOST_STEPS), 100)
+    return [steps, sidebars.CONVENTION, Group(more, "Schedule, noise, swarm"), looks]

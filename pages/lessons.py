@@ -1,5 +1,0 @@
-"""The course, one step at a time."""
-
-from landscape.ui import lessons
-
-lessons.show()
