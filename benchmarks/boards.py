@@ -8,9 +8,8 @@ import subprocess
 import sys
 import time
 
-from landscape.runtime.jobs import Watcher, finished
 from landscape.scenes.presets import EXPERIMENT_PRESETS, NETWORK_PRESETS
-from landscape.views import pages
+from landscape.views.registry import PAGES
 
 EXAMPLES = {
     name: preset for name, preset in NETWORK_PRESETS.items() if preset.scene.subject != "table"
@@ -19,9 +18,8 @@ EXAMPLES |= EXPERIMENT_PRESETS
 
 
 def seconds(page, scene):
-    began, visitor = time.perf_counter(), Watcher()
-    while not finished(pages.watch(visitor, page, scene), 0.01):
-        pass
+    began = time.perf_counter()
+    PAGES[page].whole(scene)
     return time.perf_counter() - began
 
 

@@ -9,7 +9,7 @@ import landscape as ls
 from landscape.expressions.parse import parse
 from landscape.expressions.tree import Node, walk
 from landscape.scenes.presets import SURFACE_PRESETS
-from landscape.views import payload
+from landscape.views.registry import PAGES
 from tests.harness import LANDSCAPE, PROJECTOR, chromium, serve
 
 EXISTS = "(selector) => Boolean(document.querySelector(selector))"
@@ -60,7 +60,7 @@ def memory_over_formulas():
         scene = SURFACE_PRESETS["your-formula"].scene.edited(
             "formula", f"(x^2-1)^2 + y^2 + {i / 100}x y"
         )
-        payload.result(scene)
+        PAGES["race"].whole(scene)
         if i % 50 == 0:
             readings[i] = int(Path("/proc/self/statm").read_text().split()[1]) * 4096 // 10**6
     print("Resident MB after n formulas:", readings)

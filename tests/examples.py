@@ -1,9 +1,9 @@
-"""Runs a network example as its page does."""
+"""Runs an example as its page does."""
 
-from landscape.runtime.jobs import Watcher, finished
+from landscape.figures.board import Board
 from landscape.scenes.presets import NETWORK_PRESETS
-from landscape.views import pages
 from landscape.views.networks.race import NetworkRace
+from landscape.views.registry import PAGES
 from landscape.views.wire import pack
 
 
@@ -15,21 +15,31 @@ def scene_of(name, **edits):
 
 
 def runs_of(name, **edits):
-    scene = scene_of(name, **edits)
-    return list(NetworkRace(scene, scene.dataset(None)).train_all().values())
+    return list(NetworkRace.of(scene_of(name, **edits), None).train_all().values())
 
 
 def shown(name, page=None, upload=None, **edits):
-    scene, visitor, page = scene_of(name, **edits), Watcher(), page or NETWORK_PRESETS[name].page
-    while not finished(job := pages.watch(visitor, page, scene, upload), 0.5):
-        pass
-    assert pack(pages.result(page, scene, job.latest, False, False) | pages.fixtures(page))
-    return job.latest
+    scene, page = scene_of(name, **edits), PAGES[page or NETWORK_PRESETS[name].page]
+    payload = page.whole(scene, upload)
+    assert pack([page.state(scene), payload])
+    return payload
 
 
 def board(name, **edits):
-    return shown(name, **edits)["board"]
+    """A refusal stands in the headline's place, as it does on the page."""
+    payload = shown(name, **edits)
+    return payload.board or Board(payload.refusal)
 
 
 def facts(name, **edits):
     return {fact.label: fact.value for fact in board(name, **edits).facts}
+
+
+def probed(scene):
+    return PAGES["saddles"].whole(scene).anatomy
+
+
+def cut_of(scene):
+    """The true loss along the Saddles page's cut, and the Taylor quadratic's."""
+    curves = {one.look.label: one.y for one in probed(scene).cut.series}
+    return curves["true"], curves["Taylor"]

@@ -4,9 +4,8 @@ import numpy as np
 
 import landscape as ls
 from landscape.experiments.catalogue import EXPERIMENTS
-from landscape.runtime.jobs import Watcher, finished
 from landscape.scenes.presets import EXPERIMENT_PRESETS
-from landscape.views import pages
+from landscape.views.registry import PAGES
 from landscape.views.wire import pack
 from tests import claims
 
@@ -22,15 +21,10 @@ def tried(name, control=False, **settings):
     assert "undefined" not in found.headline + "".join(fact.value for fact in found.facts)
     if not control and not settings:
         assert ls.figure(found).data
-        page, scene, visitor = (
-            EXPERIMENT_PRESETS[name].page,
-            EXPERIMENT_PRESETS[name].scene.edited("seed", SEED),
-            Watcher(),
-        )
-        while not finished(job := pages.watch(visitor, page, scene), 0.5):
-            pass
-        assert job.latest["board"].headline == found.headline
-        assert pack(pages.result(page, scene, job.latest, False, False))
+        _, _, page, scene = EXPERIMENT_PRESETS[name]
+        payload = PAGES[page].whole(scene.edited("seed", SEED))
+        assert payload.board.headline == found.headline
+        assert pack(payload)
     return found
 
 

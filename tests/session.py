@@ -1,25 +1,23 @@
-"""A visitor without a browser: a real Streamlit session, and the stage's socket beside it."""
+"""A visitor without a browser, on the player's socket."""
 
 import asyncio
 import json
 from base64 import b64decode
 
 import numpy as np
-from streamlit.proto.BackMsg_pb2 import BackMsg
-from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.asyncio.client import connect
 
 
-def unpack(reply):
-    end = 4 + int.from_bytes(reply[:4], "little")
+def unpack(message):
+    end = 4 + int.from_bytes(message[:4], "little")
 
     def arrays(part):
         if "array" not in part:
             return part
         kind, offset, count = part["array"]
-        return np.frombuffer(reply, f"<{kind}", count, end + offset)
+        return np.frombuffer(message, f"<{kind}", count, end + offset)
 
-    return json.loads(reply[4:end], object_hook=arrays)
+    return json.loads(message[4:end], object_hook=arrays)
 
 
 def stored(file):
@@ -28,87 +26,45 @@ def stored(file):
 
 
 class Session:
-    def __init__(self, address, link="", page=""):
-        self.address, self.link, self.page = address.replace("http", "ws", 1), link, page
-        self.edits, self.errors, self.progress = 0, [], []
-        self.payload, self.received = None, 0
-        self._news, self._script = asyncio.Event(), ""
+    def __init__(self, address, **options):
+        self.address, self.options = address.replace("http", "ws", 1), options
+        self.state, self.edits, self.messages = {"acknowledged": 0}, 0, []
+        self.grid = self.payload = self.progress = self.download = None
 
-    async def open(self):
-        options = {"proxy": None, "max_size": None, "open_timeout": 60, "compression": None}
-        self.stream = await connect(f"{self.address}/_stcore/stream", **options)
-        self.socket = await connect(f"{self.address}/stage/socket", **options)
-        self._reader = asyncio.create_task(self._read())
-        await self.rerun()
+    async def __aenter__(self):
+        options = {"proxy": None, "max_size": None, "open_timeout": 60, **self.options}
+        self.socket = await connect(f"{self.address}/stage/socket", max_queue=None, **options)
         return self
 
-    async def close(self):
-        await asyncio.gather(self.stream.close(), self.socket.close(), self._reader)
+    async def __aexit__(self, *_):
+        await self.socket.close()
+
+    async def send(self, path, value, dragged=False):
+        self.edits += 1
+        patch = {"number": self.edits, "path": path, "value": value, "dragged": dragged}
+        await self.socket.send(json.dumps([patch]))
+
+    async def receive(self):
+        message = unpack(await self.socket.recv())
+        self.messages.append(next(iter(message)))
+        if "state" in message:
+            self.state, self.progress = self.state | message.pop("state"), None
+        vars(self).update(message)
 
     async def until(self, condition):
         async with asyncio.timeout(180):
             while not condition():
-                await self._news.wait()
-                self._news.clear()
+                await self.receive()
 
-    async def shown(self):
-        """The page's payload, once it is whole and has every edit."""
-        await self.until(
-            lambda: (
-                self.payload
-                and not self.payload.get("pending")
-                and ("point" in self.payload or "live" not in self.payload)
-                and self.payload["page"]["acknowledged"][1] == self.edits
-            )
-        )
+    async def whole(self):
+        """The payload, once it is whole and has every edit."""
+        await self.until(lambda: self.state["acknowledged"] == self.edits and self.progress)
+        await self.until(lambda: self.progress and self.progress["done"])
         return self.payload
 
-    async def commit(self, path, value):
-        """Through Streamlit."""
-        await self.rerun([{"event": "patches", "value": self._patches(path, value)}])
+    async def edit(self, path, value, dragged=False):
+        await self.send(path, value, dragged)
+        return await self.whole()
 
-    async def post(self, scene, path, **rest):
-        """As the stage lets go: with a last preview, and through Streamlit if that is declined."""
-        sent, desk = self._patches(path, scene[path]), self.payload["page"]["desk"]
-        reply = await self.ask(scene, desk=desk, edits=sent, **rest)
-        if not (posted := b'"posted":true' in reply[:40]):
-            await self.rerun([{"event": "patches", "value": sent}])
-        return posted
-
-    def _patches(self, path, value):
-        self.edits += 1
-        patch = {"number": self.edits, "path": path, "value": value}
-        return {"stage": "session", "patches": [patch], "edition": self.payload.get("edition", "")}
-
-    async def ask(self, scene, **rest):
-        """One preview, as its bytes."""
-        await self.socket.send(json.dumps({"scene": scene, "page": self.page or "race", **rest}))
-        return await self.socket.recv()
-
-    async def rerun(self, events=None):
-        message = BackMsg()
-        state = message.rerun_script
-        state.query_string, state.page_name = self.link, self.page
-        state.page_script_hash = self._script
-        if events:
-            trigger = state.widget_states.widgets.add()
-            trigger.id = f"$$STREAMLIT_INTERNAL_KEY_{self._stage}__events"
-            trigger.json_trigger_value = json.dumps(events)
-        await self.stream.send(message.SerializeToString())
-
-    async def _read(self):
-        async for raw in self.stream:
-            self.received += len(raw)
-            message = ForwardMsg.FromString(raw)
-            self._script = message.navigation.page_script_hash or self._script
-            element = message.delta.new_element
-            match element.WhichOneof("type"):
-                case "exception":
-                    self.errors.append(element.exception.message)
-                case "progress":
-                    self.progress.append(element.progress.text)
-                case "bidi_component" if element.bidi_component.bytes:
-                    self._stage, held = element.bidi_component.id, self.payload or {}
-                    self.payload = unpack(element.bidi_component.bytes)
-                    self.payload["grid"] = self.payload.get("grid") or held.get("grid")
-            self._news.set()
+    async def open(self, query="", page="race"):
+        return await self.edit("open", {"page": page, "query": query})

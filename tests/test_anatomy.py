@@ -8,7 +8,7 @@ from landscape.figures.layers import LAYERS, taylor_overlays
 from landscape.figures.scales import Scale
 from landscape.scenes.scene import Scene
 from landscape.surfaces.catalogue import SURFACES
-from landscape.views.surfaces.anatomy import dissect
+from tests.examples import probed
 
 TWO_WEIGHTS = ls.surface("two-weights")
 WITHOUT_SADDLE = {
@@ -85,7 +85,7 @@ def test_a_saturated_slope_is_not_called_critical_nor_a_rounded_gradient_nonzero
     fields = {"formula": "(sigmoid(5x) - 1)^2 + y^2", "window": [-10, 10, -10, 10], "probe": [x, 0]}
     race = {"start": [0, 0], "steps": 1, "runs": [{"rule": "gd"}]}
     scene = Scene.read({"surface": "formula", **race, **fields})
-    assert dissect(scene)["verdict"].startswith(words)
+    assert probed(scene).verdict.startswith(words)
 
 
 def test_the_curves_of_the_two_weight_saddle_are_the_diagonals():

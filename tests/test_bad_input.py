@@ -1,24 +1,22 @@
 """Sound links, messages and files with random damage: each gives a result or a named refusal."""
 
-import asyncio
 import copy
 import json
 from urllib.parse import parse_qsl
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from landscape.server.previews import answer
-from landscape.ui.desk import Desk
 
-from landscape.runtime.jobs import Watcher
 from landscape.scenes.links import read_link, write_link
 from landscape.text.errors import InputError
 from landscape.views import files
-from landscape.views.files import SHELVES, PageScene, preset
+from landscape.views.files import preset
+from landscape.views.registry import PAGES
+from landscape.views.wire import pack
 from tests.harness import ROOT
-from tests.session import unpack
+from tests.test_visit import opened
 
-FORMULA = SHELVES["race"].on("formula")[0]
+FORMULA = PAGES["race"].presets.on("formula")[0]
 NAMES = "saddle-escape", f"saddles/{FORMULA}", "train/circles", "init/layers"
 PAGE_SCENES = st.sampled_from([preset(name) for name in NAMES])
 LECTURE = json.loads((ROOT / "tests/fixtures/lecture-1.json").read_text(encoding="utf-8"))
@@ -78,7 +76,10 @@ def is_plain(reason):
 @settings(max_examples=300)
 @given(PAGE_SCENES, st.data())
 def test_any_link_opens_as_a_scene_whose_own_link_is_sound(page_scene, data):
-    sound, presets = dict(parse_qsl(write_link(page_scene.scene), True)), SHELVES[page_scene.page]
+    sound, presets = (
+        dict(parse_qsl(write_link(page_scene.scene), True)),
+        PAGES[page_scene.page].presets,
+    )
     scene, problems = read_link(data.draw(damaged(sound, VALUES.map(str))), presets)
     assert all(map(is_plain, problems))
     assert read_link(dict(parse_qsl(write_link(scene), True)), presets) == (scene, [])
@@ -98,38 +99,41 @@ def test_any_file_is_refused_or_opens_and_saves_as_itself(sound, data):
     assert is_plain(reason)
 
 
-@settings(max_examples=300)
+COMMANDS = [
+    *("open", "resume", "restore", "table", "file", "copy", "collect", "export", "retry", "turn"),
+    *("example", "subject", "typed", "edge.0", "share.title", "share.format", "lesson", "language"),
+    *("slide", "course", "title", "notes", "arrange", "runs", ""),
+]
+
+
+@settings(max_examples=500)
+@given(PAGE_SCENES, st.sampled_from([None, None, "lessons", "lecture"]), st.data())
+def test_any_message_leaves_a_reason_or_a_scene_that_can_be_shown(page_scene, other, data):
+    link = write_link(page_scene.scene)
+    visit = opened(other) if other else opened(page_scene.page, link)
+    path = data.draw(st.sampled_from([*dict(parse_qsl(link)), *COMMANDS]))
+    whole = st.sampled_from(
+        [page_scene.scene.model_dump(mode="json"), {"page": "maps", "query": ""}]
+    )
+    sound = [{"number": 1, "path": path, "value": data.draw(VALUES | whole)}]
+    visit.receive(data.draw(as_bytes(data.draw(st.just(sound) | damaged(sound)))))
+    state = visit.for_player()
+    assert pack(state)
+    assert not state.notice or is_plain(state.notice)
+    if kept := visit.current.shown:
+        assert files.read(kept.saved().encode()) == kept
+
+
+@settings(max_examples=150)
 @given(PAGE_SCENES, st.data())
-def test_any_socket_message_gets_a_result_or_a_reason(page_scene, data):
-    sound = {
-        "page": page_scene.page,
-        "scene": page_scene.scene.model_dump(mode="json"),
-        "inner": True,
-    }
-    message, watcher = data.draw(as_bytes(data.draw(damaged(sound)))), Watcher()
-
-    async def whole():
-        async with asyncio.timeout(120):
-            while (reply := unpack(await answer(message, watcher))).get("waiting") or (
-                reply.get("pending")
-            ):
-                pass
-        return reply
-
-    reply = asyncio.run(whole())
-    if "error" in reply:
-        assert is_plain(reply["error"])
+def test_any_scene_that_is_let_in_gets_a_result_or_a_reason(page_scene, data):
+    given = data.draw(damaged(page_scene.scene.model_dump(mode="json")))
+    try:
+        scene = page_scene.scene.read(given)
+    except InputError as error:
+        reason = str(error)
     else:
-        assert {"scene", "runs", "link"} <= reply.keys()
-
-
-@settings(max_examples=200)
-@given(PAGE_SCENES, st.data())
-def test_any_patch_leaves_a_scene_that_can_be_saved(page_scene, data):
-    path = data.draw(st.sampled_from([*dict(parse_qsl(write_link(page_scene.scene))), "runs", ""]))
-    sound = {"stage": "a", "patches": [{"number": 1, "path": path, "value": data.draw(VALUES)}]}
-    desk = Desk(page_scene.scene)
-    desk.receive(data.draw(st.just(sound) | damaged(sound)))
-    kept = PageScene(page_scene.page, desk.scene)
-    assert files.read(kept.saved().encode()) == kept
-    assert not desk.notice or is_plain(desk.notice)
+        payload = PAGES[page_scene.page].whole(scene)
+        assert pack(payload)
+        reason = None if payload.board or payload.grid else payload.refusal
+    assert reason is None or is_plain(reason)

@@ -12,7 +12,6 @@ from landscape.figures.bands import banded
 from landscape.figures.panels import BLUE
 from landscape.scenes.links import read_link, write_link
 from landscape.scenes.presets import EXPERIMENT_PRESETS
-from landscape.ui.experiments import ExperimentDesk
 
 
 @pytest.mark.parametrize("name", EXPERIMENTS)
@@ -89,16 +88,3 @@ def test_words_count_diverged_seeds_and_call_no_noise_a_gap():
     assert not beats(high, high - 0.005)
     assert not beats(lost, high)
     assert either(high - 0.1, high, "first", "second") == "second"
-
-
-def test_each_page_keeps_its_experiment_and_a_stray_link_is_not_lost():
-    desk = ExperimentDesk.new()
-    desk.follow({"experiment": "axes", "settings.image": "4"}, "rates")
-    desk.enter("rates")
-    assert (desk.scene.experiment, "Norm page" in desk.notice) == ("rate-sweep", True)
-    desk.apply("seeds", 5)
-    desk.apply("experiment", "warm-up")
-    desk.enter("norm")
-    assert desk.scene.settings["image"] == 4
-    desk.enter("rates")
-    assert (desk.scene.experiment, desk.scene.seeds) == ("warm-up", 5)

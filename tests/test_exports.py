@@ -13,6 +13,7 @@ from PIL import Image, ImageColor, ImageSequence
 import landscape as ls
 from landscape.export.formats import export
 from landscape.networks import studies
+from landscape.scenes.network import TableFile
 from landscape.views.files import PageScene, preset, read
 from tests.harness import LANDSCAPE
 from tests.test_files import LECTURE, SCENE
@@ -100,7 +101,8 @@ def test_a_gifs_ball_moves_along_the_path():
         ("origin", {}, "A saddle: zero gradient"),
         ("slow-starts", {}, "steps to settle"),
         ("slow-starts", {"map": "ends"}, "valley of minima through"),
-        ("stability-boundary", {}, "never settles"),
+        ("stability-boundary", {}, "not settled"),
+        ("weighted-past", {}, "|Δθ|"),
         ("escape-time", {}, "theory for GD"),
         ("three-plateaus", {}, "singular value 1"),
         ("circles", {}, "Momentum: Loss fell"),
@@ -115,7 +117,7 @@ def test_a_picture_says_what_the_page_does(name, edits, words):
 
 def test_a_visitors_column_names_stay_text_in_a_picture():
     table = "$\\frac{a$,<b>,y\n" + "".join(f"{i},{i * i % 7},{'pq'[i % 2]}\n" for i in range(2, 22))
-    svg = export(edited("your-table", epochs=3), "svg", ls.read_table(io.BytesIO(table.encode())))
+    svg = export(edited("your-table", epochs=3), "svg", TableFile("t", table.encode()))
     assert "$\\frac{a$ across, <b> up" in "".join(ElementTree.fromstring(svg).itertext())
 
 

@@ -5,18 +5,19 @@ from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
-from landscape.ui.author import Author
 
 import landscape as ls
 from landscape.scenes.links import read_link, write_link
 from landscape.server.qr_codes import shortened
-from landscape.views.files import MOST_SLIDES, SHELVES, Lecture, PageScene, preset, read
+from landscape.views.files import MOST_SLIDES, Lecture, PageScene, preset, read
+from landscape.views.registry import PAGES
+from tests.test_visit import file, opened, send
 
 # Files of a released version must open in every later release. Add fixtures; never edit one.
 FIXTURES = Path(__file__).with_name("fixtures")
 SCENE, LECTURE = ((FIXTURES / f"{kind}-1.json").read_text("utf-8") for kind in ("scene", "lecture"))
 EVERY_PRESET = {
-    f"{one.page}/{name}" for presets in SHELVES.values() for name, one in presets.items()
+    f"{one.page}/{name}" for page in PAGES.values() for name, one in page.presets.items()
 }
 
 
@@ -28,9 +29,9 @@ def holds(whole, part):
     return whole == part
 
 
-@pytest.mark.parametrize("file", sorted(FIXTURES.glob("*.json")), ids=lambda file: file.name)
-def test_every_released_file_opens_whole(file):
-    assert holds(json.loads(read(file.read_bytes()).saved()), json.loads(file.read_bytes()))
+@pytest.mark.parametrize("path", sorted(FIXTURES.glob("*.json")), ids=lambda path: path.name)
+def test_every_released_file_opens_whole(path):
+    assert holds(json.loads(read(path.read_bytes()).saved()), json.loads(path.read_bytes()))
 
 
 def test_every_preset_survives_its_file_and_its_shortened_address():
@@ -41,7 +42,10 @@ def test_every_preset_survives_its_file_and_its_shortened_address():
         address = f"http://host/base/{page}?{write_link(scene)}"
         short = shortened(address)
         assert len(short) < 0.8 * len(address)
-        assert read_link(dict(parse_qsl(urlsplit(short).query, True)), SHELVES[page]) == (scene, [])
+        assert read_link(dict(parse_qsl(urlsplit(short).query, True)), PAGES[page].presets) == (
+            scene,
+            [],
+        )
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
@@ -74,25 +78,18 @@ def test_a_damaged_file_names_its_fault(text, fault):
 
 
 def test_slides_are_added_moved_retitled_removed_and_put_back():
-    desk, lecture = Author.new(), read(LECTURE.encode())
-    first, second, third = lecture.slides
-    desk.add(lecture)
-    desk.act("down")
-    assert (desk.lecture.slides, desk.index) == ((second, first, third), 1)
+    visit = opened("lecture")
+    editor, (first, second, third) = visit.editor, read(LECTURE.encode()).slides
+    send(visit, ("file", file(LECTURE.encode())), ("arrange", "down"))
+    assert (editor.lecture.slides, editor.index) == ((second, first, third), 1)
 
-    stale = f"title.{desk.take}"
-    desk.apply(stale, "New")
-    desk.edit("angle", 77)
-    desk.act("keep")
-    desk.edit("turn.0", 1)
-    desk.apply(stale, "Late")
-    assert [slide.title for slide in desk.lecture.slides] == [second.title, "New", third.title]
-    assert desk.lecture.slides[1].scene.angle == 77
+    send(visit, ("angle", 77), ("arrange", "keep"), ("title", "New"), ("turn", 1))
+    assert [slide.title for slide in editor.lecture.slides] == [second.title, "New", third.title]
+    assert editor.lecture.slides[1].scene.angle == 77
 
-    whole = desk.lecture
-    desk.act("remove")
-    assert (len(desk.lecture.slides), desk.scene.angle) == (2, 77)
-    desk.act("undo")
-    with pytest.raises(ls.InputError, match="limit"):
-        desk.add(Lecture(slides=(first,) * MOST_SLIDES))
-    assert desk.lecture == whole == read(whole.saved().encode())
+    whole = editor.lecture
+    send(visit, ("arrange", "remove"))
+    assert (len(editor.lecture.slides), editor.scene.angle) == (2, 77)
+    too_many = Lecture(slides=(first,) * MOST_SLIDES).saved().encode()
+    assert "limit" in send(visit, ("arrange", "undo"), ("file", file(too_many)))
+    assert editor.lecture == whole == read(whole.saved().encode())

@@ -1,63 +1,145 @@
-from concurrent.futures import wait
-from threading import Event
+"""Jobs in real worker processes."""
 
+import asyncio
+
+import psutil
 import pytest
 
-from landscape.runtime import progress
-from landscape.runtime.jobs import Watcher, finished
+from landscape.runtime import jobs as module
+from landscape.runtime.jobs import FAULT, LOST, Jobs, Work
+from landscape.server import warmup
+from tests import job_functions as work
+
+pytestmark = pytest.mark.anyio
 
 
-def gated():
-    """Work that yields once, and reports its progress when the gate opens."""
-    began, gate = Event(), Event()
-
-    def work():
-        yield "part"
-        began.set()
-        gate.wait(30)
-        progress.report("Working", 0.5)
-        yield "whole"
-
-    return work, began, gate
+@pytest.fixture(scope="module")
+def anyio_backend():
+    return "asyncio"
 
 
-def test_a_change_of_settings_stops_the_work_at_its_next_report():
-    (work, began, gate), visitor = gated(), Watcher()
-    old = visitor.watch("old", work)
-    began.wait(30)
-    assert finished(visitor.watch("new", lambda: iter(["other"])), 30)
-    gate.set()
-    wait([old.future], 30)
-    assert (old.stopped, old.latest, finished(old, 0)) == (True, "part", False)
-    assert finished(visitor.watch("old", work), 30)
+@pytest.fixture(scope="module")
+async def jobs():
+    running = Jobs()
+    yield running
+    running.close()
 
 
-def test_equal_requests_share_a_job_that_lives_while_anyone_watches():
-    (work, began, gate), first, second = gated(), Watcher(), Watcher()
-    job = first.watch("shared", work)
-    began.wait(30)
-    assert second.watch("shared", work) is job
-    first.watch("elsewhere", lambda: iter([]))
-    gate.set()
-    assert finished(job, 30)
-    assert (job.latest, job.doing, job.share) == ("whole", "Working", 0.5)
+def listener():
+    pass
 
 
-def test_a_fault_in_the_work_reaches_whoever_waits():
-    visitor = Watcher()
-    with pytest.raises(ZeroDivisionError):
-        finished(visitor.watch("fault", lambda: iter([1 / 0])), 30)
+def join(jobs, function, *arguments, cost="long", **more):
+    return jobs.join(Work((function, arguments), cost, function, arguments, **more), listener)
 
 
-def test_a_job_that_raised_is_tried_again_while_it_is_still_watched():
-    visitor, bystander, divisors = Watcher(), Watcher(), [2, 0]
+async def until(condition):
+    async with asyncio.timeout(90):
+        while not condition():
+            await asyncio.sleep(0.01)
 
-    def work():
-        yield 1 / divisors.pop()
 
-    job = visitor.watch("passing fault", work)
-    assert bystander.watch("passing fault", work) is job
-    with pytest.raises(ZeroDivisionError):
-        finished(job, 30)
-    assert finished(again := visitor.watch("passing fault", work), 30)
-    assert again.latest == 0.5
+async def result(job):
+    await until(lambda: job.done)
+    return job.failure or job.latest
+
+
+async def test_a_job_that_is_left_stops_at_its_next_report_and_keeps_its_worker(jobs, tmp_path):
+    old = join(jobs, work.gated, tmp_path / "gate", topic="a")
+    await until(lambda: old.latest)
+    jobs.leave(old, listener)
+    assert await result(join(jobs, work.quick, "other", topic="a")) == ("other", old.latest[1])
+    assert (old.latest[0], old.done) == ("part", False)
+    assert old.latest[1] != psutil.Process().pid
+    (tmp_path / "gate").touch()
+    assert (await result(join(jobs, work.gated, tmp_path / "gate")))[0] == "whole"
+
+
+async def test_equal_requests_share_a_job_that_lives_while_anyone_watches(jobs, tmp_path):
+    job = join(jobs, work.gated, tmp_path / "gate")
+    assert join(jobs, work.gated, tmp_path / "gate") is job
+    jobs.leave(job, listener)
+    await until(lambda: (job.doing, job.share) == ("Working", 0.5))
+    (tmp_path / "gate").touch()
+    assert (await result(job))[0] == "whole"
+
+
+async def test_a_kept_result_is_there_at_once(jobs):
+    first = await result(join(jobs, work.quick, "kept", kept=True))
+    again = join(jobs, work.quick, "kept", kept=True)
+    assert (again.done, again.latest) == (True, first)
+
+
+async def test_a_fault_is_logged_and_not_shown_and_the_work_is_tried_again(jobs, tmp_path, caplog):
+    assert await result(join(jobs, work.failing, tmp_path / "once", kept=True)) == FAULT
+    assert "KeyError: 'secret'" in caplog.text
+    assert await result(join(jobs, work.failing, tmp_path / "once", kept=True)) == "mended"
+    assert await result(join(jobs, work.refusing)) == "That is too much."
+
+
+async def test_stuck_long_jobs_hold_up_no_other_kind_and_one_that_waits_says_so(jobs, tmp_path):
+    stuck = [join(jobs, work.gated, tmp_path / name) for name in "ab"]
+    await until(lambda: all(job.latest for job in stuck))
+    abandoned = join(jobs, work.touching, tmp_path / "never")
+    waiting = join(jobs, work.quick, "third")
+    for cost in ("quick", "medium"):
+        assert (await result(join(jobs, work.quick, cost, cost=cost)))[0] == cost
+    assert (waiting.done, waiting.doing) == (False, "Waiting for other work")
+    for job in (abandoned, *stuck):
+        jobs.leave(job, listener)
+    assert (await result(waiting))[0] == "third"
+    assert not (tmp_path / "never").exists()
+
+
+async def test_the_warm_up_gives_way_to_a_visitor_and_then_goes_on(jobs, tmp_path, monkeypatch):
+    monkeypatch.setattr(warmup, "IDLE_SECONDS", 0)
+    first = Work("first", "long", work.gated, (tmp_path / "gate",))
+    second = Work("second", "long", work.touching, (tmp_path / "second",))
+    warming = asyncio.create_task(warmup.compute(jobs, [first, second]))
+    await until(lambda: not jobs.is_free("long"))
+    monkeypatch.setattr(warmup, "IDLE_SECONDS", 1e9)
+    await until(lambda: jobs.is_free("long"))
+    (tmp_path / "gate").touch()
+    await asyncio.sleep(0.5)
+    assert not (tmp_path / "second").exists()
+    monkeypatch.setattr(warmup, "IDLE_SECONDS", 0)
+    await warming
+    assert (tmp_path / "second").exists()
+
+
+async def test_a_job_that_reports_nothing_is_killed_unless_it_is_left_patiently(jobs, tmp_path):
+    for patient in (True, False):
+        gate = tmp_path / str(patient)
+        job = join(jobs, work.gated, gate, False, topic="b")
+        await until(lambda job=job: job.latest)
+        jobs.leave(job, listener, patient)
+        if patient:
+            await asyncio.sleep(2 * module.STOP_SECONDS)
+            gate.touch()
+        _, process = await result(join(jobs, work.quick, patient, topic="b"))
+        assert (process == job.latest[1]) == patient
+    await until(lambda: not psutil.pid_exists(job.latest[1]))
+
+
+@pytest.mark.parametrize(("deaths", "outcome"), [(1, "survived"), (9, LOST)])
+async def test_a_job_whose_worker_dies_is_tried_once_more(jobs, tmp_path, deaths, outcome):
+    bystander = join(jobs, work.gated, tmp_path / "gate")
+    await until(lambda: bystander.latest)
+    process = bystander.latest[1]
+    assert await result(join(jobs, work.dying, tmp_path / "tries", deaths)) == outcome
+    assert (tmp_path / "tries").read_text() == ".."
+    (tmp_path / "gate").touch()
+    assert await result(bystander) == ("whole", process)
+
+
+async def test_a_job_that_passes_the_memory_bound_is_tried_twice(jobs, tmp_path, monkeypatch):
+    for worker in jobs.shared:
+        worker.kill()
+    _, process = await result(join(jobs, work.quick, "before", cost="quick"))
+    room = module.MOST_BYTES - jobs.spare_bytes() + 2 * module.FRESH_BYTES
+    monkeypatch.setattr(module, "MOST_BYTES", room)
+    watching = asyncio.create_task(jobs.bound_memory())
+    assert await result(join(jobs, work.hungry, tmp_path / "tries", 3 * module.FRESH_BYTES)) == LOST
+    watching.cancel()
+    assert (tmp_path / "tries").read_text() == ".."
+    assert await result(join(jobs, work.quick, "after", cost="quick")) == ("after", process)

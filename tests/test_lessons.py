@@ -3,14 +3,15 @@
 import re
 
 import pytest
-from landscape.ui.lectern import Course
-from landscape.views.exhibits import content_of
 
 from landscape.experiments.catalogue import EXPERIMENTS
-from landscape.lessons.library import LANGUAGES, LESSONS, lesson
-from landscape.lessons.slides import slide_data
-from landscape.views import pages
+from landscape.lessons.library import LANGUAGES, LESSONS, lesson, words
+from landscape.lessons.slides import slide_state
+from landscape.server.visit import Visit
+from landscape.views import answers
 from landscape.views.files import read
+from landscape.views.registry import PAGES
+from tests.test_visit import enter, opened, send
 
 ANSWERS = {
     ("critical-points", 0): "Stalls elsewhere",
@@ -28,46 +29,28 @@ ANSWERS = {
 }
 
 
-def course(query):
-    desk = Course.new()
-    desk.follow(query, "lessons")
-    return desk
-
-
 @pytest.mark.parametrize("name", LESSONS)
 @pytest.mark.slow
 def test_every_step_has_its_controls_and_its_answer(name):
     lecture = lesson(name, "en")
     for index, slide in enumerate(lecture.slides):
-        if slide.scene.SUBJECT == "experiment" and not slide.question:
-            # An experiment's controls are known before its result.
-            content = pages.result(slide.page, slide.scene, None, True, False)
-        else:
-            content = content_of(slide.page_scene)
-        shown = slide_data(lecture, index, content)
-        found = [*shown["sliders"], *(menu.path for menu in shown["choices"])]
-        assert {*found, *["cases"] * bool(shown["actions"])} == set(slide.controls)
-        assert not pages.refusal(content)
-        question = shown["question"]
-        assert (question and question["options"][question["right"]]) == ANSWERS.get((name, index))
+        shown = slide_state(lecture, index, PAGES[slide.page].state(slide.scene)).controls
+        found = [*shown.sliders, *(menu.path for menu in shown.menus)]
+        assert {*found, *["cases"] * bool(shown.buttons)} == set(slide.controls)
+        right = None
+        # The experiments' own tests run those that no question is about.
+        if slide.scene.SUBJECT != "experiment" or slide.question:
+            payload = slide.page_scene.whole()
+            assert not payload.refusal
+        if slide.question:
+            options, place = payload.answers[slide.question.kind]
+            right = options[place]
+        assert right == ANSWERS.get((name, index))
 
 
-def test_the_answer_stays_with_the_question_when_the_scene_is_changed(monkeypatch):
-    monkeypatch.setattr("landscape.runtime.jobs.ahead", lambda *_: None)
-
-    def answer(desk):
-        question = desk.slide(content_of(desk.page_scene))["question"]
-        right = question["right"]
-        return right and question["options"][right], "before your change" in question["answer"]
-
-    desk = course({"lesson": "momentum"})
-    desk.edit("view", "3d")
-    assert answer(desk) == ("Diverges", False)
-    desk.edit("runs.1.lr", 0.03)
-    assert answer(desk) == ("Diverges", True)
-    desk.turn_to(0)
-    desk.edit("runs.1.lr", 0.03)
-    assert answer(desk) == (None, True)
+def test_every_fixed_option_has_its_words():
+    fixed = {*answers.FATES, *answers.POINTS.values(), answers.NONE_FIRST, answers.NO_WINNER}
+    assert fixed == set(words("en")["options"].values())
 
 
 @pytest.mark.parametrize("name", LESSONS)
@@ -87,11 +70,11 @@ def test_the_lessons_use_every_experiment():
 
 
 def test_one_lesson_leads_into_the_next_and_back():
-    desk = course({"lesson": LESSONS[1], "language": "zh"})
-    desk.edit("turn.0", -1)
-    assert (desk.name, desk.index, desk.notice) == (LESSONS[0], 5, "")
-    assert desk.following() == lesson(LESSONS[1], "zh").slides[0].page_scene
-    desk.edit("turn.1", 1)
-    assert (desk.lecture, desk.index) == (lesson(LESSONS[1], "zh"), 0)
-    for bad in ({"step": "99"}, {"step": "x"}, {"lesson": "none"}, {"language": "fr"}):
-        assert "no such" in course(bad).notice
+    visit = opened("lessons", f"lesson={LESSONS[1]}&language=zh")
+    state = visit.current
+    assert (send(visit, ("turn", -1)), state.name, state.index) == ("", LESSONS[0], 5)
+    assert state.upcoming == lesson(LESSONS[1], "zh").slides[0].page_scene
+    send(visit, ("turn", 1))
+    assert (state.lecture, state.index) == (lesson(LESSONS[1], "zh"), 0)
+    for bad in ("step=99", "step=x", "lesson=none", "language=fr"):
+        assert "no such" in enter(Visit(), "lessons", bad)

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from landscape.scenes.links import read_link, write_link
-from landscape.scenes.presets import OPENING, SURFACE_PRESETS
+from landscape.scenes.presets import EXPERIMENT_PRESETS, NETWORK_PRESETS, OPENING, SURFACE_PRESETS
 from tests.node import in_node
 
 # Links of format version 1 must open unchanged in every later release. Never edit these.
@@ -134,6 +134,7 @@ def test_the_player_spells_a_link_as_the_server_does():
     scenes = [preset.scene for preset in SURFACE_PRESETS.values()] + [read(VERSION_1_LABORATORY)[0]]
     scenes += [scenes[0].edited("start", [x, -x]) for x in (1e-5, 1.5e-7, 1e-4, 1.25e-100, 1 / 3)]
     scenes.append(scenes[-6].edited("formula", "x*y + |x|^2/(1+y²) − π"))
+    scenes += [one.scene for one in (*NETWORK_PRESETS.values(), *EXPERIMENT_PRESETS.values())]
     written = in_node("written", scenes=[scene.model_dump() for scene in scenes])
     assert written == list(map(write_link, scenes))
 

@@ -73,25 +73,26 @@ def sweep_page(name, **edits):
     scene = SURFACE_PRESETS[name].scene.edited("map", "sweep")
     for path, value in edits.items():
         scene = scene.edited(path, value)
-    shown = maps.atlas(maps.map_key(scene))
-    for series in shown["series"]:
-        scene = scene.edited(f"runs.{series['index']}.lr", series["best"])
+    shown = maps.map_of(scene)
+    assert len(shown.best) == len(scene.optimizers)
+    for index, rate in shown.best:
+        scene = scene.edited(f"runs.{index}.lr", rate)
     return shown, list(scene.race().values())
 
 
 @pytest.mark.parametrize("name", ["fair-tuning", "saddle-escape", "four-minima"])
 def test_the_sweep_shows_the_step_that_a_tuned_runs_verdict_gives(name):
     shown, tuned = sweep_page(name)
-    for series, run in zip(shown["series"], tuned, strict=True):
+    for fact, steps, run in zip(shown.legend, shown.y.T, tuned, strict=True):
         assert run.outcome.kind == "minimum"
-        assert series["score"].split()[0] == str(run.outcome.step)
-        assert np.nanmin(series["steps"]) == run.outcome.step
+        assert fact.value.split()[-2] == str(run.outcome.step)
+        assert steps.min() == run.outcome.step
 
 
 @pytest.mark.parametrize("name", ["plain-saddle", "shelf", "monkey-saddle"])
 def test_tuning_on_a_surface_with_no_floor_keeps_every_run_in_the_window(name):
     shown, tuned = sweep_page(name)
-    assert "No run settles" in shown["caption"]
+    assert "No run settles" in shown.caption
     for run in tuned:
         assert run.outcome.kind != "diverged"
         assert run.surface.beyond(run.path[-1]) <= 0
@@ -99,8 +100,8 @@ def test_tuning_on_a_surface_with_no_floor_keeps_every_run_in_the_window(name):
 
 def test_a_sweep_of_noisy_runs_times_the_loss_and_says_so():
     shown, [run] = sweep_page("decay-settles", noise=2, **{"schedule.kind": "constant"})
-    assert shown["title"] == "Steps to a loss of 0.028"
-    assert shown["series"][0]["score"] == f"{np.flatnonzero(run.loss > 0.028)[-1] + 1} steps"
+    assert shown.panel.title == "Steps to a loss of 0.028"
+    assert shown.legend[0].value.endswith(f": {np.flatnonzero(run.loss > 0.028)[-1] + 1} steps")
 
 
 def test_a_sweep_that_never_meets_its_goal_takes_the_lowest_final_loss():

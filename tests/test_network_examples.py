@@ -112,9 +112,7 @@ def check_convolved(note):
     assert run.params[0].weights.squeeze().shape == tuple(shape)
     assert run.updates[-1] == note.figure("within {} epochs") * 1280 / run.batch_size
     assert run.test_accuracy > 0.94
-    assert (
-        "BatchNorm uses μ and σ" in shown("convolved", "slices", plane="random")["board"].headline
-    )
+    assert "BatchNorm uses μ and σ" in shown("convolved", "slices", plane="random").board.headline
     assert "square images" in board("iris", model="cnn").headline
     assert "positions" in board("convolved", model="mlp", norm="instance").headline
 
@@ -234,15 +232,15 @@ def check_random_plane(note):
     note.says("nearly all of their length is out of the plane")
     result, [*_, adam] = shown("random-plane"), runs_of("random-plane")
     away = np.linalg.norm(adam.checkpoints[0] - adam.checkpoints[-1])
-    assert result["board"].side[1].series[2].y[0] > 0.95 * away
-    grid = result["grid"]["grid"]
+    assert result.board.side[1].series[2].y[0] > 0.95 * away
+    grid = result.grid.grid
     assert grid[30, 30] < min(grid[[0, -1]].min(), grid[:, [0, -1]].min())
 
 
 def check_real_saddle(note):
     assert note.figure("the {} extreme eigenvectors show the saddle") == 2
     result = shown("real-saddle")
-    grid, path = result["grid"]["grid"], result["runs"][0]["path"]
+    grid, path = result.grid.grid, result.runs[0].path
     assert grid[28, 30] < grid[30, 30] < grid[30, 28]
     assert abs(path[-1, 1]) == pytest.approx(6**0.5, rel=0.01)
 

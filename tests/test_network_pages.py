@@ -1,6 +1,5 @@
 """Every network scene gives a board or a reason."""
 
-import io
 from urllib.parse import parse_qsl
 
 import numpy as np
@@ -11,9 +10,11 @@ from landscape.figures.panels import CELL_RANGE, thinned
 from landscape.networks import studies
 from landscape.networks.planes import PLANES
 from landscape.scenes.links import read_link, write_link
-from landscape.scenes.network import CHOICES
+from landscape.scenes.network import CHOICES, TableFile
 from landscape.scenes.presets import NETWORK_PRESETS
-from landscape.views import pages
+from landscape.server.work import rendering
+from landscape.views.files import PageScene
+from landscape.views.registry import PAGES
 from tests.examples import board, facts, runs_of, scene_of, shown
 
 
@@ -35,11 +36,11 @@ def test_the_regions_are_the_nets_own_predictions():
 @pytest.mark.parametrize("plane", PLANES)
 @pytest.mark.parametrize("at", [0, None])
 def test_the_centre_of_every_plane_is_the_models_loss(plane, at):
-    grid = shown("principal-plane", plane=plane, at=at)["grid"]
-    side = len(grid["losses"])
-    column, row = (np.abs(np.linspace(*grid[axis], side)).argmin() for axis in "xy")
+    grid = shown("principal-plane", plane=plane, at=at).grid
+    side = len(grid.losses)
+    column, row = (np.abs(np.linspace(*getattr(grid, axis), side)).argmin() for axis in "xy")
     expected = runs_of("principal-plane")[2].history.loss[0 if at == 0 else -1]
-    assert grid["losses"][row, column] == pytest.approx(expected, rel=1e-9)
+    assert grid.losses[row, column] == pytest.approx(expected, rel=1e-9)
 
 
 @pytest.mark.parametrize(
@@ -57,7 +58,7 @@ def test_the_line_says_what_its_ends_are(at, words):
 def test_a_random_plane_claims_the_filters_lengths_only_if_it_has_them():
     assert "each filter as long" in board("random-plane").headline
     still = shown("three-plateaus", "slices", plane="random", std=0, epochs=200)
-    assert "at right angles" in still["board"].headline
+    assert "at right angles" in still.board.headline
 
 
 @pytest.mark.parametrize(
@@ -73,10 +74,10 @@ def test_a_random_plane_claims_the_filters_lengths_only_if_it_has_them():
 )
 def test_a_refusal_keeps_the_pages_controls(page, edits, paths, monkeypatch):
     monkeypatch.setattr("landscape.scenes.network.MOST_WORK", 1)
-    [result] = pages.contents(page, scene_of("moons", **edits), None)
-    assert result["refused"]
-    choices, playhead = result["board"].choices, result["board"].playhead or ()
-    assert paths <= {*result["sliders"], *(choice.path for choice in choices), *playhead}
+    scene = scene_of("moons", **edits)
+    assert PAGES[page].whole(scene).refusal
+    side = PAGES[page].controls(scene).side
+    assert paths <= {*side.sliders, *(menu.path for menu in side.menus), side.playhead}
 
 
 VIEWS = [
@@ -98,9 +99,9 @@ ODD = {
 @pytest.mark.parametrize("case", ODD)
 def test_an_odd_run_gives_a_picture_or_a_reason_on_every_page(case):
     for page, view in VIEWS:
-        result = shown("three-plateaus", page, **{"epochs": 200} | ODD[case] | view)
-        assert result["board"].main or result["board"].headline
-        assert "undefined" not in result["board"].headline
+        result = board("three-plateaus", page=page, **{"epochs": 200} | ODD[case] | view)
+        assert result.main or result.headline
+        assert "undefined" not in result.headline
 
 
 def test_a_diverged_net_shows_no_accuracy():
@@ -136,10 +137,14 @@ def test_two_visitors_uploads_never_share_a_result(columns):
         cell = {"a": random.normal, "b": random.normal, "y": random.normal}
         cell["c"] = lambda: random.choice(["p", "q", "r"])
         rows = (",".join(str(cell[name]()) for name in columns.split(",")) for _ in range(30))
-        return ls.read_table(io.BytesIO("\n".join([columns, *rows]).encode()))
+        return TableFile("same name", "\n".join([columns, *rows]).encode())
 
     first, second = (shown("your-table", upload=upload(), epochs=5) for _ in range(2))
-    assert first["runs"][0]["verdict"] != second["runs"][0]["verdict"]
+    assert first.runs[0].verdict != second.runs[0].verdict
+    scene = scene_of("your-table")
+    assert rendering(PageScene("train", scene), upload()) != rendering(
+        PageScene("train", scene), upload()
+    )
 
 
 def test_thinning_a_curve_keeps_its_spikes():

@@ -2,12 +2,11 @@
 
 import numpy as np
 import pytest
-from landscape.views.exhibits import content_of
-from landscape.views.surfaces.anatomy import dissect
 
 from landscape.scenes.presets import SURFACE_PRESETS
 from landscape.views.files import PageScene
 from landscape.views.wire import pack
+from tests.examples import cut_of, probed
 
 
 @pytest.mark.parametrize(
@@ -21,20 +20,21 @@ def test_an_extreme_formula_gives_a_picture_or_a_warning_on_every_page(formula):
     pages = [("race", "ends"), ("saddles", "ends")]
     for page, tab in pages + [("maps", tab) for tab in ("ends", "momentum", "sweep", "escape")]:
         shown = scene.edited("map", tab)
-        data = content_of(PageScene(page, shown))
-        assert data["runs"] or data.get("anatomy") or "(0, 1)" in data["warning"]
+        data = PageScene(page, shown).whole()
+        assert data.runs or data.anatomy or "(0, 1)" in data.refusal
         assert pack(data)
 
 
 def test_a_level_cut_is_not_magnified_into_its_rounding_error():
-    shown = dissect(SURFACE_PRESETS["exactly-quadratic"].scene.edited("angle", 45))
-    assert shown["predicted"] == shown["real"] == ["0", "0"]
-    assert shown["cut"]["axis"].high > 0.01
+    shown = probed(SURFACE_PRESETS["exactly-quadratic"].scene.edited("angle", 45))
+    assert shown.predicted == shown.real == ["0", "0"]
+    assert shown.cut.y.high > 0.01
 
 
 def test_a_cut_is_broken_at_a_pole_and_not_scaled_by_it():
     scene = SURFACE_PRESETS["your-formula"].scene.edited("formula", "1/x + y^2")
-    cut = dissect(scene.edited("probe", [-0.7, 0]).edited("angle", 0))["cut"]
-    assert not (cut["true"][:-1] * cut["true"][1:] < 0).any()
-    assert np.nanmin(cut["true"]) < 0 < np.nanmax(cut["true"])
-    assert cut["axis"].high < 30
+    scene = scene.edited("probe", [-0.7, 0]).edited("angle", 0)
+    true, _ = cut_of(scene)
+    assert not (true[:-1] * true[1:] < 0).any()
+    assert np.nanmin(true) < 0 < np.nanmax(true)
+    assert probed(scene).cut.y.high < 30

@@ -14,7 +14,7 @@ from landscape.optim.base import RULES
 from landscape.scenes.presets import SURFACE_PRESETS
 from landscape.scenes.scene import TITLES
 from landscape.text.numbers import signed
-from landscape.views.surfaces.anatomy import dissect
+from tests.examples import cut_of, probed
 
 CLAIMS = {}
 IN_WORDS = {
@@ -278,10 +278,10 @@ def your_formula(scene, last):
 
 @claim
 def origin(scene, low, high):
-    shown = dissect(scene)
-    assert shown["hessian"] == ["0", "−2", "−2", "0"]
-    assert [value for value, _ in shown["eigenpairs"]] == [signed(low), signed(high)]
-    assert dissect(scene.edited("probe", [0.5, 0]))["verdict"].startswith("Not a critical point")
+    shown = probed(scene)
+    assert shown.hessian == ["0", "−2", "−2", "0"]
+    assert [value for value, _ in shown.eigenpairs] == [signed(low), signed(high)]
+    assert probed(scene.edited("probe", [0.5, 0])).verdict.startswith("Not a critical point")
 
 
 @claim
@@ -290,38 +290,37 @@ def valley_floor(scene, product, loss, along, factor):
         at = ls.anatomy(scene.shown_surface(), (w1, product / w1))
         across = factor * (w1**2 + (product / w1) ** 2)
         assert [at.loss, *at.eigenvalues] == pytest.approx([loss, along, across])
-    shown = dissect(scene)
-    assert (shown["loss"], shown["equation"]) == ("0", "λ² − 4λ = 0")
-    assert shown["eigenpairs"] == [["0", "(0.707, −0.707)"], ["+4", "(0.707, 0.707)"]]
+    shown = probed(scene)
+    assert (shown.loss, shown.equation) == ("0", "λ² − 4λ = 0")
+    assert shown.eigenpairs == [["0", "(0.707, −0.707)"], ["+4", "(0.707, 0.707)"]]
 
 
 @claim
 def small_steps_only(scene, factor):
-    *_, real, predicted = dissect(scene)["step"]
+    *_, real, predicted = probed(scene).step
     assert real - 1 == pytest.approx(predicted - 1, rel=0.03)
     assert predicted - 1 == pytest.approx(factor * -2 * scene.reach**2)
-    assert dissect(scene.edited("reach", 8**0.5))["step"][2:] == pytest.approx([9, -7])
+    assert probed(scene.edited("reach", 8**0.5)).step[2:] == pytest.approx([9, -7])
 
 
 @claim
 def minimum_in_a_slice(scene):
-    assert dissect(scene)["cut"]["true"].min() == 1
-    assert "a minimum, yet the point is a saddle" in dissect(scene)["alongCut"]
-    assert dissect(scene.edited("angle", 45))["cut"]["true"].min() < 0.5
+    assert cut_of(scene)[0].min() == 1
+    assert "a minimum, yet the point is a saddle" in probed(scene).along_cut
+    assert cut_of(scene.edited("angle", 45))[0].min() < 0.5
 
 
 @claim
 def exactly_quadratic(scene):
-    cut = dissect(scene.edited("reach", 3))["cut"]
-    np.testing.assert_allclose(cut["true"], cut["taylor"], atol=1e-12)
+    np.testing.assert_allclose(*cut_of(scene.edited("reach", 3)), atol=1e-12)
 
 
 @claim
 def zero_hessian(scene):
-    monkey, bowl = dissect(scene), dissect(scene.edited("surface", "quartic"))
-    assert monkey["hessian"] == bowl["hessian"] == ["0"] * 4
-    assert monkey["verdict"] == bowl["verdict"]
-    assert monkey["cut"]["true"].min() < 0 == bowl["cut"]["true"].min()
+    monkey, bowl = probed(scene), probed(scene.edited("surface", "quartic"))
+    assert monkey.hessian == bowl.hessian == ["0"] * 4
+    assert monkey.verdict == bowl.verdict
+    assert cut_of(scene)[0].min() < 0 == cut_of(scene.edited("surface", "quartic"))[0].min()
 
 
 @claim

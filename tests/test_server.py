@@ -1,15 +1,19 @@
+import asyncio
 import json
+import signal
 from urllib.request import urlopen
 
+import psutil
 import pytest
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 import landscape as ls
 from landscape.player import assets
-from landscape.scenes.presets import NETWORK_PRESETS, OPENING, SURFACE_PRESETS
-from tests.harness import LANDSCAPE, ROOT, STREAMLIT, is_listening, serve
-from tests.session import unpack
+from landscape.scenes.presets import OPENING, SURFACE_PRESETS
+from tests import server_types
+from tests.harness import LANDSCAPE, ROOT, STREAMLIT, is_listening, launch, serve
+from tests.session import Session
 
 SCENE = SURFACE_PRESETS[OPENING].scene.model_dump(mode="json")
 
@@ -18,68 +22,115 @@ def socket(address, path="/stage/socket", **options):
     return connect(address.replace("http", "ws") + path, proxy=None, max_size=None, **options)
 
 
-def ask(connection, message):
-    while True:
-        connection.send(message if isinstance(message, str | bytes) else json.dumps(message))
-        if "waiting" not in (reply := unpack(connection.recv(timeout=60))):
-            return reply
+def opening_runs(address):
+    async def visit():
+        async with Session(address) as visitor:
+            return len((await visitor.open())["runs"])
+
+    return asyncio.run(visit())
 
 
-def test_a_preview_is_the_race_of_the_python_interface(address):
-    scene = SCENE | {"rate_scale": 2, "runs": [{"rule": "adam", "lr": 0.05, "beta1": 0.5}]}
-    with socket(address, origin=address) as connection:
-        reply = ask(connection, {"scene": scene})
-        again = ask(connection, {"scene": scene, "grid": reply["grid"]["key"]})
+@pytest.fixture
+def anyio_backend():
+    return "asyncio"
+
+
+@pytest.fixture
+async def visitor(address):
+    async with Session(address, origin=address) as session:
+        await session.open()
+        yield session
+
+
+def test_the_players_types_are_those_of_the_classes():
+    written = server_types.FILE.read_text("utf-8")
+    assert written == server_types.declarations(), "run `python -m tests.server_types`"
+
+
+@pytest.mark.anyio
+async def test_a_pushed_race_is_that_of_the_python_interface(visitor):
+    await visitor.send("rate_scale", 2)
+    payload = await visitor.edit("runs", [{"rule": "adam", "lr": 0.05, "beta1": 0.5}])
     [run] = ls.race(ls.surface("two-weights"), SCENE["start"], SCENE["steps"], [ls.Adam(0.1, 0.5)])
-    assert reply["runs"][0]["path"].tolist() == run.path.ravel().tolist()
-    assert reply["runs"][0]["verdict"] == run.outcome.text
-    assert reply["grid"]["points"][0]["spectrum"] == "−2, +2"
-    assert again["grid"] is None
+    assert payload["runs"][0]["path"].tolist() == run.path.ravel().tolist()
+    assert payload["runs"][0]["verdict"] == run.outcome.text
+    assert visitor.grid["points"][0]["spectrum"] == "−2, +2"
+    assert visitor.messages.count("grid") == 1
 
 
+@pytest.mark.anyio
 @pytest.mark.parametrize(
     ("message", "error"),
     [
         ("{", "message: Invalid JSON"),
         (b"\xff\x00", "message: Invalid JSON"),
         ("[" * 5000, "message: Invalid JSON"),
-        ("[]", "message: should be an object"),
-        (" " * 100_000, "longer than the limit of 16,384"),
-        ({"scene": SCENE | {"steps": 10**9}}, "steps: should be less than or equal to 5000"),
-        ({"scene": SCENE | {"runs": SCENE["runs"] * 2}}, "runs: Tuple should have at most 8"),
-        ({"scene": SCENE | {"start": [float("nan"), 0]}}, "start.0: should be a finite number"),
-        ({"scene": SCENE | {"particles": 10**6}}, "particles: should be less than or equal to"),
-        ({"scene": SCENE | {"formula": "x"}}, "formula: it belongs to the surface 'formula'"),
-        ({"scene": SCENE, "page": "admin"}, "there is no page 'admin'"),
-        ({"scene": SCENE | {"surface": "../etc"}}, "surface: there is no surface"),
-        ({"scene": SCENE | {"runs": [{"rule": "gd", "lr": 1e99}]}}, "runs.0: lr must be between"),
+        ("{}", "message: should be a valid array"),
+        (json.dumps([{"number": 1, "path": ""}] * 6000), "should have at most 5000"),
+        (("steps", 10**9), "steps: should be less than or equal to 5000"),
+        (("runs", SCENE["runs"] * 2), "runs: Tuple should have at most 8"),
+        (("start", [float("nan"), 0]), "start: should be a finite number"),
+        (("particles", 10**6), "particles: should be less than or equal to"),
+        (("formula", "x"), "formula: it belongs to the surface 'formula'"),
+        (("open", {"page": "admin", "query": ""}), "there is no page 'admin'"),
+        (("subject", "../etc"), "there is no surface"),
+        (("runs.0.lr", 1e99), "lr must be between"),
+        (("export", "exe"), "there is no format 'exe'"),
+        (("file", {"data": "e30="}), "names no surface"),
     ],
     ids=lambda value: str(value)[:20],
 )
-def test_bad_input_gets_an_error_and_the_socket_goes_on(address, message, error):
-    with socket(address) as connection:
-        assert error in ask(connection, message)["error"]
-        assert len(ask(connection, {"scene": SCENE})["runs"]) == 5
+async def test_bad_input_gets_a_reason_and_the_socket_goes_on(visitor, message, error):
+    await (visitor.send(*message) if isinstance(message, tuple) else visitor.socket.send(message))
+    await visitor.until(lambda: visitor.state["notice"])
+    assert error in visitor.state["notice"]
+    assert len((await visitor.edit("steps", 9))["runs"]) == 5
 
 
-def test_a_race_with_every_run_off_or_diverging_is_still_a_result(address):
-    with socket(address) as connection:
-        idle = ask(connection, {"scene": SCENE | {"runs": [{"rule": "gd", "on": False}]}})
-        wild = ask(connection, {"scene": SCENE | {"runs": [{"rule": "gd", "lr": 1e4}]}})
+@pytest.mark.anyio
+async def test_a_race_with_every_run_off_or_diverging_is_still_a_result(visitor):
+    idle = await visitor.edit("runs", [{"rule": "gd", "on": False}])
+    wild = await visitor.edit("runs", [{"rule": "gd", "lr": 1e4}])
     assert (idle["runs"], wild["runs"][0]["kind"]) == ([], "diverged")
-    for fixed in ("x", "y", "lossAxis", "slopeAxis", "height"):
-        assert idle["grid"][fixed] == wild["grid"][fixed]
+    assert visitor.messages.count("grid") == 1, "no run may move an axis"
 
 
-def test_a_networks_preview_is_asked_for_until_it_is_whole(address):
-    scene = NETWORK_PRESETS["circles"].scene.model_dump(mode="json") | {"epochs": 20}
-    with socket(address) as connection:
-        bad = ask(connection, {"scene": scene | {"width": 5}, "page": "train"})
-        while (reply := ask(connection, {"scene": scene, "page": "train"}))["pending"]:
-            pass
+@pytest.mark.anyio
+async def test_a_network_is_pushed_unasked(visitor):
+    payload = await visitor.open("data=circles&epochs=20&width=5", "train")
     run = ls.train(ls.MLP((4,)), ls.dataset("circles"), ls.Adam(0.03), epochs=20)
-    assert reply["runs"][1]["verdict"] == run.verdict
-    assert bad["error"].startswith("width: there is no width")
+    assert payload["runs"][1]["verdict"] == run.verdict
+    assert "width: there is no width" in visitor.state["notice"]
+
+
+@pytest.mark.anyio
+async def test_partial_results_come_before_the_whole_one(visitor):
+    await visitor.send("open", {"page": "maps", "query": "surface=bowl&steps=2999"})
+    await visitor.until(lambda: visitor.payload["page"] == "maps")
+    assert (visitor.payload["map"], len(visitor.payload["runs"]) > 0) == (None, True)
+    assert (await visitor.whole())["map"]["kind"] == "starts"
+
+
+@pytest.mark.anyio
+async def test_an_export_holds_every_earlier_edit_or_says_why_there_is_none(visitor):
+    await visitor.send("steps", 77)
+    await visitor.send("export", "json")
+    await visitor.until(lambda: visitor.download)
+    assert json.loads(visitor.download["data"].tobytes())["steps"] == 77
+    await visitor.open("data=table", "train")
+    await visitor.send("export", "png")
+    await visitor.until(lambda: "needs a file" in visitor.state["notice"])
+
+
+@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
+def test_no_worker_outlives_the_server(how):
+    with launch(LANDSCAPE) as server:
+        assert opening_runs(server.address) == 5
+        children = psutil.Process(server.process.pid).children(recursive=True)
+        assert children
+        server.process.send_signal(how)
+        _, alive = psutil.wait_procs(children, 20)
+        assert [one for one in alive if one.status() != psutil.STATUS_ZOMBIE] == []
 
 
 @pytest.mark.parametrize("origin", ["http://localhost:1", "null"])
@@ -108,14 +159,13 @@ def test_the_command_listens_on_loopback_only(address):
 
 
 def test_streamlit_run_serves_the_same_app_on_loopback_only():
-    with serve([*STREAMLIT, str(ROOT / "app.py")]) as address, socket(address) as connection:
-        assert len(ask(connection, {"scene": SCENE})["runs"]) == 5
+    with serve([*STREAMLIT, str(ROOT / "app.py")]) as address:
+        assert opening_runs(address) == 5
         assert_loopback_only(address)
 
 
 def test_a_base_path_moves_the_socket_and_the_modules():
     with serve([*LANDSCAPE, "--base-path", "/course/opt/"]) as address:
-        with socket(address, "/course/opt/stage/socket") as connection:
-            assert len(ask(connection, {"scene": SCENE})["runs"]) == 5
+        assert opening_runs(f"{address}/course/opt") == 5
         with urlopen(f"{address}{assets.prefix('course/opt')}/stage.js") as response:
             assert "javascript" in response.headers["content-type"]

@@ -10,8 +10,8 @@ import openpyxl
 import pytest
 
 import landscape as ls
-from landscape.ui.networks.desk import NetworkDesk
 from tests import spreadsheets
+from tests.test_visit import file, opened, send
 
 ROWS = [
     ["length", "width", "soil", "kind"],
@@ -435,14 +435,12 @@ def test_a_passenger_list_keeps_its_measurements():
 
 @pytest.mark.parametrize("removed", [False, True])
 def test_the_choices_for_one_upload_do_not_reach_the_next(removed):
-    scene = NetworkDesk.presets["your-table"].scene
-    desk = NetworkDesk(scene.edited("decimal", ",").edited("task", "regression"))
-    desk.take_file("first.csv", COMMAS.encode())
-    assert (desk.scene.decimal, desk.scene.task) == (",", "regression")
-    if removed:
-        desk.take_file("", None)
-    desk.take_file("second.csv", text().encode())
-    assert (desk.data().classes, desk.data().features[0, 0]) == (("a", "b", "c"), 1.5)
+    visit = opened("train", "data=table&decimal=,&task=regression")
+    send(visit, ("table", file(COMMAS.encode())))
+    assert (visit.current.scene.decimal, visit.current.scene.task) == (",", "regression")
+    send(visit, *[("table", None)] * removed, ("table", file(text().encode())))
+    data = visit.current.scene.dataset(visit.upload)
+    assert (data.classes, data.features[0, 0]) == (("a", "b", "c"), 1.5)
 
 
 def test_importing_the_package_loads_no_table_library():

@@ -18,9 +18,11 @@ from landscape.surfaces.surface import to_second_order
 from landscape.surfaces.taped import tapes_of
 from landscape.tapes.tape import OPERATIONS, NoTapeError, Tape
 from landscape.tapes.tracing import trace
-from landscape.views import payload
-from landscape.views.surfaces.tapes import common_tapes
+from landscape.views.registry import PAGES
+from landscape.views.surfaces.race import run_data
+from landscape.views.wire import pack
 from tests.node import in_node
+from tests.session import unpack
 
 SEED = 3
 SPECIAL = [0, -0.0, 1, -1, 0.5, -2.5, 3, 1e-300, 800, -800, 1e300, np.inf, -np.inf, np.nan]
@@ -36,10 +38,12 @@ def first_scene(surface, **fields):
 
 def in_browser(scenes, page="race", known=None):
     """Without `known`, the player has the tapes and no result of the server's."""
-    given = known or payload.outline(scenes[0], page)
-    message = {"page": page, "payload": given | payload.fixtures(scenes[0])}
-    dumps = [scene.model_dump() for scene in scenes]
-    return in_node("results", **message, common=common_tapes(SEED), scenes=dumps)
+    state = PAGES[page].state(scenes[0])
+    return in_node("results", state=state, payload=known, scenes=scenes)
+
+
+def from_server(scene, page="race"):
+    return unpack(pack(PAGES[page].whole(scene)))
 
 
 def steady_steps(scene, index):
@@ -63,10 +67,10 @@ def assert_same_races(scenes):
             name = f"{run.optimizer} in {scene.convention}, {scene.schedule}, noise {scene.noise}"
             assert len(shown["loss"]) == len(run.loss), name
             cut_short += len(run.loss) <= scene.steps
-            expected = payload.run_data(0, run)
-            theirs = {"path": run.path, "loss": run.loss, **expected["inner"]}
+            expected = run_data(0, run)
+            theirs = {"path": run.path, "loss": run.loss, **expected.inner}
             ours = {"path": shown["path"], "loss": shown["loss"], **shown["inner"]}
-            assert (ours.keys(), shown["epsilon"]) == (theirs.keys(), expected["epsilon"])
+            assert (ours.keys(), shown["epsilon"]) == (theirs.keys(), expected.epsilon)
             # The update at the last finite point may itself have overflowed, in either order.
             rows = len(run.loss) - (len(run.loss) <= scene.steps)
             if run.optimizer.planar:
@@ -222,28 +226,29 @@ def test_the_probe_gives_the_servers_numbers(surface):
     ]
     # With no probe of its own, a scene takes a marked point.
     scenes.append(first_scene(surface, probe=None, angle=33))
-    known = payload.result(first_scene(surface, angle=1), "saddles")
+    known = from_server(first_scene(surface, angle=1), "saddles")
     for scene, result in zip(scenes, in_browser(scenes, "saddles", known), strict=True):
-        ours, theirs = result["anatomy"], payload.result(scene, "saddles")["anatomy"]
+        ours, theirs = result["anatomy"], from_server(scene, "saddles")["anatomy"]
         for key in ("loss", "gradient", "hessian", "equation", "eigenpairs", "predicted", "real"):
             assert ours[key] == theirs[key], key
         assert ours["escapeLength"] == theirs["escapeLength"]
         assert ours["wayOut"] == pytest.approx(theirs["wayOut"], abs=1e-6)
-        for key in ("true", "taylor"):
-            assert_allclose(ours["cut"][key], theirs["cut"][key], 1e-9, 1e-9)
-        assert "kind" not in ours
+        for one, other in zip(ours["cut"]["series"], theirs["cut"]["series"], strict=True):
+            assert (one["kind"], one["look"]) == (other["kind"], other["look"])
+            assert_allclose([one["x"], one["y"]], [other["x"], other["y"]], 1e-9, 1e-9)
+        assert result["answers"] == {}
 
 
 def test_a_swarm_without_noise_is_the_servers():
     scene = first_scene("two-weights", particles=60, spread=0.1, window=(-1, 2, -2, 1))
-    [result], theirs = in_browser([scene]), payload.result(scene)["swarm"]["frames"]
+    [result], theirs = in_browser([scene]), from_server(scene)["swarm"]["frames"]
     assert 0 < (theirs < 0).mean() < 0.9
     assert_allclose(result["swarm"]["frames"], theirs.ravel(), atol=1)
 
 
 def test_without_a_verdict_a_run_states_facts_and_only_marks_that_still_hold():
     scene = first_scene("himmelblau", runs=[{"rule": "gd", "lr": 0.01}], steps=300, start=(1, 1))
-    known = payload.result(scene)
+    known = from_server(scene)
     edits = [("steps", 300), ("start", (-3, -3)), ("rate_scale", 100), ("window", (0, 9, 0, 9))]
     same, moved, wild, panned = in_browser([scene.edited(*edit) for edit in edits], known=known)
     assert same["runs"][0]["verdict"] == known["runs"][0]["verdict"]
@@ -256,6 +261,6 @@ def test_without_a_verdict_a_run_states_facts_and_only_marks_that_still_hold():
     assert "original window only" in panned["grid"]["unmarked"]
 
     scene = first_scene("two-weights")
-    [reshaped] = in_browser([scene.edited("settings.sample_y", 2)], known=payload.result(scene))
+    [reshaped] = in_browser([scene.edited("settings.sample_y", 2)], known=from_server(scene))
     assert reshaped["grid"]["points"] == reshaped["grid"]["curves"] == []
     assert not any("marked" in run["verdict"] for run in reshaped["runs"])

@@ -149,8 +149,11 @@ export class Player {
     stage.show(result, controls, busy || Boolean(result.awaiting));
     if (stage.editing) return;
     const device = this.payload?.device && `JAX in float64 on the ${this.payload.device}`;
-    this.sidebar.show(state.slide?.sidebar ?? [...controls.sidebar, ...controls.settings]);
-    this.sidebar.element.dataset.device = (!state.slide && source.shared && device) || "";
+    /** @type {Note[]} */
+    const notes = device && source.shared ? [{ type: "Note", text: device }] : [];
+    this.sidebar.show(
+      state.slide?.sidebar ?? [...controls.sidebar, ...controls.settings, ...notes],
+    );
     this.heading.show(state.slide ? null : controls.heading);
     this.below.show(result.grid?.table && !state.slide ? [result.grid.table] : []);
     source.changed?.();

@@ -80,7 +80,7 @@ class Worker:
         """Work that reports no progress in that time, as a compilation does not, is killed."""
         try:
             if self.ready:
-                await asyncio.wait_for(asyncio.shield(self._call(worker_process.stop)), seconds)
+                await asyncio.wait_for(self._call(worker_process.stop), seconds)
         except (TimeoutError, BrokenExecutor):
             self.kill()
 

@@ -79,7 +79,7 @@ class Connection:
         """The fields that the player does not have yet."""
         changed = {}
         for name, value in fields_of(state).items():
-            last, packed = self.sent.get(name, ((), b""))
+            last, packed = self.sent.get(name, (object(), b""))
             if name in ALWAYS_SENT:
                 changed[name] = value
             # The rules' tapes are large, so they stay while a page has no use for them.

@@ -12,16 +12,16 @@ pytestmark = pytest.mark.slow
 
 FAULTY = """
 from landscape import cli
-from landscape.ui.surfaces import sidebar
+from landscape.server.scene_state import SceneState
 
-real, faults = sidebar.draw, [KeyError("secret")]
+real, faults = SceneState.for_player, [KeyError("secret")]
 
-def draw(desk, page):
-    if page == "update" and faults:
+def for_player(state):
+    if state.page.name == "update" and faults:
         raise faults.pop()
-    real(desk, page)
+    return real(state)
 
-sidebar.draw = draw
+SceneState.for_player = for_player
 cli.main()
 """
 
@@ -81,8 +81,8 @@ def test_an_unknown_experiment_is_named_as_such(visit):
 def test_with_eight_runs_a_click_on_the_momentum_map_still_races_it(visit):
     runs = "&".join(f"runs.{i}.rule=gd&runs.{i}.lr=0.00{i + 1}" for i in range(8))
     visitor = visit(f"surface=bowl&steps=100&map=momentum&{runs}", path="maps")
-    expect(visitor.page.locator(".atlas")).to_contain_text("Click for that race")
-    visitor.page.mouse.click(*visitor.centre(".chart.map"))
+    expect(visitor.page.locator(".mapped")).to_contain_text("Click for that race")
+    visitor.page.mouse.click(*visitor.centre(".map"))
     visitor.until(lambda: visitor.scene.runs[visitor.scene.focus].rule == "momentum")
     assert len(visitor.scene.runs) == 8
     expect(visitor.stage.get_by_role("alert")).to_be_hidden()

@@ -99,7 +99,7 @@ def test_an_exported_lesson_keeps_its_controls_and_its_answer(offline):
     visitor.draws_the_engines_race(lambda scene: scene.runs[1].lr == 0.03)
     expect(visitor.row("GD 2")).to_contain_text("at the marked minimum")
     expect(visitor.page.locator(".answer")).to_contain_text("before your change")
-    expect(visitor.page.locator(".recording")).to_have_count(0)
+    expect(visitor.page.locator(".recording")).to_be_hidden()
 
 
 def test_an_exported_experiment_is_a_recording_with_each_case(offline):

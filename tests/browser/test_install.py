@@ -30,6 +30,6 @@ def test_an_installed_copy_shows_the_race(source, tmp_path, visit):
     command = [str(site / "bin" / "landscape"), "--no-browser"]
     with serve(command, env={"PYTHONPATH": str(site)}) as address:
         page = visit(at=address).page
-        expect(page.locator(".st-key-heading")).to_contain_text("Installed weights")
+        expect(page.locator(".heading")).to_contain_text("Installed weights")
         expect(page.locator(".marks")).to_contain_text("λ = −2, +2")
         assert not is_listening("127.0.0.2", int(address.rpartition(":")[2]))

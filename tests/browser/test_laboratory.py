@@ -22,8 +22,6 @@ def open_preset(visit, name):
 
 def type_formula(visitor, text):
     box = visitor.page.get_by_role("textbox", name="Formula")
-    # Streamlit shows a new box empty for a moment. Text filled in then is joined to its value.
-    expect(box).not_to_have_value("")
     box.fill(text)
     box.press("Enter")
 
@@ -34,7 +32,7 @@ def test_a_typed_formula_is_drawn_and_a_mistake_leaves_it_there(visit):
     type_formula(visitor, "L = 2X² − k·y²")
     page, marks = visitor.page, visitor.page.locator(".marks")
     expect(marks).to_contain_text("saddle λ = −2, +4")
-    expect(page.locator(".st-key-heading annotation")).to_have_text(r"L = 2\,{x}^{2} - k\,{y}^{2}")
+    expect(page.locator(".heading math")).to_have_text("L=2x2−ky2")
     page.locator('input[name="settings.k"]').fill("-3")
     expect(marks).to_contain_text("minimum λ = +4, +6")
 

@@ -33,6 +33,25 @@ def test_a_question_hides_its_answer_and_the_scene_stays_live(visit):
     assert visitor.open(link.get_attribute("href")).scene.runs[1].lr == 0.03
 
 
+def test_an_edit_before_the_first_result_marks_no_option_as_right(visit):
+    visitor = visit("lesson=momentum&step=2", path="lessons")
+    # Both patches go out together, so the server never computes the slide's own scene.
+    visitor.page.evaluate("""async () => {
+        const loaded = performance.getEntriesByType("resource");
+        const module = loaded.find((one) => one.name.endsWith("/edits.js"));
+        const { Edits } = await import(module.name);
+        const commit = Edits.prototype.commit;
+        Edits.prototype.commit = function (path, value) {
+            commit.call(this, path, value);
+            commit.call(this, "runs.1.lr", 0.03);
+        };
+    }""")
+    visitor.page.keyboard.press("PageUp")
+    visitor.button("Diverges").click()
+    expect(visitor.page.locator(".answer")).to_contain_text("before your change")
+    expect(visitor.page.locator(".options :is(.right, .wrong)")).to_have_count(0)
+
+
 def test_a_clicker_goes_through_a_lesson_on_a_large_screen(visit):
     hall = {"width": 1920, "height": 1080}
     visitor = visit("lesson=critical-points&step=5", path="lessons", viewport=hall)
@@ -76,22 +95,21 @@ def test_a_link_embeds_in_a_course_page_without_controls(visit, address):
 def test_a_lecture_is_collected_reordered_saved_and_opened(visit):
     visitor = visit("surface=bowl&steps=77")
     page = visitor.page
-    page.get_by_test_id("stPopoverButton").click()
+    share = page.get_by_text("Share", exact=True)
+    share.click()
     page.get_by_label("Title").fill("**Bowl** <i>")
     page.get_by_label("Notes").fill("<script>alert(1)</script>")
     visitor.button("Add to my lecture").click()
     expect(page.get_by_text("now has 1 slide.")).to_be_visible()
     with page.expect_download() as download:
-        page.get_by_test_id("stDownloadButton").get_by_role("button").click()
+        visitor.button("Download").click()
     assert b"<title>Bowl</title>" in download.value.path().read_bytes()
     kind = page.get_by_role("combobox", name="Export as")
-    kind.click()
-    page.get_by_role("option", name="Scene file").click()
+    visitor.choose("Export as", "Scene file")
     for shown in (False, True):
-        page.wait_for_timeout(1000)
-        page.get_by_test_id("stPopoverButton").click()
+        share.click()
         expect(kind).to_be_visible(visible=shown)
-    expect(kind).to_have_value("Scene file")
+    expect(kind).to_have_value("json")
     page.keyboard.press("Escape")
     page.get_by_role("link", name="My lecture").click()
     expect(title(visitor)).to_have_text("**Bowl** <i>")
@@ -101,11 +119,13 @@ def test_a_lecture_is_collected_reordered_saved_and_opened(visit):
         file = {"name": "week.json", "mimeType": "application/json", "buffer": text.encode()}
         page.locator("input[type=file]").set_input_files(file)
         expect(page.get_by_text(outcome)).to_be_visible()
-    page.locator(".st-key-slide-up button:visible").click()
+    visitor.button("Move up").click()
     expect(page.locator(".slide nav")).to_contain_text("1 / 4")
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.reload()
     page.get_by_label("Notes").fill("Typed, and saved at once")
     with page.expect_download() as download:
-        page.get_by_test_id("stDownloadButton").get_by_role("button").first.click()
+        visitor.button("Save").click()
     slides = json.loads(download.value.path().read_bytes())["slides"]
     assert slides[0]["notes"] == "Typed, and saved at once"
     assert [slide["page"] for slide in slides] == ["saddles", "race", "escape", "norm"]

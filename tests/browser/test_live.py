@@ -173,7 +173,6 @@ def test_a_typed_formula_races_before_the_server_has_judged_it(visit):
     visitor = visit("surface=formula&steps=30")
     visitor.page.evaluate(watch)
     box = visitor.page.get_by_role("textbox", name="Formula")
-    expect(box).not_to_have_value("")
     box.fill("x^2 + y^4/7.654")
     box.press("Enter")
     visitor.until(lambda: visitor.page.evaluate("window.first"))

@@ -2,31 +2,31 @@
 
 import re
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.harness import LANDSCAPE, free_port, serve
 
-# Holds back everything that the page sends to Streamlit, and can drop it, as a poor link would.
-SLOW_LINK = """
-    const send = WebSocket.prototype.send;
-    WebSocket.prototype.send = function (message) {
-        if (!this.url.includes("_stcore")) return send.call(this, message);
-        if (!window.dropping) setTimeout(() => send.call(this, message), 250);
-    };
-"""
-NO_PREVIEWS = """
+# Holds back all that the player sends, and lets a test break its socket or keep it from opening.
+POOR_LINK = """
     window.WebSocket = class extends WebSocket {
-        constructor(url, ...rest) { super(url.replace("/stage/socket", "/nothing"), ...rest); }
+        constructor(url, ...rest) {
+            const own = String(url).endsWith("/stage/socket");
+            super(own && window.unreachable ? url.replace("/socket", "/nothing") : url, ...rest);
+            if (own) window.socket = this;
+        }
+        send(message) {
+            setTimeout(() => this.readyState === 1 && super.send(message), 250);
+        }
     };
 """
 
 
 def on_the_server(visitor):
     """Goes to another page, whose address is written from the scene that the server holds."""
-    expect(visitor.stage).not_to_have_attribute("data-pending", "")
-    visitor.page.wait_for_timeout(3000)
-    visitor.page.get_by_role("link", name="Update").click()
+    link = visitor.page.get_by_role("link", name="Update")
+    # Streamlit disables its links until its own socket is back.
+    expect(link).not_to_have_attribute("disabled", "")
+    link.click()
     expect(visitor.page).to_have_url(re.compile(r"/update\?version"))
     visitor.settle()
 
@@ -49,7 +49,7 @@ def test_the_address_reproduces_the_scene_and_adds_no_history(visit):
 
 
 def test_overlapping_edits_from_the_stage_and_the_sidebar_all_arrive(visit):
-    visitor = visit(prepare=lambda page: page.add_init_script(SLOW_LINK))
+    visitor = visit(prepare=lambda page: page.add_init_script(POOR_LINK))
     page = visitor.page
     for i in range(5):
         page.locator(f'input[name="runs.{i}.lr"]').fill("-2")
@@ -57,10 +57,8 @@ def test_overlapping_edits_from_the_stage_and_the_sidebar_all_arrive(visit):
         page.get_by_text(["PyTorch", "Lecture"][i % 2], exact=True).click()
         page.locator('input[name="settings.sample_y"]').fill(str(2 - i))
     page.locator("input[name=lr]").fill("1")
-    page.evaluate("window.dropping = true")
     visitor.row("GD").get_by_role("checkbox").uncheck()
-    page.wait_for_timeout(300)
-    page.evaluate("window.dropping = false")
+    page.evaluate("window.socket.close()")
     visitor.type_number("Steps", 123)
 
     def all_arrived():
@@ -77,7 +75,7 @@ def test_overlapping_edits_from_the_stage_and_the_sidebar_all_arrive(visit):
 
 
 def test_a_sidebar_edit_that_lands_mid_drag_does_not_end_the_drag(visit):
-    visitor = visit(prepare=lambda page: page.add_init_script(SLOW_LINK))
+    visitor = visit(prepare=lambda page: page.add_init_script(POOR_LINK))
     handle, target = visitor.centre(".handle"), visitor.pixel((-1, 0.5))
     visitor.type_number("Steps", 200)
     visitor.hold(handle, target)
@@ -97,11 +95,28 @@ def test_a_damaged_link_names_its_field_in_plain_text_and_the_page_works(visit):
     expect(notice).to_be_hidden()
 
 
-def test_without_the_socket_an_edit_still_arrives_on_release(visit):
-    visitor = visit(prepare=lambda page: page.add_init_script(NO_PREVIEWS))
+def test_without_the_socket_an_edit_is_drawn_and_kept_and_later_judged(visit):
+    visitor = visit(prepare=lambda page: page.add_init_script(POOR_LINK))
+    visitor.page.evaluate("window.unreachable = true; window.socket.close()")
     visitor.page.locator("input[name=lr]").fill("-2")
-    expect(visitor.row("GD")).to_contain_text("Still moving")
+    expect(visitor.page.get_by_text("No answer from the server")).to_be_visible()
+    visitor.draws_the_engines_race(lambda scene: scene.rate_scale == 0.01)
     assert visitor.scene.rate_scale == 0.01
+    visitor.page.evaluate("window.unreachable = false")
+    expect(visitor.row("GD")).to_contain_text("Still moving")
+    expect(visitor.page.get_by_text("No answer from the server")).to_be_hidden()
+
+
+def test_a_turn_that_is_sent_again_is_made_once(visit):
+    visitor = visit(
+        "lesson=schedules", path="lessons", prepare=lambda page: page.add_init_script(POOR_LINK)
+    )
+    # The server gets the patch, and the player never hears so.
+    visitor.page.evaluate("window.socket.onmessage = () => window.socket.close()")
+    visitor.page.keyboard.press("PageDown")
+    expect(visitor.page).to_have_url(re.compile("step=2"))
+    visitor.settle()
+    expect(visitor.page.locator(".slide nav")).to_contain_text("2 /")
 
 
 def test_a_page_under_a_base_path_outlives_a_restart_of_the_server(visit):
@@ -118,25 +133,31 @@ def test_a_page_under_a_base_path_outlives_a_restart_of_the_server(visit):
     assert (visitor.scene.rate_scale, visitor.scene.settings["rotation"]) == (0.1, 30)
 
 
-def test_a_stages_own_edits_need_no_rerun_and_reach_the_next_one(visit):
-    sent = []
+def test_edits_results_and_turns_need_no_rerun_no_new_socket_and_no_new_stage(visit):
+    sockets, reruns = [], []
 
     def listen(socket):
+        sockets.append(socket.url)
         if "_stcore" in socket.url:
-            socket.on("framesent", lambda frame: sent.append(frame))
+            socket.on("framesent", lambda frame: reruns.append(frame))
 
     visitor = visit("surface=bowl&steps=77", prepare=lambda page: page.on("websocket", listen))
-    page, rate = visitor.page, visitor.page.locator("input[name=lr]")
-    # On a slow machine the stage may tire of waiting for the socket, so it gets several tries.
-    for tenths in range(-9, 0):
-        sent.clear()
-        rate.fill(str(tenths / 10))
-        page.wait_for_timeout(1000)
-        if not sent:
-            break
-    assert not sent
-    visitor.until(lambda: visitor.scene.rate_scale == pytest.approx(10 ** (tenths / 10), rel=0.01))
-    scene = visitor.scene
-    page.get_by_role("link", name="Update").click()
-    expect(page).to_have_url(re.compile(r"/update\?version"))
-    assert visitor.scene == scene
+    page, stage = visitor.page, visitor.stage.element_handle()
+    reruns.clear()
+    page.locator("input[name=lr]").fill("-1")
+    visitor.settle()
+    assert not reruns
+    on_the_server(visitor)
+    assert (visitor.scene.rate_scale, visitor.scene.steps) == (0.1, 77)
+
+    page.get_by_role("link", name="Lessons").click()
+    expect(page).to_have_url(re.compile("step=1"))
+    reruns.clear()
+    # From the last slide of one lesson into the next, which trains a network.
+    for step in ("critical-points&step=6", "real-saddles&step=1"):
+        while step not in page.url:
+            page.keyboard.press("PageDown")
+            visitor.settle()
+    expect(page.get_by_role("radio", name="Saddles in real networks")).to_be_checked()
+    assert (reruns, len(sockets)) == ([], 2)
+    assert stage.evaluate("(stage) => stage.isConnected")

@@ -28,7 +28,7 @@ def test_a_newcomer_sees_five_optimizers_race_past_the_marked_saddle(visit):
     for run in visitor.scene.race().values():
         expect(visitor.row(run.optimizer.label)).to_contain_text(run.outcome.text)
     expect(visitor.page.locator(".row")).to_have_count(5)
-    for part in (".picture", ".transport", ".charts", ".shapers"):
+    for part in (".picture", ".transport", ".side > .panels", ".shapers"):
         expect(visitor.page.locator(part)).to_be_in_viewport(ratio=0.99)
 
 
@@ -93,7 +93,7 @@ def test_the_loss_curve_follows_the_playhead(visit):
     steps, dots = [0, 100, 400], []
     for step in steps:
         visitor.seek(step)
-        dots.append(visitor.blob(ls.Momentum.colors[0], "[data-series=loss]", radius=2))
+        dots.append(visitor.blob(ls.Momentum.colors[0], "[data-panel=Loss] .chart", radius=2))
     x, y = np.transpose(dots)
     assert (x[1] - x[0]) / (x[2] - x[0]) == pytest.approx(0.25, abs=0.02)
     assert run.loss[0] > run.loss[400]

@@ -7,7 +7,6 @@ import shutil
 import subprocess
 import time
 
-import psutil
 import pytest
 from playwright.sync_api import expect
 
@@ -18,11 +17,11 @@ TEMPORARY = "client_body", "proxy", "fastcgi", "uwsgi", "scgi"
 
 
 @contextlib.contextmanager
-def proxy(folder, replicas):
+def proxy(folder, ports):
     port, site = free_port(), (ROOT / "deploy" / "nginx.conf").read_text()
     site = site.replace("listen 80;", f"listen 127.0.0.1:{port};")
-    for usual, replica in zip((8501, 8502), replicas, strict=True):
-        site = site.replace(f"127.0.0.1:{usual}", replica.address.removeprefix("http://"))
+    for usual, own in zip((8501, 8502), ports, strict=True):
+        site = site.replace(f"127.0.0.1:{usual}", f"127.0.0.1:{own}")
     paths = "".join(f"{kind}_temp_path {kind};" for kind in TEMPORARY)
     main = "daemon off; master_process off; pid pid; events {}"
     (folder / "conf").write_text(f"{main} http {{ access_log off; {paths}\n{site} }}")
@@ -36,21 +35,17 @@ def proxy(folder, replicas):
             nginx.kill()
 
 
-def sockets(replica):
-    held = psutil.Process(replica.process.pid).net_connections()
-    return sum(one.status == psutil.CONN_ESTABLISHED for one in held)
-
-
 @pytest.mark.skipif(not (NGINX or os.environ.get("CI")), reason="needs nginx")
 def test_a_drag_goes_on_when_its_replica_stops(visit, tmp_path):
     command = [*LANDSCAPE, "--base-path", "landscape"]
-    with launch(command) as one, launch(command) as two, proxy(tmp_path, (one, two)) as address:
+    ports = free_port(), free_port()
+    with contextlib.ExitStack() as running:
+        serving = running.enter_context(launch(command, ports[0]))
+        address = running.enter_context(proxy(tmp_path, ports))
         visitor = visit("surface=himmelblau&steps=321", at=address)
         page = visitor.page
-        spare, serving = sorted((one, two), key=sockets)
-        assert (sockets(spare), sockets(serving) >= 2) == (0, True)
+        running.enter_context(launch(command, ports[1]))
 
-        old_menu = visitor.surface_menu()
         first, last = visitor.pixel((1, 1)), visitor.pixel((-3, -3))
         visitor.hold(visitor.centre(".handle"), first)
         expect(visitor.row("Adam")).to_contain_text("(3, 2)")
@@ -59,13 +54,9 @@ def test_a_drag_goes_on_when_its_replica_stops(visit, tmp_path):
         expect(visitor.row("Adam")).to_contain_text("(−3.78, −3.28)")
         visitor.let_go()
 
-        # The file is made from the new replica's own scene, and fetched from it.
-        expect(old_menu).to_have_count(0)
-        page.get_by_role("button", name="Share").click()
-        page.get_by_role("combobox", name="Export as").click()
-        page.get_by_role("option", name="Scene file").click()
-        expect(page.get_by_role("combobox", name="Export as")).to_have_value("Scene file")
-        page.wait_for_timeout(1000)
+        # The file is made from the new replica's own scene.
+        page.get_by_text("Share", exact=True).click()
+        visitor.choose("Export as", "Scene file")
         with page.expect_download() as download:
             page.get_by_role("button", name="Download").click()
         saved = json.loads(download.value.path().read_text())

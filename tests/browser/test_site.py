@@ -27,7 +27,7 @@ pytestmark = pytest.mark.slow
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
-    """With two lessons on surfaces. tests/test_lessons.py stores the others."""
+    """With two lessons on surfaces. The lecture brings a network and an experiment."""
     folder = tmp_path_factory.mktemp("host") / "课程 one" / "site"
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(site, "LESSONS", ["momentum", "adaptive-rates"])
@@ -60,7 +60,7 @@ def test_the_opening_race_is_judged_and_a_drag_races_again(student):
     opening = SURFACE_PRESETS[OPENING].scene
     assert student.scene == opening
     expect(student.row("Adam")).to_contain_text(opening.race()[4].outcome.text)
-    assert sum("/data/" in url for url in student.requests) == 3
+    assert sum("/data/" in url for url in student.requests) == 4
 
     student.hold(student.centre(".handle"), student.pixel((1, 0.5)))
     student.draws_the_engines_race(lambda scene: abs(scene.start[0] - 1) < 0.02)
@@ -106,7 +106,7 @@ def test_a_lesson_leads_into_the_next_in_either_language(student):
 
 
 def test_a_link_gives_the_scene_that_it_gives_in_the_app(folder):
-    [index] = [message for message in map(stored, folder.glob("data/*")) if "examples" in message]
+    [index] = [message for message in map(stored, folder.glob("data/*")) if "decks" in message]
     links = [write_link(one.scene) for one in SURFACE_PRESETS.values() if not one.scene.formula]
     links += [
         VERSION_1,

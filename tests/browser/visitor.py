@@ -2,7 +2,6 @@
 
 import io
 import json
-import re
 import time
 from urllib.parse import parse_qsl, urlsplit
 
@@ -37,9 +36,9 @@ class Visitor:
         whole = "[data-stage]:not([data-pending], [data-revision='0'])"
         drawn = ":is(.picture[data-surface=fine], .board:not([hidden]))"
         try:
-            either = f"{whole} {drawn}, .st-key-fault"
+            either = f"{whole} {drawn}, .fault:not([hidden])"
             self.page.wait_for_selector(either, state="attached", timeout=90_000)
-            assert not self.page.locator(".st-key-fault").count(), "the server raised"
+            assert not self.page.locator(".fault:not([hidden])").count(), "the server raised"
         except Error as error:
             error.add_note(f"{self.errors} on a page that says: {self.page.inner_text('body')}")
             raise
@@ -88,11 +87,6 @@ class Visitor:
         expected = [run.path[-1] for run in self.drawn.race().values()]
         np.testing.assert_allclose(self.ends, expected, 1e-7, 1e-7)
 
-    def surface_menu(self):
-        """The sidebar's Surface as it is now. A new session replaces it."""
-        classes = self.page.locator("[class*=st-key-surface-]").get_attribute("class")
-        return self.page.locator("." + re.search(r"st-key-surface-\w+", classes)[0])
-
     def type_number(self, name, value):
         box = self.page.get_by_role("spinbutton", name=name)
         box.fill(str(value))
@@ -115,10 +109,7 @@ class Visitor:
         expect(self.stage).to_have_attribute("data-step", str(step))
 
     def choose(self, label, title):
-        self.page.get_by_test_id("stSidebar").get_by_role("combobox", name=label).click()
-        self.page.keyboard.press("ControlOrMeta+a")
-        self.page.keyboard.type(title)
-        self.page.get_by_role("option", name=title, exact=True).click()
+        self.page.get_by_role("combobox", name=label, exact=True).select_option(label=title)
 
     def hold(self, *pixels):
         """Presses at the first pixel and moves through the rest, without letting go."""

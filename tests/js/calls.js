@@ -1,7 +1,7 @@
 // What tests/node.py can ask of the player: a message comes in, and JSON goes out.
 import { readFileSync } from "node:fs";
 import { fieldsOf, writeLink } from "../../landscape/player/connection/links.js";
-import { readLink } from "../../landscape/player/connection/site-links.js";
+import { readLink } from "../../landscape/player/connection/read-link.js";
 import { unpack } from "../../landscape/player/connection/wire.js";
 import { Live } from "../../landscape/player/tapes/live.js";
 import { TapeRunner } from "../../landscape/player/tapes/tape.js";
@@ -17,15 +17,15 @@ const calls = {
     }),
 
   /** What a player with no server shows for each scene, once a swarm is whole. */
-  async results({ page, payload, common, scenes }) {
+  async results({ state, payload, scenes }) {
     const results = [];
     for (const scene of scenes) {
       let growing = true;
-      const live = new Live(page, payload, () => {
+      const live = new Live(state, () => {
         growing = true;
       });
-      live.common = common;
-      results.push({ ...live.resultFor(scene, false, false), figures: null });
+      if (payload) live.learn(payload);
+      results.push(live.resultFor(scene, false));
       while (growing && scene.particles) {
         growing = false;
         await new Promise((resolve) => setTimeout(resolve, 30));

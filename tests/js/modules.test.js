@@ -41,10 +41,13 @@ test("a ridge blocks a low line of sight and not a high one", () => {
 });
 
 test("an edit stays on top of the server's scene until it is acknowledged", () => {
-  const edits = new Edits({ steps: 1, runs: [{ lr: 1 }] });
+  const [edits, layout] = [new Edits(), { schedules: {} }];
+  edits.rebase({ scene: { steps: 1, runs: [{ lr: 1 }] }, acknowledged: 0, layout });
   edits.commit("runs.0.lr", 2);
-  edits.rebase({ steps: 5, runs: [{ lr: 1 }] }, ["another stage", 9]);
+  edits.commit("turn", 1);
+  assert.deepEqual([edits.takeUnsent().length, edits.takeUnsent().length], [2, 0]);
+  edits.rebase({ scene: { steps: 5, runs: [{ lr: 1 }] }, acknowledged: 0, layout });
   assert.deepEqual(edits.scene, { steps: 5, runs: [{ lr: 2 }] });
-  edits.rebase({ steps: 5, runs: [{ lr: 3 }] }, [edits.id, 1]);
-  assert.deepEqual([edits.scene, edits.settled], [{ steps: 5, runs: [{ lr: 3 }] }, true]);
+  edits.rebase({ scene: { steps: 5, runs: [{ lr: 3 }] }, acknowledged: 2, layout });
+  assert.deepEqual([edits.scene, edits.pending], [{ steps: 5, runs: [{ lr: 3 }] }, []]);
 });

@@ -53,11 +53,14 @@ export class Recordings {
   /** @param {Patch[]} patches */
   send(patches) {
     const { committed: scene, count: acknowledged } = this.player.edits;
+    const commands = patches.filter(({ path }) => !(path.split(".")[0] in scene));
+    for (const { path, value } of commands) this.command(path, value);
+    // What a command opens acknowledges it.
+    if (commands.length) return;
     const fitting = this.player.live
       ? undefined
       : this.payloads.find((one) => isLike(one.scene, scene));
     this.player.receive({ state: { scene, acknowledged }, payload: fitting });
-    for (const { path, value } of patches) this.command(path, value);
   }
 
   /** @type {(path: string, value: any) => void} */

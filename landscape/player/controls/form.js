@@ -232,11 +232,13 @@ function examples(editor, { examples }) {
   );
   element.append(h("div", { class: "example-note" }, text, back));
   element.hidden = !examples.length;
+  const changed = changes();
   return {
     element,
     show() {
       const [name, , note = ""] = examples.find((one) => isLike(one[3], editor.scene())) ?? [];
-      list.value = name ?? (editor.state.restart ? null : list.value);
+      const replaced = changed(editor.state) && editor.state.restart;
+      list.value = name ?? (replaced ? null : list.value);
       show?.(list);
       write(text, note);
       back.hidden = Boolean(name) || !list.value;
