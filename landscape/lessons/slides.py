@@ -61,5 +61,5 @@ def lesson_sidebar(name: str, language: Language) -> list[Control]:
     return [
         menu("lesson", said["labels"]["lesson"], titles, value=name, style="radios"),
         menu("language", "Language · 语言", LANGUAGES, value=language, style="inline"),
-        TextTable(said["labels"]["notation"], (), list(said["notation"].items())),
+        TextTable(said["labels"]["notation"], (), list(said["notation"].items()), wide=True),
     ]

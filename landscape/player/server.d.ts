@@ -54,4 +54,4 @@ type SwarmData = { stride: number; units: number; frames: Int16Array; ends: Arra
 type Switch = { type: "Switch"; path: string; label: string; on: string | number | boolean | null; off: string | number | boolean | null; per: string };
 type Tape = { inputs: number; constants: Float64Array; operations: Int16Array; outputs: Int16Array };
 type TextBox = { type: "TextBox"; path: string; label: string; value: string; longest: number; placeholder: string; rows: number; onEnter: boolean };
-type TextTable = { type: "TextTable"; title: string; head: Array<string>; rows: Array<Array<string>>; notes: Array<string> };
+type TextTable = { type: "TextTable"; title: string; head: Array<string>; rows: Array<Array<string>>; notes: Array<string>; wide: boolean };

@@ -95,12 +95,13 @@ class Note(Control):
 
 @dataclass(frozen=True)
 class TextTable(Control):
-    """Folded under its title."""
+    """Its title opens it: in place, or if it is `wide` over the page."""
 
     title: str
     head: Sequence[str]
     rows: Sequence[Sequence[str]]
     notes: Sequence[str] = ()
+    wide: bool = False
 
 
 @dataclass(frozen=True)

@@ -194,7 +194,7 @@ function fileButton(editor, { path, label, mostBytes }) {
 }
 
 /** @type {Maker<TextTable>} */
-function table(_, { title, head, rows, notes }) {
+function table(_, { title, head, rows, notes, wide }) {
   /** @type {(cells: string[], tag: "th" | "td") => Node} */
   const row = (cells, tag) => h("tr", {}, ...cells.map((cell) => h(tag, {}, cell)));
   const lines = rows.length ? [row(head, "th"), ...rows.map((cells) => row(cells, "td"))] : [];
@@ -204,7 +204,10 @@ function table(_, { title, head, rows, notes }) {
     h("table", {}, ...lines),
     ...notes.map((text) => h("p", {}, text)),
   );
-  return { element: h("details", {}, h("summary", {}, title), body) };
+  if (!wide) return { element: h("details", {}, h("summary", {}, title), body) };
+  body.popover = "auto";
+  const opener = Object.assign(h("button", {}, title), { popoverTargetElement: body });
+  return { element: h("div", {}, opener, body) };
 }
 
 /** @type {Maker<Group>} */

@@ -118,4 +118,4 @@ def _preview(data: Dataset) -> TextTable:
     rows = [[y, *(f"{v:.10g}" for v in x)] for y, x in zip(targets, data.features, strict=False)]
     classes = [f"Classes: {', '.join(data.classes)}."] if data.classes else []
     head, notes = (data.target_name, *data.feature_names), [_summary(data), *classes, *data.notes]
-    return TextTable("Preview what was understood", head, rows, notes)
+    return TextTable("Preview what was understood", head, rows, notes, wide=True)
