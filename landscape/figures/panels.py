@@ -52,7 +52,7 @@ HUES = (
 
 
 def looks_of(rules: Sequence[type[Optimizer]]) -> list[Look]:
-    """The twin of `looksOf` in the stage's theme.js."""
+    """The twin of `looksOf` in player/theme.js."""
     repeats = (rules[:i].count(rule) for i, rule in enumerate(rules))
     return [
         Look(rule.colors, f"{rule.label} {n + 1}" if n else rule.label, DASHES[n % len(DASHES)])

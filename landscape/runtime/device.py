@@ -112,7 +112,7 @@ def as_one_kernel(loop: Callable[..., Any]) -> Callable[..., Any]:
 
 @cache
 def compiler_options() -> dict[str, Any]:
-    """RaceOptions that nearly halve the time to compile our small kernels, which run no slower."""
+    """Options that nearly halve the time to compile our small kernels, which run no slower."""
     options = {"xla_backend_optimization_level": 1, "xla_cpu_use_fusion_emitters": False}
     try:
         jax.jit(lambda: 0, compiler_options=options).lower().compile()

@@ -110,7 +110,7 @@ SURFACES: dict[str, SurfaceDefinition] = {
         y=(-1.5, 1.5),
     ),
     "shelf": SurfaceDefinition(
-        "Presets",
+        "Shelf",
         "One positive and one zero eigenvalue. Uphill on three sides, downhill on the fourth.",
         r"x^2 + y^3",
         lambda x, y: x**2 + y**3,
