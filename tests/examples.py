@@ -5,6 +5,7 @@ from landscape.scenes.presets import NETWORK_PRESETS
 from landscape.views.networks.race import NetworkRace
 from landscape.views.registry import PAGES
 from landscape.views.wire import pack
+from tests.english import english_in
 
 
 def scene_of(name, **edits):
@@ -22,6 +23,7 @@ def shown(name, page=None, upload=None, **edits):
     scene, page = scene_of(name, **edits), PAGES[page or NETWORK_PRESETS[name].page]
     payload = page.whole(scene, upload)
     assert pack([page.state(scene), payload])
+    assert english_in([page.state(scene), payload]) == [] or upload
     return payload
 
 

@@ -12,6 +12,8 @@ def unpack(message):
     end = 4 + int.from_bytes(message[:4], "little")
 
     def arrays(part):
+        if "english" in part:
+            return part["english"]
         if "array" not in part:
             return part
         kind, offset, count = part["array"]

@@ -5,12 +5,13 @@ import re
 import pytest
 
 from landscape.experiments.catalogue import EXPERIMENTS
-from landscape.lessons.library import LANGUAGES, LESSONS, lesson, words
+from landscape.lessons.library import LESSONS, lesson
 from landscape.lessons.slides import slide_state
 from landscape.server.visit import Visit
-from landscape.views import answers
+from landscape.text.catalogues import LANGUAGES
 from landscape.views.files import read
 from landscape.views.registry import PAGES
+from tests.english import english_in
 from tests.test_visit import enter, opened, send
 
 ANSWERS = {
@@ -45,23 +46,25 @@ def test_every_step_has_its_controls_and_its_answer(name):
         if slide.question:
             options, place = payload.answers[slide.question.kind]
             right = options[place]
+            assert english_in(options) == []
         assert right == ANSWERS.get((name, index))
 
 
-def test_every_fixed_option_has_its_words():
-    fixed = {*answers.FATES, *answers.POINTS.values(), answers.NONE_FIRST, answers.NO_WINNER}
-    assert fixed == set(words("en")["options"].values())
-
-
+@pytest.mark.parametrize("language", LANGUAGES[1:])
 @pytest.mark.parametrize("name", LESSONS)
-def test_both_languages_have_every_text_and_the_same_scenes(name):
-    english, chinese = (lesson(name, language) for language in LANGUAGES)
-    assert read(chinese.saved().encode()) == chinese
-    for one, other in zip(english.slides, chinese.slides, strict=True):
+def test_each_language_has_every_text_and_the_same_scenes(name, language):
+    english, translated = lesson(name, "en"), lesson(name, language)
+    assert read(translated.saved().encode()) == translated
+    for one, other in zip(english.slides, translated.slides, strict=True):
         assert (one.page_scene, one.controls) == (other.page_scene, other.controls)
-        for slide, has_hanzi in ((one, False), (other, True)):
-            asked = [slide.question.text, slide.question.answer] if slide.question else []
-            assert {bool(re.search("[一-龥]", t)) for t in (slide.notes, *asked)} == {has_hanzi}
+        texts = [(one.notes, other.notes)]
+        if one.question:
+            texts += [
+                (one.question.text, other.question.text),
+                (one.question.answer, other.question.answer),
+            ]
+        assert all(own and own != first for first, own in texts)
+        assert not any(re.search("[一-龥]", first) for first, _ in texts)
 
 
 def test_the_lessons_use_every_experiment():
@@ -70,11 +73,13 @@ def test_the_lessons_use_every_experiment():
 
 
 def test_one_lesson_leads_into_the_next_and_back():
-    visit = opened("lessons", f"lesson={LESSONS[1]}&language=zh")
+    visit = opened("lessons", f"lesson={LESSONS[1]}")
+    send(visit, ("language", "zh"))
     state = visit.current
     assert (send(visit, ("turn", -1)), state.name, state.index) == ("", LESSONS[0], 5)
     assert state.upcoming == lesson(LESSONS[1], "zh").slides[0].page_scene
     send(visit, ("turn", 1))
     assert (state.lecture, state.index) == (lesson(LESSONS[1], "zh"), 0)
-    for bad in ("step=99", "step=x", "lesson=none", "language=fr"):
+    for bad in ("step=99", "step=x", "lesson=none"):
         assert "no such" in enter(Visit(), "lessons", bad)
+    assert "no language" in send(visit, ("language", "fr"))

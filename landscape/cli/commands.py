@@ -9,10 +9,11 @@ from urllib.parse import urlsplit
 
 from landscape.cli import doctor
 from landscape.export.formats import FORMATS, as_lecture, export
-from landscape.lessons.library import LANGUAGES, LESSONS, lesson
+from landscape.lessons.library import LESSONS, lesson
 from landscape.player.assets import SITE_ADDRESS
 from landscape.runtime import device, progress
 from landscape.runtime.settings import choose
+from landscape.text.catalogues import ENGLISH, LANGUAGES
 from landscape.text.errors import InputError
 from landscape.views import files
 
@@ -50,17 +51,23 @@ def _parser() -> argparse.ArgumentParser:
 
     scene = commands.add_parser("scene", help="print a preset's scene file, or a lesson's file")
     scene.add_argument("preset", help="such as saddle-escape, rates/warm-up or lessons/momentum")
-    scene.add_argument("--language", choices=LANGUAGES, default="en", help="of a lesson")
+    scene.add_argument("--language", choices=LANGUAGES, default=ENGLISH, help="of a lesson")
     scene.set_defaults(run=_print_scene)
 
     out = commands.add_parser("export", help="turn a scene or lecture file into another file")
     out.add_argument("source", type=Path)
     out.add_argument("out", type=Path, help=f"ending in .{', .'.join(FORMATS)}")
+    out.add_argument(
+        "--language", choices=LANGUAGES, help="default: English, or in HTML the reader's"
+    )
     out.set_defaults(run=_export)
 
     site = commands.add_parser("site", help="write a static site that needs no Python to use")
     site.add_argument("folder", type=Path)
     site.add_argument("lectures", type=Path, nargs="*", help="lecture or scene files to include")
+    site.add_argument(
+        "--language", choices=LANGUAGES, help="default: that of each reader's browser"
+    )
     site.set_defaults(run=_write_site)
 
     check = commands.add_parser("doctor", help="print versions and the device, and check the sums")
@@ -100,7 +107,8 @@ def _read(path: Path) -> files.PageScene | files.Lecture:
 
 
 def _export(options: argparse.Namespace) -> None:
-    options.out.write_bytes(export(_read(options.source), options.out.suffix[1:].lower()))
+    source, ending = _read(options.source), options.out.suffix[1:].lower()
+    options.out.write_bytes(export(source, ending, language=options.language))
 
 
 def _write_site(options: argparse.Namespace) -> None:
@@ -112,7 +120,7 @@ def _write_site(options: argparse.Namespace) -> None:
     lectures = []
     for path in options.lectures:
         try:
-            lectures.append(as_lecture(_read(path)))
+            lectures.append(as_lecture(_read(path), options.language))
         except InputError as error:
             raise InputError(f"{path}: {error}") from None
         if not lectures[-1].slides:
@@ -124,7 +132,7 @@ def _write_site(options: argparse.Namespace) -> None:
             bar.update(max(100 * share - bar.n, 0))
 
         with progress.listening(show):
-            write_site(options.folder, lectures)
+            write_site(options.folder, lectures, options.language)
         show("", 1)
     print(f"Open {options.folder / 'index.html'}")
 

@@ -10,11 +10,12 @@ from landscape.curvature.objective import Block, Objective, Precision, PyTree
 from landscape.runtime import progress
 from landscape.runtime.settings import Floats, Setting
 from landscape.text.errors import InputError
-from landscape.text.numbers import number, plural, signed
+from landscape.text.messages import plural, tr
+from landscape.text.numbers import number, signed
 
 MOST_PARAMETERS = 10_000
 COLUMNS = 64
-TOLERANCE = Setting("tolerance", 1e-8, (1e-14, 0.5), slider=(1e-12, 0.1), step=None)
+TOLERANCE = Setting(tr("tolerance"), 1e-8, (1e-14, 0.5), slider=(1e-12, 0.1), step=None)
 NEAR = 0.01
 """A critical point is near if it is within this share of ‖θ‖, or of 1 if ‖θ‖ is less."""
 
@@ -79,22 +80,49 @@ class Spectrum:
     def verdict(self) -> str:
         (positive, zero, negative), slope = self.counts, f"‖g‖ = {number(self.gradient_norm)}"
         lowest = signed(self.eigenvalues[0])
-        down = f"the loss curves down in {plural(negative, 'direction')}, with λ down to {lowest}"
+        down = tr(
+            "the loss curves down in {directions}, with λ down to {lowest}",
+            directions=plural("{count} direction", "{count} directions", negative),
+            lowest=lowest,
+        )
         if negative and self.fading and self.kind == "degenerate":
-            return (
-                f"Beside a critical point ({slope}). The lowest λ, {lowest}, fades with the "
-                "gradient, so it marks no saddle, and the test is inconclusive."
+            return tr(
+                "Beside a critical point ({slope}). The lowest λ, {lowest}, fades with the "
+                "gradient, so it marks no saddle, and the test is inconclusive.",
+                slope=slope,
+                lowest=lowest,
             )
         return {
-            "not critical": f"Not at a critical point ({slope}): the signs describe the "
-            "curvature here, and mark neither a minimum nor a saddle.",
-            "saddle": f"At a saddle ({slope}): {down}.",
-            "minimum": f"At a minimum ({slope}): all {positive:,} eigenvalues are positive.",
-            "maximum": f"At a maximum ({slope}): all {negative:,} eigenvalues are negative.",
-            "degenerate": f"At a critical point ({slope}) that is not a minimum: {down}."
+            "not critical": tr(
+                "Not at a critical point ({slope}): the signs describe the curvature here, and "
+                "mark neither a minimum nor a saddle.",
+                slope=slope,
+            ),
+            "saddle": tr("At a saddle ({slope}): {down}.", slope=slope, down=down),
+            "minimum": plural(
+                "At a minimum ({slope}): its {count} eigenvalue is positive.",
+                "At a minimum ({slope}): all {count} eigenvalues are positive.",
+                positive,
+                slope=slope,
+            ),
+            "maximum": plural(
+                "At a maximum ({slope}): its {count} eigenvalue is negative.",
+                "At a maximum ({slope}): all {count} eigenvalues are negative.",
+                negative,
+                slope=slope,
+            ),
+            "degenerate": tr(
+                "At a critical point ({slope}) that is not a minimum: {down}.",
+                slope=slope,
+                down=down,
+            )
             if negative
-            else f"At a critical point ({slope}). No direction curves down, but with "
-            f"{plural(zero, 'zero eigenvalue')} the test is inconclusive.",
+            else tr(
+                "At a critical point ({slope}). No direction curves down, but with {eigenvalues} "
+                "the test is inconclusive.",
+                slope=slope,
+                eigenvalues=plural("{count} zero eigenvalue", "{count} zero eigenvalues", zero),
+            ),
         }[self.kind]
 
     @np.errstate(divide="ignore", over="ignore")
@@ -125,7 +153,7 @@ def spectrum(
 
 def spectrum_of(objective: Objective, tolerance: float = TOLERANCE.default) -> Spectrum:
     gradient, matrix = objective.gradient(), hessian(objective)
-    progress.report("Finding the eigenvalues", 1)
+    progress.report(tr("Finding the eigenvalues"), 1)
     # SciPy's eigh holds the GIL, which would freeze a server; NumPy's does not.
     values, vectors = np.linalg.eigh(matrix)
     found = Spectrum(
@@ -167,8 +195,8 @@ def hessian(objective: Objective) -> Floats:
     matrix, corner, width = np.empty((n, n)), objective.corner(), min(COLUMNS, n)
     known = len(corner)
     if not np.isfinite(corner).all():
-        raise InputError("the Hessian is not finite at these parameters")
-    for first in progress.counted("Computing the Hessian", range(known, n, width)):
+        raise InputError(tr("the Hessian is not finite at these parameters"))
+    for first in progress.counted(tr("Computing the Hessian"), range(known, n, width)):
         products = objective.hessian_times(np.eye(width, n, first))
         matrix[first : first + width] = products[: n - first]
     matrix[:known] = np.hstack([corner, matrix[known:, :known].T])

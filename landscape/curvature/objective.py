@@ -17,6 +17,7 @@ from landscape.runtime import compiled
 from landscape.runtime.closures import detached
 from landscape.runtime.settings import Floats, choose
 from landscape.text.errors import InputError
+from landscape.text.messages import joined, tr
 
 PyTree = Any
 Precision = Literal["float64", "float32"]
@@ -139,7 +140,7 @@ class Objective:
     @property
     def note(self) -> str:
         """What our own losses want said of any result, such as which statistics they use."""
-        return "".join(getattr(argument, "note", "") for argument in self.loss.fn.args)
+        return joined(*(getattr(argument, "note", "") for argument in self.loss.fn.args))
 
     @property
     def epsilon(self) -> float:
@@ -164,7 +165,7 @@ class Objective:
         """Refuses a point at which there is no curvature to speak of."""
         loss, gradient = self.run(_value_and_gradient)
         if not (np.isfinite(loss) and np.isfinite(gradient).all()):
-            raise InputError("the loss or its gradient is not finite at these parameters")
+            raise InputError(tr("the loss or its gradient is not finite at these parameters"))
         return gradient.astype(np.float64)
 
     def on_plane(self, directions: Floats, coordinates: Floats) -> Floats:
@@ -186,7 +187,7 @@ class Objective:
         x64, given = self.precision == "float64", vectors.astype(self.precision, copy=False)
         products = np.asarray(compiled.run(_each, self._linearized, given, x64=x64))
         if not np.isfinite(products).all():
-            raise InputError("the Hessian is not finite at these parameters")
+            raise InputError(tr("the Hessian is not finite at these parameters"))
         return products.astype(np.float64, copy=False)
 
 

@@ -21,6 +21,7 @@ from landscape.optim.base import Optimizer
 from landscape.runtime import progress
 from landscape.runtime.memory import remembered
 from landscape.runtime.settings import Floats
+from landscape.text.messages import joined, tr
 
 LOSS, ACCURACY = 0, 1
 
@@ -69,12 +70,12 @@ def paired(
     def one(arm: Arm) -> Floats:
         found = []
         for i, own in enumerate(on_seeds(common, arm.recipe)):
-            with progress.part("Training", i, len(common.seeds)):
+            with progress.part(tr("Training"), i, len(common.seeds)):
                 found.append(measure(own))
         return np.array(found)
 
     done: dict[Arm, Floats] = {}
-    for arm, found in zip(arms, progress.together("Training", one, arms), strict=True):
+    for arm, found in zip(arms, progress.together(tr("Training"), one, arms), strict=True):
         yield (done := done | {arm: found})
 
 
@@ -133,14 +134,16 @@ def by_look(done: Done) -> dict[Look, tuple[Floats, Floats]]:
     }
 
 
-def describe(common: CommonSettings, own: Recipe, net: bool = True) -> str:
-    shape = f"{own.net.describe(own.data.features.shape[1], own.data.outputs)}, on " * net
-    rows = f"{shape}{own.batches.rows:,} digits in batches of {own.batches.size:,}."
-    return f"{rows} {bands_of(common)}"
+def describe(common: CommonSettings, own: Recipe, net: str = "") -> str:
+    rows = tr(
+        "{rows:,} digits in batches of {size:,}", rows=own.batches.rows, size=own.batches.size
+    )
+    net = net or own.net.describe(own.data.features.shape[1], own.data.outputs)
+    return joined(tr("{net}, on {rows}.", net=net, rows=rows), bands_of(common))
 
 
 def bands_of(common: CommonSettings) -> str:
-    return f"Lines are medians, and bands span {len(common.seeds)} seeds."
+    return tr("Lines are medians, and bands span {seeds} seeds.", seeds=len(common.seeds))
 
 
 def accuracy_axis(values: Sequence[Floats]) -> Axis:
@@ -149,7 +152,7 @@ def accuracy_axis(values: Sequence[Floats]) -> Axis:
 
 def accuracy_over_time(done: Done) -> Panel:
     found = {arm: values[:, ACCURACY] for arm, values in done.items()}
-    return by_update("Test accuracy", found, shares())
+    return by_update(tr("Test accuracy"), found, shares())
 
 
 def loss_over_time(done: Done) -> Panel:
@@ -157,21 +160,24 @@ def loss_over_time(done: Done) -> Panel:
     # A run that diverges leaves by the top.
     ceiling = 30 * min(loss[:, 0].max() for loss in found.values())
     fitted = [np.minimum(loss, ceiling) for loss in found.values()]
-    return by_update("Training loss", found, spanning(fitted, log=True))
+    return by_update(tr("Training loss"), found, spanning(fitted, log=True))
 
 
 def with_losses(look: Look, values: Floats) -> Look:
     """Its entry in the key counts the seeds that diverged."""
     lost = int(np.isnan(final(values)).sum())
-    count = "all" if lost == len(values) else lost
-    return look.named(f"{look.label} ({count} diverged)") if lost else look
+    if lost == len(values):
+        return look.named(tr("{label} (all diverged)", label=look.label))
+    return (
+        look.named(tr("{what} ({count} diverged)", what=look.label, count=lost)) if lost else look
+    )
 
 
 def by_update(title: str, done: Done, axis: Axis, keyed: bool = True) -> Panel:
     marks = []
     for (look, own, _), values in done.items():
         marks += banded(own.marks, values, with_losses(look, values) if keyed else look.named(""))
-    return Panel(title, until(max(arm.recipe.updates for arm in done)), axis, marks, "update")
+    return Panel(title, until(max(arm.recipe.updates for arm in done)), axis, marks, tr("update"))
 
 
 def accuracy_by_place(finals: Done, across: Axis, foot: str) -> Panel:
@@ -182,8 +188,8 @@ def accuracy_by_place(finals: Done, across: Axis, foot: str) -> Panel:
         height = axis.low + (0.03 + 0.035 * i) * (axis.high - axis.low)
         marks.append(series("crosses", lost, np.full(len(lost), height), look.named("")))
     if any(np.isnan(found).any() for found in finals.values()):
-        marks.append(series("crosses", [], [], MUTED.named("a seed diverged")))
-    return Panel("Test accuracy", across, axis, marks, foot)
+        marks.append(series("crosses", [], [], MUTED.named(tr("a seed diverged"))))
+    return Panel(tr("Test accuracy"), across, axis, marks, foot)
 
 
 def marked(panel: Panel, place: float) -> Panel:

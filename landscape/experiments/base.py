@@ -8,10 +8,11 @@ from landscape.figures.board import Board
 from landscape.optim.base import Convention
 from landscape.runtime.settings import Floats, Setting
 from landscape.text.errors import InputError
+from landscape.text.messages import tr
 
 Settings = dict[str, Any]
 
-SEEDS = Setting("seeds", 3, (3, 8), step=1)
+SEEDS = Setting(tr("seeds"), 3, (3, 8), step=1)
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,14 @@ class OptionsKnob:
             if option == value:
                 return option
         offer = ", ".join(map(str, self.titles))
-        raise InputError(f"{name} must be one of {offer}, not {value!r:.40}")
+        raise InputError(
+            tr(
+                "{name} must be one of {offer}, not {value!r:.40}",
+                name=name,
+                offer=offer,
+                value=value,
+            )
+        )
 
 
 def count(label: str, default: int, low: int, high: int) -> Setting:
@@ -78,13 +86,22 @@ class Experiment:
         """Every setting, checked, with defaults for those not given."""
         if unknown := [name for name in given if name not in self.knobs]:
             offer = ", ".join(self.knobs)
-            raise InputError(f"{self.name} has no setting {unknown[0]!r:.40}; it has {offer}")
+            raise InputError(
+                tr(
+                    "{name} has no setting {setting!r:.40}; it has {offer}",
+                    name=self.name,
+                    setting=unknown[0],
+                    offer=offer,
+                )
+            )
         filled = {}
         for name, knob in self.knobs.items():
             filled[name] = value = knob.check(name, given.get(name, knob.default))
             if isinstance(knob, Setting) and knob.step == 1:
                 if value % 1:
-                    raise InputError(f"{name} must be a whole number, not {value:g}")
+                    raise InputError(
+                        tr("{name} must be a whole number, not {value:g}", name=name, value=value)
+                    )
                 filled[name] = int(value)
         return filled
 

@@ -29,6 +29,7 @@ from landscape.runtime.settings import Floats, Setting, seeded
 from landscape.surfaces import catalogue
 from landscape.surfaces.critical import critical_points
 from landscape.surfaces.surface import Loss, Surface
+from landscape.text.messages import joined, tr, tr_as
 from landscape.text.numbers import number, signed
 
 SIZES = (1, 2, 4, 8, 16, 32)
@@ -64,17 +65,20 @@ def _jittered(loss: Loss, rule: GD, starts: Array, draws: Array, scale: Array) -
 
 
 @experiment(
-    "Sharp and flat minima",
-    "200 runs start in the sharp minimum. Batch noise is simulated, by taking g a random way off.",
-    {"Control: a large batch": {"batch": 32}},
-    batch=OptionsKnob.among("batch size B", 2, *SIZES),
-    rate=factor("rate η", 0.02, 0.002, 0.04),
-    shift=Setting("test shift", 0.25, (-0.6, 0.6)),
+    tr("Sharp and flat minima"),
+    tr(
+        "200 runs start in the sharp minimum. Batch noise is simulated, by taking g a random way "
+        "off."
+    ),
+    {tr("Control: a large batch"): {"batch": 32}},
+    batch=OptionsKnob.among(tr("batch size B"), 2, *SIZES),
+    rate=factor(tr("rate η"), 0.02, 0.002, 0.04),
+    shift=Setting(tr("test shift"), 0.25, (-0.6, 0.6)),
 )
 def sharp_and_flat(common: CommonSettings, batch: int, rate: float, shift: float) -> Findings:
     surface, chosen = _surface(), SIZES.index(batch)
     sharp, ridge, flat = sorted(critical_points(surface).points, key=lambda p: p.position[0])
-    swarms = [_swarms(rate, seed) for seed in progress.counted("Simulating", common.seeds)]
+    swarms = [_swarms(rate, seed) for seed in progress.counted(tr("Simulating"), common.seeds)]
     left = np.array([(swarm[:, -1, :, 0] > ridge.position[0]).mean(axis=1) for swarm in swarms])
     points = swarms[0][chosen]
     dots = np.dstack([points, surface.derivatives(points).loss])
@@ -85,33 +89,54 @@ def sharp_and_flat(common: CommonSettings, batch: int, rate: float, shift: float
     w, minima = np.linspace(*surface.x, 300), np.array([sharp.position[0], flat.position[0]])
     rises = along(minima, shift) - along(minima, 0)
     curves = [
-        line(w, along(w, 0), INK.named("train")),
-        line(w, along(w, shift), BLUE.named("test")),
+        line(w, along(w, 0), INK.named(tr("train"))),
+        line(w, along(w, shift), BLUE.named(tr("test"))),
         series("ball", minima, along(minima, 0), INK),
         series("ball", minima, along(minima, shift), BLUE),
     ]
     escapes = [upright(batch, shares()), *banded(SIZES, left, ORANGE, dots=True)]
     costs = (
-        f"A shift of {number(shift)} between train and test adds {number(rises[0], 2)} to the loss "
-        f"at the sharp one, and {number(rises[1], 2)} at the flat one."
+        tr(
+            "A shift of {shift} between train and test adds {sharp} to the loss at the sharp one, "
+            "and {flat} at the flat one.",
+            shift=number(shift),
+            sharp=number(rises[0], 2),
+            flat=number(rises[1], 2),
+        )
         if shift
-        else "With no shift between train and test, sharpness costs nothing."
+        else tr("With no shift between train and test, sharpness costs nothing.")
     )
-    share = told(left[:, chosen]) if left[:, chosen].any() else "none"
+    share = told(left[:, chosen]) if left[:, chosen].any() else tr_as("share", "none")
     yield Finding(
-        f"With the simulated noise of B = {batch}, {share} of the runs leave the sharp minimum for "
-        f"the flat one's side. {costs}",
-        caption="The gradient is taken at w + 0.5ξ/√B, with ξ standard Gaussian. The stage has the "
-        f"first seed. {bands_of(common)}",
+        joined(
+            tr(
+                "With the simulated noise of B = {batch}, {share} of the runs leave the sharp "
+                "minimum for the flat one's side.",
+                batch=batch,
+                share=share,
+            ),
+            costs,
+        ),
+        caption=joined(
+            tr(
+                "The gradient is taken at w + 0.5ξ/√B, with ξ standard Gaussian. The stage has the "
+                "first seed."
+            ),
+            bands_of(common),
+        ),
         side=[
-            Panel("Runs that left", places_axis(SIZES), shares(), escapes, "batch size"),
+            Panel(tr("Runs that left"), places_axis(SIZES), shares(), escapes, tr("batch size")),
             Panel(
-                "Loss", Axis(*surface.x, False), spanning([curves[0].y]), curves, "w₁, at w₂ = 0"
+                tr("Loss"),
+                Axis(*surface.x, False),
+                spanning([curves[0].y]),
+                curves,
+                tr("w₁, at w₂ = 0"),
             ),
         ],
         facts=[
-            Fact("λ max, sharp", signed(sharp.eigenvalues[1])),
-            Fact("λ max, flat", signed(flat.eigenvalues[1])),
+            Fact(tr("λ max, sharp"), signed(sharp.eigenvalues[1])),
+            Fact(tr("λ max, flat"), signed(flat.eigenvalues[1])),
         ],
         marks=STRIDE * np.arange(FRAMES + 1.0),
         surface_paths=SurfacePaths(

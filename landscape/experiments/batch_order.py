@@ -17,7 +17,7 @@ from landscape.experiments.base import (
     experiment,
     factor,
 )
-from landscape.experiments.captions import beats, either, ends, listed, roughly, told
+from landscape.experiments.captions import beats, either, ends, roughly, told
 from landscape.figures.bands import band_of, banded, places_axis
 from landscape.figures.board import Fact
 from landscape.figures.panels import BLUE, HUES, ORANGE, Panel, series, shares, spanning, until
@@ -30,7 +30,8 @@ from landscape.runtime import progress
 from landscape.runtime.device import describe_device
 from landscape.runtime.memory import remembered
 from landscape.runtime.settings import Floats
-from landscape.text.numbers import number, plural
+from landscape.text.messages import alternatives, joined, plural, tr
+from landscape.text.numbers import number
 
 SIZES = (1, 4, 16, 64, 256, 1280)
 TIMED = 0.04
@@ -44,39 +45,45 @@ def sorted_digits() -> Dataset:
 
 
 @experiment(
-    "Shuffling",
-    "The same digits, dealt in order of class or shuffled anew for each epoch.",
-    {"Control: 30 epochs": {"epochs": 30}},
-    epochs=count("epochs", 1, 1, 40),
-    rate=factor("rate η", 0.1, 0.001, 1),
+    tr("Shuffling"),
+    tr("The same digits, dealt in order of class or shuffled anew for each epoch."),
+    {tr("Control: 30 epochs"): {"epochs": 30}},
+    epochs=count(tr("epochs"), 1, 1, 40),
+    rate=factor(tr("rate η"), 0.1, 0.001, 1),
 )
 def shuffling(common: CommonSettings, epochs: int, rate: float) -> Findings:
     own = recipe(common, relu(64, 1), GD(rate), 32, 40 * epochs, data=sorted_digits(), intervals=20)
     arms = [
-        Arm(ORANGE.named("sorted"), replace(own, shuffle=False)),
-        Arm(BLUE.named("shuffled"), own),
+        Arm(ORANGE.named(tr("sorted")), replace(own, shuffle=False)),
+        Arm(BLUE.named(tr("shuffled")), own),
     ]
 
     def conclude(found: Values) -> str:
         ordered, mixed = found.values()
-        why = "The shuffled order is ahead."
+        why = tr("The shuffled order is ahead.")
         if beats(mixed, ordered):
             late = np.array([_late_answers(one) for one in on_seeds(common, arms[0].recipe)])
             if (late > 0.5).all():
-                why = (
-                    f"The sorted net answers 7, 8 or 9 for {told(late)} of the test digits: the "
-                    "last classes seen win."
+                why = tr(
+                    "The sorted net answers 7, 8 or 9 for {late} of the test digits: the last "
+                    "classes seen win.",
+                    late=told(late),
                 )
-        level = "The sorted batches are still biased, but that leaves no clear gap at the end."
-        verdict = either(mixed, ordered, why, "Here the sorted order is ahead.", level)
-        return (
-            f"In {plural(epochs, 'epoch')}, sorted data {ends(ordered)} and shuffled data "
-            f"{ends(mixed)}. {verdict}"
+        level = tr("The sorted batches are still biased, but that leaves no clear gap at the end.")
+        verdict = either(mixed, ordered, why, tr("Here the sorted order is ahead."), level)
+        return joined(
+            tr(
+                "In {epochs}, sorted data {ordered} and shuffled data {mixed}.",
+                epochs=plural("{count} epoch", "{count} epochs", epochs),
+                ordered=ends(ordered),
+                mixed=ends(mixed),
+            ),
+            verdict,
         )
 
     mixes = [_class_mix(arm._replace(recipe=on_seeds(common, arm.recipe)[0])) for arm in arms]
     for found in compared(common, arms, conclude):
-        caption = f"{found.caption} Each digit has its own colour."
+        caption = joined(found.caption, tr("Each digit has its own colour."))
         yield replace(found, main=[*mixes, found.main[0]], side=found.main[1:], caption=caption)
 
 
@@ -96,8 +103,8 @@ def _class_mix(arm: Arm) -> Panel:
         series("bars", edges, top, hue, base)
         for top, base, hue in zip(tops, [0 * tops[0], *tops[:-1]], HUES, strict=True)
     ]
-    title = f"Classes in each {arm.look.label} batch"
-    return Panel(title, until(len(parts)), shares(), bars, "batch of the first epoch")
+    title = tr("Classes in each {order} batch", order=arm.look.label)
+    return Panel(title, until(len(parts)), shares(), bars, tr("batch of the first epoch"))
 
 
 @remembered
@@ -116,43 +123,53 @@ def seconds_per_update(own: Recipe) -> float:
 
 
 @experiment(
-    "What a batch costs",
-    "The same net is timed at each batch size, on the device that runs this app.",
-    {"Control: a tiny net": {"width": 4}},
-    width=OptionsKnob.among("width", 128, 4, 32, 128, 512),
+    tr("What a batch costs"),
+    tr("The same net is timed at each batch size, on the device that runs this app."),
+    {tr("Control: a tiny net"): {"width": 4}},
+    width=OptionsKnob.among(tr("width"), 128, 4, 32, 128, 512),
 )
 def cost(common: CommonSettings, width: int) -> Findings:
     times: list[list[float]] = []
     net = relu(width, 1)
     for size in SIZES:
         # One at a time, or the runs would slow each other.
-        with progress.part("Timing", len(times), len(SIZES)):
+        with progress.part(tr("Timing"), len(times), len(SIZES)):
             runs = on_seeds(common, recipe(common, net, GD(0.001), size, 1))
             times.append([1000 * seconds_per_update(own) for own in runs])
         sizes, update = np.array(SIZES[: len(times)]), np.transpose(times)
         values = {"update": update, "epoch": update * SIZES[-1] / sizes}
         panels = [
             Panel(
-                f"Milliseconds for one {name}",
+                title,
                 places_axis(SIZES),
                 spanning([found], log=True),
                 banded(sizes, found, look, dots=True),
-                "batch size",
+                tr("batch size"),
             )
-            for (name, found), look in zip(values.items(), (ORANGE, BLUE), strict=True)
+            for title, found, look in (
+                (tr("Milliseconds for one update"), update, ORANGE),
+                (tr("Milliseconds for one epoch"), values["epoch"], BLUE),
+            )
         ]
-        caption = (
-            f"{net.describe(64, 10)}, in float64 on this {describe_device()}, leaving compilation "
-            f"out. Lines are medians, and bands span {len(common.seeds)} timings, which other work "
-            "slows. An update's time stays flat only while the device has lanes to spare, as a "
-            "GPU has."
+        caption = tr(
+            "{net}, in float64 on this {device}, leaving compilation out. Lines are medians, and "
+            "bands span {seeds} timings, which other work slows. An update's time stays flat only "
+            "while the device has lanes to spare, as a GPU has.",
+            net=net.describe(64, 10),
+            device=describe_device(),
+            seeds=len(common.seeds),
         )
         yield (drawn := Finding(main=panels, caption=caption))
     epoch = values["epoch"]
     yield replace(
         drawn,
         headline=_costs(update, epoch),
-        facts=[Fact(f"epoch, B = {SIZES[i]:,}", f"{roughly(epoch[:, i])} ms") for i in (0, 3, 5)],
+        facts=[
+            Fact(
+                tr("epoch, B = {size:,}", size=SIZES[i]), tr("{time} ms", time=roughly(epoch[:, i]))
+            )
+            for i in (0, 3, 5)
+        ],
         values=values,
     )
 
@@ -160,12 +177,17 @@ def cost(common: CommonSettings, width: int) -> Findings:
 def _costs(update: Floats, epoch: Floats) -> str:
     times, epochs = band_of(update).middle, band_of(epoch)
     doubled = [size for size, took in zip(SIZES, times, strict=True) if took >= 2 * times[0]]
-    growth = f"has doubled by B = {doubled[0]:,}" if doubled else "never doubles"
+    growth = (
+        tr("has doubled by B = {doubled:,}", doubled=doubled[0]) if doubled else tr("never doubles")
+    )
     # Sizes whose bands reach down to the lowest line's band cannot be told from it.
     tied = epochs.low <= epochs.high[epochs.middle.argmin()]
     quickest = [f"{size:,}" for size in np.array(SIZES)[tied]]
-    return (
-        f"On this {describe_device()}, the median time of an update {growth}, and all rows take "
-        f"{number(times[-1] / times[0], 2)} times as long as one. An epoch is quickest at "
-        f"B = {listed(quickest, 'or')}."
+    return tr(
+        "On this {device}, the median time of an update {growth}, and all rows take {factor} times "
+        "as long as one. An epoch is quickest at B = {sizes}.",
+        device=describe_device(),
+        growth=growth,
+        factor=number(times[-1] / times[0], 2),
+        sizes=alternatives(quickest),
     )

@@ -14,7 +14,7 @@ from landscape.experiments.base import (
     experiment,
     factor,
 )
-from landscape.experiments.captions import either, ends, fails, listed, roughly, works
+from landscape.experiments.captions import either, ends, fails, roughly, works
 from landscape.experiments.slice_panels import slice_panels
 from landscape.figures.bands import band_of, banded
 from landscape.figures.board import Fact
@@ -24,11 +24,12 @@ from landscape.networks.studies import trained
 from landscape.optim.rules import GD
 from landscape.runtime.memory import remembered
 from landscape.runtime.settings import Floats, Setting
+from landscape.text.messages import joined, listed, tr, tr_as
 from landscape.text.numbers import number
 
 RATES = (0.003, 0.01, 0.03, 0.1, 0.3, 1, 3)
 UPDATES = 160
-PLAIN, NORMED = ORANGE.named("plain"), BLUE.named("BatchNorm")
+PLAIN, NORMED = ORANGE.named(tr("plain")), BLUE.named("BatchNorm")
 PLACES = np.arange(0, UPDATES, 16)
 SLIGHT = 0.2
 """A random shift below this is too small to test an explanation with."""
@@ -43,29 +44,46 @@ def _both(common: CommonSettings, rate: float, gain: float = 1) -> list[Arm]:
 
 
 @experiment(
-    "High rates and poor starts",
-    "The same net with and without BatchNorm, at each rate and from weights of any size.",
-    {"Control: a low rate": {"rate": 0.01}, "Tiny first weights": {"rate": 0.1, "gain": 0.1}},
-    rate=factor("rate η", 1, RATES[0], RATES[-1]),
-    gain=factor("first weights ×", 1, 0.03, 10),
+    tr("High rates and poor starts"),
+    tr("The same net with and without BatchNorm, at each rate and from weights of any size."),
+    {
+        tr("Control: a low rate"): {"rate": 0.01},
+        tr("Tiny first weights"): {"rate": 0.1, "gain": 0.1},
+    },
+    rate=factor(tr("rate η"), 1, RATES[0], RATES[-1]),
+    gain=factor(tr("first weights ×"), 1, 0.03, 10),
 )
 def tolerance(common: CommonSettings, rate: float, gain: float) -> Findings:
     def conclude(found: Values) -> str:
         plain, normed = found.values()
-        start = f" and {number(gain)} times He's weights" * (gain != 1)
+        start = tr(" and {gain} times He's weights", gain=number(gain)) if gain != 1 else ""
         ahead = (
-            "Only BatchNorm trains." if works(normed) and fails(plain) else "BatchNorm is ahead."
+            tr("Only BatchNorm trains.")
+            if works(normed) and fails(plain)
+            else tr("BatchNorm is ahead.")
         )
-        return (
-            f"With η = {number(rate)}{start}, the plain net {ends(plain)} and BatchNorm "
-            f"{ends(normed)}. "
-        ) + either(normed, plain, ahead, "BatchNorm is behind.", "BatchNorm brings no clear gain.")
+        return joined(
+            tr(
+                "With η = {rate}{start}, the plain net {plain} and BatchNorm {normed}.",
+                rate=number(rate),
+                start=start,
+                plain=ends(plain),
+                normed=ends(normed),
+            ),
+            either(
+                normed,
+                plain,
+                ahead,
+                tr("BatchNorm is behind."),
+                tr("BatchNorm brings no clear gain."),
+            ),
+        )
 
     for found in compared(common, _both(common, rate, gain=gain), conclude):
         yield replace(found, headline="", main=found.main[:1], side=found.main[1:])
     arms = [arm for at in RATES for arm in _both(common, at, gain=gain)]
-    for sweep in swept(common, arms, "rate η", lambda _: found.headline):
-        by_rate = replace(lab.marked(sweep.main[0], rate), title="Final test accuracy")
+    for sweep in swept(common, arms, tr("rate η"), lambda _: found.headline):
+        by_rate = replace(lab.marked(sweep.main[0], rate), title=tr("Final test accuracy"))
         main = [found.main[0], by_rate]
         yield replace(found, headline=sweep.headline, main=main, side=found.main[1:])
 
@@ -82,12 +100,12 @@ def _bumpiness(own: Recipe) -> Floats:
 
 
 @experiment(
-    "A smoother surface",
-    "How quickly does the gradient change along the path, with and without BatchNorm?",
-    {"Control: frozen μ and σ": {"statistics": "frozen"}},
-    rate=factor("rate η", 0.1, 0.01, 0.5),
+    tr("A smoother surface"),
+    tr("How quickly does the gradient change along the path, with and without BatchNorm?"),
+    {tr("Control: frozen μ and σ"): {"statistics": "frozen"}},
+    rate=factor(tr("rate η"), 0.1, 0.01, 0.5),
     statistics=OptionsKnob(
-        "μ and σ", "own", {"own": "of each batch", "frozen": "frozen at the start"}
+        tr("μ and σ"), "own", {"own": tr("of each batch"), "frozen": tr("frozen at the start")}
     ),
 )
 def smoothness(common: CommonSettings, rate: float, statistics: str) -> Findings:
@@ -97,7 +115,7 @@ def smoothness(common: CommonSettings, rate: float, statistics: str) -> Findings
         for arm in _both(common, rate)
     ]
     if statistics == "frozen":
-        arms[1] = Arm(PURPLE.named("frozen BatchNorm"), replace(arms[1].recipe, frozen=True))
+        arms[1] = Arm(PURPLE.named(tr("frozen BatchNorm")), replace(arms[1].recipe, frozen=True))
     for done in paired(common, arms, _bumpiness):
         marks = [
             mark
@@ -105,7 +123,7 @@ def smoothness(common: CommonSettings, rate: float, statistics: str) -> Findings
             for mark in banded(PLACES, found, lab.with_losses(arm.look, found), dots=True)
         ]
         axis = spanning(done.values(), zero=True)
-        path = Panel("‖Δg‖ / ‖Δθ‖ over one update", until(UPDATES), axis, marks, "update")
+        path = Panel(tr("‖Δg‖ / ‖Δθ‖ over one update"), until(UPDATES), axis, marks, tr("update"))
         yield Finding(main=[path])
     plain, normed = (np.median(found, axis=1) for found in done.values())
     name = arms[1].look.label
@@ -113,10 +131,10 @@ def smoothness(common: CommonSettings, rate: float, statistics: str) -> Findings
     yield Finding(
         _smoother(done[arms[0]], done[arms[1]], name),
         [*panels, path],
-        f"{note} {lab.bands_of(common)}",
+        joined(note, lab.bands_of(common)),
         facts=[
-            Fact("plain, path median", roughly(plain), PLAIN),
-            Fact(f"{name}, path median", roughly(normed), arms[1].look),
+            Fact(tr("plain, path median"), roughly(plain), PLAIN),
+            Fact(tr("{name}, path median", name=name), roughly(normed), arms[1].look),
         ],
         values={"plain": plain, "BatchNorm": normed},
     )
@@ -124,53 +142,82 @@ def smoothness(common: CommonSettings, rate: float, statistics: str) -> Findings
 
 def _smoother(plain: Floats, normed: Floats, name: str) -> str:
     """Compares the two lines point by point. The values are by [seed, place]."""
-    if lost := [n for n, v in (("the plain net", plain), (name, normed)) if np.isnan(v).all()]:
-        return f"At this rate, all runs of {listed(lost)} diverge, so the paths cannot be compared."
+    if lost := [n for n, v in ((tr("the plain net"), plain), (name, normed)) if np.isnan(v).all()]:
+        return tr(
+            "At this rate, all runs of {lost} diverge, so the paths cannot be compared.",
+            lost=listed(lost),
+        )
     without, within = (roughly(np.median(found, axis=1)) for found in (plain, normed))
-    text = (
-        f"Per distance moved, the gradient changes by a median of {without} along the plain net's "
-        f"path, and {within} with {name}, whose line is "
-    )
     lower = int((band_of(normed).middle < band_of(plain).middle).sum())
+    verdict = tr(
+        "lower at {count} of the {total} points",
+        count=lower or tr_as("count", "none"),
+        total=len(PLACES),
+    )
     if lower == len(PLACES):
-        return f"{text}lower at all {lower} points: one gradient stays a good guide for longer."
-    return f"{text}lower at {lower or 'none'} of the {len(PLACES)} points."
+        verdict = tr(
+            "lower at all {total} points: one gradient stays a good guide for longer", total=lower
+        )
+    return tr(
+        "Per distance moved, the gradient changes by a median of {without} along the plain net's "
+        "path, and {within} with {name}, whose line is {verdict}.",
+        without=without,
+        within=within,
+        name=name,
+        verdict=verdict,
+    )
 
 
 @experiment(
-    "Is it covariate shift?",
-    "If steady inputs to each layer were the reason, shaking them on purpose would undo the gain.",
-    {"Control: a low rate": {"rate": 0.1}},
-    rate=factor("rate η", 1, 0.01, 3),
-    shift=Setting("random shift", 0.3, (0.05, 1.5), step=0.05),
+    tr("Is it covariate shift?"),
+    tr(
+        "If steady inputs to each layer were the reason, shaking them on purpose would undo the "
+        "gain."
+    ),
+    {tr("Control: a low rate"): {"rate": 0.1}},
+    rate=factor(tr("rate η"), 1, 0.01, 3),
+    shift=Setting(tr("random shift"), 0.3, (0.05, 1.5), step=0.05),
 )
 def covariate_shift(common: CommonSettings, rate: float, shift: float) -> Findings:
     plain, normed = _both(common, rate)
     arms = [
         plain,
         normed,
-        Arm(GREEN.named("shaken"), replace(normed.recipe, shifts=shift)),
-        Arm(PURPLE.named("frozen"), replace(normed.recipe, frozen=True)),
+        Arm(GREEN.named(tr("shaken")), replace(normed.recipe, shifts=shift)),
+        Arm(PURPLE.named(tr("frozen")), replace(normed.recipe, frozen=True)),
     ]
 
     def conclude(found: Values) -> str:
         without, usual, shaken, frozen = found.values()
         if works(without) and works(usual):
-            verdict = "At this rate the plain net trains too, so there is little to explain."
+            verdict = tr("At this rate the plain net trains too, so there is little to explain.")
         elif shift < SLIGHT:
-            verdict = "Shifts this small hardly disturb inputs of std 1, so they settle nothing."
+            verdict = tr(
+                "Shifts this small hardly disturb inputs of std 1, so they settle nothing."
+            )
         elif works(usual) and works(shaken) and fails(without):
-            verdict = "The gain survives the shifts, so steady inputs are not its cause."
+            verdict = tr("The gain survives the shifts, so steady inputs are not its cause.")
         else:
-            verdict = "This case does not settle it."
-        return (
-            f"The plain net {ends(without)}. BatchNorm {ends(usual)}, shaken it {ends(shaken)}, "
-            f"and frozen it {ends(frozen)}. {verdict}"
+            verdict = tr("This case does not settle it.")
+        return joined(
+            tr(
+                "The plain net {without}. BatchNorm {usual}, shaken it {shaken}, and frozen it "
+                "{frozen}.",
+                without=ends(without),
+                usual=ends(usual),
+                shaken=ends(shaken),
+                frozen=ends(frozen),
+            ),
+            verdict,
         )
 
     for found in compared(common, arms, conclude):
-        caption = (
-            f"Shaken: every update shifts each unit anew after BatchNorm, with std "
-            f"{number(shift)}. Frozen: μ and σ keep their first values. "
-        ) + found.caption
+        caption = joined(
+            tr(
+                "Shaken: every update shifts each unit anew after BatchNorm, with std {shift}. "
+                "Frozen: μ and σ keep their first values.",
+                shift=number(shift),
+            ),
+            found.caption,
+        )
         yield replace(found, caption=caption)

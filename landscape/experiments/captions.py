@@ -11,6 +11,7 @@ import numpy as np
 
 from landscape.figures.bands import band_of
 from landscape.runtime.settings import Floats
+from landscape.text.messages import tr
 from landscape.text.numbers import number, percent
 
 NOISE, GAP = 0.01, 0.03
@@ -31,12 +32,13 @@ def told(values: Floats, write: Callable[[float], str] = percent) -> str:
     """The range, such as "97–98%", with any seeds that diverged."""
     sound = np.sort(values[~np.isnan(values)])
     if not len(sound):
-        return "diverged"
+        return tr("diverged")
     low, high = write(sound[0]), write(sound[-1])
-    dash = " to " if "−" in low or "×" in low + high else "–"
-    text = low if low == high else low.removesuffix("%") + dash + high
+    text = low if low == high else f"{low.removesuffix('%')}–{high}"
+    if low != high and ("−" in low or "×" in low + high):
+        text = tr("{low} to {high}", low=low, high=high)
     lost = values.size - len(sound)
-    return f"{text} ({lost} diverged)" if lost else text
+    return tr("{what} ({count} diverged)", what=text, count=lost) if lost else text
 
 
 def roughly(values: Floats) -> str:
@@ -45,15 +47,21 @@ def roughly(values: Floats) -> str:
 
 def gets(values: Floats) -> str:
     """For accuracies that are drawn as one point of a band."""
-    return "diverges" if np.isnan(values).all() else f"gets {told(values)}"
+    return (
+        tr("diverges") if np.isnan(values).all() else tr("gets {accuracy}", accuracy=told(values))
+    )
 
 
 def ends(curve: Floats) -> str:
     """For accuracies that are drawn over the course of training."""
     if np.isnan(final(curve)).all():
-        return "diverges"
-    top, text = band_of(curve).high, f"ends at {told(final(curve))}"
-    return f"{text} after a peak of {percent(top.max())}" if top.max() - top[-1] >= FALL else text
+        return tr("diverges")
+    top, text = band_of(curve).high, tr("ends at {accuracy}", accuracy=told(final(curve)))
+    return (
+        tr("{ends} after a peak of {peak}", ends=text, peak=percent(top.max()))
+        if top.max() - top[-1] >= FALL
+        else text
+    )
 
 
 def works(accuracies: Floats) -> bool:
@@ -95,16 +103,16 @@ def close(first: Floats, second: Floats) -> bool:
 def either(first: Floats, second: Floats, ahead: str, behind: str, level: str = "") -> str:
     """The words for whichever is ahead, or else for why neither is."""
     if not (np.array([final(first), final(second)]) > STUCK).any():
-        return f"Neither ends above {percent(STUCK)}."
+        return tr("Neither ends above {accuracy}.", accuracy=percent(STUCK))
     if beats(first, second):
         return ahead
     if beats(second, first):
         return behind
     if close(first, second):
-        return level or "Neither is clearly ahead."
+        return level or tr("Neither is clearly ahead.")
     if np.isnan([final(first), final(second)]).any():
-        return "The seeds that diverged leave it open."
-    return "Neither is ahead on every seed."
+        return tr("The seeds that diverged leave it open.")
+    return tr("Neither is ahead on every seed.")
 
 
 def ranked(accuracies: Mapping[str, Floats]) -> list[str]:
@@ -116,7 +124,3 @@ def best_place(accuracies: Floats) -> int:
     """Of values by [seed, place]: the line's highest point where the fewest seeds diverged."""
     lost = np.isnan(accuracies).sum(axis=0)
     return int(np.where(lost == lost.min(), np.nan_to_num(band_of(accuracies).middle), -1).argmax())
-
-
-def listed(names: list[str], last: str = "and") -> str:
-    return f" {last} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))

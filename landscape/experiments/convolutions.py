@@ -34,7 +34,7 @@ from landscape.optim.schedules import Schedule
 from landscape.runtime import compiled
 from landscape.runtime.memory import remembered
 from landscape.runtime.settings import Floats
-from landscape.text.numbers import plural
+from landscape.text.messages import joined, plural, tr
 
 SIDE = 12
 SHIFTS = (0, 1, 2)
@@ -63,7 +63,7 @@ def _first_layer(problem: Problem, params: Params) -> Array:
 def _maps(own: Recipe, shift: int) -> list[Panel]:
     """A test digit and the CNN's first eight feature maps, in place and shifted."""
     run, panels = trained(own), []
-    for title, by in (("In place", 0), (f"Shifted by {shift}", shift)):
+    for title, by in ((tr("In place"), 0), (tr("Shifted by {shift}", shift=shift), shift)):
         rows = _moved(Rows(*(part[:1] for part in own.data.test)), by)
         maps = np.moveaxis(
             np.asarray(compiled.run(_first_layer, run.testing(rows), run.params)), 2, 0
@@ -75,16 +75,16 @@ def _maps(own: Recipe, shift: int) -> list[Panel]:
 
 
 @experiment(
-    "A CNN against an MLP",
-    "All three train on centred digits, and are tested on digits shifted to the right.",
-    {"Control: no shift": {"shift": 0}, "Their slices": {"show": "slices"}},
-    shift=count("shift, pixels", 2, 0, 2),
-    show=OptionsKnob("show", "maps", {"maps": "feature maps", "slices": "slices"}),
+    tr("A CNN against an MLP"),
+    tr("All three train on centred digits, and are tested on digits shifted to the right."),
+    {tr("Control: no shift"): {"shift": 0}, tr("Their slices"): {"show": "slices"}},
+    shift=count(tr("shift, pixels"), 2, 0, 2),
+    show=OptionsKnob(tr("show"), "maps", {"maps": tr("feature maps"), "slices": tr("slices")}),
 )
 def shifts(common: CommonSettings, shift: int, show: str) -> Findings:
     nets = {
-        BLUE.named("CNN, max"): CNN((24,), kernel=5),
-        GREEN.named("CNN, flat"): CNN((4,), head="flat"),
+        BLUE.named(tr("CNN, max")): CNN((24,), kernel=5),
+        GREEN.named(tr("CNN, flat")): CNN((4,), head="flat"),
         ORANGE.named("MLP"): relu(64, 1),
     }
     more = {"data": framed_digits(), "intervals": 1, "schedule": Schedule("linear")}
@@ -94,30 +94,39 @@ def shifts(common: CommonSettings, shift: int, show: str) -> Findings:
     across = Axis(-0.15, 2.15, False, ticks=tuple((n, str(n)) for n in SHIFTS))
     for done in paired(common, arms, _by_shift):
         finals = {a._replace(place=n): found[:, n] for a, found in done.items() for n in SHIFTS}
-        panel = lab.marked(lab.accuracy_by_place(finals, across, "shift in pixels"), shift)
+        panel = lab.marked(lab.accuracy_by_place(finals, across, tr("shift in pixels")), shift)
         yield Finding(main=[panel])
     pooled, flat, dense = (found[:, shift] for found in done.values())
     if show == "maps":
         pictures = _maps(lab.on_seeds(common, arms[0].recipe)[0], shift)
-        note = (
+        note = tr(
             "The first tile is a test digit. The rest are feature maps of the CNN with a maximum."
         )
     else:
         pictures, note = slice_panels(common, arms[::2], 48)
-    moved = f"Shifted by {plural(shift, 'pixel')}" if shift else "With no shift"
-    headline = (
-        f"{moved}, the CNN with a global maximum {gets(pooled)}, the CNN with a flat head "
-        f"{gets(flat)}, and the MLP {gets(dense)}."
+    moved = (
+        tr("Shifted by {pixels}", pixels=plural("{count} pixel", "{count} pixels", shift))
+        if shift
+        else tr("With no shift")
+    )
+    headline = tr(
+        "{moved}, the CNN with a global maximum {pooled}, the CNN with a flat head {flat}, and the "
+        "MLP {dense}.",
+        moved=moved,
+        pooled=gets(pooled),
+        flat=gets(flat),
+        dense=gets(dense),
     )
     pooled_still, flat_still = (done[arm][:, 0] for arm in arms[:2])
     if close(pooled_still, pooled) and beats(flat_still, flat):
-        headline += (
-            " Both CNNs' maps move with the digit. Only the maximum over them stays the same."
+        headline = joined(
+            headline,
+            tr("Both CNNs' maps move with the digit. Only the maximum over them stays the same."),
         )
     yield Finding(
         headline,
         [*pictures, panel],
-        f"{note} {lab.bands_of(common)}",
-        facts=[Fact(a.look.label, f"{a.recipe.size:,} params", a.look) for a in arms],
+        joined(note, lab.bands_of(common)),
+        facts=[Fact(a.look.label, tr("{size:,} params", size=a.recipe.size), a.look) for a in arms],
         values={arm.look.label: found for arm, found in done.items()},
     )

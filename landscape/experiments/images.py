@@ -15,11 +15,13 @@ from landscape.experiments.captions import roughly
 from landscape.figures.board import Fact
 from landscape.figures.pictures import coloured
 from landscape.runtime.settings import Floats, Setting, seeded
+from landscape.text.messages import listed_clauses, tr
 from landscape.text.numbers import number
 
 SIDE, COUNT, SHIFT = 16, 300, (3, 4)
 GROUND, RED, BLUE, YELLOW = np.array([[2, 3, 5], [8, 2, 2], [2, 4, 9], [9, 8, 2]]) / 10
 AXES = {"image": (1, 2), "pixel": (0,), "channel": (0, 1, 2)}
+TITLES = {"image": tr("per image"), "pixel": tr("per pixel"), "channel": tr("per channel")}
 
 
 def _discs(centres: Floats, colours: Floats) -> Floats:
@@ -53,43 +55,57 @@ def _measured(random: Generator, over: str, divide: bool, noise: float) -> list[
 
 
 @experiment(
-    "Image statistics",
-    "A mean and a std can be taken for each image, for each pixel, or for each colour channel.",
-    {"Control: per channel": {"over": "channel"}, "Per pixel": {"over": "pixel"}},
-    over=OptionsKnob("statistics", "image", {name: f"per {name}" for name in AXES}),
-    noise=factor("sensor noise", 0.01, 0.001, 0.2),
-    divide=Setting("divide by the std", 1, (0, 1), switch=True),
+    tr("Image statistics"),
+    tr("A mean and a std can be taken for each image, for each pixel, or for each colour channel."),
+    {tr("Control: per channel"): {"over": "channel"}, tr("Per pixel"): {"over": "pixel"}},
+    over=OptionsKnob(tr("statistics"), "image", TITLES),
+    noise=factor(tr("sensor noise"), 0.01, 0.001, 0.2),
+    divide=Setting(tr("divide by the std"), 1, (0, 1), switch=True),
 )
 def images(common: CommonSettings, over: str, noise: float, divide: float) -> Findings:
     found = [_measured(seeded(seed), over, bool(divide), noise) for seed in common.seeds]
     colour, moved, grain = np.transpose([one[-1] for one in found])
     before, after, mean, std = (part.reshape(2, 2, SIDE, SIDE, 3) for part in found[0][:-1])
     harms = {
-        "plain red and plain blue come out alike, so the colour is lost": not colour.any(),
-        "a shifted disc is no longer the same picture, shifted": moved.any(),
-        f"noise of {number(noise)} grows to as much as {roughly(grain)}": grain.min() > 0.5,
+        tr("plain red and plain blue come out alike, so the colour is lost"): not colour.any(),
+        tr("a shifted disc is no longer the same picture, shifted"): moved.any(),
+        tr(
+            "noise of {noise} grows to as much as {grain}",
+            noise=number(noise),
+            grain=roughly(grain),
+        ): grain.min() > 0.5,
     }
-    harm = ", and ".join(text for text, done in harms.items() if done)
-    harmless = (
-        "the colours stay apart, a shift stays a shift, and noise of "
-        f"{number(noise)} comes out as at most {roughly(grain)}"
+    harm = listed_clauses([text for text, done in harms.items() if done])
+    harmless = tr(
+        "the colours stay apart, a shift stays a shift, and noise of {noise} comes out as at most "
+        "{grain}",
+        noise=number(noise),
+        grain=roughly(grain),
     )
     reach = 3 if divide else 0.6
     yield Finding(
-        f"With statistics per {over}, {harm or harmless}.",
+        tr("With statistics {over}, {outcome}.", over=TITLES[over], outcome=harm or harmless),
         [
-            coloured("Before", before, " "),
-            coloured("After", 0.5 + after / (2 * reach), f"grey is 0; clipped at ±{reach:g}"),
-            coloured("The mean that is taken off", mean, " "),
-            coloured("The std that divides", std / 0.4, "black is 0; white from 0.4 on"),
+            coloured(tr("Before"), before, " "),
+            coloured(
+                tr("After"),
+                0.5 + after / (2 * reach),
+                tr("grey is 0; clipped at ±{reach:g}", reach=reach),
+            ),
+            coloured(tr("The mean that is taken off"), mean, " "),
+            coloured(tr("The std that divides"), std / 0.4, tr("black is 0; white from 0.4 on")),
         ][: 3 + int(divide)],
-        "Two plain images, a disc, and that disc shifted. Statistics per image are each image's "
-        f"own, for each colour. The others come from {COUNT} images of discs near the middle. "
-        f"Pictures are the first seed's, and figures span {len(common.seeds)} seeds.",
+        tr(
+            "Two plain images, a disc, and that disc shifted. Statistics per image are each "
+            "image's own, for each colour. The others come from {count} images of discs near the "
+            "middle. Pictures are the first seed's, and figures span {seeds} seeds.",
+            count=COUNT,
+            seeds=len(common.seeds),
+        ),
         facts=[
-            Fact("red–blue distance", roughly(colour)),
-            Fact("error of a shift", roughly(moved)),
-            Fact("noise, at most", roughly(grain)),
+            Fact(tr("red–blue distance"), roughly(colour)),
+            Fact(tr("error of a shift"), roughly(moved)),
+            Fact(tr("noise, at most"), roughly(grain)),
         ],
         values={"colour": colour, "shift error": moved, "noise": grain},
     )

@@ -17,13 +17,14 @@ from landscape.optim.adaptive import Adam
 from landscape.optim.rules import GD, Momentum
 from landscape.runtime.settings import Floats, Setting, seeded
 from landscape.surfaces.surface import Surface
+from landscape.text.messages import joined, plural, tr
 from landscape.text.numbers import number
 
 ROWS, UPDATES, START = 200, 100, (-1.5, 1.2)
 CLOSE = 1e-3
 ROUND = 2
 """The condition number below which the surface is called nearly round."""
-TREATMENTS = {"none": "as they come", "centred": "centred", "standard": "z-scores"}
+TREATMENTS = {"none": tr("as they come"), "centred": tr("centred"), "standard": tr("z-scores")}
 
 
 @lru_cache(32)
@@ -63,18 +64,21 @@ def condition(x: Floats) -> float:
 
 
 @experiment(
-    "Scale the inputs",
-    "The model y = w₁x₁ + w₂x₂ is fitted to 200 rows. The features alone set the surface's shape.",
+    tr("Scale the inputs"),
+    tr(
+        "The model y = w₁x₁ + w₂x₂ is fitted to 200 rows. The features alone set the surface's "
+        "shape."
+    ),
     {
-        "Control: z-scores": {"treatment": "standard"},
-        "Off centre": {"scale": 1, "offset": 4},
-        "Correlated": {"treatment": "standard", "correlation": 0.95},
-        "A constant feature": {"treatment": "standard", "scale": 0, "offset": 3},
+        tr("Control: z-scores"): {"treatment": "standard"},
+        tr("Off centre"): {"scale": 1, "offset": 4},
+        tr("Correlated"): {"treatment": "standard", "correlation": 0.95},
+        tr("A constant feature"): {"treatment": "standard", "scale": 0, "offset": 3},
     },
-    treatment=OptionsKnob("features", "none", TREATMENTS),
-    scale=Setting("scale of x₁", 8, (0, 100), slider=(0.5, 100), step=None),
-    offset=Setting("offset of both", 0, (-10, 10), step=0.1),
-    correlation=Setting("correlation", 0, (-0.99, 0.99)),
+    treatment=OptionsKnob(tr("features"), "none", TREATMENTS),
+    scale=Setting(tr("scale of x₁"), 8, (0, 100), slider=(0.5, 100), step=None),
+    offset=Setting(tr("offset of both"), 0, (-10, 10), step=0.1),
+    correlation=Setting(tr("correlation"), 0, (-0.99, 0.99)),
 )
 def inputs(
     common: CommonSettings, treatment: str, scale: float, offset: float, correlation: float
@@ -101,22 +105,27 @@ def inputs(
     axis = spanning([np.clip(excess, 1e-6, None)], log=True)
     yield Finding(
         _conclusion([data.train.x for data in tables], plain, steps, treatment),
-        caption=f"GD and momentum (β = 0.7) run at η = 1/λ max, and Adam at 0.1. Each seed draws "
-        f"its own rows; the stage has the first. {bands_of(common)}",
+        caption=joined(
+            tr(
+                "GD and momentum (β = 0.7) run at η = 1/λ max, and Adam at 0.1. Each seed draws "
+                "its own rows; the stage has the first."
+            ),
+            bands_of(common),
+        ),
         side=[
             Panel(
-                "Features",
+                tr("Features"),
                 axes[0],
                 axes[1],
                 [series("dots", x[:, 0], x[:, 1], BLUE)],
-                foot="x₁ across, x₂ up",
+                foot=tr("x₁ across, x₂ up"),
                 equal=True,
             ),
-            by_update("Loss above the lowest", above, axis, keyed=False),
+            by_update(tr("Loss above the lowest"), above, axis, keyed=False),
         ],
         facts=[
-            Fact("condition number", roughly(plain)),
-            Fact("with a bias b", roughly(biased)),
+            Fact(tr("condition number"), roughly(plain)),
+            Fact(tr("with a bias b"), roughly(biased)),
         ],
         marks=np.arange(UPDATES + 1.0),
         surface_paths=SurfacePaths(
@@ -129,21 +138,51 @@ def inputs(
 def _conclusion(features: list[Floats], ratios: Floats, steps: Floats, treatment: str) -> str:
     """Each argument but the last is by seed."""
     if not features[0][:, 0].any():
-        kept = "It is left at 0, and not divided by its std of 0. " * (treatment == "standard")
-        return f"x₁ is constant. {kept}w₁ has no effect, so the minimum is a whole line."
-    goal, arrived = f"within {CLOSE:g} of the lowest loss", steps[steps < np.inf]
-    text = f"The condition number is {roughly(ratios)}, and GD is "
-    if not len(arrived):
-        text += f"still not {goal} after {UPDATES} updates."
+        kept = (
+            tr("It is left at 0, and not divided by its std of 0.")
+            if treatment == "standard"
+            else ""
+        )
+        return joined(
+            tr("x₁ is constant."), kept, tr("w₁ has no effect, so the minimum is a whole line.")
+        )
+    if not len(arrived := steps[steps < np.inf]):
+        result = tr(
+            "still not within {gap:g} of the lowest loss after {updates} updates",
+            gap=CLOSE,
+            updates=UPDATES,
+        )
     else:
-        unit = "update" if (arrived == 1).all() else "updates"
-        some = f", on {len(arrived)} of {len(steps)} seeds" if len(arrived) < len(steps) else ""
-        text += f"{goal} after {told(arrived, number)} {unit}{some}."
+        updates = plural(
+            "{range} update", "{range} updates", int(arrived.max()), range=told(arrived, number)
+        )
+        some = (
+            tr(", on {count} of {total} seeds", count=len(arrived), total=len(steps))
+            if len(arrived) < len(steps)
+            else ""
+        )
+        result = tr(
+            "within {gap:g} of the lowest loss after {updates}{some}",
+            gap=CLOSE,
+            updates=updates,
+            some=some,
+        )
+    text = tr(
+        "The condition number is {condition}, and GD is {result}.",
+        condition=roughly(ratios),
+        result=result,
+    )
     if (ratios < ROUND).all():
-        return f"{text} The surface is nearly round."
+        return joined(text, tr("The surface is nearly round."))
     if (ratios < ROUND).any():
         return text
     if treatment == "standard":
         correlations = np.array([np.prod(x, axis=1).mean() for x in features])
-        return f"{text} Z-scores leave the correlation of {roughly(correlations)}."
-    return f"{text} The steepest direction caps the rate for the flattest."
+        return joined(
+            text,
+            tr(
+                "Z-scores leave the correlation of {correlations}.",
+                correlations=roughly(correlations),
+            ),
+        )
+    return joined(text, tr("The steepest direction caps the rate for the flattest."))

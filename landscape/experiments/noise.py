@@ -22,7 +22,7 @@ from landscape.experiments.base import (
 )
 from landscape.experiments.captions import told
 from landscape.figures.board import Fact, Path, SurfacePaths
-from landscape.figures.layers import Overlay, joined
+from landscape.figures.layers import Overlay, with_gaps
 from landscape.figures.panels import INK, MUTED, ORANGE, Look, Panel, Series, line, series, spanning
 from landscape.figures.scales import Axis
 from landscape.networks import losses
@@ -35,10 +35,13 @@ from landscape.optim.rules import GD
 from landscape.runtime import compiled
 from landscape.runtime.settings import Floats, seeded
 from landscape.surfaces.surface import Surface, length
-from landscape.text.numbers import number, plural
+from landscape.text.messages import joined, plural, tr, tr_as
+from landscape.text.numbers import number
 
 ROWS = 150
-BATCH = OptionsKnob("batch size", 16, {n: str(n) for n in (1, 4, 16, 64)} | {ROWS: f"all {ROWS}"})
+BATCH = OptionsKnob(
+    tr("batch size"), 16, {n: str(n) for n in (1, 4, 16, 64)} | {ROWS: tr("all {rows}", rows=ROWS)}
+)
 CLOUD, LONGEST = 60, 160
 RINGS = np.array([0.01, 0.04, 0.12, 0.3, 0.65])
 """How far above its own lowest loss a batch's contours are."""
@@ -76,17 +79,22 @@ def _by_row(loss: FlatLoss, points: Array) -> tuple[Array, Array]:
 
 
 def _arms(noisy: Recipe) -> list[Arm]:
-    size, whole = noisy.batch_size, Arm(INK.named("all rows"), replace(noisy, batch_size=ROWS))
-    return [whole, Arm(ORANGE.named(f"batches of {size}"), noisy)][: 1 + (size < ROWS)]
+    size, whole = noisy.batch_size, Arm(INK.named(tr("all rows")), replace(noisy, batch_size=ROWS))
+    return [whole, Arm(ORANGE.named(tr("batches of {size}", size=size)), noisy)][
+        : 1 + (size < ROWS)
+    ]
 
 
 @experiment(
-    "What a batch is",
-    "A line y = wx + b is fitted to 150 irises. Each update sees one batch, with its own surface.",
-    {"Control: all rows at once": {"batch": ROWS}, "One row": {"batch": 1}},
+    tr("What a batch is"),
+    tr(
+        "A line y = wx + b is fitted to 150 irises. Each update sees one batch, with its own "
+        "surface."
+    ),
+    {tr("Control: all rows at once"): {"batch": ROWS}, tr("One row"): {"batch": 1}},
     batch=BATCH,
-    rate=factor("rate η", 0.3, 0.01, 0.4),
-    updates=count("updates", 40, 10, LONGEST),
+    rate=factor(tr("rate η"), 0.3, 0.01, 0.4),
+    updates=count(tr("updates"), 40, 10, LONGEST),
 )
 def batch(common: CommonSettings, batch: int, rate: float, updates: int) -> Findings:
     net, data = MLP(()), flowers(standard=False)
@@ -108,28 +116,47 @@ def batch(common: CommonSettings, batch: int, rate: float, updates: int) -> Find
     scatter = np.sqrt(slopes.var(axis=1).sum(axis=1) / batch * (ROWS - batch) / (ROWS - 1))
 
     per_epoch, short = own.batches.per_epoch, ROWS % batch
+    last = (
+        tr(", the last with only {rows}", rows=plural("{count} row", "{count} rows", short))
+        if short
+        else ""
+    )
     headline = (
-        f"An epoch is {plural(per_epoch, 'update')}"
-        + f", the last with only {plural(short, 'row')}" * bool(short)
-        + f". A batch's gradient is right on average, but at the end it is typically off by "
-        f"{number(scatter[-1], 2)}, while the full gradient is {number(length(full)[-1], 2)} long."
+        tr(
+            "An epoch is {updates}{last}. A batch's gradient is right on average, but at the end "
+            "it is typically off by {scatter}, while the full gradient is {full} long.",
+            updates=plural("{count} update", "{count} updates", per_epoch),
+            last=last,
+            scatter=number(scatter[-1], 2),
+            full=number(length(full)[-1], 2),
+        )
         if batch < ROWS
-        else "With all rows in the batch, an epoch is one update. Every update sees the same "
-        "surface and the full gradient, so there is no noise."
+        else tr(
+            "With all rows in the batch, an epoch is one update. Every update sees the same "
+            "surface and the full gradient, so there is no noise."
+        )
     )
     epochs = own.marks.clip(max=updates - 1) // per_epoch + 1
     loss = {arm: surface.derivatives(paths).loss for arm, paths in done.items()}
     yield Finding(
         headline,
-        caption="Orange contours are those of the batch that the next update uses. The stage and "
-        f"the gradients are the first seed's. {bands_of(common)}",
+        caption=joined(
+            tr(
+                "Orange contours are those of the batch that the next update uses. The stage and "
+                "the gradients are the first seed's."
+            ),
+            bands_of(common),
+        ),
         side=[
             _fit_panel(data, path, dealt),
-            by_update("Loss on all rows", loss, spanning(loss.values(), log=True), keyed=False),
+            by_update(tr("Loss on all rows"), loss, spanning(loss.values(), log=True), keyed=False),
             _cloud_panel(full, taken, cloud),
         ],
         marks=own.marks.astype(float),
-        counters=[f"update {t} / {updates} · epoch {epochs[t]}" for t in own.marks],
+        counters=[
+            tr("update {now} / {total} · epoch {epoch}", now=t, total=updates, epoch=epochs[t])
+            for t in own.marks
+        ],
         surface_paths=SurfacePaths(
             surface,
             ("w", "b"),
@@ -150,7 +177,7 @@ def _contours(own: Recipe, surface: Surface, dealt: list[Whole]) -> list[list[Ov
             for level in loss.min() + RINGS
             for ring in map(np.asarray, tracer.lines(level))
         ]
-        frames.append([Overlay("batch", joined(rings, columns=3))])
+        frames.append([Overlay("batch", with_gaps(rings, columns=3))])
     return frames
 
 
@@ -162,8 +189,15 @@ def _fit_panel(data: Dataset, path: Floats, dealt: list[Whole]) -> Panel:
         series("dots", x, chosen, ORANGE),
         line(ends, path[:, :1] * ends + path[:, 1:], INK),
     ]
-    sizes = [plural(len(rows), "row") for rows in dealt]
-    return Panel("Batch", Axis(ends[0], ends[1], False), Axis(-0.2, 2.8, False), marks, "x", sizes)
+    sizes = [plural("{count} row", "{count} rows", len(rows)) for rows in dealt]
+    return Panel(
+        tr_as("rows in use", "Batch"),
+        Axis(ends[0], ends[1], False),
+        Axis(-0.2, 2.8, False),
+        marks,
+        "x",
+        sizes,
+    )
 
 
 def _cloud_panel(full: Floats, taken: Floats, cloud: Floats) -> Panel:
@@ -171,23 +205,23 @@ def _cloud_panel(full: Floats, taken: Floats, cloud: Floats) -> Panel:
         return line(np.outer(tips[:, 0], [0, 1]), np.outer(tips[:, 1], [0, 1]), look)
 
     marks = [
-        series("rings", cloud[..., 0], cloud[..., 1], MUTED.named("other batches")),
-        ray(taken, ORANGE.named("this batch")),
-        ray(full, INK.named("full")),
+        series("rings", cloud[..., 0], cloud[..., 1], MUTED.named(tr("other batches"))),
+        ray(taken, ORANGE.named(tr("this batch"))),
+        ray(full, INK.named(tr("full"))),
     ]
     # A few batches at the start would otherwise decide the scale for the whole run.
     axis = spanning([np.quantile(cloud, [0.002, 0.998]), full, [0]])
-    return Panel("Gradients", axis, axis, marks, "∂L/∂w across, ∂L/∂b up")
+    return Panel(tr("Gradients"), axis, axis, marks, tr("∂L/∂w across, ∂L/∂b up"))
 
 
 @experiment(
-    "Noise off a saddle",
-    "Two weights start exactly on a critical point of the loss on 150 irises.",
-    {"Control: y = w₁w₂x": {"model": "linear"}},
-    model=OptionsKnob("model", "sigmoid", {"sigmoid": "y = w₂ σ(w₁x)", "linear": "y = w₁w₂x"}),
+    tr("Noise off a saddle"),
+    tr("Two weights start exactly on a critical point of the loss on 150 irises."),
+    {tr("Control: y = w₁w₂x"): {"model": "linear"}},
+    model=OptionsKnob(tr("model"), "sigmoid", {"sigmoid": "y = w₂ σ(w₁x)", "linear": "y = w₁w₂x"}),
     batch=BATCH,
     # Faster rates would let the rounding error in a full gradient grow until it left the saddle.
-    rate=factor("rate η", 0.6, 0.01, 1),
+    rate=factor(tr("rate η"), 0.6, 0.01, 1),
 )
 def off_a_saddle(common: CommonSettings, model: str, batch: int, rate: float) -> Findings:
     net, data = MLP((1,), model, bias=False), flowers(standard=True)
@@ -200,39 +234,73 @@ def off_a_saddle(common: CommonSettings, model: str, batch: int, rate: float) ->
     left = np.array([not (distance < LEFT).all() for distance in noisy])
 
     if not slopes.any():
-        headline = (
-            "Here every single row's gradient is zero, so every batch's is too. There is no "
-            f"noise, and {left.sum() or 'none'} of the {len(left)} runs leave the saddle."
+        headline = tr(
+            "Here every single row's gradient is zero, so every batch's is too. There is no noise, "
+            "and {count} of the {total} runs leave the saddle.",
+            count=left.sum() or tr_as("count", "none"),
+            total=len(left),
         )
     else:
-        headline = "The rows' gradients cancel only in their sum, so with all rows GD stays put."
+        headline = tr(
+            "The rows' gradients cancel only in their sum, so with all rows GD stays put."
+        )
         if left.any():
             times = (~(noisy[left] < LEFT)).argmax(axis=1).astype(float)
-            headline += (
-                f" Batch noise moves {left.sum()} of {len(left)} runs off the saddle, after "
-                f"{told(times, number)} updates."
+            headline = joined(
+                headline,
+                tr(
+                    "Batch noise moves {count} of {total} runs off the saddle, after {times} "
+                    "updates.",
+                    count=left.sum(),
+                    total=len(left),
+                    updates=plural(
+                        "{range} update",
+                        "{range} updates",
+                        int(times.max()),
+                        range=told(times, number),
+                    ),
+                ),
             )
         elif batch < ROWS:
-            headline += f" Batch noise moves each run, but none as far as {LEFT} in this time."
+            headline = joined(
+                headline,
+                tr(
+                    "Batch noise moves each run, but none as far as {distance} in this time.",
+                    distance=LEFT,
+                ),
+            )
     paths = [Path(arm.look, paths[0]) for arm, paths in done.items()]
     for seed, points in zip(common.seeds[1:], list(done.values())[-1][1:], strict=True):
-        paths += [Path(ORANGE.named(f"the same, seed {seed}"), points)] * bool(
+        paths += [Path(ORANGE.named(tr("the same, seed {seed}", seed=seed)), points)] * bool(
             points.any() and batch < ROWS
         )
     by_iris = [series("dots", np.arange(1, ROWS + 1), slopes[:, 1], ORANGE)]
     yield Finding(
         headline,
-        caption=f"A run has left once it is {LEFT} away. Both x and y are z-scores. "
-        + bands_of(common),
+        caption=joined(
+            tr(
+                "A run has left once it is {distance} away. Both x and y are z-scores.",
+                distance=LEFT,
+            ),
+            bands_of(common),
+        ),
         side=[
-            Panel("∂L/∂w₂ of each row", Axis(0, ROWS, False), Axis(-1, 1, False), by_iris, "row"),
-            by_update("Distance from the start", away, spanning([noisy, [1]], zero=True), False),
+            Panel(
+                tr("∂L/∂w₂ of each row"),
+                Axis(0, ROWS, False),
+                Axis(-1, 1, False),
+                by_iris,
+                tr("row"),
+            ),
+            by_update(
+                tr("Distance from the start"), away, spanning([noisy, [1]], zero=True), False
+            ),
         ],
         facts=[
-            Fact("full ‖g‖", number(round(float(length(slopes.mean(axis=0))), 12))),
-            Fact("a row's ‖g‖, mean", number(length(slopes).mean(), 2)),
+            Fact(tr("full ‖g‖"), number(round(float(length(slopes.mean(axis=0))), 12))),
+            Fact(tr("a row's ‖g‖, mean"), number(length(slopes).mean(), 2)),
         ],
         marks=own.marks.astype(float),
         surface_paths=SurfacePaths(surface, ("w₁", "w₂"), paths),
-        values={"all rows": whole, "batches": noisy},
+        values={tr("all rows"): whole, "batches": noisy},
     )

@@ -34,7 +34,8 @@ from landscape.networks.norms import EPSILON, NORMS, Mode, normalized
 from landscape.optim.base import Convention
 from landscape.runtime import compiled
 from landscape.runtime.settings import Floats, Setting, seeded
-from landscape.text.numbers import number, plural
+from landscape.text.messages import joined, plural, tr
+from landscape.text.numbers import number
 
 STEPS = ("z", "− μ", "÷ σ", "× γ", "+ β", "ReLU")
 OTHERS = 400
@@ -48,12 +49,14 @@ def _standardized(z: Array, convention: Convention) -> tuple[Array, Array]:
 
 
 @experiment(
-    "BatchNorm, step by step",
-    "One unit's input z for each digit of a batch, on its way to the activation.",
-    {"Control: γ = σ, β = μ": {"scaling": "undo"}, "A batch of one": {"batch": 1}},
+    tr("BatchNorm, step by step"),
+    tr("One unit's input z for each digit of a batch, on its way to the activation."),
+    {tr("Control: γ = σ, β = μ"): {"scaling": "undo"}, tr("A batch of one"): {"batch": 1}},
     {"gamma": ("scaling", "free"), "beta": ("scaling", "free")},
-    batch=OptionsKnob.among("batch size", 16, 1, 2, 4, 16, 64),
-    scaling=OptionsKnob("γ and β", "free", {"free": "from the sliders", "undo": "σ and μ"}),
+    batch=OptionsKnob.among(tr("batch size"), 16, 1, 2, 4, 16, 64),
+    scaling=OptionsKnob(
+        tr("γ and β"), "free", {"free": tr("from the sliders"), "undo": tr("σ and μ")}
+    ),
     gamma=Setting("γ", 1, (-3, 3), step=0.05),
     beta=Setting("β", 0, (-3, 3), step=0.05),
 )
@@ -79,44 +82,57 @@ def one_batch(
     marks = [line(places, row, THREAD) for row in table.T[1:]]
     marks += [
         series("dots", places.repeat(batch), table.ravel(), BLUE),
-        line(places, table[:, 0], ORANGE.named("the first digit")),
-        line(places, table.mean(axis=1), INK.dashed.named("the mean")),
+        line(places, table[:, 0], ORANGE.named(tr("the first digit"))),
+        line(places, table.mean(axis=1), INK.dashed.named(tr("the mean"))),
     ]
     counts, edges = np.histogram(scores[0], 31, (scores[0].min() - 0.2, scores[0].max() + 0.2))
     spread = [series("bars", edges, counts, ORANGE, 0 * counts)]
     if batch == 1:
-        headline = (
-            "A batch of one is its own mean. z − μ is 0, and ε keeps the division finite, so "
+        result = (
+            tr("β = {beta}, which was set to this digit's z", beta=number(beta))
+            if undone
+            else tr("β = {beta} whatever the digit", beta=number(beta))
         )
-        headline += f"the result is β = {number(beta)}"
-        headline += ", which was set to this digit's z." if undone else " whatever the digit."
+        headline = tr(
+            "A batch of one is its own mean. z − μ is 0, and ε keeps the division finite, so the "
+            "result is {result}.",
+            result=result,
+        )
     else:
-        headline = (
-            f"The batch comes with mean {number(mean)} and std {number(z.std())}, and reaches the "
-            f"ReLU with mean {number(beta)} and std {number(abs(gamma) * score.std())}. "
+        headline = tr(
+            "The batch comes with mean {mean} and std {std}, and reaches the ReLU with mean {beta} "
+            "and std {scaled}.",
+            mean=number(mean),
+            std=number(z.std()),
+            beta=number(beta),
+            scaled=number(abs(gamma) * score.std()),
         )
         if np.allclose(out, z, atol=1e-3):
-            headline += "Only these γ and β undo BatchNorm, and only for this batch."
+            headline = joined(
+                headline, tr("Only these γ and β undo BatchNorm, and only for this batch.")
+            )
         elif (gamma, beta) == (1, 0):
-            headline += "So its start at γ = 1 and β = 0 is not the identity."
+            headline = joined(headline, tr("So its start at γ = 1 and β = 0 is not the identity."))
     yield Finding(
-        headline.strip(),
-        [Panel("One batch", categories(STEPS), spanning([table, [-3, 3]]), marks)],
-        "Each line is a digit. σ is √(variance + ε). What a digit gets depends on any others in "
-        "its batch, which adds noise to training.",
+        headline,
+        [Panel(tr("One batch"), categories(STEPS), spanning([table, [-3, 3]]), marks)],
+        tr(
+            "Each line is a digit. σ is √(variance + ε). What a digit gets depends on any others "
+            "in its batch, which adds noise to training."
+        ),
         [
             Panel(
-                f"The first digit in {OTHERS} batches",
+                tr("The first digit in {others} batches", others=OTHERS),
                 spanning([edges]),
                 spanning([counts], zero=True),
                 spread,
-                "its (z − μ)/σ",
+                tr("its (z − μ)/σ"),
             )
         ],
         [
             Fact("μ", number(mean)),
             Fact("σ", number(sigma)),
-            Fact("batch noise", number(scores[0].std(), 2)),
+            Fact(tr("batch noise"), number(scores[0].std(), 2)),
         ],
         values={"steps": table, "in other batches": scores[0]},
     )
@@ -129,12 +145,12 @@ def _reach(z: Array, chosen: Array, fixed: Array | None, norm: str) -> Array:
 
 
 @experiment(
-    "Four norms, four sets of axes",
-    "Which values share a mean and a std? Found by differentiating each layer's output.",
-    {"Control: at test time": {"mode": "test"}},
-    mode=OptionsKnob("mode", "training", {"training": "training", "test": "test"}),
-    image=count("image", 2, 1, SHAPE[0]),
-    channel=count("channel", 3, 1, SHAPE[3]),
+    tr("Four norms, four sets of axes"),
+    tr("Which values share a mean and a std? Found by differentiating each layer's output."),
+    {tr("Control: at test time"): {"mode": "test"}},
+    mode=OptionsKnob(tr("mode"), "training", {"training": tr("training"), "test": tr("test")}),
+    image=count(tr("image"), 2, 1, SHAPE[0]),
+    channel=count(tr("channel"), 3, 1, SHAPE[3]),
 )
 def axes(common: CommonSettings, mode: str, image: int, channel: int) -> Findings:
     z, chosen = seeded(common.seeds[0]).standard_normal(SHAPE), np.zeros(SHAPE)
@@ -148,14 +164,21 @@ def axes(common: CommonSettings, mode: str, image: int, channel: int) -> Finding
     }
     seen = {norm: int(reach.any(axis=(1, 2, 3)).sum()) for norm, reach in values.items()}
     yield Finding(
-        f"In training, BatchNorm's output depends on {seen['batch']} images: the whole batch. The "
-        "other three look only within the image itself."
+        tr(
+            "In training, BatchNorm's output depends on {count} images: the whole batch. The other "
+            "three look only within the image itself.",
+            count=seen["batch"],
+        )
         if seen["batch"] > 1
-        else "At test time BatchNorm uses its running averages, so its output depends on one value "
-        "alone. The other three do just what they did in training.",
+        else tr(
+            "At test time BatchNorm uses its running averages, so its output depends on one value "
+            "alone. The other three do just what they did in training."
+        ),
         [_reach_panel(NORMS[norm], reach, chosen) for norm, reach in values.items()],
-        "Each tile is one channel of one 3×3 image. The output at the orange value depends on the "
-        "blue ones.",
+        tr(
+            "Each tile is one channel of one 3×3 image. The output at the orange value depends on "
+            "the blue ones."
+        ),
         values=values,
     )
 
@@ -165,5 +188,7 @@ def _reach_panel(title: str, reach: Floats, chosen: Floats) -> Panel:
     levels = np.where(np.isnan(hue), 0, np.where(hue > 0, 100, 22))
     picture = cells("shades", np.nan_to_num(hue), levels, [MUTED, BLUE, ORANGE], 100)
     across, up = (categories([str(i) for i in order]) for order in (range(1, 9), range(4, 0, -1)))
-    aside = plural(int(reach.sum()), "value")
-    return Panel(title, across, up, foot="channel across, image down", aside=aside, cells=picture)
+    aside = plural("{count} value", "{count} values", int(reach.sum()))
+    return Panel(
+        title, across, up, foot=tr("channel across, image down"), aside=aside, cells=picture
+    )

@@ -30,6 +30,7 @@ from landscape.optim.rules import GD
 from landscape.runtime import progress
 from landscape.runtime.memory import remembered
 from landscape.runtime.settings import Floats
+from landscape.text.messages import joined, sentence, tr
 from landscape.text.numbers import number
 
 ROWS, EPOCHS = 256, 30
@@ -38,6 +39,7 @@ UPDATES = EPOCHS * ROWS // 4
 CUT = np.linspace(-1, 2, 31)
 SCALES = (0.1, 0.3, 1, 3, 10)
 STEPS = np.linspace(-0.5, 0.5, 101)
+EQUALS = {"epochs": tr("epochs"), "updates": tr("updates"), "loss": tr("loss")}
 UNEQUAL = 1.25
 """Losses that differ by more than this factor are not simply called equal."""
 
@@ -88,16 +90,16 @@ def _stops(arms: list[Arm], curves: Floats, equal: str) -> Whole:
 
 
 @experiment(
-    "Small against large batches",
-    "Small batches are said to find flatter, better minima. It matters what is held equal.",
+    tr("Small against large batches"),
+    tr("Small batches are said to find flatter, better minima. It matters what is held equal."),
     {
-        "Control: equal loss": {"equal": "loss"},
-        "Equal updates": {"equal": "updates"},
-        "Large first weights": {"equal": "loss", "gain": 4},
+        tr("Control: equal loss"): {"equal": "loss"},
+        tr("Equal updates"): {"equal": "updates"},
+        tr("Large first weights"): {"equal": "loss", "gain": 4},
     },
-    equal=OptionsKnob("at equal", "epochs", {name: name for name in ("epochs", "updates", "loss")}),
-    rate=factor("rate η", 0.1, 0.01, 0.3),
-    gain=factor("first weights ×", 1, 0.1, 8),
+    equal=OptionsKnob(tr("at equal"), "epochs", EQUALS),
+    rate=factor(tr("rate η"), 0.1, 0.01, 0.3),
+    gain=factor(tr("first weights ×"), 1, 0.1, 8),
 )
 def generalization(common: CommonSettings, equal: str, rate: float, gain: float) -> Findings:
     stops = (*np.geomspace(1, UPDATES, 110).round().tolist(), *(EPOCHS * ROWS // b for b in LOOKS))
@@ -106,7 +108,7 @@ def generalization(common: CommonSettings, equal: str, rate: float, gain: float)
     arms = [Arm(look.named(f"B = {b}"), replace(own, batch_size=b), b) for b, look in LOOKS.items()]
     for done in paired(common, arms, _losses):
         axis = spanning([np.minimum(loss, 3 * loss[:, :1]) for loss in done.values()], log=True)
-        course = replace(lab.by_update("Training loss", done, axis), x=Axis(1, UPDATES, True))
+        course = replace(lab.by_update(tr("Training loss"), done, axis), x=Axis(1, UPDATES, True))
         yield Finding(side=[course])
 
     picks = _stops(arms, np.array(list(done.values())), equal)
@@ -115,14 +117,16 @@ def generalization(common: CommonSettings, equal: str, rate: float, gain: float)
         for a, p in zip(arms, picks, strict=True)
     ]
     small, middle, large = map(list, runs)
-    found = progress.together("Finding λ max", lambda at: _solution(*at), small + middle + large)
+    found = progress.together(
+        tr("Finding λ max"), lambda at: _solution(*at), small + middle + large
+    )
     accuracy, sharpness, loss, updates = np.reshape(list(found), (3, -1, 4)).T
     cuts = np.array([_cut(*a, *b) for a, b in zip(small, large, strict=True)])
 
     sizes, across = list(LOOKS), places_axis(list(LOOKS))
     ends = Axis(CUT[0], CUT[-1], False, ticks=((0, "B = 4"), (1, f"B = {ROWS}")))
-    between = banded(CUT, cuts[:, 0], INK.named("train")) + banded(
-        CUT, cuts[:, 1], BLUE.named("test")
+    between = banded(CUT, cuts[:, 0], INK.named(tr("train"))) + banded(
+        CUT, cuts[:, 1], BLUE.named(tr("test"))
     )
     chosen = [
         series("ball", updates[:, i], loss[:, i], a.look.named("")) for i, a in enumerate(arms)
@@ -132,33 +136,57 @@ def generalization(common: CommonSettings, equal: str, rate: float, gain: float)
     yield Finding(
         _conclusion(equal, accuracy, sharpness, loss),
         [
-            lab.accuracy_by_place(finals, across, "batch size"),
-            Panel("λ max", across, spanning([sharpness], zero=True), sharp, "batch size"),
-            Panel("Loss on the line through two solutions", ends, spanning([cuts], True), between),
+            lab.accuracy_by_place(finals, across, tr("batch size")),
+            Panel("λ max", across, spanning([sharpness], zero=True), sharp, tr("batch size")),
+            Panel(
+                tr("Loss on the line through two solutions"), ends, spanning([cuts], True), between
+            ),
         ],
-        f"{own.net.describe(64, 10)}, on {ROWS} digits. {lab.bands_of(common)} "
-        "Dots on the training "
-        "loss mark what is compared.",
+        joined(
+            tr("{net}, on {rows} digits.", net=own.net.describe(64, 10), rows=ROWS),
+            lab.bands_of(common),
+            tr("Dots on the training loss mark what is compared."),
+        ),
         [replace(course, series=[*course.series, *chosen])],
-        [Fact(f"loss, {a.look.label}", roughly(loss[:, i]), a.look) for i, a in enumerate(arms)],
+        [
+            Fact(tr("loss, {label}", label=a.look.label), roughly(loss[:, i]), a.look)
+            for i, a in enumerate(arms)
+        ],
         values={"accuracy": accuracy, "λ max": sharpness, "loss": loss, "updates": updates},
     )
 
 
 def _conclusion(equal: str, accuracy: Floats, sharpness: Floats, loss: Floats) -> str:
     small, _, large = accuracy.T
-    text = f"At equal {equal}, B = 4 {gets(small)} and B = {ROWS} {gets(large)}"
+    text = tr(
+        "At equal {measure}, B = 4 {small} and B = {rows} {large}",
+        measure=EQUALS[equal],
+        small=gets(small),
+        rows=ROWS,
+        large=gets(large),
+    )
     if np.isnan(accuracy[:, [0, 2]]).any():
-        return f"{text}."
-    text += f", with λ max {roughly(sharpness[:, 0])} against {roughly(sharpness[:, 2])}. "
-    ahead = f"But the small batch has made {ROWS // 4} times the updates."
+        return sentence(text)
+    text = tr(
+        "{results}, with λ max {small} against {large}.",
+        results=text,
+        small=roughly(sharpness[:, 0]),
+        large=roughly(sharpness[:, 2]),
+    )
+    ahead = tr("But the small batch has made {factor} times the updates.", factor=ROWS // 4)
     if equal != "epochs":
-        ahead = "Here the small batch does generalize better."
-    level = "Neither is clearly more accurate, whatever the sharpness."
-    text += either(small, large, ahead, "Here the large batch is ahead.", level)
+        ahead = tr("Here the small batch does generalize better.")
+    level = tr("Neither is clearly more accurate, whatever the sharpness.")
+    text = joined(text, either(small, large, ahead, tr("Here the large batch is ahead."), level))
     apart = np.exp(np.abs(np.log(loss[:, 0] / loss[:, 2])).max())
     if equal == "loss" and apart > UNEQUAL:
-        text += f" The loss moves in jumps, and matches only within a factor of {number(apart, 2)}."
+        text = joined(
+            text,
+            tr(
+                "The loss moves in jumps, and matches only within a factor of {factor}.",
+                factor=number(apart, 2),
+            ),
+        )
     return text
 
 
@@ -177,17 +205,20 @@ def _rescaled(own: Recipe, scale: float) -> Floats:
 
 
 @experiment(
-    "Sharper, and no worse",
-    "After training, the first layer is multiplied by α, and the second's weights divided by it.",
-    {"Control: tanh": {"activation": "tanh"}},
+    tr("Sharper, and no worse"),
+    tr(
+        "After training, the first layer is multiplied by α, and the second's weights divided by "
+        "it."
+    ),
+    {tr("Control: tanh"): {"activation": "tanh"}},
     scale=factor("α", 0.1, 0.1, 10),
-    activation=OptionsKnob("activation", "relu", {"relu": "ReLU", "tanh": "tanh"}),
+    activation=OptionsKnob(tr("activation"), "relu", {"relu": "ReLU", "tanh": "tanh"}),
 )
 def rescaling(common: CommonSettings, scale: float, activation: str) -> Findings:
     net, scales = MLP((32,), activation, "he"), sorted({*SCALES, scale})
     own = recipe(common, net, GD(0.1), 32, 400, data=digits(ROWS), intervals=1)
     runs = [(one, at) for one in on_seeds(common, own) for at in scales]
-    found = list(progress.together("Finding λ max", lambda run: _rescaled(*run), runs))
+    found = list(progress.together(tr("Finding λ max"), lambda run: _rescaled(*run), runs))
     table = np.reshape(found, (len(common.seeds), len(scales), -1))
     accuracy, sharpness = table[..., 0], table[..., 1]
     before, after = table[:, scales.index(1)], table[:, scales.index(scale)]
@@ -195,35 +226,45 @@ def rescaling(common: CommonSettings, scale: float, activation: str) -> Findings
     across, name = places_axis(SCALES), f"α = {number(scale)}"
     finals = {Arm(INK, own, at): accuracy[:, i] for i, at in enumerate(scales)}
     sharp = banded(scales, sharpness, INK, dots=True)
-    cuts = banded(STEPS, before[:, 2:], INK.named("as trained"))
+    cuts = banded(STEPS, before[:, 2:], INK.named(tr("as trained")))
     cuts += banded(STEPS, after[:, 2:], ORANGE.named(name))
     height = spanning([before[:, 2:], 4 * before[:, 2:], after[:, 52]], zero=True)
-    change = "stays at" if (before == after)[:, 0].all() else f"from {told(before[:, 0])} to"
+    change = tr("from {before} to {after}", before=told(before[:, 0]), after=told(after[:, 0]))
+    if (before == after)[:, 0].all():
+        change = tr("stays at {after}", after=told(after[:, 0]))
     if activation != "relu":
-        verdict = "tanh does not pass the factor through, so this is another function."
+        verdict = tr("tanh does not pass the factor through, so this is another function.")
     elif above(after[:, 1], before[:, 1]) or above(before[:, 1], after[:, 1]):
-        verdict = (
+        verdict = tr(
             "The net computes the same function, so sharpness alone cannot tell how it generalizes."
         )
     else:
-        verdict = "The net computes the same function. Move α further from 1 to change λ max."
+        verdict = tr("The net computes the same function. Move α further from 1 to change λ max.")
     yield Finding(
-        f"With {name}, λ max goes from {roughly(before[:, 1])} to {roughly(after[:, 1])}, and test "
-        f"accuracy {change} {told(after[:, 0])}. {verdict}"
+        joined(
+            tr(
+                "With {scale}, λ max goes from {before} to {after}, and test accuracy {change}.",
+                scale=name,
+                before=roughly(before[:, 1]),
+                after=roughly(after[:, 1]),
+                change=change,
+            ),
+            verdict,
+        )
         if scale != 1
-        else "With α = 1 nothing changes. Move α either way.",
+        else tr("With α = 1 nothing changes. Move α either way."),
         [
             lab.marked(Panel("λ max", across, spanning([sharpness], True), sharp, "α"), scale),
             lab.marked(lab.accuracy_by_place(finals, across, "α"), scale),
         ],
-        f"{lab.describe(common, own)} The cut averages both ways along its direction.",
+        joined(lab.describe(common, own), tr("The cut averages both ways along its direction.")),
         [
             Panel(
-                "Loss",
+                tr("Loss"),
                 Axis(-0.5, 0.5, False),
                 height,
                 cuts,
-                "distance along the sharpest direction",
+                tr("distance along the sharpest direction"),
             )
         ],
         values={"α": np.array(scales, float), "accuracy": accuracy, "λ max": sharpness},

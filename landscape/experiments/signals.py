@@ -34,34 +34,40 @@ from landscape.networks.model import ACTIVATIONS, INITS, MLP
 from landscape.networks.signals import LayerStats, layer_stats
 from landscape.runtime import progress
 from landscape.runtime.settings import Floats
+from landscape.text.messages import joined, tr
 from landscape.text.numbers import number
 
-ACTIVATION = OptionsKnob("activation", "relu", {k: entry.label for k, entry in ACTIVATIONS.items()})
-INIT = OptionsKnob("first weights", "xavier", {k: entry.label for k, entry in INITS.items()})
-STD = factor("std", 0.01, 0.001, 3)
+ACTIVATION = OptionsKnob(
+    tr("activation"), "relu", {k: entry.label for k, entry in ACTIVATIONS.items()}
+)
+INIT = OptionsKnob(tr("first weights"), "xavier", {k: entry.label for k, entry in INITS.items()})
+STD = factor(tr("std"), 0.01, 0.001, 3)
 BINS = 41
 RANGES = {"tanh": (-1, 1), "sigmoid": (0, 1)}
 
 
 @experiment(
-    "Layer by layer",
-    "256 digits go forward through an untrained net of width 128, and their gradients come back.",
+    tr("Layer by layer"),
+    tr(
+        "256 digits go forward through an untrained net of width 128, and their gradients come "
+        "back."
+    ),
     {
-        "Control: ReLU, He": {"activation": "relu", "init": "he"},
+        tr("Control: ReLU, He"): {"activation": "relu", "init": "he"},
         "ReLU, Xavier": {"activation": "relu", "init": "xavier"},
         "tanh, Xavier": {"init": "xavier"},
-        "A large std": {"std": 1},
+        tr("A large std"): {"std": 1},
     },
     {"std": ("init", "fixed")},
-    init=OptionsKnob("first weights", "fixed", {"fixed": "A fixed std", **INIT.titles}),
+    init=OptionsKnob(tr("first weights"), "fixed", {"fixed": tr("A fixed std"), **INIT.titles}),
     activation=replace(ACTIVATION, default="tanh"),
-    depth=OptionsKnob.among("layers", 20, 3, 6, 10, 20),
+    depth=OptionsKnob.among(tr("layers"), 20, 3, 6, 10, 20),
     std=replace(STD, default=0.05),
 )
 def layers(common: CommonSettings, init: str, activation: str, depth: int, std: float) -> Findings:
     net = MLP((128,) * depth, activation, std if init == "fixed" else init)
     stats = list(
-        progress.together("Measuring", lambda s: layer_stats(net, digits(), s), common.seeds)
+        progress.together(tr("Measuring"), lambda s: layer_stats(net, digits(), s), common.seeds)
     )
     names = "activation_std", "gradient_std", "predicted_std", "predicted_gradient_std"
     values = {
@@ -76,20 +82,31 @@ def layers(common: CommonSettings, init: str, activation: str, depth: int, std: 
     across, places = Axis(0.4, depth + 0.6, False, ticks=ticks), np.arange(1, depth + 1)
 
     def scale(title: str, measured: str, predicted: str, look: Look) -> Panel:
-        marks = banded(places, values[measured], look.named("measured"))
-        marks.append(line(places, np.median(values[predicted], 0), INK.dashed.named("predicted")))
-        return Panel(title, across, _decades([values[measured], values[predicted]]), marks, "layer")
+        marks = banded(places, values[measured], look.named(tr("measured")))
+        marks.append(
+            line(places, np.median(values[predicted], 0), INK.dashed.named(tr("predicted")))
+        )
+        return Panel(
+            title, across, _decades([values[measured], values[predicted]]), marks, tr("layer")
+        )
 
     yield Finding(
         _conclusion(values),
         [_activations(stats[0], activation, across), _gradients(stats[0], across)],
-        "A histogram for each layer, of the first seed, with widths as the root of the count. "
-        "Gradients are by each unit's input, and those of exactly 0 are left out. "
-        + bands_of(common),
-        [scale("Activation std", *names[::2], BLUE), scale("Gradient std", *names[1::2], ORANGE)],
+        joined(
+            tr(
+                "A histogram for each layer, of the first seed, with widths as the root of the "
+                "count. Gradients are by each unit's input, and those of exactly 0 are left out."
+            ),
+            bands_of(common),
+        ),
         [
-            Fact("last layer: saturated", told(values["saturated"][:, -1])),
-            Fact("last layer: dead", told(values["dead"][:, -1])),
+            scale(tr("Activation std"), *names[::2], BLUE),
+            scale(tr("Gradient std"), *names[1::2], ORANGE),
+        ],
+        [
+            Fact(tr("last layer: saturated"), told(values["saturated"][:, -1])),
+            Fact(tr("last layer: dead"), told(values["dead"][:, -1])),
         ],
         values=values,
     )
@@ -98,18 +115,28 @@ def layers(common: CommonSettings, init: str, activation: str, depth: int, std: 
 def _conclusion(values: Values) -> str:
     forward, backward = values["activation_std"], values["gradient_std"]
     if not backward.any():
-        return (
+        return tr(
             "With all weights zero, every unit computes the same thing, and the first gradient "
             "reaches no hidden layer."
         )
     spread, saturated = band_of(forward), values["saturated"][:, -1]
-    text = f"Activations {_trend(spread.middle, 'collapse')}"
+    activations = _trend(spread.middle, tr("collapse"))
     if _steady(spread.middle) and spread.high.max() < 0.02:
-        text = "Activations hardly vary in any layer"
-    text += f". The last layer's std is {roughly(forward[:, -1])}"
-    if band_of(saturated).middle > 0.3:
-        text += f", with {told(saturated)} saturated"
-    return f"{text}. Going back, gradients {_trend(band_of(backward).middle[::-1], 'vanish')}."
+        activations = tr("hardly vary in any layer")
+    some = (
+        tr(", with {share} saturated", share=told(saturated))
+        if band_of(saturated).middle > 0.3
+        else ""
+    )
+    gradients = _trend(band_of(backward).middle[::-1], tr("vanish"))
+    return tr(
+        "Activations {activations}. The last layer's std is {std}{saturated}. Going back, "
+        "gradients {gradients}.",
+        activations=activations,
+        std=roughly(forward[:, -1]),
+        saturated=some,
+        gradients=gradients,
+    )
 
 
 def _steady(line: Floats) -> bool:
@@ -119,11 +146,17 @@ def _steady(line: Floats) -> bool:
 def _trend(line: Floats, shrink: str) -> str:
     """What the line of median stds does, in the order in which the signal passes the layers."""
     if _steady(line):
-        return "keep their scale, with median stds within a factor of ten"
+        return tr("keep their scale, with median stds within a factor of ten")
     if _steady(ends := line[[0, -1]]):
-        return f"vary by a factor of {number(line.max() / line.min(), 2)} in median std"
-    verb = shrink if line[-1] < line[0] else "explode"
-    return f"{verb} by a factor of {number(ends.max() / ends.min(), 2)} in median std"
+        return tr(
+            "vary by a factor of {factor} in median std", factor=number(line.max() / line.min(), 2)
+        )
+    verb = shrink if line[-1] < line[0] else tr("explode")
+    return tr(
+        "{verb} by a factor of {factor} in median std",
+        verb=verb,
+        factor=number(ends.max() / ends.min(), 2),
+    )
 
 
 def _decades(values: list[Floats]) -> Axis:
@@ -137,16 +170,28 @@ def _activations(stats: LayerStats, activation: str, across: Axis) -> Panel:
     low, high = RANGES.get(activation, (found.low, found.high))
     edges = np.linspace(low, high, BINS + 1)
     counts = np.array([np.histogram(a, BINS, (low, high))[0] for a in stats.activations])
-    return Panel("Activations", across, spanning([edges]), [violins(edges, counts, BLUE)], "layer")
+    return Panel(
+        tr("Activations"), across, spanning([edges]), [violins(edges, counts, BLUE)], tr("layer")
+    )
 
 
 def _gradients(stats: LayerStats, across: Axis) -> Panel:
     powers = [np.log10(np.abs(layer[layer != 0])) for layer in stats.gradients]
     if not any(map(len, powers)):
-        return Panel("Gradient sizes", across, Axis(0, 1, False), foot="layer", ending=(0, "all 0"))
+        return Panel(
+            tr("Gradient sizes"),
+            across,
+            Axis(0, 1, False),
+            foot=tr("layer"),
+            ending=(0, tr("all 0")),
+        )
     ends = min(p.min(initial=300) for p in powers), max(p.max(initial=-300) for p in powers)
     counts = np.array([np.histogram(layer, BINS, ends)[0] for layer in powers])
     edges = np.logspace(*ends, BINS + 1)
     return Panel(
-        "Gradient sizes", across, _decades([edges]), [violins(edges, counts, ORANGE)], "layer"
+        tr("Gradient sizes"),
+        across,
+        _decades([edges]),
+        [violins(edges, counts, ORANGE)],
+        tr("layer"),
     )

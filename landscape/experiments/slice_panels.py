@@ -19,6 +19,7 @@ from landscape.networks.studies import trained
 from landscape.runtime import progress
 from landscape.runtime.memory import remembered
 from landscape.runtime.settings import seeded
+from landscape.text.messages import joined, tr
 from landscape.text.numbers import number
 
 AXIS = np.arange(-9, 10) / 9
@@ -37,7 +38,9 @@ def _slice(own: Recipe, rows: int) -> Slice | None:
 def slice_panels(common: CommonSettings, arms: Sequence[Arm], rows: int) -> tuple[list[Panel], str]:
     """For the first seed; with a caption."""
     firsts = [on_seeds(common, arm.recipe)[0] for arm in arms]
-    cuts = list(progress.together("Evaluating the slices", lambda own: _slice(own, rows), firsts))
+    cuts = list(
+        progress.together(tr("Evaluating the slices"), lambda own: _slice(own, rows), firsts)
+    )
     sound = [one for one in cuts if one]
     scales = Scale.for_grid(np.array([one.loss for one in sound]), log=True)
     panels = [
@@ -45,15 +48,22 @@ def slice_panels(common: CommonSettings, arms: Sequence[Arm], rows: int) -> tupl
             arm.look.label,
             Grid(AXIS, AXIS, one.loss, ("", ""), *scales),
             [series("crosses", [0], [0], INK)],
-            f"{number(one.centre_loss, 2)} to {number(np.nanmax(one.loss), 2)}",
+            tr(
+                "{low} to {high}",
+                low=number(one.centre_loss, 2),
+                high=number(np.nanmax(one.loss), 2),
+            ),
         )
         if one
-        else Panel(arm.look.label, BLANK, BLANK, equal=True, ending=(0, "diverged"))
+        else Panel(arm.look.label, BLANK, BLANK, equal=True, ending=(0, tr("diverged")))
         for arm, one in zip(arms, cuts, strict=True)
     ]
-    caption = (
-        f"Slices of the first seed's loss on {rows} training rows, in random filter-normalized "
-        "directions and on one scale. Beside each are its loss at the centre and its highest. "
-        f"{''.join(one.note for one in sound)}"
+    caption = joined(
+        tr(
+            "Slices of the first seed's loss on {rows} training rows, in random filter-normalized "
+            "directions and on one scale. Beside each are its loss at the centre and its highest.",
+            rows=rows,
+        ),
+        *(one.note for one in sound),
     )
-    return [replace(p, look=arm.look) for p, arm in zip(panels, arms, strict=True)], caption.strip()
+    return [replace(p, look=arm.look) for p, arm in zip(panels, arms, strict=True)], caption

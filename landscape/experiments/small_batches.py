@@ -35,11 +35,12 @@ from landscape.optim.schedules import Schedule
 from landscape.runtime import compiled
 from landscape.runtime.memory import remembered
 from landscape.runtime.settings import Floats, Setting, seeded
+from landscape.text.messages import joined, tr, tr_as
 
 TESTED = 512
 SIZES = (2, 8, 32)
-NEVER = "never updated"
-AVERAGED = BLUE.named("σ (lecture)"), GREEN.named("variance (PyTorch)")
+NEVER = tr("never updated")
+AVERAGED = BLUE.named(tr("σ (lecture)")), GREEN.named(tr("variance (PyTorch)"))
 LOOKS = {"batch": BLUE, "layer": ORANGE, "group": GREEN, "instance": PURPLE}
 
 
@@ -69,16 +70,19 @@ def _modes(own: Recipe) -> Floats:
 
 
 @experiment(
-    "Training against test mode",
-    "Training uses each batch's μ and σ. Testing uses running averages, of σ or of the variance.",
+    tr("Training against test mode"),
+    tr(
+        "Training uses each batch's μ and σ. Testing uses running averages, of σ or of the "
+        "variance."
+    ),
     {
-        "Control: batches of 64": {"batch": 64},
-        "A batch of one": {"batch": 1},
-        "A last batch of one": {"batch": 64, "leftover": 1},
+        tr("Control: batches of 64"): {"batch": 64},
+        tr("A batch of one"): {"batch": 1},
+        tr("A last batch of one"): {"batch": 64, "leftover": 1},
     },
-    batch=OptionsKnob.among("batch size", 2, 1, 2, 4, 8, 16, 64),
-    rate=factor("rate η", 0.02, 0.002, 0.2),
-    leftover=Setting("one more row, which is left over", 0, (0, 1), switch=True),
+    batch=OptionsKnob.among(tr("batch size"), 2, 1, 2, 4, 8, 16, 64),
+    rate=factor(tr("rate η"), 0.02, 0.002, 0.2),
+    leftover=Setting(tr("one more row, which is left over"), 0, (0, 1), switch=True),
 )
 def running_averages(common: CommonSettings, batch: int, rate: float, leftover: float) -> Findings:
     net, data = relu(32, 2, norm="batch"), digits(1280 + int(leftover))
@@ -90,26 +94,42 @@ def running_averages(common: CommonSettings, batch: int, rate: float, leftover: 
     # One row has no spread, so the running averages skip every batch of one.
     updated = batch > 1
     for done in paired(common, arms, _modes):
-        tested = lab.by_update("Test accuracy", {a: v[:, 0] for a, v in done.items()}, shares())
+        tested = lab.by_update(tr("Test accuracy"), {a: v[:, 0] for a, v in done.items()}, shares())
         mixed = done.get(arms[common.convention == "pytorch"], done[arms[0]])[:, 1]
-        extra = banded(own.marks, mixed, ORANGE.named("training mode"))
+        extra = banded(own.marks, mixed, ORANGE.named(tr("training mode")))
         panels = [replace(tested, series=[*tested.series, *extra]), _sigma_panel(done, updated)]
         yield Finding(main=panels)
     lecture, pytorch = done.values()
-    curves = {"lecture": lecture[:, 0], "pytorch": pytorch[:, 0], "training mode": mixed}
+    curves = {"lecture": lecture[:, 0], "pytorch": pytorch[:, 0], tr("training mode"): mixed}
     ratios = {"σ ratio, lecture": lecture[:, 2, -1], "σ ratio, pytorch": pytorch[:, 2, -1]}
     caution = trained(lab.on_seeds(common, own)[0]).caution
     yield Finding(
-        f"In test mode the net {ends(lecture[:, 0])} by averaging σ, and {ends(pytorch[:, 0])} by "
-        f"averaging the variance. In training mode it {ends(mixed)}. "
-        + (caution or _gap([lecture[:, 0], pytorch[:, 0]], mixed)),
+        joined(
+            tr(
+                "In test mode the net {lecture} by averaging σ, and {pytorch} by averaging the "
+                "variance. In training mode it {mixed}.",
+                lecture=ends(lecture[:, 0]),
+                pytorch=ends(pytorch[:, 0]),
+                mixed=ends(mixed),
+            ),
+            caution or _gap([lecture[:, 0], pytorch[:, 0]], mixed),
+        ),
         panels,
-        f"Training mode deals {TESTED} test digits into batches, each with its own μ and σ. True σ "
-        f"is over all training rows. {lab.describe(common, own)}",
+        joined(
+            tr(
+                "Training mode deals {tested} test digits into batches, each with its own μ and σ. "
+                "True σ is over all training rows.",
+                tested=TESTED,
+            ),
+            lab.describe(common, own),
+        ),
         facts=[
-            Fact(f"σ ratio, {name}", roughly(ratio) if updated else NEVER, look)
+            Fact(tr("σ ratio, {name}", name=name), roughly(ratio) if updated else NEVER, look)
             for name, ratio, look in zip(
-                ("lecture", "PyTorch"), ratios.values(), (BLUE, GREEN), strict=True
+                (tr_as("convention", "lecture"), "PyTorch"),
+                ratios.values(),
+                (BLUE, GREEN),
+                strict=True,
             )
         ],
         values={name: final(curve) for name, curve in curves.items()} | ratios,
@@ -119,27 +139,27 @@ def running_averages(common: CommonSettings, batch: int, rate: float, leftover: 
 def _sigma_panel(done: lab.Done, updated: bool) -> Panel:
     ratios = {arm: found[:, 2] for arm, found in done.items()}
     axis = spanning([*ratios.values(), [1]], zero=True)
-    panel = lab.by_update("Running σ / true σ, first layer", ratios, axis, keyed=False)
+    panel = lab.by_update(tr("Running σ / true σ, first layer"), ratios, axis, keyed=False)
     if not updated:
-        why = "One row has no spread, so the running σ stays at 1."
+        why = tr("One row has no spread, so the running σ stays at 1.")
         return replace(panel, series=[], aside=NEVER, ending=(0, why))
     return replace(panel, series=[*panel.series, line([0, panel.x.high], [1, 1], INK.dashed)])
 
 
 def _gap(tested: list[Floats], mixed: Floats) -> str:
     if any(beats(one, mixed, GAP) or beats(mixed, one, GAP) for one in tested):
-        return "The modes differ."
+        return tr("The modes differ.")
     if all(close(one, mixed) for one in tested):
-        return "The modes are close at the end."
-    return "The seeds disagree on whether the modes differ."
+        return tr("The modes are close at the end.")
+    return tr("The seeds disagree on whether the modes differ.")
 
 
 @experiment(
-    "Norms against batch size",
-    "Only BatchNorm takes its statistics from the batch. In a CNN it has every position too.",
-    {"Control: a CNN": {"model": "cnn"}},
-    model=OptionsKnob("model", "mlp", {"mlp": "MLP", "cnn": "CNN"}),
-    rate=factor("Adam's rate η", 0.02, 0.001, 0.1),
+    tr("Norms against batch size"),
+    tr("Only BatchNorm takes its statistics from the batch. In a CNN it has every position too."),
+    {tr("Control: a CNN"): {"model": "cnn"}},
+    model=OptionsKnob(tr("model"), "mlp", {"mlp": "MLP", "cnn": "CNN"}),
+    rate=factor(tr("Adam's rate η"), 0.02, 0.001, 0.1),
 )
 def norm_family(common: CommonSettings, model: str, rate: float) -> Findings:
     nets = {
@@ -160,26 +180,35 @@ def norm_family(common: CommonSettings, model: str, rate: float) -> Findings:
         table = np.array(list(found.values()))
         normed, others = table[0], table[1:]
         if all(beats(other[:, 0], normed[:, 0], GAP) for other in others):
-            standing = "well behind"
+            standing = tr("well behind")
         elif all(beats(other[:, 0], normed[:, 0]) for other in others):
-            standing = "a little behind"
+            standing = tr("a little behind")
         else:
-            standing = "not clearly behind them all"
-        return (
-            f"At B = 2, BatchNorm {gets(normed[:, 0])} and the others {told(others[..., 0])}. "
-            f"At B = 32 it {gets(normed[:, -1])}, and they {told(others[..., -1])}. At the small "
-            f"batch, BatchNorm is {standing}."
+            standing = tr("not clearly behind them all")
+        return tr(
+            "At B = 2, BatchNorm {small} and the others {others_small}. At B = 32 it {large}, and "
+            "they {others_large}. At the small batch, BatchNorm is {standing}.",
+            small=gets(normed[:, 0]),
+            others_small=told(others[..., 0]),
+            large=gets(normed[:, -1]),
+            others_large=told(others[..., -1]),
+            standing=standing,
         )
 
-    caption = (
-        f"{arms[0].recipe.net.describe(64, 10)}, and its twins. Each trains for three epochs, "
-        "with η falling to 0, so a larger batch makes fewer updates. "
-        + "An MLP's units have no positions, so it has no InstanceNorm. " * (model == "mlp")
-        + lab.bands_of(common)
+    caption = joined(
+        tr(
+            "{net}, and its twins. Each trains for three epochs, with η falling to 0, so a larger "
+            "batch makes fewer updates.",
+            net=arms[0].recipe.net.describe(64, 10),
+        ),
+        tr("An MLP's units have no positions, so it has no InstanceNorm.")
+        if model == "mlp"
+        else "",
+        lab.bands_of(common),
     )
-    for found in swept(common, arms, "batch size", conclude):
+    for found in swept(common, arms, tr("batch size"), conclude):
         facts = [
-            Fact(f"{look.label[:-4]}, B = 2", told(found.values[look.label][:, 0]), look)
+            Fact(f"{look.label}, B = 2", told(found.values[look.label][:, 0]), look)
             for look in (nets if found.values else ())
         ]
         yield replace(found, caption=caption, facts=facts)

@@ -9,9 +9,11 @@ from matplotlib.collections import PolyCollection
 from matplotlib.colors import to_rgb
 from matplotlib.ticker import FuncFormatter, NullLocator
 
+from landscape.figures.histories import BY_UPDATE
 from landscape.figures.panels import CELL_RANGE, INK, MUTED, Cells, Look, Panel, Series
 from landscape.figures.pictures import LEVELS
 from landscape.figures.scales import Axis
+from landscape.text.messages import tr, with_semicolons
 from landscape.text.numbers import number
 
 RULE = "#d9e0e9"
@@ -30,12 +32,20 @@ def stroke(look: Look, scale: float = 0.8) -> dict[str, Any]:
     return {"color": look.colors[0], "linewidth": scale * look.width, "linestyle": dashes}
 
 
+def with_notes(panel: Panel) -> Panel:
+    """Says in words what the player shows by its playhead and by a mark on the axis."""
+    aside = "" if panel.aside == BY_UPDATE else panel.aside
+    if panel.floor and panel.y.log and aside and isinstance(aside, str):
+        aside = with_semicolons([aside, tr("lower values are on the floor")])
+    return replace(panel, aside=aside, foot=panel.foot or (tr("update") if panel.timed else ""))
+
+
 def frame_panel(ax: Axes, panel: Panel) -> None:
     """What is the same in every frame."""
     _scale(ax, "x", panel.x)
     _scale(ax, "y", panel.y)
     ax.set_title(panel.title, loc="left", fontsize=11, fontweight="bold", color=INK.colors[0])
-    ax.set_xlabel(panel.foot or "update" * panel.timed, labelpad=2)
+    ax.set_xlabel(panel.foot, labelpad=2)
     for spine in ax.spines.values():
         spine.set(color=RULE, visible=panel.equal or bool(panel.cells))
     ax.tick_params(length=0, labelsize=9)
@@ -90,9 +100,9 @@ def paint_panel(ax: Axes, panel: Panel, frame: int, now: float) -> None:
         if isinstance(panel.aside, str)
         else panel.aside[min(frame, len(panel.aside) - 1)]
     )
-    aside += "; lower values are on the floor" * (panel.floor and panel.y.log and bool(aside))
+
     place: Any = {"transform": ax.transAxes, "ha": "right", "va": "bottom"}
-    ax.text(1, 1.02, aside.replace("by update", ""), fontsize=9, color=MUTED.colors[0], **place)
+    ax.text(1, 1.02, aside, fontsize=9, color=MUTED.colors[0], **place)
     if panel.cells:
         paint_cells(ax, panel.cells, frame)
     for one in panel.series:

@@ -18,6 +18,8 @@ from landscape.player import assets
 from landscape.runtime import progress
 from landscape.scenes.experiment import ExperimentScene
 from landscape.scenes.network import Upload
+from landscape.text.catalogues import ENGLISH, translate
+from landscape.text.messages import tr
 from landscape.views.controls import Control, SideControls
 from landscape.views.files import Lecture, Slide
 from landscape.views.payload import Payload
@@ -86,7 +88,9 @@ class Store:
             )
             if not state.live:
                 cases = SideControls(buttons=state.controls.side.buttons if payloads[1:] else ())
-                slide = replace(slide, controls=cases, note=slide.words["recording"])
+                slide = replace(
+                    slide, controls=cases, note=tr("A recording. Other settings need the app.")
+                )
             common = self.add_tapes(state.common.seed) if state.common else ""
             stored = self.add_state(state, grid.layers if grid else ())
             slides.append(StoredSlide(slide, stored, [*map(self.add, payloads)], common))
@@ -106,20 +110,25 @@ def record(slide: Slide, upload: Upload = None) -> Recording:
 def record_all(lecture: Lecture, upload: Upload) -> list[Recording]:
     recordings = []
     for index, slide in enumerate(lecture.slides):
-        with progress.part("Computing the slides", index, len(lecture.slides)):
+        with progress.part(tr("Computing the slides"), index, len(lecture.slides)):
             recordings.append(record(slide, upload))
     return recordings
 
 
-def single_file(lecture: Lecture, recordings: Sequence[Recording]) -> str:
+def single_file(
+    lecture: Lecture, recordings: Sequence[Recording], language: str | None = None
+) -> str:
+    language = language or (None if lecture.language == ENGLISH else lecture.language)
     store = Store()
     name = store.add_deck(lecture, recordings)
     plotted = any(payload.grid for one in recordings for payload in one.payloads)
     plotly = [assets.PLOTLY_JS.read_text("utf-8")] if plotted else []
     scripts = [player_script(), *plotly, *store.scripts.values()]
     return page(
-        title=lecture.title or lecture.slides[0].title or "Landscape",
-        language=lecture.language,
+        title=translate(
+            lecture.title or lecture.slides[0].title or "Landscape", language or ENGLISH
+        ),
+        language=language,
         scripts="\n".join(f"<script>{script}</script>" for script in scripts),
         module="connection/offline.js",
         options={"deck": name},
@@ -127,20 +136,24 @@ def single_file(lecture: Lecture, recordings: Sequence[Recording]) -> str:
 
 
 def page(
-    title: str, language: str, scripts: str, module: str, options: Mapping[str, object]
+    title: str, language: str | None, scripts: str, module: str, options: Mapping[str, object]
 ) -> str:
-    """A page that passes `options` to the module's `start`."""
+    """A page that passes `options` to the module's `start`. The language may be left open."""
     template = Template(files("landscape.export").joinpath("player.html").read_text("utf-8"))
-    fields = {"scripts": scripts, "module": module, "options": json.dumps(options)}
-    return template.substitute(fields, language=language, title=escape(title))
+    fields = {
+        "scripts": scripts,
+        "module": module,
+        "options": json.dumps({**options, "language": language}),
+    }
+    return template.substitute(fields, language=language or ENGLISH, title=escape(title))
 
 
 def player_script() -> str:
     """Adds the styles and the modules to a page, which from disk may not import a module's file."""
     modules = {
-        file.relative_to(assets.FOLDER).as_posix(): _as_address(file)
+        file.relative_to(assets.FOLDER).as_posix(): _as_address(_with_whole_paths(file))
         for file in sorted(assets.FOLDER.rglob("*.js"))
-    }
+    } | {"catalogues.js": _as_address(assets.catalogues_module())}
     styles = assets.styles() + (assets.FOLDER / "styles" / "site.css").read_text("utf-8")
     parts = [
         ("style", {"textContent": styles}),
@@ -152,12 +165,15 @@ def player_script() -> str:
     )
 
 
-def _as_address(module: Path) -> str:
+def _with_whole_paths(module: Path) -> str:
     """A module at a data address has no folder, so it imports others by their whole paths."""
     folder = module.parent.relative_to(assets.FOLDER).as_posix()
-    source = re.sub(
+    return re.sub(
         r'(?<=from ")\.[^"]+',
         lambda path: posixpath.normpath(f"{folder}/{path[0]}"),
         module.read_text("utf-8"),
     )
+
+
+def _as_address(source: str) -> str:
     return f"data:text/javascript;base64,{b64encode(source.encode()).decode()}"

@@ -4,7 +4,6 @@ import io
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from textwrap import fill
 from threading import Lock
 from typing import Any
 
@@ -15,13 +14,16 @@ from matplotlib.figure import Figure, SubFigure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from PIL import Image
 
-from landscape.export.charts import RULE, frame_panel, paint_panel
+from landscape.export.charts import RULE, frame_panel, paint_panel, with_notes
+from landscape.export.lettering import families, wrapped
 from landscape.export.surface import SurfacePicture
 from landscape.figures.board import Board
 from landscape.figures.panels import INK, Look, Panel
 from landscape.runtime import progress
 from landscape.scenes.parts import RaceScene
 from landscape.scenes.scene import Scene
+from landscape.text.catalogues import OWN_NAME, map_text, translate
+from landscape.text.messages import tr
 from landscape.views.payload import Payload
 from landscape.views.registry import PAGES
 from landscape.views.surfaces.charts import run_panels
@@ -45,11 +47,19 @@ STYLE: Any = {
 _turn = Lock()
 
 
-def picture(ending: str, title: str, about: str, payload: Payload) -> bytes:
+def picture(ending: str, title: str, about: str, payload: Payload, language: str) -> bytes:
     """A still shows the end of the run."""
-    with _turn, rc_context(STYLE), np.errstate(all="ignore"):
+    written = [translate(OWN_NAME, language)]
+
+    def in_language(text: str) -> str:
+        written.append(translate(text, language))
+        return written[-1]
+
+    payload, looks = map_text(_with_board(payload, about), in_language)
+    title, fonts = in_language(title), {"font.family": families("".join(written))}
+    with _turn, rc_context(STYLE | fonts), np.errstate(all="ignore"):
         figure = Figure((12.8, 7.2), dpi=80, layout=ConstrainedLayoutEngine(w_pad=0.12, h_pad=0.06))
-        painters, last = _lay_out(figure, title, about, payload)
+        painters, last = _lay_out(figure, title, payload, looks, language)
         out = io.BytesIO()
         if ending == "gif":
             _animate(figure, painters, last, out)
@@ -62,30 +72,51 @@ def picture(ending: str, title: str, about: str, payload: Payload) -> bytes:
     return out.getvalue()
 
 
-def _lay_out(figure: Any, title: str, about: str, payload: Payload) -> tuple[list[Painter], int]:
+def _with_board(payload: Payload, about: str) -> tuple[Payload, list[Look]]:
+    """The payload with all the picture's words in its board, and the look of each run."""
     page, scene = PAGES[payload.page], payload.scene
     looks = scene.looks if isinstance(scene, RaceScene) else []
     if isinstance(scene, Scene) and (page.side == "update" or (payload.map and payload.map.cells)):
         payload = replace(payload, runs=[run for run in payload.runs if run.index == scene.focused])
     board = payload.board or _beside_a_race(payload, looks)
-    looks += board.guests
+
     # A spectrum is for one checkpoint, so nothing beside it may move.
     still = (payload.controls or page.controls(scene)).side.playhead
     marks = np.array([np.inf]) if board.marks is None or still else board.marks
+    counters = [tr("update {now:.0f} / {total:.0f}", now=at, total=marks[-1]) for at in marks]
+    board = replace(
+        board,
+        headline=board.headline or about,
+        main=[*map(with_notes, board.main)],
+        side=[*map(with_notes, board.side)],
+        marks=marks,
+        counters=board.counters or counters,
+        surface_paths=None,
+    )
+    return replace(payload, board=board), [*looks, *board.guests]
+
+
+def _lay_out(
+    figure: Any, title: str, payload: Payload, looks: list[Look], language: str
+) -> tuple[list[Painter], int]:
+    assert payload.board
+    board, marks = payload.board, np.asarray(payload.board.marks)
     head, body = figure.subfigures(2, height_ratios=(1, 7))
     head.text(0.015, 0.9, title, fontsize=18, fontweight="bold", va="top")
-    head.text(0.015, 0.5, fill(board.headline or about, 135, max_lines=2), fontsize=11.5, va="top")
+    headline = wrapped(board.headline, 135)
+    head.text(0.015, 0.5, headline, fontsize=11.5 if headline.count("\n") < 2 else 9.5, va="top")
     main, side = body.subfigures(1, 2, width_ratios=(3, 2))
 
     painters = _side(side, board, payload, looks, marks)
     if payload.grid:
-        painters.append(SurfacePicture(main, payload, payload.grid, looks).paint)
+        painters.append(SurfacePicture(main, payload, payload.grid, looks, language).paint)
     else:
         painters += _panels(main, board.main, marks, wide=True)
     if len(marks) > 1:
-        texts = board.counters or [f"update {at:.0f} / {marks[-1]:.0f}" for at in marks]
         corner = head.add_axes((0.985, 0.62, 0.001, 0.001), frameon=False, xticks=[], yticks=[])
-        painters.append(lambda frame: corner.text(1, 0, texts[frame], ha="right", fontsize=12))
+        painters.append(
+            lambda frame: corner.text(1, 0, board.counters[frame], ha="right", fontsize=12)
+        )
     return painters, len(marks) - 1
 
 
@@ -99,7 +130,7 @@ def _beside_a_race(payload: Payload, looks: list[Look]) -> Board:
     board = Board(
         side=run_panels(PAGES[payload.page].charts, runs, payload.grid, steps, payload.factors),
         marks=np.arange(steps + 1.0),
-        counters=[f"step {t} / {steps}" for t in range(steps + 1)],
+        counters=[tr("step {now} / {total}", now=t, total=steps) for t in range(steps + 1)],
     )
     if not (shown := payload.map):
         return board
@@ -119,11 +150,11 @@ def _side(
         text = ": ".join(filter(None, (label, value)))
         lines.append((text, (look or INK).colors[0] if label or look else GREY))
     lines += [(board.caption, GREY)] * bool(board.caption)
-    wrapped = [(fill(text, 70), color) for text, color in lines]
-    rows = sum(text.count("\n") + 1.3 for text, _ in wrapped) + 0.5
+    broken = [(wrapped(text, 70), color) for text, color in lines]
+    rows = sum(text.count("\n") + 1.3 for text, _ in broken) + 0.5
     words, charts = place.subfigures(2, height_ratios=(rows, max(36 - rows, 8)))
     top = 0.0
-    for text, color in wrapped:
+    for text, color in broken:
         words.text(
             0.03, 1 - top / rows, "●", color=color, fontsize=9, va="top", alpha=color != GREY
         )

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from landscape.export.pages import Recording, Store, page, player_script, record
 from landscape.figures.layers import LAYERS
-from landscape.lessons.library import LANGUAGES, LESSONS, lesson
+from landscape.lessons.library import LESSONS, lesson
 from landscape.lessons.slides import lesson_sidebar
 from landscape.player import assets
 from landscape.runtime import progress
@@ -18,6 +18,8 @@ from landscape.scenes.base import BaseScene
 from landscape.scenes.presets import SURFACE_PRESETS
 from landscape.scenes.scene import Scene
 from landscape.surfaces.catalogue import SURFACES
+from landscape.text.catalogues import ENGLISH, LANGUAGES
+from landscape.text.messages import tr
 from landscape.views import sidebars
 from landscape.views.controls import Examples, menu
 from landscape.views.files import Lecture
@@ -61,7 +63,7 @@ class SiteIndex:
     """By "lesson" or "lecture", by name, and by language."""
 
 
-def write_site(folder: Path, lectures: Sequence[Lecture] = ()) -> None:
+def write_site(folder: Path, lectures: Sequence[Lecture] = (), language: str | None = None) -> None:
     """Reports its progress. Other files in the folder are left alone."""
     (folder / "data").mkdir(parents=True, exist_ok=True)
     store = Store()
@@ -71,7 +73,7 @@ def write_site(folder: Path, lectures: Sequence[Lecture] = ()) -> None:
         if scene.surface in SURFACES
         and (own in FILES or name == SURFACE_PRESETS.on(scene.surface)[0])
     ]
-    wholes = [*(lesson(name, "en") for name in LESSONS), *lectures]
+    wholes = [*(lesson(name, ENGLISH) for name in LESSONS), *lectures]
     done, count = itertools.count(), len(names) + sum(len(whole.slides) for whole in wholes)
 
     def in_turn(title: str, work: Callable[..., T], *arguments: object) -> T:
@@ -90,8 +92,10 @@ def write_site(folder: Path, lectures: Sequence[Lecture] = ()) -> None:
         }
     titles = {str(i + 1): one.title or one.slides[0].title for i, one in enumerate(lectures)}
     for name, one in zip(titles, lectures, strict=True):
-        sidebar = [menu("lecture", "Lecture", titles, value=name, style="radios")]
-        decks["lecture"][name] = {"en": store.add_deck(one, recorded(one), sidebar)}
+        sidebar = [menu("lecture", tr("Lecture"), titles, value=name, style="radios")]
+        decks["lecture"][name] = dict.fromkeys(
+            LANGUAGES, store.add_deck(one, recorded(one), sidebar)
+        )
 
     surfaces = {name: _surface(name, store) for name in SURFACES}
     fields = Scene.model_json_schema()["properties"]
@@ -102,7 +106,7 @@ def write_site(folder: Path, lectures: Sequence[Lecture] = ()) -> None:
     for own, file in files.items():
         options = {"index": index, "page": own, "files": files}
         scripts = f'<script src="player.js?{assets.version()}"></script>'
-        html = page(f"{own.title()} · Landscape", "en", scripts, "connection/site.js", options)
+        html = page(f"{own.title()} · Landscape", language, scripts, "connection/site.js", options)
         (folder / file).write_text(html, "utf-8")
     for name, script in store.scripts.items():
         (folder / "data" / f"{name}.js").write_text(script, "utf-8")
@@ -120,7 +124,7 @@ def _example(name: str, store: Store) -> SiteExample:
 
 def _surface(name: str, store: Store) -> SiteSurface:
     scene, states = SURFACE_PRESETS[SURFACE_PRESETS.on(name)[0]].scene, {}
-    chooser = menu("subject", "Surface", {k: v.title for k, v in SURFACES.items()}, value=name)
+    chooser = menu("subject", tr("Surface"), {k: v.title for k, v in SURFACES.items()}, value=name)
     for own in FILES:
         state, offered = PAGES[own].state(scene), sidebars.examples(SURFACE_PRESETS, own, name)
         built_in = Examples([one for one in offered.examples if one.scene.subject in SURFACES])

@@ -1,6 +1,7 @@
 """Draws a payload's surface with Matplotlib, from above or in relief, with all that lies on it."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, cast
 
 import numpy as np
@@ -13,6 +14,8 @@ from landscape.figures.layers import Overlay
 from landscape.figures.panels import BLUE, INK, MUTED, ORANGE, PURPLE, Look
 from landscape.figures.scales import BANDS
 from landscape.runtime.settings import Floats
+from landscape.text.catalogues import translate
+from landscape.text.messages import joined, tr
 from landscape.views.payload import GridData, Payload
 
 SHADES = LinearSegmentedColormap.from_list("ground", ["#b2c7de", "#fafcfe"])
@@ -35,8 +38,14 @@ OVERLAYS: dict[str, dict[str, Any]] = {
 
 class SurfacePicture:
     def __init__(
-        self, place: SubFigure, payload: Payload, grid: GridData, looks: Sequence[Look]
+        self,
+        place: SubFigure,
+        payload: Payload,
+        grid: GridData,
+        looks: Sequence[Look],
+        language: str,
     ) -> None:
+        self.say = partial(translate, language=language)
         self.payload, self.grid, self.looks = payload, grid, looks
         self.scene = cast(Any, payload.scene)
         self.solid, equal = self.scene.view == "3d", self.scene.equal_axes
@@ -51,9 +60,9 @@ class SurfacePicture:
         )
         self.ax.tick_params(labelsize=9, color=RULE)
         (self._relief if self.solid else self._contours)(equal)
-        notes = ["Axis scales are not equal."] * (not equal)
-        notes += ["Heights are on a log scale."] * (self.solid and grid.compressed)
-        self.ax.set_title(" ".join(notes), loc="right", fontsize=9, color=MUTED.colors[0])
+        notes = [tr("Axis scales are not equal.")] * (not equal)
+        notes += [tr("Heights are on a log scale.")] * (self.solid and grid.compressed)
+        self.ax.set_title(self.say(joined(*notes)), loc="right", fontsize=9, color=MUTED.colors[0])
         for overlay in [*grid.overlays, *(payload.anatomy.overlays if payload.anatomy else ())]:
             self._overlay(overlay)
         self._mark()
@@ -79,7 +88,7 @@ class SurfacePicture:
             labels=[t[1] for t in self.grid.ticks],
         )
         bar.outline.set_visible(False)
-        bar.ax.set_title("loss", fontsize=9, loc="left")
+        bar.ax.set_title(self.say(tr("loss")), fontsize=9, loc="left")
         bar.ax.tick_params(labelsize=8, length=0)
         return None
 
@@ -165,7 +174,9 @@ class SurfacePicture:
             self.plot(rows, zorder=5, **stroke(look, 1.1))
             seen = np.flatnonzero(self._inside(rows[:, 0], rows[:, 1]))
             if len(seen):
-                state = run.ending if over else "outside" * bool(seen[-1] < len(rows) - 1)
+                state = (
+                    run.ending if over else self.say(tr("outside")) * bool(seen[-1] < len(rows) - 1)
+                )
                 color, ball = look.colors[0], rows[seen[-1]]
                 fill = {"mfc": "white", "mec": color} if state else {"mfc": color, "mec": "white"}
                 self.plot(ball, marker="o", ms=10, zorder=6, **fill)

@@ -13,6 +13,7 @@ from landscape.scenes.experiment import ExperimentScene
 from landscape.scenes.network import NetworkScene, Upload, afford
 from landscape.scenes.scene import Scene
 from landscape.text.errors import InputError
+from landscape.text.messages import tr
 
 Rows = Iterator[dict[str, Any]]
 
@@ -23,7 +24,7 @@ def table(scene: Scene | NetworkScene | ExperimentScene, upload: Upload) -> byte
     else:
         rows = list(_paths(scene) if isinstance(scene, Scene) else _checkpoints(scene, upload))
     if not rows:
-        raise InputError("no optimizer is switched on")
+        raise InputError(tr("no optimizer is switched on"))
     text = io.StringIO()
     writer = csv.DictWriter(text, list({name: None for row in rows for name in row}))
     writer.writeheader()

@@ -15,6 +15,7 @@ from landscape.expressions.mistakes import FormulaError, ambiguous
 from landscape.expressions.spelling import CALLABLE
 from landscape.expressions.tree import SHORTHANDS, Node, Tree
 from landscape.text.errors import InputError
+from landscape.text.messages import tr
 
 # A function with no brackets takes all the factors that follow it, since the parser prefers
 # reading on to finishing a rule: "sin 2x cos y" is sin(2x) cos(y).
@@ -67,13 +68,17 @@ class Head(NamedTuple):
 
 def read(typed: str, tokens: list[Token]) -> Tree:
     if not tokens:
-        raise InputError("the formula is empty; try x^2 - y^2")
+        raise InputError(tr("the formula is empty; try x^2 - y^2"))
     try:
         return _Build(typed).transform(_parser().parse(tokens)).tree
     except UnexpectedToken as error:
         at = len(typed) if error.token.type == "$END" else error.token.start_pos or 0
-        missing = "a bracket" if {"BAR_OPEN", "INDEX"} <= error.expected else "a number or a letter"
-        raise FormulaError(typed, f"{missing} is missing", at) from None
+        missing = (
+            tr("a bracket")
+            if {"BAR_OPEN", "INDEX"} <= error.expected
+            else tr("a number or a letter")
+        )
+        raise FormulaError(typed, tr("{what} is missing", what=missing), at) from None
     except VisitError as error:
         raise error.orig_exc from None
 
@@ -93,9 +98,9 @@ class _Build(Transformer_NonRecursive[Token, Part]):
     def number(self, token: Token) -> Part:
         at, end = token.start_pos or 0, token.end_pos or 0
         if math.isinf(float(token)):
-            raise FormulaError(self.typed, "this number is too large", at)
+            raise FormulaError(self.typed, tr("this number is too large"), at)
         if re.fullmatch(r".*e−\d+[a-z]", self.typed[at : end + 1]):
-            raise ambiguous(self.typed, "write a power of e as e^(−2x), or put * here", end)
+            raise ambiguous(self.typed, tr("write a power of e as e^(−2x), or put * here"), end)
         return _whole("number", float(token), token, token)
 
     def name(self, token: Token) -> Part:
@@ -119,10 +124,12 @@ class _Build(Transformer_NonRecursive[Token, Part]):
         if sign in "*/" and _is_bare_call(before) and after.form in ("number", "name"):
             raise self._unbracketed(before)
         if sign == "/" and re.search(r"(\^|\*\*)-?1$", self.typed[:at]) and after.form == "number":
-            raise ambiguous(self.typed, "put a fractional power in brackets: x^(1/2)", at, " ")
+            raise ambiguous(self.typed, tr("put a fractional power in brackets: x^(1/2)"), at, " ")
         touching = before.end == at == after.start - 1 and after.form != "number"
         if sign == "-" and before[:2] == ("name", "e") and touching:
-            raise ambiguous(self.typed, "a power of e is e^(−x); to subtract, add spaces", at, " ")
+            raise ambiguous(
+                self.typed, tr("a power of e is e^(−x); to subtract, add spaces"), at, " "
+            )
         return Part(Node(str(sign), (left.tree, right.tree)), left.first, right.last)
 
     def beside(self, left: Part, right: Part) -> Part:
@@ -130,24 +137,32 @@ class _Build(Transformer_NonRecursive[Token, Part]):
         touching = before.end == after.start
         if after.form == "number":
             written = typed[after.start : after.end]
-            reason = f"put an operator before {written}: ^ for a power, or * for a product"
+            reason = tr(
+                "put an operator before {written}: ^ for a power, or * for a product",
+                written=written,
+            )
             if before.form in ("number", "name"):
                 raise FormulaError(typed, reason, after.start)
             raise ambiguous(typed, reason, after.start)
         if before.form == "number" and after.form == "fraction" and _is_plain_fraction(after.tree):
-            raise FormulaError(typed, "write a mixed number as a decimal, such as 1.5", after.start)
+            raise FormulaError(
+                typed, tr("write a mixed number as a decimal, such as 1.5"), after.start
+            )
         if _is_bare_call(before) and after.form in ("bracket", "root"):
             raise self._unbracketed(before)
         if before.form == "open" and not _is_bare_call(before) and touching:
             simple = isinstance(before.tree, Node) and isinstance(before.tree.operands[1], str)
             if after.form == "name" or (after.form == "bracket" and not simple):
-                reason = "put the exponent in brackets, as in e^(2x), or * after it"
+                reason = tr("put the exponent in brackets, as in e^(2x), or * after it")
                 raise ambiguous(typed, reason, after.start)
         if before.form == "name" and after.form == "bracket" and typed[after.start] not in "{|":
             letter = typed[before.start : before.end]
             needless = touching and not isinstance(after.tree, Node) and before.tree != "π"
             if needless or before.tree in FUNCTION_LETTERS or letter in ("Γ", "\\Gamma"):
-                reason = f"“{letter}” is not a known function; for a product, put * after it"
+                reason = tr(
+                    "“{letter}” is not a known function; for a product, put * after it",
+                    letter=letter,
+                )
                 raise ambiguous(typed, reason, before.end)
         return Part(Node("*", (left.tree, right.tree)), left.first, right.last)
 
@@ -164,10 +179,14 @@ class _Build(Transformer_NonRecursive[Token, Part]):
         _, index, _, minus, power = rest
         at = name.start_pos or 0
         if minus or (power and isinstance(power.tree, Node) and power.tree.operation == "negate"):
-            reason = f"write the inverse by its name, as arcsin, or 1/{name}(x) for a quotient"
+            reason = tr(
+                "write the inverse by its name, as arcsin, or 1/{name}(x) for a quotient", name=name
+            )
             raise FormulaError(self.typed, reason, at)
         if name == "root" and not index:
-            raise FormulaError(self.typed, "write a root as \\sqrt[3]{x}", at)
+            raise FormulaError(
+                self.typed, tr("write a root as {example}", example=r"\sqrt[3]{x}"), at
+            )
         return Head(name, index, power)
 
     def call(self, head: Head, _: Token, *rest: Any) -> Part:
@@ -186,14 +205,16 @@ class _Build(Transformer_NonRecursive[Token, Part]):
             return _whole("root", part.tree, head.name, operand)
         power = head.power and head.power.last
         if power and power.form == "number" and power.end - power.start > 1 and power.end == start:
-            raise ambiguous(self.typed, "write sin^2(3x), with brackets", start, " ")
+            raise ambiguous(self.typed, tr("write sin^2(3x), with brackets"), start, " ")
         closed = operand.first.form in ("bracket", "function", "root")
         return part._replace(last=operand.last if closed else last)
 
     def _applied(self, head: Head, operands: tuple[Tree, ...]) -> Tree:
         name, at = str(head.name), head.name.start_pos or 0
         if len(operands) != (CALLABLE[name].arity if name in CALLABLE else 1):
-            raise FormulaError(self.typed, f"{name} takes two values, as in {name}(x, 2)", at)
+            raise FormulaError(
+                self.typed, tr("{name} takes two values, as in {name}(x, 2)", name=name), at
+            )
         if head.base:
             tree = (_root if name == "root" else _logarithm)(operands[0], head.base.tree)
         else:
@@ -203,7 +224,9 @@ class _Build(Transformer_NonRecursive[Token, Part]):
     def _unbracketed(self, operand: Edge) -> FormulaError:
         typed, (_, name, start, end) = self.typed, operand
         literally = f"{typed[:start]}({typed[start:end]}){typed[end:]}"
-        return FormulaError(typed, f"put brackets round what {name} applies to", start, literally)
+        return FormulaError(
+            typed, tr("put brackets round what {name} applies to", name=name), start, literally
+        )
 
 
 def _is_bare_call(edge: Edge) -> bool:

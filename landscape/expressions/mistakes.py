@@ -1,6 +1,7 @@
 """What the reader raises when it will not read a formula."""
 
 from landscape.text.errors import InputError
+from landscape.text.messages import tr
 
 
 class FormulaError(InputError):
@@ -9,7 +10,15 @@ class FormulaError(InputError):
     def __init__(self, typed: str, reason: str, at: int, literally: str | None = None) -> None:
         before = ("…" if at > 16 else "") + typed[max(at - 16, 0) : at]
         after = typed[at : at + 12] + ("…" if len(typed) > at + 12 else "")
-        super().__init__(f"{reason} (character {at + 1}: {before}▸{after})")
+        super().__init__(
+            tr(
+                "{reason} (character {place}: {before}▸{after})",
+                reason=reason,
+                place=at + 1,
+                before=before,
+                after=after,
+            )
+        )
         self.literally = literally
         """Of text with two meanings: the formula respelt to have the one that version 1 took."""
 

@@ -11,6 +11,7 @@ from landscape.expressions.mistakes import FormulaError
 from landscape.expressions.spelling import CALLABLE, Heading, heading, tokens
 from landscape.expressions.tree import CONSTANTS, Node, Tree, walk
 from landscape.text.errors import InputError
+from landscape.text.messages import listed, tr
 
 LONGEST = 500
 MOST_OPERATIONS = 100
@@ -32,19 +33,32 @@ def parse(text: object) -> Formula:
     if not isinstance(text, str):
         raise InputError(f"a formula must be text, not {text!r:.40}")
     if len(text) > LONGEST:
-        raise InputError(f"the formula has {len(text):,} characters, and the limit is {LONGEST}")
+        raise InputError(
+            tr(
+                "the formula has {text:,} characters, and the limit is {limit}",
+                text=len(text),
+                limit=LONGEST,
+            )
+        )
     return _parse(text)
 
 
 def remarks(text: str) -> list[str]:
     """What a sound formula's writer may not expect of how it was read."""
     written = {(str(t), text[t.start_pos : t.end_pos].lstrip("\\").lower()) for t in tokens(text)}
-    said = ["e is taken as Euler's number, 2.718."] if "e" in dict(written) else []
+    said = [tr("e is taken as Euler's number, 2.718.")] if "e" in dict(written) else []
     if written & {("sigmoid", "σ"), ("sigmoid", "sigma")}:
-        said.append("σ(…) is taken as the sigmoid; a slider would be σ*(…).")
+        said.append(tr("σ(…) is taken as the sigmoid; a slider would be σ*(…)."))
     for name, short in sorted(written):
         if name == f"arc{short[1:]}":
-            said.append(f"{short} is taken as {name}; a product would be a*{short[1:]}.")
+            said.append(
+                tr(
+                    "{short} is taken as {name}; a product would be a*{rest}.",
+                    short=short,
+                    name=name,
+                    rest=short[1:],
+                )
+            )
     return said
 
 
@@ -60,15 +74,15 @@ def usual_coordinates(names: set[str]) -> tuple[str, str]:
 
 @lru_cache(maxsize=64)
 def _parse(text: str) -> Formula:
-    listed = tokens(text)
-    tree = grammar.read(text, listed)
+    scanned = tokens(text)
+    tree = grammar.read(text, scanned)
     parts = list(walk(tree))
-    _within("operations", sum(isinstance(part, Node) for part in parts), MOST_OPERATIONS)
+    _within(tr("operations"), sum(isinstance(part, Node) for part in parts), MOST_OPERATIONS)
     names = {part for part in parts if isinstance(part, str)} - set(CONSTANTS)
-    coordinates = _named(text, heading(text), names) or _usual(text, listed, names)
+    coordinates = _named(text, heading(text), names) or _usual(text, scanned, names)
     sliders = tuple(sorted(names - set(coordinates)))
-    _within("letters for sliders", len(sliders), MOST_SLIDERS)
-    _within("levels of nesting", _depth(tree), DEEPEST)
+    _within(tr("letters for sliders"), len(sliders), MOST_SLIDERS)
+    _within(tr("levels of nesting"), _depth(tree), DEEPEST)
     return Formula(tree, coordinates, sliders)
 
 
@@ -81,8 +95,11 @@ def _named(text: str, head: Heading, names: set[str]) -> tuple[str, str] | None:
 
     if head.name in ("x", "y", "ŷ") and names & {"x", "y", "x1"}:
         raise refusal(
-            f"{head.name} = … is a model or a curve, not a loss. Type the error of its prediction, "
-            "as in L(w, b) = (2w + b − 3)^2, or the height alone"
+            tr(
+                "{name} = … is a model or a curve, not a loss. Type the error of its prediction, "
+                "as in L(w, b) = (2w + b − 3)^2, or the height alone",
+                name=head.name,
+            )
         )
     # One name may stand for the pair, as in L(w) = w1^2 + w2^2, or be one of it.
     if set(variables) & names <= set(usual) and (len(variables) < 2 or {*variables} == {*usual}):
@@ -90,12 +107,19 @@ def _named(text: str, head: Heading, names: set[str]) -> tuple[str, str] | None:
             usual if usual in (("x", "y"), PAIRS[0]) and len(variables) == 2 else _pair(variables)
         )
     if len(set(variables)) != 2 or len(variables) != 2:
-        raise refusal("a heading names two coordinates, as in L(w, b) = …; sliders are left out")
+        raise refusal(
+            tr("a heading names two coordinates, as in L(w, b) = …; sliders are left out")
+        )
     for name in variables:
         if name in CONSTANTS or name in CALLABLE or not re.fullmatch(r"[a-zα-ω]+\d*", name):
-            raise refusal(f"“{name}” cannot be a coordinate")
+            raise refusal(tr("“{name}” cannot be a coordinate", name=name))
     if not names & set(variables):
-        raise refusal(f"the heading names {' and '.join(variables)}, but the formula uses neither")
+        raise refusal(
+            tr(
+                "the heading names {names}, but the formula uses neither",
+                names=listed(list(variables)),
+            )
+        )
     return _pair(variables)
 
 
@@ -103,22 +127,33 @@ def _pair(names: tuple[str, ...]) -> tuple[str, str] | None:
     return (names[0], names[1]) if len(names) == 2 else None
 
 
-def _usual(text: str, listed: list[Token], names: set[str]) -> tuple[str, str]:
+def _usual(text: str, scanned: list[Token], names: set[str]) -> tuple[str, str]:
     coordinates = usual_coordinates(names)
-    advice = "name its two coordinates in a heading, as in L(w, b) = …"
+    advice = tr("name its two coordinates in a heading, as in L(w, b) = …")
     if not names & set(coordinates):
-        raise InputError(f"the formula must use x and y, or w1 and w2, or {advice}")
+        raise InputError(
+            tr("the formula must use x and y, or w1 and w2, or {advice}", advice=advice)
+        )
     # In x_1^2 + y^2, x_1 is surely not meant as a slider.
-    strays = [t for t in listed if re.fullmatch(r"[xywθ]\d+", t) and t not in coordinates]
+    strays = [t for t in scanned if re.fullmatch(r"[xywθ]\d+", t) and t not in coordinates]
     if strays and not set(coordinates) <= names:
-        reason = f"{strays[0]} may be a coordinate or a slider, so {advice}"
+        reason = tr(
+            "{strays} may be a coordinate or a slider, so {advice}", strays=strays[0], advice=advice
+        )
         raise FormulaError(text, reason, strays[0].start_pos or 0)
     return coordinates
 
 
 def _within(what: str, count: int, limit: int) -> None:
     if count > limit:
-        raise InputError(f"the formula has {count} {what}, and the limit is {limit}")
+        raise InputError(
+            tr(
+                "the formula has {count} {what}, and the limit is {limit}",
+                count=count,
+                what=what,
+                limit=limit,
+            )
+        )
 
 
 def _depth(tree: Tree, chain: str = "") -> int:

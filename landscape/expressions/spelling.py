@@ -11,6 +11,7 @@ from lark import Token
 from landscape.expressions.mistakes import FormulaError, ambiguous
 from landscape.expressions.tree import FUNCTIONS, SHORTHANDS
 from landscape.expressions.typesetting import Plain, plain
+from landscape.text.messages import tr
 
 GREEK = {
     unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda"): letter
@@ -82,13 +83,17 @@ def _scan(typed: str, body: Plain, variables: tuple[str, ...]) -> Iterator[Token
         kind, start, end = match.lastgroup or "", *match.span()
         found = match[kind]
         if kind == "other" or (found == "_" and not text[:start].rstrip().endswith(_INDEXED)):
-            advice = "; an index is a digit, as in x_1" if found == "_" and start else ""
+            advice = tr("; an index is a digit, as in x_1") if found == "_" and start else ""
             at = places[start]
-            raise FormulaError(typed, f"“{typed[at]}” cannot be used here{advice}", at)
+            raise FormulaError(
+                typed, tr("“{sign}” cannot be used here{advice}", sign=typed[at], advice=advice), at
+            )
         if kind in ("library", "command"):
             if (name := "e" if found == "e" else _COMMANDS.get(found)) is None:
                 shown = match[0] if kind == "library" else f"\\{found}"
-                raise FormulaError(typed, f"“{shown}” is not known here", places[start])
+                raise FormulaError(
+                    typed, tr("“{shown}” is not known here", shown=shown), places[start]
+                )
             pieces = [(name, start, end)]
         elif kind == "word":
             pieces = _split_word(typed, body, match, variables)
@@ -120,17 +125,28 @@ def _split_word(
     applied = re.match(r"\s*\(", rest) or (strange[-1] and re.match(r"\s+[xy]\b", rest))
     inner_call = any(name in CALLABLE for name in names[:-1]) and names[-1] not in CALLABLE
     if _OTHER_FUNCTIONS.fullmatch(word):
-        raise ambiguous(typed, f"“{word}” is not a known function; for a product, put *", at + 1)
+        raise ambiguous(
+            typed, tr("“{word}” is not a known function; for a product, put *", word=word), at + 1
+        )
     if sum(strange) + ("e" in names[:-1]) > 1 or (applied and inner_call):
         close = difflib.get_close_matches(word, FUNCTIONS, n=1, cutoff=0.75)
-        advice = f"did you mean {close[0]}?" if close else "for a product, put * between letters"
+        advice = (
+            tr("did you mean {close}?", close=close[0])
+            if close
+            else tr("for a product, put * between letters")
+        )
         spaced = ambiguous(typed, "", body.places[pieces[-1][1]], " ").literally
         literally = (
             spaced if applied and inner_call and rest[0] != "(" and sum(strange) < 2 else None
         )
-        raise FormulaError(typed, f"“{word}” is not a known function; {advice}", at, literally)
+        raise FormulaError(
+            typed,
+            tr("“{word}” is not a known function; {advice}", word=word, advice=advice),
+            at,
+            literally,
+        )
     if word == "log2" + word[4:] and word[4:] and "log2" in names:
-        raise ambiguous(typed, "write log2(x) or log(2x)", at + 4, " ")
+        raise ambiguous(typed, tr("write log2(x) or log(2x)"), at + 4, " ")
     return pieces
 
 
@@ -139,7 +155,7 @@ def _refuse_doubtful_names(typed: str, listed: list[Token], variables: tuple[str
     for token in listed:
         at, written = token.start_pos or 0, typed[token.start_pos : token.end_pos]
         if token == "sigmoid" and "σ" in names and re.fullmatch(r"σ|\\?sigma", written):
-            reason = "σ is a slider elsewhere, so write σ*(…) or sigmoid(…)"
+            reason = tr("σ is a slider elsewhere, so write σ*(…) or sigmoid(…)")
             raise ambiguous(typed, reason, token.end_pos or 0)
         if token.type != "NAME":
             continue
@@ -149,8 +165,13 @@ def _refuse_doubtful_names(typed: str, listed: list[Token], variables: tuple[str
             family = {name[len(stem) :] for name in names if name.rstrip("0123456789") == stem}
             numbered = len(family) > 1 and family & {"0", "1"}
             if stem in {*names, *variables} or not (numbered or token in ("w1", "w2")):
-                digit, advice = written[-1], f"an index is {stem}_{written[-1]}"
-                reason = f"a power is {stem}^{digit}, a product {digit}{stem}, and {advice}"
+                digit = written[-1]
+                reason = tr(
+                    "a power is {stem}^{digit}, a product {digit}{stem}, and an index is "
+                    "{stem}_{digit}",
+                    stem=stem,
+                    digit=digit,
+                )
                 literal = token in ("w1", "w2")
                 end = (token.end_pos or 0) - 1
                 raise (
@@ -160,7 +181,11 @@ def _refuse_doubtful_names(typed: str, listed: list[Token], variables: tuple[str
                 )
         slider = token == written.lower() and token not in ("x", "y", "e", "w1", "w2")
         if slider and cases.setdefault(token, written) != written:
-            reason = f"{token.upper()} and {token} would be one slider; rename one"
+            reason = tr(
+                "{capital} and {letter} would be one slider; rename one",
+                capital=token.upper(),
+                letter=token,
+            )
             raise FormulaError(typed, reason, at)
 
 
@@ -177,16 +202,20 @@ def _pair_brackets(typed: str, scanned: list[Token]) -> Iterator[Token]:
         if token.type in ("OPEN", "BAR_OPEN"):
             opened.append((token, before in CALLABLE and CALLABLE[before].arity == 2))
         elif token.type == "CLOSE" and not opened:
-            raise FormulaError(typed, "this bracket closes nothing", at)
+            raise FormulaError(typed, tr("this bracket closes nothing"), at)
         elif token.type == "CLOSE" and innermost.type == "BAR_OPEN":
             break
         elif token.type in ("CLOSE", "BAR_CLOSE"):
             opened.pop()
         elif token.type == "COMMA" and not takes_two:
-            reason = "only max, min and pow take a comma; write decimals as 0.5"
+            reason = tr("only max, min and pow take a comma; write decimals as 0.5")
             raise FormulaError(typed, reason, at)
         yield token
         before = token
     if opened:
-        what = "bar" if opened[-1][0].type == "BAR_OPEN" else "bracket"
-        raise FormulaError(typed, f"this {what} is never closed", opened[-1][0].start_pos or 0)
+        is_bar = opened[-1][0].type == "BAR_OPEN"
+        raise FormulaError(
+            typed,
+            tr("this bar is never closed") if is_bar else tr("this bracket is never closed"),
+            opened[-1][0].start_pos or 0,
+        )

@@ -6,6 +6,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from landscape.expressions.mistakes import FormulaError
+from landscape.text.messages import tr
 
 _SIGNS = {
     **dict.fromkeys("−–—‐‑", "-"),
@@ -62,7 +63,7 @@ class Plain(NamedTuple):
 
 def plain(typed: str) -> Plain:
     if sign := re.search("[ΣΠ∑∏]", typed):
-        reason = f"write the terms out: “{sign[0]}” cannot be used"
+        reason = tr("write the terms out: “{sign}” cannot be used", sign=sign[0])
         raise FormulaError(typed, reason, sign.start(), typed.translate({931: "σ", 928: "π"}))
     pieces: list[tuple[str, int]] = []
     for script, run in groupby(enumerate(typed), lambda pair: _script(pair[1])):

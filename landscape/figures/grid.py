@@ -12,6 +12,7 @@ from landscape.figures.scales import BANDS, Scale
 from landscape.runtime.settings import Floats
 from landscape.surfaces.surface import Surface
 from landscape.surfaces.survey import SURVEY, thinned
+from landscape.text.messages import plural
 
 RELIEF_STRIDE = 3
 
@@ -35,6 +36,11 @@ class Grid(NamedTuple):
     @classmethod
     def of_slice(cls, cut: Slice, axes: Sequence[str], log: bool) -> "Grid":
         return cls(cut.x, cut.y, cut.loss, axes, *Scale.for_grid(cut.loss, log))
+
+
+def not_finite(cells: int) -> str:
+    """Says how many cells of a slice are left out, if any are."""
+    return plural("{count} cell not finite", "{count} cells not finite", cells) if cells else ""
 
 
 def contour_figure(grid: Grid) -> go.Figure:

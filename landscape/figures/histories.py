@@ -9,6 +9,9 @@ from landscape.figures.panels import Look, Panel, Series, line, shares, spanning
 from landscape.figures.scales import Axis
 from landscape.networks.training import Training
 from landscape.runtime.settings import Floats
+from landscape.text.messages import tr
+
+BY_UPDATE = tr("by update")
 
 
 class StyledRun(NamedTuple):
@@ -28,7 +31,7 @@ def curve(run: Training, field: str) -> tuple[Floats, Floats]:
 
 
 def over_time(title: str, axis: Axis, lines: Sequence[Series], last: int, aside: str = "") -> Panel:
-    return Panel(title, until(last), axis, lines, aside=aside or "by update", timed=True)
+    return Panel(title, until(last), axis, lines, aside=aside or BY_UPDATE, timed=True)
 
 
 def loss_panel(entries: Sequence[StyledRun], tests: bool = True) -> Panel:
@@ -38,12 +41,12 @@ def loss_panel(entries: Sequence[StyledRun], tests: bool = True) -> Panel:
         lines.append(line(run.updates, run.history.test_loss, look.dotted))
         fitted.append(run.history.test_loss[: None if run.diverged_at is None else 1])
     axis = spanning(fitted, log=True)
-    return over_time("Loss", axis, lines, _last(entries), "dotted: test" * tests)
+    return over_time(tr("Loss"), axis, lines, _last(entries), tr("dotted: test") if tests else "")
 
 
 def slope_panel(entries: Sequence[StyledRun]) -> Panel:
     lines, fitted = _curves(entries, "gradient_norm")
-    return over_time("Gradient norm", spanning(fitted, log=True), lines, _last(entries))
+    return over_time(tr("Gradient norm"), spanning(fitted, log=True), lines, _last(entries))
 
 
 def accuracy_panel(entries: Sequence[StyledRun]) -> Panel:
@@ -52,13 +55,13 @@ def accuracy_panel(entries: Sequence[StyledRun]) -> Panel:
         lines.append(line(run.updates, run.history.train_accuracy, look.named("")))
         lines.append(line(run.updates, run.history.test_accuracy, look.dotted))
     axis = shares(max(spanning(one.y for one in lines).low, 0))
-    return over_time("Accuracy", axis, lines, _last(entries), "dotted: test")
+    return over_time(tr("Accuracy"), axis, lines, _last(entries), tr("dotted: test"))
 
 
 def rate_panel(entries: Sequence[StyledRun]) -> Panel:
     times = np.arange(_last(entries) + 1)
     lines = [line(*thinned(times, run.rates), look.named("")) for run, look in entries]
-    return over_time("Rate η", spanning((one.y for one in lines), zero=True), lines, times[-1])
+    return over_time(tr("Rate η"), spanning((one.y for one in lines), zero=True), lines, times[-1])
 
 
 def training_panels(entries: Sequence[StyledRun]) -> list[Panel]:

@@ -13,6 +13,7 @@ from landscape.surfaces.anatomy import Anatomy
 from landscape.surfaces.flow import saddle_curves
 from landscape.surfaces.surface import Surface, length
 from landscape.surfaces.survey import is_masked
+from landscape.text.messages import tr
 
 TAYLOR_RADIUS = 0.27
 
@@ -64,9 +65,9 @@ class LayerKind(NamedTuple):
 
 
 LAYERS: dict[Layer, LayerKind] = {
-    "field": LayerKind("Gradient field", _field),
-    "concave": LayerKind("Negative curvature", _concave),
-    "curves": LayerKind("Stable and unstable curves", _curves),
+    "field": LayerKind(tr("Gradient field"), _field),
+    "concave": LayerKind(tr("Negative curvature"), _concave),
+    "curves": LayerKind(tr("Stable and unstable curves"), _curves),
 }
 
 
@@ -78,21 +79,21 @@ def taylor_overlays(at: Anatomy, height: Scale) -> list[Overlay]:
     values = np.where(length(square) <= 1, at.taylor(grid), np.nan)
     contours = contour_generator(grid[..., 0], grid[..., 1], values)
     levels = Scale.for_shade(surface).inverse(np.arange(1, BANDS) / BANDS)
-    lines = joined(line for level in levels for line in contours.lines(level))
+    lines = with_gaps(line for level in levels for line in contours.lines(level))
 
     rows = np.dstack([grid, values])
-    mesh = joined([*rows[::5], *rows[:, ::5].swapaxes(0, 1)], columns=3)
+    mesh = with_gaps([*rows[::5], *rows[:, ::5].swapaxes(0, 1)], columns=3)
     # Where the quadratic leaves the picture's box it is cut off, not flattened against it.
     mesh[(mesh[:, 2] < height.low) | (mesh[:, 2] > height.high)] = np.nan
     flat = np.column_stack([lines, at.taylor(lines)])
     return [Overlay("taylor-2d", flat), Overlay("taylor-3d", mesh)]
 
 
-def joined(lines: Iterable[object], columns: int = 2) -> Floats:
+def with_gaps(lines: Iterable[object], columns: int = 2) -> Floats:
     gap = np.full((1, columns), np.nan)
     return np.concatenate([gap, *(part for line in lines for part in (np.asarray(line), gap))])
 
 
 def _on(surface: Surface, lines: Iterable[object]) -> Floats:
-    points = joined(lines)
+    points = with_gaps(lines)
     return np.column_stack([points, surface.derivatives(points).loss])

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from landscape.figures.scales import Axis
 from landscape.optim.base import Optimizer
 from landscape.runtime.settings import Floats
+from landscape.text.messages import tr
 from landscape.text.numbers import number
 
 DASHES = ((), (7, 6), (1, 5), (10, 5, 1, 5))
@@ -55,7 +56,11 @@ def looks_of(rules: Sequence[type[Optimizer]]) -> list[Look]:
     """The twin of `looksOf` in player/theme.js."""
     repeats = (rules[:i].count(rule) for i, rule in enumerate(rules))
     return [
-        Look(rule.colors, f"{rule.label} {n + 1}" if n else rule.label, DASHES[n % len(DASHES)])
+        Look(
+            rule.colors,
+            tr("{rule} {number}", rule=rule.label, number=n + 1) if n else rule.label,
+            DASHES[n % len(DASHES)],
+        )
         for rule, n in zip(rules, repeats, strict=True)
     ]
 

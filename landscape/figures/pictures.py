@@ -6,7 +6,7 @@ import numpy as np
 from contourpy import contour_generator
 
 from landscape.figures.grid import Grid
-from landscape.figures.layers import joined
+from landscape.figures.layers import with_gaps
 from landscape.figures.panels import BLUE, CELL_RANGE, Cells, Look, Panel, Series, cells, line
 from landscape.figures.scales import BANDS, Axis
 from landscape.runtime.settings import Floats
@@ -45,7 +45,9 @@ def grid_panel(title: str, grid: Grid, marks: Sequence[Series] = (), aside: str 
     """Darker is lower, as on the stage."""
     x, y, places = grid.x, grid.y, grid.shade(grid.loss)
     contours = contour_generator(x, y, places)
-    lines = joined(part for level in np.arange(1, BANDS) / BANDS for part in contours.lines(level))
+    lines = with_gaps(
+        part for level in np.arange(1, BANDS) / BANDS for part in contours.lines(level)
+    )
     depth = np.nan_to_num(1 - places).clip(0, 1) * (CELL_RANGE - 1)
     return Panel(
         title,

@@ -26,6 +26,7 @@ from landscape.networks.losses import predicted
 from landscape.networks.recipe import Recipe
 from landscape.networks.training import Training
 from landscape.runtime.memory import remembered
+from landscape.text.messages import joined, tr
 from landscape.text.numbers import number, percent
 
 SIDE = 45
@@ -38,24 +39,38 @@ def prediction_panel(recipe: Recipe, look: Look) -> Panel:
     run = studies.trained(recipe)
     panel = _PICTURES[_picture(run.data)](run, look.named(""))
     scores, sound = run.history, run.diverged_at is None
-    texts = [f"loss {number(loss)}" for loss in scores.loss]
+    texts = [tr("loss {loss}", loss=number(loss)) for loss in scores.loss]
     if run.data.classes and sound and len(run.data.test.x):
         texts = [
-            f"{t} · test {percent(a)}" for t, a in zip(texts, scores.test_accuracy, strict=True)
+            tr("{loss} · test {accuracy}", loss=t, accuracy=percent(a))
+            for t, a in zip(texts, scores.test_accuracy, strict=True)
         ]
-    ending = None if sound else (len(run.updates), f"Diverged at update {run.diverged_at:,}")
+    ending = (
+        None
+        if sound
+        else (len(run.updates), tr("Diverged at update {update:,}", update=run.diverged_at))
+    )
     return replace(panel, title=look.label, aside=texts, look=look, ending=ending)
 
 
 def describe_picture(data: Dataset) -> str:
-    rows = "test rows" if len(data.test.x) else "rows"
-    return {
-        "regions": "Dots are training rows and rings are test rows. Fainter is less sure.",
-        "confusion": f"Counts of {rows}: the true class by row, the predicted one by column.",
-        "fit": "Dots are training rows and rings are test rows.",
-        "modes": "The singular values of the matrix that takes the inputs to the net's outputs.",
-        "scatter": f"Predicted against true values of the {rows}. The diagonal is a perfect fit.",
-    }[_picture(data)] + f" At most {MOST_DOTS} rows are drawn." * _is_sampled(data)
+    rows = tr("test rows") if len(data.test.x) else tr("rows")
+    about = {
+        "regions": tr("Dots are training rows and rings are test rows. Fainter is less sure."),
+        "confusion": tr(
+            "Counts of {rows}: the true class by row, the predicted one by column.", rows=rows
+        ),
+        "fit": tr("Dots are training rows and rings are test rows."),
+        "modes": tr(
+            "The singular values of the matrix that takes the inputs to the net's outputs."
+        ),
+        "scatter": tr(
+            "Predicted against true values of the {rows}. The diagonal is a perfect fit.", rows=rows
+        ),
+    }[_picture(data)]
+    return joined(
+        about, tr("At most {count} rows are drawn.", count=MOST_DOTS) if _is_sampled(data) else ""
+    )
 
 
 def _is_sampled(data: Dataset) -> bool:
@@ -95,7 +110,8 @@ def _regions(run: Training, look: Look) -> Panel:
         for chosen in [_sample(rows & (data.targets == i))]
     ]
     regions = cells("regions", predicted(z), (CELL_RANGE - 1) * margin / tops, hues, tops.ravel())
-    foot = "" if equal else " across, ".join(data.feature_names) + " up"
+    across, up = data.feature_names
+    foot = "" if equal else tr("{across} across, {up} up", across=across, up=up)
     return Panel("", x, y, dots, foot, equal=equal, cells=regions)
 
 
@@ -116,9 +132,8 @@ def _confusion(run: Training, look: Look) -> Panel:
         x = categories([str(i + 1) for i in range(len(names))])
         names = [f"{i + 1} {name[:9]}{'…' * (len(name) > 9)}" for i, name in enumerate(names)]
     y = categories(names[::-1])
-    return Panel(
-        "", x, y, foot="predicted" + ", in % of each row" * bool(large), equal=True, cells=table
-    )
+    foot = tr("predicted, in % of each row") if large else tr("predicted")
+    return Panel("", x, y, foot=foot, equal=True, cells=table)
 
 
 def _fit(run: Training, look: Look) -> Panel:
@@ -131,7 +146,13 @@ def _fit(run: Training, look: Look) -> Panel:
         for kind, rows, ink in (("rings", data.is_test, MUTED), ("dots", ~data.is_test, INK))
     ]
     fit = line(places, values, replace(look, width=3))
-    return Panel("", x, y, [*dots, fit], f"{data.target_name} against {data.feature_names[0]}")
+    return Panel(
+        "",
+        x,
+        y,
+        [*dots, fit],
+        tr("{target} against {feature}", target=data.target_name, feature=data.feature_names[0]),
+    )
 
 
 def _scatter(run: Training, look: Look) -> Panel:
@@ -141,7 +162,9 @@ def _scatter(run: Training, look: Look) -> Panel:
     axis, true = spanning([data.targets]), data.targets[rows].ravel()
     ideal = line([axis.low, axis.high], [axis.low, axis.high], MUTED.dashed)
     dots = series("dots", true, values.reshape(len(values), -1), look)
-    return Panel("", axis, axis, [ideal, dots], f"true {data.target_name}", equal=True)
+    return Panel(
+        "", axis, axis, [ideal, dots], tr("true {target}", target=data.target_name), equal=True
+    )
 
 
 def _modes(run: Training, look: Look) -> Panel:
@@ -149,9 +172,9 @@ def _modes(run: Training, look: Look) -> Panel:
     outputs = np.nan_to_num(np.concatenate([y[None], run.outputs(x)]))
     wanted, *learnt = np.linalg.svd(np.linalg.pinv(x) @ outputs, compute_uv=False)
     ends = np.stack([places[:-1], places[1:], np.nan * wanted], axis=1).ravel()
-    goal = line(ends, np.repeat(wanted, 3), INK.dashed.named("target"))
+    goal = line(ends, np.repeat(wanted, 3), INK.dashed.named(tr("target")))
     bars = series("bars", places, learnt, look, 0 * wanted)
-    names = categories([f"singular value {i}" for i in places[1:]])
+    names = categories([tr("singular value {number}", number=i) for i in places[1:]])
     return Panel("", names, spanning([wanted], zero=True), [bars, goal])
 
 

@@ -11,7 +11,7 @@ from landscape.curvature.lanczos import Density, Extremes
 from landscape.curvature.slices import Slice
 from landscape.figures import spectra
 from landscape.figures.board import Board, SurfacePaths
-from landscape.figures.grid import RELIEF_STRIDE, Grid, contour_figure, relief_figure
+from landscape.figures.grid import RELIEF_STRIDE, Grid, contour_figure, not_finite, relief_figure
 from landscape.figures.histories import StyledRun, training_panels
 from landscape.figures.panels import ORANGE, Panel, line, looks_of, series
 from landscape.figures.pictures import grid_panel
@@ -19,7 +19,7 @@ from landscape.figures.plotted import plotted
 from landscape.networks.training import Training
 from landscape.runtime.settings import choose
 from landscape.text.errors import InputError
-from landscape.text.numbers import number, plural
+from landscape.text.numbers import number
 
 SHADES = ["rgb(150,178,210)", "rgb(250,252,254)"]
 
@@ -70,7 +70,7 @@ def _slice(cut: Slice, solid: bool) -> go.Figure:
         hover = {"hoverinfo": "skip"}
     drawn.update_traces(colorscale=SHADES, showscale=True, colorbar=bar, **hover)
     title = f"Loss {number(cut.centre_loss)} at the centre. {cut.note}".strip()
-    title += f" {plural(cut.masked, 'cell')} not finite." * bool(cut.masked)
+    title += f" {not_finite(cut.masked)}." * bool(cut.masked)
     title += " Heights are on a log scale." * (solid and grid.height.bent)
     for path in cut.paths:
         x, y = path.coordinates.T

@@ -23,9 +23,11 @@ from landscape.figures.panels import (
 )
 from landscape.figures.scales import Axis
 from landscape.runtime.settings import Floats
+from landscape.text.messages import tr
 from landscape.text.numbers import number, signed
 
-POSITIVE, ZERO, NEGATIVE = BLUE.named("positive"), MUTED.named("zero"), ORANGE.named("negative")
+POSITIVE, NEGATIVE = BLUE.named(tr("positive")), ORANGE.named(tr("negative"))
+ZERO = MUTED.named(tr("zero"))
 MOST_CELLS = 240
 DECADES = 3
 
@@ -44,9 +46,9 @@ def sorted_panel(spectrum: Spectrum) -> Panel:
     kinds = (NEGATIVE, values < -cutoff), (ZERO, abs(values) <= cutoff), (POSITIVE, values > cutoff)
     mark = "dots" if len(values) > 40 else "ball"
     dots = [series(mark, ranks[rows], values[rows], look) for look, rows in kinds]
-    aside = f"zero means |λ| ≤ {number(cutoff)}"
-    foot = "in ascending order; the vertical scale is logarithmic on both sides of 0"
-    return Panel("Eigenvalues", across, _axis(values, 1e-10), [band, *dots], foot, aside)
+    aside = tr("zero means |λ| ≤ {cutoff}", cutoff=number(cutoff))
+    foot = tr("in ascending order; the vertical scale is logarithmic on both sides of 0")
+    return Panel(tr("Eigenvalues"), across, _axis(values, 1e-10), [band, *dots], foot, aside)
 
 
 def density_panel(density: Density) -> Panel:
@@ -64,7 +66,7 @@ def density_panel(density: Density) -> Panel:
     inner = edges[:-1] * edges[1:] < 0
     kinds = (
         (NEGATIVE, (middles < 0) & ~inner),
-        (ZERO.named("near zero"), inner),
+        (ZERO.named(tr("near zero")), inner),
         (POSITIVE, (middles > 0) & ~inner),
     )
     low = max(float(weights[weights > 0].min()) / 3, 1e-7)
@@ -79,9 +81,14 @@ def density_panel(density: Density) -> Panel:
         for look, rows in kinds
     ]
     across = replace(axis, low=float(edges[0]), high=float(edges[-1]))
-    foot = "λ, on a scale that is logarithmic on both sides of 0"
+    foot = tr("λ, on a scale that is logarithmic on both sides of 0")
     return Panel(
-        "Share of the eigenvalues", across, Axis(low, 1.5, True), bars, foot, "a Lanczos estimate"
+        tr("Share of the eigenvalues"),
+        across,
+        Axis(low, 1.5, True),
+        bars,
+        foot,
+        tr("a Lanczos estimate"),
     )
 
 
@@ -94,8 +101,10 @@ def extremes_panel(ends: Extremes) -> Panel:
         marks.append(series("bars", [place - 0.25, place + 0.25], [value], look.named(label), [0]))
         marks.append(line([place, place], [value - error, value + error], INK))
     up = spanning([values - errors, values + errors], zero=True)
-    aside = "" if ends.converged else "not converged"
-    return Panel("Extreme eigenvalues", categories(["lowest", "highest"]), up, marks, aside=aside)
+    aside = "" if ends.converged else tr("not converged")
+    return Panel(
+        tr("Extreme eigenvalues"), categories([tr("lowest"), tr("highest")]), up, marks, aside=aside
+    )
 
 
 def matrix_panel(spectrum: Spectrum, names: Sequence[str]) -> Panel:
@@ -118,6 +127,14 @@ def matrix_panel(spectrum: Spectrum, names: Sequence[str]) -> Panel:
     cuts = np.outer([block.stop for block in spectrum.blocks], [1, 1, np.nan]).ravel()
     along = np.resize([0, size, np.nan], len(cuts))
     borders = line(np.r_[cuts, along], np.r_[along, size - cuts], replace(INK, width=0.7))
-    aside = f"|H| from {number(top / 10**DECADES, 2)} to {number(top, 2)}, on a log scale"
-    foot = f"each cell shows the largest of {stride}×{stride} entries" * (stride > 1)
-    return Panel("Hessian", x, y, [borders], foot, aside, equal=True, cells=picture)
+    aside = tr(
+        "|H| from {low} to {high}, on a log scale",
+        low=number(top / 10**DECADES, 2),
+        high=number(top, 2),
+    )
+    foot = (
+        tr("each cell shows the largest of {stride}×{stride} entries", stride=stride)
+        if stride > 1
+        else ""
+    )
+    return Panel(tr("Hessian"), x, y, [borders], foot, aside, equal=True, cells=picture)

@@ -5,9 +5,8 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from landscape.views.files import Language, Lecture, Slide, preset
-
-LANGUAGES: dict[Language, str] = {"en": "English", "zh": "简体中文"}
+from landscape.text.catalogues import ENGLISH
+from landscape.views.files import Lecture, Slide, preset
 
 _FOLDER = files("landscape.lessons")
 _FILES = {
@@ -17,24 +16,18 @@ _FILES = {
 LESSONS = list(_FILES)
 
 
-def _in_language(data: Any, language: Language) -> Any:
+def _in_language(data: Any, language: str) -> Any:
     if isinstance(data, list):
         return [_in_language(part, language) for part in data]
     if not isinstance(data, dict):
         return data
-    if data.keys() == LANGUAGES.keys():
-        return data[language]
+    if ENGLISH in data:
+        return data.get(language, data[ENGLISH])
     return {key: _in_language(part, language) for key, part in data.items()}
 
 
 @cache
-def words(language: Language) -> dict[str, Any]:
-    """The labels around a slide, and the notation key."""
-    return _in_language(tomllib.loads((_FOLDER / "words.toml").read_text("utf-8")), language)
-
-
-@cache
-def lesson(name: str, language: Language) -> Lecture:
+def lesson(name: str, language: str) -> Lecture:
     data = _in_language(tomllib.loads(_FILES[name].read_text("utf-8")), language)
     return Lecture(title=data["title"], language=language, slides=tuple(map(_slide, data["steps"])))
 

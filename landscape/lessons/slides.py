@@ -2,20 +2,21 @@
 
 from dataclasses import replace
 
-from landscape.lessons.library import LANGUAGES, LESSONS, lesson, words
+from landscape.lessons.library import LESSONS, lesson
+from landscape.lessons.notation import NOTATION
 from landscape.runtime.settings import Setting
 from landscape.scenes.base import BaseScene
 from landscape.scenes.parts import RATE_SCALE, RaceScene
+from landscape.text.messages import tr
 from landscape.views.controls import Control, SideControls, TextTable, menu
-from landscape.views.files import Language, Lecture
+from landscape.views.files import Lecture
 from landscape.views.sidebars import CONVENTION
 from landscape.views.state import PageState, QuestionText, SlideState
 
 
 def slide_state(lecture: Lecture, index: int, page: PageState) -> SlideState:
     """`page` is that of the slide's scene, as it has been edited."""
-    slide, said, asked = lecture.slides[index], words(lecture.language), None
-    options = {words("en")["options"][key]: text for key, text in said["options"].items()}
+    slide, asked = lecture.slides[index], None
     if slide.question:
         asked = QuestionText(slide.question.kind, slide.question.text, slide.question.answer)
     return SlideState(
@@ -31,14 +32,13 @@ def slide_state(lecture: Lecture, index: int, page: PageState) -> SlideState:
         scene=slide.scene,
         controls=None if slide.controls is None else _chosen(slide.controls, page),
         question=asked,
-        words=said["labels"] | options,
     )
 
 
 def _chosen(wanted: tuple[str, ...], page: PageState) -> SideControls:
     side = page.controls.side
     sliders = {**_run_sliders(page.scene, page), **side.sliders}
-    menus = [*side.menus, menu("convention", "convention", dict(CONVENTION.options))]
+    menus = [*side.menus, menu("convention", tr("convention"), dict(CONVENTION.options))]
     return SideControls(
         {path: sliders[path] for path in wanted if path in sliders},
         [one for one in menus if one.path in wanted],
@@ -50,16 +50,18 @@ def _run_sliders(scene: BaseScene, page: PageState) -> dict[str, Setting]:
     if not isinstance(scene, RaceScene):
         return {}
     return {
-        f"runs.{i}.{key}": replace(spec, label=f"{look.label} {spec.label.removeprefix('rate ')}")
+        f"runs.{i}.{key}": replace(
+            spec,
+            label=tr("{run} {setting}", run=look.label, setting="η" if key == "lr" else spec.label),
+        )
         for i, (run, look) in enumerate(zip(scene.runs, scene.looks, strict=True))
         for key, spec in page.layout.rules[run.rule].settings.items()
     } | {"rate_scale": RATE_SCALE}
 
 
-def lesson_sidebar(name: str, language: Language) -> list[Control]:
-    said, titles = words(language), {one: lesson(one, language).title for one in LESSONS}
+def lesson_sidebar(name: str, language: str) -> list[Control]:
+    titles = {one: lesson(one, language).title for one in LESSONS}
     return [
-        menu("lesson", said["labels"]["lesson"], titles, value=name, style="radios"),
-        menu("language", "Language · 语言", LANGUAGES, value=language, style="inline"),
-        TextTable(said["labels"]["notation"], (), list(said["notation"].items()), wide=True),
+        menu("lesson", tr("Lesson"), titles, value=name, style="radios"),
+        TextTable(tr("Notation"), (), list(NOTATION.items()), wide=True),
     ]

@@ -16,6 +16,7 @@ from landscape.surfaces.conditions import Conditions
 from landscape.surfaces.outcome import nearness
 from landscape.surfaces.surface import Loss, Surface
 from landscape.text.errors import InputError
+from landscape.text.messages import tr
 
 MOST_UPDATES = 2_000_000_000
 
@@ -86,7 +87,7 @@ def run_many(
             _many, rule, own, course, convention=conditions.convention, watcher=watcher
         )
 
-    parts = list(map(part, progress.counted("Drawing the map", range(0, count, batch))))
+    parts = list(map(part, progress.counted(tr("Drawing the map"), range(0, count, batch))))
     return Summary(*(np.concatenate(column)[:count] for column in zip(*parts, strict=True)))
 
 

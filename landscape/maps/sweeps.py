@@ -16,6 +16,7 @@ from landscape.surfaces.critical import CriticalPoint, critical_points
 from landscape.surfaces.race import Run, race
 from landscape.surfaces.surface import Surface, checked
 from landscape.text.errors import InputError
+from landscape.text.messages import tr
 
 RATES = np.array([float(f"{rate:.3g}") for rate in np.logspace(-5, 1, 61)])
 REMAINING = 1e-3
@@ -80,7 +81,7 @@ def rate_sweep(
 
     scores = [
         _score(run, goal)
-        for rule in progress.counted("Drawing the map", rules)
+        for rule in progress.counted(tr("Drawing the map"), rules)
         for rates in np.array_split(RATES, groups)
         for run in race(surface, origin, steps, [at(rule, rate) for rate in rates], **options)
     ]
@@ -114,7 +115,7 @@ def escape_times(
     points = critical_points(surface).points
     saddles = [found for found in points if found.kind == "saddle"]
     if not saddles:
-        raise InputError("this window has no saddle to escape from")
+        raise InputError(tr("this window has no saddle to escape from"))
     saddle = min(saddles, key=lambda found: float(surface.distance(found.position, point)))
     # The circle holds no other critical point, at which a run could stop without leaving it.
     apart = [np.hypot(*(p.position - saddle.position)) / 2 for p in points if p is not saddle]

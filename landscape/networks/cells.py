@@ -15,6 +15,7 @@ import numpy as np
 from landscape.networks.separators import find_separator
 from landscape.networks.texts import Places, Texts, read_texts
 from landscape.text.errors import InputError
+from landscape.text.messages import tr
 
 MOST_BYTES = 5_000_000
 MOST_UNPACKED_BYTES = 30_000_000
@@ -27,9 +28,9 @@ _ROWS_READ, _COLUMNS_READ = 2 * MOST_ROWS, MOST_COLUMNS + 50
 _ROWS_OF_A_SHEET = 2**20
 
 _LONGEST_CELL = 1_000
-_TOO_LARGE = (
-    f"the workbook unpacks to more than the limit of {MOST_UNPACKED_BYTES // 10**6} MB; "
-    "save its table as CSV"
+_TOO_LARGE = tr(
+    "the workbook unpacks to more than the limit of {limit} MB; save its table as CSV",
+    limit=MOST_UNPACKED_BYTES // 10**6,
 )
 _JOINT = "\0"
 _FILLED = re.compile(r"[^\s\0]")
@@ -54,7 +55,9 @@ class CellRows(NamedTuple):
 
 def read_cells(raw: bytes) -> CellRows:
     if len(raw) > MOST_BYTES:
-        raise InputError(f"the file is larger than the limit of {MOST_BYTES // 10**6} MB")
+        raise InputError(
+            tr("the file is larger than the limit of {limit} MB", limit=MOST_BYTES // 10**6)
+        )
     return _from_workbook(raw) if raw.startswith(b"PK\x03\x04") else _from_text(raw)
 
 
@@ -63,10 +66,17 @@ def _from_text(raw: bytes) -> CellRows:
     try:
         text = raw.decode(encoding or "")
     except (LookupError, UnicodeDecodeError):
-        raise InputError("the file is not plain text; save it as CSV in UTF-8, or .xlsx") from None
+        raise InputError(
+            tr("the file is not plain text; save it as CSV in UTF-8, or .xlsx")
+        ) from None
     notes: tuple[str, ...] = ()
     if not raw.isascii() and not str(encoding).lower().startswith("utf"):
-        notes = (f"Read as {encoding}. If names look garbled, save the file as UTF-8.",)
+        notes = (
+            tr(
+                "Read as {encoding}. If names look garbled, save the file as UTF-8.",
+                encoding=encoding,
+            ),
+        )
     separator = find_separator(text)
     return _cells(_limited(_text_rows(text, separator)), separator, notes)
 
@@ -91,7 +101,9 @@ def _text_rows(text: str, separator: str) -> Iterator[Row]:
                         csv.reader(lines[number - 1 : number - 1 + spanned], strict=True, **dialect)
                     )
             except csv.Error:
-                raise InputError(f"line {number} has a quotation mark that is not closed") from None
+                raise InputError(
+                    tr("line {number} has a quotation mark that is not closed", number=number)
+                ) from None
         yield number, row
         number += spanned
 
@@ -113,15 +125,24 @@ def _from_workbook(raw: bytes) -> CellRows:
             exact: set[str] = set()
             rows = _limited(_sheet_rows(sheet, exact))
             if sum(_JOINT in row.strip(_JOINT) for _, row in rows) > 3:
-                note = f"Read the sheet “{sheet.title:.40}”, one of {len(sheets)}."
+                note = tr(
+                    "Read the sheet “{title:.40}”, one of {sheets}.",
+                    title=sheet.title,
+                    sheets=len(sheets),
+                )
                 return _cells(rows, "", (note,) if len(sheets) > 1 else (), exact)
     except InputError:
         raise
     except Exception:  # A damaged workbook raises errors of many types, from ZIP, XML and openpyxl.
         raise InputError(
-            "the file is not plain text, nor a workbook that can be read; save it as CSV or .xlsx"
+            tr(
+                "the file is not plain text, nor a workbook that can be read; save it as CSV or "
+                ".xlsx"
+            )
         ) from None
-    raise InputError("no sheet of the workbook holds a table of at least two columns and four rows")
+    raise InputError(
+        tr("no sheet of the workbook holds a table of at least two columns and four rows")
+    )
 
 
 def _sheet_rows(sheet: Any, exact: set[str]) -> Iterator[Row]:
@@ -143,7 +164,13 @@ def _limited(rows: Iterable[Row]) -> list[Row]:
     filled = (row for row in rows if _FILLED.search(row[1]))
     kept = list(islice(filled, _ROWS_READ + 1))
     if len(kept) > _ROWS_READ:
-        raise InputError(f"the file has over {_ROWS_READ:,} rows, and the limit is {MOST_ROWS:,}")
+        raise InputError(
+            tr(
+                "the file has over {rows_read:,} rows, and the limit is {limit:,}",
+                rows_read=_ROWS_READ,
+                limit=MOST_ROWS,
+            )
+        )
     return kept
 
 
@@ -155,7 +182,13 @@ def _cells(
     widths = lengths - [len(row) - len(kept) for (_, row), kept in zip(rows, trimmed, strict=True)]
     if (too_wide := widths >= _COLUMNS_READ).any():
         line = lines[too_wide.argmax()]
-        raise InputError(f"line {line} has too many columns: the limit is {MOST_COLUMNS}")
+        raise InputError(
+            tr(
+                "line {line} has too many columns: the limit is {limit}",
+                line=line,
+                limit=MOST_COLUMNS,
+            )
+        )
     # The empty cell that comes first gives the empty text place 0.
     written, found = _different_cells(_JOINT.join(["", *trimmed, ""]))
     texts = read_texts(written, exact)

@@ -15,11 +15,11 @@ from landscape.networks.tables import MOST_CLASSES, Table, name_lines, parse_tab
 from landscape.networks.texts import PERCENT, Mask, fold
 from landscape.runtime.settings import Floats, choose
 from landscape.text.errors import InputError
-from landscape.text.numbers import plural
+from landscape.text.messages import joined, plural, tr, with_commas
 
 FEWEST_ROWS = 4
 LARGEST = 1e100
-TASKS = {"auto": "Auto", "classification": "Classes", "regression": "A number"}
+TASKS = {"auto": tr("Auto"), "classification": tr("Classes"), "regression": tr("A number")}
 _INDEX_NAME = re.compile(r"column 1|unnamed: 0|rownames|id|index|n[or]\.?|#|序号", re.IGNORECASE)
 _REMARKS_NAME = re.compile(
     r"notes|remarks?|comments?|bemerkung(en)?|kommentare?|remarques?|commentaires?|备注",
@@ -73,15 +73,25 @@ def understand(table: Table, target: str | None, task: Task, decimal: Decimal) -
     notes = list(table.notes)
     goal = _place_of(default_target(table) if target is None else target, table.header)
     if target is None and goal < len(table.header) - 1:
-        name = f"“{table.header[goal]:.40}”"
-        notes.append(f"Predicts {name}, since the columns after it are remarks or mostly empty.")
+        notes.append(
+            tr(
+                "Predicts “{name:.40}”, since the columns after it are remarks or mostly empty.",
+                name=table.header[goal],
+            )
+        )
     _require_rows(len(table.lines), notes)
     marks = decimal_marks(table, decimal, notes)
     values = _values(table, marks)
     if (summaries := summary_rows(table, values)).any():
-        several = summaries.sum() > 1
-        what = "they hold totals or averages" if several else "it holds the totals or averages"
-        notes.append(f"Dropped {name_lines(table.lines[summaries])}: {what} of other rows.")
+        lines = name_lines(table.lines[summaries])
+        notes.append(
+            plural(
+                "Dropped {lines}: it holds the totals or averages of other rows.",
+                "Dropped {lines}: they hold totals or averages of other rows.",
+                summaries.sum(),
+                lines=lines,
+            )
+        )
         table = table.without(summaries)
         _require_rows(len(table.lines), notes)
 
@@ -91,23 +101,37 @@ def understand(table: Table, target: str | None, task: Task, decimal: Decimal) -
             column = _column(table, place, marks[place], is_target=False)
             reason = _why_unfit(column, may_be_index=table.has_header)
         if reason:
-            notes.append(f"Left out “{table.header[place]:.40}”: {reason}.")
+            notes.append(
+                tr("Left out “{name:.40}”: {reason}.", name=table.header[place], reason=reason)
+            )
         else:
             columns.append(column)
 
     whole = np.isfinite(sum((column.values for column in columns), wanted.values))
     if not whole.all():
-        gappy = ", ".join(f"“{c.name:.20}”" for c in (*columns, wanted) if np.isnan(c.values).any())
+        quoted = [
+            tr("“{name:.20}”", name=c.name) for c in (*columns, wanted) if np.isnan(c.values).any()
+        ]
+        gappy = with_commas([*quoted[:8], "…"][: len(quoted)])
         notes.append(
-            f"Dropped {(~whole).sum():,} of {plural(len(whole), 'row')} for gaps: "
-            f"{name_lines(table.lines[~whole])}. "
-            f"They have an empty cell, or one such as NA, in {gappy:.200}."
+            tr(
+                "Dropped {count:,} of {rows} for gaps: {lines}. They have an empty cell, or one "
+                "such as NA, in {columns}.",
+                count=(~whole).sum(),
+                rows=plural("{count} row", "{count} rows", len(whole)),
+                lines=name_lines(table.lines[~whole]),
+                columns=gappy,
+            )
         )
     _require_rows(int(whole.sum()), notes)
     features = [part for column in columns for part in _features(column.on(whole), notes)]
     if not 0 < len(features) <= MOST_COLUMNS:
-        found = f"{len(features)} features, and there must be 1 to {MOST_COLUMNS}"
-        raise InputError(f"the columns give {found}. {' '.join(notes)}".strip(" ."))
+        found = tr(
+            "the columns give {count} features, and there must be 1 to {limit}",
+            count=len(features),
+            limit=MOST_COLUMNS,
+        )
+        raise _refusal(found, notes)
     targets, classes = _targets(wanted.on(whole), task)
     matrix, names = np.stack([f.values for f in features], 1), tuple(f.name for f in features)
     return Dataset(matrix, targets, names, classes, wanted.name, notes=tuple(notes))
@@ -127,13 +151,30 @@ def _place_of(target: str, header: tuple[str, ...]) -> int:
     wanted, *names = fold([str(target), *header])
     if wanted in names:
         return names.index(wanted)
-    raise InputError(f"there is no column {target!r:.40}; the file has {', '.join(header):.300}")
+    raise InputError(
+        tr(
+            "there is no column {target!r:.40}; the file has {names:.300}",
+            target=target,
+            names=", ".join(header),
+        )
+    )
 
 
 def _require_rows(count: int, notes: list[str]) -> None:
     if count < FEWEST_ROWS:
-        found = f"{plural(count, 'complete row')}, and training needs at least {FEWEST_ROWS}"
-        raise InputError(f"the file has {found}. {' '.join(notes):.600}".strip(" ."))
+        found = tr(
+            "the file has {rows}, and training needs at least {least}",
+            rows=plural("{count} complete row", "{count} complete rows", count),
+            least=FEWEST_ROWS,
+        )
+        raise _refusal(found, notes)
+
+
+def _refusal(reason: str, notes: list[str]) -> InputError:
+    """With the first of the notes, which may say where the rest of the table went."""
+    return InputError(
+        tr("{reason} ({notes})", reason=reason, notes=joined(*notes[:8])) if notes else reason
+    )
 
 
 def _values(table: Table, marks: list[str]) -> Floats:
@@ -154,8 +195,8 @@ def _gaps(table: Table, place: int) -> Mask:
 def _why_too_empty(table: Table, place: int) -> str:
     gaps = _gaps(table, place)
     if gaps.all():
-        return "it is empty"
-    return "most of it is empty" if gaps.mean() > 0.5 else ""
+        return tr("it is empty")
+    return tr("most of it is empty") if gaps.mean() > 0.5 else ""
 
 
 def _column(table: Table, place: int, mark: str, is_target: bool) -> Column:
@@ -175,11 +216,18 @@ def _column(table: Table, place: int, mark: str, is_target: bool) -> Column:
     if is_mistake or 2 * has_other_mark.sum() >= is_text.sum():
         row = int((has_other_mark if has_other_mark.any() else is_text).argmax())
         mark_used = (
-            f", whose decimal mark is a {DECIMALS[mark].lower()}" if has_other_mark[row] else ""
+            tr(", whose decimal mark is a {mark:lower}", mark=DECIMALS[mark])
+            if has_other_mark[row]
+            else ""
         )
         raise InputError(
-            f"{table.quote(row, place)} among the numbers of “{name:.40}”{mark_used}; "
-            "mend it, or empty the cell to drop the row"
+            tr(
+                "{cell} among the numbers of “{name:.40}”{mark_used}; mend it, or empty the cell "
+                "to drop the row",
+                cell=table.quote(row, place),
+                name=name,
+                mark_used=mark_used,
+            )
         )
     # Labels that differ only in case or spacing are one label, spelt as it first appears.
     _, first, places = np.unique(texts.keys[cells[~gaps]], return_index=True, return_inverse=True)
@@ -195,7 +243,9 @@ def _refuse_unlike_numbers(table: Table, place: int, values: Floats) -> None:
     name, texts, cells = table.header[place], table.texts, table.places[:, place]
     if (huge := np.abs(values) > LARGEST).any():
         line = table.lines[huge.argmax()]
-        raise InputError(f"line {line} has a number beyond ±10¹⁰⁰ in “{name:.40}”")
+        raise InputError(
+            tr("line {line} has a number beyond ±10¹⁰⁰ in “{name:.40}”", line=line, name=name)
+        )
     units = texts.units[cells]
     has_unit = (units > 0) & ~np.isnan(values)
     if not has_unit.any():
@@ -207,58 +257,89 @@ def _refuse_unlike_numbers(table: Table, place: int, values: Floats) -> None:
     )
     if unlike.any():
         raise InputError(
-            f"in “{name:.40}”, {table.quote(first, place)} but "
-            f"{table.quote(int(unlike.argmax()), place)}; write the whole column in one unit"
+            tr(
+                "in “{name:.40}”, {cell} but {other}; write the whole column in one unit",
+                name=name,
+                cell=table.quote(first, place),
+                other=table.quote(int(unlike.argmax()), place),
+            )
         )
 
 
 def _why_unfit(column: Column, may_be_index: bool) -> str:
     given = column.values[~np.isnan(column.values)]
     if np.ptp(given) == 0:
-        return "it is constant"
+        return tr("it is constant")
     if len(column.labels) > MOST_CLASSES or len(column.labels) == len(given):
         # Digits sort before letters, so in a column of both the last label shows the text.
-        return f"it has {len(column.labels):,} different texts, such as “{column.labels[-1]:.30}”"
+        return tr(
+            "it has {count:,} different texts, such as “{text:.30}”",
+            count=len(column.labels),
+            text=column.labels[-1],
+        )
     named = may_be_index and not column.labels and _INDEX_NAME.fullmatch(column.name)
     if named and len(np.unique(given)) == len(given) and not (given % 1).any():
-        return "it numbers the rows"
+        return tr("it numbers the rows")
     return ""
 
 
 def _features(column: Column, notes: list[str]) -> list[Column]:
     if np.ptp(column.values) == 0:
-        notes.append(f"Left out “{column.name:.40}”: it is constant.")
+        notes.append(tr("Left out “{name:.40}”: it is constant.", name=column.name))
         return []
     if not column.labels:
         if column.values[0] in (0, 1) and (steps := np.diff(column.values)).min() >= 1 == np.median(
             steps
         ):
-            notes.append(f"“{column.name:.40}” counts the rows. If it is only an ID, remove it.")
+            notes.append(
+                tr(
+                    "“{name:.40}” counts the rows. If it is only an ID, remove it.",
+                    name=column.name,
+                )
+            )
         if (low := column.values.min()) in (-99, -999, -9999, -99.9, -999.9, -99.99):
             notes.append(
-                f"“{column.name:.40}” holds {low:g}. If that marks a gap, empty its cells."
+                tr(
+                    "“{name:.40}” holds {low:g}. If that marks a gap, empty its cells.",
+                    name=column.name,
+                    low=low,
+                )
             )
         return [column]
-    notes.append(f"“{column.name:.40}” has {len(column.labels)} categories, one feature for each.")
+    notes.append(
+        tr(
+            "“{name:.40}” has {count} categories, one feature for each.",
+            name=column.name,
+            count=len(column.labels),
+        )
+    )
     return [
-        Column(f"{column.name} = {label}", (column.values == place).astype(float))
+        Column(
+            tr("{name} = {label}", name=column.name, label=label),
+            (column.values == place).astype(float),
+        )
         for place, label in enumerate(column.labels)
     ]
 
 
 def _targets(column: Column, task: Task) -> tuple[np.ndarray, tuple[str, ...]]:
     kinds, places = np.unique(column.values, return_inverse=True)
-    name = f"the target “{column.name:.40}”"
+    name = tr("the target “{name:.40}”", name=column.name)
     if len(kinds) < 2:
-        raise InputError(f"{name} has only one value, so there is nothing to learn")
+        raise InputError(tr("{name} has only one value, so there is nothing to learn", name=name))
     if task == "regression" and column.labels:
-        raise InputError(f"{name} holds text, which cannot be predicted as a number")
+        raise InputError(tr("{name} holds text, which cannot be predicted as a number", name=name))
     few = len(kinds) <= min(10, len(places) / 2) and not (kinds % 1).any()
     if task == "regression" or (task == "auto" and not column.labels and not few):
         return column.values, ()
     if len(kinds) > MOST_CLASSES:
         raise InputError(
-            f"{name} has {len(kinds):,} classes, and the limit is {MOST_CLASSES}; "
-            "choose another column to predict"
+            tr(
+                "{name} has {kinds:,} classes, and the limit is {limit}; choose another column to "
+                "predict",
+                name=name,
+                kinds=len(kinds),
+                limit=MOST_CLASSES,
+            )
         )
     return places, column.labels or tuple(f"{kind:.12g}" for kind in kinds)

@@ -10,6 +10,7 @@ from jax import Array
 from landscape.networks.model import Network
 from landscape.runtime.settings import choose, whole
 from landscape.text.errors import InputError
+from landscape.text.messages import plural, tr
 
 HEADS = ("max", "flat")
 
@@ -34,7 +35,7 @@ class CNN(Network):
         self.check("channels", self.channels)
         choose("head", self.head, HEADS)
         if not self.channels:
-            raise InputError("a CNN needs at least one hidden layer")
+            raise InputError(tr("a CNN needs at least one hidden layer"))
         if whole("kernel", self.kernel, 1, 9) % 2 == 0:
             raise InputError(f"kernel must be odd, not {self.kernel}")
 
@@ -42,15 +43,26 @@ class CNN(Network):
     def widths(self) -> tuple[int, ...]:
         return self.channels
 
-    @property
-    def wording(self) -> tuple[str, str]:
-        return "Max-pooled CNN" if self.head == "max" else "Flat CNN", " channels"
+    def name_with(self, layers: str, widths: str) -> str:
+        name = tr("Max-pooled CNN") if self.head == "max" else tr("Flat CNN")
+        return plural(
+            "{name}, {layers} of {widths} channel",
+            "{name}, {layers} of {widths} channels",
+            max(self.widths),
+            name=name,
+            layers=layers,
+            widths=widths,
+        )
 
     def shapes(self, inputs: int, outputs: int) -> list[tuple[int, ...]]:
         if isqrt(inputs) ** 2 != inputs or isqrt(inputs) < self.kernel:
             raise InputError(
-                f"a CNN needs square images of at least {self.kernel}×{self.kernel} pixels, "
-                f"such as the digits, and these rows have {inputs} features"
+                tr(
+                    "a CNN needs square images of at least {kernel}×{kernel} pixels, such as the "
+                    "digits, and these rows have {features}",
+                    kernel=self.kernel,
+                    features=plural("{count} feature", "{count} features", inputs),
+                )
             )
         kept = self.channels[-1] * (inputs if self.head == "flat" else 1)
         filters = [(self.kernel, self.kernel, *ends) for ends in pairwise((1, *self.channels))]

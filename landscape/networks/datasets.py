@@ -10,9 +10,17 @@ from numpy.random import Generator
 from landscape.networks.data import Dataset
 from landscape.runtime.settings import Floats, Setting, choose, seeded
 from landscape.text.errors import InputError
+from landscape.text.messages import tr
 
-NOISE = Setting("data noise", 0.15, (0, 1), slider=(0, 0.5))
+NOISE = Setting(tr("data noise"), 0.15, (0, 1), slider=(0, 0.5))
 ROWS = 400
+_CLASS_NAMES: dict[str, str] = {
+    name: name
+    for name in (
+        *(tr("setosa"), tr("versicolor"), tr("virginica"), tr("malignant"), tr("benign")),
+        *(tr("class_0"), tr("class_1"), tr("class_2")),
+    )
+}
 
 
 class Source(NamedTuple):
@@ -67,6 +75,7 @@ def _bundled(name: str) -> Dataset:
 
     bunch = getattr(datasets, f"load_{name}")()
     names, classes = (tuple(map(str, part)) for part in (bunch.feature_names, bunch.target_names))
+    classes = tuple(_CLASS_NAMES.get(label, label) for label in classes)
     if name == "digits":
         return Dataset(bunch.data, bunch.target, names, classes, "digit", 517 / 1797, "global")
     return Dataset(bunch.data, bunch.target, names, classes, "class")
@@ -77,22 +86,30 @@ def _drawn(title: str, shows: str, shape: Callable[..., list[Floats]]) -> Source
 
 
 DATASETS = {
-    "moons": _drawn("Moons", "Two interlocking arcs, which no straight line separates.", _moons),
-    "circles": _drawn("Circles", "One class surrounds the other.", _circles),
-    "spirals": _drawn("Spirals", "Two wound arms, which need depth or patience.", _spirals),
-    "xor": _drawn("XOR", "Opposite quadrants share a class.", _xor),
-    "curve": Source("A curve", "Regression on y = sin 3x + x/2.", _curve, generated=True),
+    "moons": _drawn(
+        tr("Moons"), tr("Two interlocking arcs, which no straight line separates."), _moons
+    ),
+    "circles": _drawn(tr("Circles"), tr("One class surrounds the other."), _circles),
+    "spirals": _drawn(tr("Spirals"), tr("Two wound arms, which need depth or patience."), _spirals),
+    "xor": _drawn("XOR", tr("Opposite quadrants share a class."), _xor),
+    "curve": Source(tr("A curve"), tr("Regression on y = sin 3x + x/2."), _curve, generated=True),
     "diagonal": Source(
-        "A diagonal matrix",
-        "For a linear net without biases, L = ½‖W₁W₂ − diag(3, 1.5, 0.5)‖².",
+        tr("A diagonal matrix"),
+        tr("For a linear net without biases, L = ½‖W₁W₂ − diag(3, 1.5, 0.5)‖²."),
         _diagonal,
     ),
-    "digits": Source("Digits", "Handwritten digits of 8×8 pixels.", partial(_bundled, "digits")),
-    "iris": Source("Iris", "Three species from four measurements.", partial(_bundled, "iris")),
-    "wine": Source("Wine", "Three cultivars from 13 measurements.", partial(_bundled, "wine")),
+    "digits": Source(
+        tr("Digits"), tr("Handwritten digits of 8×8 pixels."), partial(_bundled, "digits")
+    ),
+    "iris": Source(
+        tr("Iris"), tr("Three species from four measurements."), partial(_bundled, "iris")
+    ),
+    "wine": Source(
+        tr("Wine"), tr("Three cultivars from 13 measurements."), partial(_bundled, "wine")
+    ),
     "breast-cancer": Source(
-        "Breast cancer",
-        "Malignant or benign, from 30 measurements of cell nuclei.",
+        tr("Breast cancer"),
+        tr("Malignant or benign, from 30 measurements of cell nuclei."),
         partial(_bundled, "breast_cancer"),
     ),
 }

@@ -6,8 +6,9 @@ import numpy as np
 
 from landscape.networks.tables import Table
 from landscape.text.errors import InputError
+from landscape.text.messages import tr, tr_as
 
-DECIMALS = {"auto": "Auto", ".": "Point", ",": "Comma"}
+DECIMALS = {"auto": tr("Auto"), ".": tr_as("decimal mark", "Point"), ",": tr("Comma")}
 
 Decimal = Literal["auto", ".", ","]
 
@@ -33,7 +34,9 @@ def decimal_marks(table: Table, decimal: Decimal, notes: list[str]) -> list[str]
     is_numeric, is_shown = numbers > words, only_point + only_comma > 0
     shown = {marks[column] for column in np.flatnonzero(is_numeric & is_shown)}
     if len(shown) > 1:
-        notes.append("Some columns are read with a decimal point, and some with a decimal comma.")
+        notes.append(
+            tr("Some columns are read with a decimal point, and some with a decimal comma.")
+        )
     in_doubt = ((point < comma) | (point > comma))[places]
     for column in np.flatnonzero(is_numeric & ~is_shown & in_doubt.any(0)).tolist():
         rows = np.flatnonzero(in_doubt[:, column])
@@ -46,7 +49,7 @@ def _by_custom(table: Table, column: int, rows: np.ndarray, notes: list[str]) ->
     texts, places = table.texts, table.places[:, column]
     [text] = texts.spell(places[rows[:1]])
     sign, other = (",", ".") if "," in text else (".", ",")
-    cell = f"{text:.30} on line {table.lines[rows[0]]}"
+    cell = tr("{text:.30} on line {line}", text=text, line=table.lines[rows[0]])
     values = np.abs(texts.numbers[sign][places])
     ends_in_zero = np.round(values[rows], 2) == values[rows]
     # Whoever writes 840 without decimals does not write 1.1 as 1.100.
@@ -55,10 +58,20 @@ def _by_custom(table: Table, column: int, rows: np.ndarray, notes: list[str]) ->
     elif sign == "." and table.separator != ";" and not texts.units[places[rows]].any():
         mark = sign
     else:
-        name = DECIMALS[sign].lower()
         raise InputError(
-            f"{cell} may have a decimal {name} or a thousands {name}; set the decimal mark"
+            tr(
+                "{cell} may have a decimal {mark:lower} or a thousands {mark:lower}; set the "
+                "decimal mark",
+                cell=cell,
+                mark=DECIMALS[sign],
+            )
         )
     value = texts.numbers[mark][places[rows[0]]]
-    notes.append(f"Read {cell} as {value:.10g}. If that is wrong, set the decimal mark.")
+    notes.append(
+        tr(
+            "Read {cell} as {value:.10g}. If that is wrong, set the decimal mark.",
+            cell=cell,
+            value=value,
+        )
+    )
     return mark

@@ -20,6 +20,7 @@ from landscape.optim.base import Optimizer, State
 from landscape.optim.loop import StepInputs, update
 from landscape.runtime import compiled, progress
 from landscape.runtime.settings import Floats, seeded
+from landscape.text.messages import tr
 
 LONGEST_STRETCH = 1024
 STOPS = 32
@@ -91,7 +92,7 @@ def drive(
     kept: list[tuple[Floats, ...]] = [(flatten(params)[None], running[None])]
     seen, t = [], 0
     while t < total:
-        progress.report("Training", t / total)
+        progress.report(tr("Training"), t / total)
         if kick and t == kick.update:
             params = layout.unflatten(flatten(params) + kick.vector)
         ahead = marks[marks > t][:STOPS]

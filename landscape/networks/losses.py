@@ -12,8 +12,9 @@ from landscape.networks.model import PLAIN, LayerValues, Network, Params
 from landscape.networks.norms import Mode
 from landscape.optim.base import Convention
 from landscape.runtime.settings import Setting
+from landscape.text.messages import tr
 
-WEIGHT_DECAY = Setting("weight decay", 0, (0, 100), slider=(0, 0.02), step=0.0001)
+WEIGHT_DECAY = Setting(tr("weight decay"), 0, (0, 100), slider=(0, 0.02), step=0.0001)
 
 
 @jax.tree_util.register_dataclass
@@ -33,9 +34,11 @@ class Problem:
         if not self.net.batch_normed:
             return ""
         if self.mode.fixed is not None:
-            return "BatchNorm's μ and σ are held fixed."
+            return tr("BatchNorm's μ and σ are held fixed.")
         rows = len(self.rows.x)
-        return f"BatchNorm uses μ and σ of all {rows:,} rows, found anew at each point."
+        return tr(
+            "BatchNorm uses μ and σ of all {rows:,} rows, found anew at each point.", rows=rows
+        )
 
 
 def loss(problem: Problem, params: Params) -> Array:

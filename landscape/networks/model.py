@@ -17,7 +17,7 @@ from landscape.networks.norms import NORMS, Mode, normalized
 from landscape.optim.base import Convention
 from landscape.runtime.settings import Setting, choose, seeded, whole
 from landscape.text.errors import InputError
-from landscape.text.numbers import plural
+from landscape.text.messages import plural, tr
 
 
 class Activation(NamedTuple):
@@ -30,7 +30,7 @@ ACTIVATIONS = {
     "relu": Activation("ReLU", jax.nn.relu),
     "sigmoid": Activation("sigmoid", jax.nn.sigmoid),
     "gelu": Activation("GELU", partial(jax.nn.gelu, approximate=False)),
-    "linear": Activation("linear", lambda z: z),
+    "linear": Activation(tr("linear"), lambda z: z),
 }
 
 
@@ -41,13 +41,13 @@ class Initializer(NamedTuple):
 
 
 INITS = {
-    "xavier": Initializer("Xavier, √(1/fan in)", lambda into, out: 1 / into),
-    "glorot": Initializer("Glorot, √(2/(in + out))", lambda into, out: 2 / (into + out)),
-    "he": Initializer("He, √(2/fan in)", lambda into, out: 2 / into),
-    "zero": Initializer("All zero", lambda into, out: 0),
+    "xavier": Initializer(tr("Xavier, √(1/fan in)"), lambda into, out: 1 / into),
+    "glorot": Initializer(tr("Glorot, √(2/(in + out))"), lambda into, out: 2 / (into + out)),
+    "he": Initializer(tr("He, √(2/fan in)"), lambda into, out: 2 / into),
+    "zero": Initializer(tr("All zero"), lambda into, out: 0),
 }
-DEVIATION = Setting("initial std", 0.01, (0, 100), slider=(1e-8, 10), step=None)
-GAIN = Setting("initial weights ×", 1, (1e-3, 100), slider=(0.03, 10), step=None)
+DEVIATION = Setting(tr("initial std"), 0.01, (0, 100), slider=(1e-8, 10), step=None)
+GAIN = Setting(tr("initial weights ×"), 1, (1e-3, 100), slider=(0.03, 10), step=None)
 
 
 class Layer(NamedTuple):
@@ -130,19 +130,26 @@ class Network:
         own = sum(prod(s) + bool(self.bias) * s[-1] for s in self.shapes(inputs, outputs))
         return own + 2 * sum(self.widths) * bool(self.norm)
 
-    @property
-    def wording(self) -> tuple[str, str]:
-        """Its name, and what its widths count."""
-        return "MLP", " units"
+    def name_with(self, layers: str, widths: str) -> str:
+        return plural(
+            "MLP, {layers} of {widths} unit",
+            "MLP, {layers} of {widths} units",
+            max(self.widths),
+            layers=layers,
+            widths=widths,
+        )
 
     def describe(self, inputs: int, outputs: int) -> str:
-        (name, units), size = self.wording, plural(self.size(inputs, outputs), "parameter")
+        size = plural("{count} parameter", "{count} parameters", self.size(inputs, outputs))
         if not self.widths:
-            return f"Linear model, {size}"
-        layers = plural(len(self.widths), f"{ACTIVATIONS[self.activation].label} layer")
+            return tr("Linear model, {size}", size=size)
         widths = ", ".join(map(str, self.widths if len({*self.widths}) > 1 else self.widths[:1]))
-        norm = f" with {NORMS[self.norm]}" if self.norm else ""
-        return f"{name}, {layers} of {widths}{units}{norm}, {size}"
+        net = self.name_with(name_layers(len(self.widths), self.activation), widths)
+        return (
+            tr("{net} with {norm}, {size}", net=net, norm=NORMS[self.norm], size=size)
+            if self.norm
+            else tr("{net}, {size}", net=net, size=size)
+        )
 
     def work(self, inputs: int, outputs: int) -> int:
         """Multiplications for one row."""
@@ -210,13 +217,22 @@ class MLP(Network):
         self.check("hidden", self.hidden)
         if self.norm == "instance":
             raise InputError(
-                "InstanceNorm averages over an image's positions, and an MLP's units have none. "
-                "Take a CNN, or another norm"
+                tr(
+                    "InstanceNorm averages over an image's positions, and an MLP's units have "
+                    "none. Take a CNN, or another norm"
+                )
             )
 
     @property
     def widths(self) -> tuple[int, ...]:
         return self.hidden
+
+
+def name_layers(count: int, activation: str) -> str:
+    label = ACTIVATIONS[activation].label
+    return plural(
+        "{count} {activation} layer", "{count} {activation} layers", count, activation=label
+    )
 
 
 def name_block(block: Block) -> str:

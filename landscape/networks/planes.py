@@ -12,6 +12,7 @@ from landscape.networks.model import name_parameter
 from landscape.networks.recipe import Recipe
 from landscape.runtime.memory import remembered
 from landscape.runtime.settings import Floats
+from landscape.text.messages import tr
 from landscape.text.numbers import number, percent, signed
 
 LINE = np.linspace(-0.25, 1.25, 61)
@@ -51,30 +52,44 @@ class PlaneChoice(NamedTuple):
 def _random(ask: SliceRequest) -> PlaneChoice:
     objective = studies.trained(ask.model).objective(ask.checkpoint)
     directions = aim.filter_normalized(objective, ask.draw)
-    how = "each filter as long as the model's own"
+    how = tr("each filter as long as the model's own")
     if aim.by_filters(objective, ask.draw) is None:
-        how = "at right angles, since the model's filters give no two that span a plane"
-    caption = f"Random directions from seed {ask.draw}, {how}."
-    return PlaneChoice(directions, ("random direction 1", "random direction 2"), caption, 1)
+        how = tr("at right angles, since the model's filters give no two that span a plane")
+    caption = tr("Random directions from seed {seed}, {how}.", seed=ask.draw, how=how)
+    return PlaneChoice(directions, (tr("random direction 1"), tr("random direction 2")), caption, 1)
 
 
 def _principal(ask: SliceRequest) -> PlaneChoice:
     # The centre twice, so that even a path that never moves has two components.
     directions, shares = aim.principal(np.vstack([ask.centre, ask.sound_paths]) - ask.centre)
-    first, second = (f"PC {i + 1} ({percent(round(s, 6))})" for i, s in enumerate(shares))
+    first, second = (
+        tr("PC {number} ({share})", number=i + 1, share=percent(round(s, 6)))
+        for i, s in enumerate(shares)
+    )
     caption = (
-        f"This plane holds {percent(round(shares.sum(), 6))} of the paths' spread about the centre."
+        tr(
+            "This plane holds {share} of the paths' spread about the centre.",
+            share=percent(round(shares.sum(), 6)),
+        )
         if shares.any()
-        else "No path moves, so the directions are random."
+        else tr("No path moves, so the directions are random.")
     )
     return PlaneChoice(directions, (first, second), caption)
 
 
 def _eigenvectors(ask: SliceRequest) -> PlaneChoice:
     ends = studies.extremes(ask.model, ask.checkpoint)
-    axes = f"along λ max = {signed(ends.highest)}", f"along λ min = {signed(ends.lowest)}"
-    caption = "Along the Hessian's two extreme eigenvectors at the centre"
-    caption += "." if ends.converged else f", with a residual of {number(max(ends.residuals))}."
+    axes = (
+        tr("along λ max = {highest}", highest=signed(ends.highest)),
+        tr("along λ min = {lowest}", lowest=signed(ends.lowest)),
+    )
+    caption = tr("Along the Hessian's two extreme eigenvectors at the centre.")
+    if not ends.converged:
+        caption = tr(
+            "Along the Hessian's two extreme eigenvectors at the centre, with a residual of "
+            "{residual}.",
+            residual=number(max(ends.residuals)),
+        )
     # A repeated eigenvalue leaves a choice, and the eigenvector that the run follows shows most.
     run, (low, high) = studies.trained(ask.model), ends.vectors.T
     offsets = run.checkpoints - ask.centre
@@ -89,28 +104,36 @@ def _weights(ask: SliceRequest) -> PlaneChoice:
     directions = np.zeros((2, len(ask.centre)))
     directions[[0, 1], ask.weights] = 1
     blocks = studies.trained(ask.model).objective().loss.layout.blocks
-    first, second = (f"change in {name_parameter(blocks, i)}" for i in ask.weights)
+    first, second = (
+        tr("change in {parameter}", parameter=name_parameter(blocks, i)) for i in ask.weights
+    )
     return PlaneChoice(
-        directions, (first, second), "Two parameters vary; all others keep the centre's values."
+        directions, (first, second), tr("Two parameters vary; all others keep the centre's values.")
     )
 
 
 def _line(ask: SliceRequest) -> PlaneChoice:
     run, other = studies.trained(ask.model), studies.trained(ask.runs[-1])
     offsets = np.array([other.checkpoints[-1], run.checkpoints[0]]) - ask.centre
-    ends = "both solutions"
+    ends = tr("both solutions")
     if ask.checkpoint < len(run.checkpoints) - 1:
-        ends = "this checkpoint, the other solution"
+        ends = tr("this checkpoint, the other solution")
     if aim.alignment(offsets) < 1 - 1e-12:
-        caption, second = f"The plane through {ends} and the model's start.", "towards the start"
+        caption, second = (
+            tr("The plane through {ends} and the model's start.", ends=ends),
+            tr("towards the start"),
+        )
     else:
         # The start is at the centre or on the line, so it cannot give the second direction.
-        caption, second = f"The plane through {ends} and a random point.", "a random direction"
+        caption, second = (
+            tr("The plane through {ends} and a random point.", ends=ends),
+            tr("a random direction"),
+        )
         offsets = offsets[:1]
-    first = "towards the other solution"
+    first = tr("towards the other solution")
     if not offsets[0].any():
-        first = "a random direction"
-        caption = "The other solution is this very point, so the directions are random."
+        first = tr("a random direction")
+        caption = tr("The other solution is this very point, so the directions are random.")
     return PlaneChoice(aim.orthonormal(offsets), (first, second), caption)
 
 
@@ -121,10 +144,10 @@ class Plane(NamedTuple):
 
 PLANES = {
     "pca": Plane("PCA", _principal),
-    "random": Plane("Random", _random),
-    "hessian": Plane("Hessian", _eigenvectors),
-    "weights": Plane("Weights", _weights),
-    "line": Plane("Line", _line),
+    "random": Plane(tr("Random"), _random),
+    "hessian": Plane(tr("Hessian"), _eigenvectors),
+    "weights": Plane(tr("Weights"), _weights),
+    "line": Plane(tr("Line"), _line),
 }
 
 

@@ -15,6 +15,7 @@ from landscape.networks.losses import Problem
 from landscape.networks.model import ACTIVATIONS, MLP
 from landscape.runtime import progress
 from landscape.runtime.settings import Floats
+from landscape.text.messages import tr
 
 FEWEST_INPUTS = 8
 """With fewer, the first layer is too cheap to be worth a detour."""
@@ -47,7 +48,7 @@ class NetObjective(Objective):
         [units], x, bends = rest, np.asarray(problem.rows.x), self.run(_bends)
         block = np.empty((inputs, units, inputs, units))
         for j, k in progress.counted(
-            "Computing the Hessian", [*combinations_with_replacement(range(units), 2)]
+            tr("Computing the Hessian"), [*combinations_with_replacement(range(units), 2)]
         ):
             block[:, j, :, k] = block[:, k, :, j] = (x.T * bends[j, :, k]) @ x
         return block.reshape(inputs * units, -1) + problem.weight_decay * np.eye(inputs * units)

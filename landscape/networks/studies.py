@@ -15,6 +15,7 @@ from landscape.networks.training import Training
 from landscape.runtime import progress
 from landscape.runtime.memory import remembered
 from landscape.runtime.settings import Floats, seeded
+from landscape.text.messages import tr
 
 SMALL = 200
 """Up to this many parameters, the whole Hessian is quicker than Lanczos."""
@@ -56,7 +57,7 @@ def track(recipe: Recipe) -> SpectrumTrack:
     last, small = len(run.updates) - 1, run.checkpoints.shape[1] <= SMALL
     picks, rows = sorted({*range(0, last, 2 if small else 5), last}), []
     for i, pick in enumerate(picks):
-        with progress.part("Following the eigenvalues", i, len(picks)):
+        with progress.part(tr("Following the eigenvalues"), i, len(picks)):
             if small:
                 rows.append([*np.linalg.eigvalsh(dense.hessian(run.objective(pick)))[[0, -1]], 0])
             else:
@@ -97,11 +98,11 @@ def seed_spectra(recipe: Recipe) -> tuple[SeedSpectrum, SeedSpectrum] | None:
         slope, matrix = float(np.linalg.norm(objective.gradient())), dense.hessian(objective)
         return SeedSpectrum(objective.value(), slope, np.linalg.eigvalsh(matrix).astype(float))
 
-    with progress.part("Training", 0, 2):
+    with progress.part(tr("Training"), 0, 2):
         run = replace(recipe, intervals=1).run()
     if run.diverged_at is not None:
         return None
-    with progress.part("Computing the Hessian", 1, 2):
+    with progress.part(tr("Computing the Hessian"), 1, 2):
         return measure(run.objective(0)), measure(run.objective(-1))
 
 

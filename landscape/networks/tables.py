@@ -8,7 +8,7 @@ import numpy as np
 from landscape.networks.cells import MOST_COLUMNS, MOST_ROWS, CellRows, read_cells
 from landscape.networks.texts import Mask, Places, Texts
 from landscape.text.errors import InputError
-from landscape.text.numbers import plural
+from landscape.text.messages import plural, tr
 
 MOST_CLASSES = 20
 _ROWS_SEARCHED = 100
@@ -34,54 +34,89 @@ class Table:
 
     def quote(self, row: int, column: int) -> str:
         [text] = self.texts.spell([self.places[row, column]])
-        return f"line {self.lines[row]} has “{text:.30}”"
+        return tr("line {line} has “{text:.30}”", line=self.lines[row], text=text)
 
 
 def name_lines(lines: Places) -> str:
-    listed = ", ".join([*map(str, lines[:5]), "…"][: len(lines)])
-    return f"lines {listed}" if len(lines) > 1 else f"line {listed}"
+    numbers = ", ".join([*map(str, lines[:5]), "…"][: len(lines)])
+    return plural("line {numbers}", "lines {numbers}", len(lines), numbers=numbers)
 
 
 def parse_table(raw: bytes) -> Table:
     cells = read_cells(raw)
     if ((cells.places > 0).sum(1) > 1).sum() < 2:
         raise InputError(
-            "the file needs a header and rows of at least two columns, "
-            "separated by commas, semicolons, tabs or spaces"
+            tr(
+                "the file needs a header and rows of at least two columns, separated by commas, "
+                "semicolons, tabs or spaces"
+            )
         )
     layout, notes = _Layout(cells), list(cells.notes)
     head, start = layout.header_and_start()
     if above := start if head is None else head:
-        where = "table" if head is None else "header"
-        notes.append(f"Skipped {plural(above, 'line')} above the {where}.")
+        skipped = plural("{count} line", "{count} lines", above)
+        notes.append(
+            tr("Skipped {lines} above the table.", lines=skipped)
+            if head is None
+            else tr("Skipped {lines} above the header.", lines=skipped)
+        )
     body = np.arange(len(cells.lines)) >= start
     names = np.zeros(cells.places.shape[1], int) if head is None else cells.places[head]
     if head is None:
-        notes.append("The first row looks like data and not a header, so the columns are numbered.")
+        notes.append(
+            tr("The first row looks like data and not a header, so the columns are numbered.")
+        )
     elif not layout.is_plainly_header(head):
-        notes.append(f"Line {cells.lines[head]} is taken as the header. If it is data, add one.")
+        notes.append(
+            tr(
+                "Line {line} is taken as the header. If it is data, add one.",
+                line=cells.lines[head],
+            )
+        )
 
     copies = body & (cells.places == names).all(1)
     if copies.any():
-        notes.append(f"Skipped the header where it is repeated: {name_lines(cells.lines[copies])}.")
+        notes.append(
+            tr(
+                "Skipped the header where it is repeated: {lines}.",
+                lines=name_lines(cells.lines[copies]),
+            )
+        )
     remarks = body & ~copies & layout.remarks(start)
     if remarks.any():
         first = cells.places[remarks][0]
         notes.append(
-            f"Skipped what is not a row of data: {name_lines(cells.lines[remarks])}, "
-            f"beginning “{cells.texts.spell(first[first > 0])[0]:.30}”."
+            tr(
+                "Skipped what is not a row of data: {lines}, beginning “{text:.30}”.",
+                lines=name_lines(cells.lines[remarks]),
+                text=cells.texts.spell(first[first > 0])[0],
+            )
         )
     body &= ~(copies | remarks)
     if head is not None and layout.lacks_name_for_row_names(head):
         names, head = np.roll(names, 1), start
-        notes.append("The header is one cell short, so the first column is taken to name the rows.")
+        notes.append(
+            tr("The header is one cell short, so the first column is taken to name the rows.")
+        )
     layout.refuse_long_rows(body, head)
 
     used = (names > 0) | (cells.places[body] > 0).any(0)
     if used.sum() > MOST_COLUMNS:
-        raise InputError(f"the file has {used.sum():,} columns, and the limit is {MOST_COLUMNS}")
+        raise InputError(
+            tr(
+                "the file has {count:,} columns, and the limit is {limit}",
+                count=used.sum(),
+                limit=MOST_COLUMNS,
+            )
+        )
     if body.sum() > MOST_ROWS:
-        raise InputError(f"the file has {body.sum():,} rows, and the limit is {MOST_ROWS:,}")
+        raise InputError(
+            tr(
+                "the file has {count:,} rows, and the limit is {limit:,}",
+                count=body.sum(),
+                limit=MOST_ROWS,
+            )
+        )
     header = _names(cells.texts.spell(names[used]))
     places, lines = np.asfortranarray(cells.places[body][:, used]), cells.lines[body]
     return Table(
@@ -194,13 +229,24 @@ class _Layout:
         if too_long.any():
             row = too_long.argmax()
             raise InputError(
-                f"line {lines[row]} has {self.widths[row]} cells, but line {lines[model]} has "
-                f"{self.widths[model]}; name every column, and quote any value that holds the "
-                "separator"
+                tr(
+                    "line {line} has {cells} cells, but line {other} has {usual}; name every "
+                    "column, and quote any value that holds the separator",
+                    line=lines[row],
+                    cells=self.widths[row],
+                    other=lines[model],
+                    usual=self.widths[model],
+                )
             )
 
 
 def _names(cells: list[str]) -> tuple[str, ...]:
     """Every column gets a name of its own."""
-    names = [" ".join(cell.split()) or f"column {i + 1}" for i, cell in enumerate(cells)]
-    return tuple(f"{n} (column {i + 1})" if n in names[:i] else n for i, n in enumerate(names))
+    names = [
+        " ".join(cell.split()) or tr("column {number}", number=i + 1)
+        for i, cell in enumerate(cells)
+    ]
+    return tuple(
+        tr("{name} (column {number})", name=n, number=i + 1) if n in names[:i] else n
+        for i, n in enumerate(names)
+    )

@@ -20,6 +20,7 @@ from landscape.networks.shortcuts import loss_of
 from landscape.optim.base import Optimizer
 from landscape.runtime import compiled, progress
 from landscape.runtime.settings import Floats
+from landscape.text.messages import joined, sentence, tr, with_semicolons
 from landscape.text.numbers import number, percent
 
 BLOWN_UP = 1000
@@ -94,7 +95,7 @@ class Training:
         """The scores at each checkpoint."""
         rows = [
             (*self.in_training(i), self.objective(i).slope(), *self.in_test(i))
-            for i in progress.counted("Scoring", range(len(self.updates)))
+            for i in progress.counted(tr("Scoring"), range(len(self.updates)))
         ]
         loss, accuracy, slope, *tested = np.transpose(rows)
         return Scores(loss, slope, accuracy, *tested)
@@ -120,15 +121,17 @@ class Training:
         """Why a norm cannot work as meant in this run, if it cannot."""
         alone = self.net.positions(self.data.features.shape[1]) == 1
         if alone and self.net.norm in ("layer", "group") and 1 in self.net.widths:
-            return "A layer of one unit is its own mean, so the norm gives β whatever the input."
+            return tr(
+                "A layer of one unit is its own mean, so the norm gives β whatever the input."
+            )
         if not (alone and self.running.size):
             return ""
         if self.batch_size == 1:
-            return "A batch of one is its own mean, so BatchNorm gives β whatever the input."
+            return tr("A batch of one is its own mean, so BatchNorm gives β whatever the input.")
         if len(self.data.train.x) % self.batch_size == 1:
-            return (
-                "Each epoch's last batch is one row, which BatchNorm turns into β. "
-                "The running averages skip it."
+            return tr(
+                "Each epoch's last batch is one row, which BatchNorm turns into β. The running "
+                "averages skip it."
             )
         return ""
 
@@ -136,19 +139,37 @@ class Training:
     def verdict(self) -> str:
         if self.diverged_at is not None:
             finite = self.diverged_at < len(self.batch_loss) and np.isfinite(self.batch_loss).all()
-            how = f"stays over {BLOWN_UP:,} times its first value" if finite else "blew up"
-            return f"Diverged at update {self.diverged_at:,}: the loss {how}."
+            if not finite:
+                return tr(
+                    "Diverged at update {update:,}: the loss blew up.", update=self.diverged_at
+                )
+            return tr(
+                "Diverged at update {update:,}: the loss stays over {factor:,} times its first "
+                "value.",
+                update=self.diverged_at,
+                factor=BLOWN_UP,
+            )
         first, (last, test) = self.in_training(0).loss, self._last
-        way = "fell" if last.loss < first else "rose"
+        before, after = number(first), number(last.loss)
         moved = (
-            f"{way} from {number(first)} to" if number(first) != number(last.loss) else "is still"
+            tr("Loss fell from {before} to {after}", before=before, after=after)
+            if last.loss < first
+            else tr("Loss rose from {before} to {after}", before=before, after=after)
         )
+        tested = "" if np.isnan(test.loss) else tr("test loss {loss}", loss=number(test.loss))
         if self.data.classes:
-            tested = f"; {percent(last.accuracy)} right in training"
-            tested += "" if np.isnan(test.loss) else f", {percent(test.accuracy)} in test"
-        else:
-            tested = "" if np.isnan(test.loss) else f"; test loss {number(test.loss)}"
-        return f"Loss {moved} {number(last.loss)}{tested}. {self.caution}".strip()
+            right = percent(last.accuracy)
+            tested = (
+                tr(
+                    "{training} right in training, {test} in test",
+                    training=right,
+                    test=percent(test.accuracy),
+                )
+                if tested
+                else tr("{training} right in training", training=right)
+            )
+        clauses = [tr("Loss is still {after}", after=after) if before == after else moved, tested]
+        return joined(sentence(with_semicolons(clauses)), self.caution)
 
     def slice(self, resolution: int = 51, seed: int = 0, **options: Any) -> Slice:
         """`ls.loss_slice` around the trained parameters."""
@@ -160,7 +181,7 @@ class Training:
     def outputs(self, x: Floats) -> Floats:
         """The net's outputs for scaled rows, at each checkpoint."""
         rows, layout, points = Rows(x, None), self._layout, self.checkpoints
-        places = progress.counted("Predicting", range(len(points)))
+        places = progress.counted(tr("Predicting"), range(len(points)))
         return np.array(
             [
                 compiled.run(_outputs, self.testing(rows, i), points[i], layout=layout)

@@ -16,6 +16,7 @@ from landscape.optim.base import (
     setting,
 )
 from landscape.runtime.settings import Setting
+from landscape.text.messages import tr
 
 _DIVIDE = "θ ← {θ′} − {η}·{g} / ({σ} + {ε})"
 AVERAGES = "m ← {β₁}·{m′} + (1 − {β₁})·{g}", "v ← {β₂}·{v′} + (1 − {β₂})·{g}²"
@@ -31,8 +32,8 @@ class AdaGrad(Optimizer):
     colors = ("#009e73", "#2fd0a2")
     equations = lines(
         "v ← {v′} + {g}²",
-        ("σ = √({v} / {n})", "lecture", "the mean of all g²"),
-        ("σ = √{v}", "pytorch", "the sum of all g²"),
+        ("σ = √({v} / {n})", "lecture", tr("the mean of all g²")),
+        ("σ = √{v}", "pytorch", tr("the sum of all g²")),
         _DIVIDE,
     )
     shows = ("square", "sigma", "rate")
@@ -56,9 +57,9 @@ class RMSProp(Optimizer):
     label = "RMSProp"
     colors = ("#e69f00", "#f0e442")
     equations = lines(
-        ("v = {g}²", "lecture !t", "at first"),
+        ("v = {g}²", "lecture !t", tr("at first")),
         ("v ← {α}·{v′} + (1 − {α})·{g}²", "lecture t"),
-        ("v ← {α}·{v′} + (1 − {α})·{g}²", "pytorch", "from 0"),
+        ("v ← {α}·{v′} + (1 − {α})·{g}²", "pytorch", tr("from 0")),
         "σ = √{v}",
         _DIVIDE,
     )
@@ -86,15 +87,15 @@ class Adam(Optimizer):
         *AVERAGES,
         (CORRECTED, "bias_correction"),
         (f"θ ← {{θ′}} − {_ADAM_STEP}", "bias_correction"),
-        ("σ = √{v}", "!bias_correction", "without correction"),
-        ("θ ← {θ′} − {η}·{m} / ({σ} + {ε})", "!bias_correction", "without correction"),
+        ("σ = √{v}", "!bias_correction", tr("without correction")),
+        ("θ ← {θ′} − {η}·{m} / ({σ} + {ε})", "!bias_correction", tr("without correction")),
     )
     shows = ("momentum", "square", "sigma", "rate", "carried")
 
     lr: float = setting(RATE)
     beta1: float = setting(decay("β₁", 0.9))
     beta2: float = setting(decay("β₂", 0.999, step=0.001))
-    bias_correction: float = setting(Setting("bias correction", 1, (0, 1), switch=True))
+    bias_correction: float = setting(Setting(tr("bias correction"), 1, (0, 1), switch=True))
 
     def step(self, g: Array, state: State, context: StepContext) -> tuple[Array, State]:
         return adam_step(self, g, state, context, self.bias_correction)
@@ -112,7 +113,7 @@ class AdamW(Optimizer):
     lr: float = setting(RATE)
     beta1: float = setting(Adam.settings["beta1"])
     beta2: float = setting(Adam.settings["beta2"])
-    weight_decay: float = setting(Setting("decay", 0.01, (0, 100), slider=(0, 1)))
+    weight_decay: float = setting(Setting(tr("decay"), 0.01, (0, 100), slider=(0, 1)))
 
     def step(self, g: Array, state: State, context: StepContext) -> tuple[Array, State]:
         step, state = adam_step(self, g, state, context, corrected=1)
@@ -127,8 +128,8 @@ class RAdam(Optimizer):
     colors = ("#c2185b", "#ff7fa8")
     equations = lines(
         *AVERAGES,
-        ("a = {η}", "!r", "while v is too young to use"),
-        ("a = {η}·{r}·√(1 − {β₂}^{n}) / (√{v} + {ε})", "r", "r rises towards 1"),
+        ("a = {η}", "!r", tr("while v is too young to use")),
+        ("a = {η}·{r}·√(1 − {β₂}^{n}) / (√{v} + {ε})", "r", tr("r rises towards 1")),
         "θ ← {θ′} − {a}·{m} / (1 − {β₁}^{n})",
     )
     shows = (*Adam.shows, "rectifier")

@@ -9,14 +9,18 @@ from jax import Array
 
 from landscape.runtime.settings import Setting
 from landscape.text.errors import InputError
+from landscape.text.messages import tr, tr_as
 
 Convention = Literal["lecture", "pytorch"]
-CONVENTIONS: dict[Convention, str] = {"lecture": "Lecture", "pytorch": "PyTorch"}
+CONVENTIONS: dict[Convention, str] = {
+    "lecture": tr_as("convention", "Lecture"),
+    "pytorch": "PyTorch",
+}
 
 RULES: dict[str, type["Optimizer"]] = {}
 
 
-RATE = Setting("rate η", 0.01, limits=(1e-300, 1e300), slider=(1e-5, 10), step=None)
+RATE = Setting(tr("rate η"), 0.01, limits=(1e-300, 1e300), slider=(1e-5, 10), step=None)
 
 
 class State(NamedTuple):

@@ -20,6 +20,7 @@ from landscape.optim.base import (
     setting,
 )
 from landscape.runtime.settings import Setting
+from landscape.text.messages import tr
 
 _DECAY = replace(AdamW.settings["weight_decay"], default=0)
 
@@ -32,14 +33,14 @@ class LARS(Optimizer):
     colors = ("#00707a", "#5fd6df")
     equations = lines(
         ("d = {g} + {decay}·{θ′}",),
-        ("m ← {β}·{m′} − {η}·{q}·{d}", "", "q = trust ‖θ‖/‖d‖ over the layer"),
+        ("m ← {β}·{m′} − {η}·{q}·{d}", "", tr("q = trust ‖θ‖/‖d‖ over the layer")),
         "θ ← {θ′} + {m}",
     )
     shows = ("direction", "trust", "momentum", "carried")
 
     lr: float = setting(replace(RATE, default=1, slider=(1e-3, 100)))
     beta: float = setting(decay("β", 0.9))
-    trust: float = setting(Setting("trust", 0.001, (1e-8, 1), slider=(1e-4, 1), step=None))
+    trust: float = setting(Setting(tr("trust"), 0.001, (1e-8, 1), slider=(1e-4, 1), step=None))
     weight_decay: float = setting(_DECAY)
 
     def step(self, g: Array, state: State, context: StepContext) -> tuple[Array, State]:
@@ -59,7 +60,7 @@ class LAMB(Optimizer):
         *AVERAGES,
         CORRECTED,
         "d = {m} / ((1 − {β₁}^{n})·({σ} + {ε})) + {decay}·{θ′}",
-        ("θ ← {θ′} − {η}·{q}·{d}", "", "q = ‖θ‖/‖d‖ over the layer"),
+        ("θ ← {θ′} − {η}·{q}·{d}", "", tr("q = ‖θ‖/‖d‖ over the layer")),
     )
     shows = (*Adam.shows, "direction", "trust")
 

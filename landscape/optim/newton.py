@@ -7,6 +7,7 @@ import jax.numpy as jnp
 from jax import Array
 
 from landscape.optim.base import RATE, Optimizer, State, StepContext, lines, setting
+from landscape.text.messages import tr
 
 FULL_STEP = replace(RATE, default=1)
 _DIRECTION, _MOVE = "d = {A₁}·{g₁} + {A₂}·{g₂}", "θ ← {θ′} − {η}·{d}"
@@ -16,9 +17,9 @@ class Newton(Optimizer):
     """Steps to where the Taylor quadratic is level, be that a minimum, a saddle or a maximum."""
 
     name = "newton"
-    label = "Newton"
+    label = tr("Newton")
     colors = ("#5f6b00", "#c3d24a")
-    equations = lines((_DIRECTION, "", "A is a row of H⁻¹"), _MOVE)
+    equations = lines((_DIRECTION, "", tr("A is a row of H⁻¹")), _MOVE)
     shows = ("inverse_x", "inverse_y", "direction")
     planar = True
 
@@ -32,9 +33,9 @@ class SaddleFreeNewton(Optimizer):
     """Newton with each eigenvalue made positive, so that every step is downhill at first."""
 
     name = "saddle-free"
-    label = "Saddle-free"
+    label = tr("Saddle-free")
     colors = ("#8c510a", "#dfb77d")
-    equations = lines((_DIRECTION, "", "A is a row of H⁻¹, with |λ| for each λ"), _MOVE)
+    equations = lines((_DIRECTION, "", tr("A is a row of H⁻¹, with |λ| for each λ")), _MOVE)
     shows = ("inverse_x", "inverse_y", "direction")
     planar = True
 

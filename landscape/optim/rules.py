@@ -3,6 +3,7 @@
 from jax import Array
 
 from landscape.optim.base import RATE, Optimizer, State, StepContext, decay, lines, setting
+from landscape.text.messages import tr
 
 
 class GD(Optimizer):
@@ -26,7 +27,7 @@ class Momentum(Optimizer):
     """Heavy-ball momentum. The conventions' paths differ only when the rate changes."""
 
     name = "momentum"
-    label = "Momentum"
+    label = tr("Momentum")
     colors = ("#0072b2", "#56b4e9")
     equations = lines(
         ("m ← {β}·{m′} − {η}·{g}", "lecture"),

@@ -8,6 +8,7 @@ import numpy as np
 
 from landscape.runtime.settings import Floats, Setting, choose, fill
 from landscape.text.errors import InputError
+from landscape.text.messages import tr, tr_as
 
 
 class Shape(NamedTuple):
@@ -22,25 +23,27 @@ def _updates(label: str, default: int) -> Setting:
     return Setting(label, default, (0, 1e6), slider=(0, 1000), step=1)
 
 
-WARMUP = _updates("warm-up", 0)
+WARMUP = _updates(tr("warm-up"), 0)
 SCHEDULES = {
-    "constant": Shape("Constant", "η", lambda xp, t, total: xp.ones_like(t)),
+    "constant": Shape(tr("Constant"), "η", lambda xp, t, total: xp.ones_like(t)),
     "exponential": Shape(
-        "Exponential",
+        tr("Exponential"),
         "η γᵗ",
         lambda xp, t, total, gamma: gamma**t,
-        {"gamma": Setting("factor γ", 0.995, (0, 1), slider=(0.95, 1), step=0.0005)},
+        {"gamma": Setting(tr("factor γ"), 0.995, (0, 1), slider=(0.95, 1), step=0.0005)},
     ),
     "step": Shape(
-        "Step",
-        "η, times 0.1 from each milestone on",
+        tr_as("schedule", "Step"),
+        tr("η, times 0.1 from each milestone on"),
         lambda xp, t, total, first, second: 0.1 ** (1.0 * (t >= first) + (t >= second)),
-        {"first": _updates("milestone 1", 100), "second": _updates("milestone 2", 200)},
+        {"first": _updates(tr("milestone 1"), 100), "second": _updates(tr("milestone 2"), 200)},
     ),
-    "linear": Shape("Linear", "η (1 − t/T)", lambda xp, t, total: 1 - t / total),
+    "linear": Shape(tr_as("schedule", "Linear"), "η (1 − t/T)", lambda xp, t, total: 1 - t / total),
     "inverse-sqrt": Shape("1/√t", "η / √(t + 1)", lambda xp, t, total: 1 / xp.sqrt(t + 1)),
     "cosine": Shape(
-        "Cosine", "η (1 + cos(πt/T)) / 2", lambda xp, t, total: (1 + xp.cos(np.pi * t / total)) / 2
+        tr("Cosine"),
+        "η (1 + cos(πt/T)) / 2",
+        lambda xp, t, total: (1 + xp.cos(np.pi * t / total)) / 2,
     ),
 }
 
@@ -58,7 +61,7 @@ class Schedule:
         self.__dict__.update(
             kind=kind,
             warmup=WARMUP.check("warmup", warmup),
-            settings=fill(f"the {kind} schedule", shape.settings, settings),
+            settings=fill(tr("the {kind} schedule", kind=kind), shape.settings, settings),
         )
 
     def __hash__(self) -> int:

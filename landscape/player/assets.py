@@ -1,10 +1,13 @@
 """Where the player's files are, and the address under which they are served."""
 
 import hashlib
+import json
 from functools import cache
 from pathlib import Path
 
 import plotly
+
+from landscape.text import catalogues
 
 FOLDER = Path(__file__).parent
 PLOTLY_JS = Path(plotly.__file__).with_name("package_data") / "plotly.min.js"
@@ -16,7 +19,9 @@ SITE_ADDRESS = "LANDSCAPE_SITE"
 def version() -> str:
     """It changes with the files, so that a browser never mixes modules of two releases."""
     digest = hashlib.sha256(plotly.__version__.encode())
-    for file in sorted([*FOLDER.rglob("*.js"), *FOLDER.rglob("*.css")]):
+    for file in sorted(
+        [*FOLDER.rglob("*.js"), *FOLDER.rglob("*.css"), *catalogues.FOLDER.glob("*.po")]
+    ):
         digest.update(file.read_bytes())
     return digest.hexdigest()[:10]
 
@@ -35,3 +40,16 @@ def styles() -> str:
     return "".join(
         (FOLDER / "styles" / f"{name}.css").read_text(encoding="utf-8") for name in sheets
     )
+
+
+@cache
+def catalogues_module() -> str:
+    """The source of catalogues.js, which holds every language, so that a switch needs no server."""
+    every = {
+        code: {
+            "name": catalogues.translate(catalogues.OWN_NAME, code),
+            **catalogues.catalogue(code)._asdict(),
+        }
+        for code in catalogues.LANGUAGES
+    }
+    return f"export const CATALOGUES = {json.dumps(every, ensure_ascii=False)};"

@@ -32,6 +32,11 @@ export function iconButton(icon, name, onclick) {
   });
 }
 
+/** Names a button that shows no text. @type {(button: HTMLElement, name: string) => void} */
+export function rename(button, name) {
+  if (button.title !== name) Object.assign(button, { title: name, ariaLabel: name });
+}
+
 /**
  * Sets text only when it differs, which spares a layout on most frames.
  * @param {Element} element

@@ -1,9 +1,11 @@
+import { tr } from "./language.js";
+
 /**
  * The twin of `number` in landscape/text/numbers.py, for values that change with every frame.
  * @param {number} value
  */
 export function number(value, digits = 3) {
-  if (Number.isNaN(value)) return "undefined";
+  if (Number.isNaN(value)) return tr("undefined");
   if (!Number.isFinite(value)) return value > 0 ? "∞" : "−∞";
   const [mantissa, exponent] = value
     .toExponential(digits - 1)

@@ -1,10 +1,12 @@
 // The player: it takes edits, sends them to its source, and shows the messages that come back.
+
 import { Edits } from "./connection/edits.js";
 import { fieldsOf, subjectOf, writeLink } from "./connection/links.js";
 import { Form } from "./controls/form.js";
 import { Heading } from "./controls/heading.js";
 import { Status } from "./controls/status.js";
 import { h } from "./dom.js";
+import { chooseLanguage, tr, translated } from "./language.js";
 import { Stage } from "./stage.js";
 import { blankResult, Live } from "./tapes/live.js";
 
@@ -32,6 +34,8 @@ export class Player {
   #grid = null;
   /** @type {PageControls | null} */
   #tableControls = null;
+  /** The latest of each part, before translation. @type {Message} */
+  #received = {};
   #queued = false;
   #pause = 0;
 
@@ -94,20 +98,39 @@ export class Player {
     if (patches.length) this.source.send(patches);
   }
 
+  /** Shows everything again in another language, and keeps the scene, the step and any answer. @param {string} code */
+  switchLanguage(code) {
+    chooseLanguage(code);
+    this.live = null;
+    this.stage?.warn();
+    const { state, ...rest } = this.#received;
+    this.receive({ ...rest, state: { ...state, restart: false, notice: "" } });
+    this.source.languageChanged?.();
+  }
+
   /** @param {Message} message */
   receive({ state, grid, payload, progress }) {
-    if (state) this.#follow({ ...this.state, restart: false, notice: "", ...state });
-    if (grid !== undefined) this.#grid = grid;
+    const kept = this.#received;
+    if (state) {
+      kept.state = { ...kept.state, ...state };
+      this.#follow({ ...this.state, restart: false, notice: "", ...translated(state) });
+    }
+    if (grid !== undefined) [kept.grid, this.#grid] = [grid, translated(grid)];
     if (payload) {
-      this.#tableControls = payload.controls;
-      const whole = { ...payload, grid: payload.grid ?? this.#grid };
+      kept.payload = payload;
+      // A slide holds on to an answer while the scene moves on, so it translates that itself.
+      const { answers, ...rest } = payload;
+      const own = translated(rest);
+      const whole = { ...own, answers, grid: own.grid ?? this.#grid };
+      this.#tableControls = own.controls;
       if (whole.grid || whole.board || whole.refusal) this.payload = whole;
       this.live?.learn(whole);
     }
-    this.progress = progress ?? (state ? WAITING : this.progress);
+    kept.progress = progress ?? (state ? WAITING : kept.progress);
+    this.progress = translated(kept.progress ?? WAITING);
     this.refresh();
     if (state?.restart) this.stage?.restart();
-    if (state?.notice || state?.restart) this.stage?.warn(state.notice);
+    if (state?.notice || state?.restart) this.stage?.warn(translated(state.notice));
   }
 
   /** @param {PageState} state */
@@ -118,6 +141,7 @@ export class Player {
     const moved = state.layout.name !== last.layout?.name;
     if (moved || subjectOf(state.scene) !== subjectOf(last.scene)) {
       this.payload = this.#tableControls = null;
+      this.#received.payload = undefined;
     }
     if (state.restart && state.slide) this.edits.held.clear();
     this.edits.rebase(state);
@@ -148,7 +172,8 @@ export class Player {
     stage.editing = edits.held.size > 0;
     stage.show(result, controls, busy || Boolean(result.awaiting));
     if (stage.editing) return;
-    const device = this.payload?.device && `JAX in float64 on the ${this.payload.device}`;
+    const device =
+      this.payload?.device && tr("JAX in float64 on the {device}", { device: this.payload.device });
     /** @type {Note[]} */
     const notes = device && source.shared ? [{ type: "Note", text: device }] : [];
     this.sidebar.show(

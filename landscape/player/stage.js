@@ -1,11 +1,13 @@
 // The stage: the picture, the side panel and the playhead. It draws the results that it is given.
+
 import { inTheme } from "./charts/series.js";
 import { differences, fieldsOf, writeLink } from "./connection/links.js";
 import { listenToKeys } from "./controls/keys.js";
 import { Playback } from "./controls/playback.js";
 import { slidersInUse } from "./controls/sliders.js";
 import { Timeline } from "./controls/timeline.js";
-import { changes, h, iconButton, write } from "./dom.js";
+import { changes, h, iconButton, rename, write } from "./dom.js";
+import { language, tr } from "./language.js";
 import { PanZoom } from "./picture/pan-zoom.js";
 import { Picture } from "./picture/picture.js";
 import { Toolbar } from "./picture/toolbar.js";
@@ -56,14 +58,14 @@ export class Stage {
   timeline = new Timeline(this.redraw);
   playback = new Playback(this.timeline);
   message = h("span");
-  notice = h(
-    "div",
-    { class: "notice", role: "alert", hidden: "" },
-    this.message,
-    iconButton("close", "Dismiss", () => {
-      this.notice.hidden = true;
-    }),
-  );
+  dismiss = iconButton("close", "", () => {
+    this.notice.hidden = true;
+  });
+  notice = h("div", { class: "notice", role: "alert", hidden: "" }, this.message, this.dismiss);
+  /** That of the side and the picture, which take their words when they are built. */
+  language = language;
+  /** Kept for the next picture. @type {Picture["camera"] | undefined} */
+  #camera;
 
   /**
    * @param {Editor} editor
@@ -93,11 +95,11 @@ export class Stage {
     document.fonts.ready.then(() => this.picture?.invalidate());
   }
 
-  /** Another page replaces the side and the picture, and another slide only its words. @param {PageState} state */
+  /** Another page or language replaces the side and the picture, and another slide only its words. @param {PageState} state */
   follow(state) {
     const [last, { slide, layout, live }] = [this.state, state];
     this.state = state;
-    if (layout.name !== last.layout.name || !live !== !last.live) {
+    if (layout.name !== last.layout.name || !live !== !last.live || language !== this.language) {
       this.side.element.remove();
       this.side = this.#buildSide();
     }
@@ -119,6 +121,10 @@ export class Stage {
 
   #buildSide() {
     const { layout } = this.state;
+    this.#camera = language === this.language ? undefined : this.picture?.camera;
+    this.language = language;
+    this.playback = new Playback(this.timeline);
+    rename(this.dismiss, tr("Dismiss"));
     this.picture?.backdrop.dispose();
     this.picture = this.toolbar = null;
     this.surface.replaceChildren();
@@ -170,6 +176,7 @@ export class Stage {
       const home = () => /** @type {Bounds} */ (this.state.live?.home);
       const panZoom = state.live && new PanZoom(editor, home);
       this.picture = new Picture(editor, side, grid, this.redraw, panZoom);
+      this.picture.camera = this.#camera ?? this.picture.camera;
       this.toolbar = new Toolbar(editor, this.picture, () => this.result);
       this.surface.append(this.toolbar.element, this.picture.element, this.toolbar.key);
     }

@@ -1,3 +1,4 @@
+import { tr } from "./language.js";
 import { mix } from "./numbers.js";
 
 /** @type {Record<string, Omit<Theme, "font" | "dark">>} */
@@ -58,7 +59,9 @@ export function looksOf(all, rules, theme) {
   return all.map(({ rule }, index) => {
     const before = all.slice(0, index).filter((other) => other.rule === rule).length;
     return {
-      label: rules[rule].label + (before ? ` ${before + 1}` : ""),
+      label: before
+        ? tr("{rule} {number}", { rule: rules[rule].label, number: before + 1 })
+        : rules[rule].label,
       color: rules[rule].colors[Number(theme.dark)],
       dash: DASHES[before % DASHES.length],
     };

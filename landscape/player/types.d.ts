@@ -24,11 +24,16 @@ type Source = {
   send(patches: Patch[]): void;
   /** Called with each change, once the hand has let go. */
   changed?(): void;
+  /** Called when the visitor has chosen another language. */
+  languageChanged?(): void;
   /** The address of a page, if there is one that can show the scene. */
   pageAddress?(name: string, scene: Scene): string | undefined;
   /** The scene's address for others, and that of its QR code. */
   shared?(): { address: string; image: string };
 };
+
+/** See landscape/text/catalogues.py. */
+type Catalogue = { name: string; messages: Record<string, string[]>; forms: number[] };
 
 /** How controls change the scene: `preview` while a hand is on one, `commit` when it lets go. */
 type Editor = import("./player.js").Player;

@@ -13,7 +13,7 @@ import psutil
 from landscape.runtime import memory
 from landscape.runtime.workers import Worker
 from landscape.text.errors import InputError
-from landscape.text.numbers import sentence
+from landscape.text.messages import sentence, tr
 
 Cost = Literal["quick", "medium", "long"]
 """Milliseconds once its code is compiled; a few seconds; or up to a minute."""
@@ -25,8 +25,8 @@ SHARED_WORKERS = 3
 STOP_SECONDS, PATIENT_SECONDS, LONGEST_SECONDS = 0.7, 6.0, 300.0
 MOST_BYTES, FRESH_BYTES, GPU_BYTES = 2_200_000_000, 350_000_000, 1_500_000_000
 """Resident in all processes together; in a new worker; and allowed on top for each on a GPU."""
-FAULT = "Something went wrong on the server, and its log has the details."
-LOST = "The computation stopped twice, perhaps for lack of memory. Try a smaller one."
+FAULT = tr("Something went wrong on the server, and its log has the details.")
+LOST = tr("The computation stopped twice, perhaps for lack of memory. Try a smaller one.")
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class Job:
     done: bool = False
     failure: str = ""
     """Why it ended early, in a sentence."""
-    doing: str = "Waiting for other work"
+    doing: str = tr("Waiting for other work")
     share: float = 0
     began: float = field(default_factory=time.monotonic)
     listeners: list[Listener] = field(default_factory=list)
@@ -106,7 +106,9 @@ class Jobs:
                     if not (await self._attempt(job) or await self._attempt(job)):
                         job.failure = LOST
             except TimeoutError:
-                job.failure = f"That took over {LONGEST_SECONDS:.0f} s, so it was stopped."
+                job.failure = tr(
+                    "That took over {limit:.0f} s, so it was stopped.", limit=LONGEST_SECONDS
+                )
         job.done = True
         del self._running[job.work]
         if job.work.kept and not job.failure:
@@ -116,7 +118,7 @@ class Jobs:
     async def _attempt(self, job: Job) -> bool:
         """False if the worker died."""
         worker, finished = await self._take_worker(job), False
-        job.doing = "Computing"
+        job.doing = tr("Computing")
         try:
             async for report in worker.run(job.work.function, job.work.arguments):
                 job.doing, job.share, finished = report.doing, report.share, report.done
@@ -172,4 +174,4 @@ def _failure(refusal: InputError | None, fault: str) -> str:
     if fault:
         logging.getLogger(__name__).error("A job failed\n%s", fault)
         return FAULT
-    return sentence(str(refusal)) if refusal else ""
+    return sentence(refusal.message) if refusal else ""

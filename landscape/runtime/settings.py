@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from landscape.text.errors import InputError
+from landscape.text.messages import tr
 
 Floats = NDArray[np.float64]
 
@@ -32,13 +33,27 @@ class Setting:
     def check(self, name: str, value: object) -> float:
         if self.switch:
             if not isinstance(value, Real | np.bool_) or value not in (0, 1):
-                raise InputError(f"{name} must be 1 or 0 (True or False), not {value!r:.40}")
+                raise InputError(
+                    tr(
+                        "{name} must be 1 or 0 (True or False), not {value!r:.40}",
+                        name=name,
+                        value=value,
+                    )
+                )
             return float(value)
         plain = isinstance(value, float) and math.isfinite(value)
-        number = float(value if plain else numbers(name, value, (), "a finite number"))  # type: ignore[arg-type]
+        number = float(value if plain else numbers(name, value, (), tr("a finite number")))  # type: ignore[arg-type]
         low, high = self.limits
         if not low <= number <= high:
-            raise InputError(f"{name} must be between {low:g} and {high:g}, not {number:.12g}")
+            raise InputError(
+                tr(
+                    "{name} must be between {low:g} and {high:g}, not {number:.12g}",
+                    name=name,
+                    low=low,
+                    high=high,
+                    number=number,
+                )
+            )
         return number
 
 
@@ -48,7 +63,14 @@ def numbers(name: str, value: object, shape: tuple[int, ...], expected: str) -> 
         array = np.asarray(value)
         if array.dtype.kind in "iuf" and array.shape == shape and np.isfinite(array).all():
             return array.astype(np.float64)
-    raise InputError(f"{name} must be {expected}, not {value!r:.60}")
+    raise InputError(
+        tr(
+            "{name} must be {expected}, not {value!r:.60}",
+            name=name,
+            expected=expected,
+            value=value,
+        )
+    )
 
 
 def pair(name: str, value: object) -> Floats:
@@ -57,7 +79,15 @@ def pair(name: str, value: object) -> Floats:
 
 def whole(name: str, value: object, low: int, high: int) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
-        raise InputError(f"{name} must be a whole number from {low} to {high:,}, not {value!r:.40}")
+        raise InputError(
+            tr(
+                "{name} must be a whole number from {low} to {high:,}, not {value!r:.40}",
+                name=name,
+                low=low,
+                high=high,
+                value=value,
+            )
+        )
     return int(value)
 
 
@@ -70,13 +100,27 @@ def fill(owner: str, known: Mapping[str, Setting], given: Mapping[str, Any]) -> 
     """Every setting in `known`, checked, with defaults for those not given."""
     for name in given:
         if name not in known:
-            offer = f"it has {', '.join(known)}" if known else "it has none"
-            raise InputError(f"{owner} has no setting {name!r:.40}; {offer}")
+            offer = tr("it has {names}", names=", ".join(known)) if known else tr("it has none")
+            raise InputError(
+                tr(
+                    "{owner} has no setting {name!r:.40}; {offer}",
+                    owner=owner,
+                    name=name,
+                    offer=offer,
+                )
+            )
     return {name: spec.check(name, given.get(name, spec.default)) for name, spec in known.items()}
 
 
 def choose(what: str, name: object, options: Collection[str]) -> str:
     """`name`, if it is one of the options."""
     if not isinstance(name, str) or name not in options:
-        raise InputError(f"there is no {what} {name!r:.40}; choose from {', '.join(options)}")
+        raise InputError(
+            tr(
+                "there is no {what} {name!r:.40}; choose from {options}",
+                what=what,
+                name=name,
+                options=", ".join(options),
+            )
+        )
     return name

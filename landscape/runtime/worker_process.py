@@ -15,6 +15,7 @@ from threadpoolctl import threadpool_limits
 
 from landscape.runtime import device, progress
 from landscape.text.errors import InputError
+from landscape.text.messages import tr
 
 REPORT_SECONDS = 0.05
 
@@ -34,7 +35,7 @@ class _Task(Thread):
     def __init__(self, function: Callable[..., Iterator[Any]], arguments: tuple[Any, ...]) -> None:
         super().__init__(daemon=True)
         self.function, self.arguments, self.stopping = function, arguments, Event()
-        self.doing, self.share, self.fault = "Computing", 0.0, ""
+        self.doing, self.share, self.fault = tr("Computing"), 0.0, ""
         self.results: list[Any] = []
         self.refusal: InputError | None = None
 

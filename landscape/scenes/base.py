@@ -3,9 +3,11 @@
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic_core import ErrorDetails
 
 from landscape.runtime.settings import Setting
 from landscape.text.errors import InputError
+from landscape.text.messages import tr
 
 Seed = Annotated[int, Field(ge=0, lt=2**32)]
 View = Literal["2d", "3d"]
@@ -64,7 +66,7 @@ class BaseScene(BaseModel):
                 holder = holder[_key(holder, name)]
             holder[_key(holder, last)] = value
         except (LookupError, TypeError, ValueError):
-            raise InputError(f"{path:.60}: there is no such field") from None
+            raise InputError(tr("{path:.60}: there is no such field", path=path)) from None
         return self.read(data | self._consequences(path, data), path)
 
     def _consequences(self, path: str, data: dict[str, Any]) -> dict[str, Any]:
@@ -72,20 +74,40 @@ class BaseScene(BaseModel):
         return {}
 
 
-_REASONS = {
-    "extra_forbidden": "there is no such field",
-    "missing": "a value is missing",
-    "int_parsing": "should be a whole number",
-    "float_parsing": "should be a number",
-}
+def _reason(error: ErrorDetails) -> str:
+    """Pydantic's own text is the last resort, since it is English."""
+    kind, facts = error["type"], error.get("ctx", {})
+    if isinstance(raised := facts.get("error"), InputError):
+        return raised.message
+    limit = next(iter(facts.values()), "")
+    limit = f"{limit:.12g}" if isinstance(limit, float) else limit
+    least, most = facts.get("min_length"), facts.get("max_length")
+    whole, number = tr("should be a whole number"), tr("should be a number")
+    return {
+        "extra_forbidden": tr("there is no such field"),
+        "missing": tr("a value is missing"),
+        **dict.fromkeys(("int_parsing", "int_from_float", "int_type"), whole),
+        **dict.fromkeys(("float_parsing", "float_type"), number),
+        **dict.fromkeys(("bool_parsing", "bool_type"), tr("should be true or false")),
+        **dict.fromkeys(("list_type", "tuple_type"), tr("should be a list")),
+        **dict.fromkeys(("dict_type", "model_type"), tr("should be a set of named fields")),
+        "string_type": tr("should be text"),
+        "finite_number": tr("should be a finite number"),
+        "greater_than_equal": tr("should be greater than or equal to {limit}", limit=limit),
+        "less_than_equal": tr("should be less than or equal to {limit}", limit=limit),
+        "less_than": tr("should be less than {limit}", limit=limit),
+        "literal_error": tr("should be one of {options}", options=str(limit).replace(" or ", ", ")),
+        "string_too_long": tr("should have at most {limit} characters", limit=most),
+        "too_long": tr("should have at most {limit} items", limit=most),
+        "too_short": tr("should have {limit} or more items", limit=least),
+    }.get(kind, error["msg"])
 
 
 def refusal(error: ValidationError, field: str | None = None) -> InputError:
     """Pydantic's first complaint, as "field: reason"."""
     first = error.errors(include_url=False)[0]
-    field = field or ".".join(map(str, first["loc"])) or "message"
-    reason = first["msg"].removeprefix("Value error, ").replace("Input should", "should")
-    return InputError(f"{field:.60}: {_REASONS.get(first['type'], reason)}")
+    field = field or ".".join(map(str, first["loc"])) or tr("message")
+    return InputError(tr("{field:.60}: {reason}", field=field, reason=_reason(first)))
 
 
 def _key(holder: Any, name: str) -> Any:

@@ -10,6 +10,7 @@ from landscape.scenes.base import BaseScene
 from landscape.scenes.parts import MOST_RUNS
 from landscape.scenes.presets import SURFACE_PRESETS, Kind, Presets
 from landscape.text.errors import InputError
+from landscape.text.messages import tr
 
 MOST_FIELDS = 200
 _LISTS = ("home", "window", "start", "probe", "layers")
@@ -43,14 +44,23 @@ def read_link(
     """
     opening, fields, problems = presets[presets.opening].scene, dict(query), []
     if len(fields) > MOST_FIELDS:
-        return opening, [f"it has {len(fields)} fields, and the limit is {MOST_FIELDS}"]
+        return opening, [
+            tr(
+                "it has {count} fields, and the limit is {limit}",
+                count=len(fields),
+                limit=MOST_FIELDS,
+            )
+        ]
     if "version" in fields and "view" not in fields:
-        problems.append("view: the last field is missing, so the link may have been cut short")
+        problems.append(tr("view: the last field is missing, so the link may have been cut short"))
     try:
         name = choose(opening.SUBJECT, fields.pop(opening.SUBJECT, opening.subject), opening.TITLES)
     except InputError as error:
         # The other fields describe a race on something else.
-        return opening, [f"{opening.SUBJECT}: {error}", *problems]
+        return opening, [
+            tr("{field:.60}: {reason}", field=opening.SUBJECT, reason=error.message),
+            *problems,
+        ]
     scene = presets[presets.on(name)[0]].scene
     settings = {path[9:]: text for path, text in fields.items() if path.startswith("settings.")}
     upgraded = presets.kind.upgraded(fields | {"settings": settings})
@@ -68,14 +78,15 @@ def read_link(
         try:
             choose("rule", rule or "", usable)
         except InputError as error:
-            problems.append(f"runs.{i}.rule: {error}")
+            field = f"runs.{i}.rule"
+            problems.append(tr("{field:.60}: {reason}", field=field, reason=error.message))
             fields = {k: v for k, v in fields.items() if not k.startswith(f"runs.{i}.")}
 
     for path, text in ({path: fields[path] for path in _FIRST if path in fields} | fields).items():
         try:
             scene = scene.edited(path, text.replace(",", " ").split() if path in _LISTS else text)
         except InputError as error:
-            problems.append(str(error))
+            problems.append(error.message)
     return scene, problems
 
 

@@ -22,6 +22,7 @@ from landscape.runtime.settings import Setting, choose
 from landscape.scenes.base import Seed, View, bounded
 from landscape.scenes.parts import MOST_RUNS, RaceScene, RunSettings
 from landscape.text.errors import InputError
+from landscape.text.messages import tr, tr_as
 
 TABLE = "table"
 FIXED = "fixed"
@@ -34,25 +35,32 @@ MOST_DENSE = 3_600
 MOST_WORK = 3e10
 """Multiplications, counting forward passes only, for all that one picture needs: about a minute."""
 
-KICK = Setting("kick length", 0.5, (1e-6, 100), slider=(1e-3, 10), step=None)
-SPAN = Setting("window ×", 1, (0.01, 100), slider=(0.1, 10), step=None)
-SEEDS = Setting("seeds", 8, (2, 30), step=1)
+KICK = Setting(tr("kick length"), 0.5, (1e-6, 100), slider=(1e-3, 10), step=None)
+SPAN = Setting(tr("window ×"), 1, (0.01, 100), slider=(0.1, 10), step=None)
+SEEDS = Setting(tr("seeds"), 8, (2, 30), step=1)
 TABS = {
-    "spectrum": "Spectrum",
-    "matrix": "Matrix",
-    "track": "Over time",
-    "seeds": "Many seeds",
-    "cost": "Cost",
+    "spectrum": tr("Spectrum"),
+    "matrix": tr("Matrix"),
+    "track": tr("Over time"),
+    "seeds": tr("Many seeds"),
+    "cost": tr("Cost"),
 }
 CHOICES: dict[str, dict[Any, str]] = {
-    "data": {name: source.title for name, source in DATASETS.items()} | {TABLE: "Your own table"},
-    "model": {"mlp": "MLP", "cnn": "CNN", "cnn-flat": "Flat CNN"},
-    "norm": {"none": "None"} | {name: name.title() for name in NORMS},
+    "data": {name: source.title for name, source in DATASETS.items()}
+    | {TABLE: tr("Your own table")},
+    "model": {"mlp": "MLP", "cnn": "CNN", "cnn-flat": tr("Flat CNN")},
+    "norm": {"none": tr("None")}
+    | {
+        "batch": tr_as("norm", "Batch"),
+        "layer": tr_as("norm", "Layer"),
+        "instance": tr_as("norm", "Instance"),
+        "group": tr_as("norm", "Group"),
+    },
     "depth": {depth: str(depth) for depth in DEPTHS},
     "width": {width: str(width) for width in WIDTHS},
     "activation": {name: entry.label for name, entry in ACTIVATIONS.items()},
-    "init": {name: entry.label for name, entry in INITS.items()} | {FIXED: "A fixed std"},
-    "batch": {size: str(size or "All") for size in BATCHES},
+    "init": {name: entry.label for name, entry in INITS.items()} | {FIXED: tr("A fixed std")},
+    "batch": {size: str(size) if size else tr("All") for size in BATCHES},
     "tab": TABS,
     "plane": {name: plane.label for name, plane in PLANES.items()},
 }
@@ -132,7 +140,7 @@ class NetworkScene(RaceScene):
     def _for_networks(cls, runs: tuple[RunSettings, ...]) -> tuple[RunSettings, ...]:
         for rule in (RULES[run.rule] for run in runs):
             if rule.planar:
-                raise InputError(f"{rule.label} takes two parameters only")
+                raise InputError(tr("{label} takes two parameters only", label=rule.label))
         return runs
 
     @property
@@ -154,7 +162,7 @@ class NetworkScene(RaceScene):
             return dataset(self.data, noise=self.noise if self.generated else None)
         if upload is None:
             raise InputError(
-                "this scene needs a file, which links never carry. Upload it in the sidebar"
+                tr("this scene needs a file, which links never carry. Upload it in the sidebar")
             )
         return _understood(upload.raw, self.target, self.task, self.decimal)
 
@@ -166,13 +174,23 @@ class NetworkScene(RaceScene):
         """The runs that are switched on, by their place in `runs`."""
         if (size := self.net.size(data.features.shape[1], data.outputs)) > MOST_PARAMETERS:
             raise InputError(
-                f"this net has {size:,} parameters, and the limit is {MOST_PARAMETERS:,}. "
-                "Make it narrower or shallower"
+                tr(
+                    "this net has {size:,} parameters, and the limit is {limit:,}. Make it "
+                    "narrower or shallower",
+                    size=size,
+                    limit=MOST_PARAMETERS,
+                )
             )
         if (updates := self.updates(data)) > MOST_UPDATES:
             raise InputError(
-                f"{self.epochs:,} epochs in batches of {self.batch} are {updates:,} updates, "
-                f"and the limit is {MOST_UPDATES:,}. Take fewer epochs or larger batches"
+                tr(
+                    "{epochs:,} epochs in batches of {batch} are {updates:,} updates, and the "
+                    "limit is {limit:,}. Take fewer epochs or larger batches",
+                    epochs=self.epochs,
+                    batch=self.batch,
+                    updates=updates,
+                    limit=MOST_UPDATES,
+                )
             )
         rest = self.batch, updates, self.seed, self.convention, self.weight_decay
         return {
@@ -186,6 +204,9 @@ def afford(recipe: Recipe, runs: float, passes: float = 0) -> None:
     epochs = recipe.updates / recipe.batches.per_epoch + recipe.intervals
     if (work := (runs * epochs + passes) * recipe.work) > MOST_WORK:
         raise InputError(
-            f"this is {work / MOST_WORK:.1f} times the work that one picture may take. "
-            "Take a smaller net, or fewer epochs, runs or seeds"
+            tr(
+                "this is {factor:.1f} times the work that one picture may take. Take a smaller "
+                "net, or fewer epochs, runs or seeds",
+                factor=work / MOST_WORK,
+            )
         )

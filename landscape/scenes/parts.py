@@ -11,9 +11,10 @@ from landscape.optim.base import RULES, Convention, Optimizer
 from landscape.optim.schedules import Schedule
 from landscape.runtime.settings import Setting, choose, fill
 from landscape.scenes.base import BaseScene, Seed, bounded
+from landscape.text.messages import tr
 
 RATE = replace(base.RATE, limits=(1e-8, 1e4))
-RATE_SCALE = Setting("All rates ×", 1, limits=(0.01, 100), step=None)
+RATE_SCALE = Setting(tr("All rates ×"), 1, limits=(0.01, 100), step=None)
 MOST_RUNS = 8
 
 

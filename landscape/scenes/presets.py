@@ -9,6 +9,7 @@ from landscape.scenes.base import BaseScene
 from landscape.scenes.experiment import ExperimentScene
 from landscape.scenes.network import NetworkScene
 from landscape.scenes.scene import Scene
+from landscape.text.messages import tr
 
 OPENING = "saddle-escape"
 
@@ -49,7 +50,11 @@ class Presets(dict[str, Preset[Kind]]):
 
 
 def _tables(file: str) -> dict[str, Any]:
-    return tomllib.loads(files("landscape.scenes").joinpath(file).read_text(encoding="utf-8"))
+    tables = tomllib.loads(files("landscape.scenes").joinpath(file).read_text(encoding="utf-8"))
+    return {
+        name: table | {key: tr(table[key]) for key in ("title", "note")}
+        for name, table in tables.items()
+    }
 
 
 SURFACE_PRESETS = Presets(Scene, _tables("presets.toml"), home="race")

@@ -18,11 +18,12 @@ from landscape.surfaces.race import Run, race
 from landscape.surfaces.surface import Surface
 from landscape.surfaces.swarm import SPREAD
 from landscape.text.errors import InputError
+from landscape.text.messages import tr
 
 MOST_STEPS = 5000
 MOST_PARTICLES = 500
 WIDEST = 1e6
-ANGLE = Setting("direction °", 20, limits=(-180, 180), step=1)
+ANGLE = Setting(tr("direction °"), 20, limits=(-180, 180), step=1)
 
 FORMULA = "formula"
 TITLES = {name: entry.title for name, entry in SURFACES.items()} | {FORMULA: formulas.TITLE}
@@ -66,7 +67,9 @@ class Scene(RaceScene):
     def _for_a_formula(cls, value: Any, info: ValidationInfo) -> Any:
         typed = info.data.get("surface") == FORMULA
         if (value is None) == typed and (value is not None or info.field_name == "formula"):
-            raise InputError(f"it belongs to the surface {FORMULA!r}, and to no other")
+            raise InputError(
+                tr("it belongs to the surface {formula!r}, and to no other", formula=FORMULA)
+            )
         if isinstance(value, str):
             formulas.entry_for(value)
         return value
@@ -76,13 +79,15 @@ class Scene(RaceScene):
     def _drawable(cls, window: Window | None, info: ValidationInfo) -> Window | None:
         if window is None:
             if info.field_name == "window" and info.data.get("formula"):
-                raise InputError("a formula needs one")
+                raise InputError(tr("a formula needs one"))
             return None
         for low, high in (window[:2], window[2:]):
             if not (-WIDEST <= low < high <= WIDEST and high - low >= 1e-6 * max(1, abs(low))):
                 raise InputError(
-                    "each axis must run from low to high, within ±1,000,000, "
-                    "and be at least a millionth of its values wide"
+                    tr(
+                        "each axis must run from low to high, within ±1,000,000, and be at least a "
+                        "millionth of its values wide"
+                    )
                 )
         return window
 

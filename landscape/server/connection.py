@@ -11,6 +11,7 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 from landscape.runtime.jobs import FAULT, Job, Jobs, Work
 from landscape.server import work
 from landscape.server.visit import Patch, Visit
+from landscape.text.messages import joined, tr
 from landscape.views.state import JobProgress, PageState
 from landscape.views.wire import fields_of, pack
 
@@ -132,11 +133,11 @@ class Connection:
                 self.news.set()
         if export and export.done:
             self._hold("export", None)
-            notice = {"state": {"notice": f"Nothing was exported. {export.failure}"}}
+            notice = {"state": {"notice": joined(tr("Nothing was exported."), export.failure)}}
             await self.socket.send_bytes(pack(notice) if export.failure else export.latest)
             self.sent.pop("progress", None)
         elif export and progress.done:
-            progress = JobProgress("Exporting", round(export.share, 2))
+            progress = JobProgress(tr("Exporting"), round(export.share, 2))
         await self._push("progress", pack({"progress": progress}))
 
     async def _push(self, kind: str, message: bytes) -> None:

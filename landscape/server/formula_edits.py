@@ -2,20 +2,23 @@
 
 import numpy as np
 
+from landscape.expressions.parse import parse
 from landscape.scenes.presets import SURFACE_PRESETS
 from landscape.scenes.scene import FORMULA, Scene
 from landscape.surfaces.formulas import is_defined_somewhere
 from landscape.surfaces.taped import is_smooth_at
 from landscape.text.errors import InputError
+from landscape.text.messages import tr
 
 
 def with_formula(last: Scene, text: str) -> Scene:
     try:
-        scene = last.edited("formula", text)
+        parse(text)
     except InputError as error:
-        raise InputError(f"Not understood: {str(error).removeprefix('formula: ')}") from None
+        raise InputError(tr("Not understood: {reason}", reason=error.message)) from None
+    scene = last.edited("formula", text)
     if not is_defined_somewhere(text):
-        raise InputError("This formula is undefined everywhere")
+        raise InputError(tr("This formula is undefined everywhere"))
     # A slider that the visitor has moved keeps its value. One of the example's starts afresh.
     example = SURFACE_PRESETS[SURFACE_PRESETS.on(FORMULA)[0]].scene.settings
     moved = dict(last.settings.items() - example.items())

@@ -6,6 +6,7 @@ from typing import Any
 from landscape.lessons.slides import slide_state
 from landscape.server.lesson_state import EXPORT_HTML, SlideShow
 from landscape.text.errors import InputError
+from landscape.text.messages import tr
 from landscape.views.controls import Button, Control, FileButton, Group, Note, TextBox, menu
 from landscape.views.files import (
     LONGEST_NOTES,
@@ -18,11 +19,10 @@ from landscape.views.files import (
 )
 from landscape.views.state import PageState, SlideState
 
-EMPTY = (
-    "1. On any page, set up a scene, open Share, and add it with a title and notes. "
-    "A whole lesson can be copied too.\n"
-    "2. Come back here to put the slides in order, and press Present.\n"
-    "3. Save it as one file. It lasts only until this tab is closed."
+EMPTY = tr(
+    "1. On any page, set up a scene, open Share, and add it with a title and notes. A whole lesson "
+    "can be copied too.\n2. Come back here to put the slides in order, and press Present.\n3. Save "
+    "it as one file. It lasts only until this tab is closed."
 )
 
 
@@ -33,7 +33,13 @@ class LectureEditor(SlideShow):
     def add(self, more: Lecture) -> None:
         slides, first = (*self.lecture.slides, *more.slides), len(self.lecture.slides)
         if len(slides) > MOST_SLIDES:
-            raise InputError(f"that makes {len(slides)} slides, and the limit is {MOST_SLIDES}")
+            raise InputError(
+                tr(
+                    "that makes {count} slides, and the limit is {limit}",
+                    count=len(slides),
+                    limit=MOST_SLIDES,
+                )
+            )
         self.lecture = (self.lecture if first else more).model_copy(update={"slides": slides})
         self.turn_to(first)
 
@@ -73,28 +79,32 @@ class LectureEditor(SlideShow):
     def slide_for_player(self, page: PageState) -> SlideState:
         sidebar = self._slide_controls() if self.lecture.slides else []
         if self.removed:
-            sidebar.append(Button("Put the removed slide back", {"arrange": "undo"}))
-        sidebar.append(FileButton("file", "Add the slides of a lecture or scene file", MOST_BYTES))
+            sidebar.append(Button(tr("Put the removed slide back"), {"arrange": "undo"}))
+        sidebar.append(
+            FileButton("file", tr("Add the slides of a lecture or scene file"), MOST_BYTES)
+        )
         if self.lecture.slides:
             slide = super().slide_for_player(page)
             return replace(slide, address=f"step={self.index + 1}", sidebar=sidebar)
-        empty = Slide(title="Your own lecture", notes=EMPTY, page=self.page.name, scene=self.scene)
-        return replace(slide_state(Lecture(slides=(empty,)), 0, page), count=0, sidebar=sidebar)
+        empty = slide_state(
+            Lecture(slides=(Slide(page=self.page.name, scene=self.scene),)), 0, page
+        )
+        return replace(empty, title=tr("Your own lecture"), text=EMPTY, count=0, sidebar=sidebar)
 
     def _slide_controls(self) -> list[Control]:
         titles = {i: f"{i + 1}. {one.title}" for i, one in enumerate(self.lecture.slides)}
         actions = [
-            ("up", "Move up", self.index == 0),
-            ("down", "Move down", self.index == len(titles) - 1),
-            ("keep", "Keep the scene as it is now", self.scene == self.slide.scene),
-            ("remove", "Remove", False),
+            ("up", tr("Move up"), self.index == 0),
+            ("down", tr("Move down"), self.index == len(titles) - 1),
+            ("keep", tr("Keep the scene as it is now"), self.scene == self.slide.scene),
+            ("remove", tr("Remove"), False),
         ]
         return [
-            TextBox("course", "Lecture", self.lecture.title, LONGEST_TITLE, "Its title"),
-            menu("slide", "Slide", titles, value=self.index),
+            TextBox("course", tr("Lecture"), self.lecture.title, LONGEST_TITLE, tr("Its title")),
+            menu("slide", tr("Slide"), titles, value=self.index),
             Group([Button(text, {"arrange": k}, icon=k, disabled=off) for k, text, off in actions]),
-            TextBox("title", "Title", self.slide.title, LONGEST_TITLE),
-            TextBox("notes", "Notes", self.slide.notes, LONGEST_NOTES, rows=4),
-            Group([Button("Save", {"export": "json"}), Button("HTML", EXPORT_HTML)]),
-            Note("Save before you close this tab."),
+            TextBox("title", tr("Title"), self.slide.title, LONGEST_TITLE),
+            TextBox("notes", tr("Notes"), self.slide.notes, LONGEST_NOTES, rows=4),
+            Group([Button(tr("Save"), {"export": "json"}), Button("HTML", EXPORT_HTML)]),
+            Note(tr("Save before you close this tab.")),
         ]

@@ -3,13 +3,15 @@
 from dataclasses import replace
 from typing import Any
 
-from landscape.lessons.library import LANGUAGES, LESSONS, lesson, words
+from landscape.lessons.library import LESSONS, lesson
 from landscape.lessons.slides import lesson_sidebar, slide_state
 from landscape.runtime.settings import choose
 from landscape.scenes.presets import OPENING
 from landscape.server.scene_state import SceneState
+from landscape.text.catalogues import ENGLISH
+from landscape.text.messages import tr
 from landscape.views.controls import Button
-from landscape.views.files import Language, Lecture, PageScene, Slide, preset
+from landscape.views.files import Lecture, PageScene, Slide, preset
 from landscape.views.registry import PAGES
 from landscape.views.state import PageState, SlideState
 
@@ -51,16 +53,17 @@ class SlideShow(SceneState):
 class LessonState(SlideShow):
     """One lesson leads into the next."""
 
-    def __init__(self, query: dict[str, str]) -> None:
-        name, language = query.get("lesson", LESSONS[0]), query.get("language", "en")
-        step = query.get("step", "1")
+    def __init__(self, query: dict[str, str], language: str) -> None:
+        name, step = query.get("lesson", LESSONS[0]), query.get("step", "1")
         self.name = name if name in LESSONS else LESSONS[0]
-        self.language: Language = next((known for known in LANGUAGES if known == language), "en")
-        self.lecture = lesson(self.name, self.language)
+        self.set_language(language)
         index = int(step) - 1 if step.isdecimal() and len(step) < 4 else 0
         super().__init__(self.lecture, index)
-        if (name, language, step) != (self.name, self.language, str(self.index + 1)):
-            self.notice = "This link names no such lesson, language or step, so another is shown."
+        if (name, step) != (self.name, str(self.index + 1)):
+            self.notice = tr("This link names no such lesson or step, so another is shown.")
+
+    def set_language(self, language: str) -> None:
+        self.language, self.lecture = language, lesson(self.name, language)
 
     def _open(self, name: str, index: int) -> None:
         self.name, self.lecture = name, lesson(name, self.language)
@@ -75,9 +78,6 @@ class LessonState(SlideShow):
         leaving = path == "turn" and (self.index, value) in ((0, -1), (last, 1))
         if leaving and (name := self._neighbour(int(value))):
             self._open(name, 0 if value > 0 else len(lesson(name, self.language).slides))
-        elif path == "language":
-            self.language = "zh" if choose("language", value, LANGUAGES) == "zh" else "en"
-            self.lecture = lesson(self.name, self.language)
         elif path == "lesson":
             self._open(choose("lesson", value, LESSONS), 0)
         else:
@@ -86,16 +86,19 @@ class LessonState(SlideShow):
     @property
     def upcoming(self) -> PageScene | None:
         name = self._neighbour(1)
-        return super().upcoming or (lesson(name, "en").slides[0].page_scene if name else None)
+        return super().upcoming or (lesson(name, ENGLISH).slides[0].page_scene if name else None)
 
     def slide_for_player(self, page: PageState) -> SlideState:
-        slide, labels = super().slide_for_player(page), words(self.language)["labels"]
-        buttons = Button(labels["copy"], {"copy": True}), Button(labels["download"], EXPORT_HTML)
+        slide = super().slide_for_player(page)
+        buttons = (
+            Button(tr("Copy to my lecture"), {"copy": True}),
+            Button(tr("Download as HTML"), EXPORT_HTML),
+        )
         return replace(
             slide,
             before=slide.before or bool(self._neighbour(-1)),
             after=slide.after or bool(self._neighbour(1)),
-            address=f"lesson={self.name}&step={self.index + 1}&language={self.language}",
+            address=f"lesson={self.name}&step={self.index + 1}",
             sidebar=[*lesson_sidebar(self.name, self.language), *buttons],
         )
 

@@ -14,8 +14,11 @@ def shortened(address: str) -> str:
     parts = urlsplit(address)
     if page := PAGES.get(parts.path.rpartition("/")[2].removesuffix(".html") or OPENING_PAGE):
         presets = page.presets
-        scene, problems = read_link(dict(parse_qsl(parts.query, keep_blank_values=True)), presets)
-        return address if problems else parts._replace(query=brief_link(scene, presets)).geturl()
+        fields = dict(parse_qsl(parts.query, keep_blank_values=True))
+        language = f"&language={fields.pop('language')}" if "language" in fields else ""
+        scene, problems = read_link(fields, presets)
+        brief = parts._replace(query=brief_link(scene, presets) + language)
+        return address if problems else brief.geturl()
     return address
 
 

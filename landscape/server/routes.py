@@ -1,6 +1,7 @@
 """The addresses of the player's files and of its socket, and who may open a socket."""
 
 import gzip
+from collections.abc import Callable
 from functools import cache
 
 import streamlit as st
@@ -29,15 +30,11 @@ def _code(request: HttpRequest) -> Response:
     return Response(image, media_type="image/svg+xml")
 
 
-@cache
-def _zipped_plotly() -> bytes:
-    """Streamlit would compress these 5 MB again for each visitor, while all the others wait."""
-    return gzip.compress(assets.PLOTLY_JS.read_bytes(), 3)
-
-
-def _plotly(_: HttpRequest) -> Response:
+def _script(source: Callable[[], bytes]) -> Callable[[HttpRequest], Response]:
+    """Streamlit would compress it again for each visitor, while all the others wait."""
+    zipped = cache(lambda: gzip.compress(source(), 3))
     headers = {"Content-Encoding": "gzip", "Cache-Control": "max-age=31536000, immutable"}
-    return Response(_zipped_plotly(), headers=headers, media_type="text/javascript")
+    return lambda _: Response(zipped(), headers=headers, media_type="text/javascript")
 
 
 def routes(jobs: Jobs) -> list[BaseRoute]:
@@ -49,7 +46,8 @@ def routes(jobs: Jobs) -> list[BaseRoute]:
     return [
         WebSocketRoute(f"{assets.root(base_path)}/socket", serve),
         Route(f"{assets.root(base_path)}/code", _code),
-        Route(f"{prefix}/plotly.min.js", _plotly),
+        Route(f"{prefix}/plotly.min.js", _script(assets.PLOTLY_JS.read_bytes)),
+        Route(f"{prefix}/catalogues.js", _script(lambda: assets.catalogues_module().encode())),
         Mount(prefix, StaticFiles(directory=assets.FOLDER)),
     ]
 

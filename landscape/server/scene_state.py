@@ -11,6 +11,7 @@ from landscape.scenes.network import TABLE
 from landscape.scenes.scene import FORMULA, Scene
 from landscape.server import formula_edits
 from landscape.text.errors import InputError
+from landscape.text.messages import tr, with_semicolons
 from landscape.views.files import PageScene
 from landscape.views.page import Page
 from landscape.views.registry import PAGES
@@ -49,7 +50,9 @@ class SceneState:
         # Each experiment belongs to one page.
         if subject == "experiment" and (home := presets[state.scene.subject].page) != page.name:
             if query.get(subject) == state.scene.subject:
-                state.notice = f"That link's experiment waits on the {PAGES[home].title} page."
+                state.notice = tr(
+                    "That link's experiment waits on the {title} page.", title=PAGES[home].title
+                )
             visited = [state._read(link).subject for link in earlier]
             state.apply("subject", [own, *(n for n in visited if presets[n].page == page.name)][-1])
         return state
@@ -57,9 +60,11 @@ class SceneState:
     def _follow(self, query: dict[str, str]) -> None:
         self.scene, problems = read_link(query, self.page.presets)
         if problems:
-            more = f"; and {len(problems) - 4} more" if len(problems) > 4 else ""
-            shown = "; ".join(problems[:4]) + more
-            self.notice = f"This link is damaged, so defaults fill in. {shown}."
+            more = tr("and {count} more", count=len(problems) - 4) if len(problems) > 4 else ""
+            shown = with_semicolons([*problems[:4], more])
+            self.notice = tr(
+                "This link is damaged, so defaults fill in. {problems}.", problems=shown
+            )
 
     def _read(self, link: str) -> Any:
         return read_link(dict(parse_qsl(link, keep_blank_values=True)), self.page.presets)[0]
@@ -102,7 +107,7 @@ class SceneState:
             self.scene = formula_edits.with_formula(self.scene, text)
             self.restart, self.rejected = True, None
         except InputError as error:
-            self.rejected = text, f"{error}. The last good surface stays."
+            self.rejected = text, tr("{reason}. The last good surface stays.", reason=error.message)
 
     @property
     def shown(self) -> PageScene | None:

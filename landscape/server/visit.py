@@ -17,8 +17,9 @@ from landscape.server import work
 from landscape.server.lecture_editor import LectureEditor
 from landscape.server.lesson_state import LessonState, SlideShow
 from landscape.server.scene_state import History, SceneState
+from landscape.text.catalogues import ENGLISH, LANGUAGES, translate
 from landscape.text.errors import InputError
-from landscape.text.numbers import plural
+from landscape.text.messages import plural, tr
 from landscape.views import files
 from landscape.views.controls import Button, Control, TextBox, menu
 from landscape.views.files import LONGEST_NOTES, LONGEST_TITLE, Lecture, PageScene, Slide
@@ -53,21 +54,29 @@ class Visit:
         self.export: Work | None = None
         """A file that has been asked for, until the connection starts on it."""
         self.acknowledged = 0
+        self.language = ENGLISH
+        """For the lessons, exports and slide titles. The player translates all else."""
 
     def receive(self, message: str | bytes) -> list[Patch]:
         """Applies each patch of a message, or leaves a notice of why it cannot be."""
         try:
             patches = _PATCHES.validate_json(message)
         except ValidationError as error:
-            self.current.notice = f"That message was not understood. {refusal(error)}."
+            self.current.notice = tr(
+                "That message was not understood. {reason}.", reason=refusal(error).message
+            )
             return []
         for patch in patches:
             self.acknowledged, adding = patch.number, patch.path in ("file", "copy", "collect")
             try:
                 self.apply(patch.path, patch.value)
             except InputError as error:
-                preface = "Nothing was added:" if adding else "That change was not made."
-                self.current.notice = f"{preface} {error}."
+                reason = error.message
+                self.current.notice = (
+                    tr("Nothing was added: {reason}.", reason=reason)
+                    if adding
+                    else tr("That change was not made. {reason}.", reason=reason)
+                )
         return patches
 
     def apply(self, path: str, value: Any) -> None:
@@ -79,6 +88,10 @@ class Visit:
                     self.history, self.editor = saved.history, LectureEditor(saved.lecture, 0)
             case "open", {"page": page, "query": str(query)}:
                 self._open(page, _query(query))
+            case "language", _:
+                self.language = choose("language", value, LANGUAGES)
+                if isinstance(current, LessonState):
+                    current.set_language(self.language)
             case "resume", dict():
                 # The same scene as before the connection broke, so playback goes on.
                 current.scene = current.page.presets.kind.read(value)
@@ -86,12 +99,13 @@ class Visit:
             case "table", None | {"name": str(), "data": str()}:
                 self._take_table(value and TableFile(value["name"], _decoded(value["data"])))
             case "file", {"data": str(data)}:
-                self.editor.add(as_lecture(files.read(_decoded(data))))
+                self.editor.add(as_lecture(files.read(_decoded(data)), self.language))
             case "copy", _ if isinstance(current, LessonState):
                 self._collect(current.lecture)
             case "collect", _ if current.shown:
                 title, notes = (
-                    self.share["title"][:LONGEST_TITLE] or current.shown.title,
+                    self.share["title"][:LONGEST_TITLE]
+                    or translate(current.shown.title, self.language),
                     self.share["notes"],
                 )
                 slide = Slide(title=title, notes=notes, page=current.page.name, scene=current.scene)
@@ -114,7 +128,9 @@ class Visit:
             self.editor.turn_to(int(step) - 1 if step.isdecimal() else self.editor.index)
             self.current = self.editor
         elif page == "lessons":
-            self.current = LessonState(query or _query(self.history.get("lessons", "")))
+            self.current = LessonState(
+                query or _query(self.history.get("lessons", "")), self.language
+            )
         else:
             self.current = SceneState.opened(PAGES[page], query, self.history)
 
@@ -127,8 +143,8 @@ class Visit:
 
     def _collect(self, more: Lecture) -> None:
         self.editor.add(more)
-        count = plural(len(self.editor.lecture.slides), "slide")
-        self.current.notice = f"My lecture now has {count}."
+        count = plural("{count} slide", "{count} slides", len(self.editor.lecture.slides))
+        self.current.notice = tr("My lecture now has {slides}.", slides=count)
 
     def _export(self, ending: str) -> None:
         current = self.current
@@ -136,7 +152,7 @@ class Visit:
         name = f"{current.scene.subject}-{current.page.name}"
         if isinstance(current, SlideShow):
             source, name = current.lecture, getattr(current, "name", "lecture")
-        self.export = work.exporting(source, ending, name, self.upload)
+        self.export = work.exporting(source, ending, name, self.upload, self.language)
 
     def for_player(self) -> PageState:
         """A notice and a restart are told once."""
@@ -162,12 +178,16 @@ class Visit:
         formats = {name: kind.label for name, kind in FORMATS.items()}
         return [
             TextBox(
-                "share.title", "Title", share["title"], LONGEST_TITLE, scene.TITLES[scene.subject]
+                "share.title",
+                tr("Title"),
+                share["title"],
+                LONGEST_TITLE,
+                scene.TITLES[scene.subject],
             ),
-            TextBox("share.notes", "Notes", share["notes"], LONGEST_NOTES, rows=3),
-            Button("Add to my lecture", {"collect": True}),
-            menu("share.format", "Export as", formats, value=share["format"]),
-            Button("Download", {"export": None}),
+            TextBox("share.notes", tr("Notes"), share["notes"], LONGEST_NOTES, rows=3),
+            Button(tr("Add to my lecture"), {"collect": True}),
+            menu("share.format", tr("Export as"), formats, value=share["format"]),
+            Button(tr("Download"), {"export": None}),
         ]
 
 
@@ -179,4 +199,4 @@ def _decoded(data: str) -> bytes:
     try:
         return b64decode(data)
     except ValueError:
-        raise InputError("the file did not arrive whole") from None
+        raise InputError(tr("the file did not arrive whole")) from None

@@ -8,6 +8,7 @@ from landscape.lessons.library import LESSONS, lesson
 from landscape.runtime.jobs import FRESH_BYTES, Jobs, Work
 from landscape.scenes.presets import EXPERIMENT_PRESETS, NETWORK_PRESETS, SURFACE_PRESETS
 from landscape.server.work import rendering
+from landscape.text.catalogues import ENGLISH
 from landscape.views.files import PageScene
 
 SWITCH = "LANDSCAPE_WARM_UP"
@@ -20,7 +21,7 @@ def examples() -> Iterator[Work]:
     for presets in (SURFACE_PRESETS, NETWORK_PRESETS, EXPERIMENT_PRESETS):
         yield from (rendering(PageScene(one.page, one.scene)) for one in presets.values())
     for name in LESSONS:
-        yield from (rendering(slide.page_scene) for slide in lesson(name, "en").slides)
+        yield from (rendering(slide.page_scene) for slide in lesson(name, ENGLISH).slides)
 
 
 def _is_idle(jobs: Jobs) -> bool:

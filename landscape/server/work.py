@@ -29,13 +29,19 @@ def _messages(page: str, scene: BaseScene, upload: Upload) -> Iterator[tuple[byt
         yield pack({"grid": payload.grid}), pack({"payload": replace(payload, grid=None)})
 
 
-def exporting(source: PageScene | Lecture, ending: str, name: str, upload: Upload) -> Work:
+def exporting(
+    source: PageScene | Lecture, ending: str, name: str, upload: Upload, language: str
+) -> Work:
     computed = FORMATS[choose("format", ending, FORMATS)].computed
     topic = source.scene.subject if isinstance(source, PageScene) else ""
-    key, arguments = (source.saved(), ending, name, upload), (source, ending, name, upload)
-    return Work(key, "long" if computed else "quick", _file, arguments, topic)
+    rest = ending, name, upload, language
+    return Work(
+        (source.saved(), *rest), "long" if computed else "quick", _file, (source, *rest), topic
+    )
 
 
-def _file(source: PageScene | Lecture, ending: str, name: str, upload: Upload) -> Iterator[bytes]:
-    data = export(source, ending, upload)
+def _file(
+    source: PageScene | Lecture, ending: str, name: str, upload: Upload, language: str
+) -> Iterator[bytes]:
+    data = export(source, ending, upload, language)
     yield pack({"download": Download(f"{name}.{ending}", FORMATS[ending].mime, data)})

@@ -13,6 +13,7 @@ from landscape.surfaces.identify import identify
 from landscape.surfaces.nearby import has_kink, surroundings
 from landscape.surfaces.surface import Surface, checked, length
 from landscape.text.errors import InputError
+from landscape.text.messages import tr
 
 ESCAPE_ERROR = 0.1
 """The share by which a step out of a saddle may miss the change that the quadratic predicts."""
@@ -91,7 +92,9 @@ def anatomy(surface: Surface, point: ArrayLike) -> Anatomy:
     position = pair("point", point)
     if has_kink(checked(surface), position):
         where = surface.describe(position)
-        raise InputError(f"the loss is undefined or has a kink at {where}, so it has no Hessian")
+        raise InputError(
+            tr("the loss is undefined or has a kink at {where}, so it has no Hessian", where=where)
+        )
     [loss], [gradient], [hessian] = surroundings(surface, position[None]).in_own_units(surface)
     [critical], [signs], [on_curve], [flat] = identify(surface, position[None])
     values, vectors = np.linalg.eigh(hessian)

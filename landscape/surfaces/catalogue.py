@@ -10,6 +10,7 @@ from jax.nn import softplus
 
 from landscape.runtime.settings import Setting, choose, fill
 from landscape.surfaces.surface import Surface, interval
+from landscape.text.messages import tr
 
 Interval = tuple[float, float]
 
@@ -77,68 +78,70 @@ def _sharp_and_flat(w1: Array, w2: Array) -> Array:
 
 SURFACES: dict[str, SurfaceDefinition] = {
     "two-weights": SurfaceDefinition(
-        "Two weights",
-        "The smallest deep network, y = w₁w₂x, fitted to one sample. "
-        "Its gradient vanishes at the origin.",
+        tr("Two weights"),
+        tr(
+            "The smallest deep network, y = w₁w₂x, fitted to one sample. Its gradient vanishes at "
+            "the origin."
+        ),
         r"(y - w_1 w_2 x)^2 + d\,(w_1^2 + w_2^2)",
         _two_weights,
         axes=("w₁", "w₂"),
         settings={
-            "sample_x": Setting("sample x", 1, (0.25, 2), step=0.05),
-            "sample_y": Setting("sample y", 1, (-2, 2), step=0.05),
-            "weight_decay": Setting("decay d", 0, (0, 1.5)),
+            "sample_x": Setting(tr("sample x"), 1, (0.25, 2), step=0.05),
+            "sample_y": Setting(tr("sample y"), 1, (-2, 2), step=0.05),
+            "weight_decay": Setting(tr("decay d"), 0, (0, 1.5)),
         },
     ),
     "saddle": SurfaceDefinition(
-        "Plain saddle",
-        "Up along one axis, down along the other: eigenvalues of both signs, and no minimum.",
+        tr("Plain saddle"),
+        tr("Up along one axis, down along the other: eigenvalues of both signs, and no minimum."),
         r"x^2 - y^2",
         lambda x, y: x**2 - y**2,
     ),
     "monkey-saddle": SurfaceDefinition(
-        "Monkey saddle",
-        "Three ways down from a point whose Hessian is zero, so its eigenvalues cannot tell.",
+        tr("Monkey saddle"),
+        tr("Three ways down from a point whose Hessian is zero, so its eigenvalues cannot tell."),
         r"x^3 - 3xy^2",
         lambda x, y: x**3 - 3 * x * y**2,
     ),
     "quartic": SurfaceDefinition(
-        "Flat-bottomed bowl",
-        "A true minimum with the monkey saddle's zero Hessian: the eigenvalues leave it open.",
+        tr("Flat-bottomed bowl"),
+        tr("A true minimum with the monkey saddle's zero Hessian: the eigenvalues leave it open."),
         r"x^4 + y^4",
         lambda x, y: x**4 + y**4,
         x=(-1.5, 1.5),
         y=(-1.5, 1.5),
     ),
     "shelf": SurfaceDefinition(
-        "Shelf",
-        "One positive and one zero eigenvalue. Uphill on three sides, downhill on the fourth.",
+        tr("Shelf"),
+        tr("One positive and one zero eigenvalue. Uphill on three sides, downhill on the fourth."),
         r"x^2 + y^3",
         lambda x, y: x**2 + y**3,
         x=(-1.5, 1.5),
         y=(-1.5, 1.5),
     ),
     "bowl": SurfaceDefinition(
-        "Bowl",
-        "Curvature 1 along the axis u and κ along v. The steeper one limits the rate of GD.",
+        tr("Bowl"),
+        tr("Curvature 1 along the axis u and κ along v. The steeper one limits the rate of GD."),
         r"\tfrac12 (u^2 + \kappa\, v^2)",
         _bowl,
         x=(-5, 5),
         y=(-4, 4),
         settings={
-            "condition": Setting("condition κ", 50, (1, 1000), step=None),
-            "rotation": Setting("rotation °", 0, (-90, 90), step=1),
+            "condition": Setting(tr("condition κ"), 50, (1, 1000), step=None),
+            "rotation": Setting(tr("rotation °"), 0, (-90, 90), step=1),
         },
     ),
     "rosenbrock": SurfaceDefinition(
         "Rosenbrock",
-        "A curved, narrow valley: quick to fall into and slow to follow.",
+        tr("A curved, narrow valley: quick to fall into and slow to follow."),
         r"(1 - x)^2 + 100\,(y - x^2)^2",
         lambda x, y: (1 - x) ** 2 + 100 * (y - x**2) ** 2,
         y=(-1, 3),
     ),
     "himmelblau": SurfaceDefinition(
         "Himmelblau",
-        "Four equally good minima, four saddles and a maximum. The start and the rule decide.",
+        tr("Four equally good minima, four saddles and a maximum. The start and the rule decide."),
         r"(x^2 + y - 11)^2 + (x + y^2 - 7)^2",
         lambda x, y: (x**2 + y - 11) ** 2 + (x + y**2 - 7) ** 2,
         x=(-5, 5),
@@ -146,7 +149,7 @@ SURFACES: dict[str, SurfaceDefinition] = {
     ),
     "beale": SurfaceDefinition(
         "Beale",
-        "Nearly level valleys between steep walls. Only one of them holds a minimum.",
+        tr("Nearly level valleys between steep walls. Only one of them holds a minimum."),
         r"(1.5 - x + xy)^2 + (2.25 - x + xy^2)^2 + (2.625 - x + xy^3)^2",
         lambda x, y: (
             (1.5 - x + x * y) ** 2 + (2.25 - x + x * y**2) ** 2 + (2.625 - x + x * y**3) ** 2
@@ -155,48 +158,56 @@ SURFACES: dict[str, SurfaceDefinition] = {
         y=(-4.5, 4.5),
     ),
     "six-hump-camel": SurfaceDefinition(
-        "Six-hump camel",
-        "Six minima at three depths, with saddles as the passes between them.",
+        tr("Six-hump camel"),
+        tr("Six minima at three depths, with saddles as the passes between them."),
         r"(4 - 2.1x^2 + \tfrac13 x^4)\,x^2 + xy + (4y^2 - 4)\,y^2",
         lambda x, y: (4 - 2.1 * x**2 + x**4 / 3) * x**2 + x * y + (4 * y**2 - 4) * y**2,
         y=(-1.1, 1.1),
     ),
     "rastrigin": SurfaceDefinition(
         "Rastrigin",
-        "A bowl covered in dimples. Every dimple is a minimum, and only the middle one is global.",
+        tr(
+            "A bowl covered in dimples. Every dimple is a minimum, and only the middle one is "
+            "global."
+        ),
         r"20 + x^2 - 10\cos 2\pi x + y^2 - 10\cos 2\pi y",
         lambda x, y: 20 + x**2 + y**2 - 10 * (jnp.cos(2 * jnp.pi * x) + jnp.cos(2 * jnp.pi * y)),
         x=(-2.2, 2.2),
         y=(-2.2, 2.2),
     ),
     "shallow-minimum": SurfaceDefinition(
-        "Shallow minimum",
-        "A dip on the way to a deeper minimum. Enough momentum rolls through it.",
+        tr("Shallow minimum"),
+        tr("A dip on the way to a deeper minimum. Enough momentum rolls through it."),
         r"0.05\,(x - 4)^2 - 0.5\,e^{-x^2/0.32} + \tfrac12 y^2",
         lambda x, y: 0.05 * (x - 4) ** 2 - 0.5 * jnp.exp(-(x**2) / 0.32) + y**2 / 2,
         x=(-5, 7),
         y=(-2, 2),
     ),
     "long-valley": SurfaceDefinition(
-        "Long valley",
-        "A hundred times more curved across than along, so one rate cannot suit both directions.",
+        tr("Long valley"),
+        tr(
+            "A hundred times more curved across than along, so one rate cannot suit both "
+            "directions."
+        ),
         r"\tfrac12 (x^2 + 100y^2) + 0.01\,xy",
         lambda x, y: (x**2 + 100 * y**2) / 2 + 0.01 * x * y,
         x=(-11, 2),
         y=(-1.5, 1.5),
     ),
     "steep-stretch": SurfaceDefinition(
-        "Steep stretch",
-        "A gentle slope, a steep stretch from x = 3 to 5, and the gentle slope again.",
+        tr("Steep stretch"),
+        tr("A gentle slope, a steep stretch from x = 3 to 5, and the gentle slope again."),
         r"-0.05x - 0.2\,[s(x-3) - s(x-5)] + \tfrac12 y^2,\;\; s(z) = \ln(1 + e^{10z})",
         lambda x, y: -0.05 * x - 0.2 * (softplus(10 * (x - 3)) - softplus(10 * (x - 5))) + y**2 / 2,
         x=(-1, 11),
         y=(-2, 2),
     ),
     "sharp-and-flat": SurfaceDefinition(
-        "Sharp and flat",
-        "Two minima of about the same depth. A rate that suits the flat one can be too much "
-        "for the sharp one.",
+        tr("Sharp and flat"),
+        tr(
+            "Two minima of about the same depth. A rate that suits the flat one can be too much "
+            "for the sharp one."
+        ),
         r"-e^{-\|w - (-1, 0)\|^2/0.045} - e^{-\|w - (1.5, 0)\|^2/2} + 0.02\,\|w - (0.25, 0)\|^2",
         _sharp_and_flat,
         x=(-2, 3),

@@ -12,9 +12,10 @@ from landscape.optim.schedules import Schedule, factors_of
 from landscape.runtime.settings import Floats, Setting, choose, whole
 from landscape.surfaces.surface import Surface
 from landscape.text.errors import InputError
+from landscape.text.messages import tr
 
 MOST_STEPS = 1_000_000
-NOISE = Setting("noise", 0, (0, 1e6), slider=(1e-3, 100), step=None)
+NOISE = Setting(tr("noise"), 0, (0, 1e6), slider=(1e-3, 100), step=None)
 
 
 class RaceOptions(TypedDict, total=False):
@@ -70,5 +71,10 @@ def listed(optimizers: Iterable[Optimizer]) -> list[Optimizer]:
 
 def loss_at_start(surface: Surface, start: Floats) -> float:
     if not np.isfinite(loss := surface.loss(start)):
-        raise InputError(f"the loss is not a finite number at the start {surface.describe(start)}")
+        raise InputError(
+            tr(
+                "the loss is not a finite number at the start {surface}",
+                surface=surface.describe(start),
+            )
+        )
     return loss

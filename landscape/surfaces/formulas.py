@@ -16,8 +16,9 @@ from landscape.runtime.settings import Setting
 from landscape.surfaces.catalogue import SurfaceDefinition
 from landscape.surfaces.surface import Surface
 from landscape.surfaces.taped import tapes_of
+from landscape.text.messages import tr
 
-TITLE = "Your own formula"
+TITLE = tr("Your own formula")
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 

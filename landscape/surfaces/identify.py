@@ -12,6 +12,7 @@ from landscape.surfaces.nearby import NEARBY, Flags
 from landscape.surfaces.settle import settle
 from landscape.surfaces.surface import Surface
 from landscape.surfaces.survey import survey
+from landscape.text.messages import tr
 
 
 class EndPoint(NamedTuple):
@@ -68,11 +69,20 @@ def sites_near(surface: Surface, points: Floats) -> list[EndPoint | None]:
 
 
 def name_of(surface: Surface, site: EndPoint) -> str:
-    if site.kind == "minimum":
-        lower = critical_points(surface).lowest_loss < site.loss - 1e-9 * survey(surface).relief
-        noun = "valley of minima" if site.on_curve else "local minimum" if lower else "minimum"
-    elif site.kind == "maximum" and site.on_curve:
-        noun = "ridge of maxima"
-    else:
-        noun = "flat point" if site.kind == "degenerate" else site.kind
-    return f"the {noun} {'at ' if site.on_curve else ''}{surface.describe(site.position)}"
+    place = surface.describe(site.position)
+    if site.on_curve:
+        return {
+            "minimum": tr("the valley of minima at {place}", place=place),
+            "maximum": tr("the ridge of maxima at {place}", place=place),
+        }.get(site.kind, tr("the flat point at {place}", place=place))
+    lower = (
+        site.kind == "minimum"
+        and critical_points(surface).lowest_loss < site.loss - 1e-9 * survey(surface).relief
+    )
+    return {
+        "minimum": tr("the local minimum {place}", place=place)
+        if lower
+        else tr("the minimum {place}", place=place),
+        "maximum": tr("the maximum {place}", place=place),
+        "saddle": tr("the saddle {place}", place=place),
+    }.get(site.kind, tr("the flat point {place}", place=place))

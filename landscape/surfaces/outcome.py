@@ -14,6 +14,7 @@ from landscape.surfaces.nearby import has_kink
 from landscape.surfaces.stability import against_limit, compare, limits_at
 from landscape.surfaces.surface import Surface, length
 from landscape.surfaces.survey import survey
+from landscape.text.messages import joined, sentence, tr, with_semicolons
 from landscape.text.numbers import number
 
 REACH = 5e-3
@@ -30,8 +31,11 @@ class Outcome:
     position: Floats | None = None
     """The critical point that it reached or swings around."""
 
+    undefined: bool = False
+    """It "diverged" only in that it stepped to where the loss has no value."""
+
     def __str__(self) -> str:
-        return self.text
+        return str(self.text)
 
 
 class RunHistory(NamedTuple):
@@ -79,15 +83,21 @@ def _diverged(surface: Surface, history: RunHistory, site: EndPoint | None) -> O
 
     left = _since(beyond > 0)
     if history.broke == "nan" and beyond[-1] < 1:
-        text = f"Stopped at step {len(path)}, where the loss or its slope is undefined."
-        return Outcome("diverged", text, len(path))
+        text = tr(
+            "Stopped at step {step}, where the loss or its slope is undefined.", step=len(path)
+        )
+        return Outcome("diverged", text, len(path), undefined=True)
     after = loss[left : left + 3]
     if len(after) and (np.diff(after) < 0).all() and after[0] <= loss[:left].min():
         rate = against_limit(surface, history.optimizer, path[:1], history.rates)
-        text = f"Diverged at step {left}: the loss keeps falling{rate and f'; rate {rate}'}."
-        return Outcome("diverged", text, left)
-    rate = against_limit(surface, history.optimizer, path[:left], history.rates)
-    text = f"Diverged at step {left}{rate and f': rate {rate}'}."
+        cause = with_semicolons([tr("the loss keeps falling"), rate])
+    else:
+        cause = against_limit(surface, history.optimizer, path[:left], history.rates)
+    text = (
+        tr("Diverged at step {step}: {cause}.", step=left, cause=cause)
+        if cause
+        else tr("Diverged at step {step}.", step=left)
+    )
     return Outcome("diverged", text, left)
 
 
@@ -110,15 +120,29 @@ def _oscillating(
     if swing < VISIBLE_SWING / 2 or (arrived and not keeps_bouncing(early, late, strides[-1])):
         return None
 
-    verb = "Jittering" if history.noisy else "Oscillating"
+    verb = tr("Jittering") if history.noisy else tr("Oscillating")
     trend = "" if history.noisy else _trend(surface, history.path)
     if at_centre and _is_sole_centre(surface, at_centre, tail.mean(axis=0), swing):
-        text = f"{verb} around {name_of(surface, at_centre)}{trend}."
+        text = tr(
+            "{motion} around {place}{trend}.",
+            motion=verb,
+            place=name_of(surface, at_centre),
+            trend=trend,
+        )
         limit = limits_at(surface, history.optimizer, at_centre.position[None])[0]
         if limit < history.rates[-1] * (1 + 1e-9):
-            text += f" Rate {compare(history.optimizer, history.rates[-1], limit, 'there')}."
+            rate = compare(history.optimizer, history.rates[-1], limit, tr("there"))
+            text = joined(text, rate and sentence(rate))
         return Outcome("oscillating", text, position=at_centre.position)
-    return Outcome("oscillating", f"{verb}{trend}; it ends {_where(surface, tail[-1])}.")
+    return Outcome(
+        "oscillating",
+        tr(
+            "{motion}{trend}; it ends {where}.",
+            motion=verb,
+            trend=trend,
+            where=_where(surface, tail[-1]),
+        ),
+    )
 
 
 def _trend(surface: Surface, path: Floats) -> str:
@@ -128,8 +152,8 @@ def _trend(surface: Surface, path: Floats) -> str:
         return ""
     peaks = np.array([part.max() for part in np.array_split(strides, 4)])
     if (peaks[1:] > 1.02 * peaks[:-1]).all():
-        return ", the swings growing"
-    return ", dying down" if (peaks[1:] < 0.98 * peaks[:-1]).all() else ""
+        return tr(", the swings growing")
+    return tr(", dying down") if (peaks[1:] < 0.98 * peaks[:-1]).all() else ""
 
 
 def _is_sole_centre(surface: Surface, site: EndPoint, middle: Floats, swing: float) -> bool:
@@ -192,12 +216,26 @@ def _arrived(surface: Surface, history: RunHistory, site: EndPoint | None) -> Ou
     if site is None or step is None:
         return None
     name = name_of(surface, site)
-    text = f"Reached {name} at step {step}" if step else f"Stayed at {name}"
+    text = (
+        tr("Reached {place} at step {step}", place=name, step=step)
+        if step
+        else tr("Stayed at {place}", place=name)
+    )
     if site.kind == "minimum":
-        return Outcome("minimum", f"{text}.", step, site.position)
+        return Outcome("minimum", sentence(text), step, site.position)
     if site.kind == "degenerate":
-        return Outcome("plateau", f"{text}; the Hessian is inconclusive.", step, site.position)
-    return Outcome(site.kind, f"Stalled at {name} from step {step}.", step, site.position)
+        return Outcome(
+            "plateau",
+            tr("{arrival}; the Hessian is inconclusive.", arrival=text),
+            step,
+            site.position,
+        )
+    return Outcome(
+        site.kind,
+        tr("Stalled at {place} from step {step}.", place=name, step=step),
+        step,
+        site.position,
+    )
 
 
 def _under_way(surface: Surface, history: RunHistory) -> Outcome:
@@ -209,32 +247,56 @@ def _under_way(surface: Surface, history: RunHistory) -> Outcome:
     still = surface.distance(history.path, end) < VISIBLE_SWING
     slope = number(float(length(gradient)))
     if still[-len(history.tail) :].all() and has_kink(surface, end):
-        text = f"Came to rest at {surface.describe(end)}, on a kink, where there is no Hessian."
+        text = tr(
+            "Came to rest at {place}, on a kink, where there is no Hessian.",
+            place=surface.describe(end),
+        )
         return Outcome("plateau", text, _since(still))
     if level and still[-len(history.tail) :].all():
-        text = f"Stalled on a plateau at {surface.describe(end)}, where ‖g‖ is {slope}."
+        text = tr(
+            "Stalled on a plateau at {place}, where ‖g‖ is {slope}.",
+            place=surface.describe(end),
+            slope=slope,
+        )
         return Outcome("plateau", text, _since(still))
     if still[-len(history.tail) // 4 :].all() and (cause := _brake(surface, history, gradient)):
-        text = f"Came to rest {_where(surface, end)}, where ‖g‖ is {slope}: {cause}."
+        text = tr(
+            "Came to rest {where}, where ‖g‖ is {slope}: {cause}.",
+            where=_where(surface, end),
+            slope=slope,
+            cause=cause,
+        )
         return Outcome("plateau", text, _since(still))
-    how = " in a zigzag" if _is_zigzag(surface, history.tail) else ""
-    text = f"Still moving{how} at the last step, {_where(surface, end)}; ‖g‖ {slope}."
+    where = _where(surface, end)
+    text = tr("Still moving at the last step, {where}; ‖g‖ {slope}.", where=where, slope=slope)
+    if _is_zigzag(surface, history.tail):
+        text = tr(
+            "Still moving in a zigzag at the last step, {where}; ‖g‖ {slope}.",
+            where=where,
+            slope=slope,
+        )
     return Outcome("moving", text)
 
 
 def _brake(surface: Surface, history: RunHistory, gradient: Floats) -> str:
     """What holds a run still on a slope, if something does."""
     if history.rates[-1] < history.rates.max() / 50:
-        return "its rate has decayed"
+        return tr("its rate has decayed")
     strides = surface.distance(history.path[1:], history.path[:-1])
     inwards = -gradient @ history.path[-1] > 0 and strides[-1] < strides.max() / 100
     return (
-        "weight decay holds it" if getattr(history.optimizer, "weight_decay", 0) and inwards else ""
+        tr("weight decay holds it")
+        if getattr(history.optimizer, "weight_decay", 0) and inwards
+        else ""
     )
 
 
 def _where(surface: Surface, point: Floats) -> str:
-    return "outside the window" if surface.beyond(point) > 0 else f"at {surface.describe(point)}"
+    return (
+        tr("outside the window")
+        if surface.beyond(point) > 0
+        else tr("at {place}", place=surface.describe(point))
+    )
 
 
 def _since(flags: np.ndarray) -> int:

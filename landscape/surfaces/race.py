@@ -21,6 +21,7 @@ from landscape.surfaces.conditions import Conditions, listed, loss_at_start
 from landscape.surfaces.outcome import Outcome, RunHistory, judge
 from landscape.surfaces.settle import settle
 from landscape.surfaces.surface import Loss, Surface, checked
+from landscape.text.messages import tr
 
 _LOSS = 2
 """Its column in a run's table, after the point and before the gradient, step and state."""
@@ -82,7 +83,7 @@ def race(
     if len(rules) > 1 and not surface.has_compiled(_table):
         kinds = {type(rule): partial(table_of, rule) for rule in rules}
         tasks = [partial(settle, surface, origin), *kinds.values()]
-        list(progress.together("Compiling", lambda task: task(), tasks))
+        list(progress.together(tr("Compiling"), lambda task: task(), tasks))
     tables = list(map(table_of, rules))
     if not (tables and np.isfinite(tables[0][0, _LOSS])):
         loss_at_start(surface, origin)

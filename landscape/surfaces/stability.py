@@ -5,6 +5,7 @@ import numpy as np
 from landscape.optim.base import Optimizer
 from landscape.runtime.settings import Floats
 from landscape.surfaces.surface import Surface
+from landscape.text.messages import tr
 from landscape.text.numbers import number
 
 
@@ -23,7 +24,7 @@ def against_limit(surface: Surface, optimizer: Optimizer, path: Floats, rates: F
     limits = limits_at(surface, optimizer, path)
     over = limits < rates[: len(path)]
     index = int(over.argmax() if over.any() else limits.argmin())
-    where = f"at step {index}" if index else "at the start"
+    where = tr("at step {index}", index=index) if index else tr("at the start")
     return compare(optimizer, rates[index], limits[index], where)
 
 
@@ -31,9 +32,25 @@ def compare(optimizer: Optimizer, rate: float, limit: float, where: str) -> str:
     stability = optimizer.stability()
     if stability is None or not 0 < limit < np.inf:
         return ""
-    relation = "at" if abs(rate - limit) < 1e-9 * limit else "above" if rate > limit else "below"
     digits = next((d for d in range(3, 10) if number(rate, d) != number(limit, d)), 3)
-    return (
-        f"{number(rate, digits)} is {relation} the stability limit "
-        f"{stability[0]} = {number(limit, digits)} {where}"
+    used, bound = number(rate, digits), f"{stability[0]} = {number(limit, digits)}"
+    if abs(rate - limit) < 1e-9 * limit:
+        return tr(
+            "rate {rate} is at the stability limit {limit} {where}",
+            rate=used,
+            limit=bound,
+            where=where,
+        )
+    if rate > limit:
+        return tr(
+            "rate {rate} is above the stability limit {limit} {where}",
+            rate=used,
+            limit=bound,
+            where=where,
+        )
+    return tr(
+        "rate {rate} is below the stability limit {limit} {where}",
+        rate=used,
+        limit=bound,
+        where=where,
     )

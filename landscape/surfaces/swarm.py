@@ -15,8 +15,9 @@ from landscape.runtime.settings import Floats, Setting, pair, whole
 from landscape.surfaces.conditions import Conditions, RaceOptions
 from landscape.surfaces.surface import Loss, Surface, checked
 from landscape.text.errors import InputError
+from landscape.text.messages import tr
 
-SPREAD = Setting("spread", 0.05, (0, 1), slider=(0, 0.3), step=0.002)
+SPREAD = Setting(tr("spread"), 0.05, (0, 1), slider=(0, 0.3), step=0.002)
 MOST_POSITIONS = 20_000_000
 BATCH = 100
 
@@ -42,7 +43,7 @@ def swarm(
         raise InputError(f"particles times steps must be at most {MOST_POSITIONS:,}")
     scatter = SPREAD.check("spread", spread) * surface.size
     paths = []
-    for batch in progress.counted("Running the swarm", range(-(-particles // BATCH))):
+    for batch in progress.counted(tr("Running the swarm"), range(-(-particles // BATCH))):
         random, offsets = _draws(conditions.seed, batch)
         starts = pair("start", start) + scatter * offsets
         kicks = np.zeros((conditions.capacity, BATCH, 2))

@@ -1,1 +1,1 @@
-"""What people read: numbers in words, and the error that bad input raises."""
+"""What people read: messages and their translations, numbers, and the error for bad input."""

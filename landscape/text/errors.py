@@ -3,3 +3,8 @@
 
 class InputError(ValueError):
     """Input that Landscape cannot use. The message names the cause."""
+
+    @property
+    def message(self) -> str:
+        """The text as it was raised, which unlike `str(error)` can still be translated."""
+        return self.args[0]

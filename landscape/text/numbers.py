@@ -3,13 +3,15 @@
 import math
 from collections.abc import Callable, Iterable
 
+from landscape.text.messages import tr
+
 _SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def number(value: float, digits: int = 3) -> str:
     """Significant digits, a true minus sign, and a power of ten only when far from 1."""
     if not math.isfinite(value):
-        return "undefined" if math.isnan(value) else "∞" if value > 0 else "−∞"
+        return tr("undefined") if math.isnan(value) else "∞" if value > 0 else "−∞"
     mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
     if -4 <= int(exponent) < 5:
         text = f"{float(f'{mantissa}e{exponent}') + 0.0:.{digits + 4}g}"
@@ -20,10 +22,6 @@ def number(value: float, digits: int = 3) -> str:
 
 def signed(value: float, digits: int = 3) -> str:
     return ("+" if value > 0 else "") + number(value, digits)
-
-
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def percent(share: float) -> str:
@@ -40,11 +38,7 @@ def ratio(share: float) -> str:
 def between(values: Iterable[float], write: Callable[[float], str] = number) -> str:
     ordered = sorted(values)
     low, high = write(ordered[0]), write(ordered[-1])
-    return low if low == high else f"{low} to {high}"
-
-
-def sentence(clause: str) -> str:
-    return f"{clause[0].upper()}{clause[1:]}."
+    return low if low == high else tr("{low} to {high}", low=low, high=high)
 
 
 def rounded(value: float, scale: float) -> str:

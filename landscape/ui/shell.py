@@ -8,11 +8,13 @@ from typing import Any
 import streamlit as st
 
 from landscape.player import assets
+from landscape.text.catalogues import ENGLISH, LANGUAGES, translate
+from landscape.text.messages import tr
 from landscape.views.registry import OPENING_PAGE, PAGES
 
 LINKS = [
-    ("lessons", "Lessons", "Course"),
-    ("lecture", "My lecture", "Course"),
+    ("lessons", tr("Lessons"), tr("Course")),
+    ("lecture", tr("My lecture"), tr("Course")),
     *((page.name, page.title, page.group) for page in PAGES.values()),
 ]
 
@@ -20,15 +22,21 @@ LINKS = [
 def run() -> None:
     st.set_page_config("Landscape", "🏔️", layout="wide", initial_sidebar_state=256)
     st.html(Path(__file__).with_name("shell.css"))
+    language = _language()
     # The pages share one player, so they have no scripts of their own.
     pages = {
-        name: st.Page(lambda: None, title=title, url_path=name, default=name == OPENING_PAGE)
+        name: st.Page(
+            lambda: None,
+            title=translate(title, language),
+            url_path=name,
+            default=name == OPENING_PAGE,
+        )
         for name, title, _ in LINKS
     }
     current = st.navigation(list(pages.values()), position="hidden")
     with st.sidebar.container(key="pages", gap=None):
         for group in dict.fromkeys(group for *_, group in LINKS):
-            st.caption(group)
+            st.caption(translate(group, language))
             with st.container(horizontal=True, gap=None):
                 for page in (pages[name] for name, _, own in LINKS if own == group):
                     with st.container(key="here" if page is current else None, width="content"):
@@ -39,7 +47,15 @@ def run() -> None:
         assets.root(st.get_option("server.baseUrlPath")),
         os.environ.get(assets.SITE_ADDRESS),
     )
-    _mount("mount", assets.styles(), page=current.url_path or OPENING_PAGE, root=root, site=site)
+    page_name = current.url_path or OPENING_PAGE
+    _mount("mount", assets.styles(), page=page_name, root=root, site=site, language=language)
+
+
+def _language() -> str:
+    """The player decides it. Until it has said which, this is a guess that spares a second run."""
+    said = st.session_state.get("mount", {}).get("language")
+    guess = (st.query_params.get("language") or st.context.locale or "").partition("-")[0]
+    return next(code for code in (said, guess, ENGLISH) if code in LANGUAGES)
 
 
 def _mount(function: str, styles: str | None = None, **data: Any) -> None:
@@ -51,4 +67,4 @@ def _mount(function: str, styles: str | None = None, **data: Any) -> None:
         export default (part) => void import(address).then((app) => app.{function}(part));
     """
     component = st.components.v2.component(function, js=script, css=styles, isolate_styles=False)
-    component(key=function, data=data)
+    component(key=function, data=data, on_language_change=lambda: None)

@@ -7,20 +7,21 @@ from landscape.optim.base import RULES
 from landscape.runtime.settings import Floats
 from landscape.scenes.scene import Scene
 from landscape.surfaces.race import Run
+from landscape.text.messages import tr, with_commas
 from landscape.views.payload import Answer
 
 FATES = (
-    *("Reaches a minimum", "Stalls elsewhere", "Keeps bouncing", "Diverges"),
-    "Is still on its way",
+    *(tr("Reaches a minimum"), tr("Stalls elsewhere"), tr("Keeps bouncing"), tr("Diverges")),
+    tr("Is still on its way"),
 )
 FATE_OF = {"minimum": 0, "saddle": 1, "maximum": 1, "plateau": 1, "oscillating": 2, "diverged": 3}
 POINTS = {
-    "minimum": "A minimum",
-    "maximum": "A maximum",
-    "saddle": "A saddle",
-    "degenerate": "It cannot tell",
+    "minimum": tr("A minimum"),
+    "maximum": tr("A maximum"),
+    "saddle": tr("A saddle"),
+    "degenerate": tr("It cannot tell"),
 }
-NONE_FIRST, NO_WINNER = "None first", "No clear winner"
+NONE_FIRST, NO_WINNER = tr("None first"), tr("No clear winner")
 
 
 def about_race(scene: Scene, runs: Mapping[int, Run]) -> dict[str, Answer]:
@@ -28,7 +29,7 @@ def about_race(scene: Scene, runs: Mapping[int, Run]) -> dict[str, Answer]:
     times = [run.outcome.step if run.outcome.kind == "minimum" else None for run in runs.values()]
     best = min((time for time in times if time is not None), default=None)
     alone = best is not None and times.count(best) == 1
-    names = [scene.looks[index].label + _contrast(scene, index) for index in runs]
+    names = [_name(scene, index) for index in runs]
     fate = None if scene.focused is None else FATE_OF.get(runs[scene.focused].outcome.kind, 4)
     return {
         "first": Answer([*names, NONE_FIRST], times.index(best) if alone else len(runs)),
@@ -36,15 +37,17 @@ def about_race(scene: Scene, runs: Mapping[int, Run]) -> dict[str, Answer]:
     }
 
 
-def _contrast(scene: Scene, index: int) -> str:
-    """The settings in which it differs from other runs of its rule."""
+def _name(scene: Scene, index: int) -> str:
+    """With the settings in which it differs from other runs of its rule."""
     own = scene.runs[index]
     twins = [other for other in scene.runs if other.rule == own.rule]
-    return "".join(
-        f", {spec.label} = {getattr(own, name):g}"
+    settings = with_commas(
+        tr("{name} = {value:g}", name=spec.label, value=getattr(own, name))
         for name, spec in RULES[own.rule].settings.items()
         if any(getattr(twin, name) != getattr(own, name) for twin in twins)
     )
+    label = scene.looks[index].label
+    return tr("{run}, {settings}", run=label, settings=settings) if settings else label
 
 
 def about_point(kind: str) -> dict[str, Answer]:

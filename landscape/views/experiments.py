@@ -10,6 +10,7 @@ from landscape.experiments.catalogue import EXPERIMENTS, findings
 from landscape.runtime.settings import Setting
 from landscape.scenes.base import BaseScene
 from landscape.scenes.experiment import ExperimentScene
+from landscape.text.messages import tr
 from landscape.views import answers
 from landscape.views.controls import Button, SideControls, menu
 from landscape.views.payload import Payload, RunData
@@ -40,7 +41,7 @@ def payload_of(scene: BaseScene, found: Finding) -> Payload:
 def side_controls(scene: ExperimentScene, _: object) -> SideControls:
     one = EXPERIMENTS[scene.experiment]
     knobs = {f"settings.{name}": knob for name, knob in one.in_use(scene.settings).items()}
-    cases = {"Show it": {}, **one.cases}
+    cases = {tr("Show it"): {}, **one.cases}
     return SideControls(
         {path: knob for path, knob in knobs.items() if isinstance(knob, Setting)},
         [menu(path, k.label, k.titles) for path, k in knobs.items() if isinstance(k, OptionsKnob)],

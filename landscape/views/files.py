@@ -16,7 +16,9 @@ from pydantic import (
 from landscape.runtime.settings import choose
 from landscape.scenes.base import BaseScene, refusal
 from landscape.scenes.network import Upload
+from landscape.text.catalogues import ENGLISH, LANGUAGES
 from landscape.text.errors import InputError
+from landscape.text.messages import tr, with_commas
 from landscape.views.payload import Payload
 from landscape.views.registry import PAGES
 
@@ -25,7 +27,7 @@ MOST_BYTES = 2_000_000
 MOST_SLIDES = 100
 LONGEST_TITLE, LONGEST_NOTES = 120, 2000
 
-Language = Literal["en", "zh"]
+
 Title = Annotated[str, Field(max_length=LONGEST_TITLE)]
 Notes = Annotated[str, Field(max_length=LONGEST_NOTES)]
 
@@ -91,8 +93,13 @@ class Slide(_Strict):
 class Lecture(_Strict):
     version: Literal[1] = 1
     title: Title = ""
-    language: Language = "en"
+    language: str = ENGLISH
     slides: Annotated[tuple[Slide, ...], Field(max_length=MOST_SLIDES)] = ()
+
+    @field_validator("language")
+    @classmethod
+    def _known(cls, language: str) -> str:
+        return choose("language", language, LANGUAGES)
 
     def saved(self) -> str:
         return _text(self.model_dump(mode="json"))
@@ -114,25 +121,36 @@ def preset(name: str) -> PageScene:
 def read(raw: bytes) -> PageScene | Lecture:
     """A file of either kind. A fault anywhere refuses the whole, and names its place."""
     if len(raw) > MOST_BYTES:
-        raise InputError(f"the file is over the limit of {MOST_BYTES // 10**6} MB")
+        raise InputError(tr("the file is over the limit of {limit} MB", limit=MOST_BYTES // 10**6))
     try:
         data = json.loads(raw)
     except json.JSONDecodeError as error:
-        place = f"line {error.lineno}, column {error.colno}"
-        raise InputError(f"the file is not whole JSON: {error.msg.lower()}, {place}") from None
+        place = tr("line {line}, column {column}", line=error.lineno, column=error.colno)
+        raise InputError(
+            tr(
+                "the file is not whole JSON: {reason}, {place}",
+                reason=error.msg.lower(),
+                place=place,
+            )
+        ) from None
     except (ValueError, RecursionError):
-        raise InputError("the file is not JSON text") from None
+        raise InputError(tr("the file is not JSON text")) from None
     if not isinstance(data, dict):
-        raise InputError("the file holds neither a scene nor a lecture")
+        raise InputError(tr("the file holds neither a scene nor a lecture"))
     if isinstance(version := data.get("version"), int) and version > VERSION:
-        raise InputError(f"the file has version {version!s:.9}, so it needs a newer Landscape")
+        raise InputError(
+            tr(
+                "the file has version {version!s:.9}, so it needs a newer Landscape",
+                version=version,
+            )
+        )
     return _lecture(data) if "slides" in data else _page_scene(data)
 
 
 def _page_scene(data: dict[str, Any]) -> PageScene:
     presets = next((p.presets for p in PAGES.values() if p.presets.kind.SUBJECT in data), None)
     if presets is None:
-        raise InputError("the file has no slides, and names no surface, data or experiment")
+        raise InputError(tr("the file has no slides, and names no surface, data or experiment"))
     pages = [name for name, other in PAGES.items() if other.presets is presets]
     page = choose("page", data.pop("page", presets.home), pages)
     return PageScene(page, presets.kind.read(presets.kind.upgraded(data)))
@@ -144,6 +162,6 @@ def _lecture(data: dict[str, Any]) -> Lecture:
     except ValidationError as error:
         match error.errors()[0]["loc"]:
             case ("slides", int(index), *rest):
-                place = ", ".join([f"slide {index + 1}", *map(str, rest)])
+                place = with_commas([tr("slide {number}", number=index + 1), *map(str, rest)])
                 raise refusal(error, place) from None
         raise refusal(error) from None

@@ -20,7 +20,7 @@ from landscape.scenes.parts import MOST_RUNS, RATE, RATE_SCALE
 from landscape.scenes.presets import Presets
 from landscape.scenes.scene import Scene
 from landscape.text.errors import InputError
-from landscape.text.numbers import sentence
+from landscape.text.messages import sentence
 from landscape.views import sidebars
 from landscape.views.controls import Menu, PageControls, SideControls
 from landscape.views.networks import sidebar as network_sidebar
@@ -101,7 +101,7 @@ class Page:
             with np.errstate(all="ignore"):
                 yield from (replace(payload, **own) for payload in self.render(scene, upload))
         except InputError as error:
-            yield Payload(scene, refusal=sentence(str(error)), **own)
+            yield Payload(scene, refusal=sentence(error.message), **own)
 
     def whole(self, scene: BaseScene, upload: Upload = None) -> Payload:
         """The last payload, for those who can wait for it."""

@@ -17,6 +17,7 @@ from landscape.figures.scales import BANDS, Axis, Scale
 from landscape.runtime.settings import Floats
 from landscape.scenes.base import BaseScene
 from landscape.surfaces.critical import CriticalCurve, CriticalPoint
+from landscape.text.messages import tr
 from landscape.views.controls import PageControls, TextTable
 
 UNIT_AXIS = Axis(0, 1, log=False)
@@ -80,7 +81,7 @@ class RunData:
     path: Floats = field(default_factory=_empty)
     loss: Floats = field(default_factory=_empty)
     diverged_at: int | None = None
-    ending: str = "diverged"
+    ending: str = tr("diverged")
     """The word on its label from then on."""
     lr: float = 0
     epsilon: float = 0

@@ -11,6 +11,7 @@ from landscape.optim.schedules import SCHEDULES, WARMUP
 from landscape.runtime.settings import Setting
 from landscape.scenes.experiment import ExperimentScene
 from landscape.scenes.presets import Presets
+from landscape.text.messages import tr
 from landscape.views.controls import (
     Example,
     Examples,
@@ -22,29 +23,35 @@ from landscape.views.controls import (
     menu,
 )
 
-SEED = NumberBox("seed", "Seed", (0, 2**32 - 1), 1)
+SEED = NumberBox("seed", tr("Seed"), (0, 2**32 - 1), 1)
 CONVENTION = menu(
     "convention",
-    "Convention",
+    tr("Convention"),
     CONVENTIONS,
     style="inline",
-    help="Lectures and PyTorch define AdaGrad, RMSProp, momentum's m and BatchNorm's averages "
-    "differently. In a race, open an optimizer's row to see the equation in force.",
+    help=tr(
+        "Lectures and PyTorch define AdaGrad, RMSProp, momentum's m and BatchNorm's averages "
+        "differently. In a race, open an optimizer's row to see the equation in force."
+    ),
 )
 SCHEDULE = menu(
     "schedule.kind",
-    "Schedule",
+    tr("Schedule"),
     {name: shape.label for name, shape in SCHEDULES.items()},
-    notes={k: f"Rate at update t: {v.equation}" for k, v in SCHEDULES.items() if k != "constant"},
+    notes={
+        k: tr("Rate at update t: {equation}", equation=v.equation)
+        for k, v in SCHEDULES.items()
+        if k != "constant"
+    },
 )
 SCALES = (
-    Switch("equal_axes", "Equal axis scales"),
-    Switch("height", "Log heights in 3D", "log", "linear"),
+    Switch("equal_axes", tr("Equal axis scales")),
+    Switch("height", tr("Log heights in 3D"), "log", "linear"),
 )
 
 
 def warm_up(tenth: float, per: str) -> Switch:
-    return Switch("schedule.warmup", "Warm-up", tenth, 0, per)
+    return Switch("schedule.warmup", tr("Warm-up"), tenth, 0, per)
 
 
 def schedule_sliders() -> dict[str, Setting]:
@@ -65,9 +72,9 @@ def examples(presets: Presets[Any], page: str, subject: str) -> Examples:
 
 def experiment_controls(page: str, scene: ExperimentScene, _: object) -> PageControls:
     chosen, titles = EXPERIMENTS[scene.experiment], {one.name: one.title for one in PAGES[page]}
-    seeds = NumberBox("seeds", "Seeds in a band", SEEDS.limits, 1)
+    seeds = NumberBox("seeds", tr("Seeds in a band"), SEEDS.limits, 1)
     sidebar = [
-        menu("subject", "Experiment", titles, value=scene.experiment, style="radios"),
-        Group([SEED, seeds, CONVENTION], "Seeds and convention"),
+        menu("subject", tr("Experiment"), titles, value=scene.experiment, style="radios"),
+        Group([SEED, seeds, CONVENTION], tr("Seeds and convention")),
     ]
     return PageControls(PageHeading(chosen.title, chosen.about), sidebar)

@@ -71,7 +71,6 @@ class SlideState:
     controls: SideControls | None
     """The page's own make way for these."""
     question: QuestionText | None
-    words: Mapping[str, str]
     note: str = ""
     """Says that it is a recording, if it is one."""
     address: str = ""

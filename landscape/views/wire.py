@@ -3,6 +3,7 @@
 Four bytes give the length of a JSON header. The arrays follow, as float64, int16 or bytes, and the
 header holds {"array": [type, offset in bytes, count]} in the place of each. Every part is padded
 to eight bytes. Only arrays may hold NaN. The names of a dataclass's fields become camelCase.
+A message is {"english", "key", "values", "amount"}, which player/language.js translates.
 """
 
 import dataclasses
@@ -14,6 +15,7 @@ import numpy as np
 from pydantic import BaseModel
 from pydantic.alias_generators import to_camel
 
+from landscape.text.messages import Message
 from landscape.views.controls import Control
 
 
@@ -33,9 +35,17 @@ def fields_of(value: Any) -> dict[str, Any]:
 def pack(message: object) -> bytes:
     body = bytearray()
 
-    def lift(value: Any) -> Any:
+    def plain(value: Any) -> Any:
+        if isinstance(value, Message):
+            return {"english": str(value), **plain(vars(value))}
+        if isinstance(value, str | int | float | None):
+            return value
+        if isinstance(value, list | tuple):
+            return [*map(plain, value)]
+        if isinstance(value, dict):
+            return {key: plain(part) for key, part in value.items()}
         if dataclasses.is_dataclass(value):
-            return fields_of(value)
+            return plain(fields_of(value))
         if isinstance(value, BaseModel):
             return value.model_dump()
         array = np.frombuffer(value, np.uint8) if isinstance(value, bytes) else value
@@ -44,6 +54,6 @@ def pack(message: object) -> bytes:
         body.extend(bytes(-len(body) % 8))
         return {"array": [kind, offset, array.size]}
 
-    header = json.dumps(message, default=lift, allow_nan=False, separators=(",", ":")).encode()
+    header = json.dumps(plain(message), allow_nan=False, separators=(",", ":")).encode()
     header += b" " * (-(len(header) + 4) % 8)
     return b"".join([len(header).to_bytes(4, "little"), header, body])

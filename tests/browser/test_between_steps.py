@@ -30,10 +30,10 @@ def test_a_lesson_goes_on_after_a_change_of_language(visit):
     visitor = visit("lesson=momentum&step=2", path="lessons")
     page = visitor.page
     for language, code, following, step in [
-        ("简体中文", "zh", "下一步", 3),
+        ("中文", "zh", "下一步", 3),
         ("English", "en", "Next", 4),
     ]:
-        page.get_by_text(language, exact=True).click()
+        page.locator("select.language").select_option(label=language)
         expect(page.locator("header.slide")).to_have_attribute("lang", code)
         if page.locator(".unanswered").count():
             visitor.button(following).click()

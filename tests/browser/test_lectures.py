@@ -18,9 +18,9 @@ def test_a_question_hides_its_answer_and_the_scene_stays_live(visit):
     expect(title(visitor)).to_have_text("太慢与太快")
     verdict = visitor.row("GD 2").locator(".verdict")
     expect(verdict).to_be_hidden()
-    visitor.button("到达极小点").click()
+    visitor.button("到达极小值点").click()
     expect(visitor.page.locator(".options .right")).to_have_text("发散")
-    expect(visitor.page.locator(".options .wrong")).to_have_text("到达极小点")
+    expect(visitor.page.locator(".options .wrong")).to_have_text("到达极小值点")
     expect(verdict).to_contain_text("Diverged")
     expect(visitor.page.locator(".side input[type=range]:visible")).to_have_count(2)
 
@@ -64,7 +64,7 @@ def test_a_clicker_goes_through_a_lesson_on_a_large_screen(visit):
     for _ in range(7):
         visitor.page.keyboard.press("ArrowLeft")
     expect(title(visitor)).to_have_text("No gradient, no step")
-    assert visitor.page.url.endswith("lesson=critical-points&step=1&language=en&mode=present")
+    assert visitor.page.url.endswith("lesson=critical-points&step=1&mode=present")
 
     visitor.page.keyboard.press("ArrowRight")
     visitor.settle()

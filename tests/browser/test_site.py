@@ -92,7 +92,7 @@ def test_every_surface_races(student):
 def test_a_lesson_leads_into_the_next_in_either_language(student):
     student.open("lessons.html?lesson=momentum&step=1&language=zh")
     expect(title(student)).to_have_text("太慢与太快")
-    student.page.get_by_label("English").check()
+    student.choose("语言", "English")
     expect(title(student)).to_have_text("Too slow, too fast")
     student.open("lessons.html?lesson=adaptive-rates&step=1")
     student.page.keyboard.press("PageUp")

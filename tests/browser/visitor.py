@@ -53,6 +53,7 @@ class Visitor:
     def scene(self):
         """The scene in the address bar."""
         query = dict(parse_qsl(urlsplit(self.page.url).query))
+        query.pop("language", None)
         presets = next(
             (s for s in (NETWORK_PRESETS, EXPERIMENT_PRESETS) if s.kind.SUBJECT in query),
             SURFACE_PRESETS,

@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { fieldsOf, writeLink } from "../../landscape/player/connection/links.js";
 import { readLink } from "../../landscape/player/connection/read-link.js";
 import { unpack } from "../../landscape/player/connection/wire.js";
+import { startLanguage, translated } from "../../landscape/player/language.js";
 import { Live } from "../../landscape/player/tapes/live.js";
 import { TapeRunner } from "../../landscape/player/tapes/tape.js";
 
@@ -34,6 +35,14 @@ const calls = {
     return results;
   },
 
+  /** Takes the messages as they were sent. */
+  translations({ catalogues, language }, { messages }) {
+    Object.assign(globalThis, { location: { search: "" }, document: { documentElement: {} } });
+    globalThis.navigator ??= { languages: [] };
+    startLanguage(catalogues, language);
+    return translated(messages);
+  },
+
   written: ({ scenes }) => scenes.map((scene) => writeLink(fieldsOf(scene))),
   read: ({ links, site }) => links.map((link) => readLink(new URLSearchParams(link), site)),
 };
@@ -43,5 +52,6 @@ const marked = (_, value) => {
   if (ArrayBuffer.isView(value)) return [...value];
   return typeof value === "number" && !Number.isFinite(value) ? `<${value}>` : value;
 };
-const answer = await calls[process.argv[2]](unpack(readFileSync(0)));
+const sent = unpack(readFileSync(0));
+const answer = await calls[process.argv[2]](translated(sent), sent);
 process.stdout.write(JSON.stringify(answer, marked).replace(/"<(NaN|-?Infinity)>"/g, "$1"));

@@ -9,7 +9,10 @@ export class Plot {
    */
   constructor([width, height], panel) {
     const { x, y, foot, equal } = panel;
-    const longest = Math.max(0, ...y.ticks.map(([, text]) => text.length));
+    const longest = Math.max(
+      0,
+      ...y.ticks.map(([, text]) => text.replace(/[\u2e80-\u9fff]/g, "--").length),
+    );
     this.panel = panel;
     this.across = x;
     this.up = y;

@@ -1,5 +1,7 @@
 // Fills the charts that landscape/views/surfaces/charts.py lists, from the runs that are shown.
+
 import { changes } from "../dom.js";
+import { tr } from "../language.js";
 import { Panels } from "./panels.js";
 import { axis, panel, series } from "./series.js";
 
@@ -16,7 +18,7 @@ export class RunPanels extends Panels {
       this.#panels = (runs.length ? layout.charts : []).flatMap((chart) => {
         const own = fill(chart, shown, runs, coordinate);
         return own
-          ? [panel(chart[0], across, { aside: "by step", timed: true, floor: true, ...own })]
+          ? [panel(chart[0], across, { aside: tr("by step"), timed: true, floor: true, ...own })]
           : [];
       });
     }
@@ -62,7 +64,10 @@ function fill([, quantity, unless], { result, looks, theme }, runs, coordinate) 
   const low = Math.max(Math.min(least, Math.max(Math.min(...theirs), least / 100)), 1e-7 * high);
   return {
     y: axis(10 ** Math.floor(Math.log10(low)), 10 ** Math.ceil(Math.log10(high) + 1e-6), true),
-    aside: `${grid.axes[coordinate]} solid, ${grid.axes[1 - coordinate]} dashed`,
+    aside: tr("{solid} solid, {dashed} dashed", {
+      solid: grid.axes[coordinate],
+      dashed: grid.axes[1 - coordinate],
+    }),
     series: [curve(other, { color: theme.muted, dash: [4, 5] }), curve(own, looks[first.index])],
   };
 }

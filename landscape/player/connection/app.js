@@ -1,10 +1,13 @@
 // Joins the one player to the app: to Streamlit's pages, the address bar, and the server's socket.
+
+import { CATALOGUES } from "../catalogues.js";
 import { h } from "../dom.js";
+import { language, startLanguage, withLanguage, withStorage } from "../language.js";
 import { Player } from "../player.js";
 import { writeAddress } from "../slides/screen.js";
 import { Socket } from "./socket.js";
 
-/** @typedef {{page: string, root: string, site: string | null}} Mounting */
+/** @typedef {{page: string, root: string, site: string | null, language: string}} Mounting */
 
 const SAVED = "landscape";
 /** The static site's pages, by the app's. */
@@ -14,13 +17,20 @@ const ON_THE_SITE = new Map([
   ["update", "update.html"],
 ]);
 
+startLanguage(CATALOGUES);
+
 /** @type {App | undefined} */
 let app;
 const sidebar = h("div");
 
-/** Streamlit calls this on each of its runs. @param {{parentElement: HTMLElement, data: Mounting}} part */
-export function mount({ parentElement, data }) {
+/**
+ * Streamlit calls this on each of its runs.
+ * @param {{parentElement: HTMLElement, data: Mounting, setStateValue(name: string, value: string): void}} part
+ */
+export function mount({ parentElement, data, setStateValue }) {
   app ??= new App(data);
+  app.tellStreamlit = () => data.language === language || setStateValue("language", language);
+  app.tellStreamlit();
   if (app.player.element.parentNode !== parentElement) parentElement.append(app.player.element);
   if (data.page === app.page) app.changed();
   else app.enter(data.page);
@@ -29,13 +39,6 @@ export function mount({ parentElement, data }) {
 /** @param {{parentElement: HTMLElement}} part */
 export function mountSidebar({ parentElement }) {
   if (sidebar.parentNode !== parentElement) parentElement.append(sidebar);
-}
-
-/** A browser may forbid storage, and then only a reload loses what it would hold. @param {() => unknown} use */
-function withStorage(use) {
-  try {
-    use();
-  } catch {}
 }
 
 /** @implements {Source} */
@@ -49,6 +52,8 @@ class App {
   /** The patch that sent the visitor's table, which a new connection needs again. @type {Patch | undefined} */
   table = undefined;
   saved = "";
+  /** Has the navigation drawn again, if it is in another language. @type {() => void} */
+  tellStreamlit = () => {};
 
   /** @param {Mounting} mounting */
   constructor({ root, site }) {
@@ -67,7 +72,7 @@ class App {
   enter(page) {
     [this.page, this.path] = [page, location.pathname];
     const query = new URLSearchParams(location.search);
-    for (const name of ["mode", "controls"]) query.delete(name);
+    for (const name of ["mode", "controls", "language"]) query.delete(name);
     this.player.edits.held.clear();
     this.player.commit("open", { page, query: String(query) });
   }
@@ -92,7 +97,7 @@ class App {
       value,
       dragged: false,
     });
-    const before = [again("restore", this.saved)];
+    const before = [again("language", language), again("restore", this.saved)];
     if (this.table) before.push(again("table", this.table.value));
     if (this.shownPage) {
       before.push(again("open", { page: this.shownPage, query }), again("resume", state.scene));
@@ -123,6 +128,11 @@ class App {
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
   }
 
+  languageChanged() {
+    this.player.commit("language", language);
+    this.tellStreamlit();
+  }
+
   changed() {
     // Streamlit changes the path first, and says so later.
     const here = location.pathname === this.path && !this.#entering;
@@ -146,7 +156,7 @@ class App {
       this.site && there !== undefined
         ? this.site + there
         : new URL(lesson ? "lessons" : this.pageAddress(name), location.href).href;
-    const address = `${page}?${lesson ? query : link}`;
+    const address = `${page}?${withLanguage(lesson ? query : link)}`;
     return { address, image: `${this.root}/code?${new URLSearchParams({ address })}` };
   }
 }

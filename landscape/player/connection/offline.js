@@ -1,5 +1,8 @@
 // The source of a player with no server. It recomputes races from their tapes, and replays the rest.
+
+import { CATALOGUES } from "../catalogues.js";
 import { h } from "../dom.js";
+import { startLanguage, tr } from "../language.js";
 import { clamp } from "../numbers.js";
 import { Player } from "../player.js";
 import { isLike } from "./links.js";
@@ -21,7 +24,9 @@ export function load(name) {
         const onerror = () => {
           loaded.delete(name);
           fail(
-            new Error("Part of this site could not be loaded. Check the connection and try again."),
+            new Error(
+              tr("Part of this site could not be loaded. Check the connection and try again."),
+            ),
           );
         };
         document.head.append(h("script", { src: `data/${name}.js`, onload, onerror }));
@@ -98,5 +103,8 @@ export class Recordings {
   }
 }
 
-/** @type {(element: HTMLElement, options: {deck: string}) => Promise<void>} an exported file's page */
-export const start = (element, { deck }) => new Recordings(element).openSlide(deck, 0);
+/** @type {(element: HTMLElement, options: {deck: string, language: string | null}) => Promise<void>} an exported file's page */
+export function start(element, { deck, language }) {
+  startLanguage(CATALOGUES, language);
+  return new Recordings(element).openSlide(deck, 0);
+}

@@ -1,5 +1,6 @@
 // Reads a link on the static site, with the limits that landscape/scenes/ gives the app's.
 
+import { tr } from "../language.js";
 import { number } from "../numbers.js";
 import { defaults, LISTS, setField, valueAt } from "./links.js";
 
@@ -7,6 +8,9 @@ const WIDEST = 1e6;
 const SWITCH = new Map(
   ["0 false off no", "1 true on yes"].flatMap((words, on) => words.split(" ").map((w) => [w, on])),
 );
+
+/** @type {(field: string, reason: string) => string} */
+const problem = (field, reason) => tr("{field:.60}: {reason}", { field, reason });
 
 /**
  * The scene, and what was wrong with the link. Good fields survive bad ones beside them.
@@ -16,15 +20,15 @@ export function readLink(query, site) {
   const fields = new Map([...query].filter(([path]) => !/^(mode|controls|language)$/.test(path)));
   const problems = [];
   if (fields.has("version") && !fields.has("view")) {
-    problems.push("view: the last field is missing, so the link may have been cut short");
+    problems.push(tr("view: the last field is missing, so the link may have been cut short"));
   }
   const surface = fields.get("surface") ?? site.examples[0].scene.surface;
   const first = site.examples.find(({ scene }) => scene.surface === surface);
   const scene = structuredClone((first ?? site.examples[0]).scene);
   if (!first) {
     const reason =
-      surface === "formula" ? "a typed formula needs the app" : "there is no such surface";
-    return { scene, problems: [`surface: ${reason}`, ...problems] };
+      surface === "formula" ? tr("a typed formula needs the app") : tr("there is no such surface");
+    return { scene, problems: [problem("surface", reason), ...problems] };
   }
   fields.delete("surface");
 
@@ -36,7 +40,7 @@ export function readLink(query, site) {
     const on = Object.hasOwn(site.layout.rules, rule);
     if (!on) {
       // It keeps its place, switched off, so the others keep theirs.
-      problems.push(`runs.${i}.rule: there is no such rule`);
+      problems.push(problem(`runs.${i}.rule`, tr("there is no such rule")));
       for (const path of fields.keys()) if (path.startsWith(`runs.${i}.`)) fields.delete(path);
     }
     const name = on ? rule : "gd";
@@ -53,7 +57,7 @@ export function readLink(query, site) {
     try {
       if (fields.has(path)) set(scene, path, fields.get(path) ?? "", site);
     } catch (error) {
-      problems.push(`${path.slice(0, 60)}: ${/** @type {Error} */ (error).message}`);
+      problems.push(problem(path.slice(0, 60), /** @type {Error} */ (error).message));
     }
   }
   return { scene, problems };
@@ -64,7 +68,7 @@ function set(scene, path, text, site) {
   const old = valueAt(scene, path);
   const known = /^(\w+|settings\.\w+|schedule\.\w+|runs\.\d\.\w+)$/.test(path);
   const leaf = LISTS.includes(path) || ["number", "string", "boolean"].includes(typeof old);
-  if (!known || !leaf || path === "home") throw new Error("there is no such field");
+  if (!known || !leaf || path === "home") throw new Error(tr("there is no such field"));
   if (path === "schedule.kind") {
     const { schedules } = site.layout;
     setField(scene, path, among(text, Object.keys(schedules)), schedules);
@@ -91,7 +95,7 @@ function set(scene, path, text, site) {
       ? setting.limits
       : [schema.minimum, schema.maximum ?? schema.exclusiveMaximum - 1];
     const value = within(text, path === "schedule.warmup" ? 0 : low, high);
-    if (schema.type === "integer" && value % 1) throw new Error("should be a whole number");
+    if (schema.type === "integer" && value % 1) throw new Error(tr("should be a whole number"));
     holder[last] = value;
   }
 }
@@ -101,20 +105,22 @@ function list(path, text, bounds, site) {
   const parts = text.split(/[,\s]+/).filter(Boolean);
   if (path === "layers") return parts.map((part) => among(part, site.layers));
   const count = path === "window" ? 4 : 2;
-  if (parts.length !== count) throw new Error(`should be ${count} numbers`);
+  if (parts.length !== count) throw new Error(tr("should be {count} numbers", { count }));
   const inside = count === 2 && bounds;
   const values = parts.map((part, i) =>
     inside ? within(part, bounds[2 * i], bounds[2 * i + 1]) : within(part, -WIDEST, WIDEST),
   );
   const narrow = (/** @type {number} */ i) =>
     values[i + 1] - values[i] < 1e-6 * Math.max(1, Math.abs(values[i]));
-  if (count === 4 && [0, 2].some(narrow)) throw new Error("each axis must run from low to high");
+  if (count === 4 && [0, 2].some(narrow))
+    throw new Error(tr("each axis must run from low to high"));
   return values;
 }
 
 /** @type {(text: string, options: string[]) => string} */
 function among(text, options) {
-  if (!options.includes(text)) throw new Error(`should be one of ${options.join(", ")}`);
+  if (!options.includes(text))
+    throw new Error(tr("should be one of {options}", { options: options.join(", ") }));
   return text;
 }
 
@@ -122,5 +128,7 @@ function among(text, options) {
 function within(text, low, high) {
   const value = text.trim() ? Number(text) : Number.NaN;
   if (value >= low && value <= high) return value;
-  throw new Error(`should be a number from ${number(low, 6)} to ${number(high, 6)}`);
+  throw new Error(
+    tr("should be a number from {low} to {high}", { low: number(low, 6), high: number(high, 6) }),
+  );
 }

@@ -1,5 +1,8 @@
 // The static site: its navigation and its links, around the same player that the app has.
+
+import { CATALOGUES } from "../catalogues.js";
 import { h, write } from "../dom.js";
+import { language, startLanguage, tr, withLanguage, withSemicolons } from "../language.js";
 import { writeAddress } from "../slides/screen.js";
 import { differences, fieldsOf, LOOKS } from "./links.js";
 import { load, Recordings } from "./offline.js";
@@ -7,11 +10,21 @@ import { readLink } from "./read-link.js";
 
 const query = new URLSearchParams(location.search);
 
-/** @type {(element: HTMLElement, options: {index: string, page: string, files: Record<string, string>}) => Promise<void>} */
-export async function start(element, { index, page, files }) {
+/** @returns {Record<string, string>} */
+const titles = () => ({
+  race: tr("Race"),
+  saddles: tr("Saddles"),
+  update: tr("Update"),
+  lessons: tr("Lessons"),
+  lectures: tr("Lectures"),
+});
+
+/** @type {(element: HTMLElement, options: {index: string, page: string, files: Record<string, string>, language: string | null}) => Promise<void>} */
+export async function start(element, { index, page, files, language: exported }) {
+  startLanguage(CATALOGUES, exported);
   const links = Object.entries(files).map(([name, href]) => {
     const here = name === page ? { "aria-current": "page" } : undefined;
-    return h("a", { href, name, ...here }, name[0].toUpperCase() + name.slice(1));
+    return h("a", { href, name, ...here }, titles()[name]);
   });
   const trouble = h("p", { class: "trouble", role: "alert" });
   const aside = h("aside", {}, h("nav", {}, h("b", {}, "Landscape"), ...links), trouble);
@@ -43,8 +56,11 @@ class SitePage extends Recordings {
   changed() {
     const { query, state } = this.player;
     writeAddress(query);
-    for (const link of state.slide ? [] : this.links.filter(({ name }) => !name.startsWith("le"))) {
-      link.href = `${this.files[link.name]}?${query}`;
+    document.title = `${titles()[this.page]} · Landscape`;
+    for (const link of this.links) {
+      const own = withLanguage(state.slide || link.name.startsWith("le") ? "" : query);
+      link.href = this.files[link.name] + (own && `?${own}`);
+      write(link, titles()[link.name]);
     }
   }
 
@@ -83,10 +99,11 @@ class SurfacePage extends SitePage {
       .filter((example) => example.scene.surface === scene.surface)
       .sort((a, b) => distance(a) - distance(b));
     if (scene.seed !== nearest.seed && (scene.noise || scene.particles)) {
-      problems.push("seed: another seed needs the app");
+      problems.push(tr("seed: another seed needs the app"));
     }
-    const said = problems.slice(0, 4).join("; ");
-    const notice = said && `Defaults fill in for part of this link. ${said}.`;
+    const said = withSemicolons(problems.slice(0, 4));
+    const notice =
+      said && tr("Defaults fill in for part of this link. {problems}.", { problems: said });
     const state = this.site.surfaces[scene.surface].states[this.page];
     const own = { scene: { ...scene, seed: nearest.seed }, notice };
     await this.open({ state, payloads: [payload], common }, own);
@@ -99,13 +116,19 @@ class SlidesPage extends SitePage {
   decks = this.site.decks[this.field];
   names = Object.keys(this.decks);
   name = this.names.find((name) => name === query.get(this.field)) ?? this.names[0];
-  language =
-    Object.keys(this.decks[this.name]).find((code) => code === query.get("language")) ?? "en";
 
   async openLink() {
     const known = (query.get(this.field) ?? this.name) === this.name;
-    const notice = known ? "" : `This link names no such ${this.field}, so another is shown.`;
+    const notice = known
+      ? ""
+      : this.field === "lesson"
+        ? tr("This link names no such lesson, so another is shown.")
+        : tr("This link names no such lecture, so another is shown.");
     await this.#open(this.name, (Math.trunc(Number(query.get("step"))) || 1) - 1, { notice });
+  }
+
+  languageChanged() {
+    this.#open(this.name, this.index, { restart: false, scene: this.player.scene() });
   }
 
   /** @param {number} by */
@@ -116,10 +139,7 @@ class SlidesPage extends SitePage {
   /** @type {Recordings["command"]} */
   async command(path, value) {
     if (path === this.field) await this.#open(value, 0);
-    if (path === "language") {
-      this.language = value;
-      await this.#open(this.name, this.index, { restart: false, scene: this.player.scene() });
-    }
+
     if (path !== "turn") return;
     const { length } = await load(this.deck);
     const index = this.index + value;
@@ -130,9 +150,8 @@ class SlidesPage extends SitePage {
   /** @type {(name: string, index: number, own?: Partial<PageState>) => Promise<void>} */
   #open(name, index, own = {}) {
     this.name = name;
-    return this.openSlide(this.decks[name][this.language], index, (slide) => {
-      const language = this.field === "lesson" ? `&language=${this.language}` : "";
-      const address = `${this.field}=${name}&step=${slide.index + 1}${language}`;
+    return this.openSlide(this.decks[name][language], index, (slide) => {
+      const address = `${this.field}=${name}&step=${slide.index + 1}`;
       const before = slide.before || Boolean(this.#neighbour(-1));
       const after = slide.after || Boolean(this.#neighbour(1));
       return { slide: { ...slide, address, before, after }, ...own };

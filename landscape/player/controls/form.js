@@ -1,6 +1,8 @@
 // Draws the controls that landscape/views/controls.py describes.
+
 import { isLike, valueAt } from "../connection/links.js";
-import { changes, h, iconButton, write } from "../dom.js";
+import { changes, h, iconButton, rename, write } from "../dom.js";
+import { tr } from "../language.js";
 import { clamp, significant } from "../numbers.js";
 
 /**
@@ -111,7 +113,10 @@ function numberBox(editor, { path, label, limits: [min, max], step, whole }) {
   const onchange = () => {
     const value = input.valueAsNumber;
     const sound = value >= min && value <= max && (!whole || Number.isInteger(value));
-    const rule = `${label} must be a ${whole ? "whole " : ""}number from ${min} to ${max}.`;
+    const limits = { label, low: min, high: max };
+    const rule = whole
+      ? tr("{label} must be a whole number from {low} to {high}.", limits)
+      : tr("{label} must be a number from {low} to {high}.", limits);
     input.setCustomValidity(sound ? "" : rule);
     if (input.reportValidity() && value !== shown) editor.commit(path, value);
   };
@@ -126,7 +131,7 @@ function numberBox(editor, { path, label, limits: [min, max], step, whole }) {
       input.valueAsNumber = clamp(significant(shown + by, 12), min, max);
       onchange();
     };
-    const name = `${by < 0 ? "Subtract" : "Add"} ${step}`;
+    const name = by < 0 ? tr("Subtract {step}", { step }) : tr("Add {step}", { step });
     return h("button", { onclick, "aria-label": name }, by < 0 ? "−" : "+");
   });
   return {
@@ -167,7 +172,7 @@ function button(editor, { icon, label }) {
     show({ label, edits, playhead, disabled }) {
       const now = Object.keys(edits).map((path) => valueAt(editor.scene(), path));
       const holds = JSON.stringify(now) === JSON.stringify(Object.values(edits));
-      if (!icon) write(element, label);
+      (icon ? rename : write)(element, label);
       element.ariaPressed = playhead || now.includes(undefined) ? null : String(holds);
       element.disabled = disabled;
       element.onclick = () => {
@@ -222,7 +227,14 @@ function group(editor, { title, open }) {
 function examples(editor, { examples }) {
   /** @type {Menu} */
   const list = {
-    ...{ type: "Menu", path: "example", label: "Example", style: "radios", help: "", notes: {} },
+    ...{
+      type: "Menu",
+      path: "example",
+      label: tr("Example"),
+      style: "radios",
+      help: "",
+      notes: {},
+    },
     options: examples.map(([name, title]) => [name, title]),
     value: null,
   };
@@ -231,7 +243,7 @@ function examples(editor, { examples }) {
   const back = h(
     "button",
     { onclick: () => editor.commit("example", list.value) },
-    "Back to the example",
+    tr("Back to the example"),
   );
   element.append(h("div", { class: "example-note" }, text, back));
   element.hidden = !examples.length;

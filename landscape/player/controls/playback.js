@@ -1,5 +1,7 @@
 // Play, step, scrub and speed.
-import { h, iconButton, write } from "../dom.js";
+
+import { h, iconButton, rename, write } from "../dom.js";
+import { tr } from "../language.js";
 import { SPEEDS } from "./timeline.js";
 
 export class Playback {
@@ -9,19 +11,19 @@ export class Playback {
   /** @param {import("./timeline.js").Timeline} timeline */
   constructor(timeline) {
     this.timeline = timeline;
-    this.play = iconButton("play", "Play", () => timeline.toggle());
+    this.play = iconButton("play", tr("Play"), () => timeline.toggle());
     this.play.classList.add("lead");
     this.scrubber = h("input", {
       type: "range",
       name: "step",
-      "aria-label": "Step",
+      "aria-label": tr("Step"),
       min: 0,
       oninput: () => timeline.seek(this.scrubber.valueAsNumber),
     });
     this.speed = h(
       "select",
       {
-        "aria-label": "Speed",
+        "aria-label": tr("Speed"),
         onchange: () => timeline.hasten(this.speed.selectedIndex - SPEEDS.indexOf(timeline.speed)),
       },
       ...SPEEDS.map((speed) => h("option", { value: speed }, `${speed}×`)),
@@ -30,9 +32,9 @@ export class Playback {
       "div",
       { class: "transport" },
       this.play,
-      iconButton("first", "To the start", () => timeline.seek(0)),
-      iconButton("back", "Step back", () => timeline.seek(timeline.step - 1)),
-      iconButton("forward", "Step forward", () => timeline.seek(timeline.step + 1)),
+      iconButton("first", tr("To the start"), () => timeline.seek(0)),
+      iconButton("back", tr("Step back"), () => timeline.seek(timeline.step - 1)),
+      iconButton("forward", tr("Step forward"), () => timeline.seek(timeline.step + 1)),
       this.scrubber,
       this.counter,
       this.speed,
@@ -42,16 +44,16 @@ export class Playback {
   /** @param {string[]} [texts] for the counter, one for each step */
   draw(texts) {
     const { step, steps, playing, speed, marks } = this.timeline;
-    const name = playing ? "Pause" : "Play";
-    if (this.play.title !== name) {
-      Object.assign(this.play, { title: name, ariaLabel: name });
-      this.play.dataset.icon = name.toLowerCase();
-    }
+    const icon = playing ? "pause" : "play";
+    if (this.play.dataset.icon !== icon) this.play.dataset.icon = icon;
+    rename(this.play, playing ? tr("Pause") : tr("Play"));
     if (Number(this.scrubber.max) !== steps) this.scrubber.max = String(steps);
     this.scrubber.valueAsNumber = step;
     if (speed !== this.shownSpeed) this.speed.value = String(speed);
     this.shownSpeed = speed;
-    const plain = marks ? `update ${marks[step]} / ${marks[steps]}` : `step ${step} / ${steps}`;
+    const plain = marks
+      ? tr("update {now} / {total}", { now: marks[step], total: marks[steps] })
+      : tr("step {now} / {total}", { now: step, total: steps });
     write(this.counter, texts?.[step] ?? plain);
     this.counter.classList.toggle("long", Boolean(texts?.length));
   }

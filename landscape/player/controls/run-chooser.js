@@ -1,5 +1,6 @@
 import { defaults } from "../connection/links.js";
 import { h } from "../dom.js";
+import { tr } from "../language.js";
 import { focusOf } from "../tapes/live.js";
 import { Sliders } from "./sliders.js";
 
@@ -16,7 +17,7 @@ export class RunChooser {
     this.rules = rules;
     this.sliders = new Sliders(editor);
     this.select = h("select", {
-      "aria-label": "Optimizer",
+      "aria-label": tr("Optimizer"),
       onchange: () => {
         const [kind, value] = this.select.value.split(":");
         const { runs } = editor.scene();
@@ -48,7 +49,7 @@ export class RunChooser {
       const more = absent.map(([name, { label }]) => h("option", { value: `add:${name}` }, label));
       this.select.replaceChildren(
         ...looks.map(({ label }, i) => h("option", { value: `run:${i}` }, label)),
-        ...(looks.length < mostRuns ? [h("optgroup", { label: "Add" }, ...more)] : []),
+        ...(looks.length < mostRuns ? [h("optgroup", { label: tr("Add") }, ...more)] : []),
       );
     }
     this.select.value = `run:${focus}`;

@@ -1,6 +1,7 @@
 // The common rate, and a row for each run.
 
 import { h } from "../dom.js";
+import { tr } from "../language.js";
 import { addRun } from "./run-chooser.js";
 import { RunRow } from "./run-row.js";
 import { slider } from "./slider.js";
@@ -22,7 +23,7 @@ export class RunList {
     this.editor = editor;
     this.layout = layout;
     this.redraw = redraw;
-    this.scale = slider(editor, "rate_scale", "All rates times", layout.rateScale);
+    this.scale = slider(editor, "rate_scale", tr("All rates times"), layout.rateScale);
     this.scale.input.name = "lr";
     this.scale.element.classList.add("common");
     const add = () => {
@@ -32,8 +33,8 @@ export class RunList {
     };
     this.adder = h(
       "select",
-      { "aria-label": "Add an optimizer", onchange: add },
-      h("option", { value: "", hidden: "" }, "+ Add"),
+      { "aria-label": tr("Add an optimizer"), onchange: add },
+      h("option", { value: "", hidden: "" }, tr("+ Add")),
       ...Object.entries(layout.rules).map(([value, { label }]) => h("option", { value }, label)),
     );
     this.elements = [h("div", { class: "head" }, this.scale.element, this.adder), this.rowList];

@@ -1,6 +1,7 @@
 // One optimizer's row: its switch, rate and verdict, and folded beneath them its inner workings.
 
 import { h, iconButton, write } from "../dom.js";
+import { tr } from "../language.js";
 import { number } from "../numbers.js";
 import { inForce, inSymbols, switchesOf } from "./equations.js";
 import { slider } from "./slider.js";
@@ -38,7 +39,7 @@ export class RunRow {
     const [rate, ...rest] = this.sliders.map(({ element }) => element);
 
     const symbols = { path: "θ", gradient: "g", ...this.rule.shows, step: "Δθ" };
-    if ("rate" in symbols) symbols.rate = "rate";
+    if ("rate" in symbols) symbols.rate = tr("rate");
     this.cells = Object.entries(symbols).map(([name, symbol]) => {
       const cells = [h("td"), h("td")];
       return { name, cells, element: h("tr", {}, h("th", { scope: "row" }, symbol), ...cells) };
@@ -46,7 +47,7 @@ export class RunRow {
     const head = h("tr", {}, this.caption, ...axes.map((axis) => h("th", { scope: "col" }, axis)));
 
     const others = () => editor.scene().runs.filter((_, i) => i !== index);
-    const remove = h("button", { onclick: () => editor.commit("runs", others()) }, "Remove");
+    const remove = h("button", { onclick: () => editor.commit("runs", others()) }, tr("Remove"));
     remove.disabled = runs.length === 1;
     this.details = h(
       "div",
@@ -57,7 +58,7 @@ export class RunRow {
       remove,
     );
     this.folded = folded;
-    this.fold = iconButton("fold", `${look.label} settings and state`, () =>
+    this.fold = iconButton("fold", tr("{run} settings and state", { run: look.label }), () =>
       this.unfold(!this.open),
     );
     this.fold.ariaExpanded = "false";

@@ -2,6 +2,7 @@
 
 import { valueAt } from "../connection/links.js";
 import { changes, h } from "../dom.js";
+import { tr } from "../language.js";
 import { clamp, compact, number, parse, significant } from "../numbers.js";
 
 /**
@@ -9,8 +10,9 @@ import { clamp, compact, number, parse, significant } from "../numbers.js";
  * @param {string} name its label, which may be changed later
  * @param {() => Pair} limits
  * @param {(value: number) => void} commit
+ * @param {string} [subject] what a refusal calls it, if not by its label
  */
-export function numberBox(name, limits, commit) {
+export function numberBox(name, limits, commit, subject) {
   const element = h("input", { class: "value", "aria-label": name, autocomplete: "off" });
   let [shown, typing] = ["", false];
   const restore = () => {
@@ -29,7 +31,11 @@ export function numberBox(name, limits, commit) {
       restore();
     } else {
       element.setCustomValidity(
-        `${element.ariaLabel?.replace(", typed", "")} must be a number from ${number(low, 6)} to ${number(high, 6)}.`,
+        tr("{label} must be a number from {low} to {high}.", {
+          label: subject ?? String(element.ariaLabel),
+          low: number(low, 6),
+          high: number(high, 6),
+        }),
       );
       element.reportValidity();
     }
@@ -91,9 +97,10 @@ export function slider(editor, path, name, setting) {
     onpointerup: () => setTimeout(() => editor.release()),
   });
   const box = numberBox(
-    `${name}, typed`,
+    tr("{name}, typed", { name }),
     () => [limits[0] * factor(), limits[1] * factor()],
     (value) => editor.commit(path, stored(value)),
+    name,
   );
   const changed = changes();
   const show = () => {

@@ -1,4 +1,5 @@
 import { h, write } from "../dom.js";
+import { joined, tr } from "../language.js";
 
 /** What the server is doing, or why it stopped. The styles hold it back until the wait is long. */
 export class Status {
@@ -11,8 +12,8 @@ export class Status {
   /** @param {Editor} editor */
   constructor(editor) {
     this.editor = editor;
-    const retry = h("button", { onclick: () => editor.commit("retry", null) }, "Try again");
-    this.fault = h("div", { class: "fault", role: "alert", hidden: "" }, this.reason, retry);
+    this.retry = h("button", { onclick: () => editor.commit("retry", null) });
+    this.fault = h("div", { class: "fault", role: "alert", hidden: "" }, this.reason, this.retry);
     this.element = h("div", {}, this.working, this.lost, this.fault);
   }
 
@@ -20,14 +21,15 @@ export class Status {
   show({ doing, share, failure }, busy) {
     const { source, live, edits } = this.editor;
     const lack = live
-      ? "Verdicts and critical points will follow when it is back."
-      : "The picture does not show your last change yet.";
+      ? tr("Verdicts and critical points will follow when it is back.")
+      : tr("The picture does not show your last change yet.");
     this.working.hidden = !busy;
     this.lost.hidden = source.online || !edits.pending.length || !source.shared;
     this.fault.hidden = !failure;
     if (this.bar.value !== share) this.bar.value = share;
-    write(this.doing, doing || "Computing");
-    write(this.lost, `No answer from the server. ${lack}`);
+    write(this.doing, doing || tr("Computing"));
+    write(this.lost, joined([tr("No answer from the server."), lack]));
+    write(this.retry, tr("Try again"));
     write(this.reason, failure);
   }
 }

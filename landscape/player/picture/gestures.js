@@ -1,6 +1,7 @@
 // Pointer and keys on the picture: its handles, the 2D window and the 3D camera.
 
 import { pointerOn } from "../dom.js";
+import { tr } from "../language.js";
 import { clamp, mix } from "../numbers.js";
 import { inWindow } from "./cube.js";
 
@@ -10,13 +11,13 @@ const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowD
 /** A wheel has no letting go, so it counts as let go when it has been still this long. */
 const WHEEL_REST_MS = 300;
 
-/** @type {Handle} */
-export const START = {
-  name: "Start",
+/** @returns {Handle} */
+export const startHandle = () => ({
+  name: tr("Start"),
   path: "start",
   at: ({ point }) => point,
   edits: (point) => ({ start: point }),
-};
+});
 
 /**
  * @param {import("./picture.js").Picture} picture

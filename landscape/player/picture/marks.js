@@ -1,6 +1,7 @@
 // Critical points: a shape for the kind, an arrow for each eigenvector, and a label if it fits.
 
 import { h } from "../dom.js";
+import { tr } from "../language.js";
 import { clamp, mix } from "../numbers.js";
 import { toCube } from "./cube.js";
 import { around, findRoom } from "./labels.js";
@@ -66,7 +67,12 @@ export class Marks {
     this.tip.hidden = !spot;
     if (!spot) return;
     const { name, where, value, spectrum } = spot.point;
-    this.tip.replaceChildren(h("b", {}, name), ` at ${where}\nλ = ${spectrum}\nloss ${value}`);
+    const lines = [
+      tr("at {place}", { place: where }),
+      `λ = ${spectrum}`,
+      tr("loss {loss}", { loss: value }),
+    ];
+    this.tip.replaceChildren(h("b", {}, name), ` ${lines.join("\n")}`);
     const size = /** @type {Pair} */ ([this.tip.offsetWidth, this.tip.offsetHeight]);
     place(this.tip, findRoom(spot.at, size, [16], [], frame).box);
   }

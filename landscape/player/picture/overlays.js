@@ -1,6 +1,7 @@
 // The lines, arrows and dots that landscape/figures/layers.py lays on the surface.
 
 import { disc } from "../charts/plot.js";
+import { tr } from "../language.js";
 import { inWindow, sampler, toCube } from "./cube.js";
 import { drawArrow } from "./marks.js";
 import { Trail } from "./trails.js";
@@ -11,32 +12,43 @@ const CONCAVE = ["#b0487f", "#e58fbc"];
 /**
  * Colours are for a light page and a dark one. A style with a name appears in the key.
  * @type {Record<string, {colors: string[], width: number, dash?: number[], as?: "arrows" | "dots" | "cross",
- *   view?: string, name?: string, layer?: string}>}
+ *   view?: string, name?: () => string, layer?: string}>}
  */
 export const STYLES = {
   field: {
     colors: ["#5d7394", "#93aac4"],
     width: 1.1,
     as: "arrows",
-    name: "direction of −g",
+    name: () => tr("direction of −g"),
     layer: "field",
   },
-  concave: { colors: CONCAVE, width: 1.1, as: "dots", name: "some λ < 0", layer: "concave" },
+  concave: {
+    colors: CONCAVE,
+    width: 1.1,
+    as: "dots",
+    name: () => tr("some λ < 0"),
+    layer: "concave",
+  },
   "concave-edge": { colors: CONCAVE, width: 1.3, layer: "concave" },
   stable: {
     colors: ["#1b2533", "#e8edf4"],
     width: 1.5,
     dash: [5, 5],
-    name: "stable",
+    name: () => tr("stable"),
     layer: "curves",
   },
-  unstable: { colors: ["#1b2533", "#e8edf4"], width: 1.5, name: "unstable", layer: "curves" },
-  centre: { colors: ["#1b2533", "#e8edf4"], width: 11, as: "cross", name: "centre" },
+  unstable: {
+    colors: ["#1b2533", "#e8edf4"],
+    width: 1.5,
+    name: () => tr("unstable"),
+    layer: "curves",
+  },
+  centre: { colors: ["#1b2533", "#e8edf4"], width: 11, as: "cross", name: () => tr("centre") },
   cut: { colors: ["#1f5fa8", "#7fb0e6"], width: 2.4 },
-  batch: { colors: TAYLOR, width: 1.2, name: "this batch's loss" },
-  swarm: { colors: TAYLOR, width: 2.4, as: "dots", name: "runs" },
-  "taylor-2d": { colors: TAYLOR, width: 1.3, view: "2d", name: "Taylor" },
-  "taylor-3d": { colors: TAYLOR, width: 1.1, view: "3d", name: "Taylor" },
+  batch: { colors: TAYLOR, width: 1.2, name: () => tr("this batch's loss") },
+  swarm: { colors: TAYLOR, width: 2.4, as: "dots", name: () => tr("runs") },
+  "taylor-2d": { colors: TAYLOR, width: 1.3, view: "2d", name: () => tr("Taylor") },
+  "taylor-3d": { colors: TAYLOR, width: 1.1, view: "3d", name: () => tr("Taylor") },
 };
 
 /** @type {(overlays: Overlay[], view: string) => Overlay[]} */

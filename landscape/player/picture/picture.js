@@ -1,11 +1,12 @@
 // The picture, in layers: Plotly's surface at the bottom, and canvases above it.
 
 import { blank, changes, h, watchSize } from "../dom.js";
+import { tr } from "../language.js";
 import { fillFigure } from "../tapes/grids.js";
 import { drawCoarse, drawFlatAxes } from "./coarse.js";
 import { inWindow, toCube } from "./cube.js";
 import { flatView } from "./flat-view.js";
-import { listen, START } from "./gestures.js";
+import { listen, startHandle } from "./gestures.js";
 import { around } from "./labels.js";
 import { Marks } from "./marks.js";
 import { Camera, orbitView } from "./orbit-view.js";
@@ -54,8 +55,8 @@ export class Picture {
     this.grid = grid;
     this.view = flatView(grid, this.size, true);
     /** A click on the surface moves the first. */
-    this.grips = (side.handles ?? [START]).map((handle, i) => {
-      const label = `${handle.name}: drag it, or use the arrow keys`;
+    this.grips = (side.handles ?? [startHandle()]).map((handle, i) => {
+      const label = tr("{handle}: drag it, or use the arrow keys", { handle: handle.name });
       const element = h("button", { class: i ? "handle knob" : "handle", "aria-label": label });
       return { handle, element, point: [0, 0], pixel: /** @type {Pair} */ ([0, 0]) };
     });

@@ -1,5 +1,6 @@
 // The runs on the picture: a path, a ball and a label each.
 
+import { tr } from "../language.js";
 import { textOn } from "../theme.js";
 import { around, findRoom } from "./labels.js";
 import { Trail } from "./trails.js";
@@ -61,7 +62,7 @@ export class Runners {
     pen.textAlign = "center";
     pen.textBaseline = "middle";
     const tags = balls.map(({ run, look, pixel, inside, over }) => {
-      const text = look.label + (over ? ` · ${run.ending}` : inside ? "" : " · outside");
+      const text = look.label + (over ? ` · ${run.ending}` : inside ? "" : ` · ${tr("outside")}`);
       const size = /** @type {Pair} */ ([pen.measureText(text).width + 12, 18]);
       const room = findRoom(
         pixel,

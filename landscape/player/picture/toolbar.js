@@ -1,6 +1,8 @@
 // Above the picture: the choice of view, the start as numbers, and the key.
+
 import { numberBox } from "../controls/slider.js";
 import { changes, h, iconButton, write } from "../dom.js";
+import { joined, tr } from "../language.js";
 import { css, shade } from "../theme.js";
 import { SHAPES } from "./marks.js";
 import { inView, STYLES } from "./overlays.js";
@@ -35,22 +37,22 @@ export class Toolbar {
           (value) => editor.commit(path, this.point.with(i, value)),
         ),
       );
-    this.home = iconButton("reset", "Reset the camera", () => picture.resetCamera());
-    const title = "Fit the window to the paths and the lowest minimum";
-    this.back = iconButton("reset", "Reset the window", () => panZoom?.reset());
+    this.home = iconButton("reset", tr("Reset the camera"), () => picture.resetCamera());
+    const title = tr("Fit the window to the paths and the lowest minimum");
+    this.back = iconButton("reset", tr("Reset the window"), () => panZoom?.reset());
     this.zooms = h(
       "div",
       { class: "zooms" },
-      iconButton("minus", "Zoom out", () => picture.nudge(1 / 1.1)),
-      iconButton("plus", "Zoom in", () => picture.nudge(1.1)),
-      h("button", { title, onclick: () => panZoom?.fit(shown()) }, "Fit"),
+      iconButton("minus", tr("Zoom out"), () => picture.nudge(1 / 1.1)),
+      iconButton("plus", tr("Zoom in"), () => picture.nudge(1.1)),
+      h("button", { title, onclick: () => panZoom?.fit(shown()) }, tr("Fit")),
       this.back,
     );
     const start = this.boxes.map((box, i) => h("label", {}, this.axes[i], box.element));
     this.element = h(
       "div",
       { class: "toolbar" },
-      h("div", { class: "switch", role: "group", "aria-label": "View" }, ...this.views),
+      h("div", { class: "switch", role: "group", "aria-label": tr("View") }, ...this.views),
       ...(path ? [h("div", { class: "start" }, h("i"), name, ...start)] : []),
       this.caveat,
       this.zooms,
@@ -78,12 +80,12 @@ export class Toolbar {
     this.back.disabled = !this.panZoom?.moved;
     const caveats = [
       result.awaiting ? "" : (grid.unmarked ?? ""),
-      scene.equal_axes ? "" : "Axis scales are not equal.",
-      solid && grid.compressed ? "Heights are on a log scale." : "",
-      grid.complete ? "" : "Too fine to mark every point.",
-      solid && grid.masked ? `Gaps: ${grid.masked}.` : "",
+      scene.equal_axes ? "" : tr("Axis scales are not equal."),
+      solid && grid.compressed ? tr("Heights are on a log scale.") : "",
+      grid.complete ? "" : tr("Too fine to mark every point."),
+      solid && grid.masked ? tr("Gaps: {cause}.", { cause: grid.masked }) : "",
     ];
-    write(this.caveat, caveats.join(" ").trim());
+    write(this.caveat, joined(caveats));
     if (this.changed(grid, theme, solid, String(styles)))
       this.key.replaceChildren(
         ...shapeKey(grid),
@@ -106,7 +108,7 @@ function shapeKey({ points }) {
   const kinds = new Map(points.map(({ kind, name }) => [kind, name]));
   const entries = [...kinds].sort().map(([kind, name]) => entry(kind, SHAPES[kind], name));
   if (points.some(({ eigenvalues }) => eigenvalues[0] < 0)) {
-    entries.push(entry("leaves", "M-8 0H3M2-2.500L7 0L2 2.500Z", "escape, λ < 0"));
+    entries.push(entry("leaves", "M-8 0H3M2-2.500L7 0L2 2.500Z", tr("escape, λ < 0")));
   }
   if (points.some(({ eigenvalues }) => eigenvalues[1] > 0)) {
     entries.push(entry("returns", "M8 0H-3M-2-2L-6 0L-2 2Z", "λ > 0"));
@@ -120,7 +122,7 @@ function styleKey(styles, theme) {
     const { name, colors, dash, as } = STYLES[style];
     const line = `2px ${as === "dots" ? "dotted" : dash ? "dashed" : "solid"} ${colors[Number(theme.dark)]}`;
     const sample = as === "cross" ? "+ " : h("i", { style: `width: 15px; border-top: ${line}` });
-    return name ? [h("span", {}, sample, name)] : [];
+    return name ? [h("span", {}, sample, name())] : [];
   });
 }
 
@@ -145,5 +147,5 @@ function colorKey({ ticks, bands }, theme) {
     { class: "bar", style: `background: linear-gradient(90deg, ${stops})` },
     ...labels,
   );
-  return h("span", { class: "colors" }, "loss", bar);
+  return h("span", { class: "colors" }, tr("loss"), bar);
 }

@@ -1,4 +1,5 @@
 // Beside the Maps page. A map of starts lies on the picture, and any other is a panel here.
+
 import { Panels } from "../charts/panels.js";
 import { disc } from "../charts/plot.js";
 import { RunPanels } from "../charts/run-panels.js";
@@ -6,9 +7,10 @@ import { cellImage, inTheme, series } from "../charts/series.js";
 import { RunChooser } from "../controls/run-chooser.js";
 import { tabs } from "../controls/side-controls.js";
 import { changes, h, pointerOn, write } from "../dom.js";
+import { joined, tr } from "../language.js";
 import { significant } from "../numbers.js";
 import { sampler } from "../picture/cube.js";
-import { START } from "../picture/gestures.js";
+import { startHandle } from "../picture/gestures.js";
 import { css } from "../theme.js";
 
 /** @type {(values: ArrayLike<number>, away: (value: number) => number) => number} */
@@ -43,7 +45,7 @@ export class MapsSide {
       editor.commit("rate_scale", 1);
       for (const [index, rate] of this.map?.best ?? []) editor.commit(`runs.${index}.lr`, rate);
     };
-    this.tune = h("button", { class: "lead", onclick: tune, hidden: "" }, "Tune each fairly");
+    this.tune = h("button", { class: "lead", onclick: tune, hidden: "" }, tr("Tune each fairly"));
     this.plot = new Panels(redraw);
     this.plot.element.classList.add("map");
     this.plot.element.onclick = (event) => {
@@ -55,7 +57,7 @@ export class MapsSide {
     const parts = [...this.tabs.elements, this.chooser.element, this.body, this.charts.element];
     this.element = h("div", { class: "side" }, ...parts);
     /** A click takes the middle of its cell, so that the race is the very run the cell stands for. @type {Handle[]} */
-    this.handles = [{ ...START, edits: (point) => ({ start: this.#cellMiddle(point) }) }];
+    this.handles = [{ ...startHandle(), edits: (point) => ({ start: this.#cellMiddle(point) }) }];
   }
 
   /** @param {number[]} point */
@@ -118,12 +120,17 @@ export class MapsSide {
   #describe({ result, looks, theme }) {
     const { map, runs, scene } = result;
     if (!map && !this.editor.source.online) {
-      write(this.caption, "The map is for the first settings. Another one needs the app's server.");
+      write(
+        this.caption,
+        tr("The map is for the first settings. Another one needs the app's server."),
+      );
     }
     if (!map) return;
     const replaced = map.kind === "momentum" && looks[this.#momentumRun];
-    const invitation = `Click for that race${replaced ? `, in place of ${replaced.label}'s` : ""}.`;
-    write(this.caption, map.kind === "none" ? map.caption : `${map.caption} ${invitation}`);
+    const invitation = replaced
+      ? tr("Click for that race, in place of {run}'s.", { run: replaced.label })
+      : tr("Click for that race.");
+    write(this.caption, map.kind === "none" ? map.caption : joined([map.caption, invitation]));
     this.tune.hidden = map.kind !== "sweep";
     this.key.classList.toggle("inline", map.kind !== "sweep" && scene.map !== "ends");
     this.key.replaceChildren(

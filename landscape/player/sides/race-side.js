@@ -1,8 +1,10 @@
 // Beside the race: a row for each run, the other sliders, and the curves.
+
 import { RunPanels } from "../charts/run-panels.js";
 import { RunList } from "../controls/run-list.js";
 import { Sliders } from "../controls/sliders.js";
 import { h, write } from "../dom.js";
+import { plural, withSemicolons } from "../language.js";
 
 /** @implements {Side} */
 export class RaceSide {
@@ -30,9 +32,14 @@ export class RaceSide {
     this.runList.showSettings(scene, edited, result.grid.axes);
     this.sliders.show(controls.sliders);
     const ends = result.swarm?.ends.slice(0, 3).map(([share, name]) => `${share} ${name}`);
-    const { particles } = result.scene;
-    const who = `${particles} particles of ${looks[focus ?? 0].label}`;
-    write(this.swarm, ends?.length ? `Where ${who} end: ${ends.join("; ")}.` : "");
+    const values = { run: looks[focus ?? 0].label, places: withSemicolons(ends ?? []) };
+    const said = plural(
+      "Where {count} particle of {run} ends: {places}.",
+      "Where {count} particles of {run} end: {places}.",
+      result.scene.particles,
+      values,
+    );
+    write(this.swarm, ends?.length ? said : "");
   }
 
   /** @type {Side["draw"]} */

@@ -3,6 +3,7 @@
 import { Panels } from "../charts/panels.js";
 import { Sliders } from "../controls/sliders.js";
 import { changes, h, write } from "../dom.js";
+import { tr } from "../language.js";
 import { clamp, significant } from "../numbers.js";
 
 const SNAP = 11;
@@ -26,7 +27,7 @@ export class SaddlesSide {
   constructor(editor, _, redraw) {
     this.sliders = new Sliders(editor);
     this.places = h("select", {
-      "aria-label": "Go to a critical point",
+      "aria-label": tr("Go to a critical point"),
       onchange: () => {
         const point = this.result?.grid.points[Number(this.places.value)];
         this.places.value = "";
@@ -37,7 +38,7 @@ export class SaddlesSide {
       type: "checkbox",
       onchange: () => editor.commit("taylor", this.taylor.checked),
     });
-    this.escape = h("button", { class: "lead", onclick: () => this.#escape(editor) }, "Escape");
+    this.escape = h("button", { class: "lead", onclick: () => this.#escape(editor) }, tr("Escape"));
     this.cut = new Panels(redraw);
     this.element = h(
       "div",
@@ -46,7 +47,7 @@ export class SaddlesSide {
         "div",
         { class: "head spaced" },
         this.places,
-        h("label", {}, this.taylor, "Taylor quadratic"),
+        h("label", {}, this.taylor, tr("Taylor quadratic")),
       ),
       this.verdict,
       this.sheet,
@@ -59,13 +60,13 @@ export class SaddlesSide {
     /** @type {Handle[]} */
     this.handles = [
       {
-        name: "Point",
+        name: tr("Point"),
         path: "probe",
         at: ({ point }) => point,
         edits: (point, pixel, picture) => ({ probe: snapped(pixel, picture) ?? point }),
       },
       {
-        name: "Step",
+        name: tr("Step"),
         path: "angle",
         at: ({ anatomy }) => anatomy?.step,
         edits: ([x, y]) => {
@@ -111,7 +112,7 @@ export class SaddlesSide {
       const listed = grid.points.slice(0, 200);
       this.places.disabled = !listed.length;
       this.places.replaceChildren(
-        h("option", { value: "", hidden: "" }, "Go to a critical point"),
+        h("option", { value: "", hidden: "" }, tr("Go to a critical point")),
         ...listed.map(({ name, where }, value) => h("option", { value }, `${name} ${where}`)),
       );
     }
@@ -120,8 +121,8 @@ export class SaddlesSide {
     write(this.alongCut, anatomy?.alongCut ?? "");
     this.escape.disabled = typeof anatomy?.wayOut !== "number";
     this.escape.title = this.escape.disabled
-      ? "No eigenvalue is negative here"
-      : "Step along the negative eigenvector";
+      ? tr("No eigenvalue is negative here")
+      : tr("Step along the negative eigenvector");
     this.sheet.replaceChildren(...(anatomy ? sheet(anatomy) : []));
     /** @type {(name: string, cells: string[]) => Node} */
     const row = (name, cells) =>
@@ -129,10 +130,12 @@ export class SaddlesSide {
     const head = h(
       "tr",
       {},
-      ...["After the step", "loss", "change"].map((text) => h("th", {}, text)),
+      ...[tr("After the step"), tr("loss"), tr("change")].map((text) => h("th", {}, text)),
     );
     this.outcome.replaceChildren(
-      ...(anatomy ? [head, row("Predicted", anatomy.predicted), row("Real", anatomy.real)] : []),
+      ...(anatomy
+        ? [head, row(tr("Predicted"), anatomy.predicted), row(tr("Real"), anatomy.real)]
+        : []),
     );
   }
 

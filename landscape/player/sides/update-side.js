@@ -1,8 +1,10 @@
 // Beside the update page: one run's equations with the playhead's numbers, and its arrows.
+
 import { RunPanels } from "../charts/run-panels.js";
 import { inForce, inNumbers, inSymbols, valuesAt } from "../controls/equations.js";
 import { RunChooser } from "../controls/run-chooser.js";
 import { h, write } from "../dom.js";
+import { tr, withSemicolons } from "../language.js";
 import { number } from "../numbers.js";
 import { toCube } from "../picture/cube.js";
 import { drawArrow } from "../picture/marks.js";
@@ -38,12 +40,12 @@ export class UpdateSide {
       return h("button", { onclick });
     });
     this.key = ["gradient", "carried", "taken"].map((name, i) =>
-      h("span", { class: `arrow ${name}` }, ["−η g", "momentum", "step taken"][i]),
+      h("span", { class: `arrow ${name}` }, ["−η g", tr("momentum"), tr("step taken")][i]),
     );
     this.charts = new RunPanels(redraw);
     const tabs = h(
       "div",
-      { class: "switch", role: "group", "aria-label": "Coordinate" },
+      { class: "switch", role: "group", "aria-label": tr("Coordinate") },
       ...this.tabs,
     );
     this.element = h(
@@ -77,11 +79,15 @@ export class UpdateSide {
     this.charts.drawRuns(show, run ? [run] : [], time, this.coordinate);
     write(
       this.heading,
-      `The update at t = ${step}${result.scene.noise ? ", noise included in g" : ""}`,
+      result.scene.noise
+        ? tr("The update at t = {step}, noise included in g", { step })
+        : tr("The update at t = {step}", { step }),
     );
     this.key[1].hidden = !run?.inner?.carried;
 
-    let rows = [["", "", run ? "The run has diverged before this step." : "No run to show."]];
+    let rows = [
+      ["", "", run ? tr("The run has diverged before this step.") : tr("No run to show.")],
+    ];
     if (run && step < run.loss.length) {
       const rule = show.layout.rules[result.scene.runs[run.index].rule];
       const values = valuesAt(result, run, rule, step, this.coordinate);
@@ -129,14 +135,15 @@ export class UpdateSide {
     const lengths = arrows.map((arrow) => Math.hypot(...arrow)).map((n) => (n < AT_REST ? 0 : n));
     if (!lengths.every(Number.isFinite)) return [];
     if (!Math.max(...lengths)) {
-      write(this.magnified, "too short to draw");
+      write(this.magnified, tr("too short to draw"));
       return [];
     }
     const zoom = roundedDown(LONGEST_ARROW / (Math.max(lengths[1], lengths[2]) || lengths[0]));
     // An adaptive rule's step can be thousands of times −ηg, or a thousandth of it.
     const fits = !lengths[0] || (zoom * lengths[0] > 18 && zoom * lengths[0] < 2 * LONGEST_ARROW);
     const zooms = [fits ? zoom : roundedDown((0.6 * LONGEST_ARROW) / lengths[0]), zoom, zoom];
-    write(this.magnified, `drawn ×${number(zoom)}${fits ? "" : `; −η g ×${number(zooms[0])}`}`);
+    const drawn = tr("drawn ×{factor}", { factor: number(zoom) });
+    write(this.magnified, withSemicolons([drawn, fits ? "" : `−η g ×${number(zooms[0])}`]));
 
     const styles = [
       [theme.ink, 1.6],

@@ -1,6 +1,8 @@
 // How the page is shown: as it comes, to a hall, or inside a course page. Links can say which.
+
 import { Form } from "../controls/form.js";
 import { h, write } from "../dom.js";
+import { catalogues, language, tr, withLanguage } from "../language.js";
 
 /** A stage of about this size is enlarged to fill a presenter's screen. */
 const BASE = [1060, 600];
@@ -14,7 +16,11 @@ export const presenting = () => dataset.mode === "present";
 
 /** @param {string} link a query that knows nothing of how it is shown */
 export function writeAddress(link) {
-  const fields = [link, dataset.mode && `mode=${dataset.mode}`, hidesControls && "controls=0"];
+  const fields = [
+    withLanguage(link),
+    dataset.mode && `mode=${dataset.mode}`,
+    hidesControls && "controls=0",
+  ];
   const search = `?${fields.filter(Boolean).join("&")}`.replace(/^\?$/, "");
   if (location.search !== search) history.replaceState(history.state, "", search || "?");
 }
@@ -41,8 +47,6 @@ document.addEventListener("fullscreenchange", () => {
   if (!document.fullscreenElement && presenting()) present(false);
 });
 
-const WORDS = { present: "Present", leave: "Leave", code: "QR code", open: "" };
-
 /** The buttons in the corner. */
 export class Tools {
   full = h("a", { target: "_blank" });
@@ -56,11 +60,19 @@ export class Tools {
     this.editor = editor;
     this.form = new Form(editor);
     this.fold = h("details", {}, this.title, this.form.element);
+    this.languages = h(
+      "select",
+      { class: "language", onchange: () => editor.switchLanguage(this.languages.value) },
+      ...Object.entries(catalogues).map(([value, { name }]) =>
+        h("option", { value, lang: value }, name),
+      ),
+    );
     this.qr.hidden = !editor.source.shared;
     this.element = h(
       "div",
       { class: "tools" },
       this.full,
+      this.languages,
       this.fold,
       this.qr,
       this.toggle,
@@ -76,17 +88,18 @@ export class Tools {
 
   /** @type {(state: PageState, controls: PageControls) => void} */
   show({ slide, share, layout }, { settings }) {
-    const [{ editor }, words] = [this, slide?.words ?? WORDS];
-    write(this.toggle, presenting() ? words.leave : words.present);
-    write(this.qr, words.code);
+    const { editor } = this;
+    write(this.toggle, presenting() ? tr("Leave") : tr("Present"));
+    write(this.qr, tr("QR code"));
     if (editor.stage?.editing) return;
     const page = slide?.count && editor.source.pageAddress?.(layout.name, editor.scene());
-    write(this.full, words.open);
-    if (page) this.full.href = `${page}?${editor.link}`;
+    write(this.full, tr("Open in full page"));
+    Object.assign(this.languages, { value: language, ariaLabel: tr("Language") });
+    if (page) this.full.href = `${page}?${withLanguage(editor.link)}`;
     else this.full.removeAttribute("href");
     // A slide with no full page to open offers that page's settings here.
     const offered = slide && !page && !slide.controls && !editor.source.shared ? settings : share;
-    write(this.title, share.length ? "Share" : "Settings");
+    write(this.title, share.length ? tr("Share") : tr("Settings"));
     this.fold.className = share.length ? "share" : "";
     this.fold.hidden = hidesControls || !offered.length;
     this.form.show(offered);
@@ -97,10 +110,12 @@ export class Tools {
     if (!shared || this.code.open) return this.code.close();
     const { host, hostname } = new URL(shared.address);
     const note = LOOPBACK.test(hostname)
-      ? "This address works on this computer only. For a class, start the app with --host 0.0.0.0 and open it by this computer's network address."
+      ? tr(
+          "This address works on this computer only. For a class, start the app with --host 0.0.0.0 and open it by this computer's network address.",
+        )
       : h("a", { href: shared.address, target: "_blank" }, host);
     this.code.replaceChildren(
-      h("img", { src: shared.image, alt: `QR code of ${shared.address}` }),
+      h("img", { src: shared.image, alt: tr("QR code of {address}", { address: shared.address }) }),
       h("p", {}, note),
     );
     this.code.showModal();

@@ -1,8 +1,10 @@
 // What a lesson or a lecture adds to the stage: its words, its few controls, and a question.
+
 import { isLike } from "../connection/links.js";
 import { ControlGroup } from "../controls/side-controls.js";
 import { slidersInUse } from "../controls/sliders.js";
-import { changes, h, iconButton, write } from "../dom.js";
+import { changes, h, iconButton, rename, write } from "../dom.js";
+import { joined, language, tr, translated } from "../language.js";
 
 export class Slide {
   element = h("header", { class: "slide" });
@@ -49,7 +51,7 @@ export class Slide {
 
   /** @type {(data: SlideState, turned: boolean) => void} */
   follow(data, turned) {
-    const { words, question, before, after } = data;
+    const { question, before, after } = data;
     this.data = data;
     if (turned) [this.unanswered, this.guess, this.marked] = [Boolean(question), -1, undefined];
     const texts = [
@@ -62,17 +64,12 @@ export class Slide {
     for (const [i, part] of this.parts.entries()) write(part, texts[i]);
     write(this.note, data.note);
     write(this.asked, question?.[1] ?? "");
-    Object.assign(this.back, {
-      title: words.previous,
-      ariaLabel: words.previous,
-      disabled: !before,
-    });
-    Object.assign(this.on, {
-      title: words.next,
-      ariaLabel: words.next,
-      disabled: !after && !question,
-    });
-    this.element.lang = this.panel.lang = data.language;
+    rename(this.back, tr("Previous"));
+    rename(this.on, tr("Next"));
+    this.back.disabled = !before;
+    this.on.disabled = !after && !question;
+    // A lecture that was never told its language says English, whatever it is written in.
+    this.element.lang = this.panel.lang = data.language === "en" ? language : data.language;
     this.nav.hidden = !before && !after;
     this.question.hidden = this.answer.hidden = !question;
     this.note.hidden = !data.note;
@@ -93,24 +90,26 @@ export class Slide {
 
   /** @param {Shown} shown */
   show({ result, scene }) {
-    const { controls, question, words, scene: own } = this.data;
+    const { controls, question, scene: own } = this.data;
     this.controls.show(controls && { ...controls, sliders: slidersInUse(controls.sliders, scene) });
     if (!question) return;
     const [kind, , answer] = question;
     if (isLike(result.scene, own)) this.marked ??= result.answers[kind];
-    const [options, right] = this.marked ?? [result.answers[kind]?.[0] ?? [], null];
-    const preface = isLike(scene, own) ? "" : `${words.changed} `;
-    write(this.answer, this.unanswered ? "" : preface + answer);
-    if (!this.changed.question(String(options), right, this.unanswered, words)) return;
+    const [options, right] = translated(this.marked ?? [result.answers[kind]?.[0] ?? [], null]);
+    const preface = isLike(scene, own)
+      ? ""
+      : tr("That answer is for the scene before your change.");
+    write(this.answer, this.unanswered ? "" : joined([preface, answer]));
+    if (!this.changed.question(String(options), right, this.unanswered, language)) return;
     const buttons = options.map((text, i) => {
       const mark = this.unanswered ? "" : i === right ? "right" : "other";
-      const label = Object.hasOwn(words, text) && /^[A-Z]/.test(text) ? words[text] : text;
-      const button = h("button", { class: mark, onclick: () => this.#reveal(i) }, label);
+
+      const button = h("button", { class: mark, onclick: () => this.#reveal(i) }, text);
       button.classList.toggle("wrong", mark === "other" && i === this.guess && right !== null);
       button.disabled = !this.unanswered;
       return button;
     });
-    const plain = h("button", { class: "lead", onclick: () => this.#reveal(-1) }, words.reveal);
+    const plain = h("button", { class: "lead", onclick: () => this.#reveal(-1) }, tr("Reveal"));
     this.options.replaceChildren(...buttons, ...(this.unanswered ? [plain] : []));
   }
 

@@ -1,4 +1,5 @@
 // What can be said of a run or a point without judging it. Verdicts come from the server alone.
+import { tr } from "../language.js";
 import { number, rounded } from "../numbers.js";
 
 /** In windows: how near a mark a run must end to be called at it, and how far is far outside. */
@@ -33,7 +34,10 @@ export function markAt({ points, curves, x, y }, place, reach) {
 }
 
 /** @type {(mark: MarkedPoint | MarkedCurve) => string} */
-export const markName = ({ name }) => (name === "inconclusive" ? "flat point" : name.split(",")[0]);
+export function markName(mark) {
+  if (mark.kind !== "degenerate") return mark.name;
+  return "positions" in mark ? tr("curve of critical points") : tr("flat point");
+}
 
 /** @type {(place: ArrayLike<number>, grid: Grid) => string} */
 export const describe = (place, { x, y }) =>
@@ -58,13 +62,24 @@ export function withFacts(run, grid, home) {
     ) - 0.5;
   const end = path.subarray(-2);
   const mark = markAt(grid, end, AT);
-  const verdict = broke
-    ? `At step ${last + 1} its numbers ${broke === "undefined" ? "are undefined" : "overflow"}.`
-    : `Ends at ${describe(end, grid)}${mark ? `, at the marked ${markName(mark)}` : ""}; ` +
-      `loss\u00a0${number(loss[last])}, ‖g‖\u00a0${number(slope[last])}.`;
+  const values = {
+    step: last + 1,
+    place: describe(end, grid),
+    mark: mark ? markName(mark) : "",
+    loss: number(loss[last]),
+    slope: number(slope[last]),
+  };
+  const verdict = {
+    undefined: tr("At step {step} its numbers are undefined.", values),
+    overflowed: tr("At step {step} its numbers overflow.", values),
+    "": mark
+      ? tr("Ends at {place}, at the marked {mark}; loss\u00a0{loss}, ‖g‖\u00a0{slope}.", values)
+      : tr("Ends at {place}; loss\u00a0{loss}, ‖g‖\u00a0{slope}.", values),
+  }[broke];
   // A run that ends far away goes on leaping across the window, so it is drawn until it leaves.
   let gone = last + 1;
   while (gone > 0 && beyond(gone - 1) > 1e-9) gone--;
+  const cause = broke === "undefined" ? tr("undefined") : tr("overflowed");
   const divergedAt = broke || beyond(last) > FAR ? gone : null;
-  return { ...run, kind: "", verdict, divergedAt, ending: gone > last ? broke : "outside" };
+  return { ...run, kind: "", verdict, divergedAt, ending: gone > last ? cause : tr("outside") };
 }

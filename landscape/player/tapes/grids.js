@@ -1,6 +1,7 @@
 // A surface's tape sampled on a grid, for the picture. The scales follow landscape/figures/scales.py.
 
 import { axis } from "../charts/series.js";
+import { tr } from "../language.js";
 import { number } from "../numbers.js";
 import { level } from "../picture/cube.js";
 
@@ -84,7 +85,7 @@ export function sampleGrid(surface, [left, right, bottom, top], log) {
   const signed = shade.low < -1e-9 * shade.high || quantile(0.1) <= 0;
   return {
     ...{ x, y, losses, shade, height, ticks: ticks(shade) },
-    masked: masked ? "undefined, kink or pole" : "",
+    masked: masked ? tr("undefined, kink or pole") : "",
     compressed: height.knee < 1e3 * (height.high - height.low),
     lossAxis: signed
       ? axis(shade.low, shade.high)

@@ -2,6 +2,7 @@
 
 import { differences, fieldsOf, writeLink } from "../connection/links.js";
 import { changes } from "../dom.js";
+import { tr } from "../language.js";
 import { inWindow, toCube } from "../picture/cube.js";
 import { STYLES } from "../picture/overlays.js";
 import { describe, withFacts } from "./facts.js";
@@ -124,7 +125,9 @@ export class Live {
     const result = { ...blankResult(scene), grid, point, lowest: sameLoss?.lowest ?? null };
     if (this.#probing) return { ...result, ...examinePoint(scene, [x, y], grid, surface, common) };
     if (!Number.isFinite(point[2])) {
-      const refusal = `The loss is not a finite number at the start ${describe(point, grid)}.`;
+      const refusal = tr("The loss is not a finite number at the start {place}.", {
+        place: describe(point, grid),
+      });
       return { ...result, refusal };
     }
     // Another seed's draws are on their way.
@@ -196,7 +199,7 @@ export class Live {
     const surface = atSettings(tapes, scene.settings);
     const sampled = sampleGrid(surface, scene.window ?? home, scene.height === "log");
     const grid = { ...sampled, axes, bands, shape: "" };
-    if (!marked) return { ...grid, unmarked: "Critical points are not marked here." };
+    if (!marked) return { ...grid, unmarked: tr("Critical points are not marked here.") };
     const { x, y } = grid;
     const within = [0, 1].every((i) => inWindow(toCube(marked, x[i], y[i], 0)));
     return {
@@ -204,7 +207,7 @@ export class Live {
       ...{ lossAxis: marked.lossAxis, slopeAxis: marked.slopeAxis, complete: marked.complete },
       points: marked.points.filter(({ position: [u, v] }) => inWindow(toCube(grid, u, v, 0))),
       curves: marked.curves,
-      unmarked: within ? "" : "Critical points are marked in the original window only.",
+      unmarked: within ? "" : tr("Critical points are marked in the original window only."),
     };
   }
 }

@@ -1,6 +1,7 @@
 // The saddles page's point from tapes, laid out as landscape/views/surfaces/saddles.py lays out the server's.
 
 import { axis, panel, series } from "../charts/series.js";
+import { tr } from "../language.js";
 import { cleaned, number, signed, significant } from "../numbers.js";
 import { describe, markAt, markName } from "./facts.js";
 import { lossAt, nearZero, quantiles, spaced } from "./grids.js";
@@ -86,7 +87,9 @@ export function examinePoint(scene, position, grid, surface, common) {
   const onSeam = surface.loss.at(...position).includes(0, 1);
   if (onSeam || ![at.loss, ...at.gradient, ...at.hessian].every(Number.isFinite)) {
     return {
-      refusal: `The loss is undefined or may have a kink at ${describe(position, grid)}.`,
+      refusal: tr("The loss is undefined or may have a kink at {place}.", {
+        place: describe(position, grid),
+      }),
     };
   }
   const angle = (scene.angle * Math.PI) / 180;
@@ -100,25 +103,27 @@ export function examinePoint(scene, position, grid, surface, common) {
   /** @param {number} loss */
   const change = (loss) => {
     const [value, by] = [loss, loss - at.loss].map((part) => cleaned(part, at.scale(scene.reach)));
-    return Number.isFinite(loss) ? [number(value, 4), signed(by, 4)] : ["undefined", ""];
+    return Number.isFinite(loss) ? [number(value, 4), signed(by, 4)] : [tr("undefined"), ""];
   };
   const cut = { style: "cut", points: Float64Array.from(rows.flatMap((row) => row.slice(0, 3))) };
   const slope = number(Math.hypot(...at.gradient));
   const [along, up] = [spaced([-half, half], real.length), range(real, taylor, at.scale(half))];
   const marks = [
     series("line", [0, 0], [up.low, up.high], MUTED, { width: 0.5 }),
-    series("line", along, real, BLUE, { label: "true" }),
-    series("line", along, taylor, ORANGE, { label: "Taylor", dash: [7, 6], width: 1.5 }),
+    series("line", along, real, BLUE, { label: tr("true") }),
+    series("line", along, taylor, ORANGE, { label: tr("Taylor"), dash: [7, 6], width: 1.5 }),
     series("ball", [scene.reach], [step[2]], BLUE),
     series("halo", [scene.reach], [step[3]], ORANGE),
   ];
   const anatomy = {
     ...numbers(at),
     ...way,
-    verdict: at.mark ? `At the marked ${markName(at.mark)}.` : `Here ‖g‖ is ${slope}.`,
+    verdict: at.mark
+      ? tr("At the marked {mark}.", { mark: markName(at.mark) })
+      : tr("Here ‖g‖ is {slope}.", { slope }),
     alongCut: alongCut(at, direction),
     overlays: [cut, ...(scene.taylor ? [taylorOverlay(at, grid, scene.view)] : [])],
-    cut: panel("Loss along the cut, by s", axis(-half, half), { y: up, series: marks }),
+    cut: panel(tr("Loss along the cut, by s"), axis(-half, half), { y: up, series: marks }),
     step: Float64Array.from(step),
     predicted: change(step[3]),
     real: change(step[2]),
@@ -164,7 +169,10 @@ function alongCut(at, [dx, dy]) {
   const [first, second] = at.vectors.map(([x, y], i) => (dx * x + dy * y) ** 2 * at.values[i]);
   const curvature = signed(cleaned(first + second, 1e4 * largest(at.values)));
   const slope = signed(cleaned(at.slope([dx, dy]), largest(at.gradient)));
-  return `Along this cut the slope is ${slope} and the curvature ${curvature}.`;
+  return tr("Along this cut the slope is {slope} and the curvature {curvature}.", {
+    slope,
+    curvature,
+  });
 }
 
 /** @type {(real: Float64Array, taylor: Float64Array, scale: number) => Axis} */

@@ -12,7 +12,8 @@ from landscape.networks import studies
 from landscape.networks.training import Training
 from landscape.scenes.network import KICK, NetworkScene, Upload, afford
 from landscape.text.errors import InputError
-from landscape.text.numbers import number, percent, plural, signed
+from landscape.text.messages import joined, plural, tr
+from landscape.text.numbers import number, percent, signed
 from landscape.views.controls import Button, SideControls
 from landscape.views.networks.curvature import LANCZOS_PASSES, lowest_panel
 from landscape.views.networks.race import NetworkRace, verdict_of
@@ -29,10 +30,12 @@ def side_controls(scene: NetworkScene, upload: Upload) -> SideControls:
     draw = scene.draw
     return SideControls(
         marks=race.marks,
-        sliders={"kick_at": race.in_updates("kick at update"), "kick": KICK},
+        sliders={"kick_at": race.in_updates(tr("kick at update")), "kick": KICK},
         buttons=[
-            Button("Kick at the playhead", {}, "kick_at"),
-            Button(f"Another random kick (seed {draw})", {"draw": (draw + 1) % 2**32}),
+            Button(tr("Kick at the playhead"), {}, "kick_at"),
+            Button(
+                tr("Another random kick (seed {draw})", draw=draw), {"draw": (draw + 1) % 2**32}
+            ),
         ],
     )
 
@@ -42,13 +45,19 @@ def render(scene: NetworkScene, upload: Upload) -> Iterator[Payload]:
     recipe = race.recipe
     afford(recipe, 3, 2 * LANCZOS_PASSES)
     if len(race.run.updates) < 2:
-        raise InputError("the run diverges at once, so there is nothing to kick. Lower the rate")
+        raise InputError(
+            tr("the run diverges at once, so there is nothing to kick. Lower the rate")
+        )
     at = min(race.checkpoint(scene.kick_at), len(race.run.updates) - 2)
     when, level = int(race.run.updates[at]), float(race.run.history.loss[at])
     entries = [
-        StyledRun(race.run, INK.named("no kick")),
-        StyledRun(studies.kicked(recipe, at, scene.kick, scene.draw), GREEN.named("random kick")),
-        StyledRun(studies.kicked(recipe, at, scene.kick, None), ORANGE.named("eigenvector kick")),
+        StyledRun(race.run, INK.named(tr("no kick"))),
+        StyledRun(
+            studies.kicked(recipe, at, scene.kick, scene.draw), GREEN.named(tr("random kick"))
+        ),
+        StyledRun(
+            studies.kicked(recipe, at, scene.kick, None), ORANGE.named(tr("eigenvector kick"))
+        ),
     ]
     goal = (1 - DROP) * level
     waits = [wait(run, when, goal) for run, _ in entries]
@@ -58,25 +67,43 @@ def render(scene: NetworkScene, upload: Upload) -> Iterator[Payload]:
     ]
     axis = spanning([*sound, [level]], zero=True)
 
-    kick = line([when, when], [axis.low, axis.high], MUTED.dashed.named("the kick"))
+    kick = line([when, when], [axis.low, axis.high], MUTED.dashed.named(tr("the kick")))
     lines = [line(*thinned(x, y), look) for x, y, look in curves]
     since = Axis(1, max(recipe.updates - when, 10), log=True)
     zoomed = [line(x[x > when] - when, y[x > when], look.named("")) for x, y, look in curves]
-    zoomed.append(line([1, since.high], [goal] * 2, MUTED.dashed.named(f"{percent(DROP)} lower")))
+    zoomed.append(
+        line(
+            [1, since.high], [goal] * 2, MUTED.dashed.named(tr("{drop} lower", drop=percent(DROP)))
+        )
+    )
     told = [
-        "diverged" if run.diverged_at is not None else plural(n, "update") if n else "not in time"
+        tr("diverged")
+        if run.diverged_at is not None
+        else plural("{count} update", "{count} updates", n)
+        if n
+        else tr("not in time")
         for n, (run, _) in zip(waits, entries, strict=True)
     ]
     board = Board(
-        f"After update {when:,}, {_describe(race, at)}",
+        tr("After update {update:,}, {verdict:lower}", update=when, verdict=_describe(race, at)),
         [
-            over_time("Loss", axis, [*lines, kick], recipe.updates),
+            over_time(tr("Loss"), axis, [*lines, kick], recipe.updates),
             Panel(
-                "The same, from the kick on", since, axis, zoomed, "updates since, on a log scale"
+                tr("The same, from the kick on"),
+                since,
+                axis,
+                zoomed,
+                tr("updates since, on a log scale"),
             ),
         ],
-        f"The numbers are the updates until the loss is {percent(DROP)} lower. Both kicks are "
-        f"equally long, and each takes the sign that gives the lower loss. {race.hessian_note}",
+        joined(
+            tr(
+                "The numbers are the updates until the loss is {drop} lower. Both kicks are "
+                "equally long, and each takes the sign that gives the lower loss.",
+                drop=percent(DROP),
+            ),
+            race.hessian_note,
+        ),
         side=[lowest_panel(race, entries[0].look), slope_panel(entries)],
         facts=[Fact(e.look.label, text, e.look) for e, text in zip(entries, told, strict=True)][
             ::-1
@@ -96,7 +123,13 @@ def _describe(race: NetworkRace, at: int) -> str:
     ends = studies.extremes(race.recipe, at)
     if race.recipe.size <= QUICK:
         text = studies.spectrum(race.recipe, at).with_tolerance(race.scene.tolerance).verdict
-        text = text[0].lower() + text[1:]
     else:
-        text = f"‖g‖ = {number(ends.gradient_norm)}, and the lowest λ is {signed(ends.lowest)}."
-    return text + " No eigenvalue is negative, so the kick takes the lowest." * (ends.lowest >= 0)
+        text = tr(
+            "‖g‖ = {gradient_norm}, and the lowest λ is {lowest}.",
+            gradient_norm=number(ends.gradient_norm),
+            lowest=signed(ends.lowest),
+        )
+    return joined(
+        text,
+        tr("No eigenvalue is negative, so the kick takes the lowest.") if ends.lowest >= 0 else "",
+    )

@@ -27,7 +27,8 @@ from landscape.runtime import progress
 from landscape.runtime.device import describe_device
 from landscape.scenes.network import WIDTHS, afford
 from landscape.text.errors import InputError
-from landscape.text.numbers import between, number, percent, plural, ratio
+from landscape.text.messages import joined, plural, tr
+from landscape.text.numbers import between, number, percent, ratio
 from landscape.views.networks.race import NetworkRace
 
 MOST_FOR_SEEDS = 1500
@@ -38,13 +39,17 @@ def seeds(race: NetworkRace) -> Iterator[Board]:
     scene, recipe = race.scene, race.recipe
     if recipe.size > MOST_FOR_SEEDS:
         raise InputError(
-            f"this net has {recipe.size:,} parameters, and many seeds take up to {MOST_FOR_SEEDS:,}"
+            tr(
+                "this net has {size:,} parameters, and many seeds take up to {limit:,}",
+                size=recipe.size,
+                limit=MOST_FOR_SEEDS,
+            )
         )
     afford(recipe, scene.seeds, 2 * scene.seeds * recipe.size)
     recipes = [replace(recipe, seed=(scene.seed + i) % 2**32) for i in range(scene.seeds)]
     found: dict[int, tuple[SeedSpectrum, SeedSpectrum]] = {}
     for i, pair in enumerate(
-        progress.together("Training each seed", studies.seed_spectra, recipes)
+        progress.together(tr("Training each seed"), studies.seed_spectra, recipes)
     ):
         found |= {recipes[i].seed: pair} if pair else {}
         yield _ratios(race, found, i + 1)
@@ -53,16 +58,20 @@ def seeds(race: NetworkRace) -> Iterator[Board]:
 def _ratios(
     race: NetworkRace, found: dict[int, tuple[SeedSpectrum, SeedSpectrum]], tried: int
 ) -> Board:
-    lost = f" {plural(tried - len(found), 'seed')} diverged." * (tried > len(found))
+    lost = (
+        tr("{seeds} diverged.", seeds=plural("{count} seed", "{count} seeds", tried - len(found)))
+        if tried > len(found)
+        else ""
+    )
     if not found:
-        return Board(lost.strip())
+        return Board(lost)
     pairs, look = list(found.values()), race.scene.looks[race.focus]
     counts = [[count(one.eigenvalues, race.scene.tolerance) for one in pair] for pair in pairs]
     before, after = np.swapaxes(counts, 0, 1) / race.recipe.size
     losses = np.array([[one.loss for one in pair] for pair in pairs]).T
     dots = [
-        series("rings", losses[0], before[:, 0], MUTED.named("untrained")),
-        series("ball", losses[1], after[:, 0], look.named("trained")),
+        series("rings", losses[0], before[:, 0], MUTED.named(tr("untrained"))),
+        series("ball", losses[1], after[:, 0], look.named(tr("trained"))),
     ]
     tops, edges = after.cumsum(axis=1).T, np.arange(len(pairs) + 1)
     bars = [
@@ -73,29 +82,43 @@ def _ratios(
     naive = [float(np.mean(pair[1].eigenvalues > 0)) for pair in pairs]
     positive, zero, negative = after.T
     return Board(
-        f"Over {plural(len(pairs), 'seed')} the minimum ratio is {between(positive, ratio)}. On "
-        f"average {percent(zero.mean())} of the directions are flat, and "
-        f"{percent(negative.mean())} curve down.{lost}",
+        joined(
+            tr(
+                "Over {seeds} the minimum ratio is {ratio}. On average {zero} of the directions "
+                "are flat, and {negative} curve down.",
+                seeds=plural("{count} seed", "{count} seeds", len(pairs)),
+                ratio=between(positive, ratio),
+                zero=percent(zero.mean()),
+                negative=percent(negative.mean()),
+            ),
+            lost,
+        ),
         [
             Panel(
-                "Minimum ratio",
+                tr("Minimum ratio"),
                 spanning(losses, log=True),
                 Axis(0, 1.06, False),
                 dots,
-                "training loss",
+                tr("training loss"),
             ),
             Panel(
-                "Signs after training", categories(list(map(str, found))), shares(), bars, "seed"
+                tr("Signs after training"),
+                categories(list(map(str, found))),
+                shares(),
+                bars,
+                tr("seed"),
             ),
         ],
-        "The minimum ratio is the share of eigenvalues that are positive. It tells a minimum from "
-        "a saddle only where ‖g‖ is near 0. With no tolerance, rounding error decides the sign of "
-        "each flat direction.",
+        tr(
+            "The minimum ratio is the share of eigenvalues that are positive. It tells a minimum "
+            "from a saddle only where ‖g‖ is near 0. With no tolerance, rounding error decides the "
+            "sign of each flat direction."
+        ),
         facts=[
-            Fact("ratio, untrained", between(before[:, 0], ratio)),
-            Fact("ratio, trained", between(positive, ratio)),
-            Fact("with no tolerance", between(naive, ratio)),
-            Fact("‖g‖, trained", between(slopes, lambda slope: number(slope, 1))),
+            Fact(tr("ratio, untrained"), between(before[:, 0], ratio)),
+            Fact(tr("ratio, trained"), between(positive, ratio)),
+            Fact(tr("with no tolerance"), between(naive, ratio)),
+            Fact(tr("‖g‖, trained"), between(slopes, lambda slope: number(slope, 1))),
         ],
     )
 
@@ -108,14 +131,14 @@ def costs(race: NetworkRace) -> Iterator[Board]:
     afford(recipes[-1], 0, 3 * recipes[-1].size)
     found = []
     for i, recipe in enumerate(recipes):
-        with progress.part("Timing both methods", i, len(recipes)):
+        with progress.part(tr("Timing both methods"), i, len(recipes)):
             found.append(studies.cost(recipe))
         yield _prices(found)
 
 
 def _prices(found: Sequence[Cost]) -> Board:
     n, whole, ends, products = np.transpose(found)
-    both = ORANGE.named("whole Hessian"), BLUE.named("both ends, by Lanczos")
+    both = ORANGE.named(tr("whole Hessian")), BLUE.named(tr("both ends, by Lanczos"))
 
     def panel(title: str, values: Sequence[np.ndarray]) -> Panel:
         marks = [
@@ -124,17 +147,30 @@ def _prices(found: Sequence[Cost]) -> Board:
             for mark in (line(n, y, look), series("ball", n, y, look.named("")))
         ]
         return Panel(
-            title, spanning([n], log=True), spanning(values, log=True), marks, "parameters n"
+            title, spanning([n], log=True), spanning(values, log=True), marks, tr("parameters n")
         )
 
     megabytes = 8e-6 * n * n, 8e-6 * n * np.minimum(products, LARGEST_BASIS)
     return Board(
-        f"At {n[-1]:,.0f} parameters the whole spectrum takes {number(whole[-1], 2)} s. Both ends "
-        f"take {number(ends[-1], 2)} s, from {products[-1]:.0f} Hessian-vector products.",
+        tr(
+            "At {n:,.0f} parameters the whole spectrum takes {whole} s. Both ends take {ends} s, "
+            "from {products}.",
+            n=n[-1],
+            whole=number(whole[-1], 2),
+            ends=number(ends[-1], 2),
+            products=plural(
+                "{count} Hessian-vector product",
+                "{count} Hessian-vector products",
+                int(products[-1]),
+            ),
+        ),
         [
-            panel("Seconds", [whole, ends]),
-            panel("Megabytes for the matrix or the vectors", megabytes),
+            panel(tr("Seconds"), [whole, ends]),
+            panel(tr("Megabytes for the matrix or the vectors"), megabytes),
         ],
-        f"Timed on this {describe_device()}, leaving compilation out, on untrained nets like "
-        "this one at several widths. The optimizer plays no part.",
+        tr(
+            "Timed on this {device}, leaving compilation out, on untrained nets like this one at "
+            "several widths. The optimizer plays no part.",
+            device=describe_device(),
+        ),
     )

@@ -14,6 +14,7 @@ from landscape.runtime import progress
 from landscape.runtime.settings import Floats, Setting
 from landscape.scenes.network import NetworkScene, Upload
 from landscape.text.errors import InputError
+from landscape.text.messages import joined, tr
 from landscape.views.payload import RunData
 
 
@@ -31,7 +32,7 @@ class NetworkRace:
     @cached_property
     def recipes(self) -> dict[int, Recipe]:
         if not (recipes := self.scene.recipes(self.data)):
-            raise InputError("no optimizer is switched on")
+            raise InputError(tr("no optimizer is switched on"))
         return recipes
 
     @property
@@ -58,12 +59,14 @@ class NetworkRace:
     def hessian_note(self) -> str:
         scene = self.scene
         kinked = scene.depth and (scene.activation == "relu" or scene.model == "cnn")
-        kinks = "A maximum's kinks" if scene.activation != "relu" else "ReLU's kinks"
-        kinks += " have no second derivative, so the Hessian leaves them out. "
-        return (kinks * bool(kinked) + self.recipe.problem().note).strip()
+        whose = tr("A maximum's kinks") if scene.activation != "relu" else tr("ReLU's kinks")
+        kinks = tr(
+            "{kinks} have no second derivative, so the Hessian leaves them out.", kinks=whose
+        )
+        return joined(kinks if kinked else "", self.recipe.problem().note)
 
     def train_all(self) -> dict[int, Training]:
-        runs = progress.together("Training", studies.trained, list(self.recipes.values()))
+        runs = progress.together(tr("Training"), studies.trained, list(self.recipes.values()))
         return dict(zip(self.recipes, runs, strict=True))
 
     def checkpoint(self, update: int | None) -> int:

@@ -14,7 +14,7 @@ from landscape.runtime.settings import Setting
 from landscape.scenes.network import CHOICES, FIXED, MOST_UPDATES, TABLE, NetworkScene, Upload
 from landscape.scenes.presets import NETWORK_PRESETS
 from landscape.text.errors import InputError
-from landscape.text.numbers import plural
+from landscape.text.messages import plural, tr, with_commas
 from landscape.views import sidebars
 from landscape.views.controls import (
     Button,
@@ -31,16 +31,21 @@ from landscape.views.controls import (
 )
 
 PAIRS = (
-    {"depth": "Hidden layers", "width": "Width"},
-    {"activation": "Activation", "batch": "Batch"},
-    {"model": "Model", "norm": "Norm"},
+    {"depth": tr("Hidden layers"), "width": tr("Width")},
+    {"activation": tr("Activation"), "batch": tr("Batch")},
+    {"model": tr("Model"), "norm": tr("Norm")},
 )
 SHOWN = 6
 UPLOAD = (
-    FileButton("table", "Upload a CSV, TSV or Excel (.xlsx) file", MOST_BYTES),
+    FileButton("table", tr("Upload a CSV, TSV or Excel (.xlsx) file"), MOST_BYTES),
     Note(
-        f"Up to {MOST_BYTES // 10**6} MB, {MOST_ROWS:,} rows and {MOST_COLUMNS} columns. "
-        "No other visitor can see it."
+        tr(
+            "Up to {megabytes} MB, {rows:,} rows and {columns} columns. No other visitor can see "
+            "it.",
+            megabytes=MOST_BYTES // 10**6,
+            rows=MOST_ROWS,
+            columns=MOST_COLUMNS,
+        )
     ),
 )
 
@@ -51,10 +56,12 @@ def controls(page: str, scene: NetworkScene, upload: Upload) -> PageControls:
     with contextlib.suppress(InputError):
         data = scene.dataset(upload)
         heading = replace(heading, detail=scene.net.describe(data.features.shape[1], data.outputs))
-    help = "Each data set opens with its own net and optimizers."
-    sidebar: list[Control] = [menu("subject", "Data", CHOICES["data"], value=scene.data, help=help)]
+    help = tr("Each data set opens with its own net and optimizers.")
+    sidebar: list[Control] = [
+        menu("subject", tr("Data"), CHOICES["data"], value=scene.data, help=help)
+    ]
     if scene.data == TABLE:
-        about = _summary(data) if data else "Upload a table in the sidebar to train on it."
+        about = _summary(data) if data else tr("Upload a table in the sidebar to train on it.")
         sidebar += _table_controls(scene, upload, data)
     else:
         about = DATASETS[scene.data].shows
@@ -63,59 +70,76 @@ def controls(page: str, scene: NetworkScene, upload: Upload) -> PageControls:
     sidebar += [Group([menu(k, label, CHOICES[k]) for k, label in row.items()]) for row in PAIRS]
     per_epoch = scene.updates(data) / scene.epochs if data else 1
     rest = [
-        menu("init", "Initial weights", CHOICES["init"]),
+        menu("init", tr("Initial weights"), CHOICES["init"]),
         *([_number("std", DEVIATION)] if scene.init == FIXED else []),
-        Switch("bias", "Biases"),
+        Switch("bias", tr("Biases")),
         *(sidebars.SEED, sidebars.SCHEDULE, sidebars.warm_up(per_epoch / 10, per="epochs")),
         sidebars.CONVENTION,
         _number("weight_decay", WEIGHT_DECAY),
         *([_number("noise", NOISE)] if scene.generated else []),
     ]
     sidebar += [
-        NumberBox("epochs", "Epochs", (1, MOST_UPDATES), 5),
-        Group(rest, "Start, schedule, decay"),
-        *([Group(sidebars.SCALES, "Scales")] if page == "slices" else []),
+        NumberBox("epochs", tr("Epochs"), (1, MOST_UPDATES), 5),
+        Group(rest, tr("Start, schedule, decay")),
+        *([Group(sidebars.SCALES, tr("Scales"))] if page == "slices" else []),
     ]
     return PageControls(replace(heading, about=about), sidebar)
 
 
 def _number(path: str, spec: Setting) -> NumberBox:
-    return NumberBox(path, spec.label.capitalize(), spec.limits, spec.step or 0, whole=False)
+    return NumberBox(
+        path, tr("{label:upper}", label=spec.label), spec.limits, spec.step or 0, whole=False
+    )
 
 
 def _table_controls(scene: NetworkScene, upload: Upload, data: Dataset | None) -> list[Control]:
     if not upload:
         return [*UPLOAD]
-    shown: list[Control] = [Group([Note(upload.name[:80]), Button("Remove", {"table": None})])]
+    shown: list[Control] = [Group([Note(upload.name[:80]), Button(tr("Remove"), {"table": None})])]
     try:
         table = upload.table()
     except InputError:
         return [*shown, *UPLOAD]
-    names = {name: name for name in table.header}
+    names = {str(name): name for name in table.header}
     shown += [
-        menu("target", "Column to predict", names, value=default_target(table)),
-        Group([menu("task", "Predict as", TASKS), menu("decimal", "Decimal mark", DECIMALS)]),
+        menu("target", tr("Column to predict"), names, value=str(default_target(table))),
+        Group(
+            [menu("task", tr("Predict as"), TASKS), menu("decimal", tr("Decimal mark"), DECIMALS)]
+        ),
     ]
     if not data:
         return shown
     notes = list(data.notes[:SHOWN])
     if hidden := len(data.notes[SHOWN:]):
-        notes.append(f"The preview has {plural(hidden, 'more note')}.")
-    return [*shown, Note("\n".join(notes) or "No row or column was dropped."), _preview(data)]
+        notes.append(
+            tr(
+                "The preview has {notes}.",
+                notes=plural("{count} more note", "{count} more notes", hidden),
+            )
+        )
+    return [*shown, *map(Note, notes or [tr("No row or column was dropped.")]), _preview(data)]
 
 
 def _summary(data: Dataset) -> str:
     rows, features = data.features.shape
-    goal = f"one of {len(data.classes)} classes" if data.classes else "a number"
-    return (
-        f"{plural(rows, 'row')} of {plural(features, 'feature')}, {len(data.test.x):,} kept for "
-        f"testing. Predicts “{data.target_name:.40}”, {goal}."
+    goal = (
+        tr("one of {classes} classes", classes=len(data.classes))
+        if data.classes
+        else tr("a number")
+    )
+    return tr(
+        "{rows} of {features}, {tested:,} kept for testing. Predicts “{target_name:.40}”, {goal}.",
+        rows=plural("{count} row", "{count} rows", rows),
+        features=plural("{count} feature", "{count} features", features),
+        tested=len(data.test.x),
+        target_name=data.target_name,
+        goal=goal,
     )
 
 
 def _preview(data: Dataset) -> TextTable:
     targets = [data.classes[y] if data.classes else f"{y:.10g}" for y in data.targets[:SHOWN]]
     rows = [[y, *(f"{v:.10g}" for v in x)] for y, x in zip(targets, data.features, strict=False)]
-    classes = [f"Classes: {', '.join(data.classes)}."] if data.classes else []
+    classes = [tr("Classes: {names}.", names=with_commas(data.classes))] if data.classes else []
     head, notes = (data.target_name, *data.feature_names), [_summary(data), *classes, *data.notes]
-    return TextTable("Preview what was understood", head, rows, notes, wide=True)
+    return TextTable(tr("Preview what was understood"), head, rows, notes, wide=True)

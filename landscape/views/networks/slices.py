@@ -7,7 +7,7 @@ import numpy as np
 
 from landscape.curvature.slices import Projection
 from landscape.figures.board import Board
-from landscape.figures.grid import Grid
+from landscape.figures.grid import Grid, not_finite
 from landscape.figures.histories import over_time
 from landscape.figures.layers import Overlay
 from landscape.figures.panels import BLUE, MUTED, Look, Panel, line, series, spanning
@@ -18,7 +18,8 @@ from landscape.networks.training import Training
 from landscape.runtime.settings import Setting
 from landscape.scenes.network import SPAN, NetworkScene, Upload, afford
 from landscape.text.errors import InputError
-from landscape.text.numbers import number, plural
+from landscape.text.messages import joined, sentence, tr
+from landscape.text.numbers import number
 from landscape.views.controls import Button, Menu, SideControls
 from landscape.views.networks.race import NetworkRace, verdict_of
 from landscape.views.payload import GridData, Payload, RunData
@@ -30,15 +31,15 @@ RESOLUTIONS = ((1e5, 61), (2e6, 41), (np.inf, 25))
 
 def side_controls(scene: NetworkScene, upload: Upload) -> SideControls:
     race = NetworkRace.of(scene, upload)
-    sliders, menus, buttons = {"span": SPAN}, [], [Button("Centre on the playhead", {}, "at")]
+    sliders, menus, buttons = {"span": SPAN}, [], [Button(tr("Centre on the playhead"), {}, "at")]
     if scene.plane == "random":
-        buttons.append(Button("Resample", {"draw": (scene.draw + 1) % 2**32}))
+        buttons.append(Button(tr("Resample"), {"draw": (scene.draw + 1) % 2**32}))
     elif scene.plane == "weights":
-        for path in ("first", "second"):
-            sliders[path] = Setting(f"{path} weight", 0, (0, race.recipe.size - 1), step=1)
+        for path, label in ("first", tr("first weight")), ("second", tr("second weight")):
+            sliders[path] = Setting(label, 0, (0, race.recipe.size - 1), step=1)
     elif scene.plane == "line":
         others = [(i, race.scene.looks[i].label) for i in race.recipes if i != race.focus]
-        menus = [Menu("other", "Other solution", [(-1, "the next seed"), *others])]
+        menus = [Menu("other", tr("Other solution"), [(-1, tr("the next seed")), *others])]
     return SideControls(sliders, menus, buttons, race.marks)
 
 
@@ -54,12 +55,14 @@ def render(scene: NetworkScene, upload: Upload) -> Iterator[Payload]:
     elif scene.plane == "line":
         twin = replace(model, seed=(model.seed + 1) % 2**32)
         recipes = {race.focus: model, len(scene.runs): twin}
-        guests = [MUTED.named(f"seed {twin.seed}")]
+        guests = [MUTED.named(tr("seed {seed}", seed=twin.seed))]
     runs = {index: studies.trained(recipe) for index, recipe in recipes.items()}
     named = {index: [*race.scene.looks, *guests][index] for index in runs}
     lost = [named[index].label for index, run in runs.items() if run.diverged_at is not None]
     if scene.plane == "line" and lost:
-        raise InputError(f"{lost[0]} diverged, so it gives no solution to draw a line to")
+        raise InputError(
+            tr("{lost} diverged, so it gives no solution to draw a line to", lost=lost[0])
+        )
 
     at = race.checkpoint(scene.at)
     ask = SliceRequest(
@@ -70,10 +73,19 @@ def render(scene: NetworkScene, upload: Upload) -> Iterator[Payload]:
     panels = _errors(list(runs.values()), cut.paths, looks, model.updates)
     if scene.plane == "line":
         panels[1:1] = [_line_panel(ask)]
-    masked = f" {plural(cut.masked, 'cell')} not finite." * bool(cut.masked)
+    masked = not_finite(cut.masked)
     board = Board(
-        f"Centred on {race.scene.looks[race.focus].label} after update {race.run.updates[at]:,}, "
-        f"where the loss is {number(cut.centre_loss)}. {aim.caption}{masked} {cut.note}".strip(),
+        joined(
+            tr(
+                "Centred on {run} after update {update:,}, where the loss is {loss}.",
+                run=race.scene.looks[race.focus].label,
+                update=race.run.updates[at],
+                loss=number(cut.centre_loss),
+            ),
+            aim.caption,
+            masked and sentence(masked),
+            cut.note,
+        ),
         side=panels,
         marks=race.marks,
         guests=guests,
@@ -85,7 +97,7 @@ def render(scene: NetworkScene, upload: Upload) -> Iterator[Payload]:
 def _pair(race: NetworkRace) -> tuple[int, int]:
     size, scene = race.recipe.size, race.scene
     if size < 2:
-        raise InputError("a plane needs two parameters, and this net has one")
+        raise InputError(tr("a plane needs two parameters, and this net has one"))
     first, second = min(scene.first, size - 1), min(scene.second, size - 1)
     return first, second if second != first else (first + 1) % size
 
@@ -101,7 +113,7 @@ def _grid(ask: SliceRequest, log: bool) -> GridData:
     overlays = [Overlay("centre", np.array([0, 0, cut.centre_loss]))]
     if ask.plane == "line":
         overlays.insert(0, Overlay("cut", np.column_stack(along_line(ask))))
-    masked = f"{plural(cut.masked, 'cell')} not finite" * bool(cut.masked)
+    masked = not_finite(cut.masked)
     return replace(plain_grid(Grid.of_slice(cut, aim.axes, log)), masked=masked, overlays=overlays)
 
 
@@ -121,8 +133,8 @@ def _errors(
     extent = 1e-3 * max(np.abs(path.coordinates).max() for path in sound or paths)
     distance_axis = spanning([[extent], *(path.distance for path in sound or paths)], zero=True)
     return [
-        over_time("True loss", loss_axis, losses, last, "dotted: in the plane"),
-        over_time("Distance from the plane", distance_axis, distances, last, " "),
+        over_time(tr("True loss"), loss_axis, losses, last, tr("dotted: in the plane")),
+        over_time(tr("Distance from the plane"), distance_axis, distances, last, " "),
     ]
 
 
@@ -130,7 +142,7 @@ def _line_panel(ask: SliceRequest) -> Panel:
     loss = along_line(ask)[1]
     ends = np.isclose(LINE, 0) | np.isclose(LINE, 1)
     within = loss[(LINE > -0.01) & (LINE < 1.01)]
-    axis = Axis(LINE[0], LINE[-1], False, ticks=((0, "centre"), (1, "other")))
+    axis = Axis(LINE[0], LINE[-1], False, ticks=((0, tr("centre")), (1, tr("other"))))
     marks = [line(LINE, loss, BLUE), series("dots", LINE[ends], loss[ends], BLUE)]
-    aside = f"peak {number(within.max())}"
-    return Panel("Loss on the line", axis, spanning([within], zero=True), marks, aside=aside)
+    aside = tr("peak {within}", within=number(within.max()))
+    return Panel(tr("Loss on the line"), axis, spanning([within], zero=True), marks, aside=aside)

@@ -13,6 +13,7 @@ from landscape.networks.losses import WEIGHT_DECAY
 from landscape.networks.model import DEVIATION
 from landscape.runtime import progress
 from landscape.scenes.network import FIXED, NetworkScene, Upload, afford
+from landscape.text.messages import tr
 from landscape.views import sidebars
 from landscape.views.controls import SideControls
 from landscape.views.networks.race import NetworkRace, verdict_of
@@ -40,7 +41,7 @@ def render(scene: NetworkScene, upload: Upload) -> Iterator[Payload]:
     def picture(index: int) -> Panel:
         return prediction_panel(recipes[index], race.scene.looks[index])
 
-    pictures = list(progress.together("Training", picture, list(recipes)))
+    pictures = list(progress.together(tr("Training"), picture, list(recipes)))
     runs = {index: studies.trained(recipe) for index, recipe in recipes.items()}
     curves = training_panels(
         [StyledRun(run, race.scene.looks[index]) for index, run in runs.items()]

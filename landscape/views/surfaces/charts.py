@@ -6,15 +6,16 @@ import numpy as np
 
 from landscape.figures.panels import MUTED, Look, Panel, line, spanning, until
 from landscape.figures.scales import Axis
+from landscape.text.messages import tr
 from landscape.views.payload import GridData, RunData
 from landscape.views.state import RunChart
 
-RATE = RunChart("Rate η", "factors")
-RACE = RunChart("Loss", "loss"), RunChart("Gradient norm", "slope"), RATE
+RATE = RunChart(tr("Rate η"), "factors")
+RACE = RunChart(tr("Loss"), "loss"), RunChart(tr("Gradient norm"), "slope"), RATE
 UPDATE = (
     RunChart("σ", "sigma"),
     RunChart("|g|", "gradient", unless="sigma"),
-    RunChart("Effective rate", "rate"),
+    RunChart(tr("Effective rate"), "rate"),
     RunChart("|Δθ|", "step"),
     RATE,
 )
@@ -29,7 +30,7 @@ def run_panels(
 ) -> list[Panel]:
     panels = []
     for title, quantity, unless in charts if runs else ():
-        (first, look), aside = runs[0], "by step"
+        (first, look), aside = runs[0], tr("by step")
         if quantity in ("loss", "slope"):
             axis = getattr(grid, f"{quantity}_axis")
             curves = [(getattr(run, quantity), own) for run, own in runs]
@@ -40,7 +41,7 @@ def run_panels(
             sizes = np.abs(first.inner[quantity]).T
             axis = spanning(sizes[:, : first.diverged_at], log=True)
             curves = [(sizes[1], MUTED.dashed), (sizes[0], look)]
-            aside = "{} solid, {} dashed".format(*grid.axes)
+            aside = tr("{solid} solid, {dashed} dashed", solid=grid.axes[0], dashed=grid.axes[1])
         else:
             continue
         lines = [line(np.arange(len(y)), y, own.named("")) for y, own in curves]

@@ -12,15 +12,22 @@ from landscape.scenes.scene import Scene
 from landscape.surfaces.critical import CriticalCurve, CriticalPoint, critical_points
 from landscape.surfaces.surface import Surface
 from landscape.surfaces.survey import survey
+from landscape.text.messages import tr
 from landscape.text.numbers import cleaned, number, signed
 from landscape.views.controls import TextTable
 from landscape.views.payload import GridData, MarkedCurve, MarkedPoint
 
 MOST_ROWS = 200
+POINT_NAMES = {
+    "minimum": tr("minimum"),
+    "maximum": tr("maximum"),
+    "saddle": tr("saddle"),
+    "degenerate": tr("inconclusive"),
+}
 CURVE_NAMES = {
-    "minimum": "valley of minima",
-    "maximum": "ridge of maxima",
-    "degenerate": "curve of critical points, inconclusive",
+    "minimum": tr("valley of minima"),
+    "maximum": tr("ridge of maxima"),
+    "degenerate": tr("curve of critical points, inconclusive"),
 }
 
 
@@ -43,7 +50,7 @@ def marked_grid(surface: Surface, axes: tuple[str, str], log: bool, fine: bool) 
     return replace(
         plain_grid(Grid.of(surface, axes, log, RELIEF_STRIDE)),
         fine=survey(surface).loss if fine else None,
-        masked="undefined, kink or pole" if survey(surface).masked else "",
+        masked=tr("undefined, kink or pole") if survey(surface).masked else "",
         complete=found.complete,
         loss_axis=surface.remember(loss_axis),
         slope_axis=surface.remember(slope_axis),
@@ -64,7 +71,7 @@ def _marked_point(surface: Surface, point: CriticalPoint) -> MarkedPoint:
     scale = np.abs(point.eigenvalues).max() * surface.size.min() ** 2
     return MarkedPoint(
         **vars(point),
-        name="inconclusive" if point.kind == "degenerate" else point.kind,
+        name=POINT_NAMES[point.kind],
         where=surface.describe(point.position),
         value=number(cleaned(point.loss, scale)),
         spectrum=", ".join(map(signed, point.eigenvalues)),
@@ -74,22 +81,28 @@ def _marked_point(surface: Surface, point: CriticalPoint) -> MarkedPoint:
 def _table(surface: Surface, grid: GridData) -> TextTable:
     notes = []
     if len(grid.points) > MOST_ROWS:
-        notes.append(f"These are the first {MOST_ROWS} of {len(grid.points):,}.")
+        notes.append(
+            tr("These are the first {count} of {total:,}.", count=MOST_ROWS, total=len(grid.points))
+        )
     for curve in grid.curves:
         first, last = map(surface.describe, curve.positions[[0, -1]])
-        notes.append(f"A {curve.name} from {first} to {last}.")
+        notes.append(
+            tr("A {name} from {first} to {last}.", name=curve.name, first=first, last=last)
+        )
     if not grid.points and not grid.curves:
-        notes.append("The search found none.")
+        notes.append(tr("The search found none."))
     if critical_points(surface).flat:
-        notes.append("Part of the window is too flat to resolve, and nothing is marked there.")
+        notes.append(tr("Part of the window is too flat to resolve, and nothing is marked there."))
     rows = [(one.name, one.where, one.value, one.spectrum) for one in grid.points[:MOST_ROWS]]
-    head = "Kind", "At", "Loss", "Eigenvalues"
-    return TextTable("Critical points in this window", head, rows, notes)
+    head = tr("Kind"), tr("At"), tr("Loss"), tr("Eigenvalues")
+    return TextTable(tr("Critical points in this window"), head, rows, notes)
 
 
 def name_place(surface: Surface, place: CriticalPoint | CriticalCurve) -> str:
     if isinstance(place, CriticalCurve):
         middle = place.positions[len(place.positions) // 2]
-        return f"{CURVE_NAMES[place.kind]} through {surface.describe(middle)}"
-    kind = "flat point" if place.kind == "degenerate" else place.kind
-    return f"{kind} {surface.describe(place.position)}"
+        return tr(
+            "{curve} through {place}", curve=CURVE_NAMES[place.kind], place=surface.describe(middle)
+        )
+    kind = tr("flat point") if place.kind == "degenerate" else POINT_NAMES[place.kind]
+    return tr("{kind} {place}", kind=kind, place=surface.describe(place.position))

@@ -6,9 +6,8 @@ from landscape.figures.board import Fact
 from landscape.figures.panels import CELL_RANGE, Cells, Look, cells
 from landscape.maps.ends import OUTSIDE, Ends
 from landscape.surfaces.surface import Surface
-from landscape.surfaces.survey import survey
-from landscape.text.numbers import plural
-from landscape.views.surfaces.race import tally
+from landscape.text.messages import joined, plural, sentence, tr
+from landscape.views.surfaces.race import name_outside, tally
 
 HUES = "77aadd", "ee8866", "44bb99", "eedd88", "ffaabb", "99ddff", "bbcc33", "aaaa00"
 """For minima, from Paul Tol's "light" scheme, which colour-blind eyes tell apart."""
@@ -35,10 +34,12 @@ def by_place(surface: Surface, ends: Ends) -> tuple[Cells, list[Fact]]:
     level = np.where(np.isnan(ends.steps) & (ends.place >= 0), 0.45 * FULL, FULL)
     found = tally(surface, ends.places, ends.place)
     legend = [fact._replace(look=looks[hues[i]]) for i, fact in found.items()]
-    notes = [f"{plural(len(found) - MOST_LISTED, 'more place')}."] * (len(found) > MOST_LISTED)
+    notes = [
+        sentence(plural("{count} more place", "{count} more places", len(found) - MOST_LISTED))
+    ] * (len(found) > MOST_LISTED)
     if any(i >= 0 and minima[i] and order[i] >= len(HUES) for i in found):
-        notes.append("Colours repeat.")
-    note = Fact("", " ".join([*notes, "Faded: near there, but not settled."]))
+        notes.append(tr("Colours repeat."))
+    note = Fact("", joined(*notes, tr("Faded: near there, but not settled.")))
     return cells("shades", hues[ends.place], level, looks, FULL), [*legend[:MOST_LISTED], note]
 
 
@@ -58,7 +59,9 @@ def by_pace(surface: Surface, ends: Ends) -> tuple[Cells, list[Fact]]:
         colors = dict(zip(counts[::-1], PACE[::-1], strict=True))
         legend = [Fact(f"{n}", "", _look(colors[n])) for n in sorted(colors)]
         legend[0] = legend[0]._replace(label=f"≤{counts[0]}")
-        legend[-1] = legend[-1]._replace(value="steps to settle")
-    outside = "outside the window" + survey(surface).masked * ", or undefined"
-    legend += [Fact("", "not settled", UNSETTLED), Fact("", outside, BEYOND)]
+        legend[-1] = legend[-1]._replace(
+            value=plural("step to settle", "steps to settle", max(counts))
+        )
+    outside = name_outside(surface)
+    legend += [Fact("", tr("not settled"), UNSETTLED), Fact("", outside, BEYOND)]
     return cells("shades", hue, FULL, looks, FULL), legend

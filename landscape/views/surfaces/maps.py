@@ -15,7 +15,8 @@ from landscape.runtime.memory import remembered
 from landscape.runtime.settings import Floats
 from landscape.scenes.scene import Scene
 from landscape.text.errors import InputError
-from landscape.text.numbers import number, plural
+from landscape.text.messages import joined, plural, tr
+from landscape.text.numbers import number
 from landscape.views.controls import menu
 from landscape.views.payload import MapData, Payload
 from landscape.views.surfaces import race
@@ -24,8 +25,14 @@ from landscape.views.surfaces.map_colors import BEYOND, by_pace, by_place
 
 TABS = menu(
     "map",
-    "Map",
-    {"ends": "Ends", "time": "Time", "momentum": "Rate × β", "sweep": "Sweep", "escape": "Escape"},
+    tr("Map"),
+    {
+        "ends": tr("Ends"),
+        "time": tr("Time"),
+        "momentum": tr("Rate × β"),
+        "sweep": tr("Sweep"),
+        "escape": tr("Escape"),
+    },
 )
 _COMMON = {"surface", "formula", "home", "window", "settings", "steps", "convention", "schedule"}
 _COMMON |= {"noise", "seed", "start", "map", "rate_scale"}
@@ -61,11 +68,11 @@ def _map(key: str) -> MapData:
     scene = Scene.model_validate_json(key)
     try:
         if not scene.optimizers:
-            raise InputError("no optimizer is switched on")
+            raise InputError(tr("no optimizer is switched on"))
         makers = {"momentum": _momentum, "sweep": _sweep, "escape": _escape}
         return makers.get(scene.map, _starts)(scene)
     except InputError as error:
-        return MapData("none", f"No map: {error}.")
+        return MapData("none", tr("No map: {reason}.", reason=error.message))
 
 
 @remembered
@@ -81,11 +88,18 @@ def _starts(scene: Scene) -> MapData:
     ends = _ends(scene.edited("map", "ends").model_dump_json())
     settled, side = np.isfinite(ends.steps), len(ends.x)
     typical = (
-        f", half of those by step {np.median(ends.steps[settled]):.0f}" if settled.any() else ""
+        tr(", half of those by step {step:.0f}", step=np.median(ends.steps[settled]))
+        if settled.any()
+        else ""
     )
-    caption = (
-        f"{side}×{side} starts, {scene.steps} steps each. {settled.sum():,} of {settled.size:,} "
-        f"settle at a critical point in the window{typical}."
+    caption = tr(
+        "{side}×{side} starts, {steps} each. {count:,} of {total:,} settle at a critical "
+        "point in the window{typical}.",
+        side=side,
+        steps=plural("{count} step", "{count} steps", scene.steps),
+        count=settled.sum(),
+        total=settled.size,
+        typical=typical,
     )
     picture, legend = (by_place if scene.map == "ends" else by_pace)(scene.shown_surface(), ends)
     return MapData("starts", caption, cells=picture, legend=legend, x=ends.x, y=ends.y)
@@ -94,16 +108,21 @@ def _starts(scene: Scene) -> MapData:
 def _momentum(scene: Scene) -> MapData:
     surface = scene.whole_surface()
     found = momentum_map(surface, scene.start, scene.steps, **scene.options)
-    caption = "Steps for momentum to settle at a critical point, from this start."
+    caption = tr("Steps for momentum to settle at a critical point, from this start.")
     if found.sharpness > 0:
-        caption += (
-            f" The line is the stability limit 2(1+β)/λ at a constant rate, for "
-            f"λ = {number(found.sharpness)} at {surface.describe(found.measured_at)}."
+        caption = joined(
+            caption,
+            tr(
+                "The line is the stability limit 2(1+β)/λ at a constant rate, for λ = {sharpness} "
+                "at {place}.",
+                sharpness=number(found.sharpness),
+                place=surface.describe(found.measured_at),
+            ),
         )
     picture, legend = by_pace(surface, found)
     up = Axis(-found.y[1] / 2, 1 - found.y[1] / 2, log=False)
     limit = [line(found.boundary, found.y, look) for look in (replace(BEYOND, width=4), INK)]
-    panel = Panel("Momentum β", _around(found.x), up, limit, "rate η", cells=picture)
+    panel = Panel(tr("Momentum β"), _around(found.x), up, limit, tr("rate η"), cells=picture)
     return MapData("momentum", caption, panel=panel, legend=legend, x=found.x, y=found.y)
 
 
@@ -112,28 +131,34 @@ def _sweep(scene: Scene) -> MapData:
     sweep = rate_sweep(surface, scene.start, scene.steps, rules.values(), **scene.options)
     # A run has one count on the page, so the loss is timed only where no verdict gives a step.
     if np.isfinite(sweep.arrivals).any():
-        counts, title = sweep.arrivals, "Steps to the minimum"
-        caption = "Steps to reach the window's lowest minimum, as the verdict counts them."
+        counts, title = sweep.arrivals, tr("Steps to the minimum")
+        caption = tr("Steps to reach the window's lowest minimum, as the verdict counts them.")
     else:
-        counts, title = sweep.steps, f"Steps to a loss of {number(sweep.goal, 4)}"
-        caption = (
-            "No run settles at the window's lowest place. Shown are the steps until the loss "
-            "stays 99.9% of the way down to it, for runs that end in the window."
+        counts, title = sweep.steps, tr("Steps to a loss of {goal}", goal=number(sweep.goal, 4))
+        caption = tr(
+            "No run settles at the window's lowest place. Shown are the steps until the loss stays "
+            "99.9% of the way down to it, for runs that end in the window."
         )
     legend, tuned, rings = [], [], []
     for row, (index, best) in enumerate(zip(rules, sweep.best, strict=True)):
         at, look = (row, sweep.rates.tolist().index(best.lr)), scene.looks[index]
-        score = "no rate keeps it in the window"
+        score = tr("no rate keeps it in the window")
         if not sweep.lost[at]:
-            score = f"final loss {number(sweep.final_loss[at])}"
-            score = plural(int(counts[at]), "step") if np.isfinite(counts[at]) else score
-            score = f"best η {number(best.lr)}: {score}"
+            score = tr("final loss {final_loss}", final_loss=number(sweep.final_loss[at]))
+            score = (
+                plural("{count} step", "{count} steps", int(counts[at]))
+                if np.isfinite(counts[at])
+                else score
+            )
+            score = tr("best η {lr}: {score}", lr=number(best.lr), score=score)
             tuned.append((index, best.lr))
             rings.append(series("halo", [best.lr], [counts[at]], look.named("")))
         legend.append(Fact(look.label, score, look))
-    caption += " Tuning takes the fewest, or else a rate that ends low and in the window."
+    caption = joined(
+        caption, tr("Tuning takes the fewest, or else a rate that ends low and in the window.")
+    )
     up = Axis(1 if (counts < 10).any() else 10, max(scene.steps, 20), log=True)
-    panel = Panel(title, _around(sweep.rates), up, rings, "rate η", floor=True)
+    panel = Panel(title, _around(sweep.rates), up, rings, tr("rate η"), floor=True)
     drawn = MapData("sweep", caption, legend=legend, x=sweep.rates, best=tuned)
     return _with_curves(drawn, panel, scene, counts)
 
@@ -141,9 +166,11 @@ def _sweep(scene: Scene) -> MapData:
 def _escape(scene: Scene) -> MapData:
     rules, surface = scene.optimizers, scene.whole_surface()
     times = escape_times(surface, scene.start, scene.steps, rules.values(), **scene.options)
-    caption = (
-        f"Steps to get {number(times.radius)} away from the {name_place(surface, times.saddle)}, "
-        "starting at rest beside it, at a distance δ from its stable curve."
+    caption = tr(
+        "Steps to get {radius} away from the {saddle}, starting at rest beside it, at a distance δ "
+        "from its stable curve.",
+        radius=number(times.radius),
+        saddle=name_place(surface, times.saddle),
     )
     up = Axis(0, 1.05 * np.nanmax(times.steps, initial=10), log=False)
     gd = next((rule for rule in rules.values() if isinstance(rule, GD)), None)
@@ -152,9 +179,12 @@ def _escape(scene: Scene) -> MapData:
         growth = np.log1p(gd.lr * -times.saddle.eigenvalues[0])
         steps = np.log(times.radius / times.distances) / growth
         theory.append(line(times.distances, np.where(steps > up.high, np.nan, steps), INK.dotted))
-        caption += f" Dotted: theory for GD, ln({number(times.radius)}/δ) / ln(1 − ηλ)."
-    foot = "distance δ from the stable curve"
-    panel = Panel("Steps to escape", _around(times.distances), up, theory, foot)
+        caption = joined(
+            caption,
+            tr("Dotted: theory for GD, ln({radius}/δ) / ln(1 − ηλ).", radius=number(times.radius)),
+        )
+    foot = tr("distance δ from the stable curve")
+    panel = Panel(tr("Steps to escape"), _around(times.distances), up, theory, foot)
     legend = [Fact(scene.looks[index].label, "", scene.looks[index]) for index in rules]
     drawn = MapData("escape", caption, legend=legend, x=times.distances, starts=times.starts)
     return _with_curves(drawn, panel, scene, times.steps)
@@ -181,7 +211,10 @@ def _with_curves(drawn: MapData, panel: Panel, scene: Scene, counts: Floats) -> 
     round_steps = [unit * 10**power for power in range(5) for unit in (1, 2, 5)]
     stride = next(step for step in round_steps if 5 * step >= high)
     places = [1, 10, 100, 1000, 3, 30, 300, 3000] if log else list(range(0, int(high), stride))
-    ticks = (above(0.095), "not in time"), *((at, f"{at}") for at in places if low <= at <= high)
+    ticks = (
+        (above(0.095), tr("not in time")),
+        *((at, f"{at}") for at in places if low <= at <= high),
+    )
     panel = replace(
         panel, y=Axis(low, above(0.14), log, ticks=ticks), series=[*marks, *panel.series]
     )

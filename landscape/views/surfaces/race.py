@@ -18,7 +18,7 @@ from landscape.surfaces.surface import Surface, length
 from landscape.surfaces.survey import survey
 from landscape.surfaces.swarm import SPREAD, swarm
 from landscape.text.errors import InputError
-from landscape.text.numbers import sentence
+from landscape.text.messages import sentence, tr
 from landscape.views import answers, sidebars
 from landscape.views.controls import SideControls
 from landscape.views.payload import Payload, RunData, SwarmData
@@ -39,7 +39,7 @@ def render(scene: Scene, _: object) -> Iterator[Payload]:
         runs = scene.race()
     except InputError as error:
         # The scene is sound, but its start has been put where the loss is not defined.
-        yield replace(surface_at(scene, np.array(scene.start)), refusal=sentence(str(error)))
+        yield replace(surface_at(scene, np.array(scene.start)), refusal=sentence(error.message))
         return
     yield replace(
         surface_at(scene, np.array(scene.start)),
@@ -75,7 +75,7 @@ def run_data(index: int, run: Run) -> RunData:
     return RunData(
         *(index, kind, text, run.path, run.loss),
         diverged_at=step if kind == "diverged" else None,
-        ending=text.split()[0].lower(),
+        ending=tr("stopped") if run.outcome.undefined else tr("diverged"),
         lr=run.optimizer.lr,
         epsilon=run.optimizer.epsilon(run.conditions.convention),
         slope=length(run.gradient),
@@ -103,11 +103,19 @@ def _swarm(scene: Scene) -> SwarmData | None:
     return SwarmData(stride, SWARM_UNITS, places, list(ends.values()))
 
 
+def name_outside(surface: Surface) -> str:
+    return (
+        tr("outside the window, or undefined")
+        if survey(surface).masked
+        else tr("outside the window")
+    )
+
+
 def tally(surface: Surface, places: tuple[Place, ...], place: NDArray[np.int64]) -> dict[int, Fact]:
     """The share of the runs that ends at each place, the commonest first."""
     names = {
-        ELSEWHERE: "near no critical point",
-        OUTSIDE: "outside the window" + survey(surface).masked * ", or undefined",
+        ELSEWHERE: tr("near no critical point"),
+        OUTSIDE: name_outside(surface),
     }
     found, counts = np.unique(place, return_counts=True)
     return {

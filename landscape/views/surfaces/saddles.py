@@ -15,23 +15,24 @@ from landscape.surfaces.anatomy import Anatomy, anatomy
 from landscape.surfaces.critical import critical_points
 from landscape.surfaces.survey import LARGEST, is_masked
 from landscape.text.errors import InputError
-from landscape.text.numbers import cleaned, number, sentence, signed
+from landscape.text.messages import sentence, tr
+from landscape.text.numbers import cleaned, number, signed
 from landscape.views import answers, sidebars
 from landscape.views.controls import SideControls
 from landscape.views.payload import AnatomyData, Payload
 from landscape.views.surfaces.race import surface_at
 
 VERDICTS = {
-    "minimum": "A minimum: zero gradient, and both eigenvalues positive.",
-    "maximum": "A maximum: zero gradient, and both eigenvalues negative.",
-    "saddle": "A saddle: zero gradient, and eigenvalues of both signs.",
-    "degenerate": "Inconclusive: the gradient and an eigenvalue are zero. Higher terms decide.",
-    "slope": "Not a critical point: the gradient is not zero, so its term leads.",
+    "minimum": tr("A minimum: zero gradient, and both eigenvalues positive."),
+    "maximum": tr("A maximum: zero gradient, and both eigenvalues negative."),
+    "saddle": tr("A saddle: zero gradient, and eigenvalues of both signs."),
+    "degenerate": tr("Inconclusive: the gradient and an eigenvalue are zero. Higher terms decide."),
+    "slope": tr("Not a critical point: the gradient is not zero, so its term leads."),
 }
-FLAT = "Level to rounding error: a very gentle slope cannot be told from a critical point here."
+FLAT = tr("Level to rounding error: a very gentle slope cannot be told from a critical point here.")
 ON_CURVE = {
-    "minimum": "A minimum in a valley of them: level along the valley, curving up across it.",
-    "maximum": "A maximum on a ridge of them: level along the ridge, curving down across it.",
+    "minimum": tr("A minimum in a valley of them: level along the valley, curving up across it."),
+    "maximum": tr("A maximum on a ridge of them: level along the ridge, curving down across it."),
 }
 
 
@@ -50,7 +51,9 @@ def probe_of(scene: Scene) -> Floats:
 def side_controls(scene: Scene, _: object) -> SideControls:
     side = float(scene.surface_in(scene.home_window).size.max())
     step = float(10 ** np.floor(np.log10(side / 300)))
-    reach = Setting("step length s", side / 8, (0, 2 * side), slider=(0, 0.75 * side), step=step)
+    reach = Setting(
+        tr("step length s"), side / 8, (0, 2 * side), slider=(0, 0.75 * side), step=step
+    )
     own = sidebars.under("settings", scene.entry.settings)
     return SideControls({"angle": ANGLE, "reach": reach} | own)
 
@@ -61,7 +64,7 @@ def render(scene: Scene, _: object) -> Iterator[Payload]:
     try:
         at = anatomy(scene.shown_surface(), point)
     except InputError as error:
-        yield replace(shown, refusal=sentence(str(error)))
+        yield replace(shown, refusal=sentence(error.message))
     else:
         yield replace(shown, anatomy=_describe(scene, at), answers=answers.about_point(at.kind))
 
@@ -83,8 +86,8 @@ def _describe(scene: Scene, at: Anatomy) -> AnatomyData:
     way_out = None if at.way_out is None else float(np.degrees(np.arctan2(*at.way_out[::-1])))
     marks = [
         line([0, 0], [axis.low, axis.high], replace(MUTED, width=0.5)),
-        line(along, true, BLUE.named("true")),
-        line(along, cut.taylor, ORANGE.dashed.named("Taylor")),
+        line(along, true, BLUE.named(tr("true"))),
+        line(along, cut.taylor, ORANGE.dashed.named(tr("Taylor"))),
         series("ball", [scene.reach], [step.true], BLUE),
         series("halo", [scene.reach], [step.taylor], ORANGE),
     ]
@@ -95,7 +98,7 @@ def _describe(scene: Scene, at: Anatomy) -> AnatomyData:
         way_out=way_out and round(way_out, 9),
         escape_length=escape,
         overlays=overlays,
-        cut=Panel("Loss along the cut, by s", Axis(-half, half, log=False), axis, marks),
+        cut=Panel(tr("Loss along the cut, by s"), Axis(-half, half, log=False), axis, marks),
         step=np.array([*step.positions, step.true, step.taylor]),
         predicted=_change(at, float(step.taylor), scale),
         real=_change(at, float(step.true), scale),
@@ -138,12 +141,21 @@ def _along(at: Anatomy, direction: Floats) -> str:
     curvature = cleaned(curvature, 1e4 * np.abs(at.eigenvalues).max())
     if at.kind == "slope":
         slope = cleaned(float(direction @ at.gradient), np.abs(at.gradient).max())
-        return f"Along this cut the slope is {signed(slope)} and the curvature {signed(curvature)}."
+        return tr(
+            "Along this cut the slope is {slope} and the curvature {curvature}.",
+            slope=signed(slope),
+            curvature=signed(curvature),
+        )
     if not curvature:
-        return "Along this cut the curvature is 0, so the quadratic is level."
-    seems = "minimum" if curvature > 0 else "maximum"
-    though = ", yet the point is a saddle" if at.kind == "saddle" else ""
-    return f"This cut curves by {signed(curvature)} and shows a {seems}{though}."
+        return tr("Along this cut the curvature is 0, so the quadratic is level.")
+    seems = tr("minimum") if curvature > 0 else tr("maximum")
+    though = tr(", yet the point is a saddle") if at.kind == "saddle" else ""
+    return tr(
+        "This cut curves by {curvature} and shows a {seems}{though}.",
+        curvature=signed(curvature),
+        seems=seems,
+        though=though,
+    )
 
 
 def _scale(at: Anatomy, distance: float) -> float:
@@ -158,7 +170,7 @@ def _scale(at: Anatomy, distance: float) -> float:
 
 def _change(at: Anatomy, loss: float, scale: float) -> list[str]:
     if not np.isfinite(loss):
-        return ["undefined", ""]
+        return [tr("undefined"), ""]
     return [number(cleaned(loss, scale), 4), signed(cleaned(loss - at.loss, scale), 4)]
 
 

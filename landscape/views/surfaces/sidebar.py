@@ -9,6 +9,7 @@ from landscape.expressions.parse import LONGEST, remarks
 from landscape.figures.layers import LAYERS
 from landscape.scenes.presets import SURFACE_PRESETS
 from landscape.scenes.scene import MOST_PARTICLES, MOST_STEPS, TITLES, WIDEST, Scene
+from landscape.text.messages import joined, tr
 from landscape.views import sidebars
 from landscape.views.controls import (
     Control,
@@ -21,7 +22,9 @@ from landscape.views.controls import (
     menu,
 )
 
-HINT = "Use x and y, or name two as in L(w, b) = …; other letters become sliders. Enter applies it."
+HINT = tr(
+    "Use x and y, or name two as in L(w, b) = …; other letters become sliders. Enter applies it."
+)
 
 _mathml = lru_cache(64)(convert)
 
@@ -29,11 +32,15 @@ _mathml = lru_cache(64)(convert)
 def controls(page: str, scene: Scene, _: object) -> PageControls:
     entry = scene.entry
     heading = PageHeading(entry.title, entry.shows, mathml=_mathml(entry.equation))
-    sidebar: list[Control] = [menu("subject", "Surface", TITLES, value=scene.surface)]
+    sidebar: list[Control] = [menu("subject", tr("Surface"), TITLES, value=scene.surface)]
     if scene.formula and scene.window:
-        about = " ".join(remarks(scene.formula)) or HINT
+        about = joined(*remarks(scene.formula)) or HINT
         heading = PageHeading(entry.title, about, "", heading.mathml, formula_box(scene.formula))
-        labels = [f"{axis} {end}" for axis in entry.axes for end in ("from", "to")]
+        labels = [
+            label
+            for axis in entry.axes
+            for label in (tr("{axis} from", axis=axis), tr("{axis} to", axis=axis))
+        ]
         boxes = [
             NumberBox(f"edge.{i}", label, (-WIDEST, WIDEST), 0, whole=False, value=scene.window[i])
             for i, label in enumerate(labels)
@@ -44,24 +51,24 @@ def controls(page: str, scene: Scene, _: object) -> PageControls:
 
 
 def formula_box(text: str) -> TextBox:
-    placeholder = f"A loss in x and y, up to {LONGEST} characters"
+    placeholder = tr("A loss in x and y, up to {limit} characters", limit=LONGEST)
     # Longer text is let in, so that it is refused by name and not cut short unseen.
-    return TextBox("typed", "Formula", text, 10 * LONGEST, placeholder, on_enter=True)
+    return TextBox("typed", tr("Formula"), text, 10 * LONGEST, placeholder, on_enter=True)
 
 
 def settings(page: str, recorded_layers: Iterable[str] | None = None) -> list[Control]:
     """With no server there is one seed, and only the layers that were recorded."""
     offered = list(LAYERS if recorded_layers is None else recorded_layers)
     layers = [Switch("layers", v.label, name) for name, v in LAYERS.items() if name in offered]
-    looks = Group([*layers, *sidebars.SCALES], "Layers and scales", open=page == "saddles")
+    looks = Group([*layers, *sidebars.SCALES], tr("Layers and scales"), open=page == "saddles")
     if page == "saddles":
         return [looks]
     more = [
         sidebars.SCHEDULE,
         sidebars.warm_up(0.1, per="steps"),
-        Switch("noise", "Gradient noise", 1, 0),
-        NumberBox("particles", "Swarm particles", (0, MOST_PARTICLES), 100),
+        Switch("noise", tr("Gradient noise"), 1, 0),
+        NumberBox("particles", tr("Swarm particles"), (0, MOST_PARTICLES), 100),
         *([sidebars.SEED] if recorded_layers is None else []),
     ]
-    steps = NumberBox("steps", "Steps", (1, MOST_STEPS), 100)
-    return [steps, sidebars.CONVENTION, Group(more, "Schedule, noise, swarm"), looks]
+    steps = NumberBox("steps", tr("Steps"), (1, MOST_STEPS), 100)
+    return [steps, sidebars.CONVENTION, Group(more, tr("Schedule, noise, swarm")), looks]
