@@ -8,6 +8,7 @@ from landscape.scenes.presets import EXPERIMENT_PRESETS
 from landscape.views.registry import PAGES
 from landscape.views.wire import pack
 from tests import claims
+from tests.english import english_in
 
 SEED = 7000
 
@@ -18,6 +19,7 @@ def tried(name, control=False, **settings):
     one = EXPERIMENTS[name]
     case = next(iter(one.cases.values())) if control else {}
     claims.check(name, found, one.fill(case | settings))
+    assert english_in([found.headline, found.caption, found.facts, found.main, found.side]) == []
     assert "undefined" not in found.headline + "".join(fact.value for fact in found.facts)
     if not control and not settings:
         assert ls.figure(found).data

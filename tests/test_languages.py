@@ -157,7 +157,7 @@ def test_a_surfaces_example_has_no_english_left(name):
 
 @pytest.mark.parametrize(
     ("path", "value"),
-    [("typed", text) for text in ("x^2 +", "(x", "sinn(x)", "x/0", "y = wx + b", "x2 + y", "x $")]
+    [("typed", text) for text in ("x^2 +", "(x", "sinn(x)", "x/0", "y = wx + b", "x2 + y", "x @ y")]
     + [("steps", 0), ("steps", 1.5), ("runs.0.lr", -1), ("start", [99, 99]), ("runs", [])],
 )
 def test_a_refusal_is_translated(path, value):

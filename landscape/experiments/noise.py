@@ -249,8 +249,7 @@ def off_a_saddle(common: CommonSettings, model: str, batch: int, rate: float) ->
             headline = joined(
                 headline,
                 tr(
-                    "Batch noise moves {count} of {total} runs off the saddle, after {times} "
-                    "updates.",
+                    "Batch noise moves {count} of {total} runs off the saddle, after {updates}.",
                     count=left.sum(),
                     total=len(left),
                     updates=plural(
@@ -302,5 +301,5 @@ def off_a_saddle(common: CommonSettings, model: str, batch: int, rate: float) ->
         ],
         marks=own.marks.astype(float),
         surface_paths=SurfacePaths(surface, ("w₁", "w₂"), paths),
-        values={tr("all rows"): whole, "batches": noisy},
+        values={"all rows": whole, "batches": noisy},
     )

@@ -53,9 +53,12 @@ def run() -> None:
 
 def _language() -> str:
     """The player decides it. Until it has said which, this is a guess that spares a second run."""
-    said = st.session_state.get("mount", {}).get("language")
+    # Streamlit forgets what a component said when the page changes.
+    said = st.session_state.get("mount", {}).get("language") or st.session_state.get("language")
     guess = (st.query_params.get("language") or st.context.locale or "").partition("-")[0]
-    return next(code for code in (said, guess, ENGLISH) if code in LANGUAGES)
+    language = next(code for code in (said, guess, ENGLISH) if code in LANGUAGES)
+    st.session_state["language"] = language
+    return language
 
 
 def _mount(function: str, styles: str | None = None, **data: Any) -> None:

@@ -106,7 +106,7 @@ def test_the_switch_keeps_an_answer_and_an_edit(visit):
     visitor = visit("lesson=momentum&step=3", path="lessons")
     page = visitor.page
     visitor.button("GD").click()
-    page.locator('input[name="runs.1.beta"]').fill("0.3")
+    page.locator('.knobs input[name="runs.1.beta"]').fill("0.3")
     visitor.settle()
     switch(visitor, "中文")
     expect(page.locator(".slide h2")).to_have_text("动量并非越大越好")
