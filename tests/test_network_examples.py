@@ -233,14 +233,14 @@ def check_random_plane(note):
     result, [*_, adam] = shown("random-plane"), runs_of("random-plane")
     away = np.linalg.norm(adam.checkpoints[0] - adam.checkpoints[-1])
     assert result.board.side[1].series[2].y[0] > 0.95 * away
-    grid = result.grid.grid
+    grid = result.grid.losses
     assert grid[30, 30] < min(grid[[0, -1]].min(), grid[:, [0, -1]].min())
 
 
 def check_real_saddle(note):
     assert note.figure("the {} extreme eigenvectors show the saddle") == 2
     result = shown("real-saddle")
-    grid, path = result.grid.grid, result.runs[0].path
+    grid, path = result.grid.losses, result.runs[0].path
     assert grid[28, 30] < grid[30, 30] < grid[30, 28]
     assert abs(path[-1, 1]) == pytest.approx(6**0.5, rel=0.01)
 

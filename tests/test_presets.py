@@ -118,6 +118,12 @@ def zigzag(scene):
 
 
 @claim
+def one_ball(scene):
+    [gd] = runs(scene)
+    np.testing.assert_allclose(gd.path[1:], 0.8 * gd.path[:-1], rtol=1e-12)
+
+
+@claim
 def too_fast_too_slow(scene, numerator, limit, share):
     assert numerator / scene.settings["condition"] == limit
     assert f"2/λ = {limit} " in runs(scene)[1].outcome.text

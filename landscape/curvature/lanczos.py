@@ -9,6 +9,7 @@ import numpy as np
 from landscape.curvature.objective import Objective, Precision, PyTree
 from landscape.runtime import progress
 from landscape.runtime.settings import Floats, Setting, choose, seeded, whole
+from landscape.text.messages import tr
 
 LARGEST_BASIS = 100
 KEPT = 20
@@ -116,7 +117,9 @@ def extremes_of(
     # A lone eigenvalue just beyond a large cluster is only 1/√n of the start, and so adds only
     # that share of its distance to the cluster's residual. Aiming lower keeps it from hiding.
     aim = max(tolerance / np.sqrt(objective.size), 100 * objective.epsilon)
-    for products in progress.counted("Lanczos iteration", range(1, max_products + 1)):
+    for products in progress.counted(
+        tr("Finding the extreme eigenvalues"), range(1, max_products + 1)
+    ):
         if krylov.size == LARGEST_BASIS:
             krylov.shrink()
         if not krylov.grow():
@@ -156,7 +159,7 @@ def density_of(objective: Objective, probes: int = 4, steps: int = 80, seed: int
     for probe in range(probes):
         krylov = _Krylov(objective, random.choice([-1.0, 1.0], objective.size), steps)
         while krylov.grow() and krylov.size < steps:
-            progress.report("Estimating the density", (probe + krylov.size / steps) / probes)
+            progress.report(tr("Estimating the density"), (probe + krylov.size / steps) / probes)
         values, vectors = krylov.ritz()
         nodes.append(values)
         weights.append(vectors[0] ** 2 / probes)

@@ -11,6 +11,7 @@ from landscape.curvature.objective import Layout, Objective, Precision, PyTree, 
 from landscape.runtime import progress
 from landscape.runtime.settings import Floats, Setting, whole
 from landscape.text.errors import InputError
+from landscape.text.messages import tr
 
 SPAN = Setting("span", 1, (1e-9, 1e6), slider=(0.01, 10), step=None)
 POINTS = 128
@@ -100,7 +101,7 @@ def losses(objective: Objective, directions: Floats, coordinates: Floats) -> Flo
     padded = np.pad(coordinates, ((0, -len(coordinates) % POINTS), (0, 0)))
     parts = [
         objective.on_plane(directions, padded[first : first + POINTS])
-        for first in progress.counted("Evaluating the slice", range(0, len(padded), POINTS))
+        for first in progress.counted(tr("Evaluating the slice"), range(0, len(padded), POINTS))
     ]
     values = np.concatenate(parts, dtype=np.float64)[: len(coordinates)]
     return np.where(np.isfinite(values), values, np.nan)

@@ -101,7 +101,7 @@ def _class_mix(arm: Arm) -> Panel:
     tops, edges = np.cumsum(parts, axis=1).T / batches.size, np.arange(len(parts) + 1)
     bars = [
         series("bars", edges, top, hue, base)
-        for top, base, hue in zip(tops, [0 * tops[0], *tops[:-1]], HUES, strict=True)
+        for top, base, hue in zip(tops, [0 * tops[0], *tops[:-1]], HUES[:10], strict=True)
     ]
     title = tr("Classes in each {order} batch", order=arm.look.label)
     return Panel(title, until(len(parts)), shares(), bars, tr("batch of the first epoch"))

@@ -16,6 +16,7 @@ from PIL import Image
 
 from landscape.export.charts import RULE, frame_panel, paint_panel, with_notes
 from landscape.export.lettering import families, wrapped
+from landscape.export.side_view import SidePicture
 from landscape.export.surface import SurfacePicture
 from landscape.figures.board import Board
 from landscape.figures.panels import INK, Look, Panel
@@ -31,6 +32,8 @@ from landscape.views.surfaces.charts import run_panels
 Painter = Callable[[int], None]
 
 MOST_FRAMES, SECONDS, HOLD_MS = 90, 7, 2000
+WORDS = {"facts", "verdicts", "working", "hessian", "prediction", "curvature"}
+"""What a scene's `panels` may name, besides charts."""
 GREY = "#566274"
 STYLE: Any = {
     # A dollar sign in a visitor's column name starts no formula.
@@ -78,7 +81,7 @@ def _with_board(payload: Payload, about: str) -> tuple[Payload, list[Look]]:
     looks = scene.looks if isinstance(scene, RaceScene) else []
     if isinstance(scene, Scene) and (page.side == "update" or (payload.map and payload.map.cells)):
         payload = replace(payload, runs=[run for run in payload.runs if run.index == scene.focused])
-    board = payload.board or _beside_a_race(payload, looks)
+    board = _chosen(payload.board or _beside_a_race(payload, looks), payload)
 
     # A spectrum is for one checkpoint, so nothing beside it may move.
     still = (payload.controls or page.controls(scene)).side.playhead
@@ -96,6 +99,25 @@ def _with_board(payload: Payload, about: str) -> tuple[Payload, list[Look]]:
     return replace(payload, board=board), [*looks, *board.guests]
 
 
+def _chosen(board: Board, payload: Payload) -> Board:
+    """With the panels that the scene names, as player/controls/more.js chooses them."""
+    scene: Any = payload.scene
+    page, names = PAGES[payload.page], {panel.name for panel in (*board.main, *board.side)}
+    fits = scene.panels and set(scene.panels) <= names | WORDS
+    wanted = set(scene.panels) if fits else (names - set(page.rare_panels)) | WORDS
+    main, side = ([one for one in part if one.name in wanted] for part in (board.main, board.side))
+    if payload.anatomy and scene.view == "side":
+        main, side = [payload.anatomy.cut], []
+    elif payload.grid:
+        main = []
+    elif not main:
+        main, side = side, []
+    caption = board.caption if not board.main or board.main[0].name in wanted else ""
+    return replace(
+        board, main=main, side=side, caption=caption, facts=board.facts if "facts" in wanted else ()
+    )
+
+
 def _lay_out(
     figure: Any, title: str, payload: Payload, looks: list[Look], language: str
 ) -> tuple[list[Painter], int]:
@@ -108,7 +130,9 @@ def _lay_out(
     main, side = body.subfigures(1, 2, width_ratios=(3, 2))
 
     painters = _side(side, board, payload, looks, marks)
-    if payload.grid:
+    if payload.runs and getattr(payload.scene, "view", "") == "side" and not payload.map:
+        painters.append(SidePicture(main, payload, looks, language).paint)
+    elif payload.grid and not board.main:
         painters.append(SurfacePicture(main, payload, payload.grid, looks, language).paint)
     else:
         painters += _panels(main, board.main, marks, wide=True)
@@ -205,7 +229,7 @@ def _animate(figure: Figure, painters: Sequence[Painter], last: int, out: io.Byt
     ground, images = canvas.copy_from_bbox(figure.bbox), []
     still = {artist for ax in figure.axes for artist in ax.get_children()}
     frames = np.unique(np.linspace(0, last, MOST_FRAMES).round()).astype(int).tolist()
-    for frame in progress.counted("Drawing", frames):
+    for frame in progress.counted(tr("Drawing"), frames):
         canvas.restore_region(ground)
         for paint in painters:
             paint(frame)

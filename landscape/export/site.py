@@ -1,4 +1,4 @@
-"""`landscape site`: the surface pages, the lessons and some lectures, as files for any host."""
+"""`landscape site`: surface pages, the gallery, lessons and lectures, as files for any host."""
 
 import itertools
 import shutil
@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from landscape.export.pages import Recording, Store, page, player_script, record
 from landscape.figures.layers import LAYERS
+from landscape.lessons import gallery
 from landscape.lessons.library import LESSONS, lesson
 from landscape.lessons.slides import lesson_sidebar
 from landscape.player import assets
@@ -18,13 +19,13 @@ from landscape.scenes.base import BaseScene
 from landscape.scenes.presets import SURFACE_PRESETS
 from landscape.scenes.scene import Scene
 from landscape.surfaces.catalogue import SURFACES
-from landscape.text.catalogues import ENGLISH, LANGUAGES
+from landscape.text.catalogues import ENGLISH, LANGUAGES, translate
 from landscape.text.messages import tr
 from landscape.views import sidebars
 from landscape.views.controls import Examples, menu
-from landscape.views.files import Lecture
-from landscape.views.registry import PAGES
-from landscape.views.state import PageLayout
+from landscape.views.files import Lecture, PageScene, Slide
+from landscape.views.registry import LEARN, NAVIGATION, PAGES
+from landscape.views.state import PageLayout, PageLink
 from landscape.views.surfaces.grid import scene_grid
 
 T = TypeVar("T")
@@ -60,7 +61,9 @@ class SiteIndex:
     surfaces: Mapping[str, SiteSurface]
     examples: Sequence[SiteExample]
     decks: Mapping[str, Mapping[str, Mapping[str, str]]]
-    """By "lesson" or "lecture", by name, and by language."""
+    """By "lesson", "lecture" or "example", by name, and by language."""
+    navigation: Sequence[PageLink]
+    galleries: Mapping[str, str]
 
 
 def write_site(folder: Path, lectures: Sequence[Lecture] = (), language: str | None = None) -> None:
@@ -73,8 +76,10 @@ def write_site(folder: Path, lectures: Sequence[Lecture] = (), language: str | N
         if scene.surface in SURFACES
         and (own in FILES or name == SURFACE_PRESETS.on(scene.surface)[0])
     ]
+    others = recorded_examples()
     wholes = [*(lesson(name, ENGLISH) for name in LESSONS), *lectures]
-    done, count = itertools.count(), len(names) + sum(len(whole.slides) for whole in wholes)
+    count = len(names) + len(others) + sum(len(whole.slides) for whole in wholes)
+    done = itertools.count()
 
     def in_turn(title: str, work: Callable[..., T], *arguments: object) -> T:
         with progress.part(title, next(done), count):
@@ -84,7 +89,20 @@ def write_site(folder: Path, lectures: Sequence[Lecture] = (), language: str | N
         return [in_turn(slide.title, record, slide) for slide in whole.slides]
 
     examples = [in_turn(SURFACE_PRESETS[name].title, _example, name, store) for name in names]
-    decks: dict[str, dict[str, dict[str, str]]] = {"lesson": {}, "lecture": {}}
+    decks: dict[str, dict[str, dict[str, str]]] = {"lesson": {}, "lecture": {}, "example": {}}
+    for name, shown in others:
+        recordings = recorded(_as_lecture(name, shown, ENGLISH))
+        titles = {
+            f"{v.page}-{k}": PAGES[v.page].presets[k].title
+            for k, v in others
+            if v.page == shown.page
+        }
+        own = f"{shown.page}-{name}"
+        sidebar = [menu("example", tr("Example"), titles, value=own, style="radios")]
+        decks["example"][own] = {
+            code: store.add_deck(_as_lecture(name, shown, code), recordings, sidebar)
+            for code in LANGUAGES
+        }
     for name, recordings in zip(LESSONS, map(recorded, wholes), strict=False):
         decks["lesson"][name] = {
             code: store.add_deck(lesson(name, code), recordings, lesson_sidebar(name, code))
@@ -99,10 +117,14 @@ def write_site(folder: Path, lectures: Sequence[Lecture] = (), language: str | N
 
     surfaces = {name: _surface(name, store) for name in SURFACES}
     fields = Scene.model_json_schema()["properties"]
-    index = store.add(SiteIndex(PAGES["race"].layout, [*LAYERS], fields, surfaces, examples, decks))
-    files = (
-        FILES | {"lessons": "lessons.html"} | ({"lectures": "lectures.html"} if lectures else {})
-    )
+    files = FILES | {name: f"{name}.html" for name in ("gallery", "examples", "lessons")}
+    navigation = [link for link in NAVIGATION if link.name != "lecture"]
+    if lectures:
+        files["lectures"] = "lectures.html"
+        navigation.insert(2, PageLink("lectures", tr("Watch the lectures"), LEARN))
+    galleries = {code: store.add(gallery.cards(code)) for code in LANGUAGES}
+    parts = [*LAYERS], fields, surfaces, examples, decks, navigation, galleries
+    index = store.add(SiteIndex(PAGES["race"].layout, *parts))
     for own, file in files.items():
         options = {"index": index, "page": own, "files": files}
         scripts = f'<script src="player.js?{assets.version()}"></script>'
@@ -112,6 +134,23 @@ def write_site(folder: Path, lectures: Sequence[Lecture] = (), language: str | N
         (folder / "data" / f"{name}.js").write_text(script, "utf-8")
     (folder / "player.js").write_text(player_script(), "utf-8")
     shutil.copyfile(assets.PLOTLY_JS, folder / "plotly.min.js")
+    shutil.copytree(assets.THUMBNAILS, folder / "thumbnails", dirs_exist_ok=True)
+
+
+def recorded_examples() -> list[tuple[str, PageScene]]:
+    """Those that only the app can compute."""
+    return [
+        (name, one)
+        for name, one in gallery.examples()
+        if one.page not in FILES or one.scene.subject not in SURFACES
+    ]
+
+
+def _as_lecture(name: str, shown: PageScene, language: str) -> Lecture:
+    title, note, *_ = PAGES[shown.page].presets[name]
+    title, note, subject = (translate(text, language) for text in (title, note, shown.title))
+    slide = Slide(title=title, notes=note, page=shown.page, scene=shown.scene)
+    return Lecture(title=subject if subject != title else "", language=language, slides=(slide,))
 
 
 def _example(name: str, store: Store) -> SiteExample:

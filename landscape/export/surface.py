@@ -153,7 +153,11 @@ class SurfacePicture:
             if len(points) <= MOST_LABELS and not (self.payload.runs and point.kind == "minimum"):
                 box = {"boxstyle": "round,pad=0.15", "fc": "white", "ec": "none", "alpha": 0.8}
                 self._label(
-                    at, f"{point.name}\nλ = {point.spectrum}", (0, 24), ha="center", bbox=box
+                    at,
+                    point.name + f"\nλ = {point.spectrum}" * self.scene.eigenvalues,
+                    (0, 24),
+                    ha="center",
+                    bbox=box,
                 )
 
     def paint(self, frame: int) -> None:

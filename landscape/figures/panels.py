@@ -1,5 +1,7 @@
 """Small charts as plain data. The player, Matplotlib and Plotly all draw from these."""
 
+import math
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal, Self
@@ -8,9 +10,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from landscape.figures.scales import Axis
-from landscape.optim.base import Optimizer
+from landscape.optim.base import RULES, Optimizer
 from landscape.runtime.settings import Floats
-from landscape.text.messages import tr
+from landscape.text.messages import PLACEHOLDER, tr
 from landscape.text.numbers import number
 
 DASHES = ((), (7, 6), (1, 5), (10, 5, 1, 5))
@@ -46,23 +48,32 @@ BLUE = Look(("#2f6fb3", "#6fa8e6"))
 ORANGE = Look(("#d2620f", "#ffa04f"))
 GREEN = Look(("#138a6b", "#4fd1ab"))
 PURPLE = Look(("#8d4bb8", "#c79af0"))
-HUES = (
-    *(BLUE, ORANGE, GREEN, PURPLE),
-    *(Look((c, c)) for c in ("#c9a400", "#d6547e", "#27a9c4", "#8a6a4a", "#7f9c1c", "#7d8899")),
+_MORE_HUES = (
+    "#c9a400 #d6547e #27a9c4 #8a6a4a #7f9c1c #7d8899 #d92b2b #6a5cff #f08ad8 #19c93c "
+    "#c400c4 #f2a07b #0d7a85 #9c2f4f #b7cf00 #8fb8ff"
 )
+HUES = BLUE, ORANGE, GREEN, PURPLE, *(Look((c, c)) for c in _MORE_HUES.split())
+"""One for each class, up to the most that a table may have."""
+SPARE_COLORS = [rule.colors for rule in RULES.values()]
+"""A rule's second run takes the one that is least like those of the other runs."""
+
+
+def _apart(one: tuple[str, str], other: tuple[str, str]) -> float:
+    return math.dist(*(bytes.fromhex(light[1:]) for light, _ in (one, other)))
 
 
 def looks_of(rules: Sequence[type[Optimizer]]) -> list[Look]:
     """The twin of `looksOf` in player/theme.js."""
-    repeats = (rules[:i].count(rule) for i, rule in enumerate(rules))
-    return [
-        Look(
-            rule.colors,
-            tr("{rule} {number}", rule=rule.label, number=n + 1) if n else rule.label,
-            DASHES[n % len(DASHES)],
-        )
-        for rule, n in zip(rules, repeats, strict=True)
-    ]
+    looks: list[Look] = []
+    for i, rule in enumerate(rules):
+        if before := rules[:i].count(rule):
+            used = {one.colors for one in rules} | {one.colors for one in looks}
+            label = tr("{rule} {number}", rule=rule.label, number=before + 1)
+            colors = max(SPARE_COLORS, key=lambda one: min(_apart(one, other) for other in used))
+            looks.append(Look(colors, label, DASHES[before % len(DASHES)]))
+        else:
+            looks.append(Look(rule.colors, rule.label))
+    return looks
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,6 +152,18 @@ class Panel:
     """From this frame on there is only this text to show."""
     floor: bool = False
     """Values below a log axis are drawn on its lowest edge, which is marked "≤"."""
+    name: str = ""
+    """What a scene's `panels` call it: by default its title, or "runs" if it is about one run."""
+
+    def __post_init__(self) -> None:
+        name = "runs" if self.look else self.name or panel_name(self.title)
+        object.__setattr__(self, "name", name)
+
+
+def panel_name(title: str) -> str:
+    """The English words of a title, without any values in it. Saved scenes rely on them."""
+    words = PLACEHOLDER.sub("", getattr(title, "key", title).rpartition("\x04")[2])
+    return "-".join(re.findall(r"[^\W_]+", words.lower())) or "chart"
 
 
 def spanning(values: Iterable[ArrayLike], log: bool = False, zero: bool = False) -> Axis:

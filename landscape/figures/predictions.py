@@ -102,7 +102,7 @@ def _regions(run: Training, look: Look) -> Panel:
     z = z.reshape(len(z), SIDE, SIDE, -1)
     margin = np.abs(z[..., 0]) if data.outputs == 1 else np.ptp(np.sort(z)[..., -2:], axis=-1)
     tops = margin.max(axis=(1, 2), keepdims=True).clip(1e-300)
-    hues = [HUES[i % len(HUES)] for i in range(len(data.classes))]
+    hues = HUES[: len(data.classes)]
     dots = [
         series(kind, data.features[chosen, 0], data.features[chosen, 1], hue.named(label))
         for i, (hue, name) in enumerate(zip(hues, data.classes, strict=True))

@@ -26,9 +26,17 @@ def _in_language(data: Any, language: str) -> Any:
     return {key: _in_language(part, language) for key, part in data.items()}
 
 
+def _read(name: str, language: str) -> Any:
+    return _in_language(tomllib.loads(_FILES[name].read_text("utf-8")), language)
+
+
+def about(name: str, language: str) -> str:
+    return _read(name, language)["about"]
+
+
 @cache
 def lesson(name: str, language: str) -> Lecture:
-    data = _in_language(tomllib.loads(_FILES[name].read_text("utf-8")), language)
+    data = _read(name, language)
     return Lecture(title=data["title"], language=language, slides=tuple(map(_slide, data["steps"])))
 
 

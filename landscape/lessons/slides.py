@@ -38,7 +38,7 @@ def slide_state(lecture: Lecture, index: int, page: PageState) -> SlideState:
 def _chosen(wanted: tuple[str, ...], page: PageState) -> SideControls:
     side = page.controls.side
     sliders = {**_run_sliders(page.scene, page), **side.sliders}
-    menus = [*side.menus, menu("convention", tr("convention"), dict(CONVENTION.options))]
+    menus = [*side.menus, menu("convention", tr("equations as in"), dict(CONVENTION.options))]
     return SideControls(
         {path: sliders[path] for path in wanted if path in sliders},
         [one for one in menus if one.path in wanted],
@@ -49,14 +49,14 @@ def _chosen(wanted: tuple[str, ...], page: PageState) -> SideControls:
 def _run_sliders(scene: BaseScene, page: PageState) -> dict[str, Setting]:
     if not isinstance(scene, RaceScene):
         return {}
-    return {
-        f"runs.{i}.{key}": replace(
-            spec,
-            label=tr("{run} {setting}", run=look.label, setting="η" if key == "lr" else spec.label),
-        )
-        for i, (run, look) in enumerate(zip(scene.runs, scene.looks, strict=True))
-        for key, spec in page.layout.rules[run.rule].settings.items()
-    } | {"rate_scale": RATE_SCALE}
+    sliders = {"rate_scale": RATE_SCALE}
+    for i, (run, look) in enumerate(zip(scene.runs, scene.looks, strict=True)):
+        for key, spec in page.layout.rules[run.rule].settings.items():
+            label = tr(
+                "{run} {setting}", run=look.label, setting=spec.label if key == "lr" else spec.brief
+            )
+            sliders[f"runs.{i}.{key}"] = replace(spec, label=label) if scene.runs[1:] else spec
+    return sliders
 
 
 def lesson_sidebar(name: str, language: str) -> list[Control]:

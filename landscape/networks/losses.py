@@ -14,7 +14,7 @@ from landscape.optim.base import Convention
 from landscape.runtime.settings import Setting
 from landscape.text.messages import tr
 
-WEIGHT_DECAY = Setting(tr("weight decay"), 0, (0, 100), slider=(0, 0.02), step=0.0001)
+WEIGHT_DECAY = Setting(tr("weight decay"), 0, (0, 100), slider=(0, 0.02), step=0.0001, rare=True)
 
 
 @jax.tree_util.register_dataclass

@@ -66,7 +66,7 @@ class RMSProp(Optimizer):
     shows = ("square", "sigma", "rate")
 
     lr: float = setting(RATE)
-    alpha: float = setting(decay("α", 0.99, step=0.001))
+    alpha: float = setting(decay(tr("memory α"), "α", 0.99, step=0.001))
 
     def step(self, g: Array, state: State, context: StepContext) -> tuple[Array, State]:
         v = self.alpha * state.square + (1 - self.alpha) * g**2
@@ -93,8 +93,8 @@ class Adam(Optimizer):
     shows = ("momentum", "square", "sigma", "rate", "carried")
 
     lr: float = setting(RATE)
-    beta1: float = setting(decay("β₁", 0.9))
-    beta2: float = setting(decay("β₂", 0.999, step=0.001))
+    beta1: float = setting(decay(tr("momentum β₁"), "β₁", 0.9))
+    beta2: float = setting(decay(tr("memory β₂"), "β₂", 0.999, step=0.001))
     bias_correction: float = setting(Setting(tr("bias correction"), 1, (0, 1), switch=True))
 
     def step(self, g: Array, state: State, context: StepContext) -> tuple[Array, State]:
@@ -106,14 +106,16 @@ class AdamW(Optimizer):
 
     name = "adamw"
     label = "AdamW"
-    colors = ("#5e3c99", "#b2a1f5")
+    colors = ("#4b3fd1", "#9a8cff")
     equations = lines(*AVERAGES, CORRECTED, f"θ ← (1 − {{η}}·{{decay}})·{{θ′}} − {_ADAM_STEP}")
     shows = Adam.shows
 
     lr: float = setting(RATE)
     beta1: float = setting(Adam.settings["beta1"])
     beta2: float = setting(Adam.settings["beta2"])
-    weight_decay: float = setting(Setting(tr("decay"), 0.01, (0, 100), slider=(0, 1)))
+    weight_decay: float = setting(
+        Setting(tr("weight decay"), 0.01, (0, 100), slider=(0, 1), symbol="decay")
+    )
 
     def step(self, g: Array, state: State, context: StepContext) -> tuple[Array, State]:
         step, state = adam_step(self, g, state, context, corrected=1)
@@ -125,7 +127,7 @@ class RAdam(Optimizer):
 
     name = "radam"
     label = "RAdam"
-    colors = ("#c2185b", "#ff7fa8")
+    colors = ("#6aa800", "#7ddc3a")
     equations = lines(
         *AVERAGES,
         ("a = {η}", "!r", tr("while v is too young to use")),

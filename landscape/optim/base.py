@@ -20,7 +20,7 @@ CONVENTIONS: dict[Convention, str] = {
 RULES: dict[str, type["Optimizer"]] = {}
 
 
-RATE = Setting(tr("rate η"), 0.01, limits=(1e-300, 1e300), slider=(1e-5, 10), step=None)
+RATE = Setting(tr("learning rate η"), 0.01, (1e-300, 1e300), (1e-5, 10), step=None, symbol="η")
 
 
 class State(NamedTuple):
@@ -85,9 +85,11 @@ def lines(*equations: str | tuple[str, ...]) -> tuple[Line, ...]:
     return tuple(Line(line) if isinstance(line, str) else Line(*line) for line in equations)
 
 
-def decay(label: str, default: float, step: float = 0.01) -> Setting:
+def decay(label: str, symbol: str, default: float, step: float = 0.01) -> Setting:
     """The share of a running average that survives one update."""
-    return Setting(label, default, limits=(0, 1 - 1e-6), slider=(0, 1 - step), step=step)
+    return Setting(
+        label, default, limits=(0, 1 - 1e-6), slider=(0, 1 - step), step=step, symbol=symbol
+    )
 
 
 def setting(spec: Setting) -> Any:

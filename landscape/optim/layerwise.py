@@ -30,7 +30,7 @@ class LARS(Optimizer):
 
     name = "lars"
     label = "LARS"
-    colors = ("#00707a", "#5fd6df")
+    colors = ("#d81b4f", "#ff5c7c")
     equations = lines(
         ("d = {g} + {decay}·{θ′}",),
         ("m ← {β}·{m′} − {η}·{q}·{d}", "", tr("q = trust ‖θ‖/‖d‖ over the layer")),
@@ -39,8 +39,10 @@ class LARS(Optimizer):
     shows = ("direction", "trust", "momentum", "carried")
 
     lr: float = setting(replace(RATE, default=1, slider=(1e-3, 100)))
-    beta: float = setting(decay("β", 0.9))
-    trust: float = setting(Setting(tr("trust"), 0.001, (1e-8, 1), slider=(1e-4, 1), step=None))
+    beta: float = setting(decay(tr("momentum β"), "β", 0.9))
+    trust: float = setting(
+        Setting(tr("trust"), 0.001, (1e-8, 1), slider=(1e-4, 1), step=None, symbol="trust")
+    )
     weight_decay: float = setting(_DECAY)
 
     def step(self, g: Array, state: State, context: StepContext) -> tuple[Array, State]:
@@ -55,7 +57,7 @@ class LAMB(Optimizer):
 
     name = "lamb"
     label = "LAMB"
-    colors = ("#6b6b6b", "#c9c9c9")
+    colors = ("#5c5c5c", "#c9c9c9")
     equations = lines(
         *AVERAGES,
         CORRECTED,

@@ -18,7 +18,7 @@ class Newton(Optimizer):
 
     name = "newton"
     label = tr("Newton")
-    colors = ("#5f6b00", "#c3d24a")
+    colors = ("#2f5a12", "#8aa85a")
     equations = lines((_DIRECTION, "", tr("A is a row of H⁻¹")), _MOVE)
     shows = ("inverse_x", "inverse_y", "direction")
     planar = True
@@ -34,7 +34,7 @@ class SaddleFreeNewton(Optimizer):
 
     name = "saddle-free"
     label = tr("Saddle-free")
-    colors = ("#8c510a", "#dfb77d")
+    colors = ("#7a4210", "#e6b57d")
     equations = lines((_DIRECTION, "", tr("A is a row of H⁻¹, with |λ| for each λ")), _MOVE)
     shows = ("inverse_x", "inverse_y", "direction")
     planar = True

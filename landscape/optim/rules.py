@@ -38,7 +38,7 @@ class Momentum(Optimizer):
     shows = ("momentum", "carried")
 
     lr: float = setting(RATE)
-    beta: float = setting(decay("β", 0.9))
+    beta: float = setting(decay(tr("momentum β"), "β", 0.9))
 
     def step(self, g: Array, state: State, context: StepContext) -> tuple[Array, State]:
         kept = self.beta * state.momentum
@@ -57,12 +57,12 @@ class Nesterov(Optimizer):
 
     name = "nesterov"
     label = "Nesterov"
-    colors = ("#2a9fd6", "#a9dcf7")
+    colors = ("#00b5d1", "#8ff5f0")
     equations = lines("m ← {β}·{m′} + {g}", "θ ← {θ′} − {η}·({g} + {β}·{m})")
     shows = ("momentum", "carried")
 
     lr: float = setting(RATE)
-    beta: float = setting(decay("β", 0.9))
+    beta: float = setting(decay(tr("momentum β"), "β", 0.9))
 
     def step(self, g: Array, state: State, context: StepContext) -> tuple[Array, State]:
         m = self.beta * state.momentum + g

@@ -30,7 +30,7 @@ SCHEDULES = {
         tr("Exponential"),
         "η γᵗ",
         lambda xp, t, total, gamma: gamma**t,
-        {"gamma": Setting(tr("factor γ"), 0.995, (0, 1), slider=(0.95, 1), step=0.0005)},
+        {"gamma": Setting(tr("decay factor γ"), 0.995, (0, 1), slider=(0.95, 1), step=0.0005)},
     ),
     "step": Shape(
         tr_as("schedule", "Step"),

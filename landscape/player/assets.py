@@ -10,6 +10,7 @@ import plotly
 from landscape.text import catalogues
 
 FOLDER = Path(__file__).parent
+THUMBNAILS = FOLDER / "thumbnails"
 PLOTLY_JS = Path(plotly.__file__).with_name("package_data") / "plotly.min.js"
 SITE_ADDRESS = "LANDSCAPE_SITE"
 """The variable that holds the address of a static site, to which shared links then point."""
@@ -36,7 +37,7 @@ def root(base_path: str) -> str:
 
 @cache
 def styles() -> str:
-    sheets = "controls", "stage", "sides", "board", "slide", "form"
+    sheets = "controls", "stage", "sides", "board", "slide", "form", "gallery"
     return "".join(
         (FOLDER / "styles" / f"{name}.css").read_text(encoding="utf-8") for name in sheets
     )

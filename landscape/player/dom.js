@@ -50,8 +50,13 @@ export function write(element, text) {
   else element.textContent = text;
 }
 
+export const presenting = () => document.body.dataset.mode === "present";
+
 /** How much the stage is enlarged for a hall. Layout sizes leave that out, and pointers do not. */
 export const zoom = () => Number(document.body.style.getPropertyValue("--zoom")) || 1;
+
+/** @type {(element: Element) => number} with that of an enlarged panel */
+const zoomOf = (element) => (element.closest(".enlarged") ? 1.4 : 1) * zoom();
 
 /**
  * Where a pointer is on an element, in the element's own pixels.
@@ -59,16 +64,17 @@ export const zoom = () => Number(document.body.style.getPropertyValue("--zoom"))
  */
 export function pointerOn(element, { clientX, clientY }) {
   const { left, top } = element.getBoundingClientRect();
-  return [(clientX - left) / zoom(), (clientY - top) / zoom()];
+  return [(clientX - left) / zoomOf(element), (clientY - top) / zoomOf(element)];
 }
 
 /**
  * Clears a canvas and readies it for drawing in CSS pixels.
  * @param {HTMLCanvasElement} canvas
  * @param {Pair} size
+ * @param {Element} [within] where it will be seen, if it is not itself on the page
  */
-export function blank(canvas, [width, height]) {
-  const ratio = window.devicePixelRatio * zoom();
+export function blank(canvas, [width, height], within = canvas) {
+  const ratio = window.devicePixelRatio * zoomOf(within);
   const [across, down] = [Math.round(width * ratio) || 1, Math.round(height * ratio) || 1];
   if (canvas.width !== across || canvas.height !== down) {
     Object.assign(canvas, { width: across, height: down });

@@ -75,3 +75,9 @@ export function rounded(value, scale) {
   const digits = near ? decimals + Math.floor(Math.log10(Math.abs(near))) + 1 : 1;
   return number(near, digits > 9 ? 3 : Math.max(digits, 1));
 }
+
+/** @type {(value: number) => number} to 1, 2 or 5 times a power of ten */
+export function roundedDown(value) {
+  const unit = 10 ** Math.floor(Math.log10(value));
+  return unit * ([5, 2].find((n) => n * unit <= value) ?? 1);
+}

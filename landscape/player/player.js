@@ -4,6 +4,7 @@ import { Edits } from "./connection/edits.js";
 import { fieldsOf, subjectOf, writeLink } from "./connection/links.js";
 import { Form } from "./controls/form.js";
 import { Heading } from "./controls/heading.js";
+import { Navigation } from "./controls/navigation.js";
 import { Status } from "./controls/status.js";
 import { h } from "./dom.js";
 import { chooseLanguage, tr, translated } from "./language.js";
@@ -18,6 +19,7 @@ const WAITING = { doing: "", share: 0, done: false, failure: "" };
 export class Player {
   edits = new Edits();
   heading = new Heading(this);
+  navigation = new Navigation();
   sidebar = new Form(this);
   below = new Form(this, "form below");
   status = new Status(this);
@@ -54,6 +56,7 @@ export class Player {
 
   /** The query that opens what is shown. */
   get query() {
+    if (this.stage?.state.gallery.length) return this.stage.gallery.query;
     return this.state.slide?.address ?? this.link;
   }
 
@@ -176,11 +179,17 @@ export class Player {
       this.payload?.device && tr("JAX in float64 on the {device}", { device: this.payload.device });
     /** @type {Note[]} */
     const notes = device && source.shared ? [{ type: "Note", text: device }] : [];
-    this.sidebar.show(
-      state.slide?.sidebar ?? [...controls.sidebar, ...controls.settings, ...notes],
+    // The last group is "More settings".
+    const sidebar = [...controls.sidebar, ...controls.settings].map((one, i, { length }) =>
+      i === length - 1 && one.type === "Group"
+        ? { ...one, controls: [...one.controls, ...notes] }
+        : one,
     );
-    this.heading.show(state.slide ? null : controls.heading);
-    this.below.show(result.grid?.table && !state.slide ? [result.grid.table] : []);
+    const plain = !state.slide && !state.gallery.length;
+    this.navigation.show(source, state.navigation);
+    this.sidebar.show(plain ? sidebar : (state.slide?.sidebar ?? []));
+    this.heading.show(plain ? controls.heading : null);
+    this.below.show(result.grid?.table && plain ? [result.grid.table] : []);
     source.changed?.();
   }
 }

@@ -1,15 +1,19 @@
 // The stage: the picture, the side panel and the playhead. It draws the results that it is given.
 
 import { inTheme } from "./charts/series.js";
-import { differences, fieldsOf, writeLink } from "./connection/links.js";
+import { DISPLAY, differences, fieldsOf, writeLink } from "./connection/links.js";
+import { Gallery } from "./controls/gallery.js";
 import { listenToKeys } from "./controls/keys.js";
+import { chosenParts, More } from "./controls/more.js";
 import { Playback } from "./controls/playback.js";
 import { slidersInUse } from "./controls/sliders.js";
 import { Timeline } from "./controls/timeline.js";
 import { changes, h, iconButton, rename, write } from "./dom.js";
+import { listenForTerms } from "./glossary.js";
 import { language, tr } from "./language.js";
 import { PanZoom } from "./picture/pan-zoom.js";
 import { Picture } from "./picture/picture.js";
+import { SideView } from "./picture/side-view.js";
 import { Toolbar } from "./picture/toolbar.js";
 import { BoardSide } from "./sides/board-side.js";
 import { MapsSide } from "./sides/maps-side.js";
@@ -48,6 +52,10 @@ export class Stage {
   pending = false;
   /** Made for a page's first result that has a surface. @type {Picture | null} */
   picture = null;
+  /** @type {SideView | null} */
+  sideView = null;
+  /** The run that the visitor is pointing at. @type {number | null} */
+  pointed = null;
   /** @type {Toolbar | null} */
   toolbar = null;
   /** @type {Slide | null} */
@@ -77,21 +85,18 @@ export class Stage {
     this.controls = state.controls;
     this.result = blankResult(state.scene);
     this.tools = new Tools(editor);
-    this.root.append(this.main, this.tools.element);
+    this.gallery = new Gallery(editor);
+    this.root.append(this.gallery.element, this.main, this.tools.element);
+    this.more = new More(editor);
     this.side = this.#buildSide();
     this.theme = readTheme(editor.element);
     this.#applyTheme();
     this.follow(state);
     listenToKeys(this);
-    addEventListener("resize", () => editor.refresh());
+    listenForTerms();
+    addEventListener("resize", () => this.#followTheme() || editor.refresh());
     // The page around the stage announces no change of theme.
-    setInterval(() => {
-      const theme = readTheme(editor.element);
-      if (!this.root.isConnected || theme.dark === this.theme.dark) return;
-      this.theme = theme;
-      this.#applyTheme();
-      editor.refresh();
-    }, 300);
+    setInterval(() => this.#followTheme(), 300);
     document.fonts.ready.then(() => this.picture?.invalidate());
   }
 
@@ -103,6 +108,7 @@ export class Stage {
       this.side.element.remove();
       this.side = this.#buildSide();
     }
+    this.gallery.follow(state);
     if (!slide) this.slide?.remove();
     this.slide = slide && (this.slide ?? new Slide(this.editor, slide, () => this.#revealed()));
     if (slide && this.slide) {
@@ -116,6 +122,8 @@ export class Stage {
     classList.toggle("bare", hidesControls || Boolean(slide?.controls));
     classList.toggle("boarded", layout.side === "board");
     classList.toggle("frozen", Boolean(slide?.note));
+    classList.toggle("editable", Boolean(slide?.editable));
+    if (state.restart) this.enlargePicture(false);
     classList.toggle("empty", slide?.count === 0);
   }
 
@@ -126,12 +134,14 @@ export class Stage {
     this.playback = new Playback(this.timeline);
     rename(this.dismiss, tr("Dismiss"));
     this.picture?.backdrop.dispose();
-    this.picture = this.toolbar = null;
+    this.picture = this.toolbar = this.sideView = this.pointed = null;
+    this.more = new More(this.editor);
     this.surface.replaceChildren();
     const side = new SIDES[layout.side](this.editor, layout, this.redraw, this.timeline);
     const parts = [side.lead, this.surface, side.main, this.playback.element, this.notice];
     this.main.replaceChildren(...parts.filter((part) => part !== undefined));
     this.main.after(side.element);
+    side.element.append(this.more.element);
     return side;
   }
 
@@ -141,7 +151,7 @@ export class Stage {
     [this.result, this.controls, this.pending] = [result, controls, pending];
     this.root.toggleAttribute("data-pending", pending);
     const others = differences(fieldsOf(result.scene), fieldsOf(this.editor.scene()));
-    this.root.ariaBusy = String(!this.editing && others.some((path) => path !== "view"));
+    this.root.ariaBusy = String(!this.editing && others.some((path) => !DISPLAY.test(path)));
     const link = writeLink(fieldsOf(result.scene));
     if ((result.grid || result.board || result.refusal) && this.changed(link, result.board)) {
       this.revision++;
@@ -159,8 +169,30 @@ export class Stage {
   restart() {
     this.restarting = this.pending && !this.state.live;
     if (this.slide?.unanswered) this.timeline.seek(0);
+    else if (this.side.opensAt && !this.#fromSide) this.timeline.seek(this.side.opensAt);
     else if (this.playback.element.hidden) this.timeline.seek(this.timeline.steps);
     else if (!this.restarting && !this.controls.side.playhead) this.timeline.restart();
+  }
+
+  get hasSideView() {
+    return Boolean(this.state.live) && this.state.layout.side !== "maps";
+  }
+
+  get #fromSide() {
+    return this.hasSideView && this.editor.scene().view === "side";
+  }
+
+  /** Brings a run forward in every picture. @param {number | null} index */
+  pointAt(index) {
+    if (index === this.pointed) return;
+    this.pointed = index;
+    this.redraw();
+  }
+
+  /** @param {boolean} on */
+  enlargePicture(on) {
+    this.root.classList.toggle("alone", on);
+    this.toolbar?.showEnlarged(on);
   }
 
   #revealed() {
@@ -178,8 +210,15 @@ export class Stage {
       this.picture = new Picture(editor, side, grid, this.redraw, panZoom);
       this.picture.camera = this.#camera ?? this.picture.camera;
       this.toolbar = new Toolbar(editor, this.picture, () => this.result);
-      this.surface.append(this.toolbar.element, this.picture.element, this.toolbar.key);
+      this.sideView = this.hasSideView ? new SideView(editor, side, this.redraw) : null;
+      const views = [this.picture, ...(this.sideView ? [this.sideView] : [])];
+      this.surface.append(
+        this.toolbar.element,
+        ...views.map((one) => one.element),
+        this.toolbar.key,
+      );
     }
+    this.surface.classList.toggle("from-side", this.#fromSide);
     this.surface.hidden = !grid;
     if (side.main) side.main.hidden = Boolean(grid);
     // A recording holds one checkpoint, and a moving playhead would claim others.
@@ -192,7 +231,11 @@ export class Stage {
   /** @param {Shown} shown */
   #showControls(shown) {
     this.controlsDue = false;
-    this.side.showSettings(shown, looksOf(shown.scene.runs ?? [], shown.layout.rules, this.theme));
+    const parts = this.#parts();
+    for (const { name, element } of parts)
+      element?.classList.toggle("left-out", !shown.chosen.has(name));
+    this.side.showSettings(shown, looksOf(shown.scene.runs ?? [], shown.layout, this.theme));
+    this.more.show(parts, this.controls.side.sliders, shown);
     if (shown.result.grid) this.toolbar?.show(shown);
     this.slide?.show(shown);
     this.tools.show(this.state, this.controls);
@@ -205,14 +248,34 @@ export class Stage {
     this.notice.hidden = !this.message.textContent;
   }
 
+  /** @returns {Part[]} */
+  #parts() {
+    const { layout } = this.state;
+    const parts = this.side.parts(this.result, layout);
+    return parts.map((part) => ({ ...part, rare: layout.rarePanels.includes(part.name) }));
+  }
+
   /** @returns {Shown} */
   #shown() {
     const { result, theme } = this;
     const [{ layout }, { side }, scene] = [this.state, this.controls, this.editor.scene()];
     const guests = result.board?.guests.map((look) => inTheme(look, theme)) ?? [];
-    const looks = [...looksOf(result.scene.runs ?? [], layout.rules, theme), ...guests];
-    const controls = { ...side, sliders: slidersInUse(side.sliders, scene) };
-    return { result, scene, layout, controls, looks, focus: focusOf(result.scene), theme };
+    const looks = [...looksOf(result.scene.runs ?? [], layout, theme), ...guests];
+    const usual = Object.entries(side.sliders).filter(([, { rare }]) => !rare);
+    const controls = { ...side, sliders: slidersInUse(Object.fromEntries(usual), scene) };
+    const chosen = chosenParts(this.#parts(), scene);
+    const pointed = result.runs.some(({ index }) => index === this.pointed) ? this.pointed : null;
+    return {
+      result,
+      scene,
+      layout,
+      controls,
+      looks,
+      focus: focusOf(result.scene),
+      pointed,
+      chosen,
+      theme,
+    };
   }
 
   /** @param {number} now */
@@ -223,7 +286,7 @@ export class Stage {
     timeline.advance(Math.min((now - (this.before ?? now)) / 1000, 0.1));
     this.before = timeline.playing ? now : null;
     if (timeline.playing) this.redraw();
-    const picture = this.result.grid ? this.picture : null;
+    const picture = !this.result.grid ? null : this.#fromSide ? this.sideView : this.picture;
     if (picture && !picture.size[0]) return;
 
     const [shown, began] = [this.#shown(), performance.now()];
@@ -246,7 +309,20 @@ export class Stage {
     }
   }
 
+  /** Says whether it had changed. */
+  #followTheme() {
+    const theme = readTheme(this.editor.element);
+    const same = theme.dark === this.theme.dark && theme.hall === this.theme.hall;
+    if (!this.root.isConnected || same) return false;
+    this.theme = theme;
+    this.#applyTheme();
+    this.picture?.invalidate();
+    this.editor.refresh();
+    return true;
+  }
+
   #applyTheme() {
+    this.root.style.setProperty("--small", `${this.theme.small}px`);
     this.root.style.colorScheme = this.theme.dark ? "dark" : "light";
     for (const name of /** @type {const} */ (["paper", "ink", "muted", "rule"])) {
       this.root.style.setProperty(`--${name}`, this.theme[name]);

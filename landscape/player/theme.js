@@ -1,7 +1,8 @@
+import { presenting } from "./dom.js";
 import { tr } from "./language.js";
 import { mix } from "./numbers.js";
 
-/** @type {Record<string, Omit<Theme, "font" | "dark">>} */
+/** @type {Record<string, Omit<Theme, "font" | "dark" | "hall" | "small">>} */
 const THEMES = {
   light: {
     paper: "#ffffff",
@@ -29,6 +30,28 @@ const THEMES = {
   },
 };
 
+/** A projector washes out pale lines and shades. @type {Record<string, Partial<Theme>>} */
+const FOR_A_HALL = {
+  light: {
+    muted: "#414c5d",
+    rule: "#bcc6d3",
+    ramp: [
+      [128, 162, 203],
+      [252, 253, 255],
+    ],
+    contour: "#4f6f97",
+  },
+  dark: {
+    muted: "#c0cad8",
+    rule: "#465468",
+    ramp: [
+      [12, 20, 34],
+      [88, 112, 146],
+    ],
+    contour: "#8fa6c8",
+  },
+};
+
 /**
  * The theme that suits the text colour of the page around the stage.
  * @param {HTMLElement} host
@@ -37,7 +60,10 @@ const THEMES = {
 export function readTheme(host) {
   const { color, fontFamily } = getComputedStyle(host);
   const dark = Number(color.match(/[\d.]+/)?.[0]) > 128;
-  return { ...THEMES[dark ? "dark" : "light"], dark, font: fontFamily };
+  const [name, hall] = [dark ? "dark" : "light", presenting()];
+  // A presenter's stage is enlarged 1.2 times at 1280x720, which makes this 16 pixels.
+  const small = hall ? 13.5 : 12;
+  return { ...THEMES[name], ...(hall && FOR_A_HALL[name]), dark, hall, small, font: fontFamily };
 }
 
 /** @type {(theme: Theme, level: number) => number[]} */
@@ -46,33 +72,46 @@ export const shade = (theme, level) => mix(theme.ramp[0], theme.ramp[1], level);
 /** @type {(color: number[]) => string} */
 export const css = (color) => `rgb(${color.map(Math.round).join(",")})`;
 
+/** @param {string} hex */
+const channels = (hex) => [1, 3, 5].map((i) => Number.parseInt(hex.slice(i, i + 2), 16));
+
 const DASHES = [[], [7, 6], [1, 5], [10, 5, 1, 5]];
 
 /**
- * A rule keeps its colour everywhere. A second run of it is "GD 2", and dashed.
- * @param {RunSettings[]} all
- * @param {Record<string, RuleData>} rules
- * @param {Theme} theme
- * @returns {RunLook[]}
+ * A rule keeps its colour everywhere. A second run of it is "GD 2", dashed, in a spare colour.
+ * @type {(all: RunSettings[], layout: PageLayout, theme: Theme) => RunLook[]}
  */
-export function looksOf(all, rules, theme) {
+export function looksOf(all, { rules, spareColors }, theme) {
+  const used = new Set(all.map(({ rule }) => rules[rule].colors[0]));
   return all.map(({ rule }, index) => {
+    const { label, colors: own } = rules[rule];
     const before = all.slice(0, index).filter((other) => other.rule === rule).length;
+    /** @param {string[]} colors */
+    const unlike = ([light]) =>
+      Math.min(
+        ...[...used].map((other) =>
+          Math.hypot(...channels(light).map((part, i) => part - channels(other)[i])),
+        ),
+      );
+    const colors = before ? spareColors.reduce((a, b) => (unlike(b) > unlike(a) ? b : a)) : own;
+    used.add(colors[0]);
     return {
-      label: before
-        ? tr("{rule} {number}", { rule: rules[rule].label, number: before + 1 })
-        : rules[rule].label,
-      color: rules[rule].colors[Number(theme.dark)],
+      label: before ? tr("{rule} {number}", { rule: label, number: before + 1 }) : label,
+      color: colors[Number(theme.dark)],
       dash: DASHES[before % DASHES.length],
     };
   });
 }
+
+/** The colours of all runs but the one that is pointed at. @param {Shown} shown */
+export const dimmedColors = ({ looks, pointed }) =>
+  looks.flatMap(({ color }, i) => (pointed === null || i === pointed ? [] : [color]));
 
 /**
  * Black or white, whichever reads better on a colour.
  * @param {string} hex
  */
 export function textOn(hex) {
-  const [r, g, b] = [1, 3, 5].map((i) => (Number.parseInt(hex.slice(i, i + 2), 16) / 255) ** 2.2);
+  const [r, g, b] = channels(hex).map((part) => (part / 255) ** 2.2);
   return 0.2126 * r + 0.7152 * g + 0.0722 * b > 0.27 ? "#10151d" : "#ffffff";
 }

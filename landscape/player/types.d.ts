@@ -28,6 +28,13 @@ type Source = {
   languageChanged?(): void;
   /** The address of a page, if there is one that can show the scene. */
   pageAddress?(name: string, scene: Scene): string | undefined;
+  /** The name of the page that is open, where there are several. */
+  page?: string;
+  /** The address of a page, or of a lesson or example on it, if there is one. */
+  linkTo?(page: string, name?: string): string | undefined;
+  /** Follows such an address, without loading the player again. */
+  go?(address: string): void;
+  thumbnail?(name: string): string;
   /** The scene's address for others, and that of its QR code. */
   shared?(): { address: string; image: string };
 };
@@ -55,11 +62,17 @@ type Result = Omit<Payload, "grid"> & {
   awaiting?: boolean;
   /** Samples the surface closely, for the contours. */
   finer?: () => Float64Array;
+  /** The loss anywhere, for the side view. */
+  lossAt?: (x: number, y: number) => number;
 };
 
 type Theme = {
   dark: boolean;
   font: string;
+  /** It is for a hall, with larger lettering and stronger lines. */
+  hall: boolean;
+  /** The size of the smallest lettering. */
+  small: number;
   paper: string;
   ink: string;
   muted: string;
@@ -97,8 +110,15 @@ type Shown = {
   looks: RunLook[];
   /** The run that the page is about, in the result's scene. */
   focus: number | null;
+  /** The run that the visitor is pointing at. */
+  pointed: number | null;
+  /** The names of the parts that are shown. */
+  chosen: Set<string>;
   theme: Theme;
 };
+
+/** Something that a scene's `panels` can name: a chart, or an element with words. */
+type Part = { name: string; title: string; rare?: boolean; element?: HTMLElement };
 
 /** Something on the picture that can be dragged. */
 type Handle = {
@@ -116,9 +136,12 @@ interface Side {
   /** What stands above the picture, and what takes its place where there is no surface. */
   lead?: HTMLElement;
   main?: HTMLElement;
+  parts(result: Result, layout: PageLayout): Part[];
   /** `edited` are the looks of the scene as edited. */
   showSettings(show: Shown, edited: RunLook[]): void;
   draw(show: Shown, time: number): void;
+  /** The step at which it waits, where that tells more than playing to the end. */
+  opensAt?: number;
   /** The page has no playback. */
   noPlayback?: boolean;
   /** Only the run in focus is drawn. */

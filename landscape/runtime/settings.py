@@ -29,6 +29,15 @@ class Setting:
     """The slider's step. None makes it logarithmic."""
     switch: bool = False
     """It is on or off, held as 1 or 0."""
+    symbol: str = ""
+    """How equations write it."""
+    rare: bool = False
+    """Its slider waits under "More"."""
+
+    @property
+    def brief(self) -> str:
+        """Its symbol, if that is not an English word."""
+        return self.label if self.symbol.isascii() else self.symbol
 
     def check(self, name: str, value: object) -> float:
         if self.switch:

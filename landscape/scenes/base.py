@@ -11,6 +11,12 @@ from landscape.text.messages import tr
 
 Seed = Annotated[int, Field(ge=0, lt=2**32)]
 View = Literal["2d", "3d"]
+DISPLAY = "view", "panels", "eigenvalues", "along"
+"""The fields that change what is drawn, and nothing that is computed."""
+Panels = Annotated[
+    tuple[Annotated[str, Field(pattern=r"^[\w-]{1,80}$")], ...], Field(max_length=20)
+]
+"""Those that are shown, by name. With none, or one that the page lacks, it shows its usual."""
 
 
 def bounded(setting: Setting) -> Any:
@@ -29,7 +35,7 @@ class BaseScene(BaseModel):
     """The field that says what the scene is about, and so which preset a link starts from."""
     TITLES: ClassVar[dict[str, str]]
     """That field's values."""
-    STAYS: ClassVar[tuple[str, ...]] = ("view",)
+    STAYS: ClassVar[tuple[str, ...]] = "view", "eigenvalues"
     """The fields that choosing another subject or example leaves as they are."""
 
     version: Annotated[int, Field(ge=1, le=1)] = 1
@@ -53,8 +59,13 @@ class BaseScene(BaseModel):
 
     def is_like(self, other: "BaseScene") -> bool:
         """Whether the two differ only in how they are looked at."""
-        looks = {"view", "height", "equal_axes", "layers", "at", "home", "window"}
+        looks = {*DISPLAY, "height", "equal_axes", "layers", "at", "home", "window"}
         return self.model_dump(exclude=looks) == other.model_dump(exclude=looks)
+
+    def without_display(self) -> Self:
+        """With the usual display, so that one result serves every way of showing it."""
+        fields = type(self).model_fields
+        return self.model_copy(update={k: fields[k].default for k in DISPLAY if k in fields})
 
     def edited(self, path: str, value: Any) -> Self:
         """A copy with the value at a dotted path, such as "runs.0.lr", replaced."""
@@ -91,6 +102,7 @@ def _reason(error: ErrorDetails) -> str:
         **dict.fromkeys(("bool_parsing", "bool_type"), tr("should be true or false")),
         **dict.fromkeys(("list_type", "tuple_type"), tr("should be a list")),
         **dict.fromkeys(("dict_type", "model_type"), tr("should be a set of named fields")),
+        "string_pattern_mismatch": tr("should be a name of letters, digits and hyphens"),
         "string_type": tr("should be text"),
         "finite_number": tr("should be a finite number"),
         "greater_than_equal": tr("should be greater than or equal to {limit}", limit=limit),

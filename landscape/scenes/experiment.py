@@ -8,7 +8,7 @@ from landscape.experiments.base import SEEDS
 from landscape.experiments.catalogue import EXPERIMENTS
 from landscape.optim.base import Convention
 from landscape.runtime.settings import choose
-from landscape.scenes.base import BaseScene, Seed, View, bounded
+from landscape.scenes.base import BaseScene, Panels, Seed, View, bounded
 
 Value = Annotated[float | str, Field(union_mode="left_to_right")]
 """A link spells numbers as text, so a number is tried first."""
@@ -17,7 +17,7 @@ Value = Annotated[float | str, Field(union_mode="left_to_right")]
 class ExperimentScene(BaseScene):
     SUBJECT: ClassVar = "experiment"
     TITLES: ClassVar = {name: one.title for name, one in EXPERIMENTS.items()}
-    STAYS: ClassVar = "seed", "seeds", "convention", "view"
+    STAYS: ClassVar = "seed", "seeds", "convention", *BaseScene.STAYS
 
     experiment: str
     settings: dict[str, Value] = Field({}, validate_default=True)
@@ -25,6 +25,8 @@ class ExperimentScene(BaseScene):
     seeds: int = bounded(SEEDS)
     convention: Convention = "lecture"
     equal_axes: bool = True
+    eigenvalues: bool = True
+    panels: Panels = ()
     view: View = "2d"
 
     @field_validator("experiment")

@@ -13,7 +13,7 @@ from landscape.text.errors import InputError
 from landscape.text.messages import tr
 
 MOST_FIELDS = 200
-_LISTS = ("home", "window", "start", "probe", "layers")
+_LISTS = ("home", "window", "start", "probe", "layers", "panels")
 _FIRST = ("formula", "home", "window", "schedule.kind")
 """These decide what other fields may hold."""
 

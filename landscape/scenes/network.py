@@ -19,7 +19,7 @@ from landscape.networks.tables import Table, parse_table
 from landscape.optim.base import RULES
 from landscape.runtime.memory import remembered
 from landscape.runtime.settings import Setting, choose
-from landscape.scenes.base import Seed, View, bounded
+from landscape.scenes.base import Panels, Seed, View, bounded
 from landscape.scenes.parts import MOST_RUNS, RaceScene, RunSettings
 from landscape.text.errors import InputError
 from landscape.text.messages import tr, tr_as
@@ -126,6 +126,7 @@ class NetworkScene(RaceScene):
     second: Weight = 1
     other: Annotated[int, Field(ge=-1, lt=MOST_RUNS)] = -1
     """The run at the far end of the line; or with −1, the run in focus from the next seed."""
+    panels: Panels = ()
     view: View = "2d"
 
     @field_validator(*CHOICES)

@@ -14,7 +14,7 @@ from landscape.scenes.base import BaseScene, Seed, bounded
 from landscape.text.messages import tr
 
 RATE = replace(base.RATE, limits=(1e-8, 1e4))
-RATE_SCALE = Setting(tr("All rates ×"), 1, limits=(0.01, 100), step=None)
+RATE_SCALE = Setting(tr("All learning rates ×"), 1, limits=(0.01, 100), step=None)
 MOST_RUNS = 8
 
 
@@ -69,6 +69,8 @@ class RaceScene(BaseScene):
     """The run that a page is about, where it is about one."""
     equal_axes: bool = True
     height: Literal["linear", "log"] = "log"
+    eigenvalues: bool = True
+    """Whether the label of a critical point gives them."""
 
     @property
     def optimizers(self) -> dict[int, Optimizer]:

@@ -9,7 +9,7 @@ from pydantic import Field, ValidationInfo, field_validator
 from landscape.expressions.upgrade import as_saved
 from landscape.figures.layers import Layer
 from landscape.runtime.settings import Setting, choose, fill
-from landscape.scenes.base import View, bounded
+from landscape.scenes.base import Panels, bounded
 from landscape.scenes.parts import RaceScene
 from landscape.surfaces import formulas
 from landscape.surfaces.catalogue import SURFACES, SurfaceDefinition
@@ -55,7 +55,10 @@ class Scene(RaceScene):
     taylor: bool = True
     layers: Annotated[tuple[Layer, ...], Field(max_length=3)] = ()
     map: Literal["ends", "time", "momentum", "sweep", "escape"] = "ends"
-    view: View = "2d"
+    panels: Panels = ()
+    along: Literal["x", "y", "rising", "falling"] = "x"
+    """The direction of the side view's line: an axis, or one of the window's diagonals."""
+    view: Literal["2d", "3d", "side"] = "2d"
 
     @field_validator("surface")
     @classmethod

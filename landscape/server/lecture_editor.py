@@ -85,7 +85,7 @@ class LectureEditor(SlideShow):
         )
         if self.lecture.slides:
             slide = super().slide_for_player(page)
-            return replace(slide, address=f"step={self.index + 1}", sidebar=sidebar)
+            return replace(slide, address=f"step={self.index + 1}", sidebar=sidebar, editable=True)
         empty = slide_state(
             Lecture(slides=(Slide(page=self.page.name, scene=self.scene),)), 0, page
         )

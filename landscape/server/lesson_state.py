@@ -1,8 +1,9 @@
-"""A visitor's place among slides: those of any lecture, and those of the lessons."""
+"""A visitor's place among the slides of a lecture or of the lessons, or in the gallery."""
 
 from dataclasses import replace
 from typing import Any
 
+from landscape.lessons.gallery import cards
 from landscape.lessons.library import LESSONS, lesson
 from landscape.lessons.slides import lesson_sidebar, slide_state
 from landscape.runtime.settings import choose
@@ -101,6 +102,25 @@ class LessonState(SlideShow):
             address=f"lesson={self.name}&step={self.index + 1}",
             sidebar=[*lesson_sidebar(self.name, self.language), *buttons],
         )
+
+
+class GalleryState(SceneState):
+    """It has a scene, as every page has, but neither shows nor computes it."""
+
+    def __init__(self, language: str) -> None:
+        page, scene = preset(OPENING)
+        super().__init__(PAGES[page], scene)
+        self.language = language
+
+    def set_language(self, language: str) -> None:
+        self.language = language
+
+    @property
+    def shown(self) -> None:
+        return None
+
+    def for_player(self) -> PageState:
+        return replace(super().for_player(), gallery=cards(self.language))
 
 
 EXPORT_HTML = {"export": "html"}

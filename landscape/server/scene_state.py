@@ -5,6 +5,7 @@ from typing import Any
 from urllib.parse import parse_qsl
 
 from landscape.runtime.settings import choose
+from landscape.scenes.base import DISPLAY
 from landscape.scenes.experiment import ExperimentScene
 from landscape.scenes.links import read_link, write_link
 from landscape.scenes.network import TABLE
@@ -42,7 +43,9 @@ class SceneState:
         state = cls(page, presets[presets.first_for(page.name)].scene, history)
         subject, own = presets.kind.SUBJECT, state.scene.subject
         earlier = [link for key, link in history.items() if key.startswith(f"{subject}=")]
-        if query:
+        if list(query) == ["example"] and query["example"] in presets:
+            state.scene = presets[query["example"]].scene
+        elif query:
             state._follow({subject: own} | query if subject == "experiment" else query)
         elif earlier:
             state.scene = state._read(earlier[-1])
@@ -89,7 +92,7 @@ class SceneState:
                 self.scene = formula_edits.with_edge(self.scene, int(end), value)
             case _:
                 self.scene = self.scene.edited(path, value)
-        self.untouched &= path == "view"
+        self.untouched &= path in DISPLAY
 
     def _choose(self, subject: str) -> None:
         """What a visitor has made is taken up again. Any other subject starts afresh."""

@@ -15,7 +15,7 @@ from landscape.scenes.base import refusal
 from landscape.scenes.network import TableFile, Upload
 from landscape.server import work
 from landscape.server.lecture_editor import LectureEditor
-from landscape.server.lesson_state import LessonState, SlideShow
+from landscape.server.lesson_state import GalleryState, LessonState, SlideShow
 from landscape.server.scene_state import History, SceneState
 from landscape.text.catalogues import ENGLISH, LANGUAGES, translate
 from landscape.text.errors import InputError
@@ -23,7 +23,7 @@ from landscape.text.messages import plural, tr
 from landscape.views import files
 from landscape.views.controls import Button, Control, TextBox, menu
 from landscape.views.files import LONGEST_NOTES, LONGEST_TITLE, Lecture, PageScene, Slide
-from landscape.views.registry import OPENING_PAGE, PAGES
+from landscape.views.registry import NAVIGATION, OPENING_PAGE, PAGES
 from landscape.views.state import PageState
 
 
@@ -90,7 +90,7 @@ class Visit:
                 self._open(page, _query(query))
             case "language", _:
                 self.language = choose("language", value, LANGUAGES)
-                if isinstance(current, LessonState):
+                if isinstance(current, LessonState | GalleryState):
                     current.set_language(self.language)
             case "resume", dict():
                 # The same scene as before the connection broke, so playback goes on.
@@ -121,12 +121,14 @@ class Visit:
                 current.apply(path, value)
 
     def _open(self, page: str, query: dict[str, str]) -> None:
-        choose("page", page, ["lessons", "lecture", *PAGES])
+        choose("page", page, [link.name for link in NAVIGATION])
         self.current.leave()
         if page == "lecture":
             step = query.get("step", "")[:3]
             self.editor.turn_to(int(step) - 1 if step.isdecimal() else self.editor.index)
             self.current = self.editor
+        elif page == "gallery":
+            self.current = GalleryState(self.language)
         elif page == "lessons":
             self.current = LessonState(
                 query or _query(self.history.get("lessons", "")), self.language
@@ -163,7 +165,8 @@ class Visit:
         state = replace(
             state,
             controls=replace(state.controls, incomplete=self.upload is not None),
-            share=() if state.slide else self._share_controls(),
+            navigation=NAVIGATION,
+            share=() if state.slide or state.gallery else self._share_controls(),
             saved=Saved.model_construct(history=self.history, lecture=lecture).model_dump_json(),
             has_lecture=bool(lecture.slides),
             acknowledged=self.acknowledged,

@@ -16,7 +16,7 @@ from landscape.views.wire import pack
 
 def rendering(shown: PageScene, upload: Upload = None) -> Work:
     """An upload is part of the key, so only a visitor with the same file shares its result."""
-    page, scene = shown.page, shown.scene.model_copy(update={"view": "2d"})
+    page, scene = shown.page, shown.scene.without_display()
     upload, cost = upload if scene.subject == TABLE else None, PAGES[page].cost_of(scene)
     key, topic = (page, scene.model_dump_json(), upload), getattr(scene, "formula", None)
     kept = cost != "quick" and not upload

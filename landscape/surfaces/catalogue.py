@@ -87,9 +87,9 @@ SURFACES: dict[str, SurfaceDefinition] = {
         _two_weights,
         axes=("w₁", "w₂"),
         settings={
-            "sample_x": Setting(tr("sample x"), 1, (0.25, 2), step=0.05),
-            "sample_y": Setting(tr("sample y"), 1, (-2, 2), step=0.05),
-            "weight_decay": Setting(tr("decay d"), 0, (0, 1.5)),
+            "sample_x": Setting(tr("input x"), 1, (0.25, 2), step=0.05, rare=True),
+            "sample_y": Setting(tr("target y"), 1, (-2, 2), step=0.05, rare=True),
+            "weight_decay": Setting(tr("weight decay d"), 0, (0, 1.5), rare=True),
         },
     ),
     "saddle": SurfaceDefinition(
@@ -128,7 +128,7 @@ SURFACES: dict[str, SurfaceDefinition] = {
         x=(-5, 5),
         y=(-4, 4),
         settings={
-            "condition": Setting(tr("condition κ"), 50, (1, 1000), step=None),
+            "condition": Setting(tr("condition number κ"), 50, (1, 1000), step=None),
             "rotation": Setting(tr("rotation °"), 0, (-90, 90), step=1),
         },
     ),

@@ -42,7 +42,11 @@ def _name(scene: Scene, index: int) -> str:
     own = scene.runs[index]
     twins = [other for other in scene.runs if other.rule == own.rule]
     settings = with_commas(
-        tr("{name} = {value:g}", name=spec.label, value=getattr(own, name))
+        tr(
+            "{name} = {value:g}",
+            name=spec.brief,
+            value=getattr(own, name),
+        )
         for name, spec in RULES[own.rule].settings.items()
         if any(getattr(twin, name) != getattr(own, name) for twin in twins)
     )

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from landscape.figures.grid import blank_figures
+from landscape.figures.panels import SPARE_COLORS
 from landscape.optim.base import RULES, SYMBOLS, Optimizer
 from landscape.optim.schedules import SCHEDULES
 from landscape.runtime.device import describe_device
@@ -29,6 +30,7 @@ from landscape.views.state import PageLayout, PageState, RuleData, RunChart, Run
 from landscape.views.surfaces import sidebar as surface_sidebar
 from landscape.views.surfaces.tapes import common_tapes, live_surface
 
+COMMON_RULES = "gd", "momentum", "adagrad", "rmsprop", "adam"
 NETWORK_RATES = {"gd": 0.1, "momentum": 0.05, "nesterov": 0.05}
 """What a rule is added with, where its own default is too timid for a network."""
 
@@ -56,8 +58,12 @@ class Page:
     """Which of player/sides/ shows it. All but the board race in the browser."""
     runs: RunControls = ""
     """How a board offers the scene's runs: a row for each, or a menu that chooses one."""
+    doing: str = ""
+    """What the visitor is told while they wait."""
     tabs: Menu | None = None
     charts: Sequence[RunChart] = ()
+    rare_panels: tuple[str, ...] = ()
+    """They are shown only where the scene's `panels` name them."""
 
     @cached_property
     def layout(self) -> PageLayout:
@@ -67,9 +73,11 @@ class Page:
             for name, rule in RULES.items()
             if on_surface or not rule.planar
         }
-        own = self.name, self.side, self.runs, self.tabs, self.charts
+        own = self.name, self.doing, self.side, self.runs, self.tabs, self.charts, self.rare_panels
         schedules = {name: shape.settings for name, shape in SCHEDULES.items()}
-        return PageLayout(*own, rules, RATE_SCALE, MOST_RUNS, schedules, blank_figures())
+        return PageLayout(
+            *own, rules, SPARE_COLORS, RATE_SCALE, MOST_RUNS, schedules, blank_figures()
+        )
 
     def cost_of(self, scene: BaseScene) -> Cost:
         slower = isinstance(scene, Scene) and (scene.formula or scene.particles)
@@ -115,4 +123,6 @@ def _rule_data(rule: type[Optimizer], rate: float | None) -> RuleData:
         "lr": replace(own, limits=RATE.limits, default=rate or own.default),
     }
     shows = {field: SYMBOLS[field] for field in rule.shows if field in SYMBOLS}
-    return RuleData(rule.label, rule.colors, rule.equations, shows, settings)
+    return RuleData(
+        rule.label, rule.colors, rule.equations, shows, settings, rule.name not in COMMON_RULES
+    )

@@ -10,56 +10,99 @@ from landscape.views import experiments
 from landscape.views.controls import menu
 from landscape.views.networks import curvature, escape, slices, train
 from landscape.views.page import Page
+from landscape.views.state import PageLink
 from landscape.views.surfaces import charts, maps, race, saddles
 
-RULES, POINTS, PRACTICE = tr("Optimizers"), tr("Critical points"), tr("Training in practice")
+LEARN, SURFACES, NETWORKS = tr("Learn"), tr("Surfaces"), tr("Networks")
+EXPERIMENTS = tr("Experiments")
 
 
-def _page(name: str, title: str, group: str, presets: Any, module: Any, **more: Any) -> Page:
+def _page(name: str, title: str, doing: str, module: Any, **more: Any) -> Page:
     """The page of a module that has `render` and `side_controls`."""
-    return Page(name, title, group, presets, module.render, module.side_controls, **more)
+    own = {"render": module.render, "side_controls": module.side_controls}
+    return Page(name, title, doing=doing, **own, **more)
 
 
-_surface = partial(_page, presets=SURFACE_PRESETS, cost="quick")
-_network = partial(_page, presets=NETWORK_PRESETS, runs="chooser")
-_experiments = partial(_page, group=PRACTICE, presets=EXPERIMENT_PRESETS, module=experiments)
+_surface = partial(_page, group=SURFACES, presets=SURFACE_PRESETS, cost="quick")
+_network = partial(_page, group=NETWORKS, presets=NETWORK_PRESETS, runs="chooser")
+_experiments = partial(
+    _page,
+    doing=tr("Running the experiment"),
+    module=experiments,
+    group=EXPERIMENTS,
+    presets=EXPERIMENT_PRESETS,
+)
+_RARE = ("gradient-norm",)
+_JUDGING = tr("Finding the critical points, and judging the runs")
 
 PAGES = {
     page.name: page
     for page in (
-        _surface("race", tr("Race"), RULES, module=race, side="race", charts=charts.RACE),
-        _surface("update", tr("Update"), RULES, module=race, side="update", charts=charts.UPDATE),
+        _surface(
+            "race",
+            tr("Race the optimizers"),
+            _JUDGING,
+            race,
+            side="race",
+            charts=charts.RACE,
+            rare_panels=_RARE,
+        ),
+        _surface(
+            "update", tr("Follow one update"), _JUDGING, race, side="update", charts=charts.UPDATE
+        ),
+        _surface(
+            "saddles",
+            tr("Examine a saddle"),
+            tr("Finding the critical points"),
+            saddles,
+            side="saddles",
+        ),
         _surface(
             "maps",
-            tr("Maps"),
-            RULES,
-            module=maps,
+            tr("Map starts and rates"),
+            tr("Racing once for each cell of the map"),
+            maps,
             side="maps",
             charts=charts.RACE,
+            rare_panels=_RARE,
             tabs=maps.TABS,
             cost="long",
         ),
-        _network("train", tr("Train"), RULES, module=train, runs="rows"),
-        _surface("saddles", tr("Saddles"), POINTS, module=saddles, side="saddles"),
+        _network(
+            "train",
+            tr("Train a network"),
+            tr("Training the networks"),
+            train,
+            runs="rows",
+            rare_panels=_RARE,
+        ),
         _network(
             "curvature",
-            tr("Curvature"),
-            POINTS,
-            module=curvature,
+            tr("Measure its curvature"),
+            tr("Training, and then computing eigenvalues"),
+            curvature,
             tabs=menu("tab", tr("Tab"), CHOICES["tab"]),
         ),
-        _network("escape", tr("Escape"), POINTS, module=escape),
+        _network(
+            "escape", tr("Kick it off a saddle"), tr("Training with and without a kick"), escape
+        ),
         _network(
             "slices",
-            tr("Slices"),
-            POINTS,
-            module=slices,
+            tr("Slice through its loss"),
+            tr("Training, and then evaluating the slice"),
+            slices,
             tabs=menu("plane", tr("Plane"), CHOICES["plane"]),
         ),
-        _experiments("batches", tr("Batches")),
-        _experiments("rates", tr("Rates")),
-        _experiments("init", tr("Init")),
-        _experiments("norm", tr("Norm")),
+        _experiments("batches", tr("Vary the batch size")),
+        _experiments("rates", tr("Tune the learning rate")),
+        _experiments("init", tr("Scale inputs and weights")),
+        _experiments("norm", tr("Normalize the layers")),
     )
 }
 OPENING_PAGE = "race"
+NAVIGATION = [
+    PageLink("lessons", tr("Follow the lessons"), LEARN),
+    PageLink("gallery", tr("Browse the gallery"), LEARN),
+    PageLink("lecture", tr("Build my lecture"), LEARN),
+    *(PageLink(page.name, page.title, page.group) for page in PAGES.values()),
+]

@@ -23,10 +23,11 @@ from landscape.views.controls import (
     menu,
 )
 
+MORE = tr("More settings")
 SEED = NumberBox("seed", tr("Seed"), (0, 2**32 - 1), 1)
 CONVENTION = menu(
     "convention",
-    tr("Convention"),
+    tr("Equations as in"),
     CONVENTIONS,
     style="inline",
     help=tr(
@@ -47,6 +48,7 @@ SCHEDULE = menu(
 SCALES = (
     Switch("equal_axes", tr("Equal axis scales")),
     Switch("height", tr("Log heights in 3D"), "log", "linear"),
+    Switch("eigenvalues", tr("Eigenvalues in labels")),
 )
 
 
@@ -75,6 +77,6 @@ def experiment_controls(page: str, scene: ExperimentScene, _: object) -> PageCon
     seeds = NumberBox("seeds", tr("Seeds in a band"), SEEDS.limits, 1)
     sidebar = [
         menu("subject", tr("Experiment"), titles, value=scene.experiment, style="radios"),
-        Group([SEED, seeds, CONVENTION], tr("Seeds and convention")),
+        Group([SEED, seeds, CONVENTION], MORE),
     ]
     return PageControls(PageHeading(chosen.title, chosen.about), sidebar)

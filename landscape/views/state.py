@@ -22,11 +22,14 @@ class RuleData:
     shows: Mapping[str, str]
     """The symbol of each part of its state."""
     settings: Mapping[str, Setting]
+    rare: bool
+    """It is offered under "More"."""
 
 
 class RunChart(NamedTuple):
     """A panel that is filled from the runs, and so follows a race that the player computes."""
 
+    name: str
     title: str
     quantity: str
     """Either "loss", "slope" or "factors", or a name in a run's `inner`."""
@@ -37,16 +40,40 @@ class RunChart(NamedTuple):
 @dataclass(frozen=True)
 class PageLayout:
     name: str
+    doing: str
     side: SideName
     runs: RunControls
     tabs: Menu | None
     charts: Sequence[RunChart]
+    rare_panels: Sequence[str]
     rules: Mapping[str, RuleData]
+    spare_colors: Sequence[tuple[str, str]]
     rate_scale: Setting
     most_runs: int
     schedules: Mapping[str, Mapping[str, Setting]]
     figures: Mapping[str, str]
     """Plotly's figure for each view as JSON, with no values."""
+
+
+class PageLink(NamedTuple):
+    name: str
+    title: str
+    group: str
+
+
+@dataclass(frozen=True)
+class Card:
+    """One entry of the gallery."""
+
+    title: str
+    line: str
+    page: str
+    name: str
+    """That of the lesson, or of the example on its page."""
+    picture: str
+    """A file in player/thumbnails/."""
+    words: str
+    """What a search looks through, in every language."""
 
 
 class QuestionText(NamedTuple):
@@ -76,6 +103,8 @@ class SlideState:
     address: str = ""
     """The query that opens it."""
     sidebar: Sequence[Control] = ()
+    editable: bool = False
+    """It is the visitor's own, so its panels can be chosen."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,6 +116,9 @@ class PageState:
     """With `common`, this lets the player race by itself."""
     common: CommonTapes | None = None
     slide: SlideState | None = None
+    gallery: Sequence[Card] = ()
+    """With any, it takes the place of the scene."""
+    navigation: Sequence[PageLink] = ()
     share: Sequence[Control] = ()
     saved: str = ""
     """What the browser keeps for the visitor, and hands back to any new connection."""

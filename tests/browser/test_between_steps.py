@@ -48,7 +48,7 @@ def test_back_after_a_reload_elsewhere_finds_the_edited_scene(visit, elsewhere):
     page.locator("input[name=lr]").fill("-1")
     visitor.until(lambda: visitor.scene.rate_scale == 0.1)
     address = page.url
-    page.get_by_role("link", name=elsewhere).click()
+    visitor.go(elsewhere.lower())
     expect(page).to_have_url(re.compile(f"/{elsewhere.lower()}\\?.+"))
     page.reload()
     visitor.settle()
@@ -65,7 +65,7 @@ def test_a_fault_on_the_server_shows_no_traceback_and_can_be_tried_again(visit):
         launch([sys.executable, "-c", FAULTY, "--no-browser"]) as server,
     ):
         visitor = visit(at=server.address)
-        visitor.page.get_by_role("link", name="Update").click()
+        visitor.go("update")
         expect(visitor.page.get_by_text("Something went wrong")).to_be_visible()
         if re.search("Traceback|KeyError|secret", visitor.page.inner_text("body")):
             pytest.fail("the page shows the fault")

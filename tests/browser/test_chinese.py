@@ -20,7 +20,7 @@ NOTE_CANVAS_TEXT = """
     };
 """
 ALL_TEXT = """() => {
-    const parts = [...document.querySelectorAll(".player *, .form *, .st-key-pages *")];
+    const parts = [...document.querySelectorAll(".player *, .form *, nav.pages *")];
     const texts = parts.filter((part) => !part.closest("style, math")).flatMap((part) => [
         ...[...part.childNodes].filter((node) => node instanceof Text).map((node) => node.data),
         ...["title", "aria-label", "placeholder", "label"].map((name) => part.getAttribute(name)),
@@ -42,14 +42,14 @@ def switch(visitor, name):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("path", [*PAGES, "lessons"])
+@pytest.mark.parametrize("path", [*PAGES, "lessons", "gallery"])
 def test_a_page_in_chinese_has_no_english(visit, path):
     visitor = visit("language=zh", path=path.removeprefix("race"), prepare=note_canvas_text)
-    expect(visitor.page.get_by_role("link", name="竞速")).to_be_visible()
+    expect(visitor.page.get_by_role("link", name="从这里开始")).to_be_visible()
     assert english_on(visitor.page) == []
-    assert visitor.page.evaluate("painted.size") > 0
+    assert visitor.page.evaluate("painted.size") > 0 or path == "gallery"
     switch(visitor, "English")
-    expect(visitor.page.get_by_role("link", name="Race")).to_be_visible()
+    expect(visitor.page.get_by_role("link", name="Start here")).to_be_visible()
     visitor.settle()
     assert len(english_on(visitor.page)) > 10
     visitor.page.evaluate("painted.clear()")
@@ -65,7 +65,7 @@ def test_the_players_own_words_and_the_empty_lecture_are_chinese_too(visit):
     visitor.until(lambda: any("动量法 · " in text for text in page.evaluate("[...painted]")))
     assert english_on(page) == []
     visitor.let_go()
-    page.get_by_role("link", name="我的讲义").click()
+    visitor.go("lecture")
     expect(page.locator(".slide")).to_contain_text("你自己的讲义")
     assert english_on(page) == []
 
@@ -79,12 +79,12 @@ def test_the_browser_decides_until_a_link_or_the_switch_does(browser, address):
         expect(visitor.open("?language=fr").row("动量法")).to_be_visible()
         expect(visitor.open("?language=en").row("Momentum")).to_be_visible()
         expect(page.locator(".notice")).to_be_hidden()
-        page.get_by_role("link", name="Saddles").click()
+        visitor.go("saddles")
         expect(page).to_have_url(re.compile(r"/saddles\?.*language=en"))
 
         switch(visitor.open(""), "English")
         expect(visitor.open("").row("Momentum")).to_be_visible()
-        expect(page.get_by_role("link", name="Race")).to_be_visible()
+        expect(page.get_by_role("link", name="Start here")).to_be_visible()
         assert visitor.errors == []
 
 
@@ -94,7 +94,7 @@ def test_the_switch_keeps_the_scene_and_the_step(visit):
     visitor.seek(17)
     switch(visitor, "中文")
     expect(visitor.row("动量法")).to_contain_text("到达极小值点")
-    expect(visitor.page.get_by_role("link", name="竞速")).to_be_visible()
+    expect(visitor.page.get_by_role("link", name="从这里开始")).to_be_visible()
     visitor.settle()
     assert (visitor.scene, visitor.step) == (scene, 17)
     visitor.page.reload()

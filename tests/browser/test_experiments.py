@@ -44,9 +44,9 @@ def test_the_sidebar_leads_from_one_experiment_to_another_and_back(visit):
     expect(visitor.page.locator('input[name="settings.gamma"]')).to_have_count(0)
     visitor.page.get_by_text("Four norms, four sets of axes").click()
     expect(visitor.panel("LayerNorm")).to_contain_text("72 values")
-    visitor.page.get_by_role("link", name="Init").click()
+    visitor.go("init")
     expect(visitor.panel("Gradient sizes")).to_be_visible()
-    visitor.page.get_by_role("link", name="Norm").click()
+    visitor.go("norm")
     expect(visitor.panel("GroupNorm")).to_contain_text("18 values")
     assert (
         visitor.page.evaluate("document.querySelector('.stage').getBoundingClientRect().bottom")

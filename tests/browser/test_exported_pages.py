@@ -60,9 +60,9 @@ def test_an_exported_lecture_keeps_its_question_and_its_text(offline):
     visitor.page.keyboard.press("PageDown")
     expect(title(visitor)).to_have_text("<b>Kick</b>")
     expect(visitor.page.locator(".words")).to_contain_text("=1+1 </script>")
-    expect(visitor.fact("eigenvector kick")).to_contain_text("updates")
+    expect(visitor.fact("沿特征向量推动")).to_contain_text("次更新")
     visitor.page.keyboard.press("PageDown")
-    expect(visitor.panel("LayerNorm")).to_contain_text("72 values")
+    expect(visitor.panel("LayerNorm")).to_contain_text("72")
 
 
 def test_show_plays_a_race_on_any_surface_in_a_notebooks_frame(offline):

@@ -59,7 +59,7 @@ def test_the_scene_goes_from_page_to_page_and_into_each_address(visit):
     visitor = visit("surface=himmelblau&steps=77")
     scene = visitor.scene
     for title, part in [("Saddles", ".sheet"), ("Update", ".working"), ("Maps", ".legend")]:
-        visitor.page.get_by_role("link", name=title).click()
+        visitor.go(title.lower())
         expect(visitor.page.locator(part)).to_be_visible()
         expect(visitor.page).to_have_url(re.compile(f"/{title.lower()}\\?version"))
         assert visitor.scene == scene

@@ -21,16 +21,16 @@ def test_a_question_hides_its_answer_and_the_scene_stays_live(visit):
     visitor.button("到达极小值点").click()
     expect(visitor.page.locator(".options .right")).to_have_text("发散")
     expect(visitor.page.locator(".options .wrong")).to_have_text("到达极小值点")
-    expect(verdict).to_contain_text("Diverged")
+    expect(verdict).to_contain_text("发散")
     expect(visitor.page.locator(".side input[type=range]:visible")).to_have_count(2)
 
-    visitor.page.locator(".ask").get_by_label("GD 2 η, typed").fill("0.03")
+    visitor.page.locator(".ask").get_by_label("GD 2 学习率 η（输入框）").fill("0.03")
     visitor.page.keyboard.press("Enter")
-    expect(verdict).to_contain_text("Reached the minimum")
+    expect(verdict).to_contain_text("到达极小值点")
     expect(visitor.page.locator(".options .right")).to_have_text("发散")
     link = visitor.page.get_by_role("link", name="在完整页面中打开")
     expect(link).to_have_attribute("href", re.compile(r"runs\.1\.lr=0\.03&"))
-    assert visitor.open(link.get_attribute("href")).scene.runs[1].lr == 0.03
+    assert visitor.open(link.get_attribute("href")[1:]).scene.runs[1].lr == 0.03
 
 
 def test_an_edit_before_the_first_result_marks_no_option_as_right(visit):
@@ -111,7 +111,7 @@ def test_a_lecture_is_collected_reordered_saved_and_opened(visit):
         expect(kind).to_be_visible(visible=shown)
     expect(kind).to_have_value("json")
     page.keyboard.press("Escape")
-    page.get_by_role("link", name="My lecture").click()
+    visitor.go("lecture")
     expect(title(visitor)).to_have_text("**Bowl** <i>")
     expect(page.locator(".words")).to_contain_text("<script>alert(1)</script>")
 

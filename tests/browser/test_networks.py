@@ -127,15 +127,14 @@ def test_a_path_on_a_slice_is_drawn_at_its_weights_and_turns_in_3d(visit):
 
 def test_each_family_of_pages_keeps_its_own_scene(visit):
     visitor = visit("surface=bowl&steps=77")
-    link = visitor.page.get_by_role("link", name="Train")
-    link.click()
+    visitor.go("train")
     visitor.until(lambda: "data=moons" in visitor.page.url)
     visitor.choose("Data", "Circles")
     visitor.until(lambda: visitor.scene.data == "circles")
-    visitor.page.get_by_role("link", name="Race").click()
+    visitor.go("race")
     visitor.until(lambda: "surface=" in visitor.page.url)
     assert (visitor.scene.surface, visitor.scene.steps) == ("bowl", 77)
-    link.click()
+    visitor.go("train")
     visitor.until(lambda: "data=circles" in visitor.page.url)
 
 

@@ -23,10 +23,7 @@ POOR_LINK = """
 
 def on_the_server(visitor):
     """Goes to another page, whose address is written from the scene that the server holds."""
-    link = visitor.page.get_by_role("link", name="Update")
-    # Streamlit disables its links until its own socket is back.
-    expect(link).not_to_have_attribute("disabled", "")
-    link.click()
+    visitor.go("update")
     expect(visitor.page).to_have_url(re.compile(r"/update\?version"))
     visitor.settle()
 
@@ -150,7 +147,7 @@ def test_edits_results_and_turns_need_no_rerun_no_new_socket_and_no_new_stage(vi
     on_the_server(visitor)
     assert (visitor.scene.rate_scale, visitor.scene.steps) == (0.1, 77)
 
-    page.get_by_role("link", name="Lessons").click()
+    visitor.go("lessons")
     expect(page).to_have_url(re.compile("step=1"))
     reruns.clear()
     # From the last slide of one lesson into the next, which trains a network.

@@ -64,9 +64,7 @@ def test_a_drag_goes_on_when_its_replica_stops(visit, tmp_path):
         assert saved["start"] == pytest.approx([-3, -3], abs=0.1)
 
         page.keyboard.press("Escape")
-        link = page.get_by_role("link", name="My lecture")
-        expect(link).not_to_have_attribute("disabled", "")
-        link.click()
+        visitor.go("lecture")
         file = {"name": "a.json", "mimeType": "text/plain", "buffer": json.dumps(saved).encode()}
         page.locator("input[type=file]").set_input_files(file)
         expect(page.locator(".slide")).to_contain_text("Himmelblau")

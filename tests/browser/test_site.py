@@ -31,6 +31,8 @@ def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("host") / "课程 one" / "site"
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(site, "LESSONS", ["momentum", "adaptive-rates"])
+        some = [one for one in site.recorded_examples() if one[0] in ("moons", "your-formula")]
+        patch.setattr(site, "recorded_examples", lambda: some)
         patch.setattr(sys, "argv", ["", "site", str(folder), str(FIXTURES / "lecture-1.json")])
         cli.main()
     return folder
@@ -68,12 +70,12 @@ def test_the_opening_race_is_judged_and_a_drag_races_again(student):
     expect(student.row("GD")).to_contain_text("at the marked")
     student.until(lambda: student.scene == student.drawn)
     scene = student.scene
-    student.page.get_by_role("link", name="Update").click()
+    student.go("update")
     student.settle()
     student.page.reload()
     student.settle()
     assert student.drawn == scene
-    student.page.get_by_role("link", name="Saddles").click()
+    student.go("saddles")
     expect(student.page.locator(".side")).to_contain_text("At the marked saddle")
     student.button("3D").click()
     student.settle()
@@ -98,8 +100,8 @@ def test_a_lesson_leads_into_the_next_in_either_language(student):
     student.page.keyboard.press("PageUp")
     student.until(lambda: "lesson=momentum" in student.page.url)
 
-    student.page.get_by_role("link", name="Lectures").click()
-    student.button("鞍点").click()
+    student.go("lectures")
+    student.button("A saddle").click()
     student.page.keyboard.press("PageDown")
     expect(title(student)).to_have_text("<b>Kick</b>")
     expect(student.page.locator(".recording")).to_be_visible()

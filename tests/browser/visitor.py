@@ -34,9 +34,9 @@ class Visitor:
         """Waits for the whole result, and for Plotly's surface if it has one."""
         self.page.evaluate("new Promise((r) => requestAnimationFrame(() => setTimeout(r)))")
         whole = "[data-stage]:not([data-pending], [data-revision='0'])"
-        drawn = ":is(.picture[data-surface=fine], .board:not([hidden]))"
+        drawn = ":is(.picture[data-surface=fine], .board:not([hidden]), .from-side)"
         try:
-            either = f"{whole} {drawn}, .fault:not([hidden])"
+            either = f"{whole} {drawn}, .gallery:not([hidden]), .fault:not([hidden])"
             self.page.wait_for_selector(either, state="attached", timeout=90_000)
             assert not self.page.locator(".fault:not([hidden])").count(), "the server raised"
         except Error as error:
@@ -96,6 +96,19 @@ class Visitor:
     def button(self, name):
         return self.page.get_by_role("button", name=name, exact=True)
 
+    def go(self, name):
+        """To a page, by the navigation."""
+        link = self.page.locator(f"nav.pages a[name={name}]")
+        link.wait_for(state="attached")
+        if not link.is_visible():
+            self.page.locator("nav.pages details", has=self.page.locator(f"[name={name}]")).locator(
+                "summary"
+            ).click()
+        link.click()
+
+    def unfold(self, title):
+        self.page.get_by_text(title, exact=True).click()
+
     def row(self, label):
         return self.page.locator(f'[data-run="{label}"]')
 
@@ -103,7 +116,7 @@ class Visitor:
         return self.page.locator(f'[data-panel="{title}"]')
 
     def fact(self, label):
-        return self.page.locator(f'.facts dt:text-is("{label}") + dd')
+        return self.page.locator(f'[data-fact="{label}"] dd')
 
     def seek(self, step):
         self.page.locator("input[name=step]").fill(str(step))

@@ -1,7 +1,12 @@
 // Draws every chart, from the panels of landscape/figures/panels.py. The playhead moves through them.
-import { blank, changes, h, watchSize, write } from "../dom.js";
+import { blank, changes, h, iconButton, rename, watchSize, write } from "../dom.js";
+import { explain } from "../glossary.js";
+import { tr } from "../language.js";
+import { dimmedColors } from "../theme.js";
 import { Plot } from "./plot.js";
 import { drawCells, drawHead, drawSeries, inTheme, moves } from "./series.js";
+
+const LEAST_HEADING = 250;
 
 /** @type {(panel: Panel, theme: Theme) => Node[]} */
 export function keyOf({ cells, series }, theme) {
@@ -24,9 +29,12 @@ class PanelView {
   still = h("canvas");
   moving = h("canvas");
   ending = h("p", { class: "ending" });
-  header = h("header", {}, this.title, this.key, this.aside);
+  enlarger = iconButton("enlarge", tr("Enlarge"), () => this.enlarge(!this.dialog.open));
+  header = h("header", {}, this.title, this.key, this.aside, this.enlarger);
   body = h("div", { class: "chart", role: "img" }, this.axes, this.moving, this.ending);
   element = h("figure", {}, this.header, this.body);
+  /** Holds the heading and the chart while they fill the screen. */
+  dialog = h("dialog", { class: "enlarged", onclose: () => this.enlarge(false) });
   /** @type {Pair} */
   size = [0, 0];
   changed = { axes: changes(), panel: changes(), frame: changes() };
@@ -39,15 +47,28 @@ class PanelView {
       this.size = size;
       redraw();
     });
+    this.element.append(this.dialog);
+    this.body.onclick = () => this.element.closest(".map") || this.enlarge(!this.dialog.open);
   }
 
-  /** @type {(panel: Panel, theme: Theme, frame: number, now: number) => void} */
-  draw(panel, theme, frame, now) {
+  /** @param {boolean} on */
+  enlarge(on) {
+    (on ? this.dialog : this.element).prepend(this.header, this.body);
+    this.enlarger.dataset.icon = on ? "close" : "enlarge";
+    rename(this.enlarger, on ? tr("Close") : tr("Enlarge"));
+    if (on) this.dialog.showModal();
+    else this.dialog.close();
+  }
+
+  /** @type {(panel: Panel, theme: Theme, frame: number, now: number, dimmed: string[]) => void} */
+  draw(panel, theme, frame, now, dimmed) {
     const { size } = this;
-    if (!this.changed.frame(panel, theme, size, frame, now)) return;
-    const plot = new Plot(size, panel);
+    if (!this.changed.frame(panel, theme, size, frame, now, String(dimmed))) return;
+    const plot = new Plot(size, panel, theme);
     this.plot = plot;
-    if (this.changed.panel(panel, theme, size)) this.#drawStill(panel, plot, theme);
+    if (this.changed.panel(panel, theme, size, String(dimmed)))
+      this.#drawStill(panel, plot, theme, dimmed);
+    const faint = (/** @type {Series} */ { look }) => dimmed.includes(inTheme(look, theme).color);
     const over = panel.ending && frame >= panel.ending[0] ? panel.ending[1] : "";
     const asides = [panel.aside].flat();
     write(this.ending, over);
@@ -66,16 +87,19 @@ class PanelView {
     if (!ahead) return;
     pen.fillStyle = theme.muted;
     if (now < panel.x.high) pen.fillRect(plot.x(now) - 0.5, plot.top, 1, plot.bottom - plot.top);
-    for (const series of panel.series) drawHead(pen, plot, series, now, theme);
+    for (const series of panel.series) if (!faint(series)) drawHead(pen, plot, series, now, theme);
     pen.clip(new Path2D(`M0 0H${plot.x(now)}V${size[1]}H0Z`));
     pen.drawImage(this.still, 0, 0, ...size);
   }
 
-  /** @type {(panel: Panel, plot: Plot, theme: Theme) => void} */
-  #drawStill(panel, plot, theme) {
-    const pen = blank(this.still, this.size);
+  /** @type {(panel: Panel, plot: Plot, theme: Theme, dimmed: string[]) => void} */
+  #drawStill(panel, plot, theme, dimmed) {
+    const pen = blank(this.still, this.size, this.body);
     plot.clip(pen);
-    for (const series of panel.series) if (!moves(series)) drawSeries(pen, plot, series, 0, theme);
+    for (const series of panel.series.filter((one) => !moves(one))) {
+      pen.globalAlpha = dimmed.includes(inTheme(series.look, theme).color) ? 0.15 : 1;
+      drawSeries(pen, plot, series, 0, theme);
+    }
     // Text is slow to draw, and seldom changes during a drag.
     const looks = [
       panel.look,
@@ -84,14 +108,16 @@ class PanelView {
     ];
     const text = JSON.stringify([panel.title, panel.foot, panel.x, panel.y, panel.equal, looks]);
     if (!this.changed.axes(text, theme, this.size)) return;
-    write(this.title, panel.title);
+    explain(this.title, panel.title);
+    rename(this.enlarger, this.dialog.open ? tr("Close") : tr("Enlarge"));
     this.element.dataset.panel = panel.title;
     this.body.ariaLabel = [panel.title, panel.foot].filter(Boolean).join(", ");
     this.title.className = panel.look ? "run" : "";
     if (panel.look) this.title.style.setProperty("--run", inTheme(panel.look, theme).color);
-    // A square plot may not fill its place, and its heading keeps to it.
-    const [left, right] = [plot.left, this.size[0] - plot.right];
-    this.header.style.padding = panel.equal ? `0 ${right}px 0 ${left}px` : "";
+    // A square plot may not fill its place, and its heading keeps to it while there is room.
+    const spare = Math.max(this.size[0] - Math.max(plot.right - plot.left, LEAST_HEADING), 0);
+    const left = Math.min(plot.left, spare);
+    this.header.style.padding = panel.equal ? `0 ${spare - left}px 0 ${left}px` : "";
     this.key.replaceChildren(...(panel.look ? [] : keyOf(panel, theme)));
     plot.drawAxes(blank(this.axes, this.size), theme);
   }
@@ -114,8 +140,8 @@ export class Panels {
     });
   }
 
-  /** @type {(panels: Panel[], theme: Theme, frame: number, now: number) => void} */
-  draw(panels, theme, frame, now) {
+  /** @type {(panels: Panel[], shown: Shown, frame: number, now: number) => void} */
+  draw(panels, shown, frame, now) {
     if (this.views.length !== panels.length) {
       this.views = panels.map((_, i) => this.views[i] ?? new PanelView(this.redraw));
       this.element.replaceChildren(...this.views.map(({ element }) => element));
@@ -127,6 +153,8 @@ export class Panels {
     const columns = panels.reduce((best, _, i) => (room(i + 1) > room(best) ? i + 1 : best), 1);
     const style = `--columns: ${columns}; --rows: ${Math.ceil(count / columns)}; --count: ${count}`;
     if (this.element.getAttribute("style") !== style) this.element.setAttribute("style", style);
-    for (const [i, view] of this.views.entries()) view.draw(panels[i], theme, frame, now);
+    const dimmed = dimmedColors(shown);
+    for (const [i, view] of this.views.entries())
+      view.draw(panels[i], shown.theme, frame, now, dimmed);
   }
 }

@@ -6,8 +6,9 @@ export class Plot {
   /**
    * @param {Pair} size
    * @param {Panel} panel
+   * @param {Theme} theme
    */
-  constructor([width, height], panel) {
+  constructor([width, height], panel, { small }) {
     const { x, y, foot, equal } = panel;
     const longest = Math.max(
       0,
@@ -17,10 +18,10 @@ export class Plot {
     this.across = x;
     this.up = y;
     this.floored = panel.floor && y.log;
-    this.left = clamp(6 * longest + 8, equal ? 30 : 44, 76);
-    this.top = 6;
+    this.left = clamp(0.56 * longest + 0.7, equal ? 2.6 : 3.8, 7) * small;
+    this.top = 0.6 * small;
     this.right = width - 10;
-    this.bottom = height - (foot ? 34 : 18);
+    this.bottom = height - (foot ? 3 : 1.6) * small;
     if (!equal) return;
     const side = Math.min(this.right - this.left, this.bottom - this.top);
     this.left += Math.floor((this.right - this.left - side) / 2);
@@ -70,12 +71,13 @@ export class Plot {
     const { left, right, bottom, up, across } = this;
     const [{ foot }, framed] = [this.panel, this.panel.equal || this.panel.cells];
     pen.textBaseline = "middle";
-    pen.font = `11px ${theme.font}`;
+    const { small } = theme;
+    pen.font = `${small}px ${theme.font}`;
     pen.textAlign = "right";
     pen.strokeStyle = theme.rule;
     if (framed) pen.strokeRect(left - 0.5, this.top - 0.5, right - left + 1, bottom - this.top + 1);
-    const upright = ticks(up, Math.max(2, Math.min(5, (bottom - this.top) / 24)));
-    for (const [value, text] of spaced(upright, ([at]) => [this.y(at), 11])) {
+    const upright = ticks(up, Math.max(2, Math.min(5, (bottom - this.top) / (2.2 * small))));
+    for (const [value, text] of spaced(upright, ([at]) => [this.y(at), small])) {
       pen.fillStyle = theme.rule;
       if (!framed) pen.fillRect(left, Math.round(this.y(value)), right - left, 1);
       pen.fillStyle = theme.muted;
@@ -84,13 +86,14 @@ export class Plot {
     }
     pen.fillStyle = theme.muted;
     pen.textAlign = "center";
-    const level = ticks(across, Math.max(2, (right - left) / 55));
+    const level = ticks(across, Math.max(2, (right - left) / (5 * small)));
     const width = (/** @type {string} */ text) => pen.measureText(text).width;
     for (const [value, text] of spaced(level, ([at, text]) => [this.x(at), width(text) + 3])) {
-      pen.fillText(text, Math.min(this.x(value), right + 9 - width(text) / 2), bottom + 11);
+      pen.fillText(text, Math.min(this.x(value), right + 9 - width(text) / 2), bottom + small);
     }
-    pen.font = `13px ${theme.font}`;
-    if (foot) pen.fillText(foot, (left + right) / 2, bottom + 27, right - left + 18);
+    pen.font = `${Math.max(small, 13)}px ${theme.font}`;
+    const room = pen.measureText(foot).width < right - left + 18 ? left : 0;
+    if (foot) pen.fillText(foot, (room + right) / 2, bottom + 2.3 * small, right - room + 18);
   }
 }
 
@@ -160,13 +163,18 @@ function spaced(all, extent) {
 /** @type {(axis: Axis, most: number) => Tick[]} */
 function ticks(axis, most) {
   if (axis.ticks.length) return axis.ticks;
-  const round = roundValues(axis, most);
+  // One tick gives no scale.
+  const round =
+    [1, 1.5, 2.5, 4]
+      .map((more) => roundValues(axis, more * most))
+      .find(({ length }) => length > 1) ?? roundValues(axis, most);
   if (axis.log && axis.high < 200 * axis.low) {
     // Less than two decades hold too few powers of ten to read a scale from.
     const first = 10 ** Math.floor(Math.log10(axis.low));
     const more = [3, 30, 300].map((times) => significant(times * first, 12));
     round.push(...more.filter((value) => value >= axis.low && value <= axis.high));
   }
+  if (axis.log && round.length < 2) return ticks({ ...axis, log: false }, most);
   return round.map((value) => [value, tickText(axis, value)]);
 }
 

@@ -5,6 +5,14 @@ import { tr } from "../language.js";
 import { Panels } from "./panels.js";
 import { axis, panel, series } from "./series.js";
 
+/** @type {(layout: PageLayout, result: Result, run: RunData | undefined) => (Part & {quantity: string})[]} those that have something to show */
+export const chartsFor = ({ charts }, { factors }, run) =>
+  charts.flatMap(([name, title, quantity, unless]) => {
+    const inner = run?.inner[quantity] && !run.inner[unless];
+    const has = { loss: true, slope: true, factors }[quantity] ?? inner;
+    return has ? [{ name, title, quantity }] : [];
+  });
+
 export class RunPanels extends Panels {
   /** @type {Panel[]} */
   #panels = [];
@@ -12,22 +20,22 @@ export class RunPanels extends Panels {
 
   /** @type {(shown: Shown, runs: RunData[], time: number, coordinate?: number) => void} */
   drawRuns(shown, runs, time, coordinate = 0) {
-    const { result, layout, theme } = shown;
-    if (this.#changed(result, theme, coordinate, runs.length)) {
+    const { result, layout, theme, chosen } = shown;
+    if (this.#changed(result, theme, coordinate, runs.length, String([...chosen]))) {
       const across = axis(0, result.scene.steps);
-      this.#panels = (runs.length ? layout.charts : []).flatMap((chart) => {
-        const own = fill(chart, shown, runs, coordinate);
-        return own
-          ? [panel(chart[0], across, { aside: tr("by step"), timed: true, floor: true, ...own })]
-          : [];
-      });
+      const common = { aside: tr("by step"), timed: true, floor: true };
+      this.#panels = chartsFor(layout, result, runs[0])
+        .filter(({ name }) => runs.length && chosen.has(name))
+        .map(({ title, quantity }) =>
+          panel(title, across, { ...common, ...fill(quantity, shown, runs, coordinate) }),
+        );
     }
-    this.draw(this.#panels, theme, 0, time);
+    this.draw(this.#panels, shown, 0, time);
   }
 }
 
-/** @type {(chart: RunChart, shown: Shown, runs: RunData[], coordinate: number) => (Partial<Panel> & {y: Axis}) | null} */
-function fill([, quantity, unless], { result, looks, theme }, runs, coordinate) {
+/** @type {(quantity: string, shown: Shown, runs: RunData[], coordinate: number) => Partial<Panel> & {y: Axis}} */
+function fill(quantity, { result, looks, theme }, runs, coordinate) {
   const [{ grid, factors }, [first]] = [result, runs];
   /** @type {(values: Float64Array, look: {color: string, dash: number[]}) => Series} */
   const curve = (values, { color, dash }) =>
@@ -51,7 +59,6 @@ function fill([, quantity, unless], { result, looks, theme }, runs, coordinate) 
     );
     return { y: axis(0, 1.12 * Math.max(...runs.map(({ lr }) => lr))), series: lines };
   }
-  if (!first.inner[quantity] || first.inner[unless]) return null;
   const [own, other] = [coordinate, 1 - coordinate].map((i) =>
     first.loss.map((_, t) => Math.abs(first.inner[quantity][2 * t + i])),
   );

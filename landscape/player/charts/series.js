@@ -26,7 +26,7 @@ export const series = (kind, x, y, [light, dark], look) => ({
 /** @type {(title: string, x: Axis, rest: Partial<Panel> & {y: Axis}) => Panel} */
 export const panel = (title, x, rest) => ({
   ...{ title, x, series: [], foot: "", aside: "", timed: false, equal: false, floor: false },
-  ...{ cells: null, look: null, ending: null, ...rest },
+  ...{ cells: null, look: null, ending: null, name: "", ...rest },
 });
 
 /**
@@ -52,7 +52,7 @@ export function drawSeries(pen, plot, series, frame, theme) {
   const x = rowOf(series.x, count + Number(kind === "bars"), frame);
   const [y, base] = [series.y, series.base ?? series.y].map((all) => rowOf(all, count, frame));
   pen.fillStyle = pen.strokeStyle = inTheme(look, theme).color;
-  pen.lineWidth = look.width;
+  pen.lineWidth = look.width * (theme.hall ? 1.3 : 1);
   if (kind === "line") return plot.curve(pen, (i) => x[i], y, inTheme(look, theme));
   pen.save();
   pen.beginPath();
@@ -154,8 +154,9 @@ export function drawCells(pen, plot, cells, frame, theme) {
   ];
   pen.fillStyle = pen.strokeStyle = theme.ink;
   if (kind === "regions") drawBorders(pen, values, columns, pixel);
-  if (kind !== "counts" || width / columns < 11) return;
-  pen.font = `${Math.min(0.5 * (width / columns) + 1, 16)}px ${theme.font}`;
+  const size = Math.min(0.5 * (width / columns) + 2, 18);
+  if (kind !== "counts" || size < (theme.hall ? theme.small : 7.5)) return;
+  pen.font = `${size}px ${theme.font}`;
   Object.assign(pen, { textAlign: "center", textBaseline: "middle" });
   values.forEach((value, i) => {
     const count = value % CELL_RANGE;

@@ -7,7 +7,7 @@ import { Player } from "../player.js";
 import { writeAddress } from "../slides/screen.js";
 import { Socket } from "./socket.js";
 
-/** @typedef {{page: string, root: string, site: string | null, language: string}} Mounting */
+/** @typedef {{page: string, root: string, site: string | null}} Mounting */
 
 const SAVED = "landscape";
 /** The static site's pages, by the app's. */
@@ -23,17 +23,16 @@ startLanguage(CATALOGUES);
 let app;
 const sidebar = h("div");
 
-/**
- * Streamlit calls this on each of its runs.
- * @param {{parentElement: HTMLElement, data: Mounting, setStateValue(name: string, value: string): void}} part
- */
-export function mount({ parentElement, data, setStateValue }) {
+// The player moves between the pages by itself, at once. Streamlit knows only the first, and would
+// put that back in the address bar whenever it reconnects.
+const pushState = history.pushState.bind(history);
+history.pushState = () => {};
+
+/** Streamlit calls this on each of its runs. @param {{parentElement: HTMLElement, data: Mounting}} part */
+export function mount({ parentElement, data }) {
   app ??= new App(data);
-  app.tellStreamlit = () => data.language === language || setStateValue("language", language);
-  app.tellStreamlit();
   if (app.player.element.parentNode !== parentElement) parentElement.append(app.player.element);
-  if (data.page === app.page) app.changed();
-  else app.enter(data.page);
+  app.changed();
 }
 
 /** @param {{parentElement: HTMLElement}} part */
@@ -46,35 +45,71 @@ class App {
   online = true;
   player = new Player(this);
   page = "";
-  path = "";
   /** The page that the server's last state was for. */
   shownPage = "";
   /** The patch that sent the visitor's table, which a new connection needs again. @type {Patch | undefined} */
   table = undefined;
   saved = "";
-  /** Has the navigation drawn again, if it is in another language. @type {() => void} */
-  tellStreamlit = () => {};
 
   /** @param {Mounting} mounting */
-  constructor({ root, site }) {
+  constructor({ page, root, site }) {
     this.root = root;
     this.site = site;
     withStorage(() => {
       this.saved = sessionStorage.getItem(SAVED) ?? "";
     });
     this.socket = new Socket(`${root}/socket`, this);
-    sidebar.append(this.player.sidebar.element);
-    // Back to another page makes Streamlit run. Back within one page does not.
-    addEventListener("popstate", () => location.pathname === this.path && this.enter(this.page));
+    sidebar.append(this.player.navigation.element, this.player.sidebar.element);
+    /** @param {Event} event */
+    const moved = (event) => {
+      event.stopImmediatePropagation();
+      this.#enter();
+    };
+    addEventListener("popstate", moved, true);
+    history.replaceState(history.state, "", this.#addressOf(page) + location.search);
+    this.#enter();
   }
 
-  /** The link owns the scene, on every entry to a page. @param {string} page */
-  enter(page) {
-    [this.page, this.path] = [page, location.pathname];
+  /** @param {string} page */
+  #addressOf(page) {
+    return this.root.replace(/stage$/, page === "race" ? "" : page);
+  }
+
+  /** The link owns the scene, on every entry to a page. */
+  #enter() {
+    this.page = location.pathname.slice(this.#addressOf("race").length) || "race";
     const query = new URLSearchParams(location.search);
     for (const name of ["mode", "controls", "language"]) query.delete(name);
     this.player.edits.held.clear();
-    this.player.commit("open", { page, query: String(query) });
+    this.player.commit("open", { page: this.page, query: String(query) });
+  }
+
+  /** @type {NonNullable<Source["linkTo"]>} */
+  linkTo(page, name) {
+    const query = withLanguage(name ? `${page === "lessons" ? "lesson" : "example"}=${name}` : "");
+    return this.#addressOf(page) + (query && `?${query}`);
+  }
+
+  /** @param {string} address */
+  go(address) {
+    // A second click on the page that is open would only lose its place.
+    const again =
+      !/[?&](lesson|example)=/.test(address) &&
+      new URL(address, location.href).pathname === location.pathname;
+    if (!again) {
+      pushState(null, "", address);
+      this.#enter();
+    }
+    document.querySelector("[data-testid=stMain]")?.scrollTo(0, 0);
+    // On a phone the sidebar covers the page.
+    const close = document.querySelector("[data-testid=stSidebarCollapseButton] button");
+    const open = document.querySelector("[data-testid=stSidebar][aria-expanded=true]");
+    if (innerWidth < 768 && open && close instanceof HTMLElement) close.click();
+  }
+
+  /** @param {string} name */
+  thumbnail(name) {
+    return new URL(`../thumbnails/${name}`, import.meta.url).href;
   }
 
   get #entering() {
@@ -130,18 +165,15 @@ class App {
 
   languageChanged() {
     this.player.commit("language", language);
-    this.tellStreamlit();
   }
 
   changed() {
-    // Streamlit changes the path first, and says so later.
-    const here = location.pathname === this.path && !this.#entering;
-    if (here && this.player.stage) writeAddress(this.player.query);
+    if (this.player.stage && !this.#entering) writeAddress(this.player.query);
   }
 
   /** @param {string} name */
   pageAddress(name) {
-    return name === "race" ? "./" : name;
+    return this.#addressOf(name);
   }
 
   /** On the static site, if there is one and it can show this scene. */

@@ -1,8 +1,10 @@
 // A scene as a query string, spelt as landscape/scenes/links.py spells it.
 
-export const LISTS = ["home", "window", "start", "probe", "layers"];
-/** The fields that change only how a scene is looked at. */
-export const LOOKS = /^(view|height|equal_axes|layers|at|home|window)$/;
+export const LISTS = ["home", "window", "start", "probe", "layers", "panels"];
+/** The fields that change what is drawn, and nothing that is computed. */
+export const DISPLAY = /^(view|panels|eigenvalues|along)$/;
+/** Those, and the others that change only how a scene is looked at. */
+export const LOOKS = RegExp(`${DISPLAY.source}|^(height|equal_axes|layers|at|home|window)$`);
 /** @type {WeakMap<Scene, Map<string, string>>} */
 const known = new WeakMap();
 

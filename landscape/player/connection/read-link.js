@@ -104,6 +104,7 @@ function set(scene, path, text, site) {
 function list(path, text, bounds, site) {
   const parts = text.split(/[,\s]+/).filter(Boolean);
   if (path === "layers") return parts.map((part) => among(part, site.layers));
+  if (path === "panels") return parts;
   const count = path === "window" ? 4 : 2;
   if (parts.length !== count) throw new Error(tr("should be {count} numbers", { count }));
   const inside = count === 2 && bounds;

@@ -10,30 +10,20 @@ import { readLink } from "./read-link.js";
 
 const query = new URLSearchParams(location.search);
 
-/** @returns {Record<string, string>} */
-const titles = () => ({
-  race: tr("Race"),
-  saddles: tr("Saddles"),
-  update: tr("Update"),
-  lessons: tr("Lessons"),
-  lectures: tr("Lectures"),
-});
-
 /** @type {(element: HTMLElement, options: {index: string, page: string, files: Record<string, string>, language: string | null}) => Promise<void>} */
 export async function start(element, { index, page, files, language: exported }) {
   startLanguage(CATALOGUES, exported);
-  const links = Object.entries(files).map(([name, href]) => {
-    const here = name === page ? { "aria-current": "page" } : undefined;
-    return h("a", { href, name, ...here }, titles()[name]);
-  });
   const trouble = h("p", { class: "trouble", role: "alert" });
-  const aside = h("aside", {}, h("nav", {}, h("b", {}, "Landscape"), ...links), trouble);
+  const aside = h("aside", {}, h("b", {}, "Landscape"), trouble);
   document.body.classList.add("site");
   document.body.prepend(aside);
   addEventListener("unhandledrejection", ({ reason }) => write(trouble, reason.message));
-  const Kind = page.startsWith("le") ? SlidesPage : SurfacePage;
-  const source = new Kind(element, await load(index), page, files, links);
-  aside.append(source.player.sidebar.element);
+  /** @type {SiteIndex} */
+  const site = await load(index);
+  const slides = Object.hasOwn(site.decks, page.slice(0, -1));
+  const Kind = page === "gallery" ? GalleryPage : slides ? SlidesPage : SurfacePage;
+  const source = new Kind(element, site, page, files);
+  aside.append(source.player.navigation.element, source.player.sidebar.element);
   await source.openLink();
 }
 
@@ -43,25 +33,42 @@ class SitePage extends Recordings {
    * @param {SiteIndex} site
    * @param {string} page
    * @param {Record<string, string>} files
-   * @param {HTMLAnchorElement[]} links
    */
-  constructor(element, site, page, files, links) {
+  constructor(element, site, page, files) {
     super(element);
     this.site = site;
     this.page = page;
     this.files = files;
-    this.links = links;
+  }
+
+  /** @type {Recordings["open"]} */
+  open(names, own) {
+    return super.open(names, { navigation: this.site.navigation, ...own });
   }
 
   changed() {
-    const { query, state } = this.player;
-    writeAddress(query);
-    document.title = `${titles()[this.page]} · Landscape`;
-    for (const link of this.links) {
-      const own = withLanguage(state.slide || link.name.startsWith("le") ? "" : query);
-      link.href = this.files[link.name] + (own && `?${own}`);
-      write(link, titles()[link.name]);
-    }
+    writeAddress(this.player.query);
+  }
+
+  /** A page that needs the app has its examples as recordings. @type {NonNullable<Source["linkTo"]>} */
+  linkTo(page, name) {
+    const { files, site, player } = this;
+    const racing = (/** @type {string} */ one) =>
+      site.examples.some((example) => example.page === one) && one in files;
+    const recorded = Object.keys(site.decks.example).find(
+      (key) => key === `${page}-${name}` || (!name && !files[page] && key.startsWith(`${page}-`)),
+    );
+    const [file, own] = recorded
+      ? [files.examples, `example=${recorded}`]
+      : name
+        ? [files[page], `${page === "lessons" ? "lesson" : "example"}=${name}`]
+        : [files[page], racing(page) && racing(this.page) ? player.query : ""];
+    return file && file + withLanguage(own).replace(/^./, "?$&");
+  }
+
+  /** @param {string} name */
+  thumbnail(name) {
+    return `thumbnails/${name}`;
   }
 
   /** @type {NonNullable<Source["pageAddress"]>} */
@@ -70,8 +77,23 @@ class SitePage extends Recordings {
   }
 }
 
+class GalleryPage extends SitePage {
+  async openLink(restart = true) {
+    const [{ scene, payload, common }] = this.site.examples;
+    const gallery = await load(this.site.galleries[language]);
+    const state = this.site.surfaces[scene.surface].states.race;
+    await this.open({ state, payloads: [payload], common }, { gallery, restart });
+  }
+
+  languageChanged() {
+    this.openLink(false);
+  }
+}
+
 class SurfacePage extends SitePage {
   async openLink() {
+    const named = this.site.examples.find(({ name }) => name === query.get("example"));
+    if (named) return this.#open(named.scene, []);
     const own = this.site.examples.find(({ page }) => page === this.page);
     const { scene, problems } = readLink(query, this.site);
     const unlinked = [...query.keys()].every((name) => /^(mode|controls|language)$/.test(name));
@@ -110,7 +132,7 @@ class SurfacePage extends SitePage {
   }
 }
 
-/** The lessons, each of which leads into the next; or the lectures that the site was given. */
+/** The lessons, each of which leads into the next; the lectures that the site was given; or recorded examples. */
 class SlidesPage extends SitePage {
   field = this.page.slice(0, -1);
   decks = this.site.decks[this.field];
@@ -123,7 +145,9 @@ class SlidesPage extends SitePage {
       ? ""
       : this.field === "lesson"
         ? tr("This link names no such lesson, so another is shown.")
-        : tr("This link names no such lecture, so another is shown.");
+        : this.field === "lecture"
+          ? tr("This link names no such lecture, so another is shown.")
+          : tr("This link names no such example, so another is shown.");
     await this.#open(this.name, (Math.trunc(Number(query.get("step"))) || 1) - 1, { notice });
   }
 
@@ -150,6 +174,7 @@ class SlidesPage extends SitePage {
   /** @type {(name: string, index: number, own?: Partial<PageState>) => Promise<void>} */
   #open(name, index, own = {}) {
     this.name = name;
+    if (this.field === "example") this.page = name.split("-")[0];
     return this.openSlide(this.decks[name][language], index, (slide) => {
       const address = `${this.field}=${name}&step=${slide.index + 1}`;
       const before = slide.before || Boolean(this.#neighbour(-1));

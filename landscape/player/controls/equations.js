@@ -53,7 +53,7 @@ export function valuesAt({ scene, factors }, run, rule, step, coordinate) {
   const [own, at, inner] = [scene.runs[run.index], 2 * step + coordinate, run.inner ?? {}];
   /** @type {Record<string, number | undefined>} */
   const values = {};
-  for (const [name, { label }] of Object.entries(rule.settings)) values[label] = own[name];
+  for (const [name, { symbol }] of Object.entries(rule.settings)) values[symbol] = own[name];
   for (const [field, symbol] of Object.entries(rule.shows)) {
     values[symbol] = inner[field]?.[at];
     values[`${symbol}′`] = step ? inner[field]?.[at - 2] : 0;

@@ -2,6 +2,7 @@
 
 import { isLike, valueAt } from "../connection/links.js";
 import { changes, h, iconButton, rename, write } from "../dom.js";
+import { explained } from "../glossary.js";
 import { tr } from "../language.js";
 import { clamp, significant } from "../numbers.js";
 
@@ -58,7 +59,8 @@ const shownValue = (editor, { path, value }) =>
   value;
 
 /** @type {(label: string, ...inputs: Node[]) => HTMLElement} */
-const field = (label, ...inputs) => h("div", { class: "field" }, h("span", {}, label), ...inputs);
+const field = (label, ...inputs) =>
+  h("div", { class: "field" }, h("span", {}, ...explained(label)), ...inputs);
 
 /** @type {Maker<Menu>} */
 function menu(editor, { path, label, options, style, help, notes }) {
@@ -92,7 +94,7 @@ function menu(editor, { path, label, options, style, help, notes }) {
 function toggle(editor, { path, label, off, per }) {
   const input = h("input", { type: "checkbox" });
   return {
-    element: h("label", {}, input, label),
+    element: h("label", {}, input, h("span", {}, ...explained(label))),
     show({ on }) {
       const [scene, value] = [editor.scene(), valueAt(editor.scene(), path)];
       const others = Array.isArray(value) ? value.filter((part) => part !== on) : null;

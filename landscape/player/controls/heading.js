@@ -1,4 +1,5 @@
 import { changes, h, write } from "../dom.js";
+import { explain } from "../glossary.js";
 import { Form } from "./form.js";
 
 /** Above the stage: what the scene is about, or the box for a typed formula. */
@@ -22,7 +23,7 @@ export class Heading {
     if (!heading) return;
     write(this.title, heading.formula ? "" : heading.title);
     write(this.detail, heading.detail);
-    write(this.about, heading.about);
+    explain(this.about, heading.about);
     this.about.classList.toggle("mistake", heading.mistake);
     this.formula.show(heading.formula ? [heading.formula] : []);
     // The server writes it from a formula's tree, which holds only known signs and names.

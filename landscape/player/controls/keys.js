@@ -1,4 +1,5 @@
-import { present, presenting } from "../slides/screen.js";
+import { presenting } from "../dom.js";
+import { present } from "../slides/screen.js";
 
 /**
  * The keyboard, wherever the focus is, unless the focused control has a use for the key.
@@ -25,6 +26,7 @@ export function listenToKeys(stage) {
     "-": () => timeline.hasten(-1),
     "+": () => timeline.hasten(1),
     "=": () => timeline.hasten(1),
+    1: () => stage.hasSideView && editor.commit("view", "side"),
     2: () => stage.picture && editor.commit("view", "2d"),
     3: () => stage.picture && editor.commit("view", "3d"),
     j: () => stage.picture?.nudge(1, -1, 0),
@@ -51,7 +53,10 @@ export function listenToKeys(stage) {
     (event) => {
       const [key, { target }] = [event.key.toLowerCase(), event];
       if (key === "tab") clicked = false;
-      if (key === "escape" && presenting() && !stage.tools.code.open) present(false);
+      if (key === "escape" && presenting() && !document.querySelector("dialog[open], .stage.alone"))
+        present(false);
+      if (key === "escape") stage.enlargePicture(false);
+      if (stage.state.gallery.length) return;
       if (!Object.hasOwn(actions, key) || event.ctrlKey || event.metaKey || event.altKey) return;
       if (!(target instanceof HTMLElement) || uses(target, key, clicked, Boolean(stage.slide)))
         return;

@@ -23,7 +23,7 @@ export class RunList {
     this.editor = editor;
     this.layout = layout;
     this.redraw = redraw;
-    this.scale = slider(editor, "rate_scale", tr("All rates times"), layout.rateScale);
+    this.scale = slider(editor, "rate_scale", tr("All learning rates times"), layout.rateScale);
     this.scale.input.name = "lr";
     this.scale.element.classList.add("common");
     const add = () => {
@@ -31,11 +31,17 @@ export class RunList {
       this.adder.value = "";
       this.added = true;
     };
+    /** @param {boolean} rare */
+    const options = (rare) =>
+      Object.entries(layout.rules).flatMap(([value, rule]) =>
+        rule.rare === rare ? [h("option", { value }, rule.label)] : [],
+      );
     this.adder = h(
       "select",
       { "aria-label": tr("Add an optimizer"), onchange: add },
       h("option", { value: "", hidden: "" }, tr("+ Add")),
-      ...Object.entries(layout.rules).map(([value, { label }]) => h("option", { value }, label)),
+      ...options(false),
+      h("optgroup", { label: tr("More") }, ...options(true)),
     );
     this.elements = [h("div", { class: "head" }, this.scale.element, this.adder), this.rowList];
   }

@@ -1,6 +1,7 @@
 // One optimizer's row: its switch, rate and verdict, and folded beneath them its inner workings.
 
 import { h, iconButton, write } from "../dom.js";
+import { explanationOf } from "../glossary.js";
 import { tr } from "../language.js";
 import { number } from "../numbers.js";
 import { inForce, inSymbols, switchesOf } from "./equations.js";
@@ -34,7 +35,12 @@ export class RunRow {
       onchange: () => editor.commit(`${path}.on`, this.toggle.checked),
     });
     this.sliders = Object.entries(this.rule.settings).map(([name, setting]) =>
-      slider(editor, `${path}.${name}`, `${look.label} ${setting.label}`, setting),
+      slider(
+        editor,
+        `${path}.${name}`,
+        `${look.label} ${setting.label}`,
+        name === "lr" ? { ...setting, label: setting.symbol } : setting,
+      ),
     );
     const [rate, ...rest] = this.sliders.map(({ element }) => element);
 
@@ -52,6 +58,7 @@ export class RunRow {
     this.details = h(
       "div",
       { class: "details", hidden: "" },
+      h("p", { class: "caption" }, explanationOf(this.rule.label)),
       ...rest,
       this.equations,
       ...(axes.length ? [h("table", {}, head, ...this.cells.map(({ element }) => element))] : []),
@@ -62,14 +69,28 @@ export class RunRow {
       this.unfold(!this.open),
     );
     this.fold.ariaExpanded = "false";
-    const name = h("label", {}, this.toggle, h("span", { style: underline(look) }, look.label));
+    const name = h(
+      "label",
+      {},
+      this.toggle,
+      h("span", { style: underline(look), "data-term": this.rule.label }, look.label),
+    );
+    const point = (/** @type {number | null} */ at) => () => editor.stage?.pointAt(at);
     this.element = h(
       "div",
-      { class: "row", style: `--run: ${look.color}`, "data-run": look.label },
+      {
+        class: "row",
+        style: `--run: ${look.color}`,
+        "data-run": look.label,
+        onpointerenter: point(index),
+        onpointerleave: point(null),
+      },
       h("div", { class: "head" }, name, rate, this.rate, this.fold),
       h("p", { class: "summary" }, this.contrast, this.verdict),
       this.details,
     );
+    this.toggle.onfocus = () => this.toggle.matches(":focus-visible") && point(index)();
+    this.toggle.onblur = point(null);
   }
 
   /** @param {boolean} open */
@@ -91,7 +112,9 @@ export class RunRow {
     const folded = Object.entries(this.rule.settings).filter(
       ([name]) => name !== "lr" && twins.some((twin) => twin[name] !== own[name]),
     );
-    const told = folded.map(([name, { label }]) => `${label} ${own[name]}`);
+    const told = folded.map(
+      ([name, { label, symbol }]) => `${/^[a-z]*$/.test(symbol) ? label : symbol} ${own[name]}`,
+    );
     write(this.contrast, told.map((text) => `${text} · `).join(""));
     write(this.rate, [`η ${number(own.lr * scene.rate_scale)}`, ...told].join(" · "));
     const lines = inForce(this.rule, switchesOf(scene, own));

@@ -2,6 +2,7 @@
 
 import { valueAt } from "../connection/links.js";
 import { changes, h } from "../dom.js";
+import { explained } from "../glossary.js";
 import { tr } from "../language.js";
 import { clamp, compact, number, parse, significant } from "../numbers.js";
 
@@ -73,7 +74,11 @@ export function slider(editor, path, name, setting) {
     const show = () => {
       input.checked = Boolean(read());
     };
-    return { input, show, element: h("label", { class: "slider" }, input, setting.label) };
+    return {
+      input,
+      show,
+      element: h("label", { class: "slider" }, input, h("span", {}, ...explained(setting.label))),
+    };
   }
 
   // A rate is shown as it runs, with the common factor in it.
@@ -111,6 +116,6 @@ export function slider(editor, path, name, setting) {
     input.setAttribute("aria-valuetext", number(shown));
     box.show(factor() === 1 ? shown : significant(shown, 3));
   };
-  const label = h("span", { class: "name" }, setting.label);
+  const label = h("span", { class: "name" }, ...explained(setting.label));
   return { input, show, element: h("div", { class: "slider" }, label, input, box.element) };
 }

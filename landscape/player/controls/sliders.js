@@ -1,5 +1,6 @@
 import { valueAt } from "../connection/links.js";
 import { h } from "../dom.js";
+import { language } from "../language.js";
 import { slider } from "./slider.js";
 
 /** A slider for each of some paths of the scene. */
@@ -17,7 +18,7 @@ export class Sliders {
   /** @param {Record<string, Setting>} settings by path */
   show(settings) {
     const { editor } = this;
-    const wanted = JSON.stringify(settings);
+    const wanted = JSON.stringify([settings, language]);
     if (wanted !== this.built) {
       this.built = wanted;
       this.all = Object.entries(settings).map(([path, setting]) => ({

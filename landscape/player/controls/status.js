@@ -19,15 +19,16 @@ export class Status {
 
   /** @type {(progress: JobProgress, busy: boolean) => void} */
   show({ doing, share, failure }, busy) {
-    const { source, live, edits } = this.editor;
+    const { source, live, edits, state, payload } = this.editor;
     const lack = live
       ? tr("Verdicts and critical points will follow when it is back.")
       : tr("The picture does not show your last change yet.");
     this.working.hidden = !busy;
+    this.working.classList.toggle("central", !live && !payload);
     this.lost.hidden = source.online || !edits.pending.length || !source.shared;
     this.fault.hidden = !failure;
     if (this.bar.value !== share) this.bar.value = share;
-    write(this.doing, doing || tr("Computing"));
+    write(this.doing, doing || state.layout?.doing || tr("Computing"));
     write(this.lost, joined([tr("No answer from the server."), lack]));
     write(this.retry, tr("Try again"));
     write(this.reason, failure);

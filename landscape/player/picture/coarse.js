@@ -19,7 +19,11 @@ export function drawCoarse(pen, grid, view, theme) {
 /** @type {(pen: CanvasRenderingContext2D, grid: Grid, view: View, theme: Theme) => void} */
 export function drawFlatAxes(pen, grid, { frame, screen }, theme) {
   const { x, y, width, height } = frame;
-  Object.assign(pen, { font: `13px ${theme.font}`, textBaseline: "middle", lineWidth: 1 });
+  Object.assign(pen, {
+    font: `${Math.max(theme.small, 13)}px ${theme.font}`,
+    textBaseline: "middle",
+    lineWidth: 1,
+  });
   Object.assign(pen, { fillStyle: theme.muted, strokeStyle: theme.rule });
   pen.strokeRect(x - 0.5, y - 0.5, width + 1, height + 1);
   let widest = 0;
@@ -44,7 +48,7 @@ export function drawFlatAxes(pen, grid, { frame, screen }, theme) {
 }
 
 /** @type {(pen: CanvasRenderingContext2D, grid: Grid, frame: Box, theme: Theme) => void} */
-function drawBands(pen, grid, { x, y, width, height }, theme) {
+export function drawBands(pen, grid, { x, y, width, height }, theme) {
   const [levels, { bands }] = [levelsOf(grid, grid.shade), grid];
   const bytes = Array.from({ length: bands }, (_, i) => [...shade(theme, (i + 0.5) / bands), 255]);
   const colors = new Uint32Array(Uint8ClampedArray.from(bytes.flat()).buffer);

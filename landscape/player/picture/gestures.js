@@ -4,6 +4,7 @@ import { pointerOn } from "../dom.js";
 import { tr } from "../language.js";
 import { clamp, mix } from "../numbers.js";
 import { inWindow } from "./cube.js";
+import { noteDrag } from "./invitation.js";
 
 /** @type {Record<string, Pair>} */
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
@@ -47,6 +48,7 @@ export function listen(picture, editor) {
   /** @type {(handle: Handle, pixel: Pair, how: "preview" | "commit") => void} */
   const carry = (handle, pixel, how) => {
     const share = picture.view.pick(pixel);
+    noteDrag();
     const edits = share ? handle.edits(pointAt(share), pixel, picture) : {};
     for (const [path, value] of Object.entries(edits)) editor[how](path, value);
   };
@@ -72,6 +74,8 @@ export function listen(picture, editor) {
   element.addEventListener("pointermove", (event) => {
     const [pixel, before] = [pixelOf(event), fingers.get(event.pointerId)];
     picture.marks.hover(before ? null : pixel, picture.view.frame);
+    const free = !before && !grips.some(({ element }) => element === event.target);
+    editor.stage?.pointAt(free ? picture.runners.at(pixel) : null);
     if (!before) return;
     const [right, down] = [pixel[0] - before[0], pixel[1] - before[1]];
     const other = [...fingers].find(([id]) => id !== event.pointerId)?.[1];
@@ -108,7 +112,10 @@ export function listen(picture, editor) {
   };
   element.addEventListener("pointerup", release);
   element.addEventListener("pointercancel", release);
-  element.addEventListener("pointerleave", () => picture.marks.hover(null, picture.view.frame));
+  element.addEventListener("pointerleave", () => {
+    picture.marks.hover(null, picture.view.frame);
+    editor.stage?.pointAt(null);
+  });
 
   element.addEventListener(
     "wheel",
@@ -142,6 +149,7 @@ export function listen(picture, editor) {
       const way = ARROWS[event.key];
       if (!way) return;
       event.preventDefault();
+      noteDrag();
       const stride = event.shiftKey ? 0.05 : 0.005;
       const [u, v] = [picture.grid.x, picture.grid.y].map(
         ([low, high], axis) => (grip.point[axis] - low) / (high - low) + way[axis] * stride,

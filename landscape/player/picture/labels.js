@@ -5,6 +5,9 @@ const overlap = (a, b) =>
   Math.max(0, Math.min(a.x + a.width, b.x + b.width) - Math.max(a.x, b.x)) *
   Math.max(0, Math.min(a.y + a.height, b.y + b.height) - Math.max(a.y, b.y));
 
+/** @type {(a: Pair, b: Pair) => number} */
+export const apart = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
+
 /** @type {(centre: Pair, radius: number) => Box} */
 export const around = ([x, y], radius) => ({
   x: x - radius,

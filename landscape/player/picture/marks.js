@@ -4,7 +4,7 @@ import { h } from "../dom.js";
 import { tr } from "../language.js";
 import { clamp, mix } from "../numbers.js";
 import { toCube } from "./cube.js";
-import { around, findRoom } from "./labels.js";
+import { apart, around, findRoom } from "./labels.js";
 
 /** Outlines in a box of 16, shared with the key under the picture. */
 export const SHAPES = {
@@ -18,15 +18,16 @@ const CROWD = 16;
 const THRONG = 200;
 const FAINT = 0.3;
 
-/** @type {(a: Pair, b: Pair) => number} */
-const apart = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
-
 export class Marks {
   element = h("div", { class: "marks" });
   /** @type {{point: MarkedPoint, at: Pair, hidden: boolean}[]} */
   spots = [];
   /** What other labels should keep clear of. @type {Box[]} */
   taken = [];
+  /** What these labels must keep clear of. @type {Box[]} */
+  reserved = [];
+  /** Whether the labels give them. */
+  eigenvalues = true;
   tip = h("div", { class: "label tip", hidden: "" });
 
   /** @type {(pen: CanvasRenderingContext2D, grid: Grid, view: View, theme: Theme, paths: Box[]) => void} */
@@ -87,7 +88,7 @@ export class Marks {
     this.element.replaceChildren();
     this.tip.hidden = true;
     if (!this.spots.length && !grid.curves.length) return;
-    pen.font = `${few ? 14 : 12}px ${theme.font}`;
+    pen.font = `${few ? 14 : theme.small}px ${theme.font}`;
     pen.strokeStyle = theme.ink;
     pen.lineWidth = 1;
     pen.setLineDash([2, 2]);
@@ -110,7 +111,9 @@ export class Marks {
     };
     const crowd = this.spots.length > (view.eye ? 9 : CROWD);
     for (const { point, at } of worthLabels(this.spots, crowd)) {
-      add(at, few || crowd ? point.name : "", `λ = ${point.spectrum}`);
+      const name = few || crowd ? point.name : "";
+      if (this.eigenvalues) add(at, name, `λ = ${point.spectrum}`);
+      else if (name) add(at, name, "");
     }
     for (const { positions, loss, name } of grid.curves.slice(0, 4)) {
       const i = 2 * Math.floor(positions.length / 16);
@@ -127,13 +130,13 @@ export class Marks {
   #room(at, size, frame, paths, name) {
     const others = this.spots.filter((other) => other.at !== at);
     for (const lines of [paths, []]) {
-      for (const gap of [9, 18, 30, 44]) {
+      for (const gap of [9, 18, 30, 44, 60]) {
         const rivals = others.map((other) => around(other.at, gap + 3));
         const { box, free } = findRoom(
           at,
           size,
           [gap],
-          [...this.taken, ...rivals, ...lines],
+          [...this.taken, ...this.reserved, ...rivals, ...lines],
           frame,
         );
         if (free) return box;
@@ -141,7 +144,13 @@ export class Marks {
     }
     if (!name || this.spots.length <= CROWD) return;
     const labels = this.taken.slice(this.spots.length);
-    const { box, free } = findRoom(at, size, [9, 18], [...labels, around(at, 5)], frame);
+    const { box, free } = findRoom(
+      at,
+      size,
+      [9, 18],
+      [...labels, ...this.reserved, around(at, 5)],
+      frame,
+    );
     return free ? box : undefined;
   }
 }

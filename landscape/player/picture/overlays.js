@@ -53,7 +53,7 @@ export const STYLES = {
 
 /** @type {(overlays: Overlay[], view: string) => Overlay[]} */
 export const inView = (overlays, view) =>
-  overlays.filter(({ style }) => (STYLES[style].view ?? view) === view);
+  overlays.filter(({ style }) => STYLES[style].view !== (view === "3d" ? "2d" : "3d"));
 
 /** @type {(pen: CanvasRenderingContext2D, overlays: Overlay[], grid: Grid, view: View, theme: Theme) => void} */
 export function drawOverlays(pen, overlays, grid, view, theme) {

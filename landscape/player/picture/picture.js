@@ -7,6 +7,7 @@ import { drawCoarse, drawFlatAxes } from "./coarse.js";
 import { inWindow, toCube } from "./cube.js";
 import { flatView } from "./flat-view.js";
 import { listen, startHandle } from "./gestures.js";
+import { Invitation } from "./invitation.js";
 import { around } from "./labels.js";
 import { Marks } from "./marks.js";
 import { Camera, orbitView } from "./orbit-view.js";
@@ -35,7 +36,13 @@ export class Picture {
   size = [0, 0];
   /** Rises when the size, the camera or Plotly's figure changes. */
   epoch = 0;
-  changed = { background: changes(), paths: changes(), marks: changes(), frame: changes() };
+  changed = {
+    background: changes(),
+    paths: changes(),
+    ahead: changes(),
+    marks: changes(),
+    frame: changes(),
+  };
   /** The result that the labels made way for. @type {Result | null} */
   labelled = null;
   /** @type {(point: ArrayLike<number>) => Pair} the pixel of an x, a y and a loss */
@@ -50,6 +57,7 @@ export class Picture {
    */
   constructor(editor, side, grid, redraw, panZoom) {
     this.panZoom = panZoom;
+    this.invitation = new Invitation(editor);
     this.side = side;
     this.redraw = redraw;
     this.grid = grid;
@@ -66,6 +74,7 @@ export class Picture {
       this.backdrop.element,
       ...Object.values(this.layers),
       this.marks.tip,
+      this.invitation.element,
       ...this.grips.map(({ element }) => element).reverse(),
     );
     listen(this, editor);
@@ -112,7 +121,7 @@ export class Picture {
    * @param {boolean} editing whether a hand is on a control, when whole paths matter most
    */
   draw(show, time, editing) {
-    const { result, scene, looks, focus, theme } = show;
+    const { result, scene, looks, focus, pointed, theme } = show;
     const { changed, layers, size, side } = this;
     // Plotly must not hold the thread under a hand, nor draw a grid that the server's will replace.
     const settled = !editing && !(result.awaiting && result.grid.shape.startsWith("own"));
@@ -123,38 +132,45 @@ export class Picture {
       const runs = result.runs.filter(({ index }) => !side.focusedOnly || index === focus);
       this.runners.halo = side.paintBackground && side.focusedOnly ? theme.paper : "";
       this.runners.lay({ ...result, runs }, looks, view);
-      const pen = blank(layers.ahead, size);
-      this.runners.drawPaths(pen, Number.POSITIVE_INFINITY, 0.9);
-      drawOverlays(pen, result.anatomy?.overlays ?? [], grid, view, theme);
       this.#placeGrips(result);
+    }
+    if (changed.ahead(view, result, pointed)) {
+      const pen = blank(layers.ahead, size);
+      this.runners.drawPaths(pen, show);
+      drawOverlays(pen, result.anatomy?.overlays ?? [], grid, view, theme);
     }
     layers.ahead.style.opacity = editing || side.noPlayback ? "1" : "0.5";
 
     // Labels make way for the paths, but hold still while a hand is moving those.
     const grips = this.grips.map(({ pixel }) => around(pixel, 12));
+    const inviting = this.invitation.place(this.grips[0], view.frame, show);
+    grips.push(...inviting);
     if (!editing) this.labelled = result;
-    if (changed.marks(view, this.labelled)) {
+    if (changed.marks(view, this.labelled, scene.eigenvalues)) {
       const lines = footprint([...this.curves, ...this.runners.all.map(({ trail }) => trail)]);
-      const taken = [...lines, ...grips, ...this.#crowd(result.frames ?? [])];
+      const ends = this.runners.all.map(({ trail }) => around(trail.at(1e9).pixel, 20));
+      this.marks.eigenvalues = scene.eigenvalues;
+      this.marks.reserved = [...grips, ...ends, ...this.runners.bends];
+      const taken = [...lines, ...this.#crowd(result.frames ?? [])];
       this.marks.draw(blank(layers.marks, size), grid, view, theme, taken);
     }
-    if (changed.frame(view, result, this.labelled, time)) {
+    if (
+      changed.frame(view, result, this.labelled, time, pointed, scene.eigenvalues, inviting.length)
+    ) {
       // Arrows belong to one step, so with them the ball moves a whole step at a time.
       const overlays = result.frames?.[Math.floor(time)];
       const now = side.paintOver || overlays ? Math.floor(time) : time;
       const [under, over] = [blank(layers.paths, size), blank(layers.balls, size)];
       drawSwarm(under, show, view, time);
       drawOverlays(under, overlays ?? [], grid, view, theme);
-      this.runners.drawPaths(under, now, 1);
+      this.runners.drawPaths(under, show, now);
       const arrows =
         side.paintOver?.(over, view, show, time).map((pixel) => around(pixel, 9)) ?? [];
-      this.runners.drawBalls(
-        over,
-        now,
-        view.frame,
-        [...this.marks.taken, ...grips, ...arrows],
-        theme,
-      );
+      this.runners.drawBalls(over, show, now, view.frame, [
+        ...this.marks.taken,
+        ...grips,
+        ...arrows,
+      ]);
     }
   }
 
@@ -180,7 +196,7 @@ export class Picture {
   /** @type {(show: Shown, settled: boolean) => void} */
   #drawBackground(show, settled) {
     const { result, scene, layout, theme } = show;
-    const { grid } = result;
+    const [{ grid }, name] = [result, scene.view === "3d" ? "3d" : "2d"];
     this.grid = grid;
     this.view =
       scene.view === "3d"
@@ -188,9 +204,9 @@ export class Picture {
         : flatView(grid, this.size, scene.equal_axes);
     const losses = () =>
       scene.view === "3d" ? grid.losses : (result.finer?.() ?? grid.fine ?? grid.losses);
-    const figure = () => fillFigure(layout.figures[scene.view], grid, losses());
+    const figure = () => fillFigure(layout.figures[name], grid, losses());
     const fine = this.backdrop.show(settled ? figure : null, grid, this.view, this.size, theme);
-    this.element.dataset.view = scene.view;
+    this.element.dataset.view = name;
     this.element.dataset.surface = fine ? "fine" : "coarse";
     const pen = blank(this.layers.background, this.size);
     if (!fine) drawCoarse(pen, grid, this.view, theme);

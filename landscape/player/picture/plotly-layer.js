@@ -49,7 +49,7 @@ export class PlotlyLayer {
     const name = view.eye ? "3d" : "2d";
     const { scene, xaxis, yaxis } = view.layout;
     const wanted = JSON.stringify([grid.shape, size, theme, xaxis, yaxis, scene?.aspectratio]);
-    const frame = JSON.stringify([size, xaxis, yaxis, grid.x, grid.y, grid.axes]);
+    const frame = JSON.stringify([size, theme.hall, xaxis, yaxis, grid.x, grid.y, grid.axes]);
     const drawn = this.drawn[name] === wanted;
     // Without WebGL, Plotly draws only an apology, and the coarse surface serves instead.
     const showing = drawn && !this.plots[name].querySelector(".no-webgl");
@@ -94,15 +94,16 @@ function styled({ data: [trace], layout }, view, [width, height], theme) {
     margin: { l: 0, r: 0, t: 0, b: 0, autoexpand: false },
     paper_bgcolor: "rgba(0,0,0,0)",
     plot_bgcolor: theme.mask,
-    font: { family: theme.font, size: 13, color: theme.muted },
+    font: { family: theme.font, size: Math.max(theme.small, 13), color: theme.muted },
     hovermode: false,
   });
   if (view.eye) {
-    trace.contours.z.color = theme.contour;
+    Object.assign(trace.contours.z, { color: theme.contour, width: theme.hall ? 3 : 1 });
+    if (theme.hall) Object.assign(trace.lighting, { ambient: 0.58, diffuse: 0.55 });
     Object.assign(layout.scene, view.layout.scene, { dragmode: false, hovermode: false });
     for (const axis of ["xaxis", "yaxis", "zaxis"]) layout.scene[axis].gridcolor = theme.rule;
   } else {
-    trace.line.color = theme.contour;
+    Object.assign(trace.line, { color: theme.contour, width: theme.hall ? 1 : 0.6 });
     for (const axis of ["xaxis", "yaxis"]) {
       const frame = { showline: true, mirror: true, linecolor: theme.rule, tickcolor: theme.rule };
       Object.assign(layout[axis], view.layout[axis], frame);

@@ -1,7 +1,8 @@
 // Above the picture: the choice of view, the start as numbers, and the key.
 
 import { numberBox } from "../controls/slider.js";
-import { changes, h, iconButton, write } from "../dom.js";
+import { changes, h, iconButton, rename, write } from "../dom.js";
+import { explained } from "../glossary.js";
 import { joined, tr } from "../language.js";
 import { css, shade } from "../theme.js";
 import { SHAPES } from "./marks.js";
@@ -25,9 +26,24 @@ export class Toolbar {
     const { name, path } = picture.grips[0]?.handle ?? { name: "", path: "" };
     this.name = name;
     this.path = /** @type {"start" | "probe"} */ (path);
-    this.views = ["2d", "3d"].map((view) =>
-      h("button", { value: view, onclick: () => editor.commit("view", view) }, view.toUpperCase()),
+    const views = [
+      ["2d", "2D"],
+      ["3d", "3D"],
+      ...(editor.stage?.hasSideView ? [["side", tr("Side")]] : []),
+    ];
+    this.views = views.map(([value, text]) =>
+      h("button", { value, onclick: () => editor.commit("view", value) }, text),
     );
+    this.along = h(
+      "select",
+      {
+        "aria-label": tr("Direction of the line"),
+        onchange: () => editor.commit("along", this.along.value),
+      },
+      ...["x", "y", "rising", "falling"].map((value) => h("option", { value })),
+    );
+    const enlarge = () => editor.stage?.enlargePicture(this.enlarger.dataset.icon === "enlarge");
+    this.enlarger = iconButton("enlarge", tr("Enlarge"), enlarge);
     this.boxes = /** @type {const} */ (["x", "y"])
       .filter(() => path)
       .map((axis, i) =>
@@ -54,10 +70,18 @@ export class Toolbar {
       { class: "toolbar" },
       h("div", { class: "switch", role: "group", "aria-label": tr("View") }, ...this.views),
       ...(path ? [h("div", { class: "start" }, h("i"), name, ...start)] : []),
+      this.along,
       this.caveat,
       this.zooms,
       this.home,
+      this.enlarger,
     );
+  }
+
+  /** @param {boolean} on */
+  showEnlarged(on) {
+    this.enlarger.dataset.icon = on ? "close" : "enlarge";
+    rename(this.enlarger, on ? tr("Close") : tr("Enlarge"));
   }
 
   /** @param {Shown} show */
@@ -69,14 +93,23 @@ export class Toolbar {
     ).map(({ style }) => style);
     if (this.path) this.point = scene[this.path] ?? [result.point[0], result.point[1]];
     const solid = scene.view === "3d";
-    for (const button of this.views) button.ariaPressed = String(button.value === scene.view);
+    const pressed = this.views.find(({ value }) => value === scene.view) ?? this.views[0];
+    for (const button of this.views) button.ariaPressed = String(button === pressed);
+    const fromSide = pressed.value === "side";
+    this.along.hidden = !fromSide || this.path !== "start";
+    if (!this.along.hidden) {
+      for (const [i, line] of [...grid.axes, "↗", "↘"].entries()) {
+        write(this.along.options[i], tr("along {line}", { line }));
+      }
+      this.along.value = scene.along;
+    }
     this.boxes.forEach((box, i) => {
       box.show(this.point[i]);
       box.element.ariaLabel = `${this.name} ${grid.axes[i]}`;
       write(this.axes[i], grid.axes[i]);
     });
     this.home.hidden = !solid;
-    this.zooms.hidden = solid || !this.panZoom;
+    this.zooms.hidden = solid || fromSide || !this.panZoom;
     this.back.disabled = !this.panZoom?.moved;
     const caveats = [
       result.awaiting ? "" : (grid.unmarked ?? ""),
@@ -85,7 +118,7 @@ export class Toolbar {
       grid.complete ? "" : tr("Too fine to mark every point."),
       solid && grid.masked ? tr("Gaps: {cause}.", { cause: grid.masked }) : "",
     ];
-    write(this.caveat, joined(caveats));
+    write(this.caveat, fromSide ? "" : joined(caveats));
     if (this.changed(grid, theme, solid, String(styles)))
       this.key.replaceChildren(
         ...shapeKey(grid),
@@ -102,7 +135,7 @@ function shapeKey({ points }) {
   const entry = (kind, outline, text) => {
     const item = h("span", { class: kind });
     item.innerHTML = `<svg viewBox="-9 -9 18 18" aria-hidden="true"><path d="${outline}"/></svg>`;
-    item.append(text);
+    item.append(h("span", {}, ...explained(text)));
     return item;
   };
   const kinds = new Map(points.map(({ kind, name }) => [kind, name]));
@@ -147,5 +180,10 @@ function colorKey({ ticks, bands }, theme) {
     { class: "bar", style: `background: linear-gradient(90deg, ${stops})` },
     ...labels,
   );
-  return h("span", { class: "colors" }, tr("loss"), bar);
+  return h(
+    "span",
+    { class: "colors" },
+    h("span", {}, ...explained(tr("loss: darker is lower"))),
+    bar,
+  );
 }

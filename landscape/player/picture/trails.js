@@ -7,7 +7,7 @@ import { around } from "./labels.js";
 const CELL = 10;
 const WHOLE = [0, 1];
 
-/** @typedef {{step: number, from: Pair, to: Pair, hidden: boolean, joined: boolean}} Piece */
+/** @typedef {{step: number, from: Pair, to: Pair, hidden: boolean, joined: boolean, under: number}} Piece `under` counts the paths on top of it */
 
 /** A sequence of points, cut to the window and projected once for all the frames that draw it. */
 export class Trail {
@@ -43,7 +43,7 @@ export class Trail {
       const to = view.screen(end);
       // Steps of less than a pixel are gathered into the next piece.
       if (joined && over[1] === 1 && (to[0] - from[0]) ** 2 + (to[1] - from[1]) ** 2 < 1) continue;
-      last = { step, from, to, hidden: view.hidden(end), joined };
+      last = { step, from, to, hidden: view.hidden(end), joined, under: 0 };
       this.pieces.push(last);
     }
   }
@@ -66,25 +66,41 @@ export class Trail {
    * Strokes the trail as far as `time`, faintly where a hill hides it.
    * @param {CanvasRenderingContext2D} pen
    * @param {number} time
+   * @param {number} [widening] added to the pen's width for each path that lies on top
    */
-  stroke(pen, time) {
-    const [seen, hidden] = [new Path2D(), new Path2D()];
-    /** @type {Path2D | undefined} */
-    let line;
+  stroke(pen, time, widening = 0) {
+    /** By twice the number of paths on top, plus one if it is hidden. @type {Path2D[]} */
+    const lines = [];
+    let last = -1;
     for (const piece of this.pieces) {
       if (piece.step - 1 >= time) break;
       const ball = piece.step > time ? this.at(time) : null;
       if (ball && !ball.inside && !piece.joined) break;
-      const next = piece.hidden ? hidden : seen;
-      if (next !== line || !piece.joined) next.moveTo(...piece.from);
-      next.lineTo(...(ball?.inside ? ball.pixel : piece.to));
-      line = next;
+      const kind = 2 * piece.under + Number(piece.hidden);
+      lines[kind] ??= new Path2D();
+      if (kind !== last || !piece.joined) lines[kind].moveTo(...piece.from);
+      lines[kind].lineTo(...(ball?.inside ? ball.pixel : piece.to));
+      last = kind;
     }
-    pen.stroke(seen);
-    pen.save();
-    pen.globalAlpha *= 0.25;
-    pen.stroke(hidden);
-    pen.restore();
+    lines.forEach((line, kind) => {
+      pen.save();
+      pen.globalAlpha *= kind % 2 ? 0.25 : 1;
+      pen.lineWidth += widening * (kind >> 1);
+      pen.stroke(line);
+      pen.restore();
+    });
+  }
+
+  /** Where it turns sharply, for labels to avoid. */
+  bends() {
+    /** @type {Pair[]} */
+    const spots = [];
+    for (const { to } of this.pieces.slice(0, 300)) {
+      const last = spots.at(-1);
+      if (!last || Math.hypot(to[0] - last[0], to[1] - last[1]) > 14) spots.push(to);
+    }
+    const ways = spots.slice(1).map(([x, y], i) => Math.atan2(y - spots[i][1], x - spots[i][0]));
+    return spots.filter((_, i) => Math.cos(ways[i] - ways[i - 1]) < 0.9).slice(0, 30);
   }
 
   /**
@@ -95,9 +111,9 @@ export class Trail {
    */
   dot(pen, time, radius) {
     const dots = new Path2D();
-    for (const { step, from, to, hidden } of this.pieces.slice(0, 400)) {
+    for (const { step, from, to, hidden, under } of this.pieces.slice(0, 400)) {
       const apart = Math.hypot(to[0] - from[0], to[1] - from[1]) > 9;
-      if (step <= time && apart && !hidden && inWindow(this.points[step])) {
+      if (step <= time && apart && !hidden && !under && inWindow(this.points[step])) {
         dots.moveTo(...to);
         dots.arc(...to, radius, 0, 2 * Math.PI);
       }

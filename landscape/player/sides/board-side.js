@@ -5,7 +5,9 @@ import { valueAt } from "../connection/links.js";
 import { RunChooser } from "../controls/run-chooser.js";
 import { RunList } from "../controls/run-list.js";
 import { ControlGroup, tabs } from "../controls/side-controls.js";
-import { changes, h, write } from "../dom.js";
+import { changes, h } from "../dom.js";
+import { explain, explained } from "../glossary.js";
+import { tr } from "../language.js";
 
 /** How long the playhead must rest before its place is committed. */
 const REST_MS = 400;
@@ -52,6 +54,23 @@ export class BoardSide {
     (runs ? this.main : this.element).append(this.caption);
   }
 
+  /** @type {Side["parts"]} */
+  parts({ board }) {
+    const charts = [...(board?.main ?? []), ...(board?.side ?? [])].map(
+      ({ name, title, look }) => ({
+        name,
+        title: look ? tr("Each run") : title,
+      }),
+    );
+    const facts = { name: "facts", title: tr("Figures"), element: this.facts };
+    const verdicts = { name: "verdicts", title: tr("Verdicts"), element: this.runList?.rowList };
+    return [
+      ...charts,
+      ...(board?.facts.length ? [facts] : []),
+      ...(this.runList ? [verdicts] : []),
+    ];
+  }
+
   /** @type {Side["showSettings"]} */
   showSettings(shown, edited) {
     const [{ scene, result, controls, theme }, { marks }] = [shown, this.timeline];
@@ -70,7 +89,7 @@ export class BoardSide {
 
   /** @type {(result: Result, theme: Theme) => void} */
   #describe({ board, refusal }, theme) {
-    write(this.headline, refusal || (board?.headline ?? ""));
+    explain(this.headline, refusal || (board?.headline ?? ""));
     this.headline.classList.toggle("refused", Boolean(refusal));
     // Panels that are each about one run share a key.
     const key = board?.main[0]?.look ? keyOf(board.main[0], theme) : [];
@@ -78,17 +97,30 @@ export class BoardSide {
     this.facts.replaceChildren(
       ...(board?.facts ?? []).map(([label, value, look]) => {
         const style = look ? `--run: ${inTheme(look, theme).color}` : "";
-        return h("div", { style }, h("dt", {}, label), h("dd", {}, value));
+        return h(
+          "div",
+          { style, "data-fact": label },
+          h("dt", {}, ...explained(label)),
+          h("dd", {}, value),
+        );
       }),
     );
   }
 
   /** @type {Side["draw"]} */
-  draw({ result, controls: { playhead }, theme }) {
-    const { step, update, marks } = this.timeline;
+  draw(shown) {
+    const { result, chosen } = shown;
+    const [{ step, update, marks }, { playhead }] = [this.timeline, shown.controls];
     this.runList?.showRuns(result, step);
-    this.large.draw(result.board?.main ?? [], theme, step, update);
-    this.small.draw(result.board?.side ?? [], theme, step, update);
+    const [main, side] = [result.board?.main ?? [], result.board?.side ?? []].map((panels) =>
+      panels.filter(({ name }) => chosen.has(name)),
+    );
+    const promoted = !main.length && !result.grid;
+    this.large.draw(promoted ? side : main, shown, step, update);
+    this.small.draw(promoted ? [] : side, shown, step, update);
+    // The caption tells how to read the first of the main panels.
+    const first = result.board?.main[0];
+    this.caption.classList.toggle("left-out", Boolean(first && !chosen.has(first.name)));
     if (!playhead || !marks || step === this.followed) return;
     this.followed = step;
     this.editor.preview(playhead, step === this.timeline.steps ? null : update);

@@ -2,7 +2,7 @@
 
 import { Panels } from "../charts/panels.js";
 import { disc } from "../charts/plot.js";
-import { RunPanels } from "../charts/run-panels.js";
+import { chartsFor, RunPanels } from "../charts/run-panels.js";
 import { cellImage, inTheme, series } from "../charts/series.js";
 import { RunChooser } from "../controls/run-chooser.js";
 import { tabs } from "../controls/side-controls.js";
@@ -90,6 +90,11 @@ export class MapsSide {
     return { runs: scene.runs.toSpliced(this.#momentumRun, 1, run), focus: this.#momentumRun };
   }
 
+  /** @type {Side["parts"]} */
+  parts(result, layout) {
+    return this.focusedOnly ? chartsFor(layout, result, result.runs[0]) : [];
+  }
+
   /** @type {Side["showSettings"]} */
   showSettings(shown, edited) {
     this.tabs.show();
@@ -107,7 +112,7 @@ export class MapsSide {
     this.body.ariaBusy = String(!this.map);
     this.tune.disabled = !this.map;
     if (this.changed(result, theme)) this.#describe(shown);
-    if (!this.focusedOnly) this.plot.draw(this.panels, theme, 0, 0);
+    if (!this.focusedOnly) this.plot.draw(this.panels, shown, 0, 0);
     else
       this.charts.drawRuns(
         shown,

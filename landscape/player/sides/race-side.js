@@ -1,10 +1,10 @@
 // Beside the race: a row for each run, the other sliders, and the curves.
 
-import { RunPanels } from "../charts/run-panels.js";
+import { chartsFor, RunPanels } from "../charts/run-panels.js";
 import { RunList } from "../controls/run-list.js";
 import { Sliders } from "../controls/sliders.js";
 import { h, write } from "../dom.js";
-import { plural, withSemicolons } from "../language.js";
+import { plural, tr, withSemicolons } from "../language.js";
 
 /** @implements {Side} */
 export class RaceSide {
@@ -25,6 +25,12 @@ export class RaceSide {
       h("div", { class: "panel" }, ...this.runList.elements, this.sliders.element, this.swarm),
       this.charts.element,
     );
+  }
+
+  /** @type {Side["parts"]} */
+  parts(result, layout) {
+    const verdicts = { name: "verdicts", title: tr("Verdicts"), element: this.runList.rowList };
+    return [verdicts, ...chartsFor(layout, result, result.runs[0])];
   }
 
   /** @type {Side["showSettings"]} */

@@ -2,7 +2,8 @@
 
 import { Panels } from "../charts/panels.js";
 import { Sliders } from "../controls/sliders.js";
-import { changes, h, write } from "../dom.js";
+import { changes, h } from "../dom.js";
+import { explain } from "../glossary.js";
 import { tr } from "../language.js";
 import { clamp, significant } from "../numbers.js";
 
@@ -39,6 +40,7 @@ export class SaddlesSide {
       onchange: () => editor.commit("taylor", this.taylor.checked),
     });
     this.escape = h("button", { class: "lead", onclick: () => this.#escape(editor) }, tr("Escape"));
+    this.step = h("div", { class: "head spaced" }, this.outcome, this.escape);
     this.cut = new Panels(redraw);
     this.element = h(
       "div",
@@ -52,7 +54,7 @@ export class SaddlesSide {
       this.verdict,
       this.sheet,
       this.sliders.element,
-      h("div", { class: "head spaced" }, this.outcome, this.escape),
+      this.step,
       this.alongCut,
       this.cut.element,
     );
@@ -102,6 +104,15 @@ export class SaddlesSide {
     walk();
   }
 
+  parts() {
+    return [
+      { name: "hessian", title: tr("Gradient and Hessian"), element: this.sheet },
+      { name: "prediction", title: tr("After the step"), element: this.step },
+      { name: "curvature", title: tr("Curvature along the cut"), element: this.alongCut },
+      { name: "cut", title: tr("Loss along the cut") },
+    ];
+  }
+
   /** @type {Side["showSettings"]} */
   showSettings({ scene, result, controls }) {
     const { anatomy, grid } = result;
@@ -117,8 +128,8 @@ export class SaddlesSide {
       );
     }
     if (!this.changed.sheet(result)) return;
-    write(this.verdict, anatomy?.verdict ?? "");
-    write(this.alongCut, anatomy?.alongCut ?? "");
+    explain(this.verdict, anatomy?.verdict ?? "");
+    explain(this.alongCut, anatomy?.alongCut ?? "");
     this.escape.disabled = typeof anatomy?.wayOut !== "number";
     this.escape.title = this.escape.disabled
       ? tr("No eigenvalue is negative here")
@@ -140,8 +151,10 @@ export class SaddlesSide {
   }
 
   /** @type {Side["draw"]} */
-  draw({ result, theme }) {
-    this.cut.draw(result.anatomy ? [result.anatomy.cut] : [], theme, 0, 0);
+  draw(shown) {
+    const { anatomy } = shown.result;
+    const wanted = anatomy && shown.chosen.has("cut") && shown.scene.view !== "side";
+    this.cut.draw(wanted ? [anatomy.cut] : [], shown, 0, 0);
   }
 }
 

@@ -1,24 +1,26 @@
 // Beside the update page: one run's equations with the playhead's numbers, and its arrows.
 
-import { RunPanels } from "../charts/run-panels.js";
+import { chartsFor, RunPanels } from "../charts/run-panels.js";
 import { inForce, inNumbers, inSymbols, valuesAt } from "../controls/equations.js";
 import { RunChooser } from "../controls/run-chooser.js";
 import { h, write } from "../dom.js";
 import { tr, withSemicolons } from "../language.js";
-import { number } from "../numbers.js";
+import { number, roundedDown } from "../numbers.js";
 import { toCube } from "../picture/cube.js";
 import { drawArrow } from "../picture/marks.js";
+import { focusOf } from "../tapes/live.js";
 
 /** In pixels. Magnifying less than this would show a run at rest, or rounding error, as motion. */
 const AT_REST = 1e-6;
 const LONGEST_ARROW = 110;
 
-/** @type {(show: Shown) => RunData | undefined} */
+/** @type {(show: Pick<Shown, "result" | "focus">) => RunData | undefined} */
 const focusedRun = ({ result, focus }) => result.runs.find(({ index }) => index === focus);
 
 /** @implements {Side} */
 export class UpdateSide {
   focusedOnly = true;
+  opensAt = 3;
   coordinate = 0;
   heading = h("b");
   working = h("div", { class: "working" });
@@ -48,6 +50,8 @@ export class UpdateSide {
       { class: "switch", role: "group", "aria-label": tr("Coordinate") },
       ...this.tabs,
     );
+    const head = h("div", { class: "head spaced" }, this.heading, tabs);
+    this.update = h("div", { class: "panel" }, head, this.working);
     this.element = h(
       "div",
       { class: "side" },
@@ -55,12 +59,18 @@ export class UpdateSide {
         "div",
         { class: "panel" },
         this.chooser.element,
-        h("div", { class: "head spaced" }, this.heading, tabs),
-        this.working,
+        this.update,
         h("p", { class: "caption arrows" }, ...this.key, this.magnified),
       ),
       this.charts.element,
     );
+  }
+
+  /** @type {Side["parts"]} */
+  parts(result, layout) {
+    const run = focusedRun({ result, focus: focusOf(result.scene) });
+    const working = { name: "working", title: tr("The update in numbers"), element: this.update };
+    return [working, ...chartsFor(layout, result, run)];
   }
 
   /** @type {Side["showSettings"]} */
@@ -164,10 +174,4 @@ export class UpdateSide {
       );
     });
   }
-}
-
-/** @type {(value: number) => number} to 1, 2 or 5 times a power of ten */
-function roundedDown(value) {
-  const unit = 10 ** Math.floor(Math.log10(value));
-  return unit * ([5, 2].find((n) => n * unit <= value) ?? 1);
 }

@@ -1,7 +1,7 @@
 // How the page is shown: as it comes, to a hall, or inside a course page. Links can say which.
 
 import { Form } from "../controls/form.js";
-import { h, write } from "../dom.js";
+import { h, presenting, write } from "../dom.js";
 import { catalogues, language, tr, withLanguage } from "../language.js";
 
 /** A stage of about this size is enlarged to fill a presenter's screen. */
@@ -12,7 +12,8 @@ const query = new URLSearchParams(location.search);
 const { dataset, style } = document.body;
 
 export const hidesControls = query.get("controls") === "0";
-export const presenting = () => dataset.mode === "present";
+/** What presenting returns to. */
+const usualMode = query.get("mode") === "embed" ? "embed" : "";
 
 /** @param {string} link a query that knows nothing of how it is shown */
 export function writeAddress(link) {
@@ -34,14 +35,14 @@ function apply(mode) {
 
 /** @param {boolean} on */
 export function present(on) {
-  apply(on ? "present" : "");
+  apply(on ? "present" : usualMode);
   // A browser may refuse, as it does in a frame, and the window then serves.
   if (on) document.documentElement.requestFullscreen?.().catch(() => {});
   else if (document.fullscreenElement) document.exitFullscreen();
   dispatchEvent(new Event("resize"));
 }
 
-apply(["present", "embed"].find((mode) => mode === query.get("mode")) ?? "");
+apply(query.get("mode") === "present" ? "present" : usualMode);
 addEventListener("resize", () => apply(dataset.mode ?? ""));
 document.addEventListener("fullscreenchange", () => {
   if (!document.fullscreenElement && presenting()) present(false);

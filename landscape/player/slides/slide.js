@@ -3,7 +3,8 @@
 import { isLike } from "../connection/links.js";
 import { ControlGroup } from "../controls/side-controls.js";
 import { slidersInUse } from "../controls/sliders.js";
-import { changes, h, iconButton, rename, write } from "../dom.js";
+import { changes, h, iconButton, rename, watchSize, write } from "../dom.js";
+import { explain } from "../glossary.js";
 import { joined, language, tr, translated } from "../language.js";
 
 export class Slide {
@@ -42,10 +43,17 @@ export class Slide {
       h("p", { class: "equation" }),
     ];
     const [place, title, course, text, equation] = this.parts;
+    this.rest = h("button", {
+      class: "rest",
+      hidden: "",
+      onclick: () => this.#pageNote(1) || text.scrollTo(0, 0),
+    });
+    text.onscroll = () => this.#countPages();
+    watchSize(text, () => this.#countPages());
     this.nav = h("nav", {}, this.back, place, this.on);
     this.element.append(
       h("div", { class: "head" }, this.nav, title, course),
-      h("div", { class: "words" }, text, equation),
+      h("div", { class: "words" }, text, this.rest, equation),
     );
   }
 
@@ -61,18 +69,38 @@ export class Slide {
       data.text,
       data.equation,
     ];
-    for (const [i, part] of this.parts.entries()) write(part, texts[i]);
+    for (const [i, part] of this.parts.entries()) (i === 3 ? explain : write)(part, texts[i]);
+    if (turned) this.parts[3].scrollTop = 0;
     write(this.note, data.note);
     write(this.asked, question?.[1] ?? "");
     rename(this.back, tr("Previous"));
     rename(this.on, tr("Next"));
-    this.back.disabled = !before;
-    this.on.disabled = !after && !question;
     // A lecture that was never told its language says English, whatever it is written in.
     this.element.lang = this.panel.lang = data.language === "en" ? language : data.language;
     this.nav.hidden = !before && !after;
     this.question.hidden = this.answer.hidden = !question;
     this.note.hidden = !data.note;
+    this.#countPages();
+  }
+
+  #countPages() {
+    const { scrollTop, scrollHeight, clientHeight } = this.parts[3];
+    const [page, pages] = [scrollTop + clientHeight, scrollHeight].map((to) =>
+      Math.ceil((to - 6) / clientHeight),
+    );
+    this.rest.hidden = !(pages > 1);
+    write(this.rest, `${page} / ${pages} ▾`);
+    rename(this.rest, tr("More of the note"));
+    this.on.disabled = !this.data.after && !this.data.question && !(page < pages);
+    this.back.disabled = !this.data.before && !scrollTop;
+  }
+
+  /** Says whether the note had more that way. @param {number} by */
+  #pageNote(by) {
+    const text = this.parts[3];
+    const before = text.scrollTop;
+    if (!this.rest.hidden) text.scrollTop += by * text.clientHeight;
+    return Math.abs(text.scrollTop - before) > 6;
   }
 
   remove() {
@@ -80,9 +108,10 @@ export class Slide {
     this.panel.remove();
   }
 
-  /** Going on from a question first reveals its answer. @param {number} by */
+  /** Going on first shows the rest of a long note, and then reveals any answer. @param {number} by */
   turn(by) {
     const turning = this.editor.edits.pending.some(({ path }) => path === "turn");
+    if (!turning && this.#pageNote(by)) return;
     if (by > 0 && this.unanswered && !turning) this.#reveal(-1);
     else if (turning || (by > 0 ? this.data.after : this.data.before))
       this.editor.commit("turn", by);

@@ -1,6 +1,6 @@
 // Gives the result of any scene on a surface at once: the server's if it has come, or else its own.
 
-import { differences, fieldsOf, writeLink } from "../connection/links.js";
+import { DISPLAY, differences, fieldsOf, writeLink } from "../connection/links.js";
 import { changes } from "../dom.js";
 import { tr } from "../language.js";
 import { inWindow, toCube } from "../picture/cube.js";
@@ -14,7 +14,7 @@ import { atSettings } from "./tape.js";
 /** The fields that change the loss itself; those that change its grid; and those that change no number. */
 const LOSS = /^(surface|formula|settings\.)/;
 const GRID = /^(surface|formula|settings\.|window|height)/;
-const LOOKS = /^(view|equal_axes)$/;
+const LOOKS = RegExp(`${DISPLAY.source}|^equal_axes$`);
 const SWARM_SLICE_MS = 5;
 const REMEMBERED = 8;
 
@@ -105,6 +105,7 @@ export class Live {
       ...{ ...result, scene, grid, map: mapped.find(({ map }) => map)?.map ?? null },
       ...{ unjudged: !judged, awaiting: served && !judged },
       finer: () => sample(surface, grid.x, grid.y, FINE),
+      lossAt: (x, y) => surface.loss.at(x, y)[0],
     };
     return this.#result;
   }

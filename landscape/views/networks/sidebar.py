@@ -77,12 +77,9 @@ def controls(page: str, scene: NetworkScene, upload: Upload) -> PageControls:
         sidebars.CONVENTION,
         _number("weight_decay", WEIGHT_DECAY),
         *([_number("noise", NOISE)] if scene.generated else []),
+        *(sidebars.SCALES if page == "slices" else []),
     ]
-    sidebar += [
-        NumberBox("epochs", tr("Epochs"), (1, MOST_UPDATES), 5),
-        Group(rest, tr("Start, schedule, decay")),
-        *([Group(sidebars.SCALES, tr("Scales"))] if page == "slices" else []),
-    ]
+    sidebar += [NumberBox("epochs", tr("Epochs"), (1, MOST_UPDATES), 5), Group(rest, sidebars.MORE)]
     return PageControls(replace(heading, about=about), sidebar)
 
 

@@ -10,13 +10,16 @@ from landscape.text.messages import tr
 from landscape.views.payload import GridData, RunData
 from landscape.views.state import RunChart
 
-RATE = RunChart(tr("Rate η"), "factors")
-RACE = RunChart(tr("Loss"), "loss"), RunChart(tr("Gradient norm"), "slope"), RATE
+LOSS, RATE = (
+    RunChart("loss", tr("Loss"), "loss"),
+    RunChart("rate", tr("Learning rate η"), "factors"),
+)
+RACE = LOSS, RunChart("gradient-norm", tr("Gradient norm"), "slope"), RATE
 UPDATE = (
-    RunChart("σ", "sigma"),
-    RunChart("|g|", "gradient", unless="sigma"),
-    RunChart(tr("Effective rate"), "rate"),
-    RunChart("|Δθ|", "step"),
+    RunChart("sigma", tr("Typical gradient σ"), "sigma"),
+    RunChart("gradient", tr("Gradient |g|"), "gradient", unless="sigma"),
+    RunChart("effective-rate", tr("Effective rate"), "rate"),
+    RunChart("step", tr("Step |Δθ|"), "step"),
     RATE,
 )
 
@@ -29,7 +32,7 @@ def run_panels(
     factors: np.ndarray | None,
 ) -> list[Panel]:
     panels = []
-    for title, quantity, unless in charts if runs else ():
+    for name, title, quantity, unless in charts if runs else ():
         (first, look), aside = runs[0], tr("by step")
         if quantity in ("loss", "slope"):
             axis = getattr(grid, f"{quantity}_axis")
@@ -45,5 +48,7 @@ def run_panels(
         else:
             continue
         lines = [line(np.arange(len(y)), y, own.named("")) for y, own in curves]
-        panels.append(Panel(title, until(steps), axis, lines, aside=aside, timed=True, floor=True))
+        panels.append(
+            Panel(title, until(steps), axis, lines, aside=aside, timed=True, floor=True, name=name)
+        )
     return panels

@@ -13,6 +13,7 @@ from landscape.maps.sweeps import escape_times, rate_sweep
 from landscape.optim.rules import GD
 from landscape.runtime.memory import remembered
 from landscape.runtime.settings import Floats
+from landscape.scenes.base import DISPLAY
 from landscape.scenes.scene import Scene
 from landscape.text.errors import InputError
 from landscape.text.messages import joined, plural, tr
@@ -59,7 +60,7 @@ def map_of(scene: Scene) -> MapData:
     else:
         ignores = "focus"
     kept |= {"runs": runs} | ({"rate_scale": 1} if "rate_scale" in ignores else {})
-    ignores += "|layers|particles|spread|equal_axes|height|view"
+    ignores = "|".join([ignores, "layers|particles|spread|equal_axes|height", *DISPLAY])
     return replace(_map(Scene.read(kept).model_dump_json()), ignores=ignores)
 
 

@@ -98,7 +98,9 @@ def _describe(scene: Scene, at: Anatomy) -> AnatomyData:
         way_out=way_out and round(way_out, 9),
         escape_length=escape,
         overlays=overlays,
-        cut=Panel(tr("Loss along the cut, by s"), Axis(-half, half, log=False), axis, marks),
+        cut=Panel(
+            tr("Loss along the cut, by s"), Axis(-half, half, log=False), axis, marks, name="cut"
+        ),
         step=np.array([*step.positions, step.true, step.taylor]),
         predicted=_change(at, float(step.taylor), scale),
         real=_change(at, float(step.true), scale),

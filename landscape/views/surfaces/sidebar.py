@@ -60,9 +60,9 @@ def settings(page: str, recorded_layers: Iterable[str] | None = None) -> list[Co
     """With no server there is one seed, and only the layers that were recorded."""
     offered = list(LAYERS if recorded_layers is None else recorded_layers)
     layers = [Switch("layers", v.label, name) for name, v in LAYERS.items() if name in offered]
-    looks = Group([*layers, *sidebars.SCALES], tr("Layers and scales"), open=page == "saddles")
+    looks = [*layers, *sidebars.SCALES]
     if page == "saddles":
-        return [looks]
+        return [Group(looks, sidebars.MORE)]
     more = [
         sidebars.SCHEDULE,
         sidebars.warm_up(0.1, per="steps"),
@@ -71,4 +71,4 @@ def settings(page: str, recorded_layers: Iterable[str] | None = None) -> list[Co
         *([sidebars.SEED] if recorded_layers is None else []),
     ]
     steps = NumberBox("steps", tr("Steps"), (1, MOST_STEPS), 100)
-    return [steps, sidebars.CONVENTION, Group(more, tr("Schedule, noise, swarm")), looks]
+    return [steps, Group([*more, sidebars.CONVENTION, *looks], sidebars.MORE)]
