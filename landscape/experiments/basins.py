@@ -72,7 +72,7 @@ def _jittered(loss: Loss, rule: GD, starts: Array, draws: Array, scale: Array) -
     ),
     {tr("Control: a large batch"): {"batch": 32}},
     batch=OptionsKnob.among(tr("batch size B"), 2, *SIZES),
-    rate=factor(tr("rate η"), 0.02, 0.002, 0.04),
+    rate=factor(tr("learning rate η"), 0.02, 0.002, 0.04),
     shift=Setting(tr("test shift"), 0.25, (-0.6, 0.6)),
 )
 def sharp_and_flat(common: CommonSettings, batch: int, rate: float, shift: float) -> Findings:

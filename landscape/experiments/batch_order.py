@@ -49,7 +49,7 @@ def sorted_digits() -> Dataset:
     tr("The same digits, dealt in order of class or shuffled anew for each epoch."),
     {tr("Control: 30 epochs"): {"epochs": 30}},
     epochs=count(tr("epochs"), 1, 1, 40),
-    rate=factor(tr("rate η"), 0.1, 0.001, 1),
+    rate=factor(tr("learning rate η"), 0.1, 0.001, 1),
 )
 def shuffling(common: CommonSettings, epochs: int, rate: float) -> Findings:
     own = recipe(common, relu(64, 1), GD(rate), 32, 40 * epochs, data=sorted_digits(), intervals=20)

@@ -50,7 +50,7 @@ def _both(common: CommonSettings, rate: float, gain: float = 1) -> list[Arm]:
         tr("Control: a low rate"): {"rate": 0.01},
         tr("Tiny first weights"): {"rate": 0.1, "gain": 0.1},
     },
-    rate=factor(tr("rate η"), 1, RATES[0], RATES[-1]),
+    rate=factor(tr("learning rate η"), 1, RATES[0], RATES[-1]),
     gain=factor(tr("first weights ×"), 1, 0.03, 10),
 )
 def tolerance(common: CommonSettings, rate: float, gain: float) -> Findings:
@@ -82,7 +82,7 @@ def tolerance(common: CommonSettings, rate: float, gain: float) -> Findings:
     for found in compared(common, _both(common, rate, gain=gain), conclude):
         yield replace(found, headline="", main=found.main[:1], side=found.main[1:])
     arms = [arm for at in RATES for arm in _both(common, at, gain=gain)]
-    for sweep in swept(common, arms, tr("rate η"), lambda _: found.headline):
+    for sweep in swept(common, arms, tr("learning rate η"), lambda _: found.headline):
         by_rate = replace(lab.marked(sweep.main[0], rate), title=tr("Final test accuracy"))
         main = [found.main[0], by_rate]
         yield replace(found, headline=sweep.headline, main=main, side=found.main[1:])
@@ -103,7 +103,7 @@ def _bumpiness(own: Recipe) -> Floats:
     tr("A smoother surface"),
     tr("How quickly does the gradient change along the path, with and without BatchNorm?"),
     {tr("Control: frozen μ and σ"): {"statistics": "frozen"}},
-    rate=factor(tr("rate η"), 0.1, 0.01, 0.5),
+    rate=factor(tr("learning rate η"), 0.1, 0.01, 0.5),
     statistics=OptionsKnob(
         tr("μ and σ"), "own", {"own": tr("of each batch"), "frozen": tr("frozen at the start")}
     ),
@@ -175,7 +175,7 @@ def _smoother(plain: Floats, normed: Floats, name: str) -> str:
         "gain."
     ),
     {tr("Control: a low rate"): {"rate": 0.1}},
-    rate=factor(tr("rate η"), 1, 0.01, 3),
+    rate=factor(tr("learning rate η"), 1, 0.01, 3),
     shift=Setting(tr("random shift"), 0.3, (0.05, 1.5), step=0.05),
 )
 def covariate_shift(common: CommonSettings, rate: float, shift: float) -> Findings:

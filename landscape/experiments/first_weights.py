@@ -55,7 +55,7 @@ from landscape.text.numbers import percent
     activation=ACTIVATION,
     depth=OptionsKnob.among(tr("layers"), 8, 1, 3, 8),
     std=replace(STD, label=tr("the fixed std")),
-    rate=factor(tr("rate η"), 0.03, 0.001, 1),
+    rate=factor(tr("learning rate η"), 0.03, 0.001, 1),
 )
 def initial_weights(
     common: CommonSettings, activation: str, depth: int, std: float, rate: float
@@ -108,7 +108,7 @@ def initial_weights(
     ),
     {tr("Control: He"): {"init": "he"}},
     init=replace(INIT, titles={k: title for k, title in INIT.titles.items() if k != "zero"}),
-    rate=factor(tr("rate η"), 0.02, 0.001, 0.3),
+    rate=factor(tr("learning rate η"), 0.02, 0.001, 0.3),
 )
 def depth(common: CommonSettings, init: str, rate: float) -> Findings:
     nets = {

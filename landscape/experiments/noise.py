@@ -93,7 +93,7 @@ def _arms(noisy: Recipe) -> list[Arm]:
     ),
     {tr("Control: all rows at once"): {"batch": ROWS}, tr("One row"): {"batch": 1}},
     batch=BATCH,
-    rate=factor(tr("rate η"), 0.3, 0.01, 0.4),
+    rate=factor(tr("learning rate η"), 0.3, 0.01, 0.4),
     updates=count(tr("updates"), 40, 10, LONGEST),
 )
 def batch(common: CommonSettings, batch: int, rate: float, updates: int) -> Findings:
@@ -221,7 +221,7 @@ def _cloud_panel(full: Floats, taken: Floats, cloud: Floats) -> Panel:
     model=OptionsKnob(tr("model"), "sigmoid", {"sigmoid": "y = w₂ σ(w₁x)", "linear": "y = w₁w₂x"}),
     batch=BATCH,
     # Faster rates would let the rounding error in a full gradient grow until it left the saddle.
-    rate=factor(tr("rate η"), 0.6, 0.01, 1),
+    rate=factor(tr("learning rate η"), 0.6, 0.01, 1),
 )
 def off_a_saddle(common: CommonSettings, model: str, batch: int, rate: float) -> Findings:
     net, data = MLP((1,), model, bias=False), flowers(standard=True)

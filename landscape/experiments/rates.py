@@ -63,7 +63,7 @@ def rate_sweep(common: CommonSettings, rate: float | str, epochs: int) -> Findin
     caption = joined(
         lab.describe(common, own), tr("Rings mark each line's best rate at which no seed diverged.")
     )
-    for found in swept(common, arms, tr("rate η"), lambda _: ""):
+    for found in swept(common, arms, tr("learning rate η"), lambda _: ""):
         panel = found.main[0] if isinstance(rate, str) else lab.marked(found.main[0], rate)
         yield replace(found, main=[panel], caption=caption, values={})
 
@@ -166,7 +166,7 @@ def scaling(common: CommonSettings, rate: float) -> Findings:
         if look != lars
     ]
     axis = spanning((one.y for one in rates), log=True)
-    side = [Panel(tr("Rate η"), places_axis(SIZES), axis, rates, tr("batch size"))]
+    side = [Panel(tr("Learning rate η"), places_axis(SIZES), axis, rates, tr("batch size"))]
     caption = joined(
         tr(
             "{net}, on 1,280 digits. LARS has GD's scaled η and a trust of 0.01. LAMB's η starts "
@@ -186,7 +186,7 @@ def scaling(common: CommonSettings, rate: float) -> Findings:
         "recover."
     ),
     {tr("Control: a low rate"): {"rate": 0.003}},
-    rate=factor(tr("rate η"), 0.03, 0.001, 0.3),
+    rate=factor(tr("learning rate η"), 0.03, 0.001, 0.3),
     warmup=count(tr("warm-up"), 100, 0, 200),
 )
 def warm_up(common: CommonSettings, rate: float, warmup: int) -> Findings:

@@ -98,7 +98,7 @@ def _stops(arms: list[Arm], curves: Floats, equal: str) -> Whole:
         tr("Large first weights"): {"equal": "loss", "gain": 4},
     },
     equal=OptionsKnob(tr("at equal"), "epochs", EQUALS),
-    rate=factor(tr("rate η"), 0.1, 0.01, 0.3),
+    rate=factor(tr("learning rate η"), 0.1, 0.01, 0.3),
     gain=factor(tr("first weights ×"), 1, 0.1, 8),
 )
 def generalization(common: CommonSettings, equal: str, rate: float, gain: float) -> Findings:

@@ -81,7 +81,7 @@ def _modes(own: Recipe) -> Floats:
         tr("A last batch of one"): {"batch": 64, "leftover": 1},
     },
     batch=OptionsKnob.among(tr("batch size"), 2, 1, 2, 4, 8, 16, 64),
-    rate=factor(tr("rate η"), 0.02, 0.002, 0.2),
+    rate=factor(tr("learning rate η"), 0.02, 0.002, 0.2),
     leftover=Setting(tr("one more row, which is left over"), 0, (0, 1), switch=True),
 )
 def running_averages(common: CommonSettings, batch: int, rate: float, leftover: float) -> Findings:

@@ -61,7 +61,9 @@ def accuracy_panel(entries: Sequence[StyledRun]) -> Panel:
 def rate_panel(entries: Sequence[StyledRun]) -> Panel:
     times = np.arange(_last(entries) + 1)
     lines = [line(*thinned(times, run.rates), look.named("")) for run, look in entries]
-    return over_time(tr("Rate η"), spanning((one.y for one in lines), zero=True), lines, times[-1])
+    return over_time(
+        tr("Learning rate η"), spanning((one.y for one in lines), zero=True), lines, times[-1]
+    )
 
 
 def training_panels(entries: Sequence[StyledRun]) -> list[Panel]:

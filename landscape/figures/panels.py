@@ -50,7 +50,7 @@ GREEN = Look(("#138a6b", "#4fd1ab"))
 PURPLE = Look(("#8d4bb8", "#c79af0"))
 _MORE_HUES = (
     "#c9a400 #d6547e #27a9c4 #8a6a4a #7f9c1c #7d8899 #d92b2b #6a5cff #f08ad8 #19c93c "
-    "#c400c4 #f2a07b #0d7a85 #9c2f4f #b7cf00 #8fb8ff"
+    "#c400c4 #f2a07b #0d7a85 #9c2f4f #b7cf00 #adad7a"
 )
 HUES = BLUE, ORANGE, GREEN, PURPLE, *(Look((c, c)) for c in _MORE_HUES.split())
 """One for each class, up to the most that a table may have."""

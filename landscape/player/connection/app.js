@@ -103,7 +103,7 @@ class App {
     document.querySelector("[data-testid=stMain]")?.scrollTo(0, 0);
     // On a phone the sidebar covers the page.
     const close = document.querySelector("[data-testid=stSidebarCollapseButton] button");
-    const open = document.querySelector("[data-testid=stSidebar][aria-expanded=true]");
+    const open = !document.querySelector("[data-testid=stExpandSidebarButton]");
     if (innerWidth < 768 && open && close instanceof HTMLElement) close.click();
   }
 

@@ -13,11 +13,7 @@ export function noteDrag() {
 
 /** One line beside the ring, until the visitor has first moved it. */
 export class Invitation {
-  element = h(
-    "div",
-    { class: "invitation", hidden: "" },
-    tr("Drag the ring to start somewhere else"),
-  );
+  element = h("div", { class: "invitation", hidden: "" }, tr("Drag the ring to start elsewhere"));
 
   /** @param {Editor} editor */
   constructor(editor) {
@@ -25,15 +21,15 @@ export class Invitation {
   }
 
   /** @type {(grip: import("./picture.js").Picture["grips"][0] | undefined, frame: Box, show: Shown) => Box[]} where it is */
-  place(grip, frame, { result }) {
+  place(grip, frame, { result, layout }) {
     const { element, editor } = this;
-    const wanted = !done && grip?.handle.path === "start" && !grip.element.hidden;
+    const wanted = !done && layout.side === "race" && !grip?.element.hidden;
     const hidden = !wanted || Boolean(editor.state.slide || result.refusal);
     if (element.hidden !== hidden) element.hidden = hidden;
     if (hidden || !grip) return [];
     const [[across, down], width, height] = [grip.pixel, element.offsetWidth, element.offsetHeight];
     const x = clamp(across - width / 2, frame.x + 2, frame.x + frame.width - width - 2);
-    const below = down + 20 + height < frame.y + frame.height;
+    const below = down + 20 + height < frame.y + frame.height + 20;
     const y = below ? down + 19 : down - 19 - height;
     element.style.cssText = `translate: ${x}px ${y}px; --at: ${across - x}px; --side: ${below ? 0 : 100}%`;
     return [{ x, y, width, height }];

@@ -143,6 +143,8 @@ def _line_panel(ask: SliceRequest) -> Panel:
     ends = np.isclose(LINE, 0) | np.isclose(LINE, 1)
     within = loss[(LINE > -0.01) & (LINE < 1.01)]
     axis = Axis(LINE[0], LINE[-1], False, ticks=((0, tr("centre")), (1, tr("other"))))
+    first, last = map(number, loss[ends])
+    foot = tr("ends {first} and {last}", first=first, last=last)
     marks = [line(LINE, loss, BLUE), series("dots", LINE[ends], loss[ends], BLUE)]
     aside = tr("peak {within}", within=number(within.max()))
-    return Panel(tr("Loss on the line"), axis, spanning([within], zero=True), marks, aside=aside)
+    return Panel(tr("Loss on the line"), axis, spanning([within], zero=True), marks, foot, aside)

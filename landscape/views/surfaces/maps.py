@@ -123,7 +123,9 @@ def _momentum(scene: Scene) -> MapData:
     picture, legend = by_pace(surface, found)
     up = Axis(-found.y[1] / 2, 1 - found.y[1] / 2, log=False)
     limit = [line(found.boundary, found.y, look) for look in (replace(BEYOND, width=4), INK)]
-    panel = Panel(tr("Momentum β"), _around(found.x), up, limit, tr("rate η"), cells=picture)
+    panel = Panel(
+        tr("Momentum β"), _around(found.x), up, limit, tr("learning rate η"), cells=picture
+    )
     return MapData("momentum", caption, panel=panel, legend=legend, x=found.x, y=found.y)
 
 
@@ -159,7 +161,7 @@ def _sweep(scene: Scene) -> MapData:
         caption, tr("Tuning takes the fewest, or else a rate that ends low and in the window.")
     )
     up = Axis(1 if (counts < 10).any() else 10, max(scene.steps, 20), log=True)
-    panel = Panel(title, _around(sweep.rates), up, rings, tr("rate η"), floor=True)
+    panel = Panel(title, _around(sweep.rates), up, rings, tr("learning rate η"), floor=True)
     drawn = MapData("sweep", caption, legend=legend, x=sweep.rates, best=tuned)
     return _with_curves(drawn, panel, scene, counts)
 

@@ -1,0 +1,64 @@
+"""The gallery's cards, the names of panels, and colours that can be told apart."""
+
+import itertools
+
+import numpy as np
+import pytest
+from PIL import ImageColor
+
+from landscape.figures.panels import HUES, looks_of, panel_name
+from landscape.lessons.gallery import cards
+from landscape.lessons.library import LESSONS
+from landscape.networks.tables import MOST_CLASSES
+from landscape.optim.base import RULES
+from landscape.player.assets import THUMBNAILS
+from landscape.text.catalogues import LANGUAGES
+from landscape.text.messages import tr
+from landscape.views.registry import PAGES
+from tests import catalogues
+from tests.test_files import FIXTURES
+from tests.test_visit import opened
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_every_lesson_and_example_has_a_card_and_a_picture(language):
+    """`python -m tests.thumbnails` draws the pictures."""
+    every = {id(page.presets): len(page.presets) for page in PAGES.values()}
+    assert len(cards(language)) == len(LESSONS) + sum(every.values())
+    assert {card.picture for card in cards(language)} == {f.name for f in THUMBNAILS.iterdir()}
+
+
+def test_each_card_opens_its_example():
+    for card in cards("en")[len(LESSONS) :]:
+        shown = opened(card.page, f"example={card.name}").current
+        assert (shown.scene, shown.notice) == (PAGES[card.page].presets[card.name].scene, "")
+
+
+def test_the_panel_names_that_saved_scenes_hold_are_all_still_known():
+    """To reword a title, give its panel the old name."""
+    texts = [one.id if isinstance(one.id, str) else one.id[0] for one in catalogues.in_the_source()]
+    saved = (FIXTURES / "panel-names.txt").read_text("utf-8").split()
+    assert set(saved) <= set(map(panel_name, texts))
+    assert panel_name(tr("Shifted by {pixels}", pixels=2)) == "shifted-by"
+
+
+def lab(color):
+    light = np.array(ImageColor.getrgb(color)) / 255
+    light = np.where(light > 0.04045, ((light + 0.055) / 1.055) ** 2.4, light / 12.92)
+    to_xyz = [[0.4339, 0.3762, 0.1899], [0.2126, 0.7152, 0.0722], [0.0177, 0.1095, 0.8728]]
+    x, y, z = np.cbrt(to_xyz @ light)
+    return np.array([116 * y - 16, 500 * (x - y), 200 * (y - z)])
+
+
+def closest(looks, theme):
+    pairs = itertools.combinations([lab(look.colors[theme]) for look in looks], 2)
+    return min(np.linalg.norm(one - other) for one, other in pairs)
+
+
+@pytest.mark.parametrize("theme", [0, 1])
+def test_runs_and_classes_differ_clearly_in_colour(theme):
+    """A CIELAB distance of about 2 can just be seen."""
+    assert closest(RULES.values(), theme) > 30
+    assert closest(looks_of([RULES["gd"]] * 5 + [RULES["adam"]] * 3), theme) > 30
+    assert len(HUES) == MOST_CLASSES
+    assert closest(HUES, theme) > 15
