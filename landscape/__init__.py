@@ -14,14 +14,20 @@ from landscape.networks.datasets import dataset
 from landscape.networks.model import MLP
 from landscape.networks.recipe import train
 from landscape.networks.signals import layer_stats
-from landscape.optim.adaptive import AdaGrad, Adam, AdamW, RAdam, RMSProp
+from landscape.optim.adaptive import AdaGrad, Adam, AdamW, Lion, RAdam, RMSProp
+from landscape.optim.base import Optimizer
 from landscape.optim.layerwise import LAMB, LARS
+from landscape.optim.nearby import SAM, PerturbedGD
 from landscape.optim.newton import Newton, SaddleFreeNewton
+from landscape.optim.optax_rules import from_optax
 from landscape.optim.rules import GD, Momentum, Nesterov
 from landscape.optim.schedules import Schedule
+from landscape.optim.searching import BFGS, LineSearch
+from landscape.optim.typed import rule
 from landscape.surfaces.anatomy import anatomy
 from landscape.surfaces.catalogue import surface
 from landscape.surfaces.critical import critical_points
+from landscape.surfaces.fitting import fit_line
 from landscape.surfaces.flow import saddle_curves
 from landscape.surfaces.formulas import formula
 from landscape.surfaces.race import race
@@ -30,18 +36,24 @@ from landscape.surfaces.swarm import swarm
 from landscape.text.errors import InputError
 
 __all__ = [
+    "BFGS",
     "CNN",
     "GD",
     "LAMB",
     "LARS",
     "MLP",
+    "SAM",
     "AdaGrad",
     "Adam",
     "AdamW",
     "InputError",
+    "LineSearch",
+    "Lion",
     "Momentum",
     "Nesterov",
     "Newton",
+    "Optimizer",
+    "PerturbedGD",
     "RAdam",
     "RMSProp",
     "SaddleFreeNewton",
@@ -55,13 +67,16 @@ __all__ = [
     "experiment",
     "extremes",
     "figure",
+    "fit_line",
     "formula",
+    "from_optax",
     "layer_stats",
     "loss_slice",
     "momentum_map",
     "race",
     "rate_sweep",
     "read_table",
+    "rule",
     "saddle_curves",
     "show",
     "spectrum",

@@ -77,7 +77,7 @@ def test_one_lesson_leads_into_the_next_and_back():
     visit = opened("lessons", f"lesson={LESSONS[1]}")
     send(visit, ("language", "zh"))
     state = visit.current
-    assert (send(visit, ("turn", -1)), state.name, state.index) == ("", LESSONS[0], 4)
+    assert (send(visit, ("turn", -1)), state.name, state.index) == ("", LESSONS[0], 5)
     assert state.upcoming == lesson(LESSONS[1], "zh").slides[0].page_scene
     send(visit, ("turn", 1))
     assert (state.lecture, state.index) == (lesson(LESSONS[1], "zh"), 0)

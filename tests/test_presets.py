@@ -9,8 +9,6 @@ import numpy as np
 import pytest
 
 import landscape as ls
-from landscape.figures.panels import looks_of
-from landscape.optim.base import RULES
 from landscape.scenes.presets import SURFACE_PRESETS
 from landscape.scenes.scene import TITLES
 from landscape.text.numbers import signed
@@ -27,7 +25,7 @@ IN_WORDS = {
 def figures_in(preset):
     """The numbers in a note, in digits or in words. The 2 of "GD 2" must name one of its runs."""
     note = preset.note
-    for look in looks_of([RULES[run.rule] for run in preset.scene.runs])[::-1]:
+    for look in preset.scene.looks[::-1]:
         note = re.sub(rf"\b{look.label}\b", "", note) if look.label[-1].isdigit() else note
     found = re.findall(
         rf"(−?[0-9]+(?:\.[0-9]+)?|½)|\b({'|'.join(IN_WORDS)})(?:fold)?\b", note.lower()
@@ -121,6 +119,68 @@ def zigzag(scene):
 def one_ball(scene):
     [gd] = runs(scene)
     np.testing.assert_allclose(gd.path[1:], 0.8 * gd.path[:-1], rtol=1e-12)
+
+
+@claim
+def five_points(scene):
+    gd, momentum = runs(scene)
+    assert (gd.outcome.kind, momentum.outcome.kind) == ("moving", "minimum")
+    values, vectors = np.linalg.eigh(gd.surface.hessian((0, 0)))
+    assert values[1] > 50 * values[0]
+    assert vectors[:, 0].prod() < -0.2
+
+
+@claim
+def round_valley(scene):
+    [gd] = runs(scene)
+    np.testing.assert_allclose(gd.surface.hessian((0, 0)), 2 * np.eye(2), atol=1e-12)
+    assert np.linalg.matrix_rank(gd.step, 1e-9) == 1
+    assert gd.outcome.kind == "minimum"
+
+
+@claim
+def own_rule(scene):
+    own, _ = runs(scene)
+    np.testing.assert_allclose(np.abs(own.step), 0.05, rtol=1e-12)
+
+
+@claim
+def kicked_off(scene):
+    *others, kicked = runs(scene)
+    assert not any(run.path.any() for run in others)
+    assert kicked.outcome.kind == "minimum"
+
+
+@claim
+def sam_prefers_flat(scene):
+    ends = np.array([[run.path[-1, 0] for run in runs(scene.edited("seed", k))] for k in range(10)])
+    assert (np.abs(ends[:, 0] + 1) < 0.2).all()
+    assert ends[0, 1] > 1.1
+    assert (ends[:, 1] > 1.1).mean() > 0.5
+
+
+@claim
+def equal_strides(scene):
+    _, lion = runs(scene)
+    np.testing.assert_allclose(np.abs(lion.step), np.outer(lion.rate, [1, 1]), atol=1e-15)
+    assert np.abs(lion.path[-1]).max() < 0.01
+    _, constant = runs(scene.edited("schedule.kind", "constant"))
+    assert np.abs(constant.path[-20:]).max() > 0.04
+
+
+@claim
+def no_rate_to_tune(scene, rate):
+    gd, searched = runs(scene)
+    assert gd.optimizer.lr == searched.optimizer.lr == rate
+    assert (gd.outcome.kind, searched.outcome.kind) == ("diverged", "minimum")
+    assert (np.diff(searched.loss) <= 0).all()
+
+
+@claim
+def learnt_curvature(scene):
+    searched, bfgs = runs(scene)
+    assert bfgs.outcome.kind == "minimum"
+    assert searched.loss[-1] > 1e-3
 
 
 @claim

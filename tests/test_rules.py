@@ -4,11 +4,14 @@ import numpy as np
 import optax
 import pytest
 import scipy.linalg
+import scipy.optimize
 from numpy.testing import assert_allclose
 
 import landscape as ls
+from landscape.maps.batch import over_its_tail, run_many
 from landscape.optim.base import CONVENTIONS, RULES
 from landscape.optim.loop import StepInputs, descend
+from landscape.surfaces.conditions import Conditions
 from tests.oracles import reference
 
 TORCH = reference("pytorch-paths")
@@ -25,6 +28,11 @@ OPTAX = [
     (ls.AdamW(0.05, 0.8, 0.95, 0.2), optax.adamw(0.05, 0.8, 0.95, weight_decay=0.2)),
     (ls.LARS(0.5, 0.8, 0.01, 0.1), optax.lars(0.5, 0.1, trust_coefficient=0.01, momentum=0.8)),
     (ls.LAMB(0.02, 0.8, 0.95, 0.1), optax.lamb(0.02, 0.8, 0.95, weight_decay=0.1)),
+    (ls.Lion(0.03, 0.8, 0.95, 0.1), optax.lion(0.03, 0.8, 0.95, weight_decay=0.1)),
+    (ls.Adam(0.05, eps=0.3), optax.adam(0.05, eps=0.3)),
+    (ls.AdamW(0.05, eps=0.3), optax.adamw(0.05, eps=0.3, weight_decay=0.01)),
+    (ls.RMSProp(0.005, eps=0.3), optax.rmsprop(0.005, 0.99, eps=0.3, eps_in_sqrt=False)),
+    (ls.LAMB(0.02, eps=0.3), optax.lamb(0.02, eps=0.3)),
 ]
 
 
@@ -104,6 +112,7 @@ def test_the_lecture_convention_follows_steps_worked_by_hand(rule, xs, state):
 
 def test_every_rule_has_an_oracle():
     checked = {*TORCH_RUNS, *(type(rule).__name__ for rule in [*NEWTONS, *dict(OPTAX)])}
+    checked |= {"SAM", "PerturbedGD", "LineSearch", "BFGS"}  # below
     assert checked == {rule.__name__ for rule in RULES.values()}
 
 
@@ -113,7 +122,7 @@ def test_pytorch_momentum_keeps_a_sum_of_gradients():
 
 
 @pytest.mark.parametrize("convention", CONVENTIONS)
-@pytest.mark.parametrize("rule", RULES.values())
+@pytest.mark.parametrize("rule", [one for one in RULES.values() if one is not ls.PerturbedGD])
 def test_a_zero_gradient_gives_a_zero_step(rule, convention):
     [run] = ls.race(ls.surface("two-weights"), (0, 0), 20, [rule(lr=0.1)], convention=convention)
     assert run.path.tolist() == [[0, 0]] * 21
@@ -163,7 +172,7 @@ def test_without_correction_adam_follows_the_closed_form_on_a_constant_slope():
 
 
 @pytest.mark.parametrize("convention", CONVENTIONS)
-@pytest.mark.parametrize("rule", [r for r in RULES.values() if "carried" in r.shows])
+@pytest.mark.parametrize("rule", [r for r in RULES.values() if "carried" in r.state])
 def test_what_momentum_carries_is_the_whole_step_where_the_gradient_is_zero(rule, convention):
     settings = {ls.AdamW: {"weight_decay": 0}, ls.LARS: {"trust": 1}}.get(rule, {})
     [run] = ls.race(
@@ -195,3 +204,64 @@ def test_newton_keeps_the_digits_of_a_small_eigenvalue_beside_a_large_one():
     surface = ls.Surface(lambda w: 1e-10 * w[0] ** 2 + 3.3 * w[1] ** 2)
     [run] = ls.race(surface, (1, 1), 1, [ls.Newton()])
     np.testing.assert_allclose(run.path[1], 0, atol=1e-15)
+
+
+def test_sam_follows_optax():
+    [run] = ls.race(ls.surface("himmelblau"), (0.5, -1), 40, [ls.SAM(0.004, rho=0.2)])
+    uphill = optax.chain(optax.contrib.normalize(), optax.sgd(0.2))
+    with jax.enable_x64(True):
+        # optax takes the step uphill as an update of its own.
+        twin = optax.contrib.sam(optax.sgd(0.004), uphill, sync_period=2)
+        expected = np.array(optax_path(himmelblau, jnp.array([0.5, -1]), twin, 80))[::2]
+    assert_allclose(run.path, expected, rtol=0, atol=1e-9)
+
+
+def test_the_line_search_follows_optax():
+    search = optax.scale_by_backtracking_linesearch(20, 0.3, 0.5, increase_factor=1e30)
+    rules = [ls.LineSearch(), ls.from_optax(optax.chain(optax.sgd(1), search))]
+    own, twin = ls.race(ls.surface("rosenbrock"), (-1.5, 1), 60, rules)
+    assert len(set(own.state["rate"][:, 0])) > 2
+    assert_allclose(own.path, twin.path, rtol=0, atol=1e-9)
+
+
+def test_bfgs_keeps_the_estimate_that_scipy_makes_from_its_steps():
+    surface = ls.formula("exp(x + y) + x^2 + 5y^2 + x^4")
+    [run] = ls.race(surface, (1.5, -1), 9, [ls.BFGS()])
+    estimate = scipy.optimize.BFGS(init_scale=1.0, min_curvature=0)
+    estimate.initialize(2, "inv_hess")
+    for t in range(9):
+        assert_allclose(run.step[t], -run.state["rate"][t] * estimate.dot(run.gradient[t]), 1e-7)
+        estimate.update(run.step[t], run.gradient[t + 1] - run.gradient[t])
+    assert (np.diff(run.loss) <= 0).all()
+    assert np.abs(run.gradient[-1]).max() < 1e-3
+
+
+def test_perturbed_gd_is_gd_with_one_kick_at_each_level_place():
+    surface, angles = ls.formula("(x^2 - 1)^2 + y^2"), []
+    for seed in range(200):
+        [run] = ls.race(surface, (0, 0), 300, [ls.PerturbedGD(0.05, 0.02, seed=seed)])
+        kicks = run.step + 0.05 * run.gradient
+        kicked = np.flatnonzero(np.linalg.norm(kicks, axis=1) > 1e-12)
+        # One at the saddle, and one on arriving.
+        assert (kicked[0], len(kicked)) == (0, 2)
+        assert_allclose(np.linalg.norm(kicks[kicked], axis=1), 0.02)
+        assert (np.linalg.norm(run.gradient[kicked], axis=1) <= 1e-3).all()
+        assert_allclose(np.abs(run.path[-1]), (1, 0), atol=1e-4)
+        angles.append(np.arctan2(*kicks[0]))
+    assert np.histogram(angles, 4, (-np.pi, np.pi))[0].min() > 30
+
+
+def test_adagrad_takes_an_epsilon_in_either_convention():
+    for convention in CONVENTIONS:
+        [run] = ls.race(ls.surface("bowl"), (4, 0), 1, [ls.AdaGrad(1, eps=1)], convention)
+        assert run.path[1, 0] == 3.2
+
+
+@pytest.mark.parametrize("rule", RULES.values())
+def test_a_map_takes_the_steps_that_a_race_takes(rule):
+    """Both coordinates are one layer there too."""
+    surface, optimizer = ls.surface("himmelblau"), rule(0.004)
+    [run] = ls.race(surface, (0.5, -1), 15, [optimizer])
+    starts, goal = np.array([[0.5, -1]]), (0, 0, 1, 1)
+    many = run_many(surface, optimizer, Conditions(15), starts, {}, over_its_tail, goal)
+    assert_allclose(many.end[0], run.path[-1], rtol=1e-9)

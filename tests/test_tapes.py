@@ -86,7 +86,7 @@ def every_rule(surface, **fields):
     runs = [{"rule": name} | ({} if rule.planar else {"lr": rate}) for name, rule in RULES.items()]
     return [
         first_scene(surface, runs=some, convention=convention, **fields)
-        for some in (runs[:6], runs[6:])
+        for some in (runs[:6], runs[6:12], runs[12:])
         for convention in CONVENTIONS
     ]
 
@@ -96,6 +96,13 @@ def every_rule(surface, **fields):
 def test_every_rule_takes_the_engines_path_in_both_conventions(surface):
     cosine = {"kind": "cosine", "warmup": 7}
     assert_same_races(every_rule(surface) + every_rule(surface, noise=0.3, schedule=cosine))
+
+
+def test_typed_rules_and_a_fitted_line_take_the_engines_path():
+    texts = [RULES[name].as_text["lecture"] for name in ("radam", "lamb", "sam")]
+    texts.append("d ← grad(θ − η grad(θ − η g)); θ ← θ − η d")
+    runs = [{"rule": text, "lr": 0.01} for text in texts]
+    assert_same_races([first_scene("line", runs=runs, settings={"standardize": k}) for k in (0, 1)])
 
 
 def test_every_schedule_and_setting_reaches_the_tapes():

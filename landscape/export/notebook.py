@@ -13,6 +13,7 @@ from landscape.experiments.base import Finding
 from landscape.export.pages import Recording, single_file
 from landscape.optim.base import RULES
 from landscape.optim.schedules import Schedule
+from landscape.optim.typed import TypedRule
 from landscape.runtime.settings import choose
 from landscape.scenes.parts import RunSettings, ScheduleSettings
 from landscape.scenes.presets import OPENING
@@ -23,12 +24,13 @@ from landscape.text.errors import InputError
 from landscape.views import experiments, sidebars
 from landscape.views.controls import PageControls, PageHeading, SideControls
 from landscape.views.files import Lecture, Slide, preset
+from landscape.views.page import rule_data
 from landscape.views.payload import Payload
 from landscape.views.registry import PAGES
-from landscape.views.state import PageState
+from landscape.views.state import OwnRule, PageState
 from landscape.views.surfaces import race
 from landscape.views.surfaces.grid import marked_grid
-from landscape.views.surfaces.tapes import LiveSurface, common_tapes, live_surface
+from landscape.views.surfaces.tapes import LiveSurface, common_tapes, live_surface, rule_tapes
 
 MOST_STEPS = 50_000
 
@@ -68,7 +70,19 @@ def _race(runs: Sequence[Run], state: PageState) -> Recording:
     first, conditions, live = runs[0], runs[0].conditions, _live(runs)
     plan = conditions.schedule or Schedule()
     # A program's own race need not keep to the limits of a visitor's scene.
-    settings = [{"rule": run.optimizer.name, "on": True, **vars(run.optimizer)} for run in runs]
+    kinds = [type(run.optimizer) for run in runs]
+    names = [
+        vars(kind).get("name") if kind in RULES.values() else f"own {kinds.index(kind)}"
+        for kind in kinds
+    ]
+    settings = [
+        {"rule": k, "on": True, **vars(run.optimizer)} for k, run in zip(names, runs, strict=True)
+    ]
+    own_rules = {
+        str(name): OwnRule(rule_data(kind), rule_tapes(kind) if live else None)
+        for name, kind in zip(names, kinds, strict=True)
+        if name not in RULES
+    }
     own = {
         **{name: getattr(conditions, name) for name in ("convention", "noise", "seed")},
         "surface": "own",
@@ -89,7 +103,9 @@ def _race(runs: Sequence[Run], state: PageState) -> Recording:
     side = SideControls(sidebars.under("settings", surface.sliders) | race.SLIDERS)
     common = common_tapes(conditions.seed) if live else None
     controls = replace(state.controls, side=side)
-    state = replace(state, scene=scene, controls=controls, live=live, common=common)
+    state = replace(
+        state, scene=scene, controls=controls, live=live, common=common, own_rules=own_rules
+    )
     return Recording(state, [payload])
 
 
@@ -99,7 +115,10 @@ def _live(runs: Sequence[Run]) -> LiveSurface | None:
     one_race = all(
         run.conditions == first.conditions and (run.path[0] == first.path[0]).all() for run in runs
     )
-    built_in = all(type(run.optimizer) in RULES.values() for run in runs)
+    built_in = all(
+        type(run.optimizer) in RULES.values() or isinstance(run.optimizer, TypedRule)
+        for run in runs
+    )
     if one_race and built_in and first.conditions.steps <= MOST_LIVE_STEPS:
         with contextlib.suppress(NoTapeError):
             return live_surface(first.surface)

@@ -18,6 +18,7 @@ from landscape.player import assets
 from landscape.runtime import progress
 from landscape.scenes.experiment import ExperimentScene
 from landscape.scenes.network import Upload
+from landscape.scenes.scene import Scene
 from landscape.text.catalogues import ENGLISH, translate
 from landscape.text.messages import tr
 from landscape.views.controls import Control, SideControls
@@ -71,8 +72,10 @@ class Store:
         self, state: PageState, layers: Sequence[str], sidebar: Sequence[Control] = ()
     ) -> str:
         """With only the controls that work with no server."""
-        side, own = state.controls.side, settings(state.layout.name, layers)
-        if not state.live:
+        side = state.controls.side
+        if state.live and isinstance(state.scene, Scene):
+            own = settings(state.layout.name, state.scene, layers)
+        else:
             side, own = SideControls(marks=side.marks, playhead=side.playhead), []
         controls = replace(state.controls, sidebar=sidebar, settings=own, side=side)
         return self.add(replace(state, controls=controls, common=None))

@@ -28,6 +28,7 @@ from landscape.text.messages import tr
 from landscape.views.payload import Payload
 from landscape.views.registry import PAGES
 from landscape.views.surfaces.charts import run_panels
+from landscape.views.surfaces.fit_panel import fit_panel
 
 Painter = Callable[[int], None]
 
@@ -151,8 +152,14 @@ def _beside_a_race(payload: Payload, looks: list[Look]) -> Board:
     assert payload.grid
     assert isinstance(payload.scene, Scene)
     steps, runs = payload.scene.steps, [(run, looks[run.index]) for run in payload.runs]
+    fit = (
+        [fit_panel(payload.scene, runs)] if payload.scene.points and payload.page == "race" else []
+    )
     board = Board(
-        side=run_panels(PAGES[payload.page].charts, runs, payload.grid, steps, payload.factors),
+        side=[
+            *fit,
+            *run_panels(PAGES[payload.page].charts, runs, payload.grid, steps, payload.factors),
+        ],
         marks=np.arange(steps + 1.0),
         counters=[tr("step {now} / {total}", now=t, total=steps) for t in range(steps + 1)],
     )

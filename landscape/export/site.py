@@ -17,8 +17,7 @@ from landscape.runtime import progress
 from landscape.runtime.settings import Setting
 from landscape.scenes.base import BaseScene
 from landscape.scenes.presets import SURFACE_PRESETS
-from landscape.scenes.scene import Scene
-from landscape.surfaces.catalogue import SURFACES
+from landscape.scenes.scene import FORMULA, TITLES, Scene
 from landscape.text.catalogues import ENGLISH, LANGUAGES, translate
 from landscape.text.messages import tr
 from landscape.views import sidebars
@@ -30,6 +29,7 @@ from landscape.views.surfaces.grid import scene_grid
 
 T = TypeVar("T")
 
+SURFACES = {name: title for name, title in TITLES.items() if name != FORMULA}
 FILES = {"race": "index.html", "saddles": "saddles.html", "update": "update.html"}
 
 
@@ -73,8 +73,7 @@ def write_site(folder: Path, lectures: Sequence[Lecture] = (), language: str | N
     names = [
         name
         for name, (_, _, own, scene) in SURFACE_PRESETS.items()
-        if scene.surface in SURFACES
-        and (own in FILES or name == SURFACE_PRESETS.on(scene.surface)[0])
+        if _is_built_in(scene) and (own in FILES or name == SURFACE_PRESETS.on(scene.surface)[0])
     ]
     others = recorded_examples()
     wholes = [*(lesson(name, ENGLISH) for name in LESSONS), *lectures]
@@ -137,12 +136,16 @@ def write_site(folder: Path, lectures: Sequence[Lecture] = (), language: str | N
     shutil.copytree(assets.THUMBNAILS, folder / "thumbnails", dirs_exist_ok=True)
 
 
+def _is_built_in(scene: Any) -> bool:
+    return scene.subject in SURFACES and not scene.typed_rules
+
+
 def recorded_examples() -> list[tuple[str, PageScene]]:
     """Those that only the app can compute."""
     return [
         (name, one)
         for name, one in gallery.examples()
-        if one.page not in FILES or one.scene.subject not in SURFACES
+        if one.page not in FILES or not _is_built_in(one.scene)
     ]
 
 
@@ -163,9 +166,9 @@ def _example(name: str, store: Store) -> SiteExample:
 
 def _surface(name: str, store: Store) -> SiteSurface:
     scene, states = SURFACE_PRESETS[SURFACE_PRESETS.on(name)[0]].scene, {}
-    chooser = menu("subject", tr("Surface"), {k: v.title for k, v in SURFACES.items()}, value=name)
+    chooser = menu("subject", tr("Surface"), SURFACES, value=name)
     for own in FILES:
         state, offered = PAGES[own].state(scene), sidebars.examples(SURFACE_PRESETS, own, name)
-        built_in = Examples([one for one in offered.examples if one.scene.subject in SURFACES])
+        built_in = Examples([one for one in offered.examples if _is_built_in(one.scene)])
         states[own] = store.add_state(state, list(LAYERS), [chooser, built_in])
     return SiteSurface(scene.home_window, PAGES["race"].controls(scene).side.sliders, states)

@@ -29,7 +29,7 @@ def _call(function: str, /, *given: Any, **named: Any) -> str:
 
 
 def _rule(rule: Optimizer) -> str:
-    return _call(type(rule).__name__, **vars(rule))
+    return f"ls.{rule!r}"
 
 
 def _shared(scene: RaceScene, **more: Any) -> list[str]:
@@ -47,6 +47,9 @@ def _shared(scene: RaceScene, **more: Any) -> list[str]:
 
 def _race(page: str, scene: Scene) -> list[str]:
     surface = _call("surface", scene.surface, **scene.settings)
+    if scene.points:
+        pairs = [*zip(scene.points[::2], scene.points[1::2], strict=True)]
+        surface = _call("fit_line", pairs, standardize=bool(scene.settings["standardize"]))
     if scene.formula:
         home = scene.home_window
         sliders = {name.upper() if name in "xy" else name: v for name, v in scene.settings.items()}

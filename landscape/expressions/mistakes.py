@@ -19,7 +19,7 @@ class FormulaError(InputError):
                 after=after,
             )
         )
-        self.literally = literally
+        self.at, self.literally = at, literally
         """Of text with two meanings: the formula respelt to have the one that version 1 took."""
 
 

@@ -25,8 +25,8 @@ ALIASES = {
     **{name: letter for name, letter in GREEK.items() if name != "xi"},
 }
 CALLABLE = FUNCTIONS | SHORTHANDS
-_COMMANDS = {name: name for name in (*CALLABLE, "frac", "root")} | ALIASES | GREEK
-_COMMANDS |= {f"var{name}": GREEK[name] for name in ("epsilon", "phi", "theta")}
+COMMANDS = {name: name for name in (*CALLABLE, "frac", "root")} | ALIASES | GREEK
+COMMANDS |= {f"var{name}": GREEK[name] for name in ("epsilon", "phi", "theta")}
 _OTHER_FUNCTIONS = re.compile("[lprc]relu|[ri]sqrt|[af]m(?:ax|in)")
 """Libraries' names that would pass for a slider times a function."""
 
@@ -43,9 +43,9 @@ _LEXEME = re.compile(
     |(?P<other>.)""",
     re.VERBOSE | re.DOTALL,
 )
-_TYPES = {"+": "PLUS", "-": "MINUS", "*": "TIMES", "/": "OVER", "^": "POWER", "**": "POWER"}
-_TYPES |= {"(": "OPEN", ")": "CLOSE", ",": "COMMA", "|": "BAR", "_": "INDEX", "frac": "FRACTION"}
-_TYPES |= dict.fromkeys([*CALLABLE, "root"], "FUNCTION")
+TYPES = {"+": "PLUS", "-": "MINUS", "*": "TIMES", "/": "OVER", "^": "POWER", "**": "POWER"}
+TYPES |= {"(": "OPEN", ")": "CLOSE", ",": "COMMA", "|": "BAR", "_": "INDEX", "frac": "FRACTION"}
+TYPES |= dict.fromkeys([*CALLABLE, "root"], "FUNCTION")
 _ENDS_OPERAND = ("NUMBER", "NAME", "CLOSE", "BAR_CLOSE")
 
 
@@ -63,7 +63,7 @@ def heading(typed: str) -> Heading:
     if not (match := _HEADING.match(text)):
         return Heading()
     listed = re.sub(r"[\s_()\\]", "", (match[2] or "").partition(";")[0]).split(",")
-    variables = [re.sub(r"\D+", lambda m: _COMMANDS.get(m[0], m[0]), one) for one in listed if one]
+    variables = [re.sub(r"\D+", lambda m: COMMANDS.get(m[0], m[0]), one) for one in listed if one]
     return Heading(match[1].strip(), tuple(variables), places[match.end() - 1] + 1)
 
 
@@ -73,7 +73,7 @@ def tokens(typed: str) -> list[Token]:
     body = whole.replaced("^[^=]*=", "") if head.end else whole
     scanned = list(_scan(typed, body, head.variables))
     _refuse_doubtful_names(typed, scanned, head.variables)
-    return list(_pair_brackets(typed, scanned))
+    return list(pair_brackets(typed, scanned))
 
 
 def _scan(typed: str, body: Plain, variables: tuple[str, ...]) -> Iterator[Token]:
@@ -89,7 +89,7 @@ def _scan(typed: str, body: Plain, variables: tuple[str, ...]) -> Iterator[Token
                 typed, tr("“{sign}” cannot be used here{advice}", sign=typed[at], advice=advice), at
             )
         if kind in ("library", "command"):
-            if (name := "e" if found == "e" else _COMMANDS.get(found)) is None:
+            if (name := "e" if found == "e" else COMMANDS.get(found)) is None:
                 shown = match[0] if kind == "library" else f"\\{found}"
                 raise FormulaError(
                     typed, tr("“{shown}” is not known here", shown=shown), places[start]
@@ -100,7 +100,7 @@ def _scan(typed: str, body: Plain, variables: tuple[str, ...]) -> Iterator[Token
         else:
             pieces = [] if kind == "skip" else [(found, start, end)]
         for name, first, last in pieces:
-            sort = "NUMBER" if kind == "NUMBER" else _TYPES.get(name, "NAME")
+            sort = "NUMBER" if kind == "NUMBER" else TYPES.get(name, "NAME")
             if sort == "NAME" and (index := re.match(rf"{_INDEX}|\d(?![\d.])", text[last:])):
                 name, last = name + re.sub(r"\D", "", index[0]), last + index.end()
                 end = last
@@ -189,7 +189,7 @@ def _refuse_doubtful_names(typed: str, listed: list[Token], variables: tuple[str
             raise FormulaError(typed, reason, at)
 
 
-def _pair_brackets(typed: str, scanned: list[Token]) -> Iterator[Token]:
+def pair_brackets(typed: str, scanned: list[Token]) -> Iterator[Token]:
     """Decides which bars open and which close, and names the mistakes that show between tokens."""
     opened: list[tuple[Token, bool]] = []
     before = Token("START", "", 0)

@@ -129,7 +129,11 @@ def evaluate(tree: Tree, values: Mapping[str, Any]) -> Array:
         # As a whole power, x^2 keeps its derivatives at x = 0 and compiles to a product.
         if (whole := _whole(exponent)) is not None:
             return evaluate(base, values) ** whole
-    fn = ARITHMETIC.get(tree.operation) or FUNCTIONS[tree.operation].fn
+    # A rule brings functions of its own among the values.
+    own = (
+        FUNCTIONS[tree.operation].fn if tree.operation in FUNCTIONS else values.get(tree.operation)
+    )
+    fn: Any = ARITHMETIC.get(tree.operation, own)
     return fn(*(evaluate(operand, values) for operand in tree.operands))
 
 

@@ -66,7 +66,7 @@ def looks_of(rules: Sequence[type[Optimizer]]) -> list[Look]:
     """The twin of `looksOf` in player/theme.js."""
     looks: list[Look] = []
     for i, rule in enumerate(rules):
-        if before := rules[:i].count(rule):
+        if before := [one.label for one in rules[:i]].count(rule.label):
             used = {one.colors for one in rules} | {one.colors for one in looks}
             label = tr("{rule} {number}", rule=rule.label, number=before + 1)
             colors = max(SPARE_COLORS, key=lambda one: min(_apart(one, other) for other in used))

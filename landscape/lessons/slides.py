@@ -10,6 +10,7 @@ from landscape.scenes.parts import RATE_SCALE, RaceScene
 from landscape.text.messages import tr
 from landscape.views.controls import Control, SideControls, TextTable, menu
 from landscape.views.files import Lecture
+from landscape.views.page import rule_data
 from landscape.views.sidebars import CONVENTION
 from landscape.views.state import PageState, QuestionText, SlideState
 
@@ -37,7 +38,7 @@ def slide_state(lecture: Lecture, index: int, page: PageState) -> SlideState:
 
 def _chosen(wanted: tuple[str, ...], page: PageState) -> SideControls:
     side = page.controls.side
-    sliders = {**_run_sliders(page.scene, page), **side.sliders}
+    sliders = {**_run_sliders(page.scene), **side.sliders}
     menus = [*side.menus, menu("convention", tr("equations as in"), dict(CONVENTION.options))]
     return SideControls(
         {path: sliders[path] for path in wanted if path in sliders},
@@ -46,12 +47,12 @@ def _chosen(wanted: tuple[str, ...], page: PageState) -> SideControls:
     )
 
 
-def _run_sliders(scene: BaseScene, page: PageState) -> dict[str, Setting]:
+def _run_sliders(scene: BaseScene) -> dict[str, Setting]:
     if not isinstance(scene, RaceScene):
         return {}
     sliders = {"rate_scale": RATE_SCALE}
     for i, (run, look) in enumerate(zip(scene.runs, scene.looks, strict=True)):
-        for key, spec in page.layout.rules[run.rule].settings.items():
+        for key, spec in rule_data(run.kind).settings.items():
             label = tr(
                 "{run} {setting}", run=look.label, setting=spec.label if key == "lr" else spec.brief
             )

@@ -97,16 +97,20 @@ def _many(
     factors, kicks, count = course
 
     # As two scalars, each coordinate becomes one contiguous array, which is several times faster.
+    form: Callable[[Array], Any] = tuple if rule.acts_on == "coordinates" else jnp.asarray
+
     def one(start: Array, varied: dict[str, Array], goal: Array) -> Summary:
         own, zero = rule.with_unchecked(varied), jnp.zeros(())
         return summarise(
             lambda pair: loss(jnp.stack(pair)),
             own,
-            tuple(start),
-            lambda t: StepInputs(own.lr * factors[t], tuple(kicks[t])),
+            form(start),
+            lambda t: StepInputs(own.lr * factors[t], form(kicks[t])),
             convention,
             count,
-            lambda so_far, t, record: watcher(so_far, t, record, goal)._replace(end=record.params),
+            lambda so_far, t, record: watcher(so_far, t, record, goal)._replace(
+                end=tuple(record.params)
+            ),
             Summary(tuple(start), *[zero] * 5),
         )
 

@@ -16,8 +16,8 @@ from landscape.curvature.objective import Layout, flatten
 from landscape.networks.losses import Problem, batch_moments, loss
 from landscape.networks.model import Params
 from landscape.networks.norms import averaged
-from landscape.optim.base import Optimizer, State
-from landscape.optim.loop import StepInputs, update
+from landscape.optim.base import Optimizer
+from landscape.optim.loop import StepInputs, at_rest, update
 from landscape.runtime import compiled, progress
 from landscape.runtime.settings import Floats, seeded
 from landscape.text.messages import tr
@@ -87,8 +87,7 @@ def drive(
     longest = int(np.clip(STRETCH_WORK / work, 1, LONGEST_STRETCH))
     units = sum(net.widths) * (net.batch_normed and problem.mode.fixed is None)
     running = np.repeat([[0.0], [1.0]], units, axis=1)
-    leaves = jax.tree.leaves(params)
-    states = tuple(State(**dict.fromkeys(optimizer.shows, np.zeros_like(x))) for x in leaves)
+    _, states = at_rest(optimizer, params)
     kept: list[tuple[Floats, ...]] = [(flatten(params)[None], running[None])]
     seen, t = [], 0
     while t < total:

@@ -3,5 +3,5 @@
 from importlib import import_module
 
 # Defining a rule registers it, and menus list the rules in this order.
-for _family in ("rules", "adaptive", "layerwise", "newton"):
+for _family in ("rules", "adaptive", "layerwise", "nearby", "newton", "searching"):
     import_module(f"{__name__}.{_family}")

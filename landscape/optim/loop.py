@@ -1,6 +1,7 @@
 """The one update that drives every rule, and two ways to repeat it."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 import jax
@@ -9,6 +10,7 @@ from jax import Array
 from jax.flatten_util import ravel_pytree
 
 from landscape.optim.base import Convention, Optimizer, State, StepContext
+from landscape.text.errors import InputError
 
 PyTree = Any
 LossFn = Callable[[PyTree], Array]
@@ -23,8 +25,8 @@ class Record(NamedTuple):
     gradient: PyTree
     """The true one, without noise."""
     step: PyTree
-    state: PyTree
-    """A `State` in the place of each array of parameters."""
+    state: State
+    """That of the first part that the rule acts on, which on a surface is the only one."""
 
 
 class StepInputs(NamedTuple):
@@ -70,9 +72,30 @@ def summarise(
     return jax.lax.fori_loop(0, count, advance, (at_rest(optimizer, params), summary))[1]
 
 
+class Surroundings(NamedTuple):
+    """How a rule looks beyond its own point."""
+
+    loss: LossFn
+    losses: LossFn
+    """Of a stack of parameters."""
+    gradient: Callable[[PyTree], PyTree]
+    hessian: Callable[[], Array]
+
+
+def _parts(optimizer: Optimizer, tree: PyTree) -> tuple[list[Any], Callable[[Any], PyTree]]:
+    """What the rule acts on, and the way back from such parts to a pytree."""
+    if optimizer.acts_on == "tree":
+        return [tree], lambda parts: parts[0]
+    if optimizer.acts_on == "all":
+        flat, unflatten = ravel_pytree(tree)
+        return [flat], lambda parts: unflatten(parts[0])
+    leaves, layout = jax.tree.flatten(tree)
+    return leaves, partial(jax.tree.unflatten, layout)
+
+
 def at_rest(optimizer: Optimizer, params: PyTree) -> tuple[PyTree, tuple[State, ...]]:
-    leaves = jax.tree.leaves(params)
-    return params, tuple(State(**dict.fromkeys(optimizer.shows, jnp.zeros_like(x))) for x in leaves)
+    with jax.enable_x64(True):
+        return params, tuple(map(optimizer.start, _parts(optimizer, params)[0]))
 
 
 def update(
@@ -90,7 +113,8 @@ def update(
         return jax.hessian(lambda w: loss_fn(unflatten(w)))(flat)
 
     loss, gradient = jax.value_and_grad(loss_fn)(params)
-    return move(optimizer, convention, carry, t, now, loss, gradient, hessian)
+    around = Surroundings(loss_fn, jax.vmap(loss_fn), jax.grad(loss_fn), hessian)
+    return move(optimizer, convention, carry, t, now, loss, gradient, around)
 
 
 def move(
@@ -101,27 +125,48 @@ def move(
     now: StepInputs,
     loss: Array,
     gradient: PyTree,
-    hessian: Callable[[], Array],
+    around: Surroundings,
 ) -> tuple[Any, Record]:
     """The part of an update that comes after the loss has been differentiated."""
     params, states = carry
-    thetas, layout = jax.tree.flatten(params)
-    seen = jax.tree.leaves(
-        gradient if now.noise is None else jax.tree.map(jnp.add, gradient, now.noise)
-    )
+    thetas, joined = _parts(optimizer, params)
 
-    def context(leaf: int) -> StepContext:
-        def by_curvature(combine: Callable[[Array, Array], Array]) -> Array:
-            flat, unflatten = ravel_pytree(seen)
-            return unflatten(combine(flat, hessian()))[leaf]
+    def seen(true: PyTree) -> list[Any]:
+        return _parts(
+            optimizer, true if now.noise is None else jax.tree.map(jnp.add, true, now.noise)
+        )[0]
 
-        theta = thetas[leaf]
-        return StepContext(jnp.asarray(t, theta.dtype), now.rate, convention, theta, by_curvature)
+    def loss_at(theta: Any) -> Array:
+        if optimizer.acts_on == "all" and theta.ndim == 2:
+            return around.losses(jax.vmap(lambda row: joined([row]))(theta))
+        return around.loss(joined([theta]))
 
-    moves = map(optimizer.step, seen, states, map(context, range(len(thetas))))
+    def gradient_at(theta: Any) -> Any:
+        return seen(around.gradient(joined([theta])))[0]
+
+    time, functions = jnp.asarray(t, loss.dtype), (loss_at, gradient_at, around.hessian)
+    contexts = (StepContext(time, now.rate, convention, x, loss, *functions) for x in thetas)
+    moves = map(partial(_step, optimizer), seen(gradient), states, contexts)
     steps, states = zip(*moves, strict=True)
-    step = jax.tree.unflatten(layout, steps)
-    record = Record(params, loss, gradient, step, jax.tree.unflatten(layout, states))
+    record = Record(params, loss, gradient, step := joined(steps), states[0])
     # ln(x) has a finite slope at x < 0, but a run cannot go on from where there is no loss.
     moved = jax.tree.map(lambda x, dx: jnp.where(jnp.isfinite(loss), x + dx, jnp.nan), params, step)
     return (moved, states), record
+
+
+def _step(optimizer: Optimizer, g: Any, state: State, context: StepContext) -> tuple[Any, State]:
+    """A number stands for an array of it, and a program's own mistake is named."""
+    result = optimizer.step(g, dict(state), context)
+    if optimizer.acts_on == "tree":
+        return result
+    if not (isinstance(result, tuple) and isinstance(result[-1], dict)):
+        raise InputError(f"{optimizer.label}.step must return the change and a dict of its state")
+    change, after = result
+    if after.keys() != state.keys():
+        names = f"{sorted(after)}, but its `state` names {sorted(state)}"
+        raise InputError(f"{optimizer.label}.step returned {names}")
+
+    def like(value: Any, old: Any) -> Array:
+        return jnp.broadcast_to(jnp.asarray(value, g.dtype), jnp.shape(old))
+
+    return like(change, g), jax.tree.map(like, after, state)

@@ -10,7 +10,7 @@ from landscape.optim.base import RATE, Optimizer, State, StepContext, lines, set
 from landscape.text.messages import tr
 
 FULL_STEP = replace(RATE, default=1)
-_DIRECTION, _MOVE = "d = {A₁}·{g₁} + {A₂}·{g₂}", "θ ← {θ′} − {η}·{d}"
+DIRECTION, _MOVE = "d = {A₁}·{g₁} + {A₂}·{g₂}", "θ ← {θ′} − {η}·{d}"
 
 
 class Newton(Optimizer):
@@ -19,14 +19,14 @@ class Newton(Optimizer):
     name = "newton"
     label = tr("Newton")
     colors = ("#2f5a12", "#8aa85a")
-    equations = lines((_DIRECTION, "", tr("A is a row of H⁻¹")), _MOVE)
-    shows = ("inverse_x", "inverse_y", "direction")
+    equations = lines((DIRECTION, "", tr("A is a row of H⁻¹")), _MOVE)
+    state = ("inverse_x", "inverse_y", "direction")
     planar = True
 
     lr: float = setting(FULL_STEP)
 
     def step(self, g: Array, state: State, context: StepContext) -> tuple[Array, State]:
-        return _step(context, jnp.positive)
+        return _step(g, context, jnp.positive)
 
 
 class SaddleFreeNewton(Optimizer):
@@ -35,22 +35,20 @@ class SaddleFreeNewton(Optimizer):
     name = "saddle-free"
     label = tr("Saddle-free")
     colors = ("#7a4210", "#e6b57d")
-    equations = lines((_DIRECTION, "", tr("A is a row of H⁻¹, with |λ| for each λ")), _MOVE)
-    shows = ("inverse_x", "inverse_y", "direction")
+    equations = lines((DIRECTION, "", tr("A is a row of H⁻¹, with |λ| for each λ")), _MOVE)
+    state = ("inverse_x", "inverse_y", "direction")
     planar = True
 
     lr: float = setting(FULL_STEP)
 
     def step(self, g: Array, state: State, context: StepContext) -> tuple[Array, State]:
-        return _step(context, jnp.abs)
+        return _step(g, context, jnp.abs)
 
 
-def _step(context: StepContext, divisor: Callable[[Array], Array]) -> tuple[Array, State]:
-    def column(i: int) -> Array:
-        return context.by_curvature(lambda _, hessian: _divide(jnp.eye(2)[i], hessian, divisor))
-
-    d = context.by_curvature(lambda g, hessian: _divide(g, hessian, divisor))
-    return -context.rate * d, State(direction=d, inverse_x=column(0), inverse_y=column(1))
+def _step(g: Array, context: StepContext, divisor: Callable[[Array], Array]) -> tuple[Array, State]:
+    hessian = context.hessian()
+    d, first, second = (_divide(vector, hessian, divisor) for vector in (g, *jnp.eye(2)))
+    return -context.rate * d, State(direction=d, inverse_x=first, inverse_y=second)
 
 
 def _divide(g: Array, hessian: Array, divisor: Callable[[Array], Array]) -> Array:

@@ -85,6 +85,13 @@ const entries = () => [
   ["RAdam", tr("Adam that holds back its rescaling until it has seen enough gradients.")],
   ["LARS", tr("Momentum that sizes each layer's step by that layer's weights.")],
   ["LAMB", tr("Adam that sizes each layer's step by that layer's weights.")],
+  ["Lion", tr("Steps by η against the sign of a mix of the gradient and its average.")],
+  ["SAM", tr("Sharpness-aware minimization: GD with the gradient from a little way uphill.")],
+  ["BFGS", tr("Estimates the Hessian's inverse from how the gradient changes along the path.")],
+  [tr("Perturbed GD"), tr("GD that takes a small random kick where the gradient vanishes.")],
+  [tr("Line search"), tr("Tries shorter and shorter steps until one lowers the loss enough.")],
+  [tr("standardize"), tr("Shift and scale to a mean of 0 and a std of 1.")],
+  [tr("guard ε"), tr("A tiny number that is added to a divisor, so that it is never zero.")],
   [tr("Newton"), tr("Steps to where the local quadratic is level, be that a minimum or a saddle.")],
   [
     tr("Saddle-free"),

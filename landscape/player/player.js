@@ -8,6 +8,7 @@ import { Navigation } from "./controls/navigation.js";
 import { Status } from "./controls/status.js";
 import { h } from "./dom.js";
 import { chooseLanguage, tr, translated } from "./language.js";
+import { learnRules } from "./rules.js";
 import { Stage } from "./stage.js";
 import { blankResult, Live } from "./tapes/live.js";
 
@@ -141,6 +142,7 @@ export class Player {
     const last = this.state;
     if (!state.layout) return this.edits.acknowledge(state.acknowledged);
     this.state = state;
+    learnRules(state);
     const moved = state.layout.name !== last.layout?.name;
     if (moved || subjectOf(state.scene) !== subjectOf(last.scene)) {
       this.payload = this.#tableControls = null;

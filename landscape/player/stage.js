@@ -22,6 +22,7 @@ import { SaddlesSide } from "./sides/saddles-side.js";
 import { UpdateSide } from "./sides/update-side.js";
 import { hidesControls, Tools } from "./slides/screen.js";
 import { Slide } from "./slides/slide.js";
+import { homeOf } from "./tapes/fitting.js";
 import { blankResult, focusOf } from "./tapes/live.js";
 import { looksOf, readTheme } from "./theme.js";
 
@@ -205,7 +206,7 @@ export class Stage {
     const { side, timeline, editor, state } = this;
     const { grid, board, scene } = this.result;
     if (grid && !this.picture) {
-      const home = () => /** @type {Bounds} */ (this.state.live?.home);
+      const home = () => homeOf(editor.scene(), /** @type {LiveSurface} */ (this.state.live));
       const panZoom = state.live && new PanZoom(editor, home);
       this.picture = new Picture(editor, side, grid, this.redraw, panZoom);
       this.picture.camera = this.#camera ?? this.picture.camera;

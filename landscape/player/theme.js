@@ -1,6 +1,7 @@
 import { presenting } from "./dom.js";
 import { tr } from "./language.js";
 import { mix } from "./numbers.js";
+import { ruleOf } from "./rules.js";
 
 /** @type {Record<string, Omit<Theme, "font" | "dark" | "hall" | "small">>} */
 const THEMES = {
@@ -81,11 +82,11 @@ const DASHES = [[], [7, 6], [1, 5], [10, 5, 1, 5]];
  * A rule keeps its colour everywhere. A second run of it is "GD 2", dashed, in a spare colour.
  * @type {(all: RunSettings[], layout: PageLayout, theme: Theme) => RunLook[]}
  */
-export function looksOf(all, { rules, spareColors }, theme) {
-  const used = new Set(all.map(({ rule }) => rules[rule].colors[0]));
-  return all.map(({ rule }, index) => {
-    const { label, colors: own } = rules[rule];
-    const before = all.slice(0, index).filter((other) => other.rule === rule).length;
+export function looksOf(all, layout, theme) {
+  const [rules, { spareColors }] = [all.map(({ rule }) => ruleOf(layout, rule)), layout];
+  const used = new Set(rules.map(({ colors }) => colors[0]));
+  return rules.map(({ label, colors: own }, index) => {
+    const before = rules.slice(0, index).filter((other) => other.label === label).length;
     /** @param {string[]} colors */
     const unlike = ([light]) =>
       Math.min(

@@ -5,6 +5,7 @@ from typing import Any
 from urllib.parse import parse_qsl, urlencode
 
 from landscape.optim.base import RULES
+from landscape.optim.typed import rule_named
 from landscape.runtime.settings import choose
 from landscape.scenes.base import BaseScene
 from landscape.scenes.parts import MOST_RUNS
@@ -13,8 +14,8 @@ from landscape.text.errors import InputError
 from landscape.text.messages import tr
 
 MOST_FIELDS = 200
-_LISTS = ("home", "window", "start", "probe", "layers", "panels")
-_FIRST = ("formula", "home", "window", "schedule.kind")
+_LISTS = ("points", "home", "window", "start", "probe", "layers", "panels")
+_FIRST = ("formula", "points", "settings.standardize", "home", "window", "schedule.kind")
 """These decide what other fields may hold."""
 
 
@@ -69,18 +70,20 @@ def read_link(
     rules = [fields.get(f"runs.{i}.rule") for i in range(MOST_RUNS)]
     while rules and rules[-1] is None:
         rules.pop()
-    usable = [k for k, rule in RULES.items() if opening.SUBJECT == "surface" or not rule.planar]
-    if rules and "runs" in presets.kind.model_fields:
-        # A run whose rule is unreadable keeps its place, switched off, so the others keep theirs.
-        runs = [{"rule": rule} if rule in usable else {"rule": "gd", "on": False} for rule in rules]
-        scene = scene.edited("runs", runs)
+    runs: list[dict[str, Any]] = []
     for i, rule in enumerate(rules):
         try:
-            choose("rule", rule or "", usable)
+            if rule_named(rule or "").planar and opening.SUBJECT != "surface":
+                choose("rule", rule, [name for name, one in RULES.items() if not one.planar])
+            runs.append({"rule": rule})
         except InputError as error:
             field = f"runs.{i}.rule"
             problems.append(tr("{field:.60}: {reason}", field=field, reason=error.message))
             fields = {k: v for k, v in fields.items() if not k.startswith(f"runs.{i}.")}
+            # It keeps its place, switched off, so the others keep theirs.
+            runs.append({"rule": "gd", "on": False})
+    if runs and "runs" in presets.kind.model_fields:
+        scene = scene.edited("runs", runs)
 
     for path, text in ({path: fields[path] for path in _FIRST if path in fields} | fields).items():
         try:

@@ -16,7 +16,6 @@ from landscape.networks.norms import NORMS
 from landscape.networks.planes import PLANES
 from landscape.networks.recipe import Recipe
 from landscape.networks.tables import Table, parse_table
-from landscape.optim.base import RULES
 from landscape.runtime.memory import remembered
 from landscape.runtime.settings import Setting, choose
 from landscape.scenes.base import Panels, Seed, View, bounded
@@ -139,7 +138,7 @@ class NetworkScene(RaceScene):
     @field_validator("runs")
     @classmethod
     def _for_networks(cls, runs: tuple[RunSettings, ...]) -> tuple[RunSettings, ...]:
-        for rule in (RULES[run.rule] for run in runs):
+        for rule in (run.kind for run in runs):
             if rule.planar:
                 raise InputError(tr("{label} takes two parameters only", label=rule.label))
         return runs

@@ -7,9 +7,10 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from landscape.figures.panels import Look, looks_of
 from landscape.optim import base
-from landscape.optim.base import RULES, Convention, Optimizer
+from landscape.optim.base import Convention, Optimizer
 from landscape.optim.schedules import Schedule
-from landscape.runtime.settings import Setting, choose, fill
+from landscape.optim.typed import rule_named
+from landscape.runtime.settings import Setting, fill
 from landscape.scenes.base import BaseScene, Seed, bounded
 from landscape.text.messages import tr
 
@@ -28,21 +29,25 @@ class _WithSettings(BaseModel):
 
 
 class RunSettings(_WithSettings):
-    """One line of the race: a rule's name, whether it runs, and its settings by name."""
+    """One line of the race: a rule's name or typed text, whether it runs, and its settings."""
 
     rule: str
     on: bool = True
 
     @model_validator(mode="after")
     def _spell_out(self) -> Self:
-        rule = RULES[choose("rule", self.rule, RULES)]
+        rule = self.kind
         if "lr" in self.__pydantic_extra__:
             RATE.check("lr", self.__pydantic_extra__["lr"])
         return self._keep(fill(rule.label, rule.settings, self.__pydantic_extra__))
 
+    @property
+    def kind(self) -> type[Optimizer]:
+        return rule_named(self.rule)
+
     def optimizer(self, rate_scale: float) -> Optimizer:
         settings = self.__pydantic_extra__
-        return RULES[self.rule](**{**settings, "lr": settings["lr"] * rate_scale})
+        return self.kind(**{**settings, "lr": settings["lr"] * rate_scale})
 
 
 class ScheduleSettings(_WithSettings):
@@ -78,8 +83,12 @@ class RaceScene(BaseScene):
         return {i: run.optimizer(self.rate_scale) for i, run in enumerate(self.runs) if run.on}
 
     @property
+    def typed_rules(self) -> dict[str, type[Optimizer]]:
+        return {run.rule: run.kind for run in self.runs if run.rule not in base.RULES}
+
+    @property
     def looks(self) -> list[Look]:
-        return looks_of([RULES[run.rule] for run in self.runs])
+        return looks_of([run.kind for run in self.runs])
 
     @property
     def focused(self) -> int | None:

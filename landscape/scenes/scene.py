@@ -11,7 +11,7 @@ from landscape.figures.layers import Layer
 from landscape.runtime.settings import Setting, choose, fill
 from landscape.scenes.base import Panels, bounded
 from landscape.scenes.parts import RaceScene
-from landscape.surfaces import formulas
+from landscape.surfaces import fitting, formulas
 from landscape.surfaces.catalogue import SURFACES, SurfaceDefinition
 from landscape.surfaces.conditions import NOISE, RaceOptions
 from landscape.surfaces.race import Run, race
@@ -25,8 +25,12 @@ MOST_PARTICLES = 500
 WIDEST = 1e6
 ANGLE = Setting(tr("direction °"), 20, limits=(-180, 180), step=1)
 
-FORMULA = "formula"
-TITLES = {name: entry.title for name, entry in SURFACES.items()} | {FORMULA: formulas.TITLE}
+FORMULA, LINE = "formula", "line"
+MOST_POINTS = 30
+TITLES = {name: entry.title for name, entry in SURFACES.items()} | {
+    LINE: fitting.DEFINITION.title,
+    FORMULA: formulas.TITLE,
+}
 
 Point = tuple[float, float]
 Window = tuple[float, float, float, float]
@@ -38,6 +42,10 @@ class Scene(RaceScene):
 
     surface: str
     formula: str | None = Field(None, validate_default=True)
+    points: tuple[Annotated[float, Field(ge=-WIDEST, le=WIDEST)], ...] | None = Field(
+        None, validate_default=True
+    )
+    """The x and the y of each point that a line is fitted to."""
     home: Window | None = None
     """The window that a formula had before the picture was panned or zoomed."""
     window: Window | None = Field(None, validate_default=True)
@@ -77,6 +85,19 @@ class Scene(RaceScene):
             formulas.entry_for(value)
         return value
 
+    @field_validator("points")
+    @classmethod
+    def _for_a_line(cls, points: Any, info: ValidationInfo) -> Any:
+        if (points is None) == (info.data.get("surface") == LINE):
+            raise InputError(
+                tr("it belongs to the surface {formula!r}, and to no other", formula=LINE)
+            )
+        if points is not None and (len(points) % 2 or not 0 < len(points) <= 2 * MOST_POINTS):
+            raise InputError(
+                tr("should be an x and a y for each of 1 to {limit} points", limit=MOST_POINTS)
+            )
+        return points
+
     @field_validator("home", "window")
     @classmethod
     def _drawable(cls, window: Window | None, info: ValidationInfo) -> Window | None:
@@ -104,7 +125,7 @@ class Scene(RaceScene):
     @classmethod
     def _in_window(cls, point: Point | None, info: ValidationInfo) -> Point | None:
         """A panned or zoomed picture may leave the point outside."""
-        if point and (entry := _entry(info.data)):
+        if point and info.data.get("surface") != LINE and (entry := _entry(info.data)):
             moved = info.data["home" if info.data["formula"] else "window"]
             window = (-WIDEST, WIDEST) * 2 if moved else info.data["window"] or entry.x + entry.y
             for axis, ends, value in zip(entry.axes, (window[:2], window[2:]), point, strict=True):
@@ -121,9 +142,16 @@ class Scene(RaceScene):
     def _consequences(self, path: str, data: dict[str, Any]) -> dict[str, Any]:
         if path == "formula" and data["formula"] != self.formula:
             return {"settings": {}}
+        if path in ("points", "settings.standardize", "window") and self.points:
+            return self.read(data, path).in_own_window()
         if path == "window" and self.formula and not self.home:
             return self._moved_into(data["window"])
         return super()._consequences(path, data)
+
+    def in_own_window(self) -> dict[str, Any]:
+        """A start that a line's new window does not hold goes to that window's origin."""
+        lost = not self.window and self.shown_surface().beyond(np.array(self.start)) > 0
+        return {"start": (0, 0), "probe": None} if lost else {}
 
     def _moved_into(self, window: Any) -> dict[str, Any]:
         """The start stays if it can, and otherwise keeps its place in the picture."""
@@ -143,14 +171,24 @@ class Scene(RaceScene):
 
     @property
     def entry(self) -> SurfaceDefinition:
-        return formulas.entry_for(self.formula) if self.formula else SURFACES[self.surface]
+        return _definition(self.surface, self.formula)
+
+    @property
+    def fitted(self) -> Surface | None:
+        """The error of a line through the points, if there are any."""
+        pairs = np.reshape(self.points or (), (-1, 2))
+        return fitting.fit_line(pairs, bool(self.settings["standardize"])) if len(pairs) else None
 
     @property
     def home_window(self) -> Window:
         """The window before any panning or zooming."""
+        if fitted := self.fitted:
+            return fitted.x + fitted.y
         return self.home or (self.formula and self.window) or self.entry.x + self.entry.y
 
     def surface_in(self, window: Sequence[float]) -> Surface:
+        if fitted := self.fitted:
+            return fitting.ERROR.at(fitted.settings, window[:2], window[2:])
         return self.entry.at(self.settings, window[:2], window[2:])
 
     def shown_surface(self) -> Surface:
@@ -183,4 +221,10 @@ def _entry(valid: dict[str, Any]) -> SurfaceDefinition | None:
     """The surface's entry, if the fields that decide it have passed."""
     if not {"surface", "formula", "home", "window"} <= valid.keys():
         return None
-    return formulas.entry_for(valid["formula"]) if valid["formula"] else SURFACES[valid["surface"]]
+    return _definition(valid["surface"], valid["formula"])
+
+
+def _definition(surface: str, formula: str | None) -> SurfaceDefinition:
+    if formula:
+        return formulas.entry_for(formula)
+    return fitting.DEFINITION if surface == LINE else SURFACES[surface]

@@ -26,6 +26,7 @@ class SlideShow(SceneState):
 
     def turn_to(self, index: int) -> None:
         self.index, self.restart = max(min(index, len(self.lecture.slides) - 1), 0), True
+        self.rule_mistake = None
         if self.lecture.slides:
             self.page, self.scene = PAGES[self.slide.page], self.slide.scene
 
@@ -37,7 +38,7 @@ class SlideShow(SceneState):
         if path == "turn" and value in (-1, 1):
             self.turn_to(self.index + int(value))
         else:
-            self.scene = self.scene.edited(path, value)
+            self.edit(path, value)
 
     @property
     def upcoming(self) -> PageScene | None:

@@ -9,14 +9,16 @@ from landscape.scenes.base import DISPLAY
 from landscape.scenes.experiment import ExperimentScene
 from landscape.scenes.links import read_link, write_link
 from landscape.scenes.network import TABLE
-from landscape.scenes.scene import FORMULA, Scene
+from landscape.scenes.parts import RaceScene
+from landscape.scenes.scene import FORMULA, LINE, Scene
 from landscape.server import formula_edits
+from landscape.server.rule_edits import with_rule_text
 from landscape.text.errors import InputError
 from landscape.text.messages import tr, with_semicolons
 from landscape.views.files import PageScene
 from landscape.views.page import Page
 from landscape.views.registry import PAGES
-from landscape.views.state import PageState
+from landscape.views.state import PageState, RuleMistake
 from landscape.views.surfaces.sidebar import formula_box
 
 History = dict[str, str]
@@ -35,6 +37,7 @@ class SceneState:
     """The page chose this scene, and the visitor has not changed it."""
     rejected: tuple[str, str] | None = None
     """A formula that could not be read, and why. It stays in its box to be mended."""
+    rule_mistake: RuleMistake | None = None
 
     @classmethod
     def opened(cls, page: Page, query: dict[str, str], history: History) -> "SceneState":
@@ -91,19 +94,34 @@ class SceneState:
             case ["edge", "0" | "1" | "2" | "3" as end], int() | float(), Scene(formula=str()):
                 self.scene = formula_edits.with_edge(self.scene, int(end), value)
             case _:
-                self.scene = self.scene.edited(path, value)
+                self.edit(path, value)
         self.untouched &= path in DISPLAY
+
+    def edit(self, path: str, value: Any) -> None:
+        """What a slide allows too."""
+        match path, value, self.scene:
+            case "rule_text", {"run": int(run), "text": str() | None as text}, RaceScene():
+                try:
+                    self.scene, self.rule_mistake = with_rule_text(self.scene, run, text), None
+                except InputError as error:
+                    if text is None:
+                        raise
+                    reason = tr("{reason:upper}. The last good rule stays.", reason=error.message)
+                    self.rule_mistake = RuleMistake(run, text, reason, getattr(error, "at", None))
+            case _:
+                self.scene = self.scene.edited(path, value)
+                self.rule_mistake = None if path == "runs" else self.rule_mistake
 
     def _choose(self, subject: str) -> None:
         """What a visitor has made is taken up again. Any other subject starts afresh."""
         presets, link = self.page.presets, self.history.get(f"{self.scene.SUBJECT}={subject}")
-        made = subject in (FORMULA, TABLE) or isinstance(self.scene, ExperimentScene)
+        made = subject in (FORMULA, LINE, TABLE) or isinstance(self.scene, ExperimentScene)
         self._load(self._read(link) if link and made else presets[presets.on(subject)[0]].scene)
 
     def _load(self, scene: Any) -> None:
         self.leave()
         self.scene = scene.model_copy(update=self.scene.model_dump(include=set(scene.STAYS)))
-        self.restart, self.rejected = True, None
+        self.restart, self.rejected, self.rule_mistake = True, None, None
 
     def _type(self, text: str) -> None:
         try:
@@ -122,7 +140,7 @@ class SceneState:
         return None
 
     def for_player(self) -> PageState:
-        state = self.page.state(self.scene)
+        state = replace(self.page.state(self.scene), rule_mistake=self.rule_mistake)
         if not self.rejected:
             return state
         text, reason = self.rejected

@@ -44,8 +44,8 @@ class RunHistory(NamedTuple):
     loss: Floats
     rates: Floats
     noisy: bool
-    broke: Literal["nan", "inf"] | None
-    """What became of the loss at the step after the last one kept."""
+    broke: Literal["nan", "inf", "rule"] | None
+    """What became of the loss at the step after the last one kept; or the rule gave no step."""
 
     @property
     def tail(self) -> Floats:
@@ -82,6 +82,11 @@ def _diverged(surface: Surface, history: RunHistory, site: EndPoint | None) -> O
             return None
 
     left = _since(beyond > 0)
+    if history.broke == "rule" and beyond[-1] < 1:
+        text = tr(
+            "Stopped at step {step}, where the rule's own step is undefined.", step=len(path) - 1
+        )
+        return Outcome("diverged", text, len(path), undefined=True)
     if history.broke == "nan" and beyond[-1] < 1:
         text = tr(
             "Stopped at step {step}, where the loss or its slope is undefined.", step=len(path)

@@ -23,6 +23,8 @@ from landscape.surfaces.settle import settle
 from landscape.surfaces.surface import Loss, Surface, checked
 from landscape.text.messages import tr
 
+_PLAIN = "coordinates", "layers"
+"""Rules that act on these are plain arithmetic."""
 _LOSS = 2
 """Its column in a run's table, after the point and before the gradient, step and state."""
 
@@ -44,7 +46,7 @@ class Run:
     step: Floats
     """The move that the update at this point makes."""
     state: dict[str, Floats]
-    """What that update computed: the fields of `State` that the rule has."""
+    """What that update computed: the rule's state, by name."""
     surface: Surface
     conditions: Conditions = field(repr=False)
     _judged: Callable[[], list[Outcome]] = field(repr=False)
@@ -76,7 +78,7 @@ def race(
     course = np.column_stack([np.arange(conditions.capacity), conditions.factors, conditions.kicks])
 
     def table_of(rule: Optimizer) -> Floats:
-        static = {"convention": convention, "whole": surface.elementwise and not rule.planar}
+        static = {"convention": convention, "whole": surface.elementwise and rule.acts_on in _PLAIN}
         table = surface.run(_table, rule, origin, course, small=True, **static)
         return np.asarray(table)[: steps + 1]
 
@@ -105,7 +107,7 @@ def _table(
         carry, (point, value, gradient, step, state) = update(
             loss, rule, convention, carry, row[0], now
         )
-        shown = [getattr(state, name) for name in rule.shows]
+        shown = [jnp.broadcast_to(state[name], 2) for name in rule.state]
         return carry, jnp.concatenate([point, value[None], gradient, step, *shown])
 
     def loop(start: Array, course: Array) -> Array:
@@ -115,19 +117,21 @@ def _table(
 
 
 def _state(rule: Optimizer, table: Floats) -> dict[str, Floats]:
-    return {name: table[:, 7 + 2 * i : 9 + 2 * i] for i, name in enumerate(rule.shows)}
+    return {name: table[:, 7 + 2 * i : 9 + 2 * i] for i, name in enumerate(rule.state)}
 
 
 def _finite_part(rule: Optimizer, table: Floats, conditions: Conditions) -> RunHistory:
     count, broke = len(table), None
     if not np.isfinite(table).all():
         finite = np.asarray(np.isfinite(table[:, : _LOSS + 1]).all(axis=1))
-        if "sigma" in rule.shows:
-            # An overflowed σ makes every later step zero, which would pass for standing still.
-            finite[1:] &= np.isfinite(_state(rule, table)["sigma"][:-1]).all(axis=1)
+        # An overflowed σ makes every later step zero, which would pass for standing still.
+        finite[1:] &= ~np.isinf(table[:-1, 7:]).any(axis=1)
         if not finite.all():
             count = int(finite.argmin())
             broke = "nan" if np.isnan(table[count, _LOSS]) else "inf"
+            before = table[count - 1]
+            if count and np.isnan(before[5:7]).any() and (np.abs(before[:5]) < 1e100).all():
+                broke = "rule"
     rates, noisy = rule.lr * conditions.factors[:count], conditions.noise > 0
     return RunHistory(rule, table[:count, :2], table[:count, _LOSS], rates, noisy, broke)  # type: ignore[arg-type]
 

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 
 from landscape.experiments.captions import beats
-from landscape.optim.base import RULES
 from landscape.runtime.settings import Floats
 from landscape.scenes.scene import Scene
 from landscape.surfaces.race import Run
@@ -47,7 +46,7 @@ def _name(scene: Scene, index: int) -> str:
             name=spec.brief,
             value=getattr(own, name),
         )
-        for name, spec in RULES[own.rule].settings.items()
+        for name, spec in own.kind.settings.items()
         if any(getattr(twin, name) != getattr(own, name) for twin in twins)
     )
     label = scene.looks[index].label

@@ -89,6 +89,13 @@ class FileButton(Control):
 
 
 @dataclass(frozen=True)
+class PointsBox(Control):
+    """The scene's points as text, which the player reads itself."""
+
+    most: int
+
+
+@dataclass(frozen=True)
 class Note(Control):
     text: str
 

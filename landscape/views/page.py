@@ -10,14 +10,14 @@ import numpy as np
 
 from landscape.figures.grid import blank_figures
 from landscape.figures.panels import SPARE_COLORS
-from landscape.optim.base import RULES, SYMBOLS, Optimizer
+from landscape.optim.base import RULES, Optimizer
 from landscape.optim.schedules import SCHEDULES
 from landscape.runtime.device import describe_device
 from landscape.runtime.jobs import Cost
 from landscape.scenes.base import BaseScene
 from landscape.scenes.experiment import ExperimentScene
 from landscape.scenes.network import TABLE, NetworkScene, Upload
-from landscape.scenes.parts import MOST_RUNS, RATE, RATE_SCALE
+from landscape.scenes.parts import MOST_RUNS, RATE, RATE_SCALE, RaceScene
 from landscape.scenes.presets import Presets
 from landscape.scenes.scene import Scene
 from landscape.text.errors import InputError
@@ -26,12 +26,20 @@ from landscape.views import sidebars
 from landscape.views.controls import Menu, PageControls, SideControls
 from landscape.views.networks import sidebar as network_sidebar
 from landscape.views.payload import Payload
-from landscape.views.state import PageLayout, PageState, RuleData, RunChart, RunControls, SideName
+from landscape.views.state import (
+    OwnRule,
+    PageLayout,
+    PageState,
+    RuleData,
+    RunChart,
+    RunControls,
+    SideName,
+)
 from landscape.views.surfaces import sidebar as surface_sidebar
-from landscape.views.surfaces.tapes import common_tapes, live_surface
+from landscape.views.surfaces.tapes import common_tapes, live_surface, rule_tapes
 
 COMMON_RULES = "gd", "momentum", "adagrad", "rmsprop", "adam"
-NETWORK_RATES = {"gd": 0.1, "momentum": 0.05, "nesterov": 0.05}
+NETWORK_RATES = {"gd": 0.1, "momentum": 0.05, "nesterov": 0.05, "sam": 0.1, "perturbed": 0.1}
 """What a rule is added with, where its own default is too timid for a network."""
 
 _SIDEBARS: dict[type[BaseScene], Callable[[str, Any, Upload], PageControls]] = {
@@ -69,7 +77,7 @@ class Page:
     def layout(self) -> PageLayout:
         on_surface = self.presets.kind is Scene
         rules = {
-            name: _rule_data(rule, None if on_surface else NETWORK_RATES.get(name))
+            name: rule_data(rule, None if on_surface else NETWORK_RATES.get(name))
             for name, rule in RULES.items()
             if on_surface or not rule.planar
         }
@@ -80,7 +88,9 @@ class Page:
         )
 
     def cost_of(self, scene: BaseScene) -> Cost:
-        slower = isinstance(scene, Scene) and (scene.formula or scene.particles)
+        slower = isinstance(scene, Scene) and (
+            scene.formula or scene.particles or scene.typed_rules
+        )
         return "medium" if self.cost == "quick" and slower else self.cost
 
     def controls(self, scene: BaseScene, upload: Upload = None) -> PageControls:
@@ -92,11 +102,14 @@ class Page:
             return own
 
     def state(self, scene: BaseScene) -> PageState:
-        state = PageState(self.layout, scene, self.controls(scene))
-        if self.side == "board" or not isinstance(scene, Scene):
+        live = self.side != "board" and isinstance(scene, Scene)
+        typed = scene.typed_rules if isinstance(scene, RaceScene) else {}
+        own = {k: OwnRule(rule_data(v), rule_tapes(v) if live else None) for k, v in typed.items()}
+        state = PageState(self.layout, scene, self.controls(scene), own_rules=own)
+        if not (live and isinstance(scene, Scene)):
             return state
-        live = live_surface(scene.surface_in(scene.home_window))
-        return replace(state, live=live, common=common_tapes(scene.seed))
+        surface = live_surface(scene.surface_in(scene.home_window))
+        return replace(state, live=surface, common=common_tapes(scene.seed))
 
     def payloads(self, scene: BaseScene, upload: Upload = None) -> Iterator[Payload]:
         """What `render` yields. A refusal is a payload too."""
@@ -116,13 +129,14 @@ class Page:
         return deque(self.payloads(scene, upload), maxlen=1).pop()
 
 
-def _rule_data(rule: type[Optimizer], rate: float | None) -> RuleData:
+def rule_data(rule: type[Optimizer], rate: float | None = None) -> RuleData:
     own = rule.settings["lr"]
     settings = {
         **rule.settings,
         "lr": replace(own, limits=RATE.limits, default=rate or own.default),
     }
-    shows = {field: SYMBOLS[field] for field in rule.shows if field in SYMBOLS}
+    shows = {field: rule.symbols[field] for field in rule.state if field in rule.symbols}
+    rare = getattr(rule, "name", "") not in COMMON_RULES
     return RuleData(
-        rule.label, rule.colors, rule.equations, shows, settings, rule.name not in COMMON_RULES
+        rule.label, rule.colors, rule.equations, shows, settings, rare, bool(rule.as_text)
     )

@@ -1,14 +1,14 @@
 """What the player is told before anything is computed: the page, the scene and the controls."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from landscape.optim.base import Line
 from landscape.runtime.settings import Setting
 from landscape.scenes.base import BaseScene
 from landscape.views.controls import Control, Menu, PageControls, SideControls
-from landscape.views.surfaces.tapes import CommonTapes, LiveSurface
+from landscape.views.surfaces.tapes import CommonTapes, LiveSurface, RuleTapes
 
 SideName = Literal["board", "race", "saddles", "update", "maps"]
 RunControls = Literal["", "rows", "chooser"]
@@ -24,6 +24,22 @@ class RuleData:
     settings: Mapping[str, Setting]
     rare: bool
     """It is offered under "More"."""
+    editable: bool
+    """It can be opened as text."""
+
+
+class OwnRule(NamedTuple):
+    """One that a visitor typed, or that a program brought."""
+
+    data: RuleData
+    tapes: RuleTapes | None
+
+
+class RuleMistake(NamedTuple):
+    run: int
+    text: str
+    reason: str
+    at: int | None
 
 
 class RunChart(NamedTuple):
@@ -115,6 +131,8 @@ class PageState:
     live: LiveSurface | None = None
     """With `common`, this lets the player race by itself."""
     common: CommonTapes | None = None
+    own_rules: Mapping[str, OwnRule] = field(default_factory=dict)
+    rule_mistake: RuleMistake | None = None
     slide: SlideState | None = None
     gallery: Sequence[Card] = ()
     """With any, it takes the place of the scene."""

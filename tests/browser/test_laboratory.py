@@ -92,14 +92,14 @@ def arithmetic(text):
 
 @pytest.mark.parametrize("convention", ["lecture", "pytorch"])
 def test_every_worked_equation_adds_up_and_ends_at_the_next_point(visit, convention):
-    runs = [{"rule": name, "lr": 0.004} for name in RULES] + [
-        {"rule": "adam", "bias_correction": 0}
-    ]
+    typed = "n ← β n + g; θ ← θ − η n / 2; ε2 ← −n^2; θ ← θ − (η − ε)^2 ε2"
+    runs = [{"rule": name, "lr": 0.004} for name in (*RULES, typed)]
+    runs += [{"rule": "adam", "bias_correction": 0, "eps": 0.5}]
     base = (
         SURFACE_PRESETS["four-minima"].scene.edited("convention", convention).edited("noise", 0.5)
     )
     base = base.edited("start", [0.5, -0.05]).edited("schedule.warmup", 3)
-    for group in (runs[:6], runs[6:]):
+    for group in (runs[:7], runs[7:14], runs[14:]):
         scene = base.edited("runs", group)
         visitor = visit(write_link(scene), path="update")
         visitor.button("y").click()
@@ -110,10 +110,14 @@ def test_every_worked_equation_adds_up_and_ends_at_the_next_point(visit, convent
             for step in (0, 1, 9):
                 visitor.seek(step)
                 lines = visitor.page.locator(".working .numbers").all_text_contents()
-                for line in lines:
+                for line in (line for line in lines if "∇" not in line):
                     working, value = line.split("= ")[1], line.split("= ")[-1]
                     # Terms are shown to four digits, which matters where they nearly cancel.
                     assert arithmetic(working) == pytest.approx(arithmetic(value), rel=1e-2), line
+                symbols = visitor.page.locator(".working .symbols").all_text_contents()
+                [value] = [
+                    b.split("= ")[-1] for a, b in zip(symbols, lines, strict=True) if a[:3] == "θ ←"
+                ]
                 assert arithmetic(value) == pytest.approx(run.path[step + 1, 1], rel=1e-3)
 
 

@@ -3,7 +3,10 @@ import { readFileSync } from "node:fs";
 import { fieldsOf, writeLink } from "../../landscape/player/connection/links.js";
 import { readLink } from "../../landscape/player/connection/read-link.js";
 import { unpack } from "../../landscape/player/connection/wire.js";
+import { readPoints } from "../../landscape/player/controls/points-box.js";
 import { startLanguage, translated } from "../../landscape/player/language.js";
+import { learnRules } from "../../landscape/player/rules.js";
+import { fitOf } from "../../landscape/player/tapes/fitting.js";
 import { Live } from "../../landscape/player/tapes/live.js";
 import { TapeRunner } from "../../landscape/player/tapes/tape.js";
 
@@ -20,6 +23,7 @@ const calls = {
   /** What a player with no server shows for each scene, once a swarm is whole. */
   async results({ state, payload, scenes }) {
     const results = [];
+    learnRules(state);
     for (const scene of scenes) {
       let growing = true;
       const live = new Live(state, () => {
@@ -43,6 +47,15 @@ const calls = {
     return translated(messages);
   },
 
+  fit: fitOf,
+  points: ({ texts }) =>
+    texts.map((text) => {
+      try {
+        return readPoints(text, 30);
+      } catch ({ message }) {
+        return message;
+      }
+    }),
   written: ({ scenes }) => scenes.map((scene) => writeLink(fieldsOf(scene))),
   read: ({ links, site }) => links.map((link) => readLink(new URLSearchParams(link), site)),
 };

@@ -78,7 +78,8 @@ export function drawSeries(pen, plot, series, frame, theme) {
       pen.stroke(new Path2D(`M${plot.x(x[i]) - 4} ${plot.y(y[i]) - 4}l8 8m0-8l-8 8`));
     }
   } else {
-    const radius = kind === "halo" ? 8 : kind === "ball" || count <= 30 ? 4 : 2.4;
+    const radius =
+      kind === "halo" ? 8 : kind === "ball" || count <= 30 ? Math.max(look.width, 4) : 2.4;
     for (const i of real) {
       pen.moveTo(plot.x(x[i]) + radius, plot.y(y[i]));
       pen.arc(plot.x(x[i]), plot.y(y[i]), radius, 0, 2 * Math.PI);

@@ -4,6 +4,7 @@ import { CATALOGUES } from "../catalogues.js";
 import { h } from "../dom.js";
 import { language, startLanguage, withLanguage, withStorage } from "../language.js";
 import { Player } from "../player.js";
+import { isTyped } from "../rules.js";
 import { writeAddress } from "../slides/screen.js";
 import { Socket } from "./socket.js";
 
@@ -182,7 +183,8 @@ class App {
     const [scene, { name }] = [this.player.scene(), state.layout];
     const unedited = JSON.stringify(scene) === JSON.stringify(state.slide?.scene);
     const lesson = this.page === "lessons" && unedited;
-    const needsApp = scene.formula || (scene.seed && (scene.noise || scene.particles));
+    const typed = scene.formula || scene.runs?.some(({ rule }) => isTyped(rule));
+    const needsApp = typed || (scene.seed && (scene.noise || scene.particles));
     const there = lesson ? "lessons.html" : needsApp ? undefined : ON_THE_SITE.get(name);
     const page =
       this.site && there !== undefined

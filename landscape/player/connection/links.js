@@ -1,6 +1,8 @@
 // A scene as a query string, spelt as landscape/scenes/links.py spells it.
 
-export const LISTS = ["home", "window", "start", "probe", "layers", "panels"];
+import { keepStartInView } from "../tapes/fitting.js";
+
+export const LISTS = ["points", "home", "window", "start", "probe", "layers", "panels"];
 /** The fields that change what is drawn, and nothing that is computed. */
 export const DISPLAY = /^(view|panels|eigenvalues|along)$/;
 /** Those, and the others that change only how a scene is looked at. */
@@ -72,4 +74,5 @@ export function setField(scene, path, value, schedules) {
   if (!holder || !(last in holder)) return;
   if (path !== "schedule.kind") holder[last] = structuredClone(value);
   else scene.schedule = { kind: value, warmup: holder.warmup, ...defaults(schedules[value]) };
+  if (/^(points|settings\.standardize|window)$/.test(path)) keepStartInView(scene);
 }

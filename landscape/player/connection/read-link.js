@@ -2,6 +2,8 @@
 
 import { tr } from "../language.js";
 import { number } from "../numbers.js";
+import { isTyped } from "../rules.js";
+import { keepStartInView, MOST_POINTS } from "../tapes/fitting.js";
 import { defaults, LISTS, setField, valueAt } from "./links.js";
 
 const WIDEST = 1e6;
@@ -40,7 +42,12 @@ export function readLink(query, site) {
     const on = Object.hasOwn(site.layout.rules, rule);
     if (!on) {
       // It keeps its place, switched off, so the others keep theirs.
-      problems.push(problem(`runs.${i}.rule`, tr("there is no such rule")));
+      problems.push(
+        problem(
+          `runs.${i}.rule`,
+          isTyped(rule) ? tr("a typed rule needs the app") : tr("there is no such rule"),
+        ),
+      );
       for (const path of fields.keys()) if (path.startsWith(`runs.${i}.`)) fields.delete(path);
     }
     const name = on ? rule : "gd";
@@ -60,6 +67,7 @@ export function readLink(query, site) {
       problems.push(problem(path.slice(0, 60), /** @type {Error} */ (error).message));
     }
   }
+  if (!fields.has("start")) keepStartInView(scene);
   return { scene, problems };
 }
 
@@ -68,7 +76,8 @@ function set(scene, path, text, site) {
   const old = valueAt(scene, path);
   const known = /^(\w+|settings\.\w+|schedule\.\w+|runs\.\d\.\w+)$/.test(path);
   const leaf = LISTS.includes(path) || ["number", "string", "boolean"].includes(typeof old);
-  if (!known || !leaf || path === "home") throw new Error(tr("there is no such field"));
+  if (!known || !leaf || path === "home" || (path === "points" && !old))
+    throw new Error(tr("there is no such field"));
   if (path === "schedule.kind") {
     const { schedules } = site.layout;
     setField(scene, path, among(text, Object.keys(schedules)), schedules);
@@ -85,7 +94,8 @@ function set(scene, path, text, site) {
         ? sliders[path]
         : null;
   const schema = Object.hasOwn(site.fields, path) ? site.fields[path] : {};
-  if (LISTS.includes(path)) holder[last] = list(path, text, scene.window ? null : home, site);
+  if (LISTS.includes(path))
+    holder[last] = list(path, text, scene.window || scene.points ? null : home, site);
   else if (typeof old === "string") holder[last] = among(text, schema.enum ?? []);
   else if (typeof old === "boolean" || setting?.switch) {
     const on = SWITCH.get(among(text.toLowerCase(), [...SWITCH.keys()]));
@@ -105,6 +115,13 @@ function list(path, text, bounds, site) {
   const parts = text.split(/[,\s]+/).filter(Boolean);
   if (path === "layers") return parts.map((part) => among(part, site.layers));
   if (path === "panels") return parts;
+  if (path === "points") {
+    if (parts.length % 2 || !parts.length || parts.length > 2 * MOST_POINTS)
+      throw new Error(
+        tr("should be an x and a y for each of 1 to {limit} points", { limit: MOST_POINTS }),
+      );
+    return parts.map((part) => within(part, -WIDEST, WIDEST));
+  }
   const count = path === "window" ? 4 : 2;
   if (parts.length !== count) throw new Error(tr("should be {count} numbers", { count }));
   const inside = count === 2 && bounds;

@@ -3,6 +3,7 @@
 import { CATALOGUES } from "../catalogues.js";
 import { h, write } from "../dom.js";
 import { language, startLanguage, tr, withLanguage, withSemicolons } from "../language.js";
+import { isTyped } from "../rules.js";
 import { writeAddress } from "../slides/screen.js";
 import { differences, fieldsOf, LOOKS } from "./links.js";
 import { load, Recordings } from "./offline.js";
@@ -73,7 +74,9 @@ class SitePage extends Recordings {
 
   /** @type {NonNullable<Source["pageAddress"]>} */
   pageAddress(name, scene) {
-    return scene.formula ? undefined : this.files[name];
+    return scene.formula || scene.runs?.some(({ rule }) => isTyped(rule))
+      ? undefined
+      : this.files[name];
   }
 }
 

@@ -39,7 +39,7 @@ export function inNumbers([template], lookUp) {
     const text = number(value, /^[βαn]/.test(symbol) ? 9 : 4);
     return /[−×]/.test(text) ? `(${text})` : text;
   });
-  const working = filled.replaceAll("·", " × ").replace(/\^(\d+)/g, (_, n) => raised(n));
+  const working = filled.replaceAll("·", " × ").replace(/\^(\d+)(?![\d.])/g, (_, n) => raised(n));
   const value = number(lookUp(name) ?? Number.NaN, 4);
   return working === value ? `= ${value}` : `= ${working} = ${value}`;
 }
@@ -52,22 +52,22 @@ export function inNumbers([template], lookUp) {
 export function valuesAt({ scene, factors }, run, rule, step, coordinate) {
   const [own, at, inner] = [scene.runs[run.index], 2 * step + coordinate, run.inner ?? {}];
   /** @type {Record<string, number | undefined>} */
-  const values = {};
-  for (const [name, { symbol }] of Object.entries(rule.settings)) values[symbol] = own[name];
-  for (const [field, symbol] of Object.entries(rule.shows)) {
-    values[symbol] = inner[field]?.[at];
-    values[`${symbol}′`] = step ? inner[field]?.[at - 2] : 0;
-  }
-  Object.assign(values, {
+  const values = {
     "θ′": run.path[at],
     θ: run.path[at] + inner.step?.[at],
     g: inner.gradient?.[at],
     "g₁": inner.gradient?.[2 * step],
     "g₂": inner.gradient?.[2 * step + 1],
-    η: run.lr * (factors?.[step] ?? 1),
-    ε: run.epsilon,
     t: step,
     n: step + 1,
-  });
+  };
+  for (const [name, { symbol }] of Object.entries(rule.settings)) values[symbol] = own[name];
+  for (const [field, symbol] of Object.entries(rule.shows)) {
+    values[symbol] = inner[field]?.[at];
+    values[`${symbol}′`] = step ? inner[field]?.[at - 2] : 0;
+  }
+  values.η = run.lr * (factors?.[step] ?? 1);
+  // AdaGrad's 0 stands for its convention's usual ε.
+  if (scene.runs[run.index].rule === "adagrad") values.ε ||= run.epsilon;
   return (name) => values[name] ?? switchesOf(scene, own)(name);
 }

@@ -5,6 +5,7 @@ import { changes, h, iconButton, rename, write } from "../dom.js";
 import { explained } from "../glossary.js";
 import { tr } from "../language.js";
 import { clamp, significant } from "../numbers.js";
+import { pointsBox } from "./points-box.js";
 
 /**
  * @template {Control} C
@@ -271,6 +272,7 @@ const MAKERS = {
   TextBox: textBox,
   Button: button,
   FileButton: fileButton,
+  PointsBox: pointsBox,
   Note: (_, { text }) => ({ element: h("small", { class: "note" }, text) }),
   TextTable: table,
   Group: group,

@@ -27,7 +27,7 @@ export class RunList {
     this.scale.input.name = "lr";
     this.scale.element.classList.add("common");
     const add = () => {
-      addRun(editor, layout.rules, this.adder.value);
+      addRun(editor, layout, this.adder.value);
       this.adder.value = "";
       this.added = true;
     };
@@ -41,6 +41,7 @@ export class RunList {
       { "aria-label": tr("Add an optimizer"), onchange: add },
       h("option", { value: "", hidden: "" }, tr("+ Add")),
       ...options(false),
+      ...(editor.source.shared ? [h("option", { value: "own" }, tr("Your own rule"))] : []),
       h("optgroup", { label: tr("More") }, ...options(true)),
     );
     this.elements = [h("div", { class: "head" }, this.scale.element, this.adder), this.rowList];
@@ -52,13 +53,17 @@ export class RunList {
    * @param {string[]} axes the parameters whose state an open row shows
    */
   showSettings(scene, edited, axes) {
-    const wanted = JSON.stringify([edited, axes]);
+    const wanted = JSON.stringify([edited, axes, scene.runs.map(({ rule }) => rule)]);
     if (wanted !== this.built) {
       this.built = wanted;
+      // A row stays open while its text is edited.
+      const same = edited.length === this.rows.length && !this.editor.state.restart;
+      const open = this.rows.map((row) => same && row.open);
       this.rows = edited.map(
         (look, i) => new RunRow(this.editor, i, look, this.layout, axes, this.redraw),
       );
       this.rowList.replaceChildren(...this.rows.map((row) => row.element));
+      for (const row of this.rows) if (open[row.index]) row.unfold(true);
       if (this.added) this.rows.at(-1)?.unfold(true);
       this.added = false;
     }

@@ -4,7 +4,9 @@ import { h, iconButton, write } from "../dom.js";
 import { explanationOf } from "../glossary.js";
 import { tr } from "../language.js";
 import { number } from "../numbers.js";
+import { isTyped, ruleOf } from "../rules.js";
 import { inForce, inSymbols, switchesOf } from "./equations.js";
+import { RuleText } from "./rule-text.js";
 import { slider } from "./slider.js";
 
 export class RunRow {
@@ -29,7 +31,9 @@ export class RunRow {
     const { runs } = editor.scene();
     const path = `runs.${index}`;
     this.index = index;
-    this.rule = layout.rules[runs[index].rule];
+    this.rule = ruleOf(layout, runs[index].rule);
+    this.text = new RuleText(editor);
+    this.equations.hidden = isTyped(runs[index].rule) && Boolean(editor.source.shared);
     this.toggle = h("input", {
       type: "checkbox",
       onchange: () => editor.commit(`${path}.on`, this.toggle.checked),
@@ -59,8 +63,9 @@ export class RunRow {
       "div",
       { class: "details", hidden: "" },
       h("p", { class: "caption" }, explanationOf(this.rule.label)),
-      ...rest,
       this.equations,
+      this.text.element,
+      ...rest,
       ...(axes.length ? [h("table", {}, head, ...this.cells.map(({ element }) => element))] : []),
       remove,
     );
@@ -108,6 +113,7 @@ export class RunRow {
     this.toggle.checked = own.on;
     this.element.classList.toggle("off", !own.on);
     for (const { show } of this.sliders) show();
+    this.text.show(this.index, own.rule);
     const twins = scene.runs.filter((run) => run.rule === own.rule);
     const folded = Object.entries(this.rule.settings).filter(
       ([name]) => name !== "lr" && twins.some((twin) => twin[name] !== own[name]),

@@ -1,5 +1,6 @@
 // Beside the race: a row for each run, the other sliders, and the curves.
 
+import { FitPanel } from "../charts/fit-panel.js";
 import { chartsFor, RunPanels } from "../charts/run-panels.js";
 import { RunList } from "../controls/run-list.js";
 import { Sliders } from "../controls/sliders.js";
@@ -18,11 +19,13 @@ export class RaceSide {
   constructor(editor, layout, redraw) {
     this.runList = new RunList(editor, layout, redraw);
     this.sliders = new Sliders(editor);
+    this.fit = new FitPanel(editor, redraw);
     this.charts = new RunPanels(redraw);
     this.element = h(
       "div",
       { class: "side" },
       h("div", { class: "panel" }, ...this.runList.elements, this.sliders.element, this.swarm),
+      this.fit.element,
       this.charts.element,
     );
   }
@@ -30,7 +33,8 @@ export class RaceSide {
   /** @type {Side["parts"]} */
   parts(result, layout) {
     const verdicts = { name: "verdicts", title: tr("Verdicts"), element: this.runList.rowList };
-    return [verdicts, ...chartsFor(layout, result, result.runs[0])];
+    const points = result.scene.points ? [{ name: "points", title: tr("Points and lines") }] : [];
+    return [verdicts, ...points, ...chartsFor(layout, result, result.runs[0])];
   }
 
   /** @type {Side["showSettings"]} */
@@ -50,6 +54,7 @@ export class RaceSide {
 
   /** @type {Side["draw"]} */
   draw(show, time) {
+    this.fit.drawFit(show, time);
     this.charts.drawRuns(show, show.result.runs, time);
     this.runList.showRuns(show.result, Math.floor(time));
   }

@@ -8,6 +8,7 @@ import { tr, withSemicolons } from "../language.js";
 import { number, roundedDown } from "../numbers.js";
 import { toCube } from "../picture/cube.js";
 import { drawArrow } from "../picture/marks.js";
+import { ruleOf } from "../rules.js";
 import { focusOf } from "../tapes/live.js";
 
 /** In pixels. Magnifying less than this would show a run at rest, or rounding error, as motion. */
@@ -99,7 +100,7 @@ export class UpdateSide {
       ["", "", run ? tr("The run has diverged before this step.") : tr("No run to show.")],
     ];
     if (run && step < run.loss.length) {
-      const rule = show.layout.rules[result.scene.runs[run.index].rule];
+      const rule = ruleOf(show.layout, result.scene.runs[run.index].rule);
       const values = valuesAt(result, run, rule, step, this.coordinate);
       rows = inForce(rule, values).map((line) => [
         inSymbols(line),

@@ -3,17 +3,19 @@
 import { DISPLAY, differences, fieldsOf, writeLink } from "../connection/links.js";
 import { changes } from "../dom.js";
 import { tr } from "../language.js";
+import { number } from "../numbers.js";
 import { inWindow, toCube } from "../picture/cube.js";
 import { STYLES } from "../picture/overlays.js";
 import { describe, withFacts } from "./facts.js";
+import { fitOf, homeOf, settingsOf } from "./fitting.js";
 import { FINE, sample, sampleGrid } from "./grids.js";
 import { examinePoint } from "./probe.js";
 import { factorsOf, GrowingSwarm, race } from "./races.js";
-import { atSettings } from "./tape.js";
+import { atSettings, TapeRunner } from "./tape.js";
 
 /** The fields that change the loss itself; those that change its grid; and those that change no number. */
-const LOSS = /^(surface|formula|settings\.)/;
-const GRID = /^(surface|formula|settings\.|window|height)/;
+const LOSS = /^(surface|formula|points|settings\.)/;
+const GRID = /^(surface|formula|points|settings\.|window|height)/;
 const LOOKS = RegExp(`${DISPLAY.source}|^equal_axes$`);
 const SWARM_SLICE_MS = 5;
 const REMEMBERED = 8;
@@ -29,6 +31,30 @@ export const blankResult = (scene) => ({
 export function focusOf({ runs = [], focus }) {
   const on = runs.flatMap((run, i) => (run.on ? [i] : []));
   return on.includes(focus) ? focus : (on[0] ?? null);
+}
+
+/**
+ * A line's one minimum is known without a search, unless the valley is as good as level.
+ * @type {(scene: Scene, grid: Grid, surface: SurfaceRunners, common: CommonTapes) => MarkedPoint | null}
+ */
+function lineMinimum(scene, grid, surface, common) {
+  const { lowest, settings } = fitOf(scene);
+  const [low, high, a, b, c, d] = new TapeRunner(common.eigenpairs).call(surface.hessian.at(0, 0));
+  if (!(low > 1e-8 * high)) return null;
+  return {
+    ...{
+      kind: "minimum",
+      name: tr("minimum"),
+      position: Float64Array.from(lowest),
+      loss: settings.least,
+    },
+    ...{ eigenvalues: Float64Array.of(low, high), eigenvectors: Float64Array.of(a, c, b, d) },
+    ...{
+      where: describe(lowest, grid),
+      value: number(settings.least),
+      spectrum: `+${number(low)}, +${number(high)}`,
+    },
+  };
 }
 
 export class Live {
@@ -100,7 +126,7 @@ export class Live {
       scene,
       (path, { map }) => !RegExp(`^(${map?.ignores})$`).test(path),
     );
-    const surface = atSettings(this.surface.tapes, scene.settings);
+    const surface = atSettings(this.surface.tapes, settingsOf(scene));
     this.#result = {
       ...{ ...result, scene, grid, map: mapped.find(({ map }) => map)?.map ?? null },
       ...{ unjudged: !judged, awaiting: served && !judged },
@@ -115,11 +141,9 @@ export class Live {
     const [[sameLoss], [sameGrid]] = [LOSS, GRID].map((fields) =>
       this.#judgedLike(scene, (path) => fields.test(path)),
     );
-    const [{ tapes, home }, common] = [
-      this.surface,
-      /** @type {CommonTapes} */ (this.state.common),
-    ];
-    const surface = atSettings(tapes, scene.settings);
+    const [{ tapes }, home] = [this.surface, homeOf(scene, this.surface)];
+    const common = /** @type {CommonTapes} */ (this.state.common);
+    const surface = atSettings(tapes, settingsOf(scene));
     const grid = this.#gridFor(scene, sameLoss?.grid, sameGrid?.grid);
     const [x, y] = this.#probing ? this.#probe(scene, sameLoss?.grid) : scene.start;
     const point = Float64Array.of(x, y, surface.loss.at(x, y)[0]);
@@ -160,8 +184,8 @@ export class Live {
    * The scene's probe; or else the marked saddle, or other mark, nearest to the start.
    * @type {(scene: Scene, marked: Grid | undefined) => ArrayLike<number> & Iterable<number>}
    */
-  #probe({ probe, start }, marked) {
-    const [left, right, bottom, top] = this.surface.home;
+  #probe(scene, marked) {
+    const [{ probe, start }, [left, right, bottom, top]] = [scene, homeOf(scene, this.surface)];
     /** @param {MarkedPoint} point */
     const rank = ({ kind, position: [x, y] }) =>
       Math.hypot((x - start[0]) / (right - left), (y - start[1]) / (top - bottom)) +
@@ -196,10 +220,19 @@ export class Live {
 
   /** @type {(scene: Scene, marked: Grid | undefined) => Grid} */
   #sampled(scene, marked) {
-    const { tapes, home, axes, bands } = this.surface;
-    const surface = atSettings(tapes, scene.settings);
+    const [{ tapes, axes, bands }, home] = [this.surface, homeOf(scene, this.surface)];
+    const surface = atSettings(tapes, settingsOf(scene));
     const sampled = sampleGrid(surface, scene.window ?? home, scene.height === "log");
     const grid = { ...sampled, axes, bands, shape: "" };
+    const lowest =
+      scene.points &&
+      !marked &&
+      lineMinimum(scene, grid, surface, /** @type {CommonTapes} */ (this.state.common));
+    if (lowest)
+      return {
+        ...grid,
+        points: inWindow(toCube(grid, lowest.position[0], lowest.position[1], 0)) ? [lowest] : [],
+      };
     if (!marked) return { ...grid, unmarked: tr("Critical points are not marked here.") };
     const { x, y } = grid;
     const within = [0, 1].every((i) => inWindow(toCube(marked, x[i], y[i], 0)));

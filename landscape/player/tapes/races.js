@@ -1,9 +1,10 @@
 // Races and swarms: a surface's tapes and a rule's, composed in a loop.
+import { tapesOf } from "../rules.js";
 import { TapeRunner } from "./tape.js";
 
 const SWARM_FRAMES = 500;
 const SWARM_UNITS = 30_000;
-/** Where each part begins among a rule's inputs. See `rule_tape` in landscape/views/surfaces/tapes.py. */
+/** Where each part begins among a rule's inputs. See `rule_tapes` in landscape/views/surfaces/tapes.py. */
 const [T, RATE, NOISE, THETA, LOSS, HESSIAN, STATE] = [0, 1, 2, 4, 6, 9, 13];
 
 /** @type {(scene: Scene, common: CommonTapes) => Float64Array} what multiplies the rate at each step */
@@ -24,7 +25,7 @@ class Descent {
    * @param {Float64Array} factors
    */
   constructor(scene, run, surface, common, factors) {
-    this.rule = common.rules[run.rule];
+    this.rule = tapesOf(common, run.rule);
     this.lr = run.lr * scene.rate_scale;
     this.noise = scene.noise;
     this.draws = common.noise;
@@ -34,6 +35,9 @@ class Descent {
     this.stateEnd = STATE + 2 * this.rule.state.length;
     const settings = this.rule.settings.map((name) => (name === "lr" ? this.lr : run[name]));
     this.runner.values.set(settings, this.stateEnd);
+    this.found = this.stateEnd + settings.length;
+    /** Where the rule last asked to look. */
+    this.probed = new Float64Array(2 * this.rule.probes.length);
   }
 
   /** @param {ArrayLike<number>} start */
@@ -52,8 +56,25 @@ class Descent {
     values[RATE] = this.lr * this.factors[t];
     for (let i = 0; i < 2; i++) values[NOISE + i] = this.noise * this.draws[2 * draw + i];
     const out = runner.run();
+    // One probe's place may depend on what another finds, so this repeats until none moves.
+    for (let fresh = true; this.probed.length && this.#probe(fresh); fresh = false) runner.run();
     for (let i = 0; i < 2; i++) values[THETA + i] = out[i];
     for (let i = STATE; i < stateEnd; i++) values[i] = out[i - STATE + 4];
+  }
+
+  /** Gives the rule the loss where it asks for it. Says whether any place was new. @param {boolean} fresh */
+  #probe(fresh) {
+    const [{ values, out }, { probed, surface }] = [this.runner, this];
+    let moved = false;
+    this.rule.probes.forEach((count, i) => {
+      const at = out.length - probed.length + 2 * i;
+      if (!fresh && Object.is(out[at], probed[2 * i]) && Object.is(out[at + 1], probed[2 * i + 1]))
+        return;
+      [probed[2 * i], probed[2 * i + 1], moved] = [out[at], out[at + 1], true];
+      const there = (count > 1 ? surface.gradient : surface.loss).at(out[at], out[at + 1]);
+      for (let k = 0; k < count; k++) values[this.found + 3 * i + k] = there[k];
+    });
+    return moved;
   }
 }
 
@@ -69,21 +90,22 @@ export function race(scene, index, surface, common, factors) {
   const pairs = () => new Float64Array(2 * scene.steps + 2);
   const [path, gradient, columns] = [pairs(), pairs(), names.map(pairs)];
   const [loss, slope] = [0, 1].map(() => new Float64Array(scene.steps + 1));
-  const sigma = columns[names.indexOf("sigma")];
   descent.begin(scene.start);
-  let count = 0;
+  let [count, overflowed] = [0, false];
   for (; count <= scene.steps; count++) {
     const at = 2 * count;
     for (let i = 0; i < 2; i++) path[at + i] = values[THETA + i];
     descent.advance(count, count);
     loss[count] = values[LOSS];
     // An overflowed σ makes every later step zero, which would pass for standing still.
-    const spread = sigma && count ? 0 * sigma[at - 2] + 0 * sigma[at - 1] : 0;
-    if (0 * path[at] + 0 * path[at + 1] + 0 * loss[count] + spread !== 0) break;
+    if (overflowed || 0 * path[at] + 0 * path[at + 1] + 0 * loss[count] !== 0) break;
     slope[count] = Math.hypot(values[LOSS + 1], values[LOSS + 2]);
     for (let i = 0; i < 2; i++) {
       gradient[at + i] = values[LOSS + 1 + i] + values[NOISE + i];
-      for (let k = 0; k < columns.length; k++) columns[k][at + i] = out[2 + 2 * k + i];
+      for (let k = 0; k < columns.length; k++) {
+        columns[k][at + i] = out[2 + 2 * k + i];
+        overflowed ||= k > 0 && Math.abs(out[2 + 2 * k + i]) === Infinity;
+      }
     }
   }
   /** @type {(array: Float64Array) => Float64Array} */

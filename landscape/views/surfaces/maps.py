@@ -36,7 +36,7 @@ TABS = menu(
     },
 )
 _COMMON = {"surface", "formula", "home", "window", "settings", "steps", "convention", "schedule"}
-_COMMON |= {"noise", "seed", "start", "map", "rate_scale"}
+_COMMON |= {"noise", "seed", "start", "map", "rate_scale", "points"}
 
 side_controls = race.side_controls
 

@@ -8,7 +8,7 @@ from latex2mathml.converter import convert
 from landscape.expressions.parse import LONGEST, remarks
 from landscape.figures.layers import LAYERS
 from landscape.scenes.presets import SURFACE_PRESETS
-from landscape.scenes.scene import MOST_PARTICLES, MOST_STEPS, TITLES, WIDEST, Scene
+from landscape.scenes.scene import MOST_PARTICLES, MOST_POINTS, MOST_STEPS, TITLES, WIDEST, Scene
 from landscape.text.messages import joined, tr
 from landscape.views import sidebars
 from landscape.views.controls import (
@@ -17,6 +17,7 @@ from landscape.views.controls import (
     NumberBox,
     PageControls,
     PageHeading,
+    PointsBox,
     Switch,
     TextBox,
     menu,
@@ -47,7 +48,7 @@ def controls(page: str, scene: Scene, _: object) -> PageControls:
         ]
         sidebar += [Group(boxes[:2]), Group(boxes[2:])]
     sidebar.append(sidebars.examples(SURFACE_PRESETS, page, scene.surface))
-    return PageControls(heading, sidebar, settings(page))
+    return PageControls(heading, sidebar, settings(page, scene))
 
 
 def formula_box(text: str) -> TextBox:
@@ -56,13 +57,16 @@ def formula_box(text: str) -> TextBox:
     return TextBox("typed", tr("Formula"), text, 10 * LONGEST, placeholder, on_enter=True)
 
 
-def settings(page: str, recorded_layers: Iterable[str] | None = None) -> list[Control]:
+def settings(
+    page: str, scene: Scene, recorded_layers: Iterable[str] | None = None
+) -> list[Control]:
     """With no server there is one seed, and only the layers that were recorded."""
     offered = list(LAYERS if recorded_layers is None else recorded_layers)
     layers = [Switch("layers", v.label, name) for name, v in LAYERS.items() if name in offered]
     looks = [*layers, *sidebars.SCALES]
+    points = [PointsBox(MOST_POINTS)] if scene.points else []
     if page == "saddles":
-        return [Group(looks, sidebars.MORE)]
+        return [*points, Group(looks, sidebars.MORE)]
     more = [
         sidebars.SCHEDULE,
         sidebars.warm_up(0.1, per="steps"),
@@ -71,4 +75,4 @@ def settings(page: str, recorded_layers: Iterable[str] | None = None) -> list[Co
         *([sidebars.SEED] if recorded_layers is None else []),
     ]
     steps = NumberBox("steps", tr("Steps"), (1, MOST_STEPS), 100)
-    return [steps, Group([*more, sidebars.CONVENTION, *looks], sidebars.MORE)]
+    return [*points, steps, Group([*more, sidebars.CONVENTION, *looks], sidebars.MORE)]

@@ -2,16 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
 from landscape.figures.scales import BANDS
-from landscape.optim.base import CONVENTIONS, RULES, Convention, Optimizer, State
-from landscape.optim.loop import StepInputs, move
+from landscape.optim.base import CONVENTIONS, RULES, Convention, Optimizer
+from landscape.optim.loop import StepInputs, Surroundings, move
 from landscape.optim.newton import eigenpairs
 from landscape.optim.schedules import SCHEDULES, factor
 from landscape.runtime.memory import remembered
@@ -24,6 +25,8 @@ from landscape.surfaces.swarm import start_draws
 from landscape.surfaces.taped import SurfaceTapes, tapes_of
 from landscape.tapes.tape import Tape
 from landscape.tapes.tracing import trace
+from landscape.text.errors import InputError
+from landscape.text.messages import tr
 
 
 @dataclass(frozen=True)
@@ -41,8 +44,11 @@ class RuleTapes:
     settings: Sequence[str]
     curved: bool
     """It needs the Hessian."""
+    probes: Sequence[int]
+    """For each other point that it looks at, how much it needs: 1 for L, and 3 for L and g."""
     tapes: Mapping[Convention, Tape]
     epsilon: Mapping[Convention, float]
+    """The usual one."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,21 +71,55 @@ def live_surface(surface: Surface) -> LiveSurface:
     return LiveSurface(tapes_of(surface), surface.axes, surface.x + surface.y)
 
 
-def rule_tape(rule: type[Optimizer], convention: Convention) -> Tape:
-    """From t, the rate, the noise, θ, L, g, H, the state and the settings, to θ, Δθ and state."""
-    sizes = [1, 1, 2, 2, 1, 2, 4, 2 * len(rule.shows), len(rule.settings)]
+MOST_PROBES = 24
 
-    def outputs(inputs: Array) -> list[Array]:
+
+_traced_rules: WeakKeyDictionary[type[Optimizer], RuleTapes] = WeakKeyDictionary()
+
+
+def rule_tapes(rule: type[Optimizer]) -> RuleTapes:
+    return _traced_rules.get(rule) or _traced_rules.setdefault(rule, _trace_rule(rule))
+
+
+def _trace_rule(rule: type[Optimizer]) -> RuleTapes:
+    """Each is from t, the rate, the noise, θ, L, g, H, the state, the settings, and L and g at each
+    probe; to θ, Δθ, the state, and the place of each probe."""
+    sizes = [1, 1, 2, 2, 1, 2, 4, 2 * len(rule.state), len(rule.settings), 3 * MOST_PROBES]
+    probes: list[tuple[Array, int]] = []
+    asked = set()
+
+    def outputs(convention: Convention, inputs: Array) -> list[Array]:
         parts = jnp.split(inputs, np.cumsum(sizes)[:-1])
-        [t], [rate], noise, theta, [loss], gradient, hessian, before, settings = parts
-        optimizer = rule().with_unchecked(dict(zip(rule.settings, settings, strict=True)))
-        carry = theta, (State(**dict(zip(rule.shows, before.reshape(-1, 2), strict=True))),)
-        found = loss, gradient, lambda: hessian.reshape(2, 2)
-        (moved, _), record = move(optimizer, convention, carry, t, StepInputs(rate, noise), *found)
-        state = [getattr(record.state, name) for name in rule.shows]
-        return [jnp.concatenate([moved, record.step, *state])]
+        [t], [rate], noise, theta, [loss], gradient, hessian, before, settings, found = parts
+        probes.clear()
 
-    return trace(outputs, sum(sizes))[0]
+        def probe(point: Array, count: int) -> Array:
+            if len(probes) == MOST_PROBES:
+                raise InputError(tr("a rule may look at {limit} other points", limit=MOST_PROBES))
+            probes.append((point, count))
+            return found.reshape(-1, 3)[len(probes) - 1]
+
+        def curvature() -> Array:
+            asked.add("hessian")
+            return hessian.reshape(2, 2)
+
+        around = Surroundings(
+            lambda point: probe(point, 1)[0],
+            lambda points: jnp.stack([probe(point, 1)[0] for point in points]),
+            lambda point: probe(point, 3)[1:],
+            curvature,
+        )
+        optimizer = rule().with_unchecked(dict(zip(rule.settings, settings, strict=True)))
+        carry = theta, (dict(zip(rule.state, before.reshape(-1, 2), strict=True)),)
+        now = StepInputs(rate, noise)
+        (moved, _), record = move(optimizer, convention, carry, t, now, loss, gradient, around)
+        state = [record.state[name] for name in rule.state]
+        return [jnp.concatenate([moved, record.step, *state, *(point for point, _ in probes)])]
+
+    tapes = {one: trace(partial(outputs, one), sum(sizes))[0] for one in CONVENTIONS}
+    epsilon = {one: rule().epsilon(one) for one in CONVENTIONS}
+    counts = [count for _, count in probes]
+    return RuleTapes(rule.state, list(rule.settings), bool(asked), counts, tapes, epsilon)
 
 
 def _schedule_tape(kind: str) -> Tape:
@@ -108,14 +148,7 @@ def _eigenpairs(hessian: Array) -> list[Array]:
 
 @remembered
 def _traced() -> tuple[dict[str, RuleTapes], dict[str, tuple[Tape, list[str]]], Tape, Tape]:
-    rules = {
-        name: RuleTapes(
-            *(rule.shows, list(rule.settings), rule.planar),
-            {convention: rule_tape(rule, convention) for convention in CONVENTIONS},
-            {convention: rule().epsilon(convention) for convention in CONVENTIONS},
-        )
-        for name, rule in RULES.items()
-    }
+    rules = {name: rule_tapes(rule) for name, rule in RULES.items()}
     schedules = {k: (_schedule_tape(k), list(shape.settings)) for k, shape in SCHEDULES.items()}
     return rules, schedules, trace(_taylor, 9)[0], trace(_eigenpairs, 4)[0]
 

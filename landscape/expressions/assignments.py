@@ -1,0 +1,193 @@
+"""Reads an update rule: a few assignments, each with a formula on its right."""
+
+import difflib
+import re
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from lark import Token
+
+from landscape.expressions import grammar
+from landscape.expressions.mistakes import FormulaError
+from landscape.expressions.spelling import ALIASES, CALLABLE, COMMANDS, TYPES, pair_brackets
+from landscape.expressions.tree import CONSTANTS, Node, Tree, walk
+from landscape.expressions.typesetting import Plain, plain
+from landscape.text.errors import InputError
+from landscape.text.messages import tr
+
+LONGEST = 600
+MOST_LINES = 12
+MOST_OPERATIONS = 150
+MOST_SLIDERS = 6
+GIVEN = "g", "θ", "η", "t"
+OWN_FUNCTIONS = "norm", "grad"
+
+_ARROW = r"←|⟵|<-|:=|\\(?:leftarrow|gets)(?![a-z])|[-+*/]?="
+_WORDS = {**ALIASES, "lr": "η", "eps": "ε", "xi": "ξ"}
+_NAME = r"(?:\\[a-z]+|log1p|expm1|log10|log2|[α-ω]|[a-z]+(?:_[a-z]{3,})*)"
+_LEXEME = re.compile(
+    rf"""(?P<skip>\s+)
+    |(?P<NUMBER>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?)
+    |(?:(?:jnp|numpy|np|math|torch)\.)?(?P<word>{_NAME})(?P<index>_\(\s*\d\s*\)|_?\d(?![\d.]))?
+    |(?P<sign>\*\*|[-+*/^(),|])
+    |(?P<other>.)""",
+    re.VERBOSE | re.DOTALL,
+)
+
+
+class Assignment(NamedTuple):
+    name: str
+    tree: Tree
+
+
+class Assignments(NamedTuple):
+    lines: tuple[Assignment, ...]
+    sliders: tuple[str, ...]
+
+
+def looks_like_a_rule(text: str) -> bool:
+    return bool(re.search(rf"{_ARROW}|[＝≔]", text))
+
+
+def spelt(word: str) -> str:
+    """The one spelling of a name: β1 for beta1, beta_1 and β₁."""
+    found = _LEXEME.fullmatch(plain(word).text)
+    if not (found and found["word"]):
+        return word
+    return _WORDS.get(found["word"], found["word"]) + re.sub(r"\D", "", found["index"] or "")
+
+
+def read(text: object) -> Assignments:
+    """Raises an InputError that shows the place of a mistake."""
+    if not isinstance(text, str):
+        raise InputError(f"a rule must be text, not {text!r:.40}")
+    _within(tr("characters"), len(text), LONGEST)
+    spans = [found.span() for found in re.finditer(r"#[^\n]*|[^#;；\n]+", text) if found[0].strip()]
+    halves = [_halves(text, start, end) for start, end in spans if text[start] != "#"]
+    _within(tr("lines"), len(halves), MOST_LINES)
+    assigned = {name for name, *_ in halves}
+    if "θ" not in assigned:
+        raise InputError(tr("the rule never sets θ; end it with a line such as θ ← θ − η g"))
+    lines = []
+    for name, operator, right, end in halves:
+        tokens = list(pair_brackets(text, list(_scan(text, right, {*assigned, *GIVEN}))))
+        if not tokens or tokens[-1].type in ("PLUS", "MINUS", "TIMES", "OVER", "POWER"):
+            raise FormulaError(text, tr("{what} is missing", what=tr("a number or a letter")), end)
+        tree = grammar.read(text, tokens)
+        lines.append(Assignment(name, Node(operator, (name, tree)) if operator else tree))
+    parts = [part for line in lines for part in walk(line.tree)]
+    _within(tr("operations"), sum(isinstance(part, Node) for part in parts), MOST_OPERATIONS)
+    names = dict.fromkeys(part for part in parts if isinstance(part, str))
+    sliders = tuple(name for name in names if name not in {*assigned, *GIVEN, *CONSTANTS})
+    _within(tr("letters for sliders"), len(sliders), MOST_SLIDERS)
+    return Assignments(tuple(lines), sliders)
+
+
+def _halves(text: str, start: int, end: int) -> tuple[str, str, Plain, int]:
+    """A line's name, the sign of any +=, its right side, and its end."""
+    line = plain(" " * start + text[start:end])
+    line = line.replaced(r"\\hat\s*\(?\s*([a-z])\)?", r"\1_hat").replaced("\u0302", "_hat")
+    line = line.replaced(r"(?:‖|\|\|)(.+?)(?:‖|\|\|)", r" norm(\1)")
+    first = start + len(text[start:end]) - len(text[start:end].lstrip())
+    if not (arrow := re.search(_ARROW, line.text)):
+        raise FormulaError(text, tr("each line sets a name, as in m ← β m + g"), first)
+    left = list(_scan(text, Plain(*(part[: arrow.start()] for part in line)), None))  # type: ignore[arg-type]
+    if [token.type for token in left] != ["NAME"]:
+        raise FormulaError(text, tr("one name must stand before the arrow"), first)
+    if (name := str(left[0])) in {*GIVEN, *CONSTANTS} - {"θ"}:
+        raise FormulaError(text, tr("{name} is given, so use another name", name=name), first)
+    operator = arrow[0][0] if arrow[0][0] in "+-*/" else ""
+    return name, operator, Plain(line.text[arrow.end() :], line.places[arrow.end() :]), end
+
+
+def _scan(text: str, part: Plain, known: Collection[str] | None) -> Iterator[Token]:
+    for found in _LEXEME.finditer(part.text):
+        at, end = part.places[found.start()], part.places[found.end() - 1] + 1
+        if found["other"] == "_":
+            raise FormulaError(text, tr("leave out indices such as t: the lines run in order"), at)
+        if found["other"]:
+            raise FormulaError(
+                text, tr("“{sign}” cannot be used here{advice}", sign=text[at], advice=""), at
+            )
+        if found["word"]:
+            yield _word(text, found, at, end, known)
+        elif not found["skip"]:
+            yield Token(TYPES.get(found[0], "NUMBER"), found[0], at, end_pos=end)
+
+
+def _word(
+    text: str, found: re.Match[str], at: int, end: int, known: Collection[str] | None
+) -> Token:
+    """A word is one name. If it may be a product or a misspelt function, the writer is asked."""
+    word = found["word"]
+    if word.startswith("\\") and word[1:] not in COMMANDS:
+        raise FormulaError(text, tr("“{shown}” is not known here", shown=word), at)
+    name = COMMANDS.get(word[1:], "") if word[0] == "\\" else _WORDS.get(word, word)
+    applied = re.match(r"\s*\(", found.string[found.end() :])
+    if name == "grad" and not applied and known is not None:
+        name = "g"
+    if name in TYPES or name in OWN_FUNCTIONS:
+        if found["index"]:
+            raise FormulaError(text, tr("put brackets round what {name} applies to", name=name), at)
+        return Token(TYPES.get(name, "FUNCTION"), name, at, end_pos=end)
+    name += re.sub(r"\D", "", found["index"] or "")
+    if known is not None and name not in known and name.isascii() and len(word) > 1:
+        heads = {*known, *_WORDS, *CALLABLE}
+        glued = any(word[:i] in heads and word[i:] in heads for i in range(1, len(word)))
+        if glued or (len(word) == 2 and word[1] in known):
+            raise FormulaError(text, tr("for a product, put * between letters"), at + 1)
+        close = difflib.get_close_matches(word, [*CALLABLE, *OWN_FUNCTIONS], 1, 0.75)
+        if applied and (close or found.string[found.end()] == "("):
+            advice = (
+                tr("did you mean {close}?", close=close[0])
+                if close
+                else tr("for a product, put * between letters")
+            )
+            raise FormulaError(
+                text, tr("“{word}” is not a known function; {advice}", word=word, advice=advice), at
+            )
+    if known is not None and name not in known and found["index"] and name[:-1] in known:
+        reason = tr(
+            "a power is {stem}^{digit}, a product {digit}{stem}, and an index is {stem}_{digit}",
+            stem=name[:-1],
+            digit=name[-1],
+        )
+        if "_" not in found["index"]:
+            raise FormulaError(text, reason, end - 1)
+    return Token("NAME", name, at, end_pos=end)
+
+
+def _within(what: str, count: int, limit: int) -> None:
+    if count > limit:
+        reason = tr(
+            "the rule has {count} {what}, and the limit is {limit}",
+            count=count,
+            what=what,
+            limit=limit,
+        )
+        raise InputError(reason)
+
+
+def written(tree: Tree, symbols: dict[str, str], least: int = 0) -> str:
+    """On one line, with each name's symbol in braces. Parts looser than `least` get brackets."""
+    if isinstance(tree, float):
+        return f"{tree:.15g}"
+    if isinstance(tree, str):
+        return f"{{{symbols[tree]}}}" if tree in symbols else tree
+    if tree.operation not in _SIGNS:
+        inside = ", ".join(written(operand, symbols) for operand in tree.operands)
+        return f"{'√' if tree.operation == 'sqrt' else tree.operation}({inside})"
+    form, own, *needed = _SIGNS[tree.operation]
+    text = form.format(*map(written, tree.operands, [symbols] * 2, needed))
+    return f"({text})" if own < least else text
+
+
+_SIGNS: dict[str, tuple[str, int, *tuple[int, ...]]] = {
+    "+": ("{} + {}", 1, 1, 2),
+    "-": ("{} − {}", 1, 1, 2),
+    "negate": ("−{}", 1, 2),
+    "*": ("{}·{}", 2, 2, 3),
+    "/": ("{} / {}", 2, 2, 3),
+    "^": ("{}^{}", 3, 4, 4),
+}
+"""Each one's form, how tightly it binds, and how tightly each operand must."""

@@ -1,0 +1,85 @@
+"""The surface that points make, and the reading of typed or pasted points."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+import landscape as ls
+from landscape.scenes.links import read_link
+from tests.node import in_node
+
+CLOUDS = [
+    [(1, 5.1), (2, 7.9), (3, 11.2)],
+    [(1990, 3e5), (2000, 4.1e5), (2010, 7e5), (2020, 9e5)],
+    [(0.001, -0.002), (0.003, 0.001)],
+    np.random.default_rng(0).normal(size=(30, 2)).tolist(),
+]
+
+
+@pytest.mark.parametrize("standardize", [False, True])
+@pytest.mark.parametrize("points", CLOUDS)
+def test_the_loss_is_the_mean_squared_error_and_the_window_holds_its_minimum(points, standardize):
+    surface, (x, y) = ls.fit_line(points, standardize), np.transpose(points)
+    x = (x - x.mean()) / x.std() if standardize else x
+    for w, b in surface.grid(3).reshape(-1, 2):
+        assert surface.loss((w, b)) == pytest.approx(np.mean((w * x + b - y) ** 2), rel=1e-9)
+    assert surface.beyond(np.polyfit(x, y, 1)) < -0.2
+
+
+def test_points_above_one_another_make_a_level_valley():
+    for standardize in (False, True):
+        surface = ls.fit_line([(0.1, 1), (0.1, 2), (0.1, 6)], standardize)
+        assert np.linalg.matrix_rank(surface.hessian((0, 0)), 1e-12) == 1
+        assert surface.loss((0, 3)) == pytest.approx(14 / 3)
+
+
+@pytest.mark.parametrize("points", [[], [1, 2], [(1, 2, 3)], [(1, np.nan)], "12", None])
+def test_anything_but_pairs_is_refused(points):
+    with pytest.raises(ls.InputError, match="pairs of finite numbers"):
+        ls.fit_line(points)
+
+
+def test_a_link_with_other_points_starts_inside_their_window():
+    scene, problems = read_link({"surface": "line", "points": "0.001,0.002,0.003,0.0001"})
+    assert problems == []
+    assert scene.shown_surface().beyond(np.array(scene.start)) < 0
+    assert "an x and a y" in read_link({"surface": "line", "points": "1,2,3"})[1][0]
+
+
+@pytest.mark.parametrize("standardize", [0, 1])
+@pytest.mark.parametrize("points", [*CLOUDS, [(2, 3)]])
+def test_the_player_makes_the_same_loss_and_window(points, standardize):
+    scene = {"points": np.ravel(points).tolist(), "settings": {"standardize": standardize}}
+    theirs, ours = in_node("fit", **scene), ls.fit_line(points, bool(standardize))
+    assert_allclose(theirs["home"], ours.x + ours.y, rtol=1e-9)
+    assert theirs["settings"] == pytest.approx(ours.settings, rel=1e-9, abs=1e-12)
+
+
+def test_points_are_read_as_people_type_and_paste_them():
+    texts = [
+        "1, 5.1\n2, -7.9\n3, 11",
+        "1 5.1\r\n2 −7.9\r\n\r\n3 11\r\n",
+        "x\ty\n1\t5.1\n2\t-7.9\n3\t11\n",
+        "\ufeffhours studied\tscore\n1\t5,1\n2\t-7,9\n3\t11",
+        "1;5,1\n2;-7,9\n3;11",
+        "[(1, 5.1), (2, -7.9), (3, 11)]",
+        "（１，５.１）；（２，－７.９）；（３，１１）",
+        "1,5.1; 2,-7.9; 3,11",
+        "x\t1\t2\t3\ny\t5.1\t-7.9\t11",
+        "1 2 3\n5.1 -7.9 11",
+        '"x","y"\n"1","5.1"\n"2","-7.9"\n"3","1.1e1"',
+    ]
+    assert in_node("points", texts=texts) == [[1, 5.1, 2, -7.9, 3, 11]] * len(texts)
+    assert in_node("points", texts=["1,200\t3.5"]) == [[1200, 3.5]]
+    causes = {
+        "": "Type a point",
+        "1, 2\n3": "Line 2 should have an x and a y",
+        "1, 2\n3, abc": "Line 2: “abc”",
+        "1\t2\t3\n4\t5\t6\n7\t8\t9": "Line 1 should have",
+        "1\t\n2\t3": "Line 1 should have",
+        "1, 2e9": "±1,000,000",
+        "1,200\t3": "thousands or a decimal",
+        "1 2\n" * 31: "up to 30 points",
+    }
+    for said, cause in zip(in_node("points", texts=list(causes)), causes.values(), strict=True):
+        assert cause in said

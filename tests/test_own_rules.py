@@ -1,0 +1,185 @@
+"""Typed rules, subclasses of Optimizer, and optax's transformations."""
+
+import subprocess
+import sys
+
+import jax.numpy as jnp
+import numpy as np
+import optax
+import pytest
+from numpy.testing import assert_allclose
+
+import landscape as ls
+from landscape.export.formats import export
+from landscape.optim.base import CONVENTIONS, RULES
+from landscape.optim.typed import as_text
+from landscape.scenes.links import write_link
+from landscape.views.files import PageScene, read
+from tests.test_visit import opened, send
+
+SURFACE, START = ls.surface("himmelblau"), (0.5, -1)
+
+
+def paths(*rules, **options):
+    return [run.path for run in ls.race(SURFACE, START, 60, rules, **options)]
+
+
+def weights(*rules):
+    net, data = ls.MLP(hidden=(4,)), ls.dataset("moons")
+    return [ls.train(net, data, rule, 64, epochs=3).checkpoints[-1] for rule in rules]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "m ← β m + g; θ ← θ − η m",
+        "m = beta*m + g; theta = theta - lr*m",
+        "m<-βm+g\r\nθ<-θ-ηm\r\n",
+        "m := Beta m + grad;  theta -= eta m  # the step",
+        r"m \leftarrow \beta m + g; \theta \gets \theta - \eta \cdot m",
+        "ｍ＝β×ｍ＋ｇ；θ＝θ－η×ｍ。",
+        "velocity *= beta; velocity += g; theta -= lr * velocity",
+        "m̂ ← β m_hat + g; θ ← θ − η \\hat{m}",
+        "θ ← θ − η g; θ ← θ − η β m; m ← β m + g",
+    ],
+)
+def test_momentum_as_people_write_it(text):
+    own, built_in = paths(ls.rule(text, lr=0.002, beta=0.8), ls.Momentum(0.002, 0.8))
+    assert_allclose(own, built_in, rtol=0, atol=1e-12)
+
+
+def test_adam_in_ascii_and_the_spellings_of_its_keywords():
+    text = """m = beta1*m + (1-beta1)*g
+        v = beta_2*v + (1-beta2)*g**2
+        m_hat = m/(1-beta1^(t+1)); v_hat = v/(1-β₂^(t+1))
+        theta = theta - lr*m_hat/(np.sqrt(v_hat) + eps)"""
+    own = ls.rule(text, lr=0.05, β1=0.8, beta_2=0.95)
+    assert vars(own) == {"lr": 0.05, "beta1": 0.8, "beta2": 0.95, "eps": 1e-8}
+    assert_allclose(*paths(own, ls.Adam(0.05, 0.8, 0.95)), rtol=0, atol=1e-12)
+
+
+OPENED = [rule(0.004) for rule in RULES.values() if rule.as_text]
+OPENED += [ls.Adam(0.004, bias_correction=False), ls.RAdam(0.004, beta2=0.9)]
+
+
+@pytest.mark.parametrize("convention", CONVENTIONS)
+@pytest.mark.parametrize("rule", OPENED, ids=lambda rule: rule.name)
+def test_a_rule_opened_as_text_takes_the_same_steps(rule, convention):
+    text, settings = as_text(rule, convention)
+    options = {"convention": convention, "schedule": ls.Schedule("cosine"), "noise": 0.5}
+    assert_allclose(*paths(ls.rule(text, **settings), rule, **options), rtol=0, atol=1e-12)
+
+
+@pytest.mark.parametrize("rule", [ls.Adam(0.01), ls.LAMB(0.01), ls.SAM(0.1)], ids=repr)
+def test_a_rule_opened_as_text_trains_the_same_net(rule):
+    text, settings = as_text(rule, "lecture")
+    assert_allclose(*weights(ls.rule(text, **settings), rule), rtol=0, atol=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("m = m + g", "never sets θ"),
+        ("", "never sets θ"),
+        ("θ = θ - η g; g = 0", "g is given.*▸g = 0"),
+        ("m + g; θ = m", "each line sets a name.*▸m"),
+        ("2m = g; θ = m", "one name must stand"),
+        ("θ = θ - ; m = g", "is missing.*▸; m"),
+        ("θ = (θ - g", r"never closed.*▸\(θ"),
+        ("θ_{t+1} = θ_t - η g", "leave out indices"),
+        ("m = g; θ = θ - lr*sgin(m)", "did you mean s"),
+        ("m = bm + g; θ = θ - m", r"put \* between.*b▸m"),
+        ("θ = θ - lrg", r"put \* between"),
+        ("θ = θ - η g2", r"a power is g\^2"),
+        ("θ = __import__('os')", "character"),
+        ("θ = θ - step g", "step is given"),
+        ("θ = a+b+c+d+f+h+k", "7 letters for sliders"),
+        ("θ = θ;" * 13, "13 lines"),
+        ("θ = " + "g+" * 10**5, "characters, and the limit is 600"),
+        (None, "must be text"),
+    ],
+    ids=lambda value: str(value)[:24],
+)
+def test_a_mistake_is_named_at_its_place(text, cause):
+    with pytest.raises(ls.InputError, match=cause):
+        ls.rule(text)
+
+
+def test_a_rule_whose_step_is_undefined_is_blamed_and_not_the_loss():
+    rules = [ls.rule("θ = θ - η g / (1 - β^t) * t"), ls.rule("v = 1e300 (v + 1); θ = θ - g / v")]
+    undefined, overflowed = (run.outcome for run in ls.race(SURFACE, START, 9, rules))
+    assert str(undefined) == "Stopped at step 0, where the rule's own step is undefined."
+    assert overflowed.kind == "diverged"
+
+
+def test_a_typed_rule_goes_through_the_app_its_links_and_its_files():
+    visit = opened("race", "surface=bowl&steps=30&runs.0.rule=momentum&runs.0.beta=0.5")
+    send(visit, ("rule_text", {"run": 0, "text": None}))
+    text = "m ← β m − η g\nθ ← θ + k m"
+    send(visit, ("rule_text", {"run": 0, "text": text}), ("runs.0.k", 0.5))
+    scene = visit.current.scene
+    assert vars(scene.optimizers[0]) == {"lr": 0.01, "beta": 0.5, "k": 0.5}
+    send(visit, ("rule_text", {"run": 0, "text": "θ ← θ +* g"}))
+    assert (visit.current.scene, visit.for_player().rule_mistake.at) == (scene, 7)
+
+    assert opened("update", write_link(scene)).current.scene == scene
+    assert read(PageScene("maps", scene).saved().encode()).scene == scene
+    assert PageScene("maps", scene.edited("map", "sweep")).whole().map.runs == [0]
+    program = {}
+    exec(export(PageScene("race", scene), "py").decode(), program)
+    assert_allclose(program["runs"][0].path, scene.race()[0].path, rtol=0, atol=0)
+    trained = opened("train", "data=moons&epochs=5&runs.0.rule=theta-%3Dlr*g").current
+    assert "Loss fell" in trained.shown.whole().runs[0].verdict
+
+
+class Lookahead(ls.Optimizer):
+    """Extragradient, with a running sum that does not start from zero."""
+
+    reach: float = 1
+    state = ("total",)
+
+    def start(self, theta):
+        return {"total": theta}
+
+    def step(self, g, state, context):
+        ahead = context.gradient_at(context.theta - self.reach * context.rate * g)
+        return -context.rate * ahead, {"total": state["total"] + context.theta}
+
+
+def test_a_subclass_keeps_its_own_state_and_looks_elsewhere():
+    [run] = ls.race(ls.surface("bowl", condition=4), (1, 1), 5, [Lookahead(0.1, reach=2)])
+    shrink = 1 - 0.1 * np.array([1, 4]) * (1 - 0.2 * np.array([1, 4]))
+    assert_allclose(run.path, shrink ** np.arange(6)[:, None])
+    assert_allclose(run.state["total"], 1 + run.path.cumsum(axis=0))
+    assert_allclose(*weights(Lookahead(0.1, reach=0), ls.GD(0.1)), atol=1e-12)
+
+
+def test_a_subclass_that_returns_other_state_is_told_so():
+    class Forgetful(ls.Optimizer):
+        def step(self, g, state, context):
+            return -g, {"m": jnp.sign(g)}
+
+    with pytest.raises(ls.InputError, match=r"Forgetful.step returned \['m'\]"):
+        paths(Forgetful())
+
+
+@pytest.mark.parametrize(
+    ("twin", "rule"),
+    [(optax.adam(0.01), ls.Adam(0.01)), (optax.lamb(0.01), ls.LAMB(0.01))],
+    ids=["adam", "lamb"],
+)
+def test_optax_races_and_trains(twin, rule):
+    plan = {"schedule": ls.Schedule("cosine")}
+    assert_allclose(*paths(ls.from_optax(twin), rule, **plan), rtol=0, atol=1e-9)
+    assert_allclose(*weights(ls.from_optax(twin), rule), rtol=0, atol=1e-9)
+
+
+def test_optax_may_search_along_its_step():
+    [run] = ls.race(ls.surface("rosenbrock"), (-1.5, 1), 60, [ls.from_optax(optax.lbfgs())])
+    assert_allclose(run.path[-1], 1, atol=1e-6)
+
+
+def test_a_missing_optax_is_named_and_nothing_else_needs_it():
+    program = "import sys; sys.modules['optax'] = None; import landscape as ls; ls.from_optax(1)"
+    said = subprocess.run([sys.executable, "-c", program], capture_output=True, check=False).stderr
+    assert b"InputError: from_optax needs optax" in said
