@@ -8,7 +8,7 @@ from landscape.views.controls import Menu
 from landscape.views.wire import sent_names
 
 NAMES = """
-    Landscape English Adam AdamW AdaGrad RMSProp RAdam LARS LAMB Nesterov Xavier Glorot He Lanczos
+    Landscape English Adam AdamW AdaGrad RMSProp RAdam LARS LAMB Nesterov Lion Xavier Glorot He Lanczos
     BatchNorm LayerNorm InstanceNorm GroupNorm ReLU GELU tanh sigmoid logit softmax PyTorch Python
     Excel Rosenbrock Himmelblau Beale Rastrigin max min det diag cos sin exp ln float xlsx xy wx
 """
@@ -16,6 +16,7 @@ NAMES = """
 NOT_READ = """
     scene kind style path edits playhead per icon mathml shape ignores layers page side runs figures
     live common saved address language name quantity unless when template colors on off value mime
+    rare_panels spare_colors symbol picture words
 """
 """Fields that hold names for the code, unless they hold a message or something with fields."""
 
@@ -39,7 +40,7 @@ def _texts(data, read=True):
     elif dataclasses.is_dataclass(data) or hasattr(data, "_fields"):
         for name in getattr(data, "_fields", None) or sent_names(type(data)):
             is_fact = type(data).__name__ == "Fact"
-            if name not in ("live", "common"):
+            if name not in ("live", "common", "tapes"):
                 yield from _texts(getattr(data, name), is_fact or name not in NOT_READ.split())
     elif isinstance(data, list | tuple | dict):
         for part in data.values() if isinstance(data, dict) else data:

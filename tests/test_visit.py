@@ -117,13 +117,13 @@ def test_a_link_to_an_experiment_says_only_what_is_wrong_with_it():
         return said
 
     assert "there is no experiment 'nope'" in notice("experiment=nope")
-    assert "waits on the Batches page" in notice("experiment=shuffling")
+    assert "waits on the page “Vary the batch size”" in notice("experiment=shuffling")
     assert notice("seed=3") == ""
 
 
 def test_each_page_keeps_its_experiment_and_a_stray_link_is_not_lost():
     visit = Visit()
-    assert "Norm page" in enter(visit, "rates", "experiment=axes&settings.image=4")
+    assert "Normalize the layers" in enter(visit, "rates", "experiment=axes&settings.image=4")
     assert visit.current.scene.experiment == "rate-sweep"
     send(visit, ("seeds", 5), ("subject", "warm-up"))
     enter(visit, "norm")

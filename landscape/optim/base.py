@@ -101,7 +101,7 @@ class Optimizer:
     name: ClassVar[str]
     """In links. The subclasses in this package that set one are listed in `RULES`."""
     label: ClassVar[str]
-    colors: ClassVar[tuple[str, str]] = ("#1b2533", "#ffffff")
+    colors: ClassVar[tuple[str, str]] = ("#1f1fff", "#6f7bff")
     """On a light page and on a dark one."""
     equations: ClassVar[tuple[Line, ...]] = ()
     state: ClassVar[tuple[str, ...]] = ()

@@ -57,7 +57,7 @@ class SceneState:
         if subject == "experiment" and (home := presets[state.scene.subject].page) != page.name:
             if query.get(subject) == state.scene.subject:
                 state.notice = tr(
-                    "That link's experiment waits on the {title} page.", title=PAGES[home].title
+                    "That link's experiment waits on the page “{title}”.", title=PAGES[home].title
                 )
             visited = [state._read(link).subject for link in earlier]
             state.apply("subject", [own, *(n for n in visited if presets[n].page == page.name)][-1])

@@ -68,7 +68,7 @@ def test_a_rule_can_be_switched_off_added_twice_and_removed(visit):
     visitor = visit()
     visitor.row("AdaGrad").get_by_role("checkbox").uncheck()
     visitor.page.get_by_label("Add an optimizer").select_option("momentum")
-    visitor.page.get_by_role("slider", name="Momentum 2 β").fill("0.5")
+    visitor.page.get_by_role("slider", name="Momentum 2 momentum β").fill("0.5")
     visitor.until(lambda: getattr(visitor.scene.runs[-1], "beta", None) == 0.5)
     runs = visitor.scene.race()
     assert list(runs) == [0, 1, 3, 4, 5]
@@ -86,6 +86,7 @@ def test_a_row_shows_the_equation_in_force_and_the_state_at_the_playhead(visit):
     # Gradients of 4 and then 3: their root mean square is 3.536, and their root sum 5.
     expect(row).to_contain_text("the mean of all g²")
     expect(row.get_by_role("row", name="σ").get_by_role("cell")).to_have_text(["3.536", "0"])
+    visitor.unfold("More settings")
     visitor.page.get_by_text("PyTorch", exact=True).click()
     expect(row).to_contain_text("sum of all g²")
     expect(row.get_by_role("row", name="σ").get_by_role("cell")).to_have_text(["5", "0"])

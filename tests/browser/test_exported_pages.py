@@ -2,6 +2,7 @@
 
 import jax
 import numpy as np
+import optax
 import pytest
 from playwright.sync_api import expect
 
@@ -65,13 +66,15 @@ def test_an_exported_lecture_keeps_its_question_and_its_text(offline):
     expect(visitor.panel("LayerNorm")).to_contain_text("72")
 
 
-def test_show_plays_a_race_on_any_surface_in_a_notebooks_frame(offline):
+@pytest.mark.parametrize("own", [[ls.rule("θ -= η g")], [ls.from_optax(optax.sgd(0.1))]])
+def test_show_plays_a_race_on_any_surface_in_a_notebooks_frame(offline, own):
     ring = ls.Surface(lambda w: (w @ w - 1) ** 2)
-    runs = ls.race(ring, (0.1, 0.2), 120, [ls.GD(0.05), ls.Adam(0.02)])
+    runs = ls.race(ring, (0.1, 0.2), 120, [ls.GD(0.05), ls.Adam(0.02), *own])
     frame = offline(
         ls.show(runs)._repr_html_().encode("ascii", "xmlcharrefreplace")
     ).page.frame_locator("iframe")
     expect(frame.locator('[data-run="Adam"]')).to_contain_text(runs[1].outcome.text)
+    expect(frame.locator(f'[data-run="{own[0].label}"]')).to_contain_text(runs[2].outcome.text)
     expect(frame.locator(".counter")).to_have_text("step 120 / 120")
     expect(frame.locator(".picture")).to_have_attribute("data-surface", "fine")
 
@@ -83,7 +86,7 @@ def test_an_exported_formula_races_again_and_claims_no_verdict(offline):
     verdicts = visitor.page.locator(".verdict")
     judged = verdicts.all_text_contents()
     assert {run.outcome.text for run in page_scene.scene.race().values()} <= set(judged)
-    visitor.page.get_by_text("Settings").click()
+    visitor.unfold("Settings")
     visitor.type_number("Steps", 25)
     visitor.draws_the_engines_race(lambda scene: scene.steps == 25)
     assert not set(filter(None, judged)) & set(verdicts.all_text_contents())
@@ -94,7 +97,7 @@ def test_an_exported_formula_races_again_and_claims_no_verdict(offline):
 def test_an_exported_lesson_keeps_its_controls_and_its_answer(offline):
     visitor = offline(export(lesson("momentum", "en"), "html"))
     visitor.button("Diverges").click()
-    visitor.page.locator(".ask").get_by_label("GD 2 η, typed").fill("0.03")
+    visitor.page.locator(".ask").get_by_label("GD 2 learning rate η, typed").fill("0.03")
     visitor.page.keyboard.press("Enter")
     visitor.draws_the_engines_race(lambda scene: scene.runs[1].lr == 0.03)
     expect(visitor.row("GD 2")).to_contain_text("at the marked minimum")

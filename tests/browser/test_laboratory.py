@@ -132,6 +132,7 @@ def test_the_arrow_of_the_step_is_the_step_times_the_stated_factor(visit):
     assert visitor.color_at(2 * tip - head) != ls.Momentum.colors[0]
 
     visitor.open("update?start=1.41,-0.27&steps=550&runs.0.rule=gd&runs.0.lr=0.0155")
+    visitor.seek(550)
     expect(visitor.page.locator(".arrows")).to_contain_text("too short to draw")
 
 

@@ -49,6 +49,7 @@ def test_each_move_is_drawn_in_the_next_frame_and_sends_nothing(visit):
     visitor = visit(prepare=lambda page: page.add_init_script(MUTE))
     # With the timers stopped, a slow machine cannot pass for a pausing hand.
     visitor.page.evaluate("window.setTimeout = () => 0")
+    visitor.unfold("More")
     for name in ("lr", "settings.weight_decay"):
         assert visitor.page.evaluate(DRAG, [name, [i / 100 for i in range(1, 11)]]) == [0, 10]
     visitor.draws_the_engines_race(lambda scene: scene.settings["weight_decay"] == 0.1)
@@ -63,11 +64,11 @@ def test_every_setting_of_a_race_is_followed_with_no_server(cut_off):
     follows(lambda scene: not scene.runs[0].on)
     page.get_by_label("Add an optimizer").select_option("newton")
     follows(lambda scene: scene.runs[-1].rule == "newton")
+    visitor.unfold("More settings")
     page.get_by_text("PyTorch", exact=True).click()
     follows(lambda scene: scene.convention == "pytorch")
     visitor.type_number("Steps", 33)
     follows(lambda scene: scene.steps == 33)
-    page.get_by_text("Schedule, noise, swarm").click()
     page.get_by_label("Schedule", exact=True).select_option("exponential")
     page.locator('input[name="schedule.gamma"]').fill("0.96")
     page.get_by_label("Warm-up", exact=True).check()
@@ -91,6 +92,7 @@ def test_no_verdict_or_mark_outlives_its_scene(cut_off):
     expect(saddle).to_contain_text("−2, +2")
     visitor.let_go()
 
+    visitor.unfold("More")
     visitor.hold_slider("settings.sample_y", 0.9)
     expect(page.locator(".marks .label")).to_have_count(0)
     expect(page.locator(".side").get_by_text("marked")).to_have_count(0)

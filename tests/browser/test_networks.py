@@ -149,7 +149,7 @@ def test_an_upload_stays_text_and_stays_with_its_visitor(visit):
     page.locator("input[type=file]").set_input_files(file)
     expect(page.get_by_test_id("stSidebar")).to_contain_text("Dropped 1 of 41 rows")
     expect(visitor.row("Adam")).to_contain_text("100% right in training")
-    expect(page.locator(".caption")).to_contain_text("<b>a</b>")
+    expect(page.locator(".board .caption")).to_contain_text("<b>a</b>")
     page.get_by_text("Preview what was understood").click()
     expect(page.locator(".table th")).to_have_text(["$kind$", "größe", name])
     assert page.locator("img[src=x]").count() == 0

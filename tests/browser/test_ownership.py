@@ -48,6 +48,8 @@ def test_the_address_reproduces_the_scene_and_adds_no_history(visit):
 def test_overlapping_edits_from_the_stage_and_the_sidebar_all_arrive(visit):
     visitor = visit(prepare=lambda page: page.add_init_script(POOR_LINK))
     page = visitor.page
+    visitor.unfold("More")
+    visitor.unfold("More settings")
     for i in range(5):
         page.locator(f'input[name="runs.{i}.lr"]').fill("-2")
         visitor.type_number("Steps", 100 + i)

@@ -24,6 +24,7 @@ def test_a_newcomer_sees_five_optimizers_race_past_the_marked_saddle(visit):
     visitor.until(lambda: visitor.step > first)
     expect(visitor.button("Pause")).to_be_visible()
     expect(visitor.page.locator(".marks")).to_contain_text("saddle λ = −2, +2")
+    visitor.unfold("More settings")
     expect(visitor.page.get_by_text("JAX in float64 on the")).to_be_visible()
     for run in visitor.scene.race().values():
         expect(visitor.row(run.optimizer.label)).to_contain_text(run.outcome.text)
@@ -45,6 +46,7 @@ def test_a_ball_is_drawn_where_its_run_is(visit, equal):
 
 def test_the_saddle_is_marked_where_it_is(visit):
     visitor = visit("surface=sharp-and-flat&runs.0.rule=gd&runs.0.on=0")
+    visitor.page.add_style_tag(content=".invitation { display: none }")
     points = ls.critical_points(ls.surface("sharp-and-flat")).points
     [saddle] = [point for point in points if point.kind == "saddle"]
     assert_allclose(visitor.blob("#1b2533", radius=4), visitor.pixel(saddle.position), atol=1.5)
@@ -68,7 +70,7 @@ def test_the_path_follows_a_rate_while_it_is_dragged(visit):
     visitor.seek(15)
     before = visitor.revision
     visitor.hold_slider("lr", 0.35)
-    scale = float(visitor.page.get_by_label("All rates times, typed").input_value())
+    scale = float(visitor.page.get_by_label("All learning rates times, typed").input_value())
     assert 0.1 < scale < 0.5
     expected = visitor.pixel(lopsided_run(lr=0.05 * scale).path[15])
     visitor.until(lambda: np.allclose(visitor.ball(ls.Momentum), expected, atol=1.5))
@@ -79,6 +81,7 @@ def test_the_path_follows_a_rate_while_it_is_dragged(visit):
 
 def test_the_surface_and_its_critical_points_follow_their_slider(visit):
     visitor = visit()
+    visitor.unfold("More")
     visitor.hold_slider("settings.weight_decay", 0.98)
     expect(visitor.page.locator(".marks")).to_contain_text("minimum λ = +")
     expect(visitor.page.locator(".marks")).not_to_contain_text("saddle")
@@ -158,6 +161,7 @@ def test_the_camera_moves_during_playback_and_survives_every_change(visit):
     assert visitor.scene.start == (1.49, -1.5)
 
     page.locator("input[name=lr]").fill("-0.3")
+    visitor.unfold("More")
     page.locator('input[name="settings.weight_decay"]').fill("0.2")
     visitor.button("2D").click()
     visitor.button("3D").click()

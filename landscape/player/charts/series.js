@@ -97,7 +97,7 @@ export function drawHead(pen, plot, { kind, x, y, look }, now, theme) {
   const i = x.findLastIndex((at) => at <= now);
   pen.fillStyle = inTheme(look, theme).color;
   const [across, down] = [plot.x(x[i]), plot.y(y[i])];
-  if (down >= plot.top - 1 && down <= plot.bottom + 1) disc(pen, across, down, 3.2);
+  if (down >= plot.top - 1 && down <= plot.bottom + 1) disc(pen, across, down, 4);
   else if (!Number.isNaN(down)) {
     // An arrowhead at the edge says which way the value is off the chart.
     const [edge, way] = down > plot.bottom ? [plot.bottom, -7] : [plot.top, 7];
