@@ -21,4 +21,10 @@ if __name__ == "__main__":
     palette = frames[-1].quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=2)
     first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
     times = [90] * len(rest) + [2500]
-    first.save(Path(__file__).with_name("race.gif"), save_all=True, append_images=rest, duration=times, loop=0)
+    first.save(
+        Path(__file__).with_name("race.gif"),
+        save_all=True,
+        append_images=rest,
+        duration=times,
+        loop=0,
+    )

@@ -2,6 +2,7 @@
 
 from landscape.curvature.dense import spectrum
 from landscape.curvature.lanczos import density, extremes
+from landscape.curvature.losses import batched, from_torch
 from landscape.curvature.slices import loss_slice
 from landscape.experiments.catalogue import experiment
 from landscape.export.notebook import show
@@ -48,6 +49,7 @@ __all__ = [
     "Schedule",
     "Surface",
     "anatomy",
+    "batched",
     "critical_points",
     "dataset",
     "density",
@@ -56,6 +58,7 @@ __all__ = [
     "extremes",
     "figure",
     "formula",
+    "from_torch",
     "layer_stats",
     "loss_slice",
     "momentum_map",

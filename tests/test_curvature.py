@@ -11,7 +11,7 @@ from numpy.testing import assert_allclose
 
 import landscape as ls
 from landscape.curvature.directions import filter_normalized, principal
-from landscape.curvature.objective import Objective
+from landscape.curvature.losses import objective_of
 from landscape.networks.model import ACTIVATIONS
 from tests.harness import ROOT
 
@@ -225,7 +225,7 @@ def test_a_slice_is_the_loss_at_its_points_and_its_centre_is_the_model():
     ],
 )
 def test_random_directions_span_a_plane_for_any_parameters(params, keeps_lengths):
-    objective = Objective.of(lambda p: (ravel_pytree(p)[0] ** 2).sum(), params)
+    objective = objective_of(lambda p: (ravel_pytree(p)[0] ** 2).sum(), params)
     for seed in range(50):
         directions = filter_normalized(objective, seed)
         units = directions / np.linalg.norm(directions, axis=1, keepdims=True)

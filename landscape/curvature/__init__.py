@@ -1,1 +1,1 @@
-"""Hessians, extreme eigenvalues and slices of any JAX loss of any pytree."""
+"""Hessians, extreme eigenvalues and slices of any JAX loss or PyTorch model."""

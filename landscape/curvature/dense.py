@@ -6,8 +6,10 @@ from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 
+from landscape.curvature.losses import objective_of
 from landscape.curvature.objective import Block, Objective, Precision, PyTree
 from landscape.runtime import progress
+from landscape.runtime.progress_bar import progress_bar
 from landscape.runtime.settings import Floats, Setting
 from landscape.text.errors import InputError
 from landscape.text.messages import plural, tr
@@ -144,11 +146,16 @@ def count(eigenvalues: Floats, tolerance: float) -> Counts:
 
 
 def spectrum(
-    loss_fn: Callable[[PyTree], Any], params: PyTree, *, tolerance: float = TOLERANCE.default
+    loss_fn: Callable[[PyTree], Any],
+    params: PyTree,
+    *,
+    tolerance: float = TOLERANCE.default,
+    precision: Precision | None = None,
 ) -> Spectrum:
     """The exact Hessian of `loss_fn` at `params`, with all its eigenvalues."""
     tolerance = TOLERANCE.check("tolerance", tolerance)
-    return spectrum_of(Objective.of(loss_fn, params), tolerance)
+    with progress_bar():
+        return spectrum_of(objective_of(loss_fn, params, precision), tolerance)
 
 
 def spectrum_of(objective: Objective, tolerance: float = TOLERANCE.default) -> Spectrum:

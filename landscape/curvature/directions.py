@@ -1,7 +1,10 @@
 """Ways to choose the two directions of a slice. Each gives them as the rows of an array."""
 
+from math import prod
+
 import numpy as np
 
+from landscape.curvature.filters import FilterAxis, chosen_axes
 from landscape.curvature.objective import Objective
 from landscape.runtime.settings import Floats, seeded
 
@@ -12,35 +15,37 @@ ZERO = 1e-12
 """Parameters no longer than this have left zero by rounding error alone."""
 
 
-def filter_normalized(objective: Objective, seed: int) -> Floats:
+def filter_normalized(objective: Objective, seed: int, filter_axis: FilterAxis = None) -> Floats:
     """Random directions that span a plane: `by_filters` if it can, or else at right angles.
 
     Those are as long as the parameters, or unit vectors if the parameters are all zero.
     """
-    if (directions := by_filters(objective, seed)) is not None:
+    if (directions := by_filters(objective, seed, filter_axis)) is not None:
         return directions
     drawn = seeded(seed).standard_normal((2, objective.size))
     length = np.linalg.norm(objective.point)
     return orthonormal(drawn) * (length if length > ZERO else 1)
 
 
-def by_filters(objective: Objective, seed: int) -> Floats | None:
+def by_filters(objective: Objective, seed: int, filter_axis: FilterAxis = None) -> Floats | None:
     """Random, with each filter as long as the model's own (Li et al., 2018).
 
-    A filter is all that feeds one output, which is an array's last axis. A vector is one filter.
+    A filter is all that feeds one output. A vector is one filter.
     No such pair spans a plane if the parameters are all zero, or a lone number outweighs the rest.
     """
+    axes = chosen_axes(objective, filter_axis)
     if np.linalg.norm(objective.point) <= ZERO:
         return None
     random = seeded(seed)
     for _ in range(MOST_DRAWS):
         directions = random.standard_normal((2, objective.size))
-        for _, shape, start, stop in objective.loss.layout.blocks:
+        for (_, shape, start, stop), axis in zip(objective.loss.layout.blocks, axes, strict=True):
             if stop > start:
-                outputs = shape[-1] if len(shape) > 1 else 1
-                own = np.linalg.norm(objective.point[start:stop].reshape(-1, outputs), axis=0)
-                drawn = directions[:, start:stop].reshape(2, -1, outputs)
-                scaled = drawn * own / np.linalg.norm(drawn, axis=1, keepdims=True)
+                # By [whatever comes before the axis, filter, whatever comes after it].
+                split = (-1, 1, 1) if axis is None else (prod(shape[:axis]), shape[axis], -1)
+                own = np.linalg.norm(objective.point[start:stop].reshape(split), axis=(0, 2))
+                drawn = directions[:, start:stop].reshape(2, *split)
+                scaled = drawn * own[:, None] / np.linalg.norm(drawn, axis=(1, 3), keepdims=True)
                 directions[:, start:stop] = scaled.reshape(2, -1)
         if alignment(directions) <= MOST_ALIGNED:
             return directions

@@ -5,36 +5,64 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
+from landscape.curvature.krylov import Krylov
+from landscape.curvature.losses import objective_of
 from landscape.curvature.objective import Objective, Precision, PyTree
 from landscape.runtime import progress
+from landscape.runtime.progress_bar import progress_bar
 from landscape.runtime.settings import Floats, Setting, choose, seeded, whole
 from landscape.text.messages import tr
 
 LARGEST_BASIS = 100
 KEPT = 20
-"""Ritz vectors kept at each end of the spectrum when the basis is full."""
+"""Ritz vectors kept at each end of the spectrum when the basis is full. A large k grows both."""
+PRODUCTS = 1000
+"""How many products each of the k eigenvalues is allowed, by default."""
 RESIDUAL = Setting("tolerance", 1e-6, (1e-14, 1), step=None)
 
 End = Literal["both", "lowest", "highest"]
-_ENDS = {"both": [0, -1], "lowest": [0], "highest": [-1]}
+_ENDS = {"both": [0, 1], "lowest": [0], "highest": [1]}
 
 
 @dataclass(frozen=True, eq=False)
 class Extremes:
     """Both ends of a spectrum. The true ends are never nearer to each other than these."""
 
-    lowest: float
-    highest: float
-    residuals: tuple[float, float]
+    top: Floats
+    """The k highest eigenvalues, descending, each as often as it is repeated."""
+    bottom: Floats
+    """The k lowest, ascending."""
+    top_vectors: Floats
+    """Unit eigenvectors, as columns."""
+    bottom_vectors: Floats
+    top_residuals: Floats
     """‖Hv − λv‖ for each. An eigenvalue of H lies within that distance of λ."""
-    vectors: Floats
-    """The two unit eigenvectors, as columns."""
+    bottom_residuals: Floats
     converged: bool
     products: int
     gradient_norm: float
     precision: Precision
     note: str = ""
+
+    @property
+    def lowest(self) -> float:
+        return float(self.bottom[0])
+
+    @property
+    def highest(self) -> float:
+        return float(self.top[0])
+
+    @property
+    def residuals(self) -> tuple[float, float]:
+        """Of the lowest and the highest."""
+        return float(self.bottom_residuals[0]), float(self.top_residuals[0])
+
+    @property
+    def vectors(self) -> Floats:
+        """Of the lowest and the highest, as columns."""
+        return np.array([self.bottom_vectors[:, 0], self.top_vectors[:, 0]]).T
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,98 +75,97 @@ class Density:
     note: str = ""
 
 
-class _Krylov:
-    """An orthonormal basis that grows by one product at a time, and H as seen from it."""
-
-    def __init__(self, objective: Objective, start: Floats, capacity: int) -> None:
-        self.objective, self.size, self.gap = objective, 0, 0.0
-        self.basis = np.zeros((capacity, objective.size))
-        self.projected = np.zeros((capacity, capacity))
-        self.next = start / np.linalg.norm(start)
-
-    def grow(self) -> bool:
-        """False once H maps the basis into itself, when its Ritz values are exact."""
-        k, self.size = self.size, self.size + 1
-        self.basis[k] = self.next
-        rest = self.objective.hessian_times(self.next[None])[0]
-        column, basis = np.zeros(k + 1), self.basis[: k + 1]
-        # Twice, since one pass leaves enough rounding error to breed false copies of eigenvalues.
-        for _ in range(2):
-            overlap = basis @ rest
-            rest, column = rest - overlap @ basis, column + overlap
-        self.projected[k, : k + 1] = self.projected[: k + 1, k] = column
-        self.gap = float(np.linalg.norm(rest))
-        if self.gap <= 100 * self.objective.epsilon * np.abs(self.projected).max():
-            return False
-        self.next = rest / self.gap
-        return self.size < self.objective.size
-
-    def ritz(self) -> tuple[Floats, Floats]:
-        return np.linalg.eigh(self.projected[: self.size, : self.size])
-
-    def shrink(self) -> None:
-        """A thick restart."""
-        values, vectors = self.ritz()
-        ends, self.size = np.r_[:KEPT, -KEPT:0], 2 * KEPT
-        self.basis[: self.size] = vectors[:, ends].T @ self.basis
-        self.projected[:] = 0
-        self.projected[: self.size, : self.size] = np.diag(values[ends])
-
-
 def extremes(
     loss_fn: Callable[[PyTree], Any],
     params: PyTree,
     *,
+    k: int = 1,
     tolerance: float = RESIDUAL.default,
-    max_products: int = 1000,
+    max_products: int | None = None,
     seed: int = 0,
     end: End = "both",
+    precision: Precision | None = None,
 ) -> Extremes:
-    """The Hessian's lowest and highest eigenvalue, by Lanczos iteration.
+    """The Hessian's `k` lowest and `k` highest eigenvalues, by block Lanczos iteration.
 
-    It has converged if both residuals are within `tolerance` of the larger |λ|. With one `end`,
+    It has converged if all residuals are within `tolerance` of the largest |λ|. With one `end`,
     it stops when that has converged, and the other is only a bound.
     """
-    limits = RESIDUAL.check("tolerance", tolerance), whole("max_products", max_products, 1, 10**6)
-    return extremes_of(Objective.of(loss_fn, params), *limits, seed, end)
+    tolerance = RESIDUAL.check("tolerance", tolerance)
+    with progress_bar():
+        objective = objective_of(loss_fn, params, precision)
+        k = whole("k", k, 1, min(objective.size, 1000))
+        most = PRODUCTS * k if max_products is None else max_products
+        return extremes_of(
+            objective, tolerance, whole("max_products", most, k, 10**6), seed, end, k
+        )
 
 
 def extremes_of(
     objective: Objective,
     tolerance: float = 1e-6,
-    max_products: int = 1000,
+    max_products: int = PRODUCTS,
     seed: int = 0,
     end: End = "both",
+    k: int = 1,
 ) -> Extremes:
     wanted = _ENDS[choose("end", end, _ENDS)]
     slope = float(np.linalg.norm(objective.gradient()))
-    krylov = _Krylov(objective, seeded(seed).standard_normal(objective.size), LARGEST_BASIS)
     tolerance = max(tolerance, 100 * objective.epsilon)
     # A lone eigenvalue just beyond a large cluster is only 1/√n of the start, and so adds only
     # that share of its distance to the cluster's residual. Aiming lower keeps it from hiding.
     aim = max(tolerance / np.sqrt(objective.size), 100 * objective.epsilon)
-    for products in progress.counted(
-        tr("Finding the extreme eigenvalues"), range(1, max_products + 1)
-    ):
-        if krylov.size == LARGEST_BASIS:
-            krylov.shrink()
-        if not krylov.grow():
-            break
+    # Row 0 picks the lowest Ritz values, and row 1 the highest, each from the outside in.
+    places = np.array([np.arange(k), -1 - np.arange(k)])
+    krylov = _iterate(objective, places[wanted], aim, max_products, seed)
+    values, mixes = krylov.ritz()
+    values, vectors = values[places], [krylov.combine(mixes[:, side]) for side in places]
+    residuals = np.array(
+        [
+            np.linalg.norm(objective.hessian_times(rows) - own[:, None] * rows, axis=1)
+            for own, rows in zip(values, vectors, strict=True)
+        ]
+    )
+    return Extremes(
+        top=values[1],
+        bottom=values[0],
+        top_vectors=vectors[1].T,
+        bottom_vectors=vectors[0].T,
+        top_residuals=residuals[1],
+        bottom_residuals=residuals[0],
+        converged=bool(residuals[wanted].max() <= 1.01 * tolerance * np.abs(values).max()),
+        products=krylov.products,
+        gradient_norm=slope,
+        precision=objective.precision,
+        note=objective.note,
+    )
+
+
+def _iterate(
+    objective: Objective, places: NDArray[np.int_], aim: float, max_products: int, seed: int
+) -> Krylov:
+    """Grows a basis until the residuals at these places are within `aim` of the largest |λ|."""
+    ends, k = places.shape
+    kept, capacity = max(KEPT, 2 * k), max(LARGEST_BASIS, 10 * k)
+    # One start can find only one copy of a repeated eigenvalue, so there are k of them.
+    krylov = Krylov(objective, seeded(seed).standard_normal((k, objective.size)), capacity)
+    steps, share = 0, 0.0
+    while krylov.waiting and krylov.products + krylov.waiting <= max_products:
+        share = max(share, krylov.products / max_products)
+        progress.report(tr("Finding the extreme eigenvalues"), share)
+        if krylov.size + krylov.waiting > capacity:
+            krylov.shrink(kept)
+        krylov.grow()
+        steps += 1
         # A random start has little of a lone eigenvector, so early residuals are small by chance.
-        if products >= 12 and products % (2 * len(wanted)) == 0:
-            values, vectors = krylov.ritz()
-            if krylov.gap * np.abs(vectors[-1, wanted]).max() <= aim * np.abs(values).max():
+        if steps >= 12 and (k > 1 or steps % (2 * ends) == 0):
+            values, mixes = krylov.ritz()
+            worst, top = krylov.residuals(mixes[:, places.ravel()]).max(), np.abs(values).max()
+            if worst <= aim * top:
                 break
-    values, vectors = (part[..., [0, -1]] for part in krylov.ritz())
-    ends = vectors.T @ krylov.basis[: krylov.size]
-    errors = [
-        objective.hessian_times(v[None])[0] - x * v for x, v in zip(values, ends, strict=True)
-    ]
-    low, high = np.linalg.norm(errors, axis=1).tolist()
-    converged = bool(max((low, high)[i] for i in wanted) <= 1.01 * tolerance * np.abs(values).max())
-    lowest, highest = values.tolist()
-    about = objective.precision, objective.note
-    return Extremes(lowest, highest, (low, high), ends.T, converged, products, slope, *about)
+            # Residuals fall about geometrically, so their digits say how far the work is.
+            share = max(share, np.log(worst / top) / np.log(aim)) if worst < top else share
+    return krylov
 
 
 def density(
@@ -148,18 +175,21 @@ def density(
     probes: int = 4,
     steps: int = 80,
     seed: int = 0,
+    precision: Precision | None = None,
 ) -> Density:
     """The spread of the Hessian's eigenvalues, by stochastic Lanczos quadrature."""
     sizes = whole("probes", probes, 1, 1000), whole("steps", steps, 1, 1000)
-    return density_of(Objective.of(loss_fn, params), *sizes, seed)
+    with progress_bar():
+        return density_of(objective_of(loss_fn, params, precision), *sizes, seed)
 
 
 def density_of(objective: Objective, probes: int = 4, steps: int = 80, seed: int = 0) -> Density:
     nodes, weights, random = [], [], seeded(seed)
     for probe in range(probes):
-        krylov = _Krylov(objective, random.choice([-1.0, 1.0], objective.size), steps)
-        while krylov.grow() and krylov.size < steps:
+        krylov = Krylov(objective, random.choice([-1.0, 1.0], (1, objective.size)), steps)
+        while krylov.waiting and krylov.size < steps:
             progress.report(tr("Estimating the density"), (probe + krylov.size / steps) / probes)
+            krylov.grow()
         values, vectors = krylov.ritz()
         nodes.append(values)
         weights.append(vectors[0] ** 2 / probes)

@@ -1,20 +1,27 @@
 """The loss on a plane through a model's parameters, and how far a path is from that plane."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from landscape.curvature import directions as aim
-from landscape.curvature.objective import Layout, Objective, Precision, PyTree, flatten
+from landscape.curvature.filters import FilterAxis
+from landscape.curvature.lanczos import extremes_of
+from landscape.curvature.losses import objective_of
+from landscape.curvature.objective import PLANE_POINTS, Objective, Precision, PyTree
 from landscape.runtime import progress
-from landscape.runtime.settings import Floats, Setting, whole
+from landscape.runtime.progress_bar import progress_bar
+from landscape.runtime.settings import Floats, Setting, choose, whole
 from landscape.text.errors import InputError
-from landscape.text.messages import tr
+from landscape.text.messages import joined, tr
+from landscape.text.numbers import number, percent, signed
 
 SPAN = Setting("span", 1, (1e-9, 1e6), slider=(0.01, 10), step=None)
-POINTS = 128
+PLANES = ("random", "pca", "hessian")
+MARGIN = 1.2
+"""A PCA plane reaches this many times as far as its path does."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,37 +60,81 @@ def loss_slice(
     resolution: int = 51,
     seed: int = 0,
     *,
-    span: float = SPAN.default,
-    directions: Sequence[PyTree] | None = None,
-    path: Sequence[PyTree] = (),
-    precision: Precision = "float64",
+    span: float | None = None,
+    directions: Sequence[PyTree] | Literal["random", "pca", "hessian"] | None = None,
+    path: Iterable[PyTree] = (),
+    filter_axis: FilterAxis = None,
+    precision: Precision | None = None,
 ) -> Slice:
     """The loss around `params`, from −span to span along two directions.
 
-    They are random and filter-normalized unless given. `path` is projected onto the plane.
+    They are random and filter-normalized by default. "pca" takes the plane nearest to `path`, and
+    "hessian" the eigenvectors of the highest and lowest eigenvalue. `path` is projected onto the
+    plane. The span is 1 unless given, but that of "pca" holds the path.
     """
-    objective = Objective.of(loss_fn, params, precision)
-    side, span = whole("resolution", resolution, 2, 1001), SPAN.check("span", span)
-    if objective.size < 2:
-        raise InputError("a plane needs two parameters, and params holds one number")
-    if directions is None:
-        both = aim.filter_normalized(objective, seed)
-    elif len(both := _alike("directions", directions, objective)) != 2:
+    side = whole("resolution", resolution, 2, 1001)
+    span = None if span is None else SPAN.check("span", span)
+    directions = "random" if directions is None else directions
+    named = choose("directions", directions, PLANES) if isinstance(directions, str) else None
+    if filter_axis is not None and named != "random":
+        raise InputError("filter_axis applies only to random directions")
+    with progress_bar():
+        objective = objective_of(loss_fn, params, precision)
+        if objective.size < 2:
+            raise InputError("a plane needs two parameters, and params holds one number")
+        stops = [objective.at_tree("path", tree) for tree in path]
+        match named:
+            case "random":
+                plane = _Plane(aim.filter_normalized(objective, seed, filter_axis))
+            case "pca":
+                plane = _principal(objective, stops)
+            case "hessian":
+                plane = _eigenvectors(objective, seed)
+            case _:
+                plane = _given(objective, directions)
+        # Not linspace, whose middle value can miss zero by a rounding error.
+        axis = (span or plane.span) * (2 * np.arange(side) - (side - 1)) / (side - 1)
+        found = cut(objective, plane.directions, axis, axis)
+        paths = (_shadow(objective, plane.directions, stops),) if stops else ()
+    return replace(found, paths=paths, note=joined(found.note, plane.note))
+
+
+class _Plane(NamedTuple):
+    directions: Floats
+    note: str = ""
+    span: float = SPAN.default
+
+
+def _principal(objective: Objective, stops: Sequence[Objective]) -> _Plane:
+    if not stops:
+        raise InputError('directions="pca" needs a path: a list of checkpoints')
+    # The centre too, so that even one checkpoint has two components.
+    offsets = np.array([stop.point - objective.point for stop in (objective, *stops)])
+    if not offsets.any():
+        raise InputError(
+            'directions="pca" needs a path that moves, but every checkpoint equals params; '
+            "in PyTorch, keep copy.deepcopy(model.state_dict()), since training overwrites it"
+        )
+    directions, shares = aim.principal(offsets)
+    note = f"This plane holds {percent(round(shares.sum(), 6))} of the path's spread."
+    return _Plane(directions, note, MARGIN * float(np.abs(offsets @ directions.T).max()))
+
+
+def _eigenvectors(objective: Objective, seed: int) -> _Plane:
+    ends = extremes_of(objective, seed=seed)
+    note = f"Along eigenvectors with λ = {signed(ends.highest)} and {signed(ends.lowest)}."
+    if not ends.converged:
+        note += f" They have not converged: the residual is {number(max(ends.residuals))}."
+    return _Plane(aim.orthonormal(ends.vectors.T[::-1]), note)
+
+
+def _given(objective: Objective, trees: Sequence[PyTree]) -> _Plane:
+    both = np.array([objective.at_tree("directions", tree).point for tree in trees])
+    if len(both) != 2:
         raise InputError(f"directions must be two pytrees, not {len(both)}")
-    elif aim.alignment(both) > 1 - 1e-14:
+    if aim.alignment(both) > 1 - 1e-14:
         raise InputError("directions must span a plane, but these are parallel or one is zero")
-    # Not linspace, whose middle value can miss zero by a rounding error.
-    axis = span * (2 * np.arange(side) - (side - 1)) / (side - 1)
-    paths = [_alike("path", path, objective)] if len(path) else []
-    return cut(objective, both, axis, axis, paths)
-
-
-def _alike(name: str, trees: Sequence[PyTree], objective: Objective) -> Floats:
-    if any(Layout.of(tree) != objective.loss.layout for tree in trees):
-        raise InputError(f"{name} must be a list of pytrees shaped like params")
-    if not np.isfinite(rows := np.array([flatten(tree) for tree in trees])).all():
-        raise InputError(f"{name} holds a number that is not finite")
-    return rows
+    return _Plane(both)
 
 
 def cut(
@@ -91,19 +142,19 @@ def cut(
 ) -> Slice:
     grid = np.stack(np.meshgrid(x, y), axis=-1).reshape(-1, 2)
     loss = losses(objective, directions, grid).reshape(len(y), len(x))
-    shadows = tuple(_shadow(objective, directions, path) for path in paths)
+    shadows = tuple(_shadow(objective, directions, [*map(objective.at, path)]) for path in paths)
     centre = objective.value()
     return Slice(x, y, loss, centre, directions, objective.precision, shadows, objective.note)
 
 
 def losses(objective: Objective, directions: Floats, coordinates: Floats) -> Floats:
     """The loss at points of the plane, with NaN for what is not finite."""
-    padded = np.pad(coordinates, ((0, -len(coordinates) % POINTS), (0, 0)))
+    firsts = range(0, len(coordinates), PLANE_POINTS)
     parts = [
-        objective.on_plane(directions, padded[first : first + POINTS])
-        for first in progress.counted(tr("Evaluating the slice"), range(0, len(padded), POINTS))
+        objective.on_plane(directions, coordinates[first : first + PLANE_POINTS])
+        for first in progress.counted(tr("Evaluating the slice"), firsts)
     ]
-    values = np.concatenate(parts, dtype=np.float64)[: len(coordinates)]
+    values = np.concatenate(parts, dtype=np.float64)
     return np.where(np.isfinite(values), values, np.nan)
 
 
@@ -112,8 +163,9 @@ def project(centre: Floats, directions: Floats, path: Floats) -> Floats:
     return (path - centre) @ np.linalg.pinv(directions)
 
 
-def _shadow(objective: Objective, directions: Floats, path: Floats) -> Projection:
+def _shadow(objective: Objective, directions: Floats, stops: Sequence[Objective]) -> Projection:
+    path = np.array([stop.point for stop in stops])
     coordinates = project(objective.point, directions, path)
     distance = np.linalg.norm(path - objective.point - coordinates @ directions, axis=1)
-    true = np.array([objective.at(point).value() for point in path])
+    true = np.array([stop.value() for stop in stops])
     return Projection(coordinates, true, losses(objective, directions, coordinates), distance)

@@ -9,7 +9,7 @@ import numpy as np
 from contourpy import contour_generator
 from jax import Array
 
-from landscape.curvature.objective import FlatLoss, PureLoss
+from landscape.curvature.jax_loss import FlatLoss, PureLoss
 from landscape.experiments.arms import Arm, bands_of, by_update, paired, recipe, walked
 from landscape.experiments.base import (
     CommonSettings,

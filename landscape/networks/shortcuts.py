@@ -9,7 +9,8 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
-from landscape.curvature.objective import FlatLoss, Layout, Objective, PureLoss
+from landscape.curvature.jax_loss import FlatLoss, JaxObjective, PureLoss
+from landscape.curvature.objective import Layout
 from landscape.networks import losses
 from landscape.networks.losses import Problem
 from landscape.networks.model import ACTIVATIONS, MLP
@@ -27,7 +28,7 @@ MOST_CLASSES = 16
 class NetLoss(PureLoss):
     """A problem's loss, as a function of the parameters."""
 
-    def at(self, layout: Layout, point: Floats) -> Objective:
+    def at(self, layout: Layout, point: Floats) -> JaxObjective:
         return NetObjective(FlatLoss(self, layout), point)
 
 
@@ -36,9 +37,9 @@ def loss_of(problem: Problem) -> NetLoss:
 
 
 @dataclass(frozen=True, eq=False)
-class NetObjective(Objective):
+class NetObjective(JaxObjective):
     def on_plane(self, directions: Floats, coordinates: Floats) -> Floats:
-        return self.run(_on_plane, directions, coordinates)
+        return self.run_on_plane(_on_plane, directions, coordinates)
 
     def corner(self) -> Floats:
         """∂²L/∂W_aj∂W_bk = Σ x_a x_b ∂²L/∂z_j∂z_k over the rows, unless a norm ties the rows."""

@@ -8,7 +8,8 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
-from landscape.curvature.objective import Layout, Objective, PureLoss
+from landscape.curvature.jax_loss import JaxObjective, PureLoss
+from landscape.curvature.objective import Layout
 from landscape.curvature.slices import Slice, loss_slice
 from landscape.networks import losses
 from landscape.networks.data import Dataset, Rows
@@ -175,7 +176,7 @@ class Training:
         """`ls.loss_slice` around the trained parameters."""
         return loss_slice(self.loss_fn, self.params, resolution, seed, **options)
 
-    def objective(self, checkpoint: int = -1, problem: Problem | None = None) -> Objective:
+    def objective(self, checkpoint: int = -1, problem: Problem | None = None) -> JaxObjective:
         return loss_of(problem or self._problem).at(self._layout, self.checkpoints[checkpoint])
 
     def outputs(self, x: Floats) -> Floats:

@@ -10,7 +10,12 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 Listener = Callable[[str, float], None]
 
-_listener: ContextVar[Listener] = ContextVar("listener", default=lambda doing, share: None)
+
+def _nobody(doing: str, share: float) -> None:
+    pass
+
+
+_listener: ContextVar[Listener] = ContextVar("listener", default=_nobody)
 
 
 class StoppedError(Exception):
@@ -19,6 +24,10 @@ class StoppedError(Exception):
 
 def report(doing: str, share: float) -> None:
     _listener.get()(doing, share)
+
+
+def has_listener() -> bool:
+    return _listener.get() is not _nobody
 
 
 def checkpoint() -> None:

@@ -1,0 +1,99 @@
+"""Sets a model and PyTorch up for second derivatives, and puts everything back afterwards."""
+
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from typing import Any
+
+import torch
+from torch import nn
+from torch.nn.attention import SDPBackend, sdpa_kernel
+
+
+@contextmanager
+def measuring(model: nn.Module, device: torch.device, derivatives: bool) -> Iterator[None]:
+    """Eval mode at full precision, whatever mode the caller is in."""
+    with ExitStack() as stack:
+        for module in model.modules():
+            stack.enter_context(_in_eval_mode(module))
+        stack.enter_context(_without_tf32())
+        stack.enter_context(torch.autocast(device.type, enabled=False))
+        stack.enter_context(torch.inference_mode(False))
+        stack.enter_context(torch.set_grad_enabled(derivatives))
+        # Transformers' fast path has no derivative, and gives other outputs where rows are padded.
+        stack.callback(
+            torch.backends.mha.set_fastpath_enabled, torch.backends.mha.get_fastpath_enabled()
+        )
+        torch.backends.mha.set_fastpath_enabled(False)
+        if derivatives:
+            # Fused attention and cuDNN's recurrent layers have no second derivative.
+            stack.enter_context(sdpa_kernel(SDPBackend.MATH))
+            if any(isinstance(module, nn.RNNBase) for module in model.modules()):
+                stack.callback(
+                    setattr, torch.backends.cudnn, "enabled", torch.backends.cudnn.enabled
+                )
+                torch.backends.cudnn.enabled = False
+        yield
+
+
+@contextmanager
+def same_noise(device: torch.device) -> Iterator[None]:
+    """A model that draws random numbers even in eval mode draws the same ones each time."""
+    with _forked_generators(device):
+        torch.default_generator.manual_seed(0)
+        if device.type != "cpu":
+            seeded = torch.Generator(device).manual_seed(0)
+            torch.get_device_module(device).set_rng_state(seeded.get_state(), device)
+        yield
+
+
+def _forked_generators(device: torch.device) -> AbstractContextManager[None]:
+    devices = [] if device.type == "cpu" else [device]
+    return torch.random.fork_rng(devices, device_type=device.type)
+
+
+@contextmanager
+def _in_eval_mode(module: nn.Module) -> Iterator[None]:
+    """Also undoes what a forward pass leaves in attributes, as pruning and caches do."""
+    attributes, training = dict(vars(module)), module.training
+    try:
+        # Not eval(), which some layers override to rewrite their weights.
+        module.training = False
+        if isinstance(module, nn.Embedding):
+            # A sparse gradient cannot be differentiated.
+            module.sparse = False
+        yield
+    finally:
+        for name in vars(module).keys() - attributes.keys():
+            del vars(module)[name]
+        vars(module).update(attributes)
+        module.training = training
+
+
+@contextmanager
+def _without_tf32() -> Iterator[None]:
+    """TF32 keeps three digits of a float32 product, and its error shows as negative eigenvalues.
+
+    PyTorch has an older and a newer set of switches, and refuses to read the older if they differ.
+    """
+    backends: Any = torch.backends
+    cudnn, mkldnn = backends.cudnn, backends.mkldnn
+    switches = backends.cuda.matmul, cudnn.conv, cudnn.rnn, mkldnn.matmul, mkldnn.conv, mkldnn.rnn
+    with ExitStack() as stack:
+        for switch in switches:
+            stack.callback(_restore, switch, switch.fp32_precision)
+        with suppress(RuntimeError):
+            stack.callback(torch.set_float32_matmul_precision, torch.get_float32_matmul_precision())
+            torch.set_float32_matmul_precision("highest")
+        with suppress(RuntimeError):
+            stack.callback(setattr, cudnn, "allow_tf32", cudnn.allow_tf32)
+            cudnn.allow_tf32 = False
+        for switch in switches:
+            switch.fp32_precision = "ieee"
+        yield
+
+
+def _restore(switch: Any, precision: str) -> None:
+    # At "none" a switch follows, and reads as, its backend's. It should go on following.
+    switch.fp32_precision = "none"
+    if switch.fp32_precision != precision:
+        switch.fp32_precision = precision

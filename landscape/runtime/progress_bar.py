@@ -1,0 +1,37 @@
+"""Shows a long call's progress to whoever waits for it in a terminal or a notebook."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from landscape.runtime import progress
+
+DELAY_SECONDS = 2.0
+"""A shorter call shows nothing."""
+
+
+@contextmanager
+def progress_bar() -> Iterator[None]:
+    """Draws what is reported inside on stderr, unless the app or another bar already listens."""
+    if progress.has_listener() or not _is_watched():
+        yield
+        return
+    # The app never draws a bar, and should not wait for this import.
+    from tqdm import tqdm
+
+    form = "{percentage:3.0f}% |{bar:30}| {elapsed} {desc}"
+    with tqdm(total=1, bar_format=form, delay=DELAY_SECONDS, leave=False, miniters=0) as bar:
+
+        def show(doing: str, share: float) -> None:
+            if doing:
+                bar.set_description_str(doing, refresh=False)
+                bar.n = share
+            bar.update(0)
+
+        with progress.listening(show):
+            yield
+
+
+def _is_watched() -> bool:
+    in_notebook = type(sys.stderr).__module__.startswith("ipykernel")
+    return in_notebook or (sys.stderr is not None and sys.stderr.isatty())
