@@ -12,7 +12,8 @@ def test_the_tables_match_the_registries(page):
     assert text == refreshed(text), "run `python -m docs.tables`"
 
 
-def test_the_python_examples_print_what_they_say():
-    result = doctest.testfile(str(DOCS / "python.md"), module_relative=False, encoding="utf-8")
+@pytest.mark.parametrize("page", ["python.md", "curvature.md"])
+def test_the_python_examples_print_what_they_say(page):
+    result = doctest.testfile(str(DOCS / page), module_relative=False, encoding="utf-8")
     assert result.attempted > 0
     assert result.failed == 0

@@ -20,8 +20,8 @@ from benchmarks.million.model import CRITERION, ROWS, SIDE, STEPS, loader, netwo
 
 ACCURACY = 1e-4
 """The relative error that each eigenvalue, and each loss of a slice, may have."""
-TOLERANCES = 1e-3, 1e-4, 1e-5, 1e-6, 1e-7
-"""PyHessian stops on the change in one iteration. It gets the loosest that is accurate enough."""
+TOLERANCES = {"our_top": (1e-1, 1e-2, 1e-3), "their_top": (1e-3, 1e-4, 1e-5, 1e-6, 1e-7)}
+"""They mean different things, so each side gets the loosest that is accurate enough."""
 WIDE = 4096
 
 
@@ -92,14 +92,18 @@ def report(title, peer, ours, theirs, errors):
         raise SystemExit(f"an error is more than {ACCURACY:g}")
 
 
-def compare_top(folder, title, exact, **request):
-    ours = measure(folder, "our_top", k=len(exact), **request)
-    for tolerance in TOLERANCES:
-        theirs = measure(folder, "their_top", k=len(exact), tolerance=tolerance, **request)
-        if error(theirs, exact) <= ACCURACY:
+def loosest(folder, side, exact, **request):
+    for tolerance in TOLERANCES[side]:
+        found = measure(folder, side, k=len(exact), tolerance=tolerance, **request)
+        if error(found, exact) <= ACCURACY:
             break
+    return found, f"{tolerance:.0e}"
+
+
+def compare_top(folder, title, exact, **request):
+    (ours, own), (theirs, other) = (loosest(folder, side, exact, **request) for side in TOLERANCES)
     errors = error(ours, exact), error(theirs, exact)
-    report(title, f"PyHessian, tol={tolerance:.0e}", ours, theirs, errors)
+    report(f"{title} ({own})", f"PyHessian ({other})", ours, theirs, errors)
 
 
 def main(folder):
@@ -114,6 +118,7 @@ def main(folder):
     ours, theirs = measure(folder, "our_slice"), measure(folder, "their_slice")
     report(f"{SIDE}×{SIDE} slice", "loss-landscapes", ours, theirs, [error(ours, theirs["result"])])
     for title, request in (
+        ("Top eigenvalue, default tolerance", {}),
         ("Four times the rows", {"repeats": 4}),
         ("Four times the parameters", {"width": WIDE}),
     ):

@@ -13,7 +13,7 @@ SIDE = 15
 
 
 def network(width=1024):
-    """It has 1,060,234 parameters at the usual width, and nearly all grow with the width."""
+    """It has 1,060,138 parameters at the usual width, and nearly all grow with the width."""
 
     def block(inputs, outputs):
         convolution = nn.Conv2d(inputs, outputs, 3, padding=1)

@@ -16,10 +16,12 @@ from benchmarks.million.model import BATCH, CRITERION, SIDE, STEPS, loader, netw
 from benchmarks.peers.timing import megabytes
 
 
-def our_top(model, batches, _, k):
+def our_top(model, batches, _, **options):
     import landscape as ls
 
-    return lambda: ls.extremes(*ls.from_torch(model, CRITERION, batches), k=k, end="highest").top
+    return lambda: (
+        ls.extremes(*ls.from_torch(model, CRITERION, batches), end="highest", **options).top
+    )
 
 
 def our_density(model, batches, _):

@@ -34,7 +34,8 @@ class Batches:
         """The batches, if they are in memory."""
         if isinstance(source, list | tuple | Iterator) or length_hint(source) == 1:
             with self.reading() as batches:
-                self.stored, self._generators, self._states = list(batches), [], []
+                self.stored = list(batches)
+            self._generators, self._states = [], []
 
     @property
     def single(self) -> bool:

@@ -18,7 +18,8 @@ class Krylov:
         rows = min(capacity + len(starts), objective.size)
         # The basis is most of the memory, and need be no more precise than the products are.
         self.basis = np.zeros((rows, objective.size), objective.precision)
-        self.projected = np.zeros((rows, rows))
+        self.projected = np.zeros((rows + 1, rows))
+        """Column j is H·basis[j] in the basis. The last row has what was dropped as rounding."""
         for start in starts:
             rest = self._split(start)[1]
             self._append(rest / np.linalg.norm(rest))
@@ -29,24 +30,33 @@ class Krylov:
         for product in self.objective.hessian_times(waiting):
             row, (column, rest) = self.size, self._split(product)
             known, gap = len(column), np.linalg.norm(rest)
-            self.projected[row, :known] = self.projected[:known, row] = column
+            self.projected[:known, row] = column
             self.size, self.waiting, self.products = row + 1, self.waiting - 1, self.products + 1
             rounding = 100 * self.objective.epsilon * np.abs(self.projected).max()
             if gap > rounding and known < self.objective.size:
-                self.projected[row, known] = self.projected[known, row] = gap
+                self.projected[known, row] = gap
                 self._append(rest / gap)
+            else:
+                self.projected[-1, row] = gap
 
     def ritz(self) -> tuple[Floats, Floats]:
         """The eigenvalues of H within the basis, ascending, and each one's mix of the rows."""
-        return np.linalg.eigh(self.projected[: self.size, : self.size])
+        return np.linalg.eigh(self.projected[: self.size, : self.size], UPLO="U")
 
     def combine(self, mixes: Floats) -> Floats:
         """A row of parameters for each column of `mixes`."""
         return self._mixed(mixes).astype(np.float64, copy=False)
 
-    def residuals(self, mixes: Floats) -> Floats:
-        """‖Hv − λv‖ of these Ritz vectors, which costs no product."""
-        return np.linalg.norm(self._coupling() @ mixes, axis=0)
+    def unexplored(self, mixes: Floats) -> Floats:
+        """The part of each Ritz vector's residual that more products can remove."""
+        waiting = self.projected[self.size : self.size + self.waiting, : self.size]
+        return np.linalg.norm(waiting @ mixes, axis=0)
+
+    def residuals(self, values: Floats, mixes: Floats) -> Floats:
+        """‖Hv − λv‖, from the products already made. Any lack of symmetry in them shows here."""
+        errors = self.projected[:, : self.size] @ mixes
+        errors[: self.size] -= mixes * values
+        return np.linalg.norm(errors, axis=0)
 
     def shrink(self, kept: int) -> None:
         """A thick restart, which keeps this many Ritz vectors at each end of the spectrum."""
@@ -54,16 +64,14 @@ class Krylov:
         ends, size = np.r_[:kept, -kept:0], 2 * kept
         self.basis[:size] = self._mixed(mixes[:, ends])
         self.basis[size : size + self.waiting] = self.basis[self.size : self.size + self.waiting]
-        coupling, waiting = self._coupling() @ mixes[:, ends], slice(size, size + self.waiting)
+        outside = self.projected[self.size :, : self.size] @ mixes[:, ends]
         self.projected[:], self.size = 0, size
         self.projected[:size, :size] = np.diag(values[ends])
-        self.projected[waiting, :size], self.projected[:size, waiting] = coupling, coupling.T
+        self.projected[size : size + self.waiting, :size] = outside[: self.waiting]
+        self.projected[-1, :size] = outside[-1]
 
     def _mixed(self, mixes: Floats) -> Floats:
         return mixes.T.astype(self.basis.dtype) @ self.basis[: self.size]
-
-    def _coupling(self) -> Floats:
-        return self.projected[self.size : self.size + self.waiting, : self.size]
 
     def _append(self, unit: Floats) -> None:
         self.basis[self.size + self.waiting] = unit

@@ -20,6 +20,10 @@ KEPT = 20
 """Ritz vectors kept at each end of the spectrum when the basis is full. A large k grows both."""
 PRODUCTS = 1000
 """How many products each of the k eigenvalues is allowed, by default."""
+FEWEST_STEPS = 12
+"""A random start has little of a lone eigenvector, so earlier residuals may be small by chance."""
+COSTLY = 100_000
+"""With more parameters, it pays to ask after every product whether another is needed."""
 RESIDUAL = Setting("tolerance", 1e-6, (1e-14, 1), step=None)
 
 End = Literal["both", "lowest", "highest"]
@@ -112,20 +116,12 @@ def extremes_of(
     wanted = _ENDS[choose("end", end, _ENDS)]
     slope = float(np.linalg.norm(objective.gradient()))
     tolerance = max(tolerance, 100 * objective.epsilon)
-    # A lone eigenvalue just beyond a large cluster is only 1/√n of the start, and so adds only
-    # that share of its distance to the cluster's residual. Aiming lower keeps it from hiding.
-    aim = max(tolerance / np.sqrt(objective.size), 100 * objective.epsilon)
     # Row 0 picks the lowest Ritz values, and row 1 the highest, each from the outside in.
     places = np.array([np.arange(k), -1 - np.arange(k)])
-    krylov = _iterate(objective, places[wanted], aim, max_products, seed)
+    krylov = _iterate(objective, places[wanted], tolerance, max_products, seed)
     values, mixes = krylov.ritz()
+    residuals = np.array([krylov.residuals(values[side], mixes[:, side]) for side in places])
     values, vectors = values[places], [krylov.combine(mixes[:, side]) for side in places]
-    residuals = np.array(
-        [
-            np.linalg.norm(objective.hessian_times(rows) - own[:, None] * rows, axis=1)
-            for own, rows in zip(values, vectors, strict=True)
-        ]
-    )
     return Extremes(
         top=values[1],
         bottom=values[0],
@@ -142,14 +138,17 @@ def extremes_of(
 
 
 def _iterate(
-    objective: Objective, places: NDArray[np.int_], aim: float, max_products: int, seed: int
+    objective: Objective, places: NDArray[np.int_], tolerance: float, max_products: int, seed: int
 ) -> Krylov:
-    """Grows a basis until the residuals at these places are within `aim` of the largest |λ|."""
+    """Grows a basis until the residuals at these places are within `tolerance`, with a margin."""
+    # A lone eigenvalue just beyond a large cluster is only 1/√n of the start, and so adds only
+    # that share of its distance to the cluster's residual. Aiming lower keeps it from hiding.
+    aim = max(tolerance / np.sqrt(objective.size), 100 * objective.epsilon)
     ends, k = places.shape
     kept, capacity = max(KEPT, 2 * k), max(LARGEST_BASIS, 10 * k)
     # One start can find only one copy of a repeated eigenvalue, so there are k of them.
     krylov = Krylov(objective, seeded(seed).standard_normal((k, objective.size)), capacity)
-    steps, share = 0, 0.0
+    steps, share, costly = 0, 0.0, k == 1 and objective.size > COSTLY
     while krylov.waiting and krylov.products + krylov.waiting <= max_products:
         share = max(share, krylov.products / max_products)
         progress.report(tr("Finding the extreme eigenvalues"), share)
@@ -157,14 +156,18 @@ def _iterate(
             krylov.shrink(kept)
         krylov.grow()
         steps += 1
-        # A random start has little of a lone eigenvector, so early residuals are small by chance.
-        if steps >= 12 and (k > 1 or steps % (2 * ends) == 0):
+        early = steps < FEWEST_STEPS
+        if costly or (not early and (k > 1 or steps % (2 * ends) == 0)):
             values, mixes = krylov.ritz()
-            worst, top = krylov.residuals(mixes[:, places.ravel()]).max(), np.abs(values).max()
-            if worst <= aim * top:
+            errors, top = krylov.unexplored(mixes[:, places.ravel()]), np.abs(values).max()
+            # An eigenvalue beyond a Ritz value can hide only in so far as the start is made of
+            # that Ritz vector: much if it stands for a cluster, and 1/√n if it stands alone.
+            hidden = errors * np.abs(mixes[0, places.ravel()]) * np.sqrt(objective.size)
+            if errors.max() <= aim * top and (not early or hidden.max() <= tolerance * top):
                 break
             # Residuals fall about geometrically, so their digits say how far the work is.
-            share = max(share, np.log(worst / top) / np.log(aim)) if worst < top else share
+            if aim * top < errors.max() < top:
+                share = max(share, np.log(errors.max() / top) / np.log(aim))
     return krylov
 
 

@@ -4,7 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from landscape.curvature.objective import Layout, Objective, flatten
+from landscape.curvature.jax_loss import JaxObjective
+from landscape.curvature.objective import Layout, flatten
 from landscape.networks import losses
 from landscape.networks.data import Dataset
 from landscape.networks.loop import Batches, Kick, Whole, drive
@@ -121,7 +122,7 @@ class Recipe:
         fixed = np.array([mean, np.sqrt(variance + EPSILON[self.convention])])
         return replace(problem, mode=Mode(fixed=fixed))
 
-    def untrained(self) -> Objective:
+    def untrained(self) -> JaxObjective:
         params = self.initial()
         return loss_of(self.problem()).at(Layout.of(params), flatten(params))
 

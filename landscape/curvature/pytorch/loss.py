@@ -2,9 +2,11 @@
 
 from collections import OrderedDict
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, NamedTuple, Self, TypeVar
+from itertools import islice
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import torch
@@ -14,24 +16,15 @@ from torch.utils._pytree import tree_map_only
 from landscape.curvature.batches import BatchedLoss, Batches, Reduction
 from landscape.curvature.objective import Layout, Objective, Precision, PyTree, finite
 from landscape.curvature.pytorch import checkpoints, settings, weighting
+from landscape.curvature.pytorch.stand_ins import Slots
 from landscape.runtime import progress
 from landscape.runtime.settings import Floats
 from landscape.text.errors import InputError
 
-Result = TypeVar("Result")
+GROUP = 8
+"""A slice holds this many batches at a time, so that they share each move of the parameters."""
 TRANSPOSED = nn.ConvTranspose1d, nn.ConvTranspose2d, nn.ConvTranspose3d
 """The layers whose weights are (in, out, …)."""
-
-
-class _Holder(nn.Module):
-    """Lets `functional_call` swap the tensors for a whole pass, its backward steps included."""
-
-    def __init__(self, model: nn.Module, criterion: weighting.Criterion) -> None:
-        super().__init__()
-        self.model, self.criterion = model, criterion
-
-    def forward(self, work: Callable[[], Result]) -> Result:
-        return work()
 
 
 class TorchLoss(BatchedLoss):
@@ -50,10 +43,11 @@ class TorchLoss(BatchedLoss):
             raise InputError(
                 f"criterion must be a function of outputs and targets, not {criterion!r:.40}"
             )
-        self.holder, self.batches = _Holder(model, criterion), batches
-        self.trained = _trainable(model)
-        named = *model.named_parameters(), *model.named_buffers()
-        self.state = {name: tensor.detach().clone() for name, tensor in named}
+        self.model, self.criterion, self.batches = model, criterion, batches
+        self.trained, self.slots = _trainable(model), Slots(model)
+        self.state = {name: tensor.detach().clone() for name, tensor in self.slots.tensors.items()}
+        layers = dict(model.named_modules())
+        self.layers = [layers[name.rpartition(".")[0]] for name in self.trained]
         own = OrderedDict((name, self.state[name]) for name in self.trained)
         self.layout, self.device = Layout.of(own), own[self.trained[0]].device
         double = any(tensor.dtype == torch.float64 for tensor in own.values())
@@ -73,10 +67,9 @@ class TorchLoss(BatchedLoss):
         if self.batches.single:
             # The two agree, and a sum needs no count.
             return "sum"
-        criterion = self.holder.criterion
         # Only PyTorch's own classes, since a subclass may inherit `reduction` and ignore it.
-        if type(criterion).__module__ == nn.MSELoss.__module__:
-            return "sum" if getattr(criterion, "reduction", None) == "sum" else "mean"
+        if type(self.criterion).__module__ == nn.MSELoss.__module__:
+            return "sum" if getattr(self.criterion, "reduction", None) == "sum" else "mean"
         return self.objective(self.state, None).observed_reduction()
 
 
@@ -120,32 +113,46 @@ class TorchObjective(Objective):
         )
 
     def filter_axes(self) -> list[int | None]:
-        def axis(name: str) -> int:
-            owner = self.loss.holder.model.get_submodule(name.rpartition(".")[0])
-            return 1 if isinstance(owner, TRANSPOSED) else 0
-
         return [
-            axis(name) if len(shape) > 1 else None for name, shape, *_ in self.loss.layout.blocks
+            None if len(block.shape) < 2 else 1 if isinstance(layer, TRANSPOSED) else 0
+            for block, layer in zip(self.loss.layout.blocks, self.loss.layers, strict=True)
         ]
 
     def value(self) -> float:
-        return float(self._values(self._tensor(self.point), lambda _: None, 1)[0])
+        return float(self._values(self._leaves, lambda _: None, 1)[0])
 
     def on_plane(self, directions: Floats, coordinates: Floats) -> Floats:
-        centre, (first, second) = self._tensor(self.point), self._tensor(directions)
-        flat, places = centre.clone(), coordinates.tolist()
+        if self.loss.device.type == "cpu" and self.precision == "float32":
+            # The CPU convolves and pools much faster with the channels last, but a model that
+            # calls `view` on the result refuses. Any other error is raised again below.
+            with suppress(RuntimeError):
+                return self._on_plane(directions, coordinates, channels_last=True)
+        return self._on_plane(directions, coordinates, channels_last=False)
+
+    def _on_plane(self, directions: Floats, coordinates: Floats, channels_last: bool) -> Floats:
+        def parts(flat: Floats) -> list[Tensor]:
+            return [
+                part.to(memory_format=torch.channels_last)
+                if channels_last and isinstance(layer, nn.Conv2d) and part.ndim == 4
+                else part
+                for part, layer in zip(
+                    self._blocks(self._tensor(flat)), self.loss.layers, strict=True
+                )
+            ]
+
+        moved, centre, first, second = map(parts, (self.point, self.point, *directions))
 
         def move(index: int) -> None:
-            x, y = places[index]
-            torch.add(centre, first, alpha=x, out=flat).add_(second, alpha=y)
+            x, y = coordinates[index].tolist()
+            for own, middle, across, up in zip(moved, centre, first, second, strict=True):
+                torch.add(middle, across, alpha=x, out=own).add_(up, alpha=y)
 
-        return self._values(flat, move, len(places))
+        return self._values(moved, move, len(coordinates))
 
     def value_and_gradient(self) -> tuple[float, Floats]:
-        gradient = self._zeros(self.size)
-
-        def work() -> tuple[float, Floats]:
-            total, weights, parts = 0.0, 0.0, self._blocks(gradient)
+        with self._model_at(self._leaves, derivatives=True):
+            total, weights, gradient = 0.0, 0.0, self._zeros(self.size)
+            parts = self._blocks(gradient)
             for slope in self._slopes(graph=False):
                 total, weights = total + slope.weight * slope.loss, weights + slope.weight
                 for block, own in slope.gradients.items():
@@ -153,13 +160,9 @@ class TorchObjective(Objective):
             divisor = self._divisor(weights)
             return total / divisor, gradient.div_(divisor).cpu().numpy()
 
-        return self._swapped(self._leaves, work, derivatives=True)
-
     def products(self, vectors: Floats) -> Floats:
-        given, found = self._tensor(vectors), self._zeros(*vectors.shape)
-
-        def work() -> Floats:
-            weights = 0.0
+        with self._model_at(self._leaves, derivatives=True):
+            given, found, weights = self._tensor(vectors), self._zeros(*vectors.shape), 0.0
             for slope in self._slopes(graph=True):
                 weights += slope.weight
                 for vector, product in zip(given, found, strict=True):
@@ -168,42 +171,32 @@ class TorchObjective(Objective):
                 del slope
             return found.div_(self._divisor(weights)).cpu().numpy()
 
-        return self._swapped(self._leaves, work, derivatives=True)
-
     def observed_reduction(self) -> Reduction:
-        def work() -> Reduction:
-            criterion = self.loss.holder.criterion
-            with self.loss.batches.reading() as batches:
-                for inputs, targets in map(self._pair, batches):
-                    with settings.same_noise(self.loss.device):
-                        found = weighting.observed_reduction(
-                            criterion, self._outputs(inputs), targets
-                        )
-                    if found:
+        with self._model_at(self._leaves), self.loss.batches.reading() as batches:
+            for inputs, targets in map(self._pair, batches):
+                with settings.same_noise(self.loss.device):
+                    outputs = self._outputs(inputs)
+                    if found := weighting.observed_reduction(self.loss.criterion, outputs, targets):
                         return found
-            return "mean"
+        return "mean"
 
-        return self._swapped(self._leaves, work, derivatives=False)
-
-    def _values(self, flat: Tensor, move: Callable[[int], None], count: int) -> Floats:
-        """The loss after each `move` of `flat`. Each batch is read once for all of them."""
-
-        def work() -> Floats:
-            total, weights = np.zeros(count), 0.0
-            with self.loss.batches.reading() as batches:
-                for inputs, targets in map(self._pair, batches):
-                    losses = self._zeros(count)
-                    for index in range(count):
+    def _values(self, parameters: list[Tensor], move: Callable[[int], None], count: int) -> Floats:
+        """The loss after each `move` of the parameters. Each batch is read once for all of them."""
+        total, weights = np.zeros(count), 0.0
+        with self._model_at(parameters), self.loss.batches.reading() as batches:
+            while group := [*map(self._pair, islice(batches, GROUP if count > 1 else 1))]:
+                losses, counts = self._zeros(count, len(group)), np.zeros(len(group))
+                for index in range(count):
+                    move(index)
+                    for place, (inputs, targets) in enumerate(group):
                         progress.checkpoint()
-                        move(index)
-                        losses[index], weight = self._batch_loss(inputs, targets)
-                    if weight:
-                        with np.errstate(over="ignore", invalid="ignore"):
-                            total += weight * losses.cpu().double().numpy()
-                        weights += weight
-            return total / self._divisor(weights)
-
-        return self._swapped(self._blocks(flat), work, derivatives=False)
+                        losses[index, place], counts[place] = self._batch_loss(inputs, targets)
+                # A batch whose targets are all ignored has a mean of NaN.
+                counted = losses.cpu().double().numpy()[:, counts > 0]
+                with np.errstate(over="ignore", invalid="ignore"):
+                    total += counted @ counts[counts > 0]
+                weights += counts.sum()
+        return total / self._divisor(weights)
 
     def _slopes(self, graph: bool) -> Iterator[_Slope]:
         if self.loss.batches.single:
@@ -244,7 +237,7 @@ class TorchObjective(Objective):
 
     def _batch_loss(self, inputs: Any, targets: Any) -> tuple[Tensor, float]:
         """A batch's loss, and how much it counts."""
-        criterion = self.loss.holder.criterion
+        criterion = self.loss.criterion
         with settings.same_noise(self.loss.device):
             if self.loss.reduction == "mean":
                 return weighting.mean_and_count(criterion, self._outputs(inputs), targets)
@@ -252,30 +245,34 @@ class TorchObjective(Objective):
 
     def _outputs(self, inputs: Any) -> Any:
         # Copies, since a first layer may work in place.
-        return self.loss.holder.model(tree_map_only(Tensor, Tensor.clone, inputs))
+        return self.loss.model(tree_map_only(Tensor, Tensor.clone, inputs))
 
     def _divisor(self, weights: float) -> float:
         if not weights:
             raise InputError("batches holds no target that the criterion counts")
         return weights if self.loss.reduction == "mean" else 1
 
-    def _swapped(
-        self, parameters: list[Tensor], work: Callable[[], Result], derivatives: bool
-    ) -> Result:
-        """Does the work while the model holds these parameters, and copies of its other tensors."""
-        holder, trained = self.loss.holder, dict(zip(self.loss.trained, parameters, strict=True))
-        with settings.measuring(holder, self.loss.device, derivatives):
+    @contextmanager
+    def _model_at(self, parameters: list[Tensor], derivatives: bool = False) -> Iterator[None]:
+        """The model holds these parameters, and copies of its other tensors that it may change."""
+        loss, trained = self.loss, dict(zip(self.loss.trained, parameters, strict=True))
+        # A criterion may be a module too, with class weights to move or a dropout to turn off.
+        criterion = loss.criterion if isinstance(loss.criterion, nn.Module) else nn.Module()
+        slots = Slots(criterion)
+        with settings.measuring(nn.ModuleList([loss.model, criterion]), loss.device, derivatives):
             rest = {
-                f"model.{name}": own
-                for name, own in {**self.loss.state, **self.fixed}.items()
+                name: own
+                for name, own in {**loss.state, **self.fixed}.items()
                 if name not in trained
             }
-            for name, own in (*holder.named_parameters(), *holder.named_buffers()):
-                if name.startswith("criterion."):
-                    rest[name] = own
-            tensors = {name: self._placed(own).clone() for name, own in rest.items()}
-            tensors |= {f"model.{name}": own for name, own in trained.items()}
-            return torch.func.functional_call(holder, tensors, (work,))
+            with (
+                slots.holding(self._copies(slots.tensors)),
+                loss.slots.holding(self._copies(rest) | trained),
+            ):
+                yield
+
+    def _copies(self, tensors: Mapping[str, Tensor]) -> dict[str, Tensor]:
+        return {name: self._placed(tensor) for name, tensor in tensors.items()}
 
     @cached_property
     def _leaves(self) -> list[Tensor]:
@@ -296,15 +293,14 @@ class TorchObjective(Objective):
 
     def _placed(self, tensor: Tensor) -> Tensor:
         dtype = getattr(torch, self.precision) if tensor.is_floating_point() else tensor.dtype
-        return tensor.detach().to(self.loss.device, dtype)
+        return tensor.detach().to(self.loss.device, dtype, copy=True)
 
     def _tensor(self, array: Floats) -> Tensor:
         with torch.inference_mode(False):
             return torch.from_numpy(array.astype(self.precision, order="C")).to(self.loss.device)
 
     def _zeros(self, *shape: int) -> Tensor:
-        with torch.inference_mode(False):
-            return torch.zeros(shape, dtype=getattr(torch, self.precision), device=self.loss.device)
+        return torch.zeros(shape, dtype=getattr(torch, self.precision), device=self.loss.device)
 
     def _blocks(self, flat: Tensor) -> list[Tensor]:
         return [flat[start:stop].view(shape) for _, shape, start, stop in self.loss.layout.blocks]

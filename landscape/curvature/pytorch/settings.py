@@ -1,12 +1,14 @@
 """Sets a model and PyTorch up for second derivatives, and puts everything back afterwards."""
 
+import sys
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 import torch
 from torch import nn
 from torch.nn.attention import SDPBackend, sdpa_kernel
+from torch.overrides import TorchFunctionMode
 
 
 @contextmanager
@@ -19,6 +21,9 @@ def measuring(model: nn.Module, device: torch.device, derivatives: bool) -> Iter
         stack.enter_context(torch.autocast(device.type, enabled=False))
         stack.enter_context(torch.inference_mode(False))
         stack.enter_context(torch.set_grad_enabled(derivatives))
+        # Compiled code has no second derivative. The compiler is slow to import if it is unused.
+        if "torch._dynamo" in sys.modules:
+            stack.enter_context(torch.compiler.set_stance("force_eager"))
         # Transformers' fast path has no derivative, and gives other outputs where rows are padded.
         stack.callback(
             torch.backends.mha.set_fastpath_enabled, torch.backends.mha.get_fastpath_enabled()
@@ -32,23 +37,32 @@ def measuring(model: nn.Module, device: torch.device, derivatives: bool) -> Iter
                     setattr, torch.backends.cudnn, "enabled", torch.backends.cudnn.enabled
                 )
                 torch.backends.cudnn.enabled = False
+            if any(name.endswith(("_g", "original0")) for name, _ in model.named_parameters()):
+                stack.enter_context(_PlainWeightNorm())
         yield
+
+
+class _PlainWeightNorm(TorchFunctionMode):
+    """The fused kernel's second derivative is wrong, so this writes g·v/‖v‖ out."""
+
+    def __torch_function__(
+        self, func: Any, types: Any, args: Any = (), kwargs: dict[str, Any] | None = None
+    ) -> Any:
+        if func is not torch._weight_norm:
+            return func(*args, **(kwargs or {}))
+        v, g, axis = args
+        return v * (g / torch.norm_except_dim(v, 2, axis))
 
 
 @contextmanager
 def same_noise(device: torch.device) -> Iterator[None]:
     """A model that draws random numbers even in eval mode draws the same ones each time."""
-    with _forked_generators(device):
+    with torch.random.fork_rng([] if device.type == "cpu" else [device], device_type=device.type):
         torch.default_generator.manual_seed(0)
         if device.type != "cpu":
             seeded = torch.Generator(device).manual_seed(0)
             torch.get_device_module(device).set_rng_state(seeded.get_state(), device)
         yield
-
-
-def _forked_generators(device: torch.device) -> AbstractContextManager[None]:
-    devices = [] if device.type == "cpu" else [device]
-    return torch.random.fork_rng(devices, device_type=device.type)
 
 
 @contextmanager
