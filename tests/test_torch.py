@@ -128,8 +128,8 @@ class Recomputed(nn.Module):
 @pytest.mark.filterwarnings("ignore:.*torch.jit")
 @pytest.mark.parametrize(
     "wrap",
-    [nn.DataParallel, Recomputed, torch.jit.script, partial(torch.compile, backend="aot_eager")],
-    ids=["DataParallel", "recomputed", "scripted", "compiled"],
+    [nn.DataParallel, Recomputed, partial(torch.compile, backend="aot_eager")],
+    ids=["DataParallel", "recomputed", "compiled"],
 )
 def test_a_wrapped_model_has_the_same_hessian(wrap):
     model, (x, y) = cnn(), rows(1, 4, 4)
@@ -433,6 +433,12 @@ def test_checkpoints_that_do_not_fit_are_named():
 def test_bad_input_is_named(change, cause):
     with pytest.raises(ls.InputError, match=cause):
         ours(**{"model": mlp(), "criterion": ENTROPY, "batches": [rows(4)]} | change)
+
+
+@pytest.mark.filterwarnings("ignore:.*torch.jit")
+def test_torchscript_is_refused():
+    with pytest.raises(ls.InputError, match="TorchScript"):
+        ours(torch.jit.script(mlp()), ENTROPY, [rows(4)])
 
 
 def test_a_missing_torch_is_named(monkeypatch):

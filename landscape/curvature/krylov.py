@@ -41,7 +41,8 @@ class Krylov:
 
     def ritz(self) -> tuple[Floats, Floats]:
         """The eigenvalues of H within the basis, ascending, and each one's mix of the rows."""
-        return np.linalg.eigh(self.projected[: self.size, : self.size], UPLO="U")
+        # eigh reads the lower triangle, and the overlaps are in the upper.
+        return np.linalg.eigh(self.projected[: self.size, : self.size].T)
 
     def combine(self, mixes: Floats) -> Floats:
         """A row of parameters for each column of `mixes`."""

@@ -75,6 +75,10 @@ class TorchLoss(BatchedLoss):
 
 def _trainable(model: nn.Module) -> list[str]:
     """The names of the parameters that require a gradient, with one name for tied ones."""
+    if any(isinstance(layer, torch.jit.ScriptModule) for layer in model.modules()):
+        raise InputError(
+            "model uses TorchScript, whose second derivatives can be wrong; give the plain module"
+        )
     if any(map(nn.parameter.is_lazy, (*model.parameters(), *model.buffers()))):
         raise InputError("model has lazy layers with no weights yet; call it on a batch first")
     trained = {name: tensor for name, tensor in model.named_parameters() if tensor.requires_grad}
