@@ -51,6 +51,8 @@ class BFGS(Optimizer):
         s, y = -state["rate"] * state["direction"], g - state["last_gradient"]
         # Where the slope did not rise along the last step, learning would point it uphill.
         rose = s @ y > 1e-10 * jnp.linalg.norm(s) * jnp.linalg.norm(y) + 1e-290
+        # Over a very short step, the gradient's change is mostly rounding error.
+        rose &= jnp.linalg.norm(s) > 1e-5 * jnp.linalg.norm(context.theta)
         scaled = s / jnp.where(rose, s @ y, 1)
         shear = jnp.eye(2) - jnp.outer(scaled, y)
         inverse = jnp.where(rose, shear @ inverse @ shear.T + jnp.outer(scaled, s), inverse)
@@ -65,4 +67,7 @@ def _backtracked(g: Array, d: Array, decrease: float, context: StepContext) -> A
     rates = context.rate * 0.5 ** np.arange(TRIALS)
     losses = context.loss_at(context.theta[None] - jnp.outer(rates, d))
     passed = losses <= context.loss - decrease * rates * (g @ d)
+    # Rounding error would decide for a step that is too short to tell.
+    passed &= rates * jnp.linalg.norm(d) > 1e-10 * jnp.linalg.norm(context.theta)
+    passed &= rates * (g @ d) > 1e-13 * jnp.abs(context.loss) + 1e-24
     return jnp.full_like(g, jnp.where(passed, rates, 0).max())

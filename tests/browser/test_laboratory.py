@@ -116,7 +116,9 @@ def test_every_worked_equation_adds_up_and_ends_at_the_next_point(visit, convent
                     assert arithmetic(working) == pytest.approx(arithmetic(value), rel=1e-2), line
                 symbols = visitor.page.locator(".working .symbols").all_text_contents()
                 [value] = [
-                    b.split("= ")[-1] for a, b in zip(symbols, lines, strict=True) if a[:3] == "θ ←"
+                    b.split("= ")[-1]
+                    for a, b in zip(symbols, lines, strict=True)
+                    if re.match("θ [←=]", a)
                 ]
                 assert arithmetic(value) == pytest.approx(run.path[step + 1, 1], rel=1e-3)
 

@@ -29,7 +29,7 @@ def test_a_newcomer_sees_five_optimizers_race_past_the_marked_saddle(visit):
     for run in visitor.scene.race().values():
         expect(visitor.row(run.optimizer.label)).to_contain_text(run.outcome.text)
     expect(visitor.page.locator(".row")).to_have_count(5)
-    for part in (".picture", ".transport", ".side > .panels", ".shapers"):
+    for part in (".picture", ".transport", "[data-panel=Loss]", ".more"):
         expect(visitor.page.locator(part)).to_be_in_viewport(ratio=0.99)
 
 

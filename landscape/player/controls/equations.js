@@ -61,7 +61,9 @@ export function valuesAt({ scene, factors }, run, rule, step, coordinate) {
     t: step,
     n: step + 1,
   };
-  for (const [name, { symbol }] of Object.entries(rule.settings)) values[symbol] = own[name];
+  for (const [name, { symbol }] of Object.entries(rule.settings)) {
+    if (symbol) values[symbol] = own[name];
+  }
   for (const [field, symbol] of Object.entries(rule.shows)) {
     values[symbol] = inner[field]?.[at];
     values[`${symbol}′`] = step ? inner[field]?.[at - 2] : 0;

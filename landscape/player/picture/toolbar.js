@@ -1,7 +1,7 @@
 // Above the picture: the choice of view, the start as numbers, and the key.
 
 import { numberBox } from "../controls/slider.js";
-import { changes, h, iconButton, rename, watchSize, write } from "../dom.js";
+import { changes, h, iconButton, rename, write } from "../dom.js";
 import { explained } from "../glossary.js";
 import { joined, tr } from "../language.js";
 import { css, shade } from "../theme.js";
@@ -63,14 +63,6 @@ export class Toolbar {
       iconButton("plus", tr("Zoom in"), () => picture.nudge(1.1)),
       h("button", { title, onclick: () => panZoom?.fit(shown()) }, tr("Fit")),
       this.back,
-    );
-    // The picture must not move under the pointer when a zoom leaves the key less to say.
-    const resized = changes();
-    watchSize(this.key, ([width]) =>
-      requestAnimationFrame(() => {
-        if (resized(width)) this.key.style.minHeight = "";
-        this.key.style.minHeight = `${this.key.clientHeight}px`;
-      }),
     );
     const start = this.boxes.map((box, i) => h("label", {}, this.axes[i], box.element));
     this.element = h(
@@ -191,7 +183,7 @@ function colorKey({ ticks, bands }, theme) {
   return h(
     "span",
     { class: "colors" },
-    h("span", {}, ...explained(tr("loss: darker is lower"))),
+    h("span", {}, ...explained(tr("loss: darker\u00a0is\u00a0lower"))),
     bar,
   );
 }
