@@ -11,7 +11,7 @@ from tests.harness import LANDSCAPE, PROJECTOR, chromium, launch
 STEPS = [*range(0, 130, 3), *range(130, 451, 8)]
 
 if __name__ == "__main__":
-    with launch([LANDSCAPE, "--no-browser"]) as server, chromium() as browser:
+    with launch(LANDSCAPE) as server, chromium() as browser:
         page = browser.new_page(viewport=PROJECTOR, reduced_motion="reduce")
         visitor, frames = Visitor(page, server.address).open(""), []
         for step in STEPS:
