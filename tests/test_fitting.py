@@ -6,6 +6,7 @@ from numpy.testing import assert_allclose
 
 import landscape as ls
 from landscape.scenes.links import read_link
+from landscape.views.registry import PAGES
 from tests.node import in_node
 
 CLOUDS = [
@@ -83,3 +84,14 @@ def test_points_are_read_as_people_type_and_paste_them():
     }
     for said, cause in zip(in_node("points", texts=list(causes)), causes.values(), strict=True):
         assert cause in said
+
+
+def test_the_heading_says_which_line_a_place_stands_for():
+    def about(**fields):
+        scene, _ = read_link({"surface": "line", **fields})
+        return PAGES["race"].controls(scene).heading.about
+
+    years = "2015,21,2019,29"
+    assert "y = wx + b" in about()
+    assert "Try “standardize x”" in about(points=years)
+    assert "μ = 2017 and σ = 2." in about(points=years, **{"settings.standardize": "1"})

@@ -89,6 +89,9 @@ def test_a_rule_opened_as_text_trains_the_same_net(rule):
         ("θ_{t+1} = θ_t - η g", "leave out indices"),
         ("m = g; θ = θ - lr*sgin(m)", "did you mean s"),
         ("m = bm + g; θ = θ - m", r"put \* between.*b▸m"),
+        ("m̂ ← g/(1−β₁ᵗ); θ ← θ − η m̂", "t counts from 0.*▸ᵗ"),
+        ("θ = θ - η g / √t", "t counts from 0"),
+        ("θ ← θ − η ∇L(θ)", "the gradient is g"),
         ("θ = θ - lrg", r"put \* between"),
         ("θ = θ - η g2", r"a power is g\^2"),
         ("θ = __import__('os')", "character"),
@@ -106,10 +109,12 @@ def test_a_mistake_is_named_at_its_place(text, cause):
 
 
 def test_a_rule_whose_step_is_undefined_is_blamed_and_not_the_loss():
-    rules = [ls.rule("θ = θ - η g / (1 - β^t) * t"), ls.rule("v = 1e300 (v + 1); θ = θ - g / v")]
+    rules = [ls.rule("θ = θ - η g / (t + t) * t"), ls.rule("v = 1e300 (v + 1); θ = θ - g / v")]
     undefined, overflowed = (run.outcome for run in ls.race(SURFACE, START, 9, rules))
     assert str(undefined) == "Stopped at step 0, where the rule's own step is undefined."
     assert overflowed.kind == "diverged"
+    trained = ls.train(ls.MLP(hidden=(4,)), ls.dataset("moons"), rules[0], epochs=3)
+    assert trained.verdict == "Stopped at update 1: its numbers became undefined."
 
 
 def test_a_typed_rule_goes_through_the_app_its_links_and_its_files():

@@ -74,6 +74,9 @@ def read(text: object) -> Assignments:
         if not tokens or tokens[-1].type in ("PLUS", "MINUS", "TIMES", "OVER", "POWER"):
             raise FormulaError(text, tr("{what} is missing", what=tr("a number or a letter")), end)
         tree = grammar.read(text, tokens)
+        if any(_divides_by_zero_at_first(part) for part in walk(tree)):
+            at = next(token.start_pos or 0 for token in tokens[::-1] if token == "t")
+            raise FormulaError(text, tr("t counts from 0, so this divides by 0: write (t+1)"), at)
         lines.append(Assignment(name, Node(operator, (name, tree)) if operator else tree))
     parts = [part for line in lines for part in walk(line.tree)]
     _within(tr("operations"), sum(isinstance(part, Node) for part in parts), MOST_OPERATIONS)
@@ -81,6 +84,18 @@ def read(text: object) -> Assignments:
     sliders = tuple(name for name in names if name not in {*assigned, *GIVEN, *CONSTANTS})
     _within(tr("letters for sliders"), len(sliders), MOST_SLIDERS)
     return Assignments(tuple(lines), sliders)
+
+
+def _divides_by_zero_at_first(tree: Tree, divisor: bool = False) -> bool:
+    """By t, by 1 − βᵗ or by the root of either, as books that count from 1 do."""
+    match tree:
+        case Node("/", (_, below)) if not divisor:
+            return _divides_by_zero_at_first(below, divisor=True)
+        case Node("sqrt", (inside,)) if divisor:
+            return _divides_by_zero_at_first(inside, divisor)
+        case "t" | Node("-", (1.0, Node("^", (_, "t")))):
+            return divisor
+    return False
 
 
 def _halves(text: str, start: int, end: int) -> tuple[str, str, Plain, int]:
@@ -105,6 +120,8 @@ def _scan(text: str, part: Plain, known: Collection[str] | None) -> Iterator[Tok
         at, end = part.places[found.start()], part.places[found.end() - 1] + 1
         if found["other"] == "_":
             raise FormulaError(text, tr("leave out indices such as t: the lines run in order"), at)
+        if found["other"] == "∇":
+            raise FormulaError(text, tr("the gradient is g, or grad(…) at another point"), at)
         if found["other"]:
             raise FormulaError(
                 text, tr("“{sign}” cannot be used here{advice}", sign=text[at], advice=""), at

@@ -18,7 +18,7 @@ from landscape.networks.losses import Problem
 from landscape.networks.model import Network, Params
 from landscape.networks.norms import Mode
 from landscape.networks.shortcuts import loss_of
-from landscape.optim.base import Optimizer
+from landscape.optim.base import RULES, Optimizer
 from landscape.runtime import compiled, progress
 from landscape.runtime.settings import Floats
 from landscape.text.messages import joined, sentence, tr, with_semicolons
@@ -140,6 +140,13 @@ class Training:
     def verdict(self) -> str:
         if self.diverged_at is not None:
             finite = self.diverged_at < len(self.batch_loss) and np.isfinite(self.batch_loss).all()
+            # An own rule may divide by zero, or take a negative root, while the loss is small.
+            small = (np.nan_to_num(self.batch_loss) <= BLOWN_UP * self.batch_loss[0]).all()
+            if not finite and small and type(self.optimizer) not in RULES.values():
+                return tr(
+                    "Stopped at update {update:,}: its numbers became undefined.",
+                    update=self.diverged_at,
+                )
             if not finite:
                 return tr(
                     "Diverged at update {update:,}: the loss blew up.", update=self.diverged_at

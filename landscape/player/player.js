@@ -127,7 +127,9 @@ export class Player {
       const own = translated(rest);
       const whole = { ...own, answers, grid: own.grid ?? this.#grid };
       this.#tableControls = own.controls;
+      // An empty one leaves the last picture up, but ends a refusal.
       if (whole.grid || whole.board || whole.refusal) this.payload = whole;
+      else if (this.payload?.refusal) this.payload = null;
       this.live?.learn(whole);
     }
     kept.progress = progress ?? (state ? WAITING : kept.progress);

@@ -1,15 +1,19 @@
 """The heading and the sidebar of a page about a surface."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from functools import lru_cache
 
+import numpy as np
 from latex2mathml.converter import convert
 
 from landscape.expressions.parse import LONGEST, remarks
 from landscape.figures.layers import LAYERS
 from landscape.scenes.presets import SURFACE_PRESETS
 from landscape.scenes.scene import MOST_PARTICLES, MOST_POINTS, MOST_STEPS, TITLES, WIDEST, Scene
+from landscape.surfaces.fitting import standardizing
 from landscape.text.messages import joined, tr
+from landscape.text.numbers import number
 from landscape.views import sidebars
 from landscape.views.controls import (
     Control,
@@ -47,8 +51,24 @@ def controls(page: str, scene: Scene, _: object) -> PageControls:
             for i, label in enumerate(labels)
         ]
         sidebar += [Group(boxes[:2]), Group(boxes[2:])]
+    if fitted := scene.fitted:
+        heading = replace(heading, about=_about_line(scene, fitted.settings))
     sidebar.append(sidebars.examples(SURFACE_PRESETS, page, scene.surface))
     return PageControls(heading, sidebar, settings(page, scene))
+
+
+def _about_line(scene: Scene, summary: Mapping[str, float]) -> str:
+    if scene.settings["standardize"]:
+        mean, std = (number(one, 6) for one in standardizing(np.array(scene.points)[::2]))
+        return tr(
+            "Each place (w, b) is a line y = w·(x − μ)/σ + b, with μ = {mean} and σ = {std}.",
+            mean=mean,
+            std=std,
+        )
+    # The Hessian's trace squared over its determinant is about its condition number.
+    if (summary["mean_x"] ** 2 + summary["variance"] + 1) ** 2 > 1000 * summary["variance"] > 0:
+        return tr("These x make so narrow a valley that no one rate suits it. Try “standardize x”.")
+    return scene.entry.shows
 
 
 def formula_box(text: str) -> TextBox:
