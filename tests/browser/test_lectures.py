@@ -54,14 +54,14 @@ def test_an_edit_before_the_first_result_marks_no_option_as_right(visit):
 
 def test_a_clicker_goes_through_a_lesson_on_a_large_screen(visit):
     hall = {"width": 1920, "height": 1080}
-    visitor = visit("lesson=critical-points&step=5", path="lessons", viewport=hall)
+    visitor = visit("lesson=critical-points&step=6", path="lessons", viewport=hall)
     visitor.button("Present").click()
     expect(visitor.page.get_by_test_id("stSidebar")).to_be_hidden()
     assert title(visitor).bounding_box()["height"] > 40
     for _ in range(3):
         visitor.page.keyboard.press("PageDown")
     expect(title(visitor)).to_have_text("A kick off the saddle")
-    for _ in range(7):
+    for _ in range(8):
         visitor.page.keyboard.press("ArrowLeft")
     expect(title(visitor)).to_have_text("No gradient, no step")
     assert visitor.page.url.endswith("lesson=critical-points&step=1&mode=present")
