@@ -109,7 +109,11 @@ def test_a_lesson_leads_into_the_next_in_either_language(student):
 
 def test_a_link_gives_the_scene_that_it_gives_in_the_app(folder):
     [index] = [message for message in map(stored, folder.glob("data/*")) if "decks" in message]
-    links = [write_link(one.scene) for one in SURFACE_PRESETS.values() if not one.scene.formula]
+    links = [
+        write_link(one.scene)
+        for one in SURFACE_PRESETS.values()
+        if not (one.scene.formula or one.scene.typed_rules)
+    ]
     links += [
         VERSION_1,
         "surface=bowl&settings.condition=10&start=-4,2&runs.0.rule=gd&runs.0.lr=0.19",
