@@ -123,6 +123,8 @@ export class Stage {
     classList.toggle("bare", hidesControls || Boolean(slide?.controls));
     classList.toggle("boarded", layout.side === "board");
     classList.toggle("frozen", Boolean(slide?.note));
+    classList.toggle("browsing", state.gallery.length > 0);
+    if (layout.side !== "board") classList.remove("few-beside");
     classList.toggle("editable", Boolean(slide?.editable));
     if (state.restart) this.enlargePicture(false);
     classList.toggle("empty", slide?.count === 0);
@@ -219,6 +221,8 @@ export class Stage {
         this.toolbar.key,
       );
     }
+    // Classes, since more `:has()` rules on the stage would restyle all of it on every frame.
+    this.root.classList.toggle("sideways", this.#fromSide);
     this.surface.classList.toggle("from-side", this.#fromSide);
     this.surface.hidden = !grid;
     if (side.main) side.main.hidden = Boolean(grid);

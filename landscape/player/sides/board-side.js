@@ -118,6 +118,7 @@ export class BoardSide {
     const promoted = !main.length && !result.grid;
     this.large.draw(promoted ? side : main, shown, step, update);
     this.small.draw(promoted ? [] : side, shown, step, update);
+    this.element.parentElement?.classList.toggle("few-beside", promoted || !side.length);
     // The caption tells how to read the first of the main panels.
     const first = result.board?.main[0];
     this.caption.classList.toggle("left-out", Boolean(first && !chosen.has(first.name)));
