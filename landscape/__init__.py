@@ -13,8 +13,10 @@ from landscape.networks.columns import read_table
 from landscape.networks.convolution import CNN
 from landscape.networks.datasets import dataset
 from landscape.networks.model import MLP
+from landscape.networks.planes import slice_runs
 from landscape.networks.recipe import train
 from landscape.networks.signals import layer_stats
+from landscape.networks.studies import kick
 from landscape.optim.adaptive import AdaGrad, Adam, AdamW, Lion, RAdam, RMSProp
 from landscape.optim.base import Optimizer
 from landscape.optim.layerwise import LAMB, LARS
@@ -73,6 +75,7 @@ __all__ = [
     "formula",
     "from_optax",
     "from_torch",
+    "kick",
     "layer_stats",
     "loss_slice",
     "momentum_map",
@@ -82,6 +85,7 @@ __all__ = [
     "rule",
     "saddle_curves",
     "show",
+    "slice_runs",
     "spectrum",
     "start_map",
     "surface",

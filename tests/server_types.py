@@ -20,11 +20,11 @@ from landscape.scenes.scene import Scene
 from landscape.server.visit import Patch
 from landscape.views.controls import Control
 from landscape.views.payload import Payload
-from landscape.views.state import Download, JobProgress, PageState
+from landscape.views.state import Download, JobProgress, PageState, Thumbnail
 from landscape.views.wire import sent_names
 
 FILE = assets.FOLDER / "server.d.ts"
-SENT = PageState, Payload, JobProgress, Download, Patch, StoredSlide, SiteIndex
+SENT = PageState, Payload, JobProgress, Download, Thumbnail, Patch, StoredSlide, SiteIndex
 PLAIN = {str: "string", int: "number", float: "number", bool: "boolean", type(None): "null"}
 PLAIN |= {Any: "any", bytes: "Uint8Array<ArrayBuffer>"}
 

@@ -31,7 +31,7 @@ class Session:
     def __init__(self, address, **options):
         self.address, self.options = address.replace("http", "ws", 1), options
         self.state, self.edits, self.messages = {"acknowledged": 0}, 0, []
-        self.grid = self.payload = self.progress = self.download = None
+        self.grid = self.payload = self.progress = self.download = self.exporting = None
 
     async def __aenter__(self):
         options = {"proxy": None, "max_size": None, "open_timeout": 60, **self.options}

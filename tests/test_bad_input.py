@@ -100,9 +100,19 @@ def test_any_file_is_refused_or_opens_and_saves_as_itself(sound, data):
 
 
 COMMANDS = [
-    *("open", "resume", "restore", "table", "file", "copy", "collect", "export", "retry", "turn"),
-    *("example", "subject", "typed", "edge.0", "share.title", "share.format", "lesson", "language"),
-    *("slide", "course", "title", "notes", "arrange", "runs", ""),
+    *("open", "resume", "restore", "table", "file", "copy", "export", "retry", "turn"),
+    *(
+        "example",
+        "subject",
+        "typed",
+        "edge.0",
+        "thumbnail",
+        "playhead",
+        "camera",
+        "lesson",
+        "language",
+    ),
+    *("slide", "runs", ""),
 ]
 
 

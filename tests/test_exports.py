@@ -2,7 +2,10 @@
 
 import csv
 import io
+import os
+import resource
 import subprocess
+import sys
 from xml.etree import ElementTree
 
 import numpy as np
@@ -12,6 +15,7 @@ from PIL import Image, ImageColor, ImageSequence
 
 import landscape as ls
 from landscape.export.formats import export
+from landscape.export.saving import save
 from landscape.networks import studies
 from landscape.scenes.network import TableFile
 from landscape.views.files import PageScene, preset, read
@@ -105,7 +109,7 @@ def test_a_gifs_ball_moves_along_the_path():
         ("weighted-past", {}, "|Δθ|"),
         ("escape-time", {}, "theory for GD"),
         ("three-plateaus", {}, "singular value 1"),
-        ("circles", {}, "Momentum: Loss fell"),
+        ("circles", {}, "Momentum, η = 0.1, β = 0.9: Loss fell"),
         ("images", {}, "colour is lost"),
         ("sharp-and-flat", {}, "GD 2"),
     ],
@@ -140,8 +144,30 @@ def test_the_commands_go_from_a_preset_to_a_picture(tmp_path):
         return subprocess.run([LANDSCAPE[0], *arguments], cwd=tmp_path, capture_output=True)
 
     (tmp_path / "scene.json").write_bytes(run("scene", "saddle-escape").stdout)
+    assert run("scene", "lessons/momentum", "--language", "zh", "-o", "zh.json").returncode == 0
+    printed = run("scene", "lessons/momentum", "--language", "zh").stdout.decode("ascii")
+    assert read(printed.encode("utf-16")) == read((tmp_path / "zh.json").read_bytes())
     assert run("export", "scene.json", "out.PNG").returncode == 0
     assert Image.open(tmp_path / "out.PNG").size == (1920, 1080)
     failed = run("export", "missing.json", "out.png")
     assert (failed.returncode, failed.stderr.count(b"\n")) == (2, 1)
     assert b"missing.json: No such file" in failed.stderr
+
+    run("export", "scene.json", "program.py")
+    old_console = {"env": os.environ | {"PYTHONIOENCODING": "cp1252"}, "capture_output": True}
+    done = subprocess.run([sys.executable, tmp_path / "program.py"], check=True, **old_console)
+    assert "(−0.99, −1.01)" in done.stdout.decode()
+
+
+def test_a_write_that_fails_half_way_leaves_the_file_that_was_there(tmp_path):
+    (old := tmp_path / "deck.pptx").write_bytes(b"last week's")
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (10**7, limits[1]))
+    try:
+        with pytest.raises(OSError, match=r"too large.*deck\.pptx"):
+            save(old, bytes(2 * 10**7))
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert ([*tmp_path.iterdir()], old.read_bytes()) == ([old], b"last week's")
+    save(old, b"this week's")
+    assert old.read_bytes() == b"this week's"

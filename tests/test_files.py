@@ -7,9 +7,10 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 
 import landscape as ls
+from landscape.export.addresses import shortened
+from landscape.lessons.library import lesson
 from landscape.scenes.links import read_link, write_link
-from landscape.server.qr_codes import shortened
-from landscape.views.files import MOST_SLIDES, Lecture, PageScene, preset, read
+from landscape.views.files import PageScene, preset, read
 from landscape.views.registry import PAGES
 from tests.test_visit import file, opened, send
 
@@ -77,19 +78,27 @@ def test_a_damaged_file_names_its_fault(text, fault):
         read(text.encode())
 
 
-def test_slides_are_added_moved_retitled_removed_and_put_back():
+def test_a_file_comes_back_to_be_added_once_and_a_damaged_one_adds_nothing():
     visit = opened("lecture")
-    editor, (first, second, third) = visit.editor, read(LECTURE.encode()).slides
-    send(visit, ("file", file(LECTURE.encode())), ("arrange", "down"))
-    assert (editor.lecture.slides, editor.index) == ((second, first, third), 1)
+    send(visit, ("file", file(LECTURE.encode())))
+    assert read(visit.for_player().added.encode()) == read(LECTURE.encode())
+    assert "Nothing was added" in send(visit, ("file", file(LECTURE[:200].encode())))
+    assert visit.for_player().added == ""
 
-    send(visit, ("angle", 77), ("arrange", "keep"), ("title", "New"), ("turn", 1))
-    assert [slide.title for slide in editor.lecture.slides] == [second.title, "New", third.title]
-    assert editor.lecture.slides[1].scene.angle == 77
 
-    whole = editor.lecture
-    send(visit, ("arrange", "remove"))
-    assert (len(editor.lecture.slides), editor.scene.angle) == (2, 77)
-    too_many = Lecture(slides=(first,) * MOST_SLIDES).saved().encode()
-    assert "limit" in send(visit, ("arrange", "undo"), ("file", file(too_many)))
-    assert editor.lecture == whole == read(whole.saved().encode())
+def test_a_damaged_slide_from_the_browser_is_refused_and_shows_no_other_scene():
+    visit, slide = (
+        opened(),
+        {"page": "race", "scene": preset("zigzag").scene.model_dump() | {"surface": "nope"}},
+    )
+    opening = {"page": "lecture", "query": "", "slide": {"lecture": {"slides": [slide]}}}
+    assert "there is no surface 'nope'" in send(visit, ("open", opening))
+    assert (visit.current.shown, visit.for_player().slide.offered) == (None, None)
+
+
+def test_a_lessons_question_knows_when_its_file_has_been_given_another_scene():
+    saved = json.loads(lesson("momentum", "en").saved())
+    assert read(json.dumps(saved).encode()).slides[0].question_holds
+    saved["slides"][0]["scene"]["runs"][1]["lr"] = 0.03
+    slide = read(json.dumps(saved).encode()).slides[0]
+    assert (slide.question_holds, slide.question_scene.runs[1].lr) == (False, 0.041)

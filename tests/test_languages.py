@@ -14,11 +14,11 @@ from PIL import Image
 
 import landscape as ls
 from landscape.export import lettering
+from landscape.export.addresses import shortened
 from landscape.export.formats import export
 from landscape.player.assets import catalogues_module
 from landscape.scenes.network import TableFile
 from landscape.scenes.presets import SURFACE_PRESETS
-from landscape.server.qr_codes import shortened
 from landscape.text import catalogues
 from landscape.text.catalogues import LANGUAGES, translate
 from landscape.text.messages import PLACEHOLDER, joined, listed, plural, sentence, tr, tr_as
@@ -28,7 +28,7 @@ from tests.catalogues import in_the_source, read
 from tests.english import english_in, english_words
 from tests.examples import shown
 from tests.node import in_node
-from tests.test_visit import opened, send
+from tests.test_visit import file, opened, send
 
 
 def forms(text):
@@ -182,8 +182,8 @@ def test_a_qr_code_is_shortened_and_keeps_its_language():
 
 def test_a_new_slide_is_titled_in_the_visitors_language():
     visit = opened("race", "surface=bowl")
-    send(visit, ("language", "zh"), ("collect", True))
-    assert visit.editor.slide.title == "碗形曲面"
+    send(visit, ("language", "zh"), ("file", file(visit.current.shown.saved().encode())))
+    assert json.loads(visit.for_player().added)["slides"][0]["title"] == "碗形曲面"
 
 
 @pytest.fixture

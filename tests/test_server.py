@@ -75,7 +75,7 @@ async def test_a_pushed_race_is_that_of_the_python_interface(visitor):
         (("open", {"page": "admin", "query": ""}), "there is no page 'admin'"),
         (("subject", "../etc"), "there is no surface"),
         (("runs.0.lr", 1e99), "lr must be between"),
-        (("export", "exe"), "there is no format 'exe'"),
+        (("export", {"format": "exe"}), "there is no format 'exe'"),
         (("file", {"data": "e30="}), "names no surface"),
     ],
     ids=lambda value: str(value)[:20],
@@ -114,12 +114,24 @@ async def test_partial_results_come_before_the_whole_one(visitor):
 @pytest.mark.anyio
 async def test_an_export_holds_every_earlier_edit_or_says_why_there_is_none(visitor):
     await visitor.send("steps", 77)
-    await visitor.send("export", "json")
+    await visitor.send("export", {"format": "json"})
     await visitor.until(lambda: visitor.download)
     assert json.loads(visitor.download["data"].tobytes())["steps"] == 77
     await visitor.open("data=table", "train")
-    await visitor.send("export", "png")
+    await visitor.send("export", {"format": "png"})
     await visitor.until(lambda: "needs a file" in visitor.state["notice"])
+
+
+@pytest.mark.anyio
+async def test_a_long_export_tells_its_progress_and_can_be_cancelled(visitor):
+    await visitor.open("surface=bowl")
+    await visitor.send("export", {"format": "mp4"})
+    await visitor.until(lambda: visitor.exporting and 0 < visitor.exporting["share"] < 1)
+    await visitor.send("export", None)
+    await visitor.until(lambda: not visitor.exporting)
+    await visitor.send("export", {"format": "json"})
+    await visitor.until(lambda: visitor.download)
+    assert visitor.download["name"] == "bowl-race.json"
 
 
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])

@@ -48,7 +48,7 @@ def test_playback_restarts_for_an_example_and_not_for_an_edit():
 
 def test_a_new_connection_takes_up_all_that_the_last_one_held():
     visit = opened(query="surface=formula")
-    send(visit, ("typed", "x^4 + k y^2"), ("share.title", "Mine"), ("collect", True))
+    send(visit, ("typed", "x^4 + k y^2"))
     typed = visit.current.scene
     enter(visit, "lessons", "lesson=momentum&step=2")
     send(visit, ("steps", 33))
@@ -59,7 +59,6 @@ def test_a_new_connection_takes_up_all_that_the_last_one_held():
     assert (state.scene, state.slide.title, state.restart) == (last.scene, last.slide.title, False)
     enter(new, "update")
     assert new.current.scene == typed
-    assert [slide.title for slide in new.editor.lecture.slides] == ["Mine"]
 
 
 def test_a_page_opens_on_its_own_example_until_the_visitor_has_chosen():

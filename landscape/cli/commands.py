@@ -1,14 +1,19 @@
 """The command line's options, and what each command does."""
 
 import argparse
+import json
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 from landscape.cli import doctor
 from landscape.export.formats import FORMATS, as_lecture, export
+from landscape.export.saving import save
 from landscape.lessons.library import LESSONS, lesson
 from landscape.player.assets import SITE_ADDRESS
 from landscape.runtime import device, progress
@@ -29,6 +34,8 @@ def main() -> None:
         parser.exit(2, f"landscape: {error}\n")
     except OSError as error:
         parser.exit(2, f"landscape: {error.filename}: {error.strerror}\n")
+    except KeyboardInterrupt:
+        parser.exit(130)
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -52,13 +59,20 @@ def _parser() -> argparse.ArgumentParser:
     scene = commands.add_parser("scene", help="print a preset's scene file, or a lesson's file")
     scene.add_argument("preset", help="such as saddle-escape, rates/warm-up or lessons/momentum")
     scene.add_argument("--language", choices=LANGUAGES, default=ENGLISH, help="of a lesson")
-    scene.set_defaults(run=_print_scene)
+    scene.add_argument("-o", "--out", type=Path, metavar="FILE", help="write it to this file")
+    scene.set_defaults(run=_write_scene)
 
     out = commands.add_parser("export", help="turn a scene or lecture file into another file")
     out.add_argument("source", type=Path)
     out.add_argument("out", type=Path, help=f"ending in .{', .'.join(FORMATS)}")
     out.add_argument(
         "--language", choices=LANGUAGES, help="default: English, or in HTML the reader's"
+    )
+    out.add_argument("--title", help="a scene's title; default: its subject")
+    out.add_argument("--panel", help="the one panel that a picture shows, such as surface or loss")
+    out.add_argument("--app", type=_address, help="the app's address, for a deck's links")
+    out.add_argument(
+        "--site", type=_address, default=argparse.SUPPRESS, help="a static site's, for the same"
     )
     out.set_defaults(run=_export)
 
@@ -91,14 +105,17 @@ def _serve(options: argparse.Namespace) -> None:
     streamlit_cli.main(["run", str(_app_script()), *flags], prog_name="streamlit")
 
 
-def _print_scene(options: argparse.Namespace) -> None:
+def _write_scene(options: argparse.Namespace) -> None:
     page, _, name = options.preset.rpartition("/")
     if page == "lessons":
         text = lesson(choose("lesson", name, LESSONS), options.language).saved()
     else:
         text = files.preset(options.preset).saved()
-    # As bytes, since a Windows console's own encoding has no Greek.
-    sys.stdout.buffer.write(text.encode())
+    if options.out:
+        save(options.out, text.encode())
+    else:
+        # In ASCII, since PowerShell 5 garbles anything else that passes through it.
+        print(json.dumps(json.loads(text), indent=2))
 
 
 def _read(path: Path) -> files.PageScene | files.Lecture:
@@ -108,13 +125,32 @@ def _read(path: Path) -> files.PageScene | files.Lecture:
 
 def _export(options: argparse.Namespace) -> None:
     source, ending = _read(options.source), options.out.suffix[1:].lower()
-    options.out.write_bytes(export(source, ending, language=options.language))
+    more: Any = {name: getattr(options, name) or "" for name in ("title", "panel", "app", "site")}
+    with _progress_bar():
+        data = export(source, ending, language=options.language, **more)
+    save(options.out, data)
+
+
+@contextmanager
+def _progress_bar(always: bool = False) -> Iterator[None]:
+    """Unless `always`, it is shown only on a terminal, and only for work that takes a while."""
+    # Serving should not wait for its import.
+    from tqdm import tqdm
+
+    form = "{percentage:3.0f}% |{bar:30}| {elapsed} {desc}"
+    when: Any = {} if always else {"disable": None, "delay": 1}
+    with tqdm(total=100, bar_format=form, **when) as bar:
+
+        def show(doing: str, share: float) -> None:
+            bar.set_description_str(doing, refresh=False)
+            bar.update(max(100 * share - bar.n, 0))
+
+        with progress.listening(show):
+            yield
+        show("", 1)
 
 
 def _write_site(options: argparse.Namespace) -> None:
-    # Serving needs neither, and should not wait for their import.
-    from tqdm import tqdm
-
     from landscape.export.site import write_site
 
     lectures = []
@@ -125,15 +161,8 @@ def _write_site(options: argparse.Namespace) -> None:
             raise InputError(f"{path}: {error}") from None
         if not lectures[-1].slides:
             raise InputError(f"{path}: this lecture has no slides")
-    with tqdm(total=100, bar_format="{percentage:3.0f}% |{bar:30}| {elapsed} {desc}") as bar:
-
-        def show(doing: str, share: float) -> None:
-            bar.set_description_str(doing, refresh=False)
-            bar.update(max(100 * share - bar.n, 0))
-
-        with progress.listening(show):
-            write_site(options.folder, lectures, options.language)
-        show("", 1)
+    with _progress_bar(always=True):
+        write_site(options.folder, lectures, options.language)
     print(f"Open {options.folder / 'index.html'}")
 
 

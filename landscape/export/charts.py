@@ -17,6 +17,8 @@ from landscape.text.messages import tr, with_semicolons
 from landscape.text.numbers import number
 
 RULE = "#d9e0e9"
+TEXT = 9
+"""The size of all lettering but titles, in points of the figure."""
 MARKERS = {
     "dots": ("o", 3.4),
     "rings": ("o", 3.4),
@@ -34,30 +36,44 @@ def stroke(look: Look, scale: float = 0.8) -> dict[str, Any]:
 
 def with_notes(panel: Panel) -> Panel:
     """Says in words what the player shows by its playhead and by a mark on the axis."""
-    aside = "" if panel.aside == BY_UPDATE else panel.aside
-    if panel.floor and panel.y.log and aside and isinstance(aside, str):
-        aside = with_semicolons([aside, tr("lower values are on the floor")])
-    return replace(panel, aside=aside, foot=panel.foot or (tr("update") if panel.timed else ""))
+    foot = panel.foot or (tr("update") if panel.timed else "")
+    if panel.floor and panel.y.log and any((one.y < panel.y.low).any() for one in panel.series):
+        foot = with_semicolons([foot, tr("lower values are on the floor")])
+    return replace(panel, aside="" if panel.aside == BY_UPDATE else panel.aside, foot=foot)
 
 
 def frame_panel(ax: Axes, panel: Panel) -> None:
     """What is the same in every frame."""
     _scale(ax, "x", panel.x)
     _scale(ax, "y", panel.y)
-    ax.set_title(panel.title, loc="left", fontsize=11, fontweight="bold", color=INK.colors[0])
+    ax.set_title(
+        panel.title, loc="left", fontsize=1.1 * TEXT, fontweight="bold", color=INK.colors[0]
+    )
     ax.set_xlabel(panel.foot, labelpad=2)
     for spine in ax.spines.values():
         spine.set(color=RULE, visible=panel.equal or bool(panel.cells))
-    ax.tick_params(length=0, labelsize=9)
+    ax.tick_params(length=0)
     if not panel.cells:
         ax.grid(axis="y", color=RULE)
     if panel.equal:
         ax.set_box_aspect(1)
+    for one in panel.series if panel.timed else ():
+        if one.kind == "line" and one.y.ndim == 1:
+            # What is still to come.
+            ax.plot(one.x, _floored(panel, one).y, alpha=0.22, **stroke(one.look))
     shades = panel.cells.looks if panel.cells and panel.cells.kind == "shades" else ()
     keyed = [("ball", look) for look in shades] + [(one.kind, one.look) for one in panel.series]
     if named := {look.label: (kind, look) for kind, look in keyed if look.label}:
         handles = [ax.plot([], [], **_style(*entry))[0] for entry in named.values()]
-        ax.legend(handles, named, fontsize=8.5, framealpha=0.8, edgecolor="none", loc="best")
+        ax.legend(
+            handles,
+            named,
+            handlelength=1.4,
+            labelspacing=0.25,
+            framealpha=0.8,
+            edgecolor="none",
+            loc="best",
+        )
 
 
 def _scale(ax: Axes, name: str, axis: Axis) -> None:
@@ -102,13 +118,15 @@ def paint_panel(ax: Axes, panel: Panel, frame: int, now: float) -> None:
     )
 
     place: Any = {"transform": ax.transAxes, "ha": "right", "va": "bottom"}
-    ax.text(1, 1.02, aside, fontsize=9, color=MUTED.colors[0], **place)
+    ax.text(1, 1.02, aside, color=MUTED.colors[0], **place)
     if panel.cells:
         paint_cells(ax, panel.cells, frame)
     for one in panel.series:
-        if panel.floor and panel.y.log:
-            one = replace(one, y=one.y.clip(panel.y.low, 1e290))
-        _paint_series(ax, one, frame, now if panel.timed else np.inf)
+        _paint_series(ax, _floored(panel, one), frame, now if panel.timed else np.inf)
+
+
+def _floored(panel: Panel, one: Series) -> Series:
+    return replace(one, y=one.y.clip(panel.y.low, 1e290)) if panel.floor and panel.y.log else one
 
 
 def _paint_series(ax: Axes, one: Series, frame: int, now: float) -> None:
@@ -159,4 +177,4 @@ def paint_cells(ax: Axes, cells: Cells, frame: int, **style: Any) -> None:
         ax.contour(x, y, margin, [0], colors=INK.colors[0], linewidths=1.2, **style)
     for row, column in np.argwhere(level) if cells.kind == "counts" else ():
         middle = x[column : column + 2].mean(), y[row : row + 2].mean()
-        ax.text(*middle, str(level[row, column]), ha="center", va="center", fontsize=8, **style)
+        ax.text(*middle, str(level[row, column]), ha="center", va="center", **style)

@@ -1,11 +1,12 @@
 """Every kind of export, by its file's ending."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from landscape.experiments.catalogue import EXPERIMENTS
+from landscape.export.addresses import address_of
 from landscape.export.pages import record_all, single_file
 from landscape.export.snippets import snippet
 from landscape.export.tables import table
@@ -31,10 +32,13 @@ def about(page_scene: PageScene) -> str:
     return DATASETS[scene.data].shows if scene.data in DATASETS else ""
 
 
-def as_lecture(source: PageScene | Lecture, language: str | None = None) -> Lecture:
+def as_lecture(
+    source: PageScene | Lecture, language: str | None = None, title: str = ""
+) -> Lecture:
     if isinstance(source, Lecture):
         return source
-    title, notes = (translate(text, language or ENGLISH) for text in (source.title, about(source)))
+    texts = title or source.title, about(source)
+    title, notes = (translate(text, language or ENGLISH) for text in texts)
     slide = Slide(title=title, notes=notes, page=source.page, scene=source.scene)
     return Lecture(slides=(slide,))
 
@@ -45,65 +49,120 @@ def _unless_refused(payload: Payload) -> Payload:
     return payload
 
 
-def _page(page_scene: PageScene, upload: Upload, language: str | None) -> bytes:
-    recordings = record_all(lecture := as_lecture(page_scene, language), upload)
-    _unless_refused(recordings[0].payloads[0])
-    # As messages, these follow the page's language switch.
-    words = {"title": page_scene.title, "notes": about(page_scene)}
-    lecture = lecture.model_copy(update={"slides": (lecture.slides[0].model_copy(update=words),)})
-    return single_file(lecture, recordings, language).encode()
+@dataclass(frozen=True)
+class Options:
+    """What an export is told, besides its scene or lecture."""
+
+    upload: Upload = None
+    language: str | None = None
+    """With none, a picture is in English, and a page follows its reader's browser."""
+    title: str = ""
+    """In place of the subject's name."""
+    panel: str = ""
+    """The name of the only one that a picture is to show."""
+    app: str = ""
+    site: str = ""
+    """The addresses of the app and of a static site, for a deck's links."""
 
 
-def _picture(ending: str, page_scene: PageScene, upload: Upload, language: str | None) -> bytes:
-    # Matplotlib takes half a second to import, and most visits never need it.
-    from landscape.export.pictures import picture
+def _page(source: PageScene | Lecture, options: Options) -> bytes:
+    lecture = as_lecture(source, options.language, options.title)
+    # A lecture's slide that is refused says so in its place, and the others are kept.
+    recordings = record_all(lecture, options.upload)
+    if isinstance(source, PageScene):
+        _unless_refused(recordings[0].payloads[0])
+        # As messages, these follow the page's language switch.
+        words = {"title": options.title or source.title, "notes": about(source)}
+        slide = lecture.slides[0].model_copy(update=words)
+        lecture = lecture.model_copy(update={"slides": (slide,)})
+    return single_file(lecture, recordings, options.language).encode()
 
-    payload, scene = _unless_refused(page_scene.whole(upload)), page_scene.scene
+
+# Matplotlib takes half a second to import, and most visits never need it.
+
+
+def _contents(shown: PageScene, upload: Upload, title: str, about: str, panel: str = "") -> Any:
+    from landscape.export.contents import contents
+
+    payload, scene = _unless_refused(shown.whole(upload)), shown.scene
     if payload.grid and isinstance(scene, Scene):
         payload = replace(payload, grid=scene_grid(scene, fine=True))
-    return picture(ending, page_scene.title, about(page_scene), payload, language or ENGLISH)
+    return contents(title, about, payload, panel)
+
+
+def _picture(ending: str, source: PageScene, options: Options) -> bytes:
+    from landscape.export import animations, pictures
+
+    title, language = options.title or source.title, options.language or ENGLISH
+    shown = _contents(source, options.upload, title, about(source), options.panel)
+    if ending == "mp4":
+        return animations.video(shown, language).mp4
+    if ending == "gif":
+        return animations.gif(shown, language)
+    return pictures.still(ending, shown, language)
+
+
+def _deck(source: PageScene | Lecture, options: Options) -> bytes:
+    from landscape.export.powerpoint import deck
+
+    lecture = as_lecture(source, options.language, options.title)
+    language = options.language or lecture.language
+    return deck(
+        lecture,
+        language,
+        lambda slide: _contents(slide.page_scene, options.upload, "", ""),
+        lambda slide: address_of(slide.page_scene, options.app, options.site, language),
+    )
+
+
+def _table(source: PageScene, options: Options) -> bytes:
+    return table(_unless_refused(source.whole(options.upload)))
+
+
+def _program(source: PageScene, options: Options) -> bytes:
+    return snippet(source, options.upload).encode()
 
 
 class Format(NamedTuple):
     label: str
     mime: str
-    make: Callable[[PageScene, Upload, str | None], bytes]
-    computed: bool = True
-    """It holds results, and not just the scene."""
+    make: Callable[[Any, Options], bytes]
+    lectures: bool = False
+    """It can hold a whole lecture."""
 
 
+_PPTX = "application/vnd.openxmlformats-officedocument.presentationml.presentation"
 FORMATS = {
-    "html": Format(tr("HTML, with the player"), "text/html", _page),
-    "gif": Format("GIF", "image/gif", partial(_picture, "gif")),
+    "html": Format(tr("HTML, with the player"), "text/html", _page, lectures=True),
     "png": Format("PNG", "image/png", partial(_picture, "png")),
     "svg": Format("SVG", "image/svg+xml", partial(_picture, "svg")),
-    "csv": Format("CSV", "text/csv", lambda page_scene, upload, _: table(page_scene.scene, upload)),
-    "py": Format(
-        "Python", "text/x-python", lambda page_scene, *_: snippet(page_scene).encode(), False
-    ),
+    "mp4": Format(tr("MP4 video"), "video/mp4", partial(_picture, "mp4")),
+    "gif": Format("GIF", "image/gif", partial(_picture, "gif")),
+    "pptx": Format("PowerPoint", _PPTX, _deck, lectures=True),
+    "csv": Format("CSV", "text/csv", _table),
+    "py": Format("Python", "text/x-python", _program),
     "json": Format(
-        tr("Scene file"),
-        "application/json",
-        lambda page_scene, *_: page_scene.saved().encode(),
-        False,
+        tr("Scene file"), "application/json", lambda source, _: source.saved().encode(), True
     ),
 }
 
 
 def export(
-    source: PageScene | Lecture, ending: str, upload: Upload = None, language: str | None = None
+    source: PageScene | Lecture,
+    ending: str,
+    upload: Upload = None,
+    language: str | None = None,
+    **more: str,
 ) -> bytes:
-    """With no language, a picture is in English, and a page follows its reader's browser."""
-    choose("format", ending, FORMATS)
-    if isinstance(source, PageScene):
-        return FORMATS[ending].make(source, upload, language)
-    if ending == "json":
-        return source.saved().encode()
-    if ending != "html":
+    """`more` are the other fields of `Options`."""
+    kind = FORMATS[choose("format", ending, FORMATS)]
+    if isinstance(source, Lecture) and not kind.lectures:
         raise InputError(
-            tr("a lecture is exported as html; only a single scene makes a {ending}", ending=ending)
+            tr(
+                "a lecture is exported as html or pptx; only a single scene makes a {ending}",
+                ending=ending,
+            )
         )
-    if not source.slides:
+    if isinstance(source, Lecture) and not source.slides and ending != "json":
         raise InputError(tr("this lecture has no slides"))
-    # A slide that is refused says so in its place, and the others are kept.
-    return single_file(source, record_all(source, upload), language).encode()
+    return kind.make(source, Options(upload, language, **more))

@@ -17,7 +17,9 @@ CHINESE_FONTS = (
     "Noto Sans CJK JP",
 )
 """The best first."""
-_UNBROKEN = re.compile(rf"（?(?:{CHINESE}|(?:(?!{CHINESE})\S)+)[，。、；：？！）]*\s*")
+_UNBROKEN = re.compile(
+    rf"(?:\S = )?（?(?:{CHINESE}|(?:(?!{CHINESE})\S){{1,40}})[，。、；：？！）]*\s*"
+)
 
 
 def families(text: str) -> list[str]:
@@ -41,12 +43,17 @@ def families(text: str) -> list[str]:
     return [LATIN, found[0]]
 
 
+def columns_of(text: str) -> int:
+    """A Chinese character takes two."""
+    return len(text) + len(re.findall(CHINESE, text))
+
+
 def wrapped(text: str, columns: int) -> str:
-    """Breaks lines at spaces and between Chinese characters, each of which takes two columns."""
+    """Breaks lines at spaces and between Chinese characters."""
     lines = [""]
     for piece in _UNBROKEN.findall(text):
         longer = (lines[-1] + piece).rstrip()
-        if lines[-1] and len(longer) + len(re.findall(CHINESE, longer)) > columns:
+        if lines[-1] and columns_of(longer) > columns:
             lines.append("")
         lines[-1] += piece
     return "\n".join(line.rstrip() for line in lines)

@@ -11,6 +11,7 @@ import numpy as np
 
 from landscape.experiments.base import Finding
 from landscape.export.pages import Recording, single_file
+from landscape.export.saving import save
 from landscape.optim.base import RULES
 from landscape.optim.schedules import Schedule
 from landscape.optim.typed import TypedRule
@@ -40,7 +41,7 @@ class Player:
     html: str = field(repr=False)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        Path(path).write_text(self.html, encoding="utf-8")
+        save(Path(path), self.html.encode())
 
     def _repr_html_(self) -> str:
         size = "width: 100%; height: 640px; border: 0"

@@ -1,45 +1,42 @@
-"""A payload as a PNG, an SVG or a GIF, laid out for a 16:9 slide."""
+"""Lays out a page's contents with Matplotlib, for a 16:9 slide, in the largest type that fits."""
 
 import io
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from threading import Lock
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib import rc_context
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure, SubFigure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
-from PIL import Image
 
-from landscape.export.charts import RULE, frame_panel, paint_panel, with_notes
-from landscape.export.lettering import families, wrapped
+from landscape.export.charts import RULE, TEXT, frame_panel, paint_panel
+from landscape.export.contents import Contents, Words, working_words
+from landscape.export.lettering import columns_of, families, wrapped
 from landscape.export.side_view import SidePicture
 from landscape.export.surface import SurfacePicture
-from landscape.figures.board import Board
-from landscape.figures.panels import INK, Look, Panel
-from landscape.runtime import progress
-from landscape.scenes.parts import RaceScene
-from landscape.scenes.scene import Scene
+from landscape.figures.panels import INK, Panel
 from landscape.text.catalogues import OWN_NAME, map_text, translate
-from landscape.text.messages import tr
-from landscape.views.payload import Payload
-from landscape.views.registry import PAGES
-from landscape.views.surfaces.charts import run_panels
-from landscape.views.surfaces.fit_panel import fit_panel
 
 Painter = Callable[[int], None]
 
-MOST_FRAMES, SECONDS, HOLD_MS = 90, 7, 2000
-WORDS = {"facts", "verdicts", "working", "hessian", "prediction", "curvature"}
-"""What a scene's `panels` may name, besides charts."""
+FULL_HD = 1920, 1080
+SLIDE_POINTS = 960
+"""The width of a 16:9 slide."""
+TYPE_SIZES = 18, 16, 14, 13, 12, 11, 10, 9
+"""On a slide, of the smallest lettering. That is always drawn at `TEXT`, on a figure to match."""
+LINE, LETTER = 1.28 * TEXT, 0.555 * TEXT
+"""The height of a line and the width of a letter, in points."""
 GREY = "#566274"
 STYLE: Any = {
     # A dollar sign in a visitor's column name starts no formula.
     "text.parse_math": False,
     "svg.fonttype": "none",
+    "font.size": TEXT,
     "text.color": INK.colors[0],
     "axes.labelcolor": GREY,
     "axes.axisbelow": True,
@@ -51,161 +48,188 @@ STYLE: Any = {
 _turn = Lock()
 
 
-def picture(ending: str, title: str, about: str, payload: Payload, language: str) -> bytes:
-    """A still shows the end of the run."""
+class Drawing(NamedTuple):
+    """A figure with what stands still, and a function that adds what one frame has."""
+
+    figure: Figure
+    paint: Painter
+
+
+class Room(NamedTuple):
+    """How a figure is divided, in points."""
+
+    width: float
+    height: float
+    head: float
+    side: float
+    words: float
+    """The height that they take in the side."""
+
+
+@contextmanager
+def drawing(shown: Contents, language: str, pixels: tuple[int, int] = FULL_HD) -> Iterator[Drawing]:
     written = [translate(OWN_NAME, language)]
 
-    def in_language(text: str) -> str:
+    def say(text: str) -> str:
         written.append(translate(text, language))
         return written[-1]
 
-    payload, looks = map_text(_with_board(payload, about), in_language)
-    title, fonts = in_language(title), {"font.family": families("".join(written))}
-    with _turn, rc_context(STYLE | fonts), np.errstate(all="ignore"):
-        figure = Figure((12.8, 7.2), dpi=80, layout=ConstrainedLayoutEngine(w_pad=0.12, h_pad=0.06))
-        painters, last = _lay_out(figure, title, payload, looks, language)
-        out = io.BytesIO()
-        if ending == "gif":
-            _animate(figure, painters, last, out)
-        else:
-            figure.draw_without_rendering()
-            figure.set_layout_engine("none")
-            for paint in painters:
-                paint(last)
-            figure.savefig(out, format=ending, dpi=150)
-    return out.getvalue()
+    def words_at(frame: int) -> list[Words]:
+        working = map_text(working_words(shown.payload, frame), say) if shown.working else []
+        return [*shown.words, *working]
+
+    shown = map_text(shown, say)
+    samples = [words_at(frame) for frame in {0, shown.playhead, len(shown.marks) // 2}]
+    with (
+        _turn,
+        rc_context(STYLE | {"font.family": families("".join(written))}),
+        np.errstate(all="ignore"),
+    ):
+        sizes = TYPE_SIZES if shown.surface or shown.main else (28, 22, *TYPE_SIZES)
+        rooms = [_room(shown, samples, size, pixels[1] / pixels[0]) for size in sizes]
+        room = next((one for one in rooms if _fits(shown, one)), rooms[-1])
+        inches, layout = room.width / 72, ConstrainedLayoutEngine(w_pad=0.06, h_pad=0.04)
+        # Matplotlib rounds its pixels down.
+        figure = Figure((inches, room.height / 72), (pixels[0] + 0.01) / inches, layout=layout)
+        FigureCanvasAgg(figure)
+        painters = _lay_out(figure, shown, room, words_at, language)
+        figure.draw_without_rendering()
+        figure.set_layout_engine("none")
+
+        def paint(frame: int) -> None:
+            for painter in painters:
+                painter(frame)
+
+        yield Drawing(figure, paint)
 
 
-def _with_board(payload: Payload, about: str) -> tuple[Payload, list[Look]]:
-    """The payload with all the picture's words in its board, and the look of each run."""
-    page, scene = PAGES[payload.page], payload.scene
-    looks = scene.looks if isinstance(scene, RaceScene) else []
-    if isinstance(scene, Scene) and (page.side == "update" or (payload.map and payload.map.cells)):
-        payload = replace(payload, runs=[run for run in payload.runs if run.index == scene.focused])
-    board = _chosen(payload.board or _beside_a_race(payload, looks), payload)
-
-    # A spectrum is for one checkpoint, so nothing beside it may move.
-    still = (payload.controls or page.controls(scene)).side.playhead
-    marks = np.array([np.inf]) if board.marks is None or still else board.marks
-    counters = [tr("update {now:.0f} / {total:.0f}", now=at, total=marks[-1]) for at in marks]
-    board = replace(
-        board,
-        headline=board.headline or about,
-        main=[*map(with_notes, board.main)],
-        side=[*map(with_notes, board.side)],
-        marks=marks,
-        counters=board.counters or counters,
-        surface_paths=None,
-    )
-    return replace(payload, board=board), [*looks, *board.guests]
+def still(ending: str, shown: Contents, language: str) -> bytes:
+    """A PNG or an SVG of the frame at the playhead."""
+    with drawing(shown, language) as (figure, paint):
+        paint(shown.playhead)
+        figure.savefig(out := io.BytesIO(), format=ending)
+    if ending == "png":
+        return out.getvalue()
+    size = f'width="{SLIDE_POINTS}pt" height="{SLIDE_POINTS * 9 // 16}pt"'.encode()
+    return re.sub(rb'width="[\d.]+pt" height="[\d.]+pt"', size, out.getvalue(), count=1)
 
 
-def _chosen(board: Board, payload: Payload) -> Board:
-    """With the panels that the scene names, as player/controls/more.js chooses them."""
-    scene: Any = payload.scene
-    page, names = PAGES[payload.page], {panel.name for panel in (*board.main, *board.side)}
-    fits = scene.panels and set(scene.panels) <= names | WORDS
-    wanted = set(scene.panels) if fits else (names - set(page.rare_panels)) | WORDS
-    main, side = ([one for one in part if one.name in wanted] for part in (board.main, board.side))
-    if payload.anatomy and scene.view == "side":
-        main, side = [payload.anatomy.cut], []
-    elif payload.grid:
-        main = []
-    elif not main:
-        main, side = side, []
-    caption = board.caption if not board.main or board.main[0].name in wanted else ""
-    return replace(
-        board, main=main, side=side, caption=caption, facts=board.facts if "facts" in wanted else ()
+def _heading(shown: Contents, width: float) -> tuple[str, str]:
+    """The counter stands beside the first line."""
+    counter = (max(map(columns_of, shown.counters)) + 3) * LETTER * (len(shown.marks) > 1)
+    title = wrapped(shown.title, int((width - counter - 16) / (1.75 * LETTER)))
+    return title, wrapped(shown.headline, int((width - 16 - counter * (not title)) / LETTER))
+
+
+def _lines(text: str) -> int:
+    return len(text.splitlines())
+
+
+def _broken(words: Words, width: float) -> str:
+    return words.text if words.style == "aligned" else wrapped(words.text, int(width / LETTER) - 4)
+
+
+def _room(shown: Contents, samples: list[list[Words]], size: float, aspect: float) -> Room:
+    width = SLIDE_POINTS * TEXT / size
+    title, headline = _heading(shown, width)
+    head = 8 + LINE * max(1.45 * _lines(title) + _lines(headline), 1)
+    narrow = not shown.side and (shown.alone or not shown.surface)
+    share = (0.3 if narrow else 0.42) if shown.surface or shown.main else 1
+    side = width * share * bool(shown.side or any(samples))
+    rows = max(sum(_lines(_broken(one, side)) + 0.3 for one in words) for words in samples)
+    return Room(width, width * aspect, head, side, LINE * rows + 4)
+
+
+def _grid(panels: Sequence[Panel], wide: bool) -> tuple[int, int]:
+    square = any(panel.equal for panel in panels)
+    columns = 2 if len(panels) > (3 - wide) or (wide and square and len(panels) > 1) else 1
+    columns += len(panels) > 6
+    return -(-len(panels) // columns), columns
+
+
+def _fits(shown: Contents, room: Room) -> bool:
+    body = room.height - room.head
+
+    def hold(panels: Sequence[Panel], width: float, height: float, wide: bool) -> bool:
+        rows, columns = _grid(panels, wide)
+        for panel in panels:
+            asides = [panel.aside] if isinstance(panel.aside, str) else panel.aside
+            letters = 1.25 * columns_of(panel.title) + max(map(columns_of, asides), default=0) + 8
+            keyed = len({one.look.label for one in panel.series} - {""})
+            least = max(125 if panel.cells or panel.equal else 80, 45 + 2 * LINE * keyed)
+            wide_enough = min(width / columns, height / rows + 10 if panel.equal else width)
+            if wide_enough < max(LETTER * letters, 130) or height / rows < least:
+                return False
+        return True
+
+    if room.words > body:
+        return False
+    return shown.alone or (
+        body >= 200 * shown.surface
+        and hold(shown.main, room.width - room.side, body, wide=True)
+        and hold(shown.side, room.side, body - room.words, wide=False)
     )
 
 
 def _lay_out(
-    figure: Any, title: str, payload: Payload, looks: list[Look], language: str
-) -> tuple[list[Painter], int]:
-    assert payload.board
-    board, marks = payload.board, np.asarray(payload.board.marks)
-    head, body = figure.subfigures(2, height_ratios=(1, 7))
-    head.text(0.015, 0.9, title, fontsize=18, fontweight="bold", va="top")
-    headline = wrapped(board.headline, 135)
-    head.text(0.015, 0.5, headline, fontsize=11.5 if headline.count("\n") < 2 else 9.5, va="top")
-    main, side = body.subfigures(1, 2, width_ratios=(3, 2))
-
-    painters = _side(side, board, payload, looks, marks)
-    if payload.runs and getattr(payload.scene, "view", "") == "side" and not payload.map:
-        painters.append(SidePicture(main, payload, looks, language).paint)
-    elif payload.grid and not board.main:
-        painters.append(SurfacePicture(main, payload, payload.grid, looks, language).paint)
-    else:
-        painters += _panels(main, board.main, marks, wide=True)
-    if len(marks) > 1:
-        corner = head.add_axes((0.985, 0.62, 0.001, 0.001), frameon=False, xticks=[], yticks=[])
-        painters.append(
-            lambda frame: corner.text(1, 0, board.counters[frame], ha="right", fontsize=12)
-        )
-    return painters, len(marks) - 1
-
-
-def _beside_a_race(payload: Payload, looks: list[Look]) -> Board:
-    """The panels that the player shows beside the picture."""
-    if anatomy := payload.anatomy:
-        return Board(anatomy.verdict, caption=anatomy.along_cut, side=[anatomy.cut])
-    assert payload.grid
-    assert isinstance(payload.scene, Scene)
-    steps, runs = payload.scene.steps, [(run, looks[run.index]) for run in payload.runs]
-    fit = (
-        [fit_panel(payload.scene, runs)] if payload.scene.points and payload.page == "race" else []
-    )
-    board = Board(
-        side=[
-            *fit,
-            *run_panels(PAGES[payload.page].charts, runs, payload.grid, steps, payload.factors),
-        ],
-        marks=np.arange(steps + 1.0),
-        counters=[tr("step {now} / {total}", now=t, total=steps) for t in range(steps + 1)],
-    )
-    if not (shown := payload.map):
-        return board
-    side = [shown.panel] if shown.panel else board.side
-    return replace(board, caption=shown.caption, facts=shown.legend, side=side)
-
-
-def _side(
-    place: Any, board: Board, payload: Payload, looks: list[Look], marks: Any
+    figure: Any, shown: Contents, room: Room, words_at: Callable[[int], list[Words]], language: str
 ) -> list[Painter]:
-    lines = [
-        (f"{looks[run.index].label}: {run.verdict}", looks[run.index].colors[0])
-        for run in payload.runs
-        if run.verdict
-    ]
-    for label, value, look in board.facts:
-        text = ": ".join(filter(None, (label, value)))
-        lines.append((text, (look or INK).colors[0] if label or look else GREY))
-    lines += [(board.caption, GREY)] * bool(board.caption)
-    broken = [(wrapped(text, 70), color) for text, color in lines]
-    rows = sum(text.count("\n") + 1.3 for text, _ in broken) + 0.5
-    words, charts = place.subfigures(2, height_ratios=(rows, max(36 - rows, 8)))
-    top = 0.0
-    for text, color in broken:
-        words.text(
-            0.03, 1 - top / rows, "●", color=color, fontsize=9, va="top", alpha=color != GREY
-        )
-        words.text(
-            0.07,
-            1 - top / rows,
-            text,
-            fontsize=9,
-            va="top",
-            color=GREY if color == GREY else None,
-        )
-        top += text.count("\n") + 1.3
-    return _panels(charts, board.side, marks, wide=False)
+    height = room.height - room.head
+    head, body = figure.subfigures(2, height_ratios=(room.head, height), hspace=0)
+    title, headline = _heading(shown, room.width)
+    top = _writing_area(head, room.width, room.head)
+    top.text(8, 5, title, fontsize=1.4 * TEXT, fontweight="bold", va="top")
+    top.text(8, 6 + 1.45 * LINE * _lines(title), headline, va="top")
+    painters: list[Painter] = []
+    if len(shown.marks) > 1:
+        place = room.width - 8, 7
+        painters.append(lambda frame: top.text(*place, shown.counters[frame], ha="right", va="top"))
+
+    main = side = body
+    if 0 < room.side < room.width:
+        main, side = body.subfigures(1, 2, width_ratios=(room.width - room.side, room.side))
+    if shown.side:
+        shares = room.words, max(height - room.words, height / 4)
+        side, charts = side.subfigures(2, height_ratios=shares, hspace=0)
+        height *= shares[0] / sum(shares)
+        painters += _panels(charts, shown.side, shown.marks, wide=False)
+    if room.side:
+        area = _writing_area(side, room.side, height)
+        if shown.working:
+            painters.append(lambda frame: _write(area, words_at(frame), room.side))
+        else:
+            _write(area, shown.words, room.side)
+
+    payload = shown.payload
+    if not (shown.surface and payload.grid):
+        return painters + _panels(main, shown.main, shown.marks, wide=True)
+    if payload.runs and getattr(payload.scene, "view", "") == "side" and not payload.map:
+        return [*painters, SidePicture(main, payload, shown.looks, language).paint]
+    return [*painters, SurfacePicture(main, payload, payload.grid, shown.looks, language).paint]
+
+
+def _writing_area(place: SubFigure, width: float, height: float) -> Any:
+    """Axes that count points from the top left."""
+    ax = place.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(height, 0))
+    ax.set_axis_off()
+    return ax
+
+
+def _write(ax: Any, words: Sequence[Words], width: float) -> None:
+    top = 4.0
+    for one in words:
+        text = _broken(one, width)
+        style = {"quiet": {"color": GREY}, "aligned": {"family": "DejaVu Sans Mono"}}
+        if one.color:
+            ax.plot(7, top + 0.42 * TEXT, "o", ms=6.5, mfc=one.color, mec="#0003", mew=0.4)
+        for i, row in enumerate(text.splitlines()):
+            ax.text(14, top + 0.8 * TEXT + i * LINE, row, **style.get(one.style, {}))
+        top += LINE * (_lines(text) + 0.3)
 
 
 def _panels(place: SubFigure, panels: Sequence[Panel], marks: Any, wide: bool) -> list[Painter]:
-    square = any(panel.equal for panel in panels)
-    columns = 2 if len(panels) > (3 - wide) or (wide and square and len(panels) > 1) else 1
-    columns += len(panels) > 6
-    grid, painters = place.add_gridspec(max(-(-len(panels) // columns), 1), columns), []
+    rows, columns = _grid(panels, wide)
+    grid, painters = place.add_gridspec(max(rows, 1), columns), []
 
     def paint(ax: Any, panel: Panel, frame: int) -> None:
         last = 10**9 if len(marks) == 1 else frame
@@ -217,46 +241,3 @@ def _panels(place: SubFigure, panels: Sequence[Panel], marks: Any, wide: bool) -
         frame_panel(ax, panel)
         painters.append(partial(paint, ax, panel))
     return list(painters)
-
-
-def _palette(image: Image.Image) -> Image.Image:
-    """The commonest colours exactly, and a spread of the rest for edges and lettering."""
-    common: Any = sorted(image.getcolors(image.width * image.height) or (), reverse=True)[:128]
-    spread = image.quantize(127, Image.Quantize.MAXCOVERAGE)
-    spread.putpalette(
-        [*(part for _, color in common for part in color), *(spread.getpalette() or ())]
-    )
-    return spread
-
-
-def _animate(figure: Figure, painters: Sequence[Painter], last: int, out: io.BytesIO) -> None:
-    """What stands still is drawn once, and each frame adds what moves."""
-    canvas: Any = FigureCanvasAgg(figure)
-    canvas.draw()
-    ground, images = canvas.copy_from_bbox(figure.bbox), []
-    still = {artist for ax in figure.axes for artist in ax.get_children()}
-    frames = np.unique(np.linspace(0, last, MOST_FRAMES).round()).astype(int).tolist()
-    for frame in progress.counted(tr("Drawing"), frames):
-        canvas.restore_region(ground)
-        for paint in painters:
-            paint(frame)
-        for ax in figure.axes:
-            for artist in sorted(
-                {*ax.get_children()} - still, key=lambda a: (a.zorder, ax.get_children().index(a))
-            ):
-                ax.draw_artist(artist)
-                artist.remove()
-        images.append(Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB"))
-    # One palette for all, or the surface's shades would flicker.
-    both = Image.fromarray(np.vstack([np.asarray(images[i]) for i in (len(images) // 2, -1)]))
-    palette = _palette(both)
-    first, *rest = (image.quantize(palette=palette, dither=Image.Dither.NONE) for image in images)
-    pace = max(round(100 * SECONDS / len(frames)) * 10, 40)
-    first.save(
-        out,
-        "GIF",
-        save_all=True,
-        append_images=rest,
-        duration=[*[pace] * len(rest), HOLD_MS],
-        loop=0,
-    )

@@ -71,7 +71,8 @@ class SidePicture:
 
     def paint(self, frame: int) -> None:
         ax, line = self.ax, self.line
-        for order, run in enumerate(self.payload.runs):
+        labelled: list[float] = []
+        for run in self.payload.runs:
             last = min(
                 frame, len(run.loss) - 1, frame if run.diverged_at is None else run.diverged_at
             )
@@ -88,23 +89,28 @@ class SidePicture:
             else:
                 ax.plot(line.places, losses, **stroke(look.dotted))
             ax.plot(places, heights, marker="o", ms=3.5, zorder=3, **stroke(look, 0.5))
-            ax.plot(
-                places[-1], heights[-1], "o", color=look.colors[0], mec="white", ms=15, zorder=4
-            )
-            box = {"boxstyle": "round,pad=0.25", "fc": look.colors[0], "ec": "none"}
-            style = {
-                "color": "white",
-                "fontweight": "bold",
-                "bbox": box,
-                "ha": "center",
-                "zorder": 5,
-            }
+            inside = (line.places[0] <= places) & (places <= line.places[-1])
+            if not (seen := np.flatnonzero(inside & (heights <= ax.get_ylim()[1]))).size:
+                continue
+            over = run.diverged_at is not None and frame >= run.diverged_at
+            state = run.ending if over else self.say(tr("outside")) * bool(seen[-1] < last)
+            color, ball = look.colors[0], (places[seen[-1]], heights[seen[-1]])
+            fill = {"mfc": "white", "mec": color} if state else {"mfc": color, "mec": "white"}
+            ax.plot(*ball, "o", ms=13, zorder=4, clip_on=False, **fill)
+            # Labels of balls that meet stand one above another.
+            share = (ball[0] - line.places[0]) / np.ptp(line.places)
+            below = sum(abs(share - other) < 0.2 for other in labelled)
+            labelled.append(share)
             ax.annotate(
-                look.label,
-                (places[-1], heights[-1]),
-                (0, 16 + 19 * order),
+                " · ".join(filter(None, [look.label, state])),
+                ball,
+                (0, 14 + 16 * below),
                 textcoords="offset points",
-                **style,
+                color="white",
+                fontweight="bold",
+                bbox={"boxstyle": "round,pad=0.25", "fc": color, "ec": "none"},
+                ha="left" if share < 0.15 else "right" if share > 0.85 else "center",
+                zorder=5,
             )
 
     def _arrows(self, run: RunData, step: int, place: float, look: Look) -> None:

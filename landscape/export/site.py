@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from landscape.export.pages import Recording, Store, page, player_script, record
+from landscape.export.saving import save
 from landscape.figures.layers import LAYERS
 from landscape.lessons import gallery
 from landscape.lessons.library import LESSONS, lesson
@@ -124,16 +125,17 @@ def write_site(folder: Path, lectures: Sequence[Lecture] = (), language: str | N
     galleries = {code: store.add(gallery.cards(code)) for code in LANGUAGES}
     parts = [*LAYERS], fields, surfaces, examples, decks, navigation, galleries
     index = store.add(SiteIndex(PAGES["race"].layout, *parts))
+    # The pages come last, so that a site that fails half way still opens as it was.
+    for name, script in store.scripts.items():
+        save(folder / "data" / f"{name}.js", script.encode())
+    shutil.copytree(assets.THUMBNAILS, folder / "thumbnails", dirs_exist_ok=True)
+    save(folder / "plotly.min.js", assets.PLOTLY_JS.read_bytes())
+    save(folder / "player.js", player_script().encode())
     for own, file in files.items():
         options = {"index": index, "page": own, "files": files}
         scripts = f'<script src="player.js?{assets.version()}"></script>'
         html = page(f"{own.title()} · Landscape", language, scripts, "connection/site.js", options)
-        (folder / file).write_text(html, "utf-8")
-    for name, script in store.scripts.items():
-        (folder / "data" / f"{name}.js").write_text(script, "utf-8")
-    (folder / "player.js").write_text(player_script(), "utf-8")
-    shutil.copyfile(assets.PLOTLY_JS, folder / "plotly.min.js")
-    shutil.copytree(assets.THUMBNAILS, folder / "thumbnails", dirs_exist_ok=True)
+        save(folder / file, html.encode())
 
 
 def _is_built_in(scene: Any) -> bool:

@@ -5,22 +5,32 @@ from typing import Any
 from landscape.networks.convolution import CNN
 from landscape.optim.base import Optimizer
 from landscape.scenes.experiment import ExperimentScene
-from landscape.scenes.network import TABLE, NetworkScene
+from landscape.scenes.network import MOST_DENSE, TABLE, NetworkScene, Upload
 from landscape.scenes.parts import RaceScene
 from landscape.scenes.scene import Scene
 from landscape.views.files import PageScene
+from landscape.views.networks.race import NetworkRace
+from landscape.views.networks.slices import request
 from landscape.views.surfaces.saddles import probe_of
 
+OPENING = (
+    *("import sys", "", "import landscape as ls", ""),
+    "# Results hold signs such as the true minus, which some consoles' encodings lack.",
+    'if hasattr(sys.stdout, "reconfigure"):',
+    '    sys.stdout.reconfigure(encoding="utf-8")',
+    "",
+)
 
-def snippet(page_scene: PageScene) -> str:
+
+def snippet(page_scene: PageScene, upload: Upload) -> str:
     page, scene = page_scene
     if isinstance(scene, ExperimentScene):
         options = scene.model_dump(include={"seed", "seeds", "convention"}) | scene.settings
         lines = [f"found = {_call('experiment', scene.experiment, **options)}"]
         lines.append("print(found.headline)")
     else:
-        lines = _race(page, scene) if isinstance(scene, Scene) else _training(page, scene)
-    return "\n".join(["import landscape as ls", "", *lines, ""])
+        lines = _race(page, scene) if isinstance(scene, Scene) else _training(page, scene, upload)
+    return "\n".join([*OPENING, *lines, ""])
 
 
 def _call(function: str, /, *given: Any, **named: Any) -> str:
@@ -60,7 +70,7 @@ def _race(page: str, scene: Scene) -> list[str]:
         return [
             f"surface = {surface}",
             f"at = ls.anatomy(surface, {point})",
-            "print(at.kind, at.eigenvalues)",
+            "print(at.kind, at.hessian, at.eigenvalues, at.eigenvectors, sep='\\n')",
         ]
     lines = [
         f"surface = {surface}",
@@ -88,7 +98,7 @@ def _place(scene: RaceScene) -> int:
     return sum(index < (scene.focused or 0) for index in scene.optimizers)
 
 
-def _training(page: str, scene: NetworkScene) -> list[str]:
+def _training(page: str, scene: NetworkScene, upload: Upload) -> list[str]:
     data = _call("dataset", scene.data, **{"noise": scene.noise} if scene.generated else {})
     if scene.data == TABLE:
         reading = scene.model_dump(include={"target", "task", "decimal"})
@@ -105,12 +115,57 @@ def _training(page: str, scene: NetworkScene) -> list[str]:
         "for run in runs:",
         "    print(run.optimizer, run.verdict)",
     ]
-    if page != "train" and scene.optimizers:
-        update = scene.kick_at if page == "escape" else scene.at
-        at = "-1" if update is None else f"abs(run.updates - {update}).argmin()"
-        lines += [
-            f"run = runs[{_place(scene)}]",
-            f"ends = ls.extremes(run.loss_fn, run.params_at({at}))",
-            "print(ends.lowest, ends.highest)",
+    if page == "train" or not scene.optimizers:
+        return lines
+    on_its_page = {"curvature": _curvature, "escape": _kicks, "slices": _slice}[page]
+    return [*lines, f"run = runs[{_place(scene)}]", *on_its_page(NetworkRace.of(scene, upload))]
+
+
+def _curvature(race: NetworkRace) -> list[str]:
+    scene = race.scene
+    if scene.tab == "seeds":
+        return [
+            f"for seed in {[(scene.seed + i) % 2**32 for i in range(scene.seeds)]}:",
+            "    again = ls.train(net, data, run.optimizer, **options | {'seed': seed})",
+            f"    found = ls.spectrum(again.loss_fn, again.params, tolerance={scene.tolerance})",
+            "    print(seed, again.loss, found.minimum_ratio)",
         ]
-    return lines
+    if scene.tab == "track":
+        return [
+            "for i in [*range(0, len(run.updates) - 1, 5), -1]:",
+            "    ends = ls.extremes(run.loss_fn, run.params_at(i))",
+            "    print(run.updates[i], ends.lowest, ends.highest)",
+        ]
+    at = "-1" if scene.at is None else f"abs(run.updates - {scene.at}).argmin()"
+    lines = [
+        f"params = run.params_at({at})",
+        "ends = ls.extremes(run.loss_fn, params)",
+        "print(ends.lowest, ends.highest)",
+    ]
+    if race.recipe.size > MOST_DENSE:
+        return [*lines, "found = ls.density(run.loss_fn, params)"]
+    whole = f"found = ls.spectrum(run.loss_fn, params, tolerance={scene.tolerance})"
+    return [*lines, whole, "print(found.verdict)"]
+
+
+def _kicks(race: NetworkRace) -> list[str]:
+    scene = race.scene
+    return [
+        f"along_eigenvector = ls.kick(run, {scene.kick_at}, {scene.kick})",
+        f"at_random = ls.kick(run, {scene.kick_at}, {scene.kick}, seed={scene.draw})",
+        "print(along_eigenvector.verdict, at_random.verdict, sep='\\n')",
+    ]
+
+
+def _slice(race: NetworkRace) -> list[str]:
+    scene, (ask, looks) = race.scene, request(race)
+    places = [*scene.optimizers]
+    twin = f"ls.train(net, data, run.optimizer, **options | {{'seed': {ask.runs[-1].seed}}})"
+    shown = ", ".join(f"runs[{places.index(i)}]" if i in places else twin for i in looks)
+    options = {"centre": [*looks].index(race.focus), "update": scene.at, "span": ask.span}
+    named = options | {"resolution": ask.resolution, "seed": ask.draw, "weights": ask.weights}
+    return [
+        f"shown = [{shown}]",
+        f"found = ls.slice_runs(shown, {ask.plane!r}, **{named!r})",
+        "print(found.centre_loss, found.loss.shape)",
+    ]

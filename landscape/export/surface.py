@@ -9,19 +9,25 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import SubFigure
 from mpl_toolkits.mplot3d.proj3d import proj_transform
 
-from landscape.export.charts import RULE, TICKS, paint_cells, stroke
+from landscape.export.charts import RULE, TEXT, TICKS, paint_cells, stroke
 from landscape.figures.layers import Overlay
 from landscape.figures.panels import BLUE, INK, MUTED, ORANGE, PURPLE, Look
 from landscape.figures.scales import BANDS
 from landscape.runtime.settings import Floats
 from landscape.text.catalogues import translate
 from landscape.text.messages import joined, tr
-from landscape.views.payload import GridData, Payload
+from landscape.text.numbers import number
+from landscape.views.payload import GridData, Payload, RunData
 
 SHADES = LinearSegmentedColormap.from_list("ground", ["#b2c7de", "#fafcfe"])
 CONTOUR = "#93aac4"
 SHAPES = {"minimum": "o", "saddle": "D", "maximum": "^", "degenerate": "s"}
 MOST_LABELS = 9
+CAMERA = -2.05, 0.78, 2.08
+"""Where a scene has none, as in player/picture/orbit-view.js."""
+LONGEST_ARROW = 55
+"""In points."""
+LABEL_BOX = {"boxstyle": "round,pad=0.15", "fc": "white", "ec": "none", "alpha": 0.8}
 OVERLAYS: dict[str, dict[str, Any]] = {
     "concave": {"color": PURPLE.colors[0], "linestyle": "", "marker": ".", "ms": 1.5},
     "concave-edge": stroke(PURPLE, 0.5),
@@ -58,14 +64,20 @@ class SurfacePicture:
             xlabel=grid.axes[0],
             ylabel=grid.axes[1],
         )
-        self.ax.tick_params(labelsize=9, color=RULE)
+        self.ax.tick_params(color=RULE)
         (self._relief if self.solid else self._contours)(equal)
         notes = [tr("Axis scales are not equal.")] * (not equal)
         notes += [tr("Heights are on a log scale.")] * (self.solid and grid.compressed)
-        self.ax.set_title(self.say(joined(*notes)), loc="right", fontsize=9, color=MUTED.colors[0])
+        self.ax.set_title(
+            self.say(joined(*notes)), loc="right", fontsize=TEXT, color=MUTED.colors[0]
+        )
         for overlay in [*grid.overlays, *(payload.anatomy.overlays if payload.anatomy else ())]:
             self._overlay(overlay)
         self._mark()
+        for run in payload.runs:
+            if len(run.path):
+                ahead = stroke(looks[run.index], 0.6) | {"alpha": 0.3}
+                self.plot(np.column_stack([run.path, run.loss]), **ahead)
 
     def _axes(self, count: int) -> list[Floats]:
         return [np.linspace(low, high, count) for low, high in (self.grid.x, self.grid.y)]
@@ -88,8 +100,8 @@ class SurfacePicture:
             labels=[t[1] for t in self.grid.ticks],
         )
         bar.outline.set_visible(False)
-        bar.ax.set_title(self.say(tr("loss")), fontsize=9, loc="left")
-        bar.ax.tick_params(labelsize=8, length=0)
+        bar.ax.set_title(self.say(tr("loss")), fontsize=TEXT, loc="left")
+        bar.ax.tick_params(length=0)
         return None
 
     def _relief(self, equal: bool) -> None:
@@ -99,11 +111,12 @@ class SurfacePicture:
         colors = SHADES(np.floor(shade * BANDS) / BANDS) * [0.9, 0.92, 0.95, 1]
         heights = grid.height(grid.losses)
         ax.plot_surface(x, y, heights, facecolors=colors, rcount=81, ccount=81, shade=False, lw=0.2)
+        azimuth, elevation, distance = self.scene.camera or CAMERA
         spans = np.ptp([grid.x, grid.y], axis=1) if equal else np.ones(2)
-        ax.set_box_aspect((*spans / spans.max(), 0.48), zoom=1.12)
+        ax.set_box_aspect((*spans / spans.max(), 0.48), zoom=2.33 / distance)
         ax.set(zlim=(0, 1), zlabel="L")
         ax.set_zticks(*zip(*grid.height.ticks(), strict=True))
-        ax.view_init(42, -117)
+        ax.view_init(*np.degrees([elevation, azimuth]))
         for side in (ax.xaxis, ax.yaxis, ax.zaxis):
             side.set_pane_color("white")
 
@@ -121,12 +134,71 @@ class SurfacePicture:
         return (left <= x) & (x <= right) & (bottom <= y) & (y <= top)
 
     def _label(self, point: Floats, text: str, offset: tuple[float, float], **style: Any) -> None:
-        at = point[:2]
-        if self.solid:
-            at = proj_transform(*at, self.grid.height(point[2:])[0], self.ax.get_proj())[:2]
-        self.ax.annotate(
-            text, at, offset, textcoords="offset points", fontsize=9.5, va="center", **style
-        )
+        at = self._flat(point)
+        self.ax.annotate(text, at, offset, textcoords="offset points", va="center", **style)
+
+    def _flat(self, point: Floats) -> Any:
+        if not self.solid:
+            return point[:2]
+        return proj_transform(*point[:2], self.grid.height(point[2:])[0], self.ax.get_proj())[:2]
+
+    def _on_paper(self, point: Floats, move: Floats) -> Floats:
+        """A move from a point, in points. A tiny copy keeps its direction in perspective."""
+        shrink = 1e-4 * np.ptp(self.grid.x) / (np.hypot(*move) or 1)
+        ends = [self._flat(point), self._flat(point + np.append(shrink * move, 0))]
+        tail, tip = self.ax.transData.transform(ends)
+        return (tip - tail) / shrink * 72 / self.ax.figure.dpi
+
+    def _arrow(self, point: Floats, tail: Floats, tip: Floats, color: str, width: float) -> None:
+        """Its ends are in points from `point`."""
+        ax, scale = self.ax, self.ax.figure.dpi / 72
+        ends = ax.transData.transform(self._flat(point)) + scale * np.array([tail, tip])
+        start, end = map(tuple, ax.transData.inverted().transform(ends))
+        style = {"arrowstyle": "-|>", "color": color, "lw": width, "shrinkA": 0, "shrinkB": 0}
+        style["mutation_scale"] = 5 + 2 * width
+        ax.annotate("", end, start, arrowprops=style, zorder=5.5, annotation_clip=False)
+
+    def _eigenvectors(self) -> None:
+        """Arrows leave a point where the loss curves down, and arrive where it curves up."""
+        points = self.grid.points if len(self.grid.points) <= MOST_LABELS else ()
+        for point in (one for one in points if one.kind == "saddle" or self.payload.anatomy):
+            at = np.array([*point.position, point.loss])
+            for value, vector in zip(point.eigenvalues, point.eigenvectors.T, strict=True):
+                way = self._on_paper(at, vector)
+                for unit in np.outer([1, -1], way / np.hypot(*way)) if value else ():
+                    if value < 0:
+                        self._arrow(at, 5 * unit, 22 * unit, INK.colors[0], 1.6)
+                    else:
+                        self._arrow(at, 20 * unit, 8 * unit, MUTED.colors[0], 1)
+
+    def _update_arrows(self, run: RunData, step: int) -> None:
+        """The three parts of a step, magnified as a key says."""
+        at, factors = np.array([*run.path[step], run.loss[step]]), self.payload.factors
+        rate = run.lr * (1 if factors is None else factors[step])
+        moves = [(tr("step taken"), run.inner["step"][step], self.looks[run.index], 2.8)]
+        if "carried" in run.inner:
+            moves.append((tr("momentum"), run.inner["carried"][step], MUTED, 1.8))
+        moves.append(("−η g", -rate * run.inner["gradient"][step], INK, 1.1))
+        arrows = np.array([self._on_paper(at, move) for _, move, *_ in moves])
+        lengths = np.hypot(*arrows.T)
+        if not (1e-6 < lengths.max() < np.inf and self._inside(*at[:2])):
+            return
+        zooms = np.full(len(moves), LONGEST_ARROW / (lengths[:-1].max() or lengths[-1]))
+        # An adaptive rule's step can be thousands of times −ηg, or a thousandth of it.
+        if lengths[-1] and not 9 < zooms[-1] * lengths[-1] < 2 * LONGEST_ARROW:
+            zooms[-1] = 0.6 * LONGEST_ARROW / lengths[-1]
+        for i, (name, _, look, width) in enumerate(moves):
+            zoom = float(f"{zooms[i]:.1g}")
+            if zoom * lengths[i] > 2:
+                self._arrow(at, np.zeros(2), zoom * arrows[i], look.colors[0], width)
+            text, place = (
+                f"→ {self.say(name)} ×{number(zoom)}",
+                (4, 12 * i + (-34 if self.solid else 8)),
+            )
+            style = {"color": look.colors[0], "bbox": LABEL_BOX, "zorder": 7}
+            self.ax.annotate(
+                text, (0, self.solid), place, "axes fraction", "offset points", **style
+            )
 
     def _overlay(self, overlay: Overlay) -> None:
         style, points = overlay.style, overlay.points
@@ -145,23 +217,38 @@ class SurfacePicture:
             rows = np.column_stack([curve.positions, np.full(len(curve.positions), curve.loss)])
             self.plot(rows, color=ink, linewidth=3)
             self.plot(rows, color="white", linewidth=1.4)
+        taken = [point.position for point in points]
         for point in points:
             at = np.array([*point.position, point.loss])
             fill = ink if point.kind == "saddle" else "white"
             self.plot(at, marker=SHAPES[point.kind], color=ink, mfc=fill, ms=7, zorder=4)
             # Runs end at minima, where their own labels need the room.
             if len(points) <= MOST_LABELS and not (self.payload.runs and point.kind == "minimum"):
-                box = {"boxstyle": "round,pad=0.15", "fc": "white", "ec": "none", "alpha": 0.8}
                 self._label(
                     at,
                     point.name + f"\nλ = {point.spectrum}" * self.scene.eigenvalues,
-                    (0, 24),
+                    self._free_side(point.position, taken),
                     ha="center",
-                    bbox=box,
+                    bbox=LABEL_BOX,
                 )
 
+    def _free_side(self, point: Floats, taken: list[Floats]) -> tuple[float, float]:
+        """Above or below, whichever leaves a label farther from what is `taken`. It is added."""
+        size = np.ptp([self.grid.x, self.grid.y], axis=1)
+        places = point + size * [[0, 0.11], [0, -0.11]]
+        others = np.array([one for one in taken if one is not point]).reshape(-1, 1, 2)
+        room = np.abs((others - places) / size / [0.2, 0.09]).max(axis=2).min(axis=0, initial=1)
+        below = int(np.argmax(room * self._inside(*places.T)))
+        taken.append(places[below])
+        return 0, -30 if below else 30
+
     def paint(self, frame: int) -> None:
-        """What moves."""
+        """What moves, and what can be placed only once the figure is laid out."""
+        self._eigenvectors()
+        if anatomy := self.payload.anatomy:
+            ring = {"marker": "o", "mfc": "none", "color": INK.colors[0], "zorder": 6}
+            self.plot(self.payload.point, ms=14, **ring)
+            self.plot(anatomy.step[:3], marker="o", color=BLUE.colors[0], ms=6, zorder=6)
         for overlay in self.payload.frames[frame] if self.payload.frames else ():
             self._overlay(overlay)
         if swarm := self.payload.swarm:
@@ -176,6 +263,8 @@ class SurfacePicture:
                 : (frame if last is None else min(frame, last)) + 1
             ]
             self.plot(rows, zorder=5, **stroke(look, 1.1))
+            if self.payload.page == "update" and not over and frame < len(run.loss):
+                self._update_arrows(run, frame)
             seen = np.flatnonzero(self._inside(rows[:, 0], rows[:, 1]))
             if len(seen):
                 state = (

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from landscape.figures.layers import Overlay
 from landscape.figures.panels import Look, Panel
+from landscape.figures.rows import MakeRows
 from landscape.runtime.settings import Floats
 from landscape.surfaces.surface import Surface
 
@@ -48,3 +49,5 @@ class Board:
     surface_paths: SurfacePaths | None = field(default=None, metadata={"sent": False})
     guests: Sequence[Look] = ()
     """For runs beyond the scene's own."""
+    rows: MakeRows | None = field(default=None, metadata={"sent": False})
+    """Its numbers, where the points of its main panels would not do."""

@@ -5,6 +5,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
+from landscape.scenes.links import write_link
 from landscape.text.catalogues import ENGLISH
 from landscape.views.files import Lecture, Slide, preset
 
@@ -44,4 +45,6 @@ def _slide(step: dict[str, Any]) -> Slide:
     page, scene = preset(step.pop("scene"))
     for path, value in step.pop("edits", {}).items():
         scene = scene.edited(path, value)
+    if "question" in step:
+        step["question"]["written_for"] = write_link(scene)
     return Slide.model_validate({"page": page, "scene": scene, "controls": (), **step})

@@ -19,7 +19,8 @@ def slide_state(lecture: Lecture, index: int, page: PageState) -> SlideState:
     """`page` is that of the slide's scene, as it has been edited."""
     slide, asked = lecture.slides[index], None
     if slide.question:
-        asked = QuestionText(slide.question.kind, slide.question.text, slide.question.answer)
+        own = slide.question
+        asked = QuestionText(own.kind, own.text, own.answer, slide.question_scene)
     return SlideState(
         course=lecture.title,
         language=lecture.language,
@@ -36,14 +37,20 @@ def slide_state(lecture: Lecture, index: int, page: PageState) -> SlideState:
     )
 
 
-def _chosen(wanted: tuple[str, ...], page: PageState) -> SideControls:
+def possible_controls(page: PageState) -> SideControls:
+    """All that a slide of this page may name."""
     side = page.controls.side
+    convention = menu("convention", tr("equations as in"), dict(CONVENTION.options))
     sliders = {**_run_sliders(page.scene), **side.sliders}
-    menus = [*side.menus, menu("convention", tr("equations as in"), dict(CONVENTION.options))]
+    return SideControls(sliders, [*side.menus, convention], side.buttons)
+
+
+def _chosen(wanted: tuple[str, ...], page: PageState) -> SideControls:
+    every = possible_controls(page)
     return SideControls(
-        {path: sliders[path] for path in wanted if path in sliders},
-        [one for one in menus if one.path in wanted],
-        side.buttons if "cases" in wanted else [],
+        {path: every.sliders[path] for path in wanted if path in every.sliders},
+        [one for one in every.menus if one.path in wanted],
+        every.buttons if "cases" in wanted else [],
     )
 
 

@@ -1,6 +1,6 @@
 """The planes on which the slices page draws a race of networks."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,12 +9,15 @@ from landscape.curvature import directions as aim
 from landscape.curvature.slices import Slice, cut, losses, project
 from landscape.networks import studies
 from landscape.networks.model import name_parameter
-from landscape.networks.recipe import Recipe
+from landscape.networks.recipe import MOST_UPDATES, Recipe, recipe_of
+from landscape.networks.training import Training
 from landscape.runtime.memory import remembered
-from landscape.runtime.settings import Floats
+from landscape.runtime.settings import Floats, Setting, choose, whole
+from landscape.text.errors import InputError
 from landscape.text.messages import tr
 from landscape.text.numbers import number, percent, signed
 
+SPAN = Setting(tr("window ×"), 1, (0.01, 100), slider=(0.1, 10), step=None)
 LINE = np.linspace(-0.25, 1.25, 61)
 """Places on the line between two solutions: 0 is the model, and 1 the other."""
 
@@ -114,6 +117,10 @@ def _weights(ask: SliceRequest) -> PlaneChoice:
 
 def _line(ask: SliceRequest) -> PlaneChoice:
     run, other = studies.trained(ask.model), studies.trained(ask.runs[-1])
+    if lost := [one.optimizer.label for one in (run, other) if one.diverged_at is not None]:
+        raise InputError(
+            tr("{lost} diverged, so it gives no solution to draw a line to", lost=lost[0])
+        )
     offsets = np.array([other.checkpoints[-1], run.checkpoints[0]]) - ask.centre
     ends = tr("both solutions")
     if ask.checkpoint < len(run.checkpoints) - 1:
@@ -149,6 +156,42 @@ PLANES = {
     "weights": Plane(tr("Weights"), _weights),
     "line": Plane(tr("Line"), _line),
 }
+
+
+def slice_runs(
+    runs: Sequence[Training],
+    plane: str = "pca",
+    *,
+    centre: int = 0,
+    update: int | None = None,
+    span: float = 1,
+    resolution: int = 41,
+    seed: int = 0,
+    weights: tuple[int, int] = (0, 1),
+) -> Slice:
+    """The Slices page's plane through `runs[centre]` after `update`, with every run's path.
+
+    "line" goes towards the last run. `seed` is for "random", and `weights` for "weights".
+    """
+    recipes = tuple(map(recipe_of, [runs] if isinstance(runs, Training) else runs))
+    if len({(recipe.net, recipe.data) for recipe in recipes}) != 1:
+        raise InputError("runs must be one or more runs of the same net on the same data")
+    model = recipes[whole("centre", centre, 0, len(recipes) - 1)]
+    chosen = [whole("weights", index, 0, model.size - 1) for index in weights]
+    if len(set(chosen)) != 2 or len(chosen) != 2:
+        raise InputError("weights must be the places of two different parameters")
+    update = None if update is None else whole("update", update, 0, MOST_UPDATES)
+    ask = SliceRequest(
+        choose("plane", plane, PLANES),
+        model,
+        studies.trained(model).nearest_checkpoint(update),
+        recipes,
+        SPAN.check("span", span),
+        whole("resolution", resolution, 3, 1001),
+        seed,
+        (chosen[0], chosen[1]),
+    )
+    return sliced(ask)[1]
 
 
 @remembered

@@ -52,6 +52,12 @@ def train(
     return recipe.for_epochs(epochs).run()
 
 
+def recipe_of(run: object) -> "Recipe":
+    if not isinstance(run, Training) or run.recipe is None:
+        raise InputError(f"a run must come from ls.train, not {run!r:.40}")
+    return run.recipe
+
+
 def check_pair(net: Network, data: Dataset) -> None:
     if not isinstance(net, Network):
         raise InputError(f"net must be a network, such as ls.MLP(hidden=(16,)), not {net!r:.40}")
@@ -137,6 +143,7 @@ class Recipe:
         run = Training(
             *(self.net, self.data, rule, self.batches.size, rates, marks, *trace[:3]),
             *(recalled(trace.running, self.convention), None, problem, Layout.of(params)),
+            recipe=None if kick else self,
         )
         if (broke := _divergence(run)) is None:
             return run

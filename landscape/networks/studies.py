@@ -10,13 +10,15 @@ import numpy as np
 from landscape.curvature import dense, lanczos
 from landscape.curvature.objective import Objective
 from landscape.networks.loop import Kick, Whole
-from landscape.networks.recipe import Recipe
+from landscape.networks.recipe import MOST_UPDATES, Recipe, recipe_of
 from landscape.networks.training import Training
 from landscape.runtime import progress
 from landscape.runtime.memory import remembered
-from landscape.runtime.settings import Floats, seeded
+from landscape.runtime.settings import Floats, Setting, seeded, whole
+from landscape.text.errors import InputError
 from landscape.text.messages import tr
 
+KICK = Setting(tr("kick length"), 0.5, (1e-6, 100), slider=(1e-3, 10), step=None)
 SMALL = 200
 """Up to this many parameters, the whole Hessian is quicker than Lanczos."""
 
@@ -65,6 +67,23 @@ def track(recipe: Recipe) -> SpectrumTrack:
                 rows.append([ends.lowest, ends.highest, max(ends.residuals)])
     lowest, highest, residuals = np.transpose(rows)
     return SpectrumTrack(run.updates[picks], lowest, highest, float(residuals.max()))
+
+
+def kick(run: Training, update: int, length: float = 0.5, seed: int | None = None) -> Training:
+    """The run again, with a jump of `length` at the checkpoint nearest to `update`.
+
+    The jump follows the Hessian's lowest eigenvector; or with a `seed`, a random direction.
+    """
+    recipe, at = recipe_of(run), whole("update", update, 0, MOST_UPDATES)
+    return kicked(recipe, kick_checkpoint(run, at), KICK.check("length", length), seed)
+
+
+def kick_checkpoint(run: Training, update: int) -> int:
+    if len(run.updates) < 2:
+        raise InputError(
+            tr("the run diverges at once, so there is nothing to kick. Lower the rate")
+        )
+    return min(run.nearest_checkpoint(update), len(run.updates) - 2)
 
 
 @remembered

@@ -1,6 +1,6 @@
 """A finished run of training, and how it went."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -65,6 +65,8 @@ class Training:
     diverged_at: int | None
     _problem: Problem
     _layout: Layout
+    recipe: Any = field(default=None, repr=False)
+    """The `Recipe` that trains it again. A run that was kicked has none."""
 
     @property
     def params(self) -> Params:
@@ -72,6 +74,11 @@ class Training:
 
     def params_at(self, checkpoint: int) -> Params:
         return self._layout.unflatten(self.checkpoints[checkpoint].copy())
+
+    def nearest_checkpoint(self, update: float | None) -> int:
+        """With None, the last."""
+        last = len(self.updates) - 1
+        return last if update is None else int(np.abs(self.updates - update).argmin())
 
     @property
     def loss_fn(self) -> PureLoss:

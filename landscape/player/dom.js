@@ -106,3 +106,10 @@ export function changes() {
 export function watchSize(element, resized) {
   new ResizeObserver(() => resized([element.clientWidth, element.clientHeight])).observe(element);
 }
+
+/** @type {(name: string, file: Blob) => void} */
+export function download(name, file) {
+  const href = URL.createObjectURL(file);
+  h("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}

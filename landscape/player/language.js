@@ -11,7 +11,11 @@ export let catalogues = {};
 /** A link or the switch decided it, so addresses carry it on. */
 let decided = false;
 
-/** A browser may forbid storage, and then only a reload loses what it would hold. @param {() => unknown} use */
+/**
+ * A browser may forbid storage, and then only a reload loses what it would hold.
+ * @template T
+ * @param {() => T} use
+ */
 export function withStorage(use) {
   try {
     return use();

@@ -2,7 +2,7 @@
 
 import { Edits } from "./connection/edits.js";
 import { fieldsOf, subjectOf, writeLink } from "./connection/links.js";
-import { Form } from "./controls/form.js";
+import { describe, Form } from "./controls/form.js";
 import { Heading } from "./controls/heading.js";
 import { Navigation } from "./controls/navigation.js";
 import { Status } from "./controls/status.js";
@@ -27,6 +27,8 @@ export class Player {
   element = h("div", { class: "player" }, this.heading.element, this.status.element);
   state = /** @type {PageState} */ ({});
   progress = WAITING;
+  /** @type {JobProgress | null} */
+  exporting = null;
   /** Made for the first state. @type {Stage | null} */
   stage = null;
   /** Null for a page that only Python can compute. @type {Live | null} */
@@ -113,11 +115,12 @@ export class Player {
   }
 
   /** @param {Message} message */
-  receive({ state, grid, payload, progress }) {
+  receive({ state, grid, payload, progress, exporting }) {
+    if (exporting !== undefined) this.exporting = translated(exporting);
     const kept = this.#received;
     if (state) {
       kept.state = { ...kept.state, ...state };
-      this.#follow({ ...this.state, restart: false, notice: "", ...translated(state) });
+      this.#follow({ ...this.state, restart: false, notice: "", added: "", ...translated(state) });
     }
     if (grid !== undefined) [kept.grid, this.#grid] = [grid, translated(grid)];
     if (payload) {
@@ -182,7 +185,7 @@ export class Player {
     const device =
       this.payload?.device && tr("JAX in float64 on the {device}", { device: this.payload.device });
     /** @type {Note[]} */
-    const notes = device && source.shared ? [{ type: "Note", text: device }] : [];
+    const notes = device && source.sharing ? [{ type: "Note", text: device }] : [];
     // The last group is "More settings".
     const sidebar = [...controls.sidebar, ...controls.settings].map((one, i, { length }) =>
       i === length - 1 && one.type === "Group"
@@ -191,7 +194,10 @@ export class Player {
     );
     const plain = !state.slide && !state.gallery.length;
     this.navigation.show(source, state.navigation);
-    this.sidebar.show(plain ? sidebar : (state.slide?.sidebar ?? []));
+    const needsTable = subjectOf(state.scene) === "table";
+    const own = state.slide?.offered && [describe.group(sidebar, tr("The scene"), needsTable)];
+    this.sidebar.show(plain ? sidebar : (own ?? state.slide?.sidebar ?? []));
+    this.sidebar.element.classList.toggle("last", Boolean(own) && !needsTable);
     this.heading.show(plain ? controls.heading : null);
     this.below.show(result.grid?.table && plain ? [result.grid.table] : []);
     source.changed?.();

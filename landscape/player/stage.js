@@ -8,6 +8,7 @@ import { chosenParts, More } from "./controls/more.js";
 import { Playback } from "./controls/playback.js";
 import { slidersInUse } from "./controls/sliders.js";
 import { Timeline } from "./controls/timeline.js";
+import { Viewpoint } from "./controls/viewpoint.js";
 import { changes, h, iconButton, rename, write } from "./dom.js";
 import { listenForTerms } from "./glossary.js";
 import { language, tr } from "./language.js";
@@ -64,7 +65,11 @@ export class Stage {
   surface = h("div", { class: "surface" });
   main = h("div", { class: "main" });
   root = h("div", { class: "stage", "data-stage": "", "data-step": 0, "data-revision": 0 });
-  timeline = new Timeline(this.redraw);
+  viewpoint = new Viewpoint(this);
+  timeline = new Timeline(() => {
+    this.viewpoint.moved();
+    this.redraw();
+  });
   playback = new Playback(this.timeline);
   message = h("span");
   dismiss = iconButton("close", "", () => {
@@ -73,8 +78,6 @@ export class Stage {
   notice = h("div", { class: "notice", role: "alert", hidden: "" }, this.message, this.dismiss);
   /** That of the side and the picture, which take their words when they are built. */
   language = language;
-  /** Kept for the next picture. @type {Picture["camera"] | undefined} */
-  #camera;
 
   /**
    * @param {Editor} editor
@@ -110,11 +113,14 @@ export class Stage {
       this.side = this.#buildSide();
     }
     this.gallery.follow(state);
+    if (state.restart) {
+      this.viewpoint.camera.inScene = state.scene.camera;
+      this.picture?.invalidate();
+    }
     if (!slide) this.slide?.remove();
     this.slide = slide && (this.slide ?? new Slide(this.editor, slide, () => this.#revealed()));
     if (slide && this.slide) {
       this.slide.follow(slide, state.restart);
-      if (state.restart) this.picture?.resetCamera();
       if (this.slide.element.parentNode !== this.root) this.root.prepend(this.slide.element);
       const { element } = this.side;
       if (this.slide.panel.parentNode !== element) element.prepend(this.slide.panel);
@@ -125,14 +131,12 @@ export class Stage {
     classList.toggle("frozen", Boolean(slide?.note));
     classList.toggle("browsing", state.gallery.length > 0);
     if (layout.side !== "board") classList.remove("few-beside");
-    classList.toggle("editable", Boolean(slide?.editable));
     if (state.restart) this.enlargePicture(false);
     classList.toggle("empty", slide?.count === 0);
   }
 
   #buildSide() {
     const { layout } = this.state;
-    this.#camera = language === this.language ? undefined : this.picture?.camera;
     this.language = language;
     this.playback = new Playback(this.timeline);
     rename(this.dismiss, tr("Dismiss"));
@@ -168,13 +172,33 @@ export class Stage {
     if (this.restarting) this.restart();
   }
 
-  /** Plays from the start, as soon as there is something to play. */
+  /** Plays from the start, or pauses where the scene says, as soon as there is something to play. */
   restart() {
     this.restarting = this.pending && !this.state.live;
-    if (this.slide?.unanswered) this.timeline.seek(0);
-    else if (this.side.opensAt && !this.#fromSide) this.timeline.seek(this.side.opensAt);
-    else if (this.playback.element.hidden) this.timeline.seek(this.timeline.steps);
-    else if (!this.restarting && !this.controls.side.playhead) this.timeline.restart();
+    const { timeline, controls } = this;
+    const { playhead = null } = this.editor.scene();
+    if (this.slide?.unanswered) timeline.seek(0);
+    else if (this.playback.element.hidden) timeline.seek(timeline.steps);
+    else if (this.restarting || controls.side.playhead) return;
+    else if (playhead !== null || this.restsAt < timeline.steps)
+      timeline.seek(playhead ?? this.restsAt);
+    else timeline.restart();
+  }
+
+  /** The step at which playback ends up if nobody touches it. */
+  get restsAt() {
+    return Math.min((!this.#fromSide && this.side.opensAt) || Infinity, this.timeline.steps);
+  }
+
+  /** Each part that the scene's `panels` could name, once. */
+  get panels() {
+    return this.#parts().filter(
+      ({ name }, i, all) => all.findIndex((one) => one.name === name) === i,
+    );
+  }
+
+  get chosenPanels() {
+    return chosenParts(this.#parts(), this.editor.scene());
   }
 
   get hasSideView() {
@@ -210,8 +234,7 @@ export class Stage {
     if (grid && !this.picture) {
       const home = () => homeOf(editor.scene(), /** @type {LiveSurface} */ (this.state.live));
       const panZoom = state.live && new PanZoom(editor, home);
-      this.picture = new Picture(editor, side, grid, this.redraw, panZoom);
-      this.picture.camera = this.#camera ?? this.picture.camera;
+      this.picture = new Picture(editor, side, grid, this.redraw, panZoom, this.viewpoint);
       this.toolbar = new Toolbar(editor, this.picture, () => this.result);
       this.sideView = this.hasSideView ? new SideView(editor, side, this.redraw) : null;
       const views = [this.picture, ...(this.sideView ? [this.sideView] : [])];
@@ -240,7 +263,7 @@ export class Stage {
     for (const { name, element } of parts)
       element?.classList.toggle("left-out", !shown.chosen.has(name));
     this.side.showSettings(shown, looksOf(shown.scene.runs ?? [], shown.layout, this.theme));
-    this.more.show(parts, this.controls.side.sliders, shown);
+    this.more.show(this.panels, this.controls.side.sliders, shown);
     if (shown.result.grid) this.toolbar?.show(shown);
     this.slide?.show(shown);
     this.tools.show(this.state, this.controls);
@@ -268,7 +291,7 @@ export class Stage {
     const looks = [...looksOf(result.scene.runs ?? [], layout, theme), ...guests];
     const usual = Object.entries(side.sliders).filter(([, { rare }]) => !rare);
     const controls = { ...side, sliders: slidersInUse(Object.fromEntries(usual), scene) };
-    const chosen = chosenParts(this.#parts(), scene);
+    const chosen = this.chosenPanels;
     const pointed = result.runs.some(({ index }) => index === this.pointed) ? this.pointed : null;
     return {
       result,
@@ -286,11 +309,13 @@ export class Stage {
   /** @param {number} now */
   #draw(now) {
     const { timeline } = this;
+    const played = timeline.playing;
     this.frame = 0;
     // A long pause, such as Plotly's first draw, holds the race instead of skipping part of it.
     timeline.advance(Math.min((now - (this.before ?? now)) / 1000, 0.1));
     this.before = timeline.playing ? now : null;
     if (timeline.playing) this.redraw();
+    else if (played) this.viewpoint.moved();
     const picture = !this.result.grid ? null : this.#fromSide ? this.sideView : this.picture;
     if (picture && !picture.size[0]) return;
 

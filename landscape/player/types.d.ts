@@ -14,7 +14,9 @@ type Message = {
   grid?: GridData | null;
   payload?: Payload;
   progress?: JobProgress;
+  exporting?: JobProgress | null;
   download?: Download;
+  thumbnail?: Thumbnail;
 };
 
 /** Where a player's patches go and its messages come from: the server, or a recording. */
@@ -35,8 +37,40 @@ type Source = {
   /** Follows such an address, without loading the player again. */
   go?(address: string): void;
   thumbnail?(name: string): string;
+  /** Says whether it has turned the slide by itself. */
+  turn?(by: number): boolean;
+  sharing?: Sharing;
+};
+
+/** What only the app can do with a scene. */
+type Sharing = {
   /** The scene's address for others, and that of its QR code. */
-  shared?(): { address: string; image: string };
+  shared(): { address: string; image: string };
+  /** Adds it to the visitor's lecture. */
+  collect(slide: Omit<OwnSlide, "id">): void;
+  /** The file, which is then not downloaded. */
+  exported(request: object): Promise<Blob>;
+};
+
+/** As in a lecture file, with an id that tells it from the others while they move. */
+type OwnSlide = {
+  id: string;
+  title: string;
+  notes: string;
+  equation: string;
+  controls: string[] | null;
+  question: { kind: string; text: string; answer: string; written_for?: string } | null;
+  page: string;
+  scene: Scene;
+};
+type OwnLecture = { version: number; title: string; language: string; slides: OwnSlide[] };
+/** With no id, its fields are those of the lecture itself. */
+type LectureChange = {
+  id?: string;
+  fields?: object;
+  insert?: OwnSlide;
+  to?: number;
+  remove?: boolean;
 };
 
 /** See landscape/text/catalogues.py. */

@@ -41,6 +41,8 @@ class Work:
     """Work on one topic shares compiled code and results, so it goes to the same worker."""
     kept: bool = False
     """Whether the last value is stored for other visitors."""
+    parts: int = 1
+    """It may take this many times as long as other work."""
 
 
 @dataclass(eq=False)
@@ -100,15 +102,14 @@ class Jobs:
             self._running.pop(job.work)[1].cancel()
 
     async def _run(self, job: Job) -> None:
+        limit = LONGEST_SECONDS * job.work.parts
         async with self._turns[job.work.cost]:
             try:
-                async with asyncio.timeout(LONGEST_SECONDS):
+                async with asyncio.timeout(limit):
                     if not (await self._attempt(job) or await self._attempt(job)):
                         job.failure = LOST
             except TimeoutError:
-                job.failure = tr(
-                    "That took over {limit:.0f} s, so it was stopped.", limit=LONGEST_SECONDS
-                )
+                job.failure = tr("That took over {limit:.0f} s, so it was stopped.", limit=limit)
         job.done = True
         del self._running[job.work]
         if job.work.kept and not job.failure:

@@ -11,7 +11,13 @@ from landscape.text.messages import tr
 
 Seed = Annotated[int, Field(ge=0, lt=2**32)]
 View = Literal["2d", "3d"]
-DISPLAY = "view", "panels", "eigenvalues", "along"
+Camera = tuple[
+    Annotated[float, Field(ge=-3.15, le=3.15)],
+    Annotated[float, Field(ge=0.02, le=1.55)],
+    Annotated[float, Field(ge=0.95, le=5)],
+]
+"""The 3D view's azimuth and elevation in radians, and its distance."""
+DISPLAY = "view", "panels", "eigenvalues", "along", "playhead", "camera"
 """The fields that change what is drawn, and nothing that is computed."""
 Panels = Annotated[
     tuple[Annotated[str, Field(pattern=r"^[\w-]{1,80}$")], ...], Field(max_length=20)
@@ -35,10 +41,13 @@ class BaseScene(BaseModel):
     """The field that says what the scene is about, and so which preset a link starts from."""
     TITLES: ClassVar[dict[str, str]]
     """That field's values."""
-    STAYS: ClassVar[tuple[str, ...]] = "view", "eigenvalues"
+    STAYS: ClassVar[tuple[str, ...]] = "view", "eigenvalues", "camera"
     """The fields that choosing another subject or example leaves as they are."""
 
     version: Annotated[int, Field(ge=1, le=1)] = 1
+    playhead: Annotated[int, Field(ge=0, le=50_000)] | None = None
+    """The frame at which it is paused. With none it plays from the start."""
+    camera: Camera | None = None
 
     @property
     def subject(self) -> str:

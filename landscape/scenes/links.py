@@ -14,7 +14,7 @@ from landscape.text.errors import InputError
 from landscape.text.messages import tr
 
 MOST_FIELDS = 200
-_LISTS = ("points", "home", "window", "start", "probe", "layers", "panels")
+_LISTS = ("points", "home", "window", "start", "probe", "layers", "panels", "camera")
 _FIRST = ("formula", "points", "settings.standardize", "home", "window", "schedule.kind")
 """These decide what other fields may hold."""
 

@@ -13,8 +13,9 @@ from landscape.networks.decimals import Decimal
 from landscape.networks.losses import WEIGHT_DECAY
 from landscape.networks.model import ACTIVATIONS, DEVIATION, INITS, MLP, Network
 from landscape.networks.norms import NORMS
-from landscape.networks.planes import PLANES
+from landscape.networks.planes import PLANES, SPAN
 from landscape.networks.recipe import Recipe
+from landscape.networks.studies import KICK
 from landscape.networks.tables import Table, parse_table
 from landscape.runtime.memory import remembered
 from landscape.runtime.settings import Setting, choose
@@ -34,8 +35,6 @@ MOST_DENSE = 3_600
 MOST_WORK = 3e10
 """Multiplications, counting forward passes only, for all that one picture needs: about a minute."""
 
-KICK = Setting(tr("kick length"), 0.5, (1e-6, 100), slider=(1e-3, 10), step=None)
-SPAN = Setting(tr("window ×"), 1, (0.01, 100), slider=(0.1, 10), step=None)
 SEEDS = Setting(tr("seeds"), 8, (2, 30), step=1)
 TABS = {
     "spectrum": tr("Spectrum"),

@@ -65,7 +65,10 @@ class Scene(RaceScene):
     map: Literal["ends", "time", "momentum", "sweep", "escape"] = "ends"
     panels: Panels = ()
     along: Literal["x", "y", "rising", "falling"] = "x"
-    """The direction of the side view's line: an axis, or one of the window's diagonals."""
+    """The direction of the side view's line: an axis, or one of the window's diagonals.
+
+    With "y", the Update page works out that coordinate.
+    """
     view: Literal["2d", "3d", "side"] = "2d"
 
     @field_validator("surface")

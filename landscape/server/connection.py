@@ -12,21 +12,23 @@ from landscape.runtime.jobs import FAULT, Job, Jobs, Work
 from landscape.server import work
 from landscape.server.visit import Patch, Visit
 from landscape.text.messages import joined, tr
-from landscape.views.state import JobProgress, PageState
+from landscape.views.state import JobProgress, PageState, Thumbnail
 from landscape.views.wire import fields_of, pack
 
 DRAG_SECONDS = 0.4
 """During a drag, a job has this long to finish before a newer one replaces it."""
-ALWAYS_SENT = "acknowledged", "restart", "notice"
+ALWAYS_SENT = "acknowledged", "restart", "notice", "added"
 
 
 class Connection:
-    def __init__(self, socket: WebSocket, jobs: Jobs) -> None:
-        self.socket, self.jobs, self.visit = socket, jobs, Visit()
+    def __init__(self, socket: WebSocket, jobs: Jobs, base: str) -> None:
+        origin = socket.headers.get("origin")
+        app = origin + base if origin else ""
+        self.socket, self.jobs, self.visit = socket, jobs, Visit(app)
         self.inbox: asyncio.Queue[str | bytes] = asyncio.Queue(16)
         self.news = asyncio.Event()
         self.held: dict[str, Job] = {}
-        """The jobs for the scene that is "shown", for the "upcoming" one, and for an "export"."""
+        """The jobs by role: "shown", "upcoming", "export" and "thumbnail"."""
         self.wanted: Work | None = None
         self.dragged, self.fault = False, ""
         self.sent: dict[str, Any] = {}
@@ -97,11 +99,12 @@ class Connection:
             asyncio.get_running_loop().call_later(spare, self.news.set)
         else:
             self._hold("shown", self.wanted)
-        if self.visit.export:
-            self._hold("export", self.visit.export)
-            self.visit.export = None
+        self._hold("export", self.visit.export)
         upcoming = (one := self.visit.current.upcoming) and work.rendering(one, self.visit.upload)
         job, begun = self.held.get("shown"), self.held.get("upcoming")
+        # Small pictures wait for the large one.
+        shown = not job or job.done or "thumbnail" in self.held
+        self._hold("thumbnail", self.visit.thumbnail[1] if self.visit.thumbnail and shown else None)
         may_begin = upcoming and job and job.done and self.jobs.is_free(upcoming.cost)
         self._hold(
             "upcoming", upcoming if may_begin or (begun and begun.work == upcoming) else None
@@ -120,7 +123,7 @@ class Connection:
             self.sent.pop("payload", None)
 
     async def _push_results(self) -> None:
-        job, export = self.held.get("shown"), self.held.get("export")
+        job = self.held.get("shown")
         progress = JobProgress(done=True, failure=self.fault)
         if job:
             done, latest = job.done and job.work == self.wanted, job.latest
@@ -131,14 +134,26 @@ class Connection:
                 await self.socket.send_bytes(latest[1])
                 # During a drag, the next job has been waiting for this.
                 self.news.set()
+        await self._push("progress", pack({"progress": progress}))
+        await self._push_export()
+        if (drawn := self.held.get("thumbnail")) and drawn.done and self.visit.thumbnail:
+            (key, _), self.visit.thumbnail = self.visit.thumbnail, None
+            self._hold("thumbnail", None)
+            await self.socket.send_bytes(pack({"thumbnail": Thumbnail(key, drawn.latest or b"")}))
+
+    async def _push_export(self) -> None:
+        export, progress = self.held.get("export"), None
         if export and export.done:
             self._hold("export", None)
+            self.visit.export = None
             notice = {"state": {"notice": joined(tr("Nothing was exported."), export.failure)}}
             await self.socket.send_bytes(pack(notice) if export.failure else export.latest)
             self.sent.pop("progress", None)
-        elif export and progress.done:
-            progress = JobProgress(tr("Exporting"), round(export.share, 2))
-        await self._push("progress", pack({"progress": progress}))
+            self.news.set()
+        elif export:
+            progress = JobProgress(export.doing, round(export.share, 2))
+        if progress or "exporting" in self.sent:
+            await self._push("exporting", pack({"exporting": progress}))
 
     async def _push(self, kind: str, message: bytes) -> None:
         if message != self.sent.get(kind):

@@ -94,7 +94,8 @@ class LessonState(SlideShow):
         slide = super().slide_for_player(page)
         buttons = (
             Button(tr("Copy to my lecture"), {"copy": True}),
-            Button(tr("Download as HTML"), EXPORT_HTML),
+            Button(tr("Download as HTML"), {"export": {"format": "html", "lecture": True}}),
+            Button(tr("Download as PowerPoint"), {"export": {"format": "pptx", "lecture": True}}),
         )
         return replace(
             slide,
@@ -122,6 +123,3 @@ class GalleryState(SceneState):
 
     def for_player(self) -> PageState:
         return replace(super().for_player(), gallery=cards(self.language))
-
-
-EXPORT_HTML = {"export": "html"}

@@ -14,9 +14,9 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocket
 
+from landscape.export import addresses
 from landscape.player import assets
 from landscape.runtime.jobs import Jobs
-from landscape.server import qr_codes
 from landscape.server.connection import Connection
 
 LONGEST_ADDRESS = 16_384
@@ -24,7 +24,7 @@ LONGEST_ADDRESS = 16_384
 
 def _code(request: HttpRequest) -> Response:
     try:
-        image = qr_codes.code(request.query_params.get("address", "")[:LONGEST_ADDRESS])
+        image = addresses.code(request.query_params.get("address", "")[:LONGEST_ADDRESS])
     except ValueError:
         return Response("This address is too long for a QR code.", 422)
     return Response(image, media_type="image/svg+xml")
@@ -39,7 +39,7 @@ def _script(source: Callable[[], bytes]) -> Callable[[HttpRequest], Response]:
 
 def routes(jobs: Jobs) -> list[BaseRoute]:
     async def serve(socket: WebSocket) -> None:
-        await Connection(socket, jobs).serve()
+        await Connection(socket, jobs, assets.root(base_path).removesuffix("stage")).serve()
 
     base_path = st.get_option("server.baseUrlPath")
     prefix = assets.prefix(base_path)

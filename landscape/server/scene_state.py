@@ -79,7 +79,7 @@ class SceneState:
         if not self.untouched:
             key = f"{self.scene.SUBJECT}={self.scene.subject}"
             self.history.pop(key, None)
-            self.history[key] = write_link(self.scene)
+            self.history[key] = write_link(self.scene.model_copy(update={"playhead": None}))
 
     def apply(self, path: str, value: Any) -> None:
         """Raises InputError, and then changes nothing."""

@@ -1,6 +1,8 @@
 """All that the server holds for one connection. The browser keeps enough to rebuild it."""
 
 import contextlib
+import json
+import os
 from base64 import b64decode
 from dataclasses import replace
 from typing import Annotated, Any
@@ -8,21 +10,22 @@ from urllib.parse import parse_qsl
 
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
+from landscape.export.addresses import page_on_the_site
 from landscape.export.formats import FORMATS, as_lecture
+from landscape.player.assets import SITE_ADDRESS
 from landscape.runtime.jobs import Work
 from landscape.runtime.settings import choose
 from landscape.scenes.base import refusal
 from landscape.scenes.network import TableFile, Upload
 from landscape.server import work
-from landscape.server.lecture_editor import LectureEditor
-from landscape.server.lesson_state import GalleryState, LessonState, SlideShow
+from landscape.server.lesson_state import GalleryState, LessonState
+from landscape.server.own_slide import OwnSlide
 from landscape.server.scene_state import History, SceneState
-from landscape.text.catalogues import ENGLISH, LANGUAGES, translate
+from landscape.text.catalogues import ENGLISH, LANGUAGES
 from landscape.text.errors import InputError
-from landscape.text.messages import plural, tr
+from landscape.text.messages import tr
 from landscape.views import files
-from landscape.views.controls import Button, Control, TextBox, menu
-from landscape.views.files import LONGEST_NOTES, LONGEST_TITLE, Lecture, PageScene, Slide
+from landscape.views.files import Lecture, PageScene, Slide, Title
 from landscape.views.registry import NAVIGATION, OPENING_PAGE, PAGES
 from landscape.views.state import PageState
 
@@ -39,20 +42,31 @@ class Patch(BaseModel):
 _PATCHES: TypeAdapter[list[Patch]] = TypeAdapter(Annotated[list[Patch], Field(max_length=5000)])
 
 
-class Saved(BaseModel):
-    history: History = Field({}, max_length=100)
-    lecture: Lecture = Lecture()
+_HISTORY: TypeAdapter[History] = TypeAdapter(Annotated[History, Field(max_length=100)])
+
+
+class ExportRequest(BaseModel):
+    format: str
+    lecture: bool | dict[str, Any] = False
+    """True for the whole of the open lesson, or the visitor's own lecture."""
+    title: Title = ""
+    panel: Title = ""
+    playhead: int | None = Field(None, ge=0)
+    """Where playback has got to, which the scene knows only while it is paused."""
 
 
 class Visit:
-    def __init__(self) -> None:
+    def __init__(self, app: str = "") -> None:
+        """`app` is the address by which the visitor came."""
+        self.app, self.site = app, os.environ.get(SITE_ADDRESS, "")
         self.history: History = {}
-        self.editor = LectureEditor(Lecture(), 0)
         self.current: SceneState = SceneState.opened(PAGES[OPENING_PAGE], {}, self.history)
         self.upload: Upload = None
-        self.share = {"title": "", "notes": "", "format": "html"}
         self.export: Work | None = None
-        """A file that has been asked for, until the connection starts on it."""
+        """A file that has been asked for, until it is sent or cancelled."""
+        self.thumbnail: tuple[str, Work] | None = None
+        """The same for a slide's small picture, with the player's name for it."""
+        self.added = ""
         self.acknowledged = 0
         self.language = ENGLISH
         """For the lessons, exports and slide titles. The player translates all else."""
@@ -67,14 +81,14 @@ class Visit:
             )
             return []
         for patch in patches:
-            self.acknowledged, adding = patch.number, patch.path in ("file", "copy", "collect")
+            self.acknowledged = max(self.acknowledged, patch.number)
             try:
                 self.apply(patch.path, patch.value)
             except InputError as error:
                 reason = error.message
                 self.current.notice = (
                     tr("Nothing was added: {reason}.", reason=reason)
-                    if adding
+                    if patch.path == "file"
                     else tr("That change was not made. {reason}.", reason=reason)
                 )
         return patches
@@ -84,10 +98,9 @@ class Visit:
         match path, value:
             case "restore", str():
                 with contextlib.suppress(ValidationError):
-                    saved = Saved.model_validate_json(value)
-                    self.history, self.editor = saved.history, LectureEditor(saved.lecture, 0)
+                    self.history = _HISTORY.validate_json(value)
             case "open", {"page": page, "query": str(query)}:
-                self._open(page, _query(query))
+                self._open(page, _query(query), value.get("slide"))
             case "language", _:
                 self.language = choose("language", value, LANGUAGES)
                 if isinstance(current, LessonState | GalleryState):
@@ -99,34 +112,25 @@ class Visit:
             case "table", None | {"name": str(), "data": str()}:
                 self._take_table(value and TableFile(value["name"], _decoded(value["data"])))
             case "file", {"data": str(data)}:
-                self.editor.add(as_lecture(files.read(_decoded(data)), self.language))
+                self.added = as_lecture(files.read(_decoded(data)), self.language).saved()
             case "copy", _ if isinstance(current, LessonState):
-                self._collect(current.lecture)
-            case "collect", _ if current.shown:
-                title, notes = (
-                    self.share["title"][:LONGEST_TITLE]
-                    or translate(current.shown.title, self.language),
-                    self.share["notes"],
-                )
-                slide = Slide(title=title, notes=notes, page=current.page.name, scene=current.scene)
-                self._collect(Lecture(slides=(slide,)))
-                self.share |= {"title": "", "notes": ""}
-            case "share.title" | "share.notes" | "share.format", str():
-                self.share[path.removeprefix("share.")] = value[:LONGEST_NOTES]
+                self.added = current.lecture.saved()
             case "export", _:
-                self._export(value or self.share["format"])
+                self.export = None if value is None else self._exporting(value)
+            case "thumbnail", {"key": str(key), "slide": slide}:
+                self._want_thumbnail(key, slide)
             case "retry", _:
                 pass
             case _:
                 current.apply(path, value)
 
-    def _open(self, page: str, query: dict[str, str]) -> None:
+    def _open(self, page: str, query: dict[str, str], slide: Any) -> None:
         choose("page", page, [link.name for link in NAVIGATION])
         self.current.leave()
         if page == "lecture":
-            step = query.get("step", "")[:3]
-            self.editor.turn_to(int(step) - 1 if step.isdecimal() else self.editor.index)
-            self.current = self.editor
+            # A slide that is refused must not leave another's scene in its place.
+            self.current = OwnSlide(None)
+            self.current = OwnSlide(slide)
         elif page == "gallery":
             self.current = GalleryState(self.language)
         elif page == "lessons":
@@ -138,27 +142,42 @@ class Visit:
 
     def _take_table(self, upload: Upload) -> None:
         # Choices made for one file may misread the next. A link's choices wait for its file.
-        if self.upload and self.current.scene.SUBJECT == "data":
+        linked = isinstance(self.current, OwnSlide) or not self.upload
+        if not linked and self.current.scene.SUBJECT == "data":
             for path, value in ("target", None), ("task", "auto"), ("decimal", "auto"):
                 self.current.apply(path, value)
         self.upload, self.current.restart = upload, True
 
-    def _collect(self, more: Lecture) -> None:
-        self.editor.add(more)
-        count = plural("{count} slide", "{count} slides", len(self.editor.lecture.slides))
-        self.current.notice = tr("My lecture now has {slides}.", slides=count)
+    def _exporting(self, value: Any) -> Work:
+        try:
+            asked, current = ExportRequest.model_validate(value), self.current
+        except ValidationError as error:
+            raise refusal(error) from None
+        scene = current.scene
+        if asked.playhead is not None:
+            scene = scene.edited("playhead", asked.playhead)
+        source: PageScene | Lecture = PageScene(current.page.name, scene)
+        name = f"{scene.subject}-{current.page.name}"
+        if isinstance(asked.lecture, dict):
+            source, name = files.lecture_of(asked.lecture), "lecture"
+        elif asked.lecture and isinstance(current, LessonState):
+            source, name = current.lecture, current.name
+        options = {"title": asked.title, "panel": asked.panel, "app": self.app, "site": self.site}
+        return work.exporting(
+            source, asked.format, name, self.upload, language=self.language, **options
+        )
 
-    def _export(self, ending: str) -> None:
-        current = self.current
-        source: PageScene | Lecture = PageScene(current.page.name, current.scene)
-        name = f"{current.scene.subject}-{current.page.name}"
-        if isinstance(current, SlideShow):
-            source, name = current.lecture, getattr(current, "name", "lecture")
-        self.export = work.exporting(source, ending, name, self.upload, self.language)
+    def _want_thumbnail(self, key: str, slide: Any) -> None:
+        # Opening a damaged slide says what is wrong with it.
+        with contextlib.suppress(ValidationError):
+            self.thumbnail = (
+                key,
+                work.thumbnail(Slide.model_validate(slide).page_scene, self.upload),
+            )
 
     def for_player(self) -> PageState:
-        """A notice and a restart are told once."""
-        current, lecture = self.current, self.editor.lecture
+        """A notice, a restart and added slides are told once."""
+        current = self.current
         state = current.for_player()
         if isinstance(current, LessonState) and state.slide:
             self.history["lessons"] = state.slide.address
@@ -166,32 +185,16 @@ class Visit:
             state,
             controls=replace(state.controls, incomplete=self.upload is not None),
             navigation=NAVIGATION,
-            share=() if state.slide or state.gallery else self._share_controls(),
-            saved=Saved.model_construct(history=self.history, lecture=lecture).model_dump_json(),
-            has_lecture=bool(lecture.slides),
+            formats=[(name, kind.label) for name, kind in FORMATS.items()],
+            on_the_site=current.shown and page_on_the_site(current.shown),
+            saved=json.dumps(self.history),
+            added=self.added,
             acknowledged=self.acknowledged,
             restart=current.restart,
             notice=current.notice,
         )
-        current.restart, current.notice = False, ""
+        current.restart, current.notice, self.added = False, "", ""
         return state
-
-    def _share_controls(self) -> list[Control]:
-        scene, share = self.current.scene, self.share
-        formats = {name: kind.label for name, kind in FORMATS.items()}
-        return [
-            TextBox(
-                "share.title",
-                tr("Title"),
-                share["title"],
-                LONGEST_TITLE,
-                scene.TITLES[scene.subject],
-            ),
-            TextBox("share.notes", tr("Notes"), share["notes"], LONGEST_NOTES, rows=3),
-            Button(tr("Add to my lecture"), {"collect": True}),
-            menu("share.format", tr("Export as"), formats, value=share["format"]),
-            Button(tr("Download"), {"export": None}),
-        ]
 
 
 def _query(link: str) -> dict[str, str]:

@@ -30,18 +30,34 @@ def _messages(page: str, scene: BaseScene, upload: Upload) -> Iterator[tuple[byt
 
 
 def exporting(
-    source: PageScene | Lecture, ending: str, name: str, upload: Upload, language: str
+    source: PageScene | Lecture, ending: str, name: str, upload: Upload, **options: str
 ) -> Work:
-    computed = FORMATS[choose("format", ending, FORMATS)].computed
-    topic = source.scene.subject if isinstance(source, PageScene) else ""
-    rest = ending, name, upload, language
+    choose("format", ending, FORMATS)
     return Work(
-        (source.saved(), *rest), "long" if computed else "quick", _file, (source, *rest), topic
+        (source.saved(), ending, name, upload, *options.items()),
+        "quick" if ending == "json" else "long",
+        _file,
+        (source, ending, name, upload, options),
+        source.scene.subject if isinstance(source, PageScene) else "",
+        parts=max(len(source.slides), 1) if isinstance(source, Lecture) else 1,
     )
 
 
 def _file(
-    source: PageScene | Lecture, ending: str, name: str, upload: Upload, language: str
+    source: PageScene | Lecture, ending: str, name: str, upload: Upload, options: dict[str, str]
 ) -> Iterator[bytes]:
-    data = export(source, ending, upload, language)
+    data = export(source, ending, upload, **options)
     yield pack({"download": Download(f"{name}.{ending}", FORMATS[ending].mime, data)})
+
+
+def thumbnail(shown: PageScene, upload: Upload) -> Work:
+    upload = upload if shown.scene.subject == TABLE else None
+    key, topic = ("thumbnail", shown.saved(), upload), rendering(shown).topic
+    return Work(key, "long", _thumbnail, (shown, upload), topic, kept=not upload)
+
+
+def _thumbnail(shown: PageScene, upload: Upload) -> Iterator[bytes]:
+    # Matplotlib takes half a second to import, and most visits never need it.
+    from landscape.export.thumbnails import thumbnail
+
+    yield thumbnail(shown, upload)

@@ -16,8 +16,12 @@ def number(value: float, digits: int = 3) -> str:
     if -4 <= int(exponent) < 5:
         text = f"{float(f'{mantissa}e{exponent}') + 0.0:.{digits + 4}g}"
     else:
-        text = f"{float(mantissa):g}×10{str(int(exponent)).translate(_SUPERSCRIPT)}"
+        text = f"{float(mantissa):g}×10{raised(int(exponent))}"
     return text.replace("-", "−")
+
+
+def raised(exponent: int) -> str:
+    return str(exponent).translate(_SUPERSCRIPT)
 
 
 def signed(value: float, digits: int = 3) -> str:

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from landscape.experiments.base import Finding, OptionsKnob
 from landscape.experiments.catalogue import EXPERIMENTS, findings
+from landscape.figures.rows import Rows
 from landscape.runtime.settings import Setting
 from landscape.scenes.base import BaseScene
 from landscape.scenes.experiment import ExperimentScene
@@ -24,7 +26,9 @@ def render(scene: ExperimentScene, _: object) -> Iterator[Payload]:
 
 
 def payload_of(scene: BaseScene, found: Finding) -> Payload:
-    payload = Payload(scene, found, answers=answers.about_arms(found.values))
+    payload = Payload(
+        scene, found, answers=answers.about_arms(found.values), rows=partial(_values, found)
+    )
     if not found.surface_paths:
         return payload
     surface, axes, paths, frames = found.surface_paths
@@ -36,6 +40,12 @@ def payload_of(scene: BaseScene, found: Finding) -> Payload:
     board = replace(found, guests=[path.look for path in paths])
     grid = marked_grid(surface, axes, log=True, fine=True)
     return replace(payload, board=board, grid=grid, runs=runs, frames=frames)
+
+
+def _values(found: Finding) -> Rows:
+    for name, values in found.values.items():
+        for place, value in np.ndenumerate(values):
+            yield {"measure": name, "value": float(value), **dict(zip("ijkl", place, strict=False))}
 
 
 def side_controls(scene: ExperimentScene, _: object) -> SideControls:

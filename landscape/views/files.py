@@ -2,6 +2,7 @@
 
 import json
 from typing import Annotated, Any, Literal, NamedTuple
+from urllib.parse import parse_qsl
 
 from pydantic import (
     BaseModel,
@@ -15,6 +16,7 @@ from pydantic import (
 
 from landscape.runtime.settings import choose
 from landscape.scenes.base import BaseScene, refusal
+from landscape.scenes.links import read_link
 from landscape.scenes.network import Upload
 from landscape.text.catalogues import ENGLISH, LANGUAGES
 from landscape.text.errors import InputError
@@ -57,9 +59,14 @@ class Question(_Strict):
     """The engine supplies the options, and knows which is right."""
 
     kind: Literal["first", "fate", "point", "best"]
-    text: Notes
+    text: Notes = ""
     answer: Notes = ""
     """Shown once the result is."""
+    written_for: Annotated[str, Field(max_length=16_384)] = ""
+    """The link of the scene of which those two are true; or if empty, the slide's own.
+
+    Of any other scene, the player asks in its own words.
+    """
 
 
 class Slide(_Strict):
@@ -88,6 +95,17 @@ class Slide(_Strict):
     @property
     def page_scene(self) -> PageScene:
         return PageScene(self.page, self.scene)
+
+    @property
+    def question_scene(self) -> BaseScene:
+        if not (self.question and self.question.written_for):
+            return self.scene
+        fields = dict(parse_qsl(self.question.written_for, keep_blank_values=True))
+        return read_link(fields, PAGES[self.page].presets)[0]
+
+    @property
+    def question_holds(self) -> bool:
+        return self.question_scene.is_like(self.scene)
 
 
 class Lecture(_Strict):
@@ -144,7 +162,7 @@ def read(raw: bytes) -> PageScene | Lecture:
                 version=version,
             )
         )
-    return _lecture(data) if "slides" in data else _page_scene(data)
+    return lecture_of(data) if "slides" in data else _page_scene(data)
 
 
 def _page_scene(data: dict[str, Any]) -> PageScene:
@@ -156,7 +174,7 @@ def _page_scene(data: dict[str, Any]) -> PageScene:
     return PageScene(page, presets.kind.read(presets.kind.upgraded(data)))
 
 
-def _lecture(data: dict[str, Any]) -> Lecture:
+def lecture_of(data: Any) -> Lecture:
     try:
         return Lecture.model_validate(data)
     except ValidationError as error:

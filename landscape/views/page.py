@@ -105,7 +105,9 @@ class Page:
         live = self.side != "board" and isinstance(scene, Scene)
         typed = scene.typed_rules if isinstance(scene, RaceScene) else {}
         own = {k: OwnRule(rule_data(v), rule_tapes(v) if live else None) for k, v in typed.items()}
-        state = PageState(self.layout, scene, self.controls(scene), own_rules=own)
+        state = PageState(
+            self.layout, scene, self.controls(scene), scene.TITLES[scene.subject], own_rules=own
+        )
         if not (live and isinstance(scene, Scene)):
             return state
         surface = live_surface(scene.surface_in(scene.home_window))

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from landscape.figures.board import Board, Fact
 from landscape.figures.layers import Overlay
 from landscape.figures.panels import Cells, Panel
+from landscape.figures.rows import MakeRows
 from landscape.figures.scales import BANDS, Axis, Scale
 from landscape.runtime.settings import Floats
 from landscape.scenes.base import BaseScene
@@ -140,6 +141,7 @@ class MapData:
     best: Sequence[tuple[int, float]] = ()
     """Runs with their tuned rates."""
     starts: Floats = field(default_factory=_empty)
+    rows: MakeRows = field(default=list, metadata={"sent": False})
 
 
 class Answer(NamedTuple):
@@ -168,6 +170,8 @@ class Payload:
     """To the kinds of question that a slide may ask about this result."""
     refusal: str = ""
     """Why there is no result, in a sentence."""
+    rows: MakeRows = field(default=list, metadata={"sent": False})
+    """The numbers behind it, for a CSV file."""
     controls: PageControls | None = None
     """With what a visitor's table adds."""
     page: str = ""

@@ -96,6 +96,8 @@ class QuestionText(NamedTuple):
     kind: str
     text: str
     answer: str
+    scene: BaseScene
+    """The one that they were written for."""
 
 
 @dataclass(frozen=True)
@@ -119,8 +121,8 @@ class SlideState:
     address: str = ""
     """The query that opens it."""
     sidebar: Sequence[Control] = ()
-    editable: bool = False
-    """It is the visitor's own, so its panels can be chosen."""
+    offered: SideControls | None = None
+    """On a slide of the visitor's own, all the controls that it could have."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,6 +130,8 @@ class PageState:
     layout: PageLayout
     scene: BaseScene
     controls: PageControls
+    title: str = ""
+    """That of the scene's subject."""
     live: LiveSurface | None = None
     """With `common`, this lets the player race by itself."""
     common: CommonTapes | None = None
@@ -137,10 +141,14 @@ class PageState:
     gallery: Sequence[Card] = ()
     """With any, it takes the place of the scene."""
     navigation: Sequence[PageLink] = ()
-    share: Sequence[Control] = ()
+    formats: Sequence[tuple[str, str]] = ()
+    """The endings and the names of the files that can be exported."""
+    on_the_site: str | None = None
+    """The static site's page for this scene, if it can show it."""
     saved: str = ""
     """What the browser keeps for the visitor, and hands back to any new connection."""
-    has_lecture: bool = False
+    added: str = ""
+    """A lecture file's text, whose slides the browser is to add to its own."""
     acknowledged: int = 0
     """The number of the last patch that has been applied."""
     restart: bool = True
@@ -161,3 +169,11 @@ class Download:
     name: str
     mime: str
     data: bytes
+
+
+@dataclass(frozen=True)
+class Thumbnail:
+    key: str
+    """What the player called it."""
+    data: bytes
+    """As WebP; or nothing, if it could not be drawn."""

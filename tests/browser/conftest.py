@@ -25,7 +25,10 @@ def profile(browser, tmp_path_factory):
     """Only a profile on disk keeps compiled scripts, which halves the time to open a page."""
     folder = tmp_path_factory.mktemp("profile")
     with browser.browser_type.launch_persistent_context(folder, **CHROMIUM) as context:
-        context.add_init_script("try { localStorage.clear() } catch {}")
+        # Each new tab starts as a new visitor, and a reload does not.
+        context.add_init_script(
+            "try { sessionStorage.used || localStorage.clear(); sessionStorage.used = 1 } catch {}"
+        )
         yield context
 
 

@@ -27,13 +27,15 @@ def test_a_question_hides_its_answer_and_the_scene_stays_live(visit):
     visitor.page.locator(".ask").get_by_label("GD 2 学习率 η（输入框）").fill("0.03")
     visitor.page.keyboard.press("Enter")
     expect(verdict).to_contain_text("到达极小值点")
-    expect(visitor.page.locator(".options .right")).to_have_text("发散")
+    expect(visitor.page.locator(".question b")).to_have_text("GD 2 的 η = 0.03，结局如何？")
+    expect(visitor.page.locator(".options .right")).to_have_text("到达极小值点")
+    expect(visitor.page.locator(".options .wrong")).to_have_count(0)
     link = visitor.page.get_by_role("link", name="在完整页面中打开")
     expect(link).to_have_attribute("href", re.compile(r"runs\.1\.lr=0\.03&"))
     assert visitor.open(link.get_attribute("href")[1:]).scene.runs[1].lr == 0.03
 
 
-def test_an_edit_before_the_first_result_marks_no_option_as_right(visit):
+def test_an_edit_before_the_first_result_is_asked_about_and_marked(visit):
     visitor = visit("lesson=momentum&step=2", path="lessons")
     # Both patches go out together, so the server never computes the slide's own scene.
     visitor.page.evaluate("""async () => {
@@ -48,8 +50,8 @@ def test_an_edit_before_the_first_result_marks_no_option_as_right(visit):
     }""")
     visitor.page.keyboard.press("PageUp")
     visitor.button("Diverges").click()
-    expect(visitor.page.locator(".answer")).to_contain_text("before your change")
-    expect(visitor.page.locator(".options :is(.right, .wrong)")).to_have_count(0)
+    expect(visitor.page.locator(".question b")).to_contain_text("η = 0.03.")
+    expect(visitor.page.locator(".options .right")).to_have_text("Reaches a minimum")
 
 
 def test_a_clicker_goes_through_a_lesson_on_a_large_screen(visit):
@@ -121,9 +123,8 @@ def test_a_lecture_is_collected_reordered_saved_and_opened(visit):
         expect(page.get_by_text(outcome)).to_be_visible()
     visitor.button("Move up").click()
     expect(page.locator(".slide nav")).to_contain_text("1 / 4")
-    page.on("dialog", lambda dialog: dialog.accept())
     page.reload()
-    page.get_by_label("Notes").fill("Typed, and saved at once")
+    page.locator(".lecture").get_by_label("Notes").fill("Typed, and saved at once")
     with page.expect_download() as download:
         visitor.button("Save").click()
     slides = json.loads(download.value.path().read_bytes())["slides"]

@@ -3,6 +3,12 @@ import { readFileSync } from "node:fs";
 import { fieldsOf, writeLink } from "../../landscape/player/connection/links.js";
 import { readLink } from "../../landscape/player/connection/read-link.js";
 import { unpack } from "../../landscape/player/connection/wire.js";
+import {
+  inForce,
+  inNumbers,
+  inSymbols,
+  valuesAt,
+} from "../../landscape/player/controls/equations.js";
 import { readPoints } from "../../landscape/player/controls/points-box.js";
 import { startLanguage, translated } from "../../landscape/player/language.js";
 import { learnRules } from "../../landscape/player/rules.js";
@@ -46,6 +52,15 @@ const calls = {
     startLanguage(catalogues, language);
     return translated(messages);
   },
+
+  worked: ({ payload, rules, steps }) =>
+    payload.runs.map((run) =>
+      steps.map((step) => {
+        const rule = rules[payload.scene.runs[run.index].rule];
+        const values = valuesAt(payload, run, rule, step, 1);
+        return inForce(rule, values).map((line) => [inSymbols(line), inNumbers(line, values)]);
+      }),
+    ),
 
   fit: fitOf,
   points: ({ texts }) =>

@@ -2,9 +2,9 @@
 
 import { keepStartInView } from "../tapes/fitting.js";
 
-export const LISTS = ["points", "home", "window", "start", "probe", "layers", "panels"];
+export const LISTS = ["points", "home", "window", "start", "probe", "layers", "panels", "camera"];
 /** The fields that change what is drawn, and nothing that is computed. */
-export const DISPLAY = /^(view|panels|eigenvalues|along)$/;
+export const DISPLAY = /^(view|panels|eigenvalues|along|playhead|camera)$/;
 /** Those, and the others that change only how a scene is looked at. */
 export const LOOKS = RegExp(`${DISPLAY.source}|^(height|equal_axes|layers|at|home|window)$`);
 /** @type {WeakMap<Scene, Map<string, string>>} */

@@ -7,6 +7,7 @@ import { keepStartInView, MOST_POINTS } from "../tapes/fitting.js";
 import { defaults, LISTS, setField, valueAt } from "./links.js";
 
 const WIDEST = 1e6;
+const CAMERA_LIMITS = [-3.15, 3.15, 0.02, 1.55, 0.95, 5];
 const SWITCH = new Map(
   ["0 false off no", "1 true on yes"].flatMap((words, on) => words.split(" ").map((w) => [w, on])),
 );
@@ -73,6 +74,10 @@ export function readLink(query, site) {
 
 /** @type {(scene: Scene, path: string, text: string, site: SiteIndex) => void} */
 function set(scene, path, text, site) {
+  if (path === "playhead") {
+    scene.playhead = Math.trunc(within(text, 0, 50_000));
+    return;
+  }
   const old = valueAt(scene, path);
   const known = /^(\w+|settings\.\w+|schedule\.\w+|runs\.\d\.\w+)$/.test(path);
   const leaf = LISTS.includes(path) || ["number", "string", "boolean"].includes(typeof old);
@@ -122,11 +127,11 @@ function list(path, text, bounds, site) {
       );
     return parts.map((part) => within(part, -WIDEST, WIDEST));
   }
-  const count = path === "window" ? 4 : 2;
+  const count = { window: 4, camera: 3 }[path] ?? 2;
   if (parts.length !== count) throw new Error(tr("should be {count} numbers", { count }));
-  const inside = count === 2 && bounds;
+  const inside = path === "camera" ? CAMERA_LIMITS : count === 2 && bounds;
   const values = parts.map((part, i) =>
-    inside ? within(part, bounds[2 * i], bounds[2 * i + 1]) : within(part, -WIDEST, WIDEST),
+    inside ? within(part, inside[2 * i], inside[2 * i + 1]) : within(part, -WIDEST, WIDEST),
   );
   const narrow = (/** @type {number} */ i) =>
     values[i + 1] - values[i] < 1e-6 * Math.max(1, Math.abs(values[i]));

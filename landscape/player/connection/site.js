@@ -63,7 +63,10 @@ class SitePage extends Recordings {
       ? [files.examples, `example=${recorded}`]
       : name
         ? [files[page], `${page === "lessons" ? "lesson" : "example"}=${name}`]
-        : [files[page], racing(page) && racing(this.page) ? player.query : ""];
+        : [
+            files[page],
+            racing(page) && racing(this.page) ? player.query.replace(/&playhead=\d+/, "") : "",
+          ];
     return file && file + withLanguage(own).replace(/^./, "?$&");
   }
 

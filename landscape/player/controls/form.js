@@ -13,7 +13,9 @@ import { pointsBox } from "./points-box.js";
  */
 
 /** A control is built again only if it changes in more than these, since that takes its focus. */
-const MAY_CHANGE = ["value", "controls", "edits", "disabled", "on"];
+const MAY_CHANGE = ["value", "controls", "edits", "disabled", "on", "placeholder"];
+/** Commands that the second half of a double click does not repeat. */
+const ONCE = ["remove", "collect", "copy", "save", "download", "export"];
 /** @type {WeakMap<Control, string>} */
 const keys = new WeakMap();
 
@@ -52,6 +54,35 @@ export class Form {
     });
   }
 }
+
+/**
+ * A form for values that are no part of the scene.
+ * @type {(read: () => object, commit: (path: string, value: any) => void) => Form}
+ */
+export const formOver = (read, commit) =>
+  new Form(/** @type {any} */ ({ scene: read, commit, edits: { pending: [] } }));
+
+/** For such a form. */
+export const describe = {
+  /** @type {(path: string, label: string, longest: number, rows?: number, placeholder?: string) => Control} */
+  text: (path, label, longest, rows = 1, placeholder = "") => ({
+    ...{ type: "TextBox", path, label, longest, rows, placeholder, value: "", onEnter: false },
+  }),
+  /** @type {(path: string, label: string, options: Menu["options"]) => Control} */
+  menu: (path, label, options) => ({
+    ...{ type: "Menu", path, label, options, value: null, style: "menu", help: "", notes: {} },
+  }),
+  /** @type {(path: string, label: string, on?: string | boolean) => Control} */
+  toggle: (path, label, on = true) => ({ type: "Switch", path, label, on, off: false, per: "" }),
+  /** @type {(label: string, path: string, value?: unknown, icon?: string, disabled?: boolean) => Control} */
+  button: (label, path, value = true, icon = "", disabled = false) => ({
+    ...{ type: "Button", label, edits: { [path]: value }, playhead: "", icon, disabled },
+  }),
+  /** @type {(parts: Control[], title?: string, open?: boolean) => Control} */
+  group: (parts, title = "", open = false) => ({ type: "Group", controls: parts, title, open }),
+  /** @type {(text: string) => Control} */
+  note: (text) => ({ type: "Note", text }),
+};
 
 /** @type {(editor: Editor, control: {path: string, value: any}) => any} */
 const shownValue = (editor, { path, value }) =>
@@ -148,8 +179,8 @@ function numberBox(editor, { path, label, limits: [min, max], step, whole }) {
 }
 
 /** @type {Maker<TextBox>} */
-function textBox(editor, { path, label, longest, placeholder, rows, onEnter }) {
-  const attributes = { class: "box", "aria-label": label, maxlength: longest, placeholder };
+function textBox(editor, { path, label, longest, rows, onEnter }) {
+  const attributes = { class: "box", "aria-label": label, maxlength: longest };
   const input = rows > 1 ? h("textarea", { ...attributes, rows }) : h("input", attributes);
   input.addEventListener(onEnter ? "change" : "input", () => editor.commit(path, input.value));
   Object.assign(input, {
@@ -162,6 +193,7 @@ function textBox(editor, { path, label, longest, placeholder, rows, onEnter }) {
     element: field(label, input),
     show(control) {
       const value = shownValue(editor, control);
+      input.placeholder = control.placeholder;
       if (changed(value) && input.value !== value) input.value = value;
     },
   };
@@ -178,7 +210,8 @@ function button(editor, { icon, label }) {
       (icon ? rename : write)(element, label);
       element.ariaPressed = playhead || now.includes(undefined) ? null : String(holds);
       element.disabled = disabled;
-      element.onclick = () => {
+      element.onclick = ({ detail }) => {
+        if (detail > 1 && Object.keys(edits).some((path) => ONCE.includes(path))) return;
         for (const [path, value] of Object.entries(edits)) editor.commit(path, value);
         if (playhead) editor.commit(playhead, editor.stage?.timeline.update);
       };
@@ -192,7 +225,7 @@ function fileButton(editor, { path, label, mostBytes }) {
     const [[file], reader] = [input.files ?? [], new FileReader()];
     reader.onload = () => {
       const data = String(reader.result).split(",")[1] ?? "";
-      editor.commit(path, { name: file.name.toWellFormed(), data });
+      editor.commit(path, { name: file.name.replace(/\p{Surrogate}/gu, "?"), data });
       input.value = "";
     };
     if (file) reader.readAsDataURL(file.slice(0, mostBytes + 1));

@@ -27,9 +27,8 @@ export class More {
   }
 
   /** @type {(parts: Part[], sliders: Record<string, Setting>, shown: Shown) => void} */
-  show(all, sliders, { chosen, scene }) {
+  show(parts, sliders, { chosen, scene }) {
     const { editor } = this;
-    const parts = all.filter(({ name }, i) => all.findIndex((one) => one.name === name) === i);
     const rare = Object.entries(sliders).filter(([, { rare }]) => rare);
     this.sliders.show(Object.fromEntries(rare));
     // An example that is about a rare setting shows that slider.

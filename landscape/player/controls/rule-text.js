@@ -42,7 +42,7 @@ export class RuleText {
     const { source, state } = this.editor;
     const mistake = state.ruleMistake?.[0] === index ? state.ruleMistake : null;
     this.index = index;
-    this.element.hidden = !source.shared;
+    this.element.hidden = !source.sharing;
     this.form.hidden = !isTyped(rule);
     this.opener.hidden = !ruleOf(state.layout, rule).editable;
     if (!this.changed(index, rule, String(mistake))) return;

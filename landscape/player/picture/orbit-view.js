@@ -5,12 +5,24 @@ import { firstHit, sampler } from "./cube.js";
 
 const HALF_FIELD = Math.PI / 8; // Plotly's vertical field of view is 45 degrees.
 const TALLNESS = 0.5;
+const USUAL = [-2.05, 0.78, 2.08];
 const CENTRE = [0, 0, -0.14];
 
 export class Camera {
-  azimuth = -2.05;
-  elevation = 0.78;
-  distance = 2.08;
+  azimuth = USUAL[0];
+  elevation = USUAL[1];
+  distance = USUAL[2];
+
+  /** As a scene holds it: null for the usual one. */
+  get inScene() {
+    const turned = Math.atan2(Math.sin(this.azimuth), Math.cos(this.azimuth));
+    const values = [turned, this.elevation, this.distance].map((one) => Number(one.toFixed(3)));
+    return String(values) === String(USUAL) ? null : values;
+  }
+
+  set inScene(values) {
+    [this.azimuth, this.elevation, this.distance] = values ?? USUAL;
+  }
 
   /** @type {(right: number, down: number) => void} in pixels of drag */
   turn(right, down) {

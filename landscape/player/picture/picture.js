@@ -10,7 +10,7 @@ import { listen, startHandle } from "./gestures.js";
 import { Invitation } from "./invitation.js";
 import { around } from "./labels.js";
 import { Marks } from "./marks.js";
-import { Camera, orbitView } from "./orbit-view.js";
+import { orbitView } from "./orbit-view.js";
 import { drawOverlays, drawSwarm } from "./overlays.js";
 import { PlotlyLayer } from "./plotly-layer.js";
 import { Runners } from "./runners.js";
@@ -20,7 +20,6 @@ export class Picture {
   backdrop = new PlotlyLayer(() => this.invalidate());
   marks = new Marks();
   runners = new Runners();
-  camera = new Camera();
   /** From the bottom up. Only the paths and the balls are drawn on every frame. */
   layers = {
     background: h("canvas"),
@@ -54,8 +53,11 @@ export class Picture {
    * @param {Grid} grid
    * @param {() => void} redraw asks for a frame
    * @param {import("./pan-zoom.js").PanZoom | null} panZoom null where the window is fixed
+   * @param {import("../controls/viewpoint.js").Viewpoint} viewpoint
    */
-  constructor(editor, side, grid, redraw, panZoom) {
+  constructor(editor, side, grid, redraw, panZoom, viewpoint) {
+    this.viewpoint = viewpoint;
+    this.camera = viewpoint.camera;
     this.panZoom = panZoom;
     this.invitation = new Invitation(editor);
     this.side = side;
@@ -90,13 +92,14 @@ export class Picture {
   }
 
   resetCamera() {
-    this.moveCamera((camera) => Object.assign(camera, new Camera()));
+    this.moveCamera((camera) => Object.assign(camera, { inScene: null }));
   }
 
-  /** @param {(camera: Camera) => void} move */
+  /** @param {(camera: Picture["camera"]) => void} move */
   moveCamera(move) {
     if (!this.view.eye) return;
     move(this.camera);
+    this.viewpoint.moved();
     this.invalidate();
   }
 

@@ -22,7 +22,6 @@ const focusedRun = ({ result, focus }) => result.runs.find(({ index }) => index 
 export class UpdateSide {
   focusedOnly = true;
   opensAt = 3;
-  coordinate = 0;
   heading = h("b");
   working = h("div", { class: "working" });
   magnified = h("span");
@@ -35,13 +34,9 @@ export class UpdateSide {
    */
   constructor(editor, layout, redraw) {
     this.chooser = new RunChooser(editor, layout);
-    this.tabs = [0, 1].map((coordinate) => {
-      const onclick = () => {
-        this.coordinate = coordinate;
-        redraw();
-      };
-      return h("button", { onclick });
-    });
+    this.tabs = ["x", "y"].map((axis) =>
+      h("button", { onclick: () => editor.commit("along", axis) }),
+    );
     this.key = ["gradient", "carried", "taken"].map((name, i) =>
       h("span", { class: `arrow ${name}` }, ["−η g", tr("momentum"), tr("step taken")][i]),
     );
@@ -83,11 +78,12 @@ export class UpdateSide {
   /** @type {Side["draw"]} */
   draw(show, time) {
     const [{ result }, run, step] = [show, focusedRun(show), Math.floor(time)];
+    const coordinate = Number(show.scene.along === "y");
     this.tabs.forEach((tab, i) => {
       write(tab, result.grid.axes[i]);
-      tab.ariaPressed = String(i === this.coordinate);
+      tab.ariaPressed = String(i === coordinate);
     });
-    this.charts.drawRuns(show, run ? [run] : [], time, this.coordinate);
+    this.charts.drawRuns(show, run ? [run] : [], time, coordinate);
     write(
       this.heading,
       result.scene.noise
@@ -101,7 +97,7 @@ export class UpdateSide {
     ];
     if (run && step < run.loss.length) {
       const rule = ruleOf(show.layout, result.scene.runs[run.index].rule);
-      const values = valuesAt(result, run, rule, step, this.coordinate);
+      const values = valuesAt(result, run, rule, step, coordinate);
       rows = inForce(rule, values).map((line) => [
         inSymbols(line),
         line[2],

@@ -3,10 +3,10 @@
 import { Form } from "../controls/form.js";
 import { h, presenting, write } from "../dom.js";
 import { catalogues, language, tr, withLanguage } from "../language.js";
+import { loopbackNote, Share } from "./share.js";
 
 /** A stage of about this size is enlarged to fill a presenter's screen. */
 const BASE = [1060, 600];
-const LOOPBACK = /^(localhost|.*\.localhost|127\.[\d.]+|0\.0\.0\.0|\[::1?\])$/;
 
 const query = new URLSearchParams(location.search);
 const { dataset, style } = document.body;
@@ -14,6 +14,10 @@ const { dataset, style } = document.body;
 export const hidesControls = query.get("controls") === "0";
 /** What presenting returns to. */
 const usualMode = query.get("mode") === "embed" ? "embed" : "";
+
+/** When the address was changed lately. @type {number[]} */
+let written = [];
+let waiting = 0;
 
 /** @param {string} link a query that knows nothing of how it is shown */
 export function writeAddress(link) {
@@ -23,7 +27,18 @@ export function writeAddress(link) {
     hidesControls && "controls=0",
   ];
   const search = `?${fields.filter(Boolean).join("&")}`.replace(/^\?$/, "");
-  if (location.search !== search) history.replaceState(history.state, "", search || "?");
+  const [now, page] = [performance.now(), location.pathname];
+  clearTimeout(waiting);
+  if (location.search === search) return;
+  written = written.filter((time) => now - time < 30_000);
+  // Safari throws at the hundredth change in 30 seconds, as under an arrow key that is held down.
+  const wait = written.length < 55 ? 0 : written[written.length - 1] + 1000 - now;
+  if (wait > 0) {
+    waiting = window.setTimeout(() => page === location.pathname && writeAddress(link), wait);
+    return;
+  }
+  written.push(now);
+  history.replaceState(history.state, "", search || "?");
 }
 
 /** @param {string} mode */
@@ -35,6 +50,7 @@ function apply(mode) {
 
 /** @param {boolean} on */
 export function present(on) {
+  dispatchEvent(new Event("presenting"));
   apply(on ? "present" : usualMode);
   // A browser may refuse, as it does in a frame, and the window then serves.
   if (on) document.documentElement.requestFullscreen?.().catch(() => {});
@@ -60,7 +76,14 @@ export class Tools {
   constructor(editor) {
     this.editor = editor;
     this.form = new Form(editor);
-    this.fold = h("details", {}, this.title, this.form.element);
+    const { sharing } = editor.source;
+    this.share = sharing && new Share(editor, sharing, () => this.showCode());
+    const ontoggle = () => {
+      editor.stage?.viewpoint.save();
+      editor.refresh();
+    };
+    const attributes = { class: sharing ? "share" : "", ontoggle };
+    this.fold = h("details", attributes, this.title, (this.share ?? this.form).element);
     this.languages = h(
       "select",
       { class: "language", onchange: () => editor.switchLanguage(this.languages.value) },
@@ -68,7 +91,7 @@ export class Tools {
         h("option", { value, lang: value }, name),
       ),
     );
-    this.qr.hidden = !editor.source.shared;
+    this.qr.hidden = !sharing;
     this.element = h(
       "div",
       { class: "tools" },
@@ -88,7 +111,7 @@ export class Tools {
   }
 
   /** @type {(state: PageState, controls: PageControls) => void} */
-  show({ slide, share, layout }, { settings }) {
+  show({ slide, layout }, { settings }) {
     const { editor } = this;
     write(this.toggle, presenting() ? tr("Leave") : tr("Present"));
     write(this.qr, tr("QR code"));
@@ -99,22 +122,19 @@ export class Tools {
     if (page) this.full.href = `${page}?${withLanguage(editor.link)}`;
     else this.full.removeAttribute("href");
     // A slide with no full page to open offers that page's settings here.
-    const offered = slide && !page && !slide.controls && !editor.source.shared ? settings : share;
-    write(this.title, share.length ? tr("Share") : tr("Settings"));
-    this.fold.className = share.length ? "share" : "";
-    this.fold.hidden = hidesControls || !offered.length;
+    const offered = slide && !page && !slide.controls && !this.share ? settings : [];
+    write(this.title, this.share ? tr("Share") : tr("Settings"));
+    this.fold.hidden = hidesControls || !(this.share || offered.length);
     this.form.show(offered);
+    if (this.fold.open) this.share?.show();
   }
 
   showCode() {
-    const shared = this.editor.source.shared?.();
+    this.editor.stage?.viewpoint.save();
+    const shared = this.editor.source.sharing?.shared();
     if (!shared || this.code.open) return this.code.close();
-    const { host, hostname } = new URL(shared.address);
-    const note = LOOPBACK.test(hostname)
-      ? tr(
-          "This address works on this computer only. For a class, start the app with --host 0.0.0.0 and open it by this computer's network address.",
-        )
-      : h("a", { href: shared.address, target: "_blank" }, host);
+    const link = h("a", { href: shared.address, target: "_blank" }, new URL(shared.address).host);
+    const note = loopbackNote(shared.address) || link;
     this.code.replaceChildren(
       h("img", { src: shared.image, alt: tr("QR code of {address}", { address: shared.address }) }),
       h("p", {}, note),

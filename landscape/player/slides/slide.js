@@ -3,9 +3,11 @@
 import { isLike } from "../connection/links.js";
 import { ControlGroup } from "../controls/side-controls.js";
 import { slidersInUse } from "../controls/sliders.js";
-import { changes, h, iconButton, rename, watchSize, write } from "../dom.js";
+import { changes, h, iconButton, presenting, rename, watchSize, write } from "../dom.js";
 import { explain } from "../glossary.js";
-import { joined, language, tr, translated } from "../language.js";
+import { language, tr, translated } from "../language.js";
+import { looksOf } from "../theme.js";
+import { standardQuestion } from "./question.js";
 
 export class Slide {
   element = h("header", { class: "slide" });
@@ -17,8 +19,6 @@ export class Slide {
   unanswered = false;
   /** The option that was picked, or −1. */
   guess = -1;
-  /** From the result of the slide's own scene, before any edit. @type {Answer | undefined} */
-  marked = undefined;
   changed = { words: changes(), question: changes() };
 
   /**
@@ -61,7 +61,9 @@ export class Slide {
   follow(data, turned) {
     const { question, before, after } = data;
     this.data = data;
-    if (turned) [this.unanswered, this.guess, this.marked] = [Boolean(question), -1, undefined];
+    // Whoever is editing a slide needs to see its result.
+    const asking = Boolean(question) && (!data.offered || presenting());
+    [this.unanswered, this.guess] = turned ? [asking, -1] : [asking && this.unanswered, this.guess];
     const texts = [
       `${data.index + 1} / ${data.count}`,
       data.title,
@@ -72,7 +74,6 @@ export class Slide {
     for (const [i, part] of this.parts.entries()) (i === 3 ? explain : write)(part, texts[i]);
     if (turned) this.parts[3].scrollTop = 0;
     write(this.note, data.note);
-    write(this.asked, question?.[1] ?? "");
     rename(this.back, tr("Previous"));
     rename(this.on, tr("Next"));
     // A lecture that was never told its language says English, whatever it is written in.
@@ -110,26 +111,31 @@ export class Slide {
 
   /** Going on first shows the rest of a long note, and then reveals any answer. @param {number} by */
   turn(by) {
-    const turning = this.editor.edits.pending.some(({ path }) => path === "turn");
+    const turning = this.editor.edits.pending.some(({ path }) => /^(turn|open)$/.test(path));
     if (!turning && this.#pageNote(by)) return;
     if (by > 0 && this.unanswered && !turning) this.#reveal(-1);
     else if (turning || (by > 0 ? this.data.after : this.data.before))
-      this.editor.commit("turn", by);
+      this.editor.source.turn?.(by) || this.editor.commit("turn", by);
   }
 
   /** @param {Shown} shown */
-  show({ result, scene }) {
+  show({ result, scene, layout, theme }) {
     const { controls, question, scene: own } = this.data;
     this.controls.show(controls && { ...controls, sliders: slidersInUse(controls.sliders, scene) });
     if (!question) return;
-    const [kind, , answer] = question;
-    if (isLike(result.scene, own)) this.marked ??= result.answers[kind];
-    const [options, right] = translated(this.marked ?? [result.answers[kind]?.[0] ?? [], null]);
-    const preface = isLike(scene, own)
-      ? ""
-      : tr("That answer is for the scene before your change.");
-    write(this.answer, this.unanswered ? "" : joined([preface, answer]));
-    if (!this.changed.question(String(options), right, this.unanswered, language)) return;
+    // Its own words are known to be true of one scene only, and the mark is of the scene as it is.
+    const [kind, text, answer, written] = question;
+    const holds = isLike(scene, written);
+    const looks = looksOf(scene.runs ?? [], layout, theme);
+    write(this.asked, (holds && text) || standardQuestion(kind, scene, looks));
+    const marked = isLike(result.scene, scene) ? result.answers[kind] : undefined;
+    const [options, right] = translated(marked ?? [[], null]);
+    if (!isLike(scene, own)) this.guess = -1;
+    const before = answer && isLike(own, written) && !this.data.offered;
+    const said = holds ? answer : before ? tr("Before your change: {answer}", { answer }) : "";
+    write(this.answer, this.unanswered ? "" : said);
+    if (!this.changed.question(String(options), right, this.unanswered, this.guess, language))
+      return;
     const buttons = options.map((text, i) => {
       const mark = this.unanswered ? "" : i === right ? "right" : "other";
 

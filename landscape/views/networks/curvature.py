@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -10,9 +11,11 @@ from landscape.figures import spectra
 from landscape.figures.board import Board, Fact
 from landscape.figures.histories import loss_panel, over_time, slope_panel
 from landscape.figures.panels import INK, Look, Panel, line, spanning, thinned
+from landscape.figures.rows import Rows, panel_rows, rows_of
 from landscape.figures.spectra import NEGATIVE, POSITIVE, ZERO
 from landscape.networks import studies
 from landscape.networks.model import name_block
+from landscape.runtime.settings import Floats
 from landscape.scenes.network import MOST_DENSE, SEEDS, NetworkScene, Upload, afford
 from landscape.text.errors import InputError
 from landscape.text.messages import joined, tr
@@ -23,6 +26,7 @@ from landscape.views.networks.race import NetworkRace, verdict_of
 from landscape.views.payload import Payload
 
 LANCZOS_PASSES = 1500
+MOST_IN_A_TABLE = 1000
 
 
 def side_controls(scene: NetworkScene, upload: Upload) -> SideControls:
@@ -43,7 +47,8 @@ def render(scene: NetworkScene, upload: Upload) -> Iterator[Payload]:
     for board in _TABS[scene.tab](race):
         runs = [] if scene.tab in ("seeds", "cost") else [verdict_of(race.focus, race.run)]
         caption = joined(board.caption, race.hessian_note)
-        yield Payload(scene, replace(board, caption=caption), runs=runs)
+        rows = board.rows or partial(panel_rows, board.main)
+        yield Payload(scene, replace(board, caption=caption), runs=runs, rows=rows)
 
 
 def _about_the_run(race: NetworkRace) -> Board:
@@ -65,7 +70,7 @@ def _at_a_checkpoint(race: NetworkRace) -> Iterator[Board]:
             )
         )
     afford(recipe, 1, LANCZOS_PASSES if recipe.size > MOST_DENSE else 0.7 * recipe.size)
-    at = race.checkpoint(scene.at)
+    at = race.run.nearest_checkpoint(scene.at)
     board = (_by_lanczos if recipe.size > MOST_DENSE else _exactly)(race, at)
     yield replace(
         board,
@@ -95,7 +100,18 @@ def _exactly(race: NetworkRace, at: int) -> Board:
             Fact("λ min", signed(cleaned(ends[0], np.abs(ends).max()))),
             Fact("λ max", signed(cleaned(ends[1], np.abs(ends).max()))),
         ],
+        rows=partial(_entries, found.hessian)
+        if matrix
+        else partial(rows_of, update=race.run.updates[at], eigenvalue=found.eigenvalues),
     )
+
+
+def _entries(hessian: Floats) -> Rows:
+    if len(hessian) > MOST_IN_A_TABLE:
+        raise InputError(
+            tr("a table holds the matrix of up to {limit:,} parameters", limit=MOST_IN_A_TABLE)
+        )
+    return rows_of(**{f"column_{i}": column for i, column in enumerate(hessian.T)})
 
 
 def _by_lanczos(race: NetworkRace, at: int) -> Board:

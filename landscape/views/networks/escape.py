@@ -1,6 +1,7 @@
 """The Escape page: one run, trained on from a checkpoint with two kinds of kick and with none."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
@@ -10,13 +11,12 @@ from landscape.figures.panels import GREEN, INK, MUTED, ORANGE, Panel, line, spa
 from landscape.figures.scales import Axis
 from landscape.networks import studies
 from landscape.networks.training import Training
-from landscape.scenes.network import KICK, NetworkScene, Upload, afford
-from landscape.text.errors import InputError
+from landscape.scenes.network import NetworkScene, Upload, afford
 from landscape.text.messages import joined, plural, tr
 from landscape.text.numbers import number, percent, signed
 from landscape.views.controls import Button, SideControls
 from landscape.views.networks.curvature import LANCZOS_PASSES, lowest_panel
-from landscape.views.networks.race import NetworkRace, verdict_of
+from landscape.views.networks.race import NetworkRace, checkpoint_rows, verdict_of
 from landscape.views.payload import Payload
 
 DROP = 0.1
@@ -30,7 +30,7 @@ def side_controls(scene: NetworkScene, upload: Upload) -> SideControls:
     draw = scene.draw
     return SideControls(
         marks=race.marks,
-        sliders={"kick_at": race.in_updates(tr("kick at update")), "kick": KICK},
+        sliders={"kick_at": race.in_updates(tr("kick at update")), "kick": studies.KICK},
         buttons=[
             Button(tr("Kick at the playhead"), {}, "kick_at"),
             Button(
@@ -44,11 +44,7 @@ def render(scene: NetworkScene, upload: Upload) -> Iterator[Payload]:
     race = NetworkRace.of(scene, upload)
     recipe = race.recipe
     afford(recipe, 3, 2 * LANCZOS_PASSES)
-    if len(race.run.updates) < 2:
-        raise InputError(
-            tr("the run diverges at once, so there is nothing to kick. Lower the rate")
-        )
-    at = min(race.checkpoint(scene.kick_at), len(race.run.updates) - 2)
+    at = studies.kick_checkpoint(race.run, scene.kick_at)
     when, level = int(race.run.updates[at]), float(race.run.history.loss[at])
     entries = [
         StyledRun(race.run, INK.named(tr("no kick"))),
@@ -110,7 +106,8 @@ def render(scene: NetworkScene, upload: Upload) -> Iterator[Payload]:
         ],
         marks=race.marks,
     )
-    yield Payload(scene, board, runs=[verdict_of(race.focus, race.run)])
+    rows = partial(checkpoint_rows, entries)
+    yield Payload(scene, board, runs=[verdict_of(race.focus, race.run)], rows=rows)
 
 
 def wait(run: Training, when: int, goal: float) -> int | None:

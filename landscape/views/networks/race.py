@@ -1,11 +1,13 @@
 """What the network pages have in common."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from landscape.figures.histories import StyledRun
+from landscape.figures.rows import Rows, rows_of
 from landscape.networks import studies
 from landscape.networks.data import Dataset
 from landscape.networks.recipe import Recipe
@@ -69,11 +71,6 @@ class NetworkRace:
         runs = progress.together(tr("Training"), studies.trained, list(self.recipes.values()))
         return dict(zip(self.recipes, runs, strict=True))
 
-    def checkpoint(self, update: int | None) -> int:
-        """The focused run's nearest to an update, or its last."""
-        updates = self.run.updates
-        return len(updates) - 1 if update is None else int(np.abs(updates - update).argmin())
-
     def in_updates(self, label: str) -> Setting:
         """A slider over the checkpoints."""
         total = self.recipe.updates
@@ -83,3 +80,11 @@ class NetworkRace:
 def verdict_of(index: int, run: Training) -> RunData:
     kind = "moving" if run.diverged_at is None else "diverged"
     return RunData(index, kind, run.verdict)
+
+
+def checkpoint_rows(entries: Sequence[StyledRun]) -> Rows:
+    for run, look in entries:
+        scores = run.history._asdict()
+        if run.diverged_at is not None:
+            scores |= dict.fromkeys(("train_accuracy", "test_accuracy"), np.nan)
+        yield from rows_of(run=look.label, update=run.updates, eta=run.rates[run.updates], **scores)

@@ -2,21 +2,23 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from landscape.curvature.slices import Projection
+from landscape.curvature.slices import Projection, Slice
 from landscape.figures.board import Board
 from landscape.figures.grid import Grid, not_finite
 from landscape.figures.histories import over_time
 from landscape.figures.layers import Overlay
 from landscape.figures.panels import BLUE, MUTED, Look, Panel, line, series, spanning
+from landscape.figures.rows import Rows, rows_of
 from landscape.figures.scales import Axis
 from landscape.networks import studies
-from landscape.networks.planes import LINE, SliceRequest, along_line, sliced
+from landscape.networks.planes import LINE, SPAN, SliceRequest, along_line, sliced
 from landscape.networks.training import Training
 from landscape.runtime.settings import Setting
-from landscape.scenes.network import SPAN, NetworkScene, Upload, afford
+from landscape.scenes.network import NetworkScene, Upload, afford
 from landscape.text.errors import InputError
 from landscape.text.messages import joined, sentence, tr
 from landscape.text.numbers import number
@@ -43,31 +45,30 @@ def side_controls(scene: NetworkScene, upload: Upload) -> SideControls:
     return SideControls(sliders, menus, buttons, race.marks)
 
 
-def render(scene: NetworkScene, upload: Upload) -> Iterator[Payload]:
-    race = NetworkRace.of(scene, upload)
-    model = race.recipe
+def request(race: NetworkRace) -> tuple[SliceRequest, dict[int, Look]]:
+    """With the look of each run in it, by its place among the scene's runs and then the guests."""
+    scene, model = race.scene, race.recipe
     side = next(side for most, side in RESOLUTIONS if model.work <= most)
     afford(model, len(race.recipes) + 1, side**2 / 2)
     race.train_all()
-    recipes, guests = dict(race.recipes), []
+    recipes, looks = dict(race.recipes), scene.looks
     if scene.plane == "line" and scene.other in recipes and scene.other != race.focus:
         recipes = {index: recipes[index] for index in (race.focus, scene.other)}
     elif scene.plane == "line":
         twin = replace(model, seed=(model.seed + 1) % 2**32)
-        recipes = {race.focus: model, len(scene.runs): twin}
-        guests = [MUTED.named(tr("seed {seed}", seed=twin.seed))]
-    runs = {index: studies.trained(recipe) for index, recipe in recipes.items()}
-    named = {index: [*race.scene.looks, *guests][index] for index in runs}
-    lost = [named[index].label for index, run in runs.items() if run.diverged_at is not None]
-    if scene.plane == "line" and lost:
-        raise InputError(
-            tr("{lost} diverged, so it gives no solution to draw a line to", lost=lost[0])
-        )
+        recipes = {race.focus: model, len(looks): twin}
+        looks.append(MUTED.named(tr("seed {seed}", seed=twin.seed)))
+    at, shown = race.run.nearest_checkpoint(scene.at), tuple(recipes.values())
+    ask = SliceRequest(scene.plane, model, at, shown, scene.span, side, scene.draw, _pair(race))
+    return ask, {index: looks[index] for index in recipes}
 
-    at = race.checkpoint(scene.at)
-    ask = SliceRequest(
-        scene.plane, model, at, tuple(recipes.values()), scene.span, side, scene.draw, _pair(race)
-    )
+
+def render(scene: NetworkScene, upload: Upload) -> Iterator[Payload]:
+    race = NetworkRace.of(scene, upload)
+    ask, named = request(race)
+    model, at = ask.model, ask.checkpoint
+    runs = dict(zip(named, map(studies.trained, ask.runs), strict=True))
+    guests = [look for index, look in named.items() if index >= len(scene.runs)]
     aim, cut = sliced(ask)
     looks = [look.named("") for look in named.values()]
     panels = _errors(list(runs.values()), cut.paths, looks, model.updates)
@@ -91,7 +92,17 @@ def render(scene: NetworkScene, upload: Upload) -> Iterator[Payload]:
         guests=guests,
     )
     shown = [_run_data(*one, path) for one, path in zip(runs.items(), cut.paths, strict=True)]
-    yield Payload(scene, board, _grid(ask, scene.height == "log"), shown)
+    rows = partial(_points, cut, [*named.values()], [*runs.values()])
+    yield Payload(scene, board, _grid(ask, scene.height == "log"), shown, rows=rows)
+
+
+def _points(cut: Slice, looks: Sequence[Look], runs: Sequence[Training]) -> Rows:
+    """Each run's checkpoints, and then the grid, which belongs to no run."""
+    for look, run, path in zip(looks, runs, cut.paths, strict=True):
+        x, y = path.coordinates.T
+        errors = {"loss_in_plane": path.plane_loss, "distance": path.distance}
+        yield from rows_of(run=look.label, update=run.updates, x=x, y=y, loss=path.loss, **errors)
+    yield from rows_of(x=cut.x, y=cut.y[:, None], loss=cut.loss)
 
 
 def _pair(race: NetworkRace) -> tuple[int, int]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 from landscape.figures.board import Board
 from landscape.figures.histories import StyledRun, training_panels
@@ -16,7 +17,7 @@ from landscape.scenes.network import FIXED, NetworkScene, Upload, afford
 from landscape.text.messages import tr
 from landscape.views import sidebars
 from landscape.views.controls import SideControls
-from landscape.views.networks.race import NetworkRace, verdict_of
+from landscape.views.networks.race import NetworkRace, checkpoint_rows, verdict_of
 from landscape.views.payload import Payload
 
 
@@ -43,9 +44,8 @@ def render(scene: NetworkScene, upload: Upload) -> Iterator[Payload]:
 
     pictures = list(progress.together(tr("Training"), picture, list(recipes)))
     runs = {index: studies.trained(recipe) for index, recipe in recipes.items()}
-    curves = training_panels(
-        [StyledRun(run, race.scene.looks[index]) for index, run in runs.items()]
-    )
+    entries = [StyledRun(run, race.scene.looks[index]) for index, run in runs.items()]
+    curves = training_panels(entries)
     # Square pictures fill the stage only in some numbers. Otherwise the loss takes the gap.
     spare = int(len(pictures) not in (1, 4, 6))
     board = Board(
@@ -54,4 +54,5 @@ def render(scene: NetworkScene, upload: Upload) -> Iterator[Payload]:
         side=curves[spare:],
         marks=race.marks,
     )
-    yield Payload(scene, board, runs=[verdict_of(index, run) for index, run in runs.items()])
+    verdicts = [verdict_of(index, run) for index, run in runs.items()]
+    yield Payload(scene, board, runs=verdicts, rows=partial(checkpoint_rows, entries))

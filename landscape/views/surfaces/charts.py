@@ -30,10 +30,11 @@ def run_panels(
     grid: GridData,
     steps: int,
     factors: np.ndarray | None,
+    coordinate: int = 0,
 ) -> list[Panel]:
     panels = []
     for name, title, quantity, unless in charts if runs else ():
-        (first, look), aside = runs[0], tr("by step")
+        (first, look), aside = runs[0], ""
         if quantity in ("loss", "slope"):
             axis = getattr(grid, f"{quantity}_axis")
             curves = [(getattr(run, quantity), own) for run, own in runs]
@@ -43,12 +44,23 @@ def run_panels(
         elif quantity in first.inner and unless not in first.inner:
             sizes = np.abs(first.inner[quantity]).T
             axis = spanning(sizes[:, : first.diverged_at], log=True)
-            curves = [(sizes[1], MUTED.dashed), (sizes[0], look)]
-            aside = tr("{solid} solid, {dashed} dashed", solid=grid.axes[0], dashed=grid.axes[1])
+            curves = [(sizes[1 - coordinate], MUTED.dashed), (sizes[coordinate], look)]
+            solid, dashed = grid.axes[coordinate], grid.axes[1 - coordinate]
+            aside = tr("{solid} solid, {dashed} dashed", solid=solid, dashed=dashed)
         else:
             continue
         lines = [line(np.arange(len(y)), y, own.named("")) for y, own in curves]
         panels.append(
-            Panel(title, until(steps), axis, lines, aside=aside, timed=True, floor=True, name=name)
+            Panel(
+                title,
+                until(steps),
+                axis,
+                lines,
+                tr("step"),
+                aside,
+                timed=True,
+                floor=True,
+                name=name,
+            )
         )
     return panels

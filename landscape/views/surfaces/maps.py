@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from landscape.figures.board import Fact
 from landscape.figures.panels import INK, Panel, Series, line, series
+from landscape.figures.rows import Rows, rows_of
 from landscape.figures.scales import Axis
 from landscape.maps.ends import Ends, momentum_map, start_map
 from landscape.maps.sweeps import escape_times, rate_sweep
@@ -15,6 +17,7 @@ from landscape.runtime.memory import remembered
 from landscape.runtime.settings import Floats
 from landscape.scenes.base import DISPLAY
 from landscape.scenes.scene import Scene
+from landscape.surfaces.surface import Surface
 from landscape.text.errors import InputError
 from landscape.text.messages import joined, plural, tr
 from landscape.text.numbers import number
@@ -44,7 +47,8 @@ side_controls = race.side_controls
 def render(scene: Scene, _: object) -> Iterator[Payload]:
     [shown] = race.render(scene, None)
     yield shown
-    yield replace(shown, map=map_of(scene))
+    found = map_of(scene)
+    yield replace(shown, map=found, rows=found.rows)
 
 
 def map_of(scene: Scene) -> MapData:
@@ -103,7 +107,25 @@ def _starts(scene: Scene) -> MapData:
         typical=typical,
     )
     picture, legend = (by_place if scene.map == "ends" else by_pace)(scene.shown_surface(), ends)
-    return MapData("starts", caption, cells=picture, legend=legend, x=ends.x, y=ends.y)
+    rows = partial(_cells, scene.shown_surface(), ends, "start_x", "start_y")
+    return MapData("starts", caption, cells=picture, legend=legend, x=ends.x, y=ends.y, rows=rows)
+
+
+def _cells(surface: Surface, ends: Ends, across: str, up: str) -> Rows:
+    # The places −2 and −1 read the last two entries.
+    names = [*(name_place(surface, one) for one in ends.places), race.name_outside(surface), ""]
+    return rows_of(
+        **{across: ends.x, up: ends.y[:, None]},
+        end_x=ends.end[..., 0],
+        end_y=ends.end[..., 1],
+        ends_near=np.array(names, object)[ends.place],
+        steps_to_settle=ends.steps,
+    )
+
+
+def _labels(scene: Scene) -> list[list[str]]:
+    """As a column."""
+    return [[scene.looks[index].label] for index in scene.optimizers]
 
 
 def _momentum(scene: Scene) -> MapData:
@@ -126,7 +148,8 @@ def _momentum(scene: Scene) -> MapData:
     panel = Panel(
         tr("Momentum β"), _around(found.x), up, limit, tr("learning rate η"), cells=picture
     )
-    return MapData("momentum", caption, panel=panel, legend=legend, x=found.x, y=found.y)
+    rows = partial(_cells, surface, found, "eta", "beta")
+    return MapData("momentum", caption, panel=panel, legend=legend, x=found.x, y=found.y, rows=rows)
 
 
 def _sweep(scene: Scene) -> MapData:
@@ -162,7 +185,9 @@ def _sweep(scene: Scene) -> MapData:
     )
     up = Axis(1 if (counts < 10).any() else 10, max(scene.steps, 20), log=True)
     panel = Panel(title, _around(sweep.rates), up, rings, tr("learning rate η"), floor=True)
-    drawn = MapData("sweep", caption, legend=legend, x=sweep.rates, best=tuned)
+    columns = {"eta": sweep.rates, "steps": counts, "final_loss": sweep.final_loss}
+    rows = partial(rows_of, run=_labels(scene), **columns)
+    drawn = MapData("sweep", caption, legend=legend, x=sweep.rates, best=tuned, rows=rows)
     return _with_curves(drawn, panel, scene, counts)
 
 
@@ -189,7 +214,10 @@ def _escape(scene: Scene) -> MapData:
     foot = tr("distance δ from the stable curve")
     panel = Panel(tr("Steps to escape"), _around(times.distances), up, theory, foot)
     legend = [Fact(scene.looks[index].label, "", scene.looks[index]) for index in rules]
-    drawn = MapData("escape", caption, legend=legend, x=times.distances, starts=times.starts)
+    rows = partial(rows_of, run=_labels(scene), distance=times.distances, steps=times.steps)
+    drawn = MapData(
+        "escape", caption, legend=legend, x=times.distances, starts=times.starts, rows=rows
+    )
     return _with_curves(drawn, panel, scene, times.steps)
 
 

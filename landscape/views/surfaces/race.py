@@ -1,12 +1,14 @@
 """The Race and Update pages: the server's own paths, with their verdicts."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
 from landscape.figures.board import Fact
+from landscape.figures.rows import Rows, rows_of
 from landscape.maps.ends import ELSEWHERE, OUTSIDE, Place, locate
 from landscape.optim.schedules import Schedule
 from landscape.runtime.settings import Floats
@@ -47,7 +49,22 @@ def render(scene: Scene, _: object) -> Iterator[Payload]:
         factors=factors(scene.schedule.schedule(), scene.steps),
         swarm=_swarm(scene),
         answers=answers.about_race(scene, runs),
+        rows=partial(_steps, scene, runs),
     )
+
+
+def _steps(scene: Scene, runs: Mapping[int, Run]) -> Rows:
+    for index, run in runs.items():
+        pairs = {"gradient": run.gradient, "noise": run.noise, "move": run.step, **run.state}
+        yield from rows_of(
+            run=scene.looks[index].label,
+            step=np.arange(len(run.loss)),
+            x=run.path[:, 0],
+            y=run.path[:, 1],
+            loss=run.loss,
+            eta=run.rate,
+            **{f"{k}_{a}": v[:, i] for k, v in pairs.items() for i, a in enumerate("xy")},
+        )
 
 
 def surface_at(scene: Scene, point: Floats) -> Payload:

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from landscape.figures.layers import Overlay, taylor_overlays
 from landscape.figures.panels import BLUE, MUTED, ORANGE, Panel, line, series
+from landscape.figures.rows import Rows, rows_of
 from landscape.figures.scales import Axis, Scale
 from landscape.runtime.settings import Floats, Setting
 from landscape.scenes.scene import ANGLE, Scene
@@ -66,7 +68,24 @@ def render(scene: Scene, _: object) -> Iterator[Payload]:
     except InputError as error:
         yield replace(shown, refusal=sentence(error.message))
     else:
-        yield replace(shown, anatomy=_describe(scene, at), answers=answers.about_point(at.kind))
+        described, asked = _describe(scene, at), answers.about_point(at.kind)
+        rows = partial(_quantities, at, described.cut)
+        yield replace(shown, anatomy=described, answers=asked, rows=rows)
+
+
+def _quantities(at: Anatomy, cut: Panel) -> Rows:
+    vectors = {
+        "position": at.position,
+        "gradient": at.gradient,
+        **{f"hessian_row_{i + 1}": row for i, row in enumerate(at.hessian)},
+    }
+    yield {"quantity": "loss", "value": at.loss}
+    for name, (x, y) in vectors.items():
+        yield {"quantity": name, "x": float(x), "y": float(y)}
+    x, y = at.eigenvectors
+    yield from rows_of(quantity="eigenpair", value=at.eigenvalues, x=x, y=y)
+    for curve in (one for one in cut.series if one.look.label):
+        yield from rows_of(quantity=f"cut_{curve.look.label.lower()}", value=curve.y, s=curve.x)
 
 
 def _describe(scene: Scene, at: Anatomy) -> AnatomyData:

@@ -1,0 +1,58 @@
+"""The address at which others can open a scene, and its QR code."""
+
+import io
+import re
+from functools import lru_cache
+from urllib.parse import parse_qsl, urlsplit
+
+import segno
+
+from landscape.scenes.links import brief_link, read_link, write_link
+from landscape.scenes.network import TABLE
+from landscape.views.files import PageScene
+from landscape.views.registry import OPENING_PAGE, PAGES
+
+ON_THE_SITE = {"race": "", "saddles": "saddles.html", "update": "update.html"}
+
+
+def page_on_the_site(shown: PageScene) -> str | None:
+    """The static site's page for a scene, if the site can show it."""
+    scene = shown.scene
+    if shown.page not in ON_THE_SITE or scene.formula or scene.typed_rules:
+        return None
+    return None if scene.seed and (scene.noise or scene.particles) else ON_THE_SITE[shown.page]
+
+
+def address_of(shown: PageScene, app: str, site: str, language: str) -> str:
+    """On the site if it can be. `app` and `site` end in a slash, or are empty."""
+    query = f"?{write_link(shown.scene)}&language={language}"
+    if site and (there := page_on_the_site(shown)) is not None:
+        return site + there + query
+    page = "" if shown.page == OPENING_PAGE else shown.page
+    return app + page + query if app and shown.scene.subject != TABLE else ""
+
+
+def is_loopback(address: str) -> bool:
+    host = urlsplit(address).hostname or ""
+    return bool(re.fullmatch(r"(.*\.)?localhost|127\.[\d.]+|0\.0\.0\.0|::1?", host))
+
+
+def shortened(address: str) -> str:
+    """Without default values, so that the back of a hall can scan it."""
+    parts = urlsplit(address)
+    if page := PAGES.get(parts.path.rpartition("/")[2].removesuffix(".html") or OPENING_PAGE):
+        presets = page.presets
+        fields = dict(parse_qsl(parts.query, keep_blank_values=True))
+        language = f"&language={fields.pop('language')}" if "language" in fields else ""
+        scene, problems = read_link(fields, presets)
+        brief = parts._replace(query=brief_link(scene, presets) + language)
+        return address if problems else brief.geturl()
+    return address
+
+
+@lru_cache(64)
+def code(address: str, kind: str = "svg") -> bytes:
+    """An address that no code can hold raises ValueError."""
+    out, size = io.BytesIO(), {"omitsize": True} if kind == "svg" else {"scale": 8}
+    segno.make(shortened(address), error="l", micro=False).save(out, kind, border=3, **size)
+    return out.getvalue()

@@ -1,0 +1,38 @@
+// Keeps the playhead and the camera in the scene, and so in its link and on its slide.
+
+import { Camera } from "../picture/orbit-view.js";
+
+/** How long they must rest before the scene is told. */
+const REST_MS = 300;
+
+export class Viewpoint {
+  camera = new Camera();
+  #timer = 0;
+
+  /** @param {import("../stage.js").Stage} stage */
+  constructor(stage) {
+    this.stage = stage;
+  }
+
+  /** Called when either may have changed. */
+  moved() {
+    clearTimeout(this.#timer);
+    this.#timer = window.setTimeout(() => this.save(), REST_MS);
+  }
+
+  save() {
+    const { editor, timeline, playback, controls, restarting, slide, editing } = this.stage;
+    const scene = editor.scene();
+    // A command that is on its way may bring another scene.
+    const leaving = editor.edits.pending.some(({ path }) =>
+      /^(open|turn|lesson|example)$/.test(path),
+    );
+    if (leaving || editing || restarting || slide?.unanswered) return;
+    const camera = this.camera.inScene;
+    if (String(camera) !== String(scene.camera ?? null)) editor.commit("camera", camera);
+    if (playback.element.hidden || controls.side.playhead) return;
+    const paused = !timeline.playing && timeline.step !== this.stage.restsAt;
+    const playhead = paused ? timeline.step : null;
+    if (playhead !== (scene.playhead ?? null)) editor.commit("playhead", playhead);
+  }
+}

@@ -1,0 +1,223 @@
+"""A lecture is never lost, and all of a slide can be edited."""
+
+import io
+import re
+
+import pytest
+from PIL import Image
+from playwright.sync_api import expect
+
+from landscape.lessons.library import lesson
+from landscape.views.files import Lecture, Slide, preset, read
+from tests.browser.visitor import Visitor
+from tests.harness import LANDSCAPE, PROJECTOR, free_port, serve
+
+THREE = Lecture(
+    slides=tuple(
+        Slide(title=title, **preset(name)._asdict())
+        for title, name in zip("ABC", ("zigzag", "origin", "saddle-escape"), strict=True)
+    )
+)
+
+
+@pytest.fixture
+def tab(browser, address):
+    """Opens tabs of one browser, which has never seen the app."""
+    visitors = []
+    with browser.new_context(viewport=PROJECTOR, reduced_motion="reduce") as context:
+
+        def open_tab(lecture=None, at=address, script=""):
+            visitors.append(visitor := Visitor(context.new_page(), at))
+            visitor.page.add_init_script(script)
+            visitor.page.goto(f"{at}/lecture")
+            if lecture:
+                upload(visitor, "week.json", lecture.saved())
+                expect(cards(visitor)).to_have_count(len(lecture.slides))
+            return visitor
+
+        yield open_tab
+    assert [error for visitor in visitors for error in visitor.errors] == []
+
+
+def upload(visitor, name, text):
+    file = {"name": name, "mimeType": "text/plain", "buffer": text.encode()}
+    visitor.page.locator(".lecture input[type=file]").set_input_files(file)
+
+
+def cards(visitor):
+    return visitor.page.locator(".slide-list > button")
+
+
+def field(visitor, label):
+    return visitor.page.locator(".lecture").get_by_label(label, exact=True)
+
+
+def saved(visitor):
+    with visitor.page.expect_download() as download:
+        visitor.button("Save").click()
+    return read(download.value.path().read_bytes())
+
+
+def test_a_title_and_a_scene_are_kept_without_being_asked_and_outlive_the_tab(tab):
+    visitor = tab(THREE)
+    visitor.settle()
+    visitor.page.mouse.click(*visitor.pixel((-2, 1)))
+    visitor.seek(17)
+    field(visitor, "Title").press_sequentially("dded")
+    visitor.page.keyboard.press("PageDown")
+    expect(visitor.page.locator(".slide h2")).to_have_text("B")
+    visitor.page.close()
+
+    again = tab()
+    again.settle()
+    expect(again.stage).to_have_attribute("data-step", "17")
+    first, *others = saved(again).slides
+    assert (sorted(first.title), others) == (sorted("Added"), [*THREE.slides[1:]])
+    assert first.scene.start == pytest.approx((-2, 1), abs=0.05)
+    for picture in cards(again).locator("img").all():
+        expect(picture).to_have_js_property("naturalWidth", 400)
+
+
+def test_a_double_click_removes_one_slide_and_every_change_can_be_undone(tab):
+    visitor = tab(THREE)
+    cards(visitor).nth(0).drag_to(cards(visitor).nth(2))
+    expect(cards(visitor)).to_have_text(["1. B", "2. C", "3. A"])
+    expect(visitor.page.locator(".slide nav")).to_contain_text("3 / 3")
+    visitor.button("Remove").dblclick()
+    expect(cards(visitor)).to_have_text(["1. B", "2. C"])
+    for _ in range(2):
+        visitor.button("Remove").click()
+    expect(visitor.page.locator(".slide h2")).to_have_text("Your own lecture")
+    visitor.page.reload()
+    for _ in range(4):
+        visitor.button("Undo").click()
+    assert saved(visitor) == THREE
+
+
+def test_two_tabs_keep_each_others_work(tab):
+    one, other = tab(THREE), tab()
+    cards(other).nth(2).click()
+    field(other, "Notes").fill("From the other")
+    expect(other.page.locator(".words")).to_contain_text("From the other")
+    one.button("Remove").click()
+    field(one, "Title").fill("From the one")
+    field(other, "Title").fill("Last")
+    for visitor in one, other:
+        expect(cards(visitor)).to_have_text(["1. From the one", "2. Last"])
+        assert [slide.notes for slide in saved(visitor).slides] == ["", "From the other"]
+
+
+@pytest.mark.parametrize(
+    ("script", "said"),
+    [
+        (
+            "for (let n = 1e7, i = 0; n >= 1; ) "
+            "try { localStorage[i++] = 'x'.repeat(n) } catch { n >>= 1 }",
+            "is full",
+        ),
+        (
+            "Object.defineProperty(window, 'localStorage', "
+            "{ get() { throw new DOMException('', 'SecurityError') } })",
+            "forbids",
+        ),
+    ],
+    ids=["full", "forbidden"],
+)
+def test_the_page_says_when_the_browser_will_not_keep_the_lecture(tab, script, said):
+    visitor = tab(THREE, script=script)
+    expect(visitor.page.locator(".lecture .mistake")).to_contain_text(said)
+    field(visitor, "Title").fill("Still editable")
+    assert [slide.title for slide in saved(visitor).slides] == ["Still editable", "B", "C"]
+
+
+def test_a_slide_is_given_an_equation_controls_panels_and_a_question(tab):
+    visitor = tab(THREE)
+    page = visitor.page
+    field(visitor, "Equation").fill("L = ½x²")
+    for title in "Controls", "Panels", "Question":
+        page.locator(".lecture summary", has_text=title).click()
+    field(visitor, "All the page's controls").uncheck()
+    field(visitor, "All learning rates ×").check()
+    field(visitor, "Loss").uncheck()
+    visitor.choose("Ask", "How the run in focus ends")
+    field(visitor, "In your words").fill("Will it get there?")
+    expect(page.locator(".question b")).to_have_text("Will it get there?")
+    expect(page.locator(".side input[type=range]:visible")).to_have_count(1)
+    slide = saved(visitor).slides[0]
+    assert (slide.equation, slide.controls) == ("L = ½x²", ("rate_scale",))
+    assert (slide.scene.panels, slide.question.kind) == (("verdicts",), "fate")
+
+
+def test_a_kept_change_rewords_the_question_and_a_presented_one_is_not_kept(tab):
+    visitor = tab(lesson("momentum", "en"))
+    page = visitor.page
+
+    def set_rate(rate):
+        page.locator(".ask").get_by_label("GD 2 learning rate η, typed").fill(rate)
+        page.keyboard.press("Enter")
+        expect(page.locator(".question b")).to_contain_text(f"η = {rate}.")
+
+    set_rate("0.03")
+    expect(page.get_by_text("scene has changed since you wrote")).to_be_attached()
+    visitor.button("Present").click()
+    visitor.button("Reveal").click()
+    expect(page.locator(".options .right")).to_have_text("Reaches a minimum")
+    expect(page.locator(".answer")).to_have_text("")
+    set_rate("0.05")
+    visitor.button("Leave").click()
+    expect(page.locator(".question b")).to_contain_text("η = 0.03.")
+    assert saved(visitor).slides[0].scene.runs[1].lr == 0.03
+
+
+@pytest.mark.slow
+def test_a_lecture_and_its_table_outlive_the_server(tab):
+    port, slide = free_port(), Slide(title="Mine", **preset("your-table")._asdict())
+    with serve(LANDSCAPE, port) as address:
+        visitor = tab(Lecture(slides=(slide,)), address)
+        expect(visitor.page.locator(".headline")).to_contain_text("needs a file")
+        upload(visitor, "t.csv", "a,y\n" + "".join(f"{i},{'pq'[i > 9]}\n" for i in range(20)))
+        expect(visitor.page.locator(".verdict").first).to_contain_text("Loss fell")
+    field(visitor, "Title").fill("With no server")
+    assert saved(visitor).slides[0].title == "With no server"
+    with serve(LANDSCAPE, port):
+        expect(visitor.page.locator(".slide h2")).to_have_text("With no server")
+        visitor.page.reload()
+        expect(visitor.page.locator(".verdict").first).to_contain_text("Loss fell")
+
+
+def test_share_carries_the_playhead_and_the_camera_into_a_link_and_a_picture(tab):
+    visitor = tab().open("?surface=bowl&view=3d")
+    page = visitor.page
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    visitor.seek(12)
+    page.keyboard.press("l")
+    visitor.unfold("Share")
+    visitor.button("Copy link").click()
+    expect(page.get_by_text("The link is copied.")).to_be_visible()
+    link = page.evaluate("navigator.clipboard.readText()")
+    assert "playhead=12&camera=-2.146,0.78,2.08&" in link
+    visitor.until(lambda: page.locator(".small-code img").evaluate("(img) => img.naturalWidth"))
+
+    visitor.button("Copy picture").click()
+    expect(page.get_by_text("The picture is copied.")).to_be_visible()
+    copied = page.evaluate("""async () => {
+        const [item] = await navigator.clipboard.read();
+        return [...new Uint8Array(await (await item.getType("image/png")).arrayBuffer())];
+    }""")
+    assert Image.open(io.BytesIO(bytes(copied))).size == (1920, 1080)
+
+    visitor.open(link.removeprefix(f"{visitor.address}/"))
+    assert visitor.step == 12
+    page.keyboard.press("j")
+    expect(page).not_to_have_url(re.compile("camera"))
+    for name in "gallery", "lessons":
+        visitor.open(name).unfold("Share")
+        expect(page.get_by_label("Link", exact=True)).to_have_value(re.compile(f"/{name}"))
+
+
+def test_an_export_shows_its_progress_until_it_is_cancelled(tab):
+    visitor = tab(THREE)
+    visitor.button("PPTX").click()
+    expect(visitor.page.locator(".exporting")).to_contain_text("drawing the slides")
+    visitor.button("Cancel").click()
+    expect(visitor.page.locator(".exporting")).to_be_hidden()
