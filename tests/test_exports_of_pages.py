@@ -136,6 +136,14 @@ def test_a_map_of_basins_has_the_colours_of_its_key_and_the_places_of_its_table(
             assert cell["ends_near"] == name
 
 
+def test_a_map_lies_on_the_surface_in_3d_too():
+    shown = edited("basins", view="3d")
+    image = np.asarray(Image.open(io.BytesIO(export(shown, "png"))).convert("RGB"), int)[:, :1100]
+    for _, _, look in shown.whole().map.legend[:4]:
+        near = np.abs(image - ImageColor.getrgb(look.colors[0])).max(axis=-1) < 35
+        assert near.sum() > 5000
+
+
 @pytest.mark.parametrize("plane", ["pca", "random", "hessian", "weights", "line"])
 def test_the_program_for_a_slice_computes_that_slice(plane):
     scene = SMALL_NET.model_copy(update={"plane": plane, "at": 10, "focus": 1, "span": 2.0})

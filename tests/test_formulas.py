@@ -18,6 +18,7 @@ from landscape.expressions.parse import parse, remarks
 from landscape.expressions.tree import FUNCTIONS, Node, evaluate, walk
 from landscape.scenes.links import read_link, write_link
 from landscape.scenes.presets import SURFACE_PRESETS
+from landscape.surfaces.catalogue import MOST_KEPT
 from landscape.surfaces.formulas import entry_for
 from landscape.surfaces.survey import SURVEY, survey
 from landscape.views import files
@@ -374,11 +375,31 @@ def test_kinks_poles_and_undefined_parts_are_masked_and_hold_no_point(formula, m
 
 
 def test_a_stream_of_formulas_leaves_a_bounded_number_alive():
-    alive = [
-        weakref.ref(ls.formula(f"x^2 + {i}y")._kernels.setdefault(0, set())) for i in range(200)
-    ]
+    alive = [weakref.ref(ls.formula(f"x^2 + {i}y")) for i in range(3 * MOST_KEPT)]
     gc.collect()
-    assert 0 < sum(ref() is not None for ref in alive) <= 16
+    assert 100 < sum(ref() is not None for ref in alive) <= MOST_KEPT
+
+
+def test_a_new_formula_compiles_nothing(caplog):
+    def judge(text):
+        surface = ls.formula(text)
+        runs = ls.race(surface, (1, 1), 300, [ls.GD(0.1), ls.Adam(0.1), ls.Newton()])
+        return [run.outcome.kind for run in runs], len(ls.critical_points(surface).points)
+
+    judge("x^2 + y^2")
+    with jax.log_compiles():
+        assert judge("cosh(x - 0.5) + k exp(y^2) + ln(3 + x)/9") == (["minimum"] * 3, 1)
+    assert "Compiling" not in caplog.text
+
+
+@pytest.mark.parametrize("terms", [2, 24])
+def test_a_formulas_tapes_give_jaxs_derivatives(terms):
+    surface = ls.formula("".join(f"sin({k}x+a y)" for k in range(2, 2 + terms)), a=0.7)
+    points = np.random.default_rng(0).uniform(-2, 2, (50, 2))
+    for ours, theirs in zip(
+        surface.derivatives(points), surface.for_heavy_work().derivatives(points), strict=True
+    ):
+        assert_allclose(ours, theirs, 1e-9, 1e-15)
 
 
 def test_a_typed_formula_races_like_the_built_in_one():

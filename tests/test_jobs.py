@@ -8,9 +8,13 @@ import pytest
 from landscape.runtime import jobs as module
 from landscape.runtime.jobs import FAULT, LOST, Jobs, Work
 from landscape.server import warmup
+from landscape.server.work import rendering
+from landscape.views.files import PageScene
 from tests import job_functions as work
+from tests.test_exports import edited
 
 pytestmark = pytest.mark.anyio
+SECONDS = {"quick": 0, "medium": 1, "long": 9}
 
 
 @pytest.fixture(scope="module")
@@ -30,7 +34,9 @@ def listener():
 
 
 def join(jobs, function, *arguments, cost="long", **more):
-    return jobs.join(Work((function, arguments), cost, function, arguments, **more), listener)
+    return jobs.join(
+        Work((function, arguments), SECONDS.get(cost, cost), function, arguments, **more), listener
+    )
 
 
 async def until(condition):
@@ -91,10 +97,48 @@ async def test_stuck_long_jobs_hold_up_no_other_kind_and_one_that_waits_says_so(
     assert not (tmp_path / "never").exists()
 
 
+async def test_the_shortest_job_that_waits_goes_first(jobs, tmp_path):
+    blocking = [join(jobs, work.gated, tmp_path / name) for name in "ab"]
+    await until(lambda: all(job.latest for job in blocking))
+    longer, shorter = (join(jobs, work.gated, tmp_path / str(n), cost=n) for n in (50, 4))
+    (tmp_path / "a").touch()
+    await until(lambda: shorter.latest)
+    assert longer.doing == "Waiting for other work"
+    for job in (longer, shorter, blocking[1]):
+        jobs.leave(job, listener)
+
+
+def test_a_jobs_cost_counts_its_formula_its_rule_and_its_net():
+    def cost(page, name, **edits):
+        return rendering(PageScene(page, edited(name, **edits).scene))
+
+    waves = "".join(f"sin({k}x+y)" for k in range(2, 26))
+    assert cost("race", "saddle-escape").cost == "quick"
+    assert cost("race", "your-formula").cost == cost("train", "moons").cost == "medium"
+    assert cost("race", "your-formula", formula=waves).cost == "long"
+    assert cost("train", "moons", width=128, epochs=5000).cost == "long"
+    gd, newton = (
+        cost("maps", "your-formula", formula=waves, runs=[{"rule": rule}]).seconds
+        for rule in ("gd", "newton")
+    )
+    assert newton > 2 * gd
+
+
+async def test_a_worker_that_has_grown_is_dropped_unless_it_is_busy(jobs, tmp_path, monkeypatch):
+    busy = join(jobs, work.gated, tmp_path / "gate")
+    await until(lambda: busy.latest)
+    _, idle = await result(join(jobs, work.quick, "idle", cost="quick"))
+    monkeypatch.setattr(module, "IDLE_BYTES", 10**7)
+    jobs.drop_large_workers()
+    await until(lambda: not psutil.pid_exists(idle))
+    (tmp_path / "gate").touch()
+    assert await result(busy) == ("whole", busy.latest[1])
+
+
 async def test_the_warm_up_gives_way_to_a_visitor_and_then_goes_on(jobs, tmp_path, monkeypatch):
     monkeypatch.setattr(warmup, "IDLE_SECONDS", 0)
-    first = Work("first", "long", work.gated, (tmp_path / "gate",))
-    second = Work("second", "long", work.touching, (tmp_path / "second",))
+    first = Work("first", 9, work.gated, (tmp_path / "gate",))
+    second = Work("second", 9, work.touching, (tmp_path / "second",))
     warming = asyncio.create_task(warmup.compute(jobs, [first, second]))
     await until(lambda: not jobs.is_free("long"))
     monkeypatch.setattr(warmup, "IDLE_SECONDS", 1e9)

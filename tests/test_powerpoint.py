@@ -26,7 +26,9 @@ LECTURE = Lecture(
             title="A race",
             notes="Watch it bounce.",
             equation="θ ← θ − η g",
-            question=Question(kind="fate", text="How does it end?"),
+            question=Question(
+                kind="fate", text="And at 7?", written_for="surface=bowl&runs.0.lr=7"
+            ),
             **RACE._asdict(),
         ),
         Slide(title="鞍点", notes=NOTES, **preset("origin")._asdict()),
@@ -65,7 +67,7 @@ def test_a_deck_has_real_titles_notes_videos_and_links(deck):
     assert file.slide_width * 9 == file.slide_height * 16
     assert [slide.shapes.title.text for slide in file.slides] == ["A race", "鞍点", "My table"]
     assert race.placeholders[1].text == "Watch it bounce.\nθ ← θ − η g"
-    assert race.notes_slide.notes_text_frame.text.endswith("How does it end?")
+    assert race.notes_slide.notes_text_frame.text.endswith(". How does it end?")
     assert saddle.placeholders[1].text.endswith("…")
     assert saddle.notes_slide.notes_text_frame.text == NOTES
 

@@ -1,5 +1,13 @@
 """The `landscape` command."""
 
-from landscape.cli.commands import main
+import sys
 
-__all__ = ["main"]
+
+def main() -> None:
+    try:
+        # Importing takes a second or two, in which Ctrl+C is as likely as later.
+        from landscape.cli import commands
+
+        commands.main()
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -34,8 +34,6 @@ def main() -> None:
         parser.exit(2, f"landscape: {error}\n")
     except OSError as error:
         parser.exit(2, f"landscape: {error.filename}: {error.strerror}\n")
-    except KeyboardInterrupt:
-        parser.exit(130)
 
 
 def _parser() -> argparse.ArgumentParser:

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.colors import to_rgb
-from matplotlib.ticker import FuncFormatter, NullLocator
+from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 
 from landscape.figures.histories import BY_UPDATE
 from landscape.figures.panels import CELL_RANGE, INK, MUTED, Cells, Look, Panel, Series
@@ -49,7 +49,11 @@ def frame_panel(ax: Axes, panel: Panel) -> None:
     ax.set_title(
         panel.title, loc="left", fontsize=1.1 * TEXT, fontweight="bold", color=INK.colors[0]
     )
-    ax.set_xlabel(panel.foot, labelpad=2)
+    # A square is too narrow for words beside its title, so those get a line beneath it.
+    spare = [" "] * bool(panel.equal and panel.aside)
+    ax.set_xlabel("\n".join(filter(None, [panel.foot, *spare])), labelpad=2)
+    if panel.timed and not panel.x.log and not panel.x.ticks:
+        ax.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True))
     for spine in ax.spines.values():
         spine.set(color=RULE, visible=panel.equal or bool(panel.cells))
     ax.tick_params(length=0)
@@ -117,8 +121,9 @@ def paint_panel(ax: Axes, panel: Panel, frame: int, now: float) -> None:
         else panel.aside[min(frame, len(panel.aside) - 1)]
     )
 
-    place: Any = {"transform": ax.transAxes, "ha": "right", "va": "bottom"}
-    ax.text(1, 1.02, aside, color=MUTED.colors[0], **place)
+    at, within = ((0.5, 0), ax.xaxis.label) if panel.equal else ((1, 1.02), "axes fraction")
+    side = "center" if panel.equal else "right"
+    ax.annotate(aside, at, xycoords=within, ha=side, va="bottom", color=MUTED.colors[0])
     if panel.cells:
         paint_cells(ax, panel.cells, frame)
     for one in panel.series:
@@ -146,8 +151,8 @@ def _paint_series(ax: Axes, one: Series, frame: int, now: float) -> None:
         ax.add_collection(PolyCollection([*np.dstack(corners)], color=color, linewidth=0.2))
 
 
-def paint_cells(ax: Axes, cells: Cells, frame: int, **style: Any) -> None:
-    """They fill the axes evenly, whatever the scales are."""
+def cell_colors(cells: Cells, frame: int) -> Any:
+    """Red, green, blue and opacity, by row and column."""
     values = _row(cells.values, frame, 2).astype(int)
     scale = cells.scales[min(frame, len(cells.scales) - 1)]
     hue, level = np.divmod(values.clip(0), CELL_RANGE)
@@ -160,12 +165,18 @@ def paint_cells(ax: Axes, cells: Cells, frame: int, **style: Any) -> None:
         "counts": (level > 0) * (0.16 + 0.5 * level / scale),
         "colors": values >= 0,
     }.get(cells.kind, level / scale)
+    return np.dstack([rgb, np.clip(strength, 0, 1)])
+
+
+def paint_cells(ax: Axes, cells: Cells, frame: int, **style: Any) -> None:
+    """They fill the axes evenly, whatever the scales are."""
+    hue, level = np.divmod(_row(cells.values, frame, 2).astype(int).clip(0), CELL_RANGE)
     sampled = cells.kind in ("regions", "field")
     x, y = (np.linspace(0, 1, n + (not sampled)) for n in (cells.columns, cells.rows))
     style["transform"] = ax.transAxes
     dx, dy = sampled * (x[1] - x[0]) / 2, sampled * (y[1] - y[0]) / 2
     ax.imshow(
-        np.dstack([rgb, np.clip(strength, 0, 1)]),
+        cell_colors(cells, frame),
         origin="lower",
         extent=(x[0] - dx, x[-1] + dx, y[0] - dy, y[-1] + dy),
         aspect=ax.get_aspect(),

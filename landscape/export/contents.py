@@ -186,8 +186,11 @@ def _settings(payload: Payload, looks: list[Look], verdicts: bool) -> list[Words
         side = PAGES[payload.page].controls(scene).side
         values = {f"settings.{name}": value for name, value in scene.settings.items()}
         knobs = [(spec.label, number(float(values[k]), 6)) for k, spec in side.sliders.items()]
-        knobs += [(one.label, dict(one.options)[values[one.path]]) for one in side.menus]
-        said = with_semicolons(tr("{name} = {value}", name=k, value=v) for k, v in knobs)
+        chosen = [(one.label, dict(one.options)[values[one.path]]) for one in side.menus]
+        said = with_semicolons(
+            [tr("{name} = {value}", name=name, value=value) for name, value in knobs]
+            + [tr("{run}: {verdict}", run=name, verdict=value) for name, value in chosen]
+        )
         return [Words(said, style="quiet")] if said else []
     if not isinstance(scene, RaceScene) or payload.anatomy:
         return []

@@ -154,18 +154,19 @@ def _fits(shown: Contents, room: Room) -> bool:
         rows, columns = _grid(panels, wide)
         for panel in panels:
             asides = [panel.aside] if isinstance(panel.aside, str) else panel.aside
-            letters = 1.25 * columns_of(panel.title) + max(map(columns_of, asides), default=0) + 8
+            title, aside = 1.25 * columns_of(panel.title), max(map(columns_of, asides), default=0)
+            letters = max(title, aside) + 4 if panel.equal else title + aside + 8
             keyed = len({one.look.label for one in panel.series} - {""})
-            least = max(125 if panel.cells or panel.equal else 80, 45 + 2 * LINE * keyed)
-            wide_enough = min(width / columns, height / rows + 10 if panel.equal else width)
-            if wide_enough < max(LETTER * letters, 130) or height / rows < least:
+            least = max(140 if panel.cells or panel.equal else 95, 45 + 2 * LINE * keyed)
+            if width / columns < max(LETTER * letters, 130) or height / rows < least:
                 return False
         return True
 
+    crowded = shown.payload.grid and len(shown.payload.grid.points) > 4
     if room.words > body:
         return False
     return shown.alone or (
-        body >= 200 * shown.surface
+        body >= (300 if crowded else 200) * shown.surface
         and hold(shown.main, room.width - room.side, body, wide=True)
         and hold(shown.side, room.side, body - room.words, wide=False)
     )

@@ -18,6 +18,7 @@ from landscape.runtime import progress
 from landscape.text.catalogues import translate
 from landscape.text.errors import InputError
 from landscape.text.messages import sentence, tr
+from landscape.views.answers import standard_question
 from landscape.views.files import Lecture, Slide
 
 Box = tuple[float, float, float, float]
@@ -51,7 +52,7 @@ def deck(
     for index, slide in enumerate(lecture.slides):
         with progress.part(tr("Drawing the slides"), index, len(lecture.slides)):
             page = file.slides.add_slide(layout)
-            _add_words(page, slide)
+            _add_words(page, slide, language)
             _add_link(page, address_of(slide), language)
             try:
                 _add_scene(page, contents_of(slide), language)
@@ -75,7 +76,7 @@ def _only_layout(file: Any) -> Any:
     return layout
 
 
-def _add_words(page: Any, slide: Slide) -> None:
+def _add_words(page: Any, slide: Slide, language: str) -> None:
     """Notes that are too long for the slide are whole in the speaker's notes."""
     title, body = page.placeholders
     one_line = "\n" not in wrapped(slide.title, 52)
@@ -88,8 +89,10 @@ def _add_words(page: Any, slide: Slide) -> None:
             break
     _fill(body, text if len(lines) <= most else "\n".join(lines[:most]) + " …", size)
     body.text_frame.vertical_anchor = MSO_ANCHOR.TOP
-    asked = [slide.question.text, slide.question.answer] if slide.question else []
-    spoken = [slide.notes, slide.equation, *(asked if slide.question_holds else ())]
+    spoken = [slide.notes, slide.equation]
+    if asked := slide.question:
+        standard = translate(standard_question(asked.kind, slide.scene), language)
+        spoken += [asked.text or standard, asked.answer] if slide.question_holds else [standard]
     page.notes_slide.notes_text_frame.text = "\n".join(filter(None, spoken))
 
 

@@ -9,7 +9,8 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import SubFigure
 from mpl_toolkits.mplot3d.proj3d import proj_transform
 
-from landscape.export.charts import RULE, TEXT, TICKS, paint_cells, stroke
+from landscape.export.charts import RULE, TEXT, TICKS, cell_colors, paint_cells, stroke
+from landscape.export.labels import Labels
 from landscape.figures.layers import Overlay
 from landscape.figures.panels import BLUE, INK, MUTED, ORANGE, PURPLE, Look
 from landscape.figures.scales import BANDS
@@ -23,6 +24,7 @@ SHADES = LinearSegmentedColormap.from_list("ground", ["#b2c7de", "#fafcfe"])
 CONTOUR = "#93aac4"
 SHAPES = {"minimum": "o", "saddle": "D", "maximum": "^", "degenerate": "s"}
 MOST_LABELS = 9
+MAP_OPACITY = 0.78
 CAMERA = -2.05, 0.78, 2.08
 """Where a scene has none, as in player/picture/orbit-view.js."""
 LONGEST_ARROW = 55
@@ -67,12 +69,14 @@ class SurfacePicture:
         self.ax.tick_params(color=RULE)
         (self._relief if self.solid else self._contours)(equal)
         notes = [tr("Axis scales are not equal.")] * (not equal)
+        notes += [tr("Height is the loss.")] * self.solid
         notes += [tr("Heights are on a log scale.")] * (self.solid and grid.compressed)
         self.ax.set_title(
             self.say(joined(*notes)), loc="right", fontsize=TEXT, color=MUTED.colors[0]
         )
         for overlay in [*grid.overlays, *(payload.anatomy.overlays if payload.anatomy else ())]:
             self._overlay(overlay)
+        self.labels = Labels(self.ax)
         self._mark()
         for run in payload.runs:
             if len(run.path):
@@ -93,7 +97,7 @@ class SurfacePicture:
             side.set_major_formatter(TICKS)
         ax.spines[:].set_color(RULE)
         if self.payload.map and self.payload.map.cells:
-            return paint_cells(ax, self.payload.map.cells, 0, alpha=0.78, zorder=1.5)
+            return paint_cells(ax, self.payload.map.cells, 0, alpha=MAP_OPACITY, zorder=1.5)
         bar = ax.figure.colorbar(filled, cax=ax.inset_axes((1.02, 0, 0.025, 0.4)))
         bar.set_ticks(
             *[[tick[0] for tick in self.grid.ticks]],
@@ -109,12 +113,16 @@ class SurfacePicture:
         x, y = np.meshgrid(*self._axes(len(grid.losses)))
         shade = np.nan_to_num(grid.shade(grid.losses)).clip(0, 1)
         colors = SHADES(np.floor(shade * BANDS) / BANDS) * [0.9, 0.92, 0.95, 1]
+        if self.payload.map and (cells := self.payload.map.cells):
+            nearest = np.linspace(0, cells.rows - 1, len(grid.losses)).round().astype(int)
+            over = cell_colors(cells, 0)[np.ix_(nearest, nearest)]
+            colors[..., :3] += MAP_OPACITY * over[..., 3:] * (over - colors)[..., :3]
         heights = grid.height(grid.losses)
         ax.plot_surface(x, y, heights, facecolors=colors, rcount=81, ccount=81, shade=False, lw=0.2)
         azimuth, elevation, distance = self.scene.camera or CAMERA
         spans = np.ptp([grid.x, grid.y], axis=1) if equal else np.ones(2)
         ax.set_box_aspect((*spans / spans.max(), 0.48), zoom=2.33 / distance)
-        ax.set(zlim=(0, 1), zlabel="L")
+        ax.set(zlim=(0, 1))
         ax.set_zticks(*zip(*grid.height.ticks(), strict=True))
         ax.view_init(*np.degrees([elevation, azimuth]))
         for side in (ax.xaxis, ax.yaxis, ax.zaxis):
@@ -132,10 +140,6 @@ class SurfacePicture:
     def _inside(self, x: Any, y: Any) -> Any:
         (left, right), (bottom, top) = self.grid.x, self.grid.y
         return (left <= x) & (x <= right) & (bottom <= y) & (y <= top)
-
-    def _label(self, point: Floats, text: str, offset: tuple[float, float], **style: Any) -> None:
-        at = self._flat(point)
-        self.ax.annotate(text, at, offset, textcoords="offset points", va="center", **style)
 
     def _flat(self, point: Floats) -> Any:
         if not self.solid:
@@ -156,6 +160,7 @@ class SurfacePicture:
         start, end = map(tuple, ax.transData.inverted().transform(ends))
         style = {"arrowstyle": "-|>", "color": color, "lw": width, "shrinkA": 0, "shrinkB": 0}
         style["mutation_scale"] = 5 + 2 * width
+        self.labels.avoid(np.linspace(start, end, 4)[1:] if np.hypot(*tip) > 25 else ())
         ax.annotate("", end, start, arrowprops=style, zorder=5.5, annotation_clip=False)
 
     def _eigenvectors(self) -> None:
@@ -217,34 +222,26 @@ class SurfacePicture:
             rows = np.column_stack([curve.positions, np.full(len(curve.positions), curve.loss)])
             self.plot(rows, color=ink, linewidth=3)
             self.plot(rows, color="white", linewidth=1.4)
-        taken = [point.position for point in points]
         for point in points:
             at = np.array([*point.position, point.loss])
             fill = ink if point.kind == "saddle" else "white"
             self.plot(at, marker=SHAPES[point.kind], color=ink, mfc=fill, ms=7, zorder=4)
-            # Runs end at minima, where their own labels need the room.
-            if len(points) <= MOST_LABELS and not (self.payload.runs and point.kind == "minimum"):
-                self._label(
-                    at,
-                    point.name + f"\nλ = {point.spectrum}" * self.scene.eigenvalues,
-                    self._free_side(point.position, taken),
-                    ha="center",
-                    bbox=LABEL_BOX,
-                )
 
-    def _free_side(self, point: Floats, taken: list[Floats]) -> tuple[float, float]:
-        """Above or below, whichever leaves a label farther from what is `taken`. It is added."""
-        size = np.ptp([self.grid.x, self.grid.y], axis=1)
-        places = point + size * [[0, 0.11], [0, -0.11]]
-        others = np.array([one for one in taken if one is not point]).reshape(-1, 1, 2)
-        room = np.abs((others - places) / size / [0.2, 0.09]).max(axis=2).min(axis=0, initial=1)
-        below = int(np.argmax(room * self._inside(*places.T)))
-        taken.append(places[below])
-        return 0, -30 if below else 30
+    def _name_points(self) -> None:
+        points = self.grid.points if len(self.grid.points) <= MOST_LABELS else ()
+        places = [self._flat(np.array([*point.position, point.loss])) for point in points]
+        self.labels.begin(places)
+        for i, (point, at) in enumerate(zip(points, places, strict=True)):
+            # Runs end at minima, where their own labels need the room.
+            if not (self.payload.runs and point.kind == "minimum"):
+                text = point.name + f"\nλ = {point.spectrum}" * self.scene.eigenvalues
+                self.labels.add(("point", i), text, at, 19, bbox=LABEL_BOX, zorder=6.5)
 
     def paint(self, frame: int) -> None:
         """What moves, and what can be placed only once the figure is laid out."""
+        self._name_points()
         self._eigenvectors()
+        named = []
         if anatomy := self.payload.anatomy:
             ring = {"marker": "o", "mfc": "none", "color": INK.colors[0], "zorder": 6}
             self.plot(self.payload.point, ms=14, **ring)
@@ -254,7 +251,7 @@ class SurfacePicture:
         if swarm := self.payload.swarm:
             shares = swarm.frames[-(-frame // swarm.stride)] / swarm.units
             self._swarm(shares[shares[:, 0] >= 0])
-        for order, run in enumerate(self.payload.runs):
+        for run in self.payload.runs:
             if not len(run.path):
                 continue
             look, last = self.looks[run.index], run.diverged_at
@@ -273,18 +270,12 @@ class SurfacePicture:
                 color, ball = look.colors[0], rows[seen[-1]]
                 fill = {"mfc": "white", "mec": color} if state else {"mfc": color, "mec": "white"}
                 self.plot(ball, marker="o", ms=10, zorder=6, **fill)
-                # Each run keeps its own side and height, so labels of balls that meet stay apart.
-                right = order % 2 == 0
-                self._label(
-                    ball,
-                    " · ".join(filter(None, [look.label, state])),
-                    (11 if right else -11, (0, -17, 17, -34)[order // 2 % 4]),
-                    ha="left" if right else "right",
-                    color="white",
-                    fontweight="bold",
-                    bbox={"boxstyle": "round,pad=0.25", "fc": color, "ec": "none"},
-                    zorder=7,
-                )
+                named.append((run.index, " · ".join(filter(None, [look.label, state])), ball))
+        self.labels.avoid([self._flat(ball) for *_, ball in named])
+        for index, text, ball in named:
+            box = {"boxstyle": "round,pad=0.25", "fc": self.looks[index].colors[0], "ec": "none"}
+            style = {"color": "white", "fontweight": "bold", "bbox": box, "zorder": 7}
+            self.labels.add(index, text, self._flat(ball), 8, **style)
 
     def _swarm(self, shares: Floats) -> None:
         grid = self.grid

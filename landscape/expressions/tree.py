@@ -137,6 +137,14 @@ def evaluate(tree: Tree, values: Mapping[str, Any]) -> Array:
     return fn(*(evaluate(operand, values) for operand in tree.operands))
 
 
+def is_built_in(node: Node, place: int) -> bool:
+    """Whether `evaluate` reads this operand as part of the operation, and not as a value."""
+    if node.operation != "^":
+        return False
+    base, exponent = node.operands
+    return place == 0 if base == "e" else place == 1 and _whole(exponent) is not None
+
+
 def seams(tree: Tree) -> list[Tree]:
     """The expressions whose zeros are the formula's kinks, poles and edges."""
     found: list[Tree] = []

@@ -77,6 +77,7 @@ def run_many(
     if count * conditions.steps > MOST_UPDATES:
         raise InputError(f"runs times steps must be at most {MOST_UPDATES:,}")
     batch = 64 if count <= 64 else 2048
+    surface = surface if count <= 64 else surface.for_heavy_work()
     rows = (starts, dict(varied), np.broadcast_to(np.asarray(goals, dtype=float), (count, 4)))
     course = conditions.factors, conditions.kicks, conditions.steps + 1
 

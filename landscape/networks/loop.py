@@ -89,7 +89,7 @@ def drive(
     running = np.repeat([[0.0], [1.0]], units, axis=1)
     _, states = at_rest(optimizer, params)
     kept: list[tuple[Floats, ...]] = [(flatten(params)[None], running[None])]
-    seen, t = [], 0
+    seen, t = [np.zeros((0, 2))], 0
     while t < total:
         progress.report(tr("Training"), t / total)
         if kick and t == kick.update:

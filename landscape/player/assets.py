@@ -37,7 +37,7 @@ def root(base_path: str) -> str:
 
 @cache
 def styles() -> str:
-    sheets = "controls", "stage", "sides", "board", "slide", "form", "lecture", "gallery"
+    sheets = "colors", "controls", "stage", "sides", "board", "slide", "form", "lecture", "gallery"
     return "".join(
         (FOLDER / "styles" / f"{name}.css").read_text(encoding="utf-8") for name in sheets
     )

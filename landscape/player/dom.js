@@ -80,7 +80,9 @@ export function blank(canvas, [width, height], within = canvas) {
     Object.assign(canvas, { width: across, height: down });
   }
   const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
-  pen.reset();
+  // Before iOS 17.5 there is no `reset`, and setting the width does the same more slowly.
+  if (pen.reset) pen.reset();
+  else canvas.width = across;
   pen.scale(ratio, ratio);
   pen.lineJoin = "round";
   pen.lineCap = "round";

@@ -1,6 +1,6 @@
 // The terms of art, each with one line that shows on hover, focus or tap.
 
-import { h, write, zoom } from "./dom.js";
+import { h, write } from "./dom.js";
 import { language, tr } from "./language.js";
 
 /** @returns {[string, string][]} */
@@ -138,22 +138,24 @@ export function explain(element, text) {
 function follow(tip, { target, type }) {
   const term = target instanceof Element && type !== "scroll" && target.closest("[data-term]");
   const line = term ? explanationOf(term.getAttribute("data-term") ?? "") : "";
-  tip.togglePopover(Boolean(line));
+  tip.hidden = !line;
   if (!term || !line) return;
   write(tip, line);
   term.setAttribute("aria-describedby", tip.id);
   const [at, { width, height }] = [term.getBoundingClientRect(), tip.getBoundingClientRect()];
   const left = Math.max(Math.min(at.left, innerWidth - width - 8), 8);
   const top = at.top > height + 12 ? at.top - height - 6 : at.bottom + 6;
-  tip.style.translate = `${left / zoom()}px ${top / zoom()}px`;
+  tip.style.translate = `${left}px ${top}px`;
 }
 
 /** Shows the line of whichever term is pointed at, focused or tapped. */
 export function listenForTerms() {
-  const tip = h("div", { id: "explanation", role: "tooltip", popover: "manual" });
+  const tip = h("div", { id: "explanation", role: "tooltip", hidden: "" });
   document.body.append(tip);
   for (const type of ["pointerover", "focusin", "scroll"]) {
     addEventListener(type, (event) => follow(tip, event), true);
   }
-  addEventListener("keydown", ({ key }) => key === "Escape" && tip.hidePopover());
+  addEventListener("keydown", ({ key }) => {
+    tip.hidden ||= key === "Escape";
+  });
 }

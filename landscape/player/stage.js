@@ -353,7 +353,8 @@ export class Stage {
 
   #applyTheme() {
     this.root.style.setProperty("--small", `${this.theme.small}px`);
-    this.root.style.colorScheme = this.theme.dark ? "dark" : "light";
+    const scheme = this.theme.dark ? "dark" : "light";
+    this.root.style.colorScheme = document.documentElement.dataset.theme = scheme;
     for (const name of /** @type {const} */ (["paper", "ink", "muted", "rule"])) {
       this.root.style.setProperty(`--${name}`, this.theme[name]);
     }

@@ -2,9 +2,11 @@
 
 import contextlib
 import os
+import re
 import time
+import warnings
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +20,7 @@ from landscape.text.errors import InputError
 
 DEVICES = ("auto", "cpu", "gpu")
 CACHE_BYTES = 100_000_000
+_UNREADABLE = re.compile(r"Error reading persistent compilation cache entry for '(\w+)'")
 
 
 def select(name: str) -> None:
@@ -42,6 +45,22 @@ def prepare() -> None:
     jax.config.update("jax_compilation_cache_dir", cache_folder())
     jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
     trim_cache()
+    warnings.filterwarnings("always", _UNREADABLE.pattern)
+    if not isinstance(warnings.showwarning, partial):
+        warnings.showwarning = partial(_replace_if_damaged, warnings.showwarning)
+
+
+def _replace_if_damaged(show: Callable[..., None], warning: Any, *where: Any) -> None:
+    """JAX warns of a file that it cannot read, compiles again, and never overwrites the file.
+
+    It names only the function, so all of that name go.
+    """
+    if not (found := _UNREADABLE.match(str(warning))):
+        return show(warning, *where)
+    for path in Path(cache_folder()).glob(f"{found[1]}-*-cache"):
+        with contextlib.suppress(OSError):
+            path.unlink()
+    return None
 
 
 def cache_folder() -> str:
@@ -100,23 +119,44 @@ def _seconds_for_a_race(device: Any) -> float:
 def as_one_kernel(loop: Callable[..., Any]) -> Callable[..., Any]:
     """Has XLA compile a loop whole for the CPU, where it would launch each operation by itself.
 
-    XLA does so unasked only for the smallest bodies. The loop must call no library.
+    XLA does so unasked only for the smallest bodies. The loop must call no library, and must use
+    every array that it is given or closes over: jaxlib 0.10 aborts otherwise.
     """
+
+    def run(*args: Any) -> Any:
+        whole = _marked(loop) if _takes_whole_loops() else loop
+        return jax.lax.platform_dependent(*args, cpu=whole, default=loop)
+
+    return run
+
+
+def _marked(loop: Callable[..., Any]) -> Callable[..., Any]:
     marks = {"xla_cpu_small_call": "true", "inlineable": "false"}
-
-    def whole(*args: Any) -> Any:
-        return set_xla_metadata(jax.jit(loop)(*args), **marks)
-
-    return lambda *args: jax.lax.platform_dependent(*args, cpu=whole, default=loop)
+    return lambda *args: set_xla_metadata(jax.jit(loop)(*args), **marks)
 
 
 @cache
 def compiler_options() -> dict[str, Any]:
-    """Options that nearly halve the time to compile our small kernels, which run no slower."""
+    """Options that nearly halve the time to compile our small kernels, which run no slower.
+
+    They are XLA's debug options, any of which a later jaxlib may drop.
+    """
     options = {"xla_backend_optimization_level": 1, "xla_cpu_use_fusion_emitters": False}
+    return {name: value for name, value in options.items() if _compiles(_counted, {name: value})}
+
+
+@cache
+def _takes_whole_loops() -> bool:
+    return _compiles(_marked(_counted), {})
+
+
+def _counted(x: Any) -> Any:
+    return jax.lax.fori_loop(0, 3, lambda _, x: x * x, x)
+
+
+def _compiles(fn: Callable[..., Any], options: dict[str, Any]) -> bool:
     try:
-        jax.jit(lambda: 0, compiler_options=options).lower().compile()
+        jax.jit(fn, compiler_options=options).trace(np.float32(1)).lower().compile()
     except jax.errors.JaxRuntimeError:
-        # They are XLA's debug options, which a later jaxlib may drop.
-        return {}
-    return options
+        return False
+    return True

@@ -16,15 +16,20 @@ from landscape.text.errors import InputError
 from landscape.text.messages import sentence, tr
 
 Cost = Literal["quick", "medium", "long"]
-"""Milliseconds once its code is compiled; a few seconds; or up to a minute."""
+"""Milliseconds once its code is compiled; a second or two; or up to a minute."""
 Listener = Callable[[], object]
 
 AT_ONCE: dict[Cost, int] = {"quick": 1, "medium": 2, "long": 2}
 SHARED_WORKERS = 3
 """For medium and long jobs, neither of which may take them all. Quick jobs have one more."""
+QUICK_SECONDS, MEDIUM_SECONDS = 0.1, 2.5
+PATIENCE = 20
+"""Shorter work goes ahead of a job until that has waited this many times its own length."""
 STOP_SECONDS, PATIENT_SECONDS, LONGEST_SECONDS = 0.7, 6.0, 300.0
 MOST_BYTES, FRESH_BYTES, GPU_BYTES = 2_200_000_000, 350_000_000, 1_500_000_000
 """Resident in all processes together; in a new worker; and allowed on top for each on a GPU."""
+IDLE_BYTES = 560_000_000
+"""What a worker may keep once nobody has asked for anything for a while."""
 FAULT = tr("Something went wrong on the server, and its log has the details.")
 LOST = tr("The computation stopped twice, perhaps for lack of memory. Try a smaller one.")
 
@@ -34,15 +39,24 @@ class Work:
     """A generator function, each of whose values is a fuller result than the last."""
 
     key: Hashable
-    cost: Cost
+    seconds: float = field(compare=False)
+    """A guess at how long it takes."""
     function: Callable[..., Iterator[Any]] = field(compare=False)
     arguments: tuple[Any, ...] = field(compare=False)
     topic: str = ""
-    """Work on one topic shares compiled code and results, so it goes to the same worker."""
+    """Work on one topic shares compiled code, so it goes to a worker that has that."""
+    detail: Hashable = None
+    """Work with one detail shares results too, such as a surface's critical points."""
     kept: bool = False
     """Whether the last value is stored for other visitors."""
     parts: int = 1
     """It may take this many times as long as other work."""
+
+    @property
+    def cost(self) -> Cost:
+        if self.seconds <= QUICK_SECONDS:
+            return "quick"
+        return "medium" if self.seconds <= MEDIUM_SECONDS else "long"
 
 
 @dataclass(eq=False)
@@ -72,8 +86,7 @@ class Jobs:
         self.last_request = time.monotonic()
         self._running: dict[Work, tuple[Job, asyncio.Task[None]]] = {}
         self._busy: dict[Worker, Job] = {}
-        self._turns = {cost: asyncio.Semaphore(count) for cost, count in AT_ONCE.items()}
-        self._freed = asyncio.Event()
+        self._waiting: dict[Job, asyncio.Future[Worker]] = {}
 
     @property
     def workers(self) -> list[Worker]:
@@ -103,54 +116,83 @@ class Jobs:
 
     async def _run(self, job: Job) -> None:
         limit = LONGEST_SECONDS * job.work.parts
-        async with self._turns[job.work.cost]:
-            try:
-                async with asyncio.timeout(limit):
-                    if not (await self._attempt(job) or await self._attempt(job)):
-                        job.failure = LOST
-            except TimeoutError:
-                job.failure = tr("That took over {limit:.0f} s, so it was stopped.", limit=limit)
+        if not (await self._attempt(job, limit) or await self._attempt(job, limit)):
+            job.failure = LOST
         job.done = True
         del self._running[job.work]
         if job.work.kept and not job.failure:
             memory.keep(job.work, job.latest)
         job.announce()
 
-    async def _attempt(self, job: Job) -> bool:
+    async def _attempt(self, job: Job, limit: float) -> bool:
         """False if the worker died."""
-        worker, finished = await self._take_worker(job), False
-        job.doing = tr("Computing")
+        turn = self._waiting[job] = asyncio.get_running_loop().create_future()
+        self._hand_out_workers()
+        finished = False
         try:
-            async for report in worker.run(job.work.function, job.work.arguments):
-                job.doing, job.share, finished = report.doing, report.share, report.done
-                job.latest = job.latest if report.latest is None else report.latest
-                job.failure = _failure(report.refusal, report.fault) if finished else ""
-                if not finished:
-                    job.announce()
+            worker = await asyncio.shield(turn)
+            job.doing = tr("Computing")
+            async with asyncio.timeout(limit):
+                async for report in worker.run(job.work.function, job.work.arguments):
+                    job.doing, job.share, finished = report.doing, report.share, report.done
+                    job.latest = job.latest if report.latest is None else report.latest
+                    job.failure = _failure(report.refusal, report.fault) if finished else ""
+                    if not finished:
+                        job.announce()
         except BrokenExecutor:
             worker.kill()
+        except TimeoutError:
+            job.failure = tr("That took over {limit:.0f} s, so it was stopped.", limit=limit)
+            return True
         finally:
-            if not finished:
-                await worker.stop(job.seconds_to_stop)
-            del self._busy[worker]
-            self._freed.set()
+            self._waiting.pop(job, None)
+            if turn.done():
+                if not finished:
+                    await turn.result().stop(job.seconds_to_stop)
+                del self._busy[turn.result()]
+                self._hand_out_workers()
         return finished
 
-    async def _take_worker(self, job: Job) -> Worker:
-        topic, workers = job.work.topic, [self.quick] if job.work.cost == "quick" else self.shared
-        while True:
-            free = [one for one in workers if one not in self._busy]
-            # One that is dropping a job on this topic is worth waiting for.
-            soon = any(
-                one.topic == topic and one in workers and not other.listeners
-                for one, other in self._busy.items()
-            )
-            if free and not soon:
-                worker = max(free, key=lambda one: (one.topic == topic, one.ready, one.started))
-                self._busy[worker], worker.topic = job, topic
-                return worker
-            self._freed.clear()
-            await self._freed.wait()
+    def _hand_out_workers(self) -> None:
+        for job in sorted(self._waiting, key=self._due):
+            if worker := self._worker_for(job.work):
+                self._busy[worker] = job
+                worker.seen[job.work.topic] = worker.seen[job.work.detail] = True
+                self._waiting.pop(job).set_result(worker)
+
+    def _due(self, job: Job) -> float:
+        known = any(job.work.detail in worker.seen for worker in self.workers)
+        return job.began + PATIENCE * (job.work.seconds + QUICK_SECONDS * (not known))
+
+    def _worker_for(self, work: Work) -> Worker | None:
+        if sum(job.work.cost == work.cost for job in self._busy.values()) >= AT_ONCE[work.cost]:
+            return None
+        workers = [self.quick] if work.cost == "quick" else self.shared
+        # One that is dropping a job on the same thing is worth waiting for.
+        for worker, job in self._busy.items():
+            same = (job.work.topic, job.work.detail) == (work.topic, work.detail)
+            if worker in workers and same and not job.listeners:
+                return None
+        return max(
+            (one for one in workers if one not in self._busy),
+            key=lambda one: (
+                work.topic in one.seen,
+                work.detail in one.seen,
+                one.ready,
+                one.started,
+            ),
+            default=None,
+        )
+
+    def drop_large_workers(self) -> None:
+        """Stops idle workers that have grown, which frees all they hold."""
+        grown = [
+            one
+            for one in self.workers
+            if one not in self._busy and one.resident_bytes - GPU_BYTES * one.has_gpu > IDLE_BYTES
+        ]
+        for worker in grown:
+            worker.kill()
 
     def spare_bytes(self) -> int:
         used = sum(one.resident_bytes - GPU_BYTES * one.has_gpu for one in self.workers)

@@ -3,11 +3,12 @@
 import asyncio
 import contextlib
 import os
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections.abc import AsyncIterator, Callable, Hashable, Iterator
 from concurrent.futures import BrokenExecutor
 from typing import Any
 
 import psutil
+from cachetools import LRUCache
 from loky import ProcessPoolExecutor
 
 from landscape.runtime import worker_process
@@ -26,7 +27,9 @@ class Worker:
     """
 
     def __init__(self, low_priority: bool) -> None:
-        self.low_priority, self.topic, self.has_gpu = low_priority, "", False
+        self.low_priority, self.has_gpu = low_priority, False
+        self.seen: LRUCache[Hashable, bool] = LRUCache(256)
+        """The topics and details of its latest work."""
         self._pool: Any = None
         self._process: psutil.Process | None = None
         self._started: asyncio.Task[None] | None = None
@@ -90,4 +93,5 @@ class Worker:
                 self._process.kill()
         if self._pool:
             self._pool.shutdown(wait=False, kill_workers=not self._process)
-        self._pool, self._process, self._started, self.topic = None, None, None, ""
+        self._pool, self._process, self._started = None, None, None
+        self.seen.clear()

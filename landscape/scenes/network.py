@@ -17,6 +17,7 @@ from landscape.networks.planes import PLANES, SPAN
 from landscape.networks.recipe import Recipe
 from landscape.networks.studies import KICK
 from landscape.networks.tables import Table, parse_table
+from landscape.runtime import progress
 from landscape.runtime.memory import remembered
 from landscape.runtime.settings import Setting, choose
 from landscape.scenes.base import Panels, Seed, View, bounded
@@ -74,13 +75,18 @@ class TableFile(NamedTuple):
         return _parsed(self.raw)
 
 
-_parsed = remembered(parse_table)
+@remembered
+def _parsed(raw: bytes) -> Table:
+    progress.report(tr("Reading the table"), 0)
+    return parse_table(raw)
 
 
 @remembered
 def _understood(raw: bytes, target: str | None, task: Task, decimal: Decimal) -> Dataset:
     """The same object each time, since results are remembered by it."""
-    return understand(_parsed(raw), target, task, decimal)
+    table = _parsed(raw)
+    progress.report(tr("Reading the table"), 0.5)
+    return understand(table, target, task, decimal)
 
 
 Upload = TableFile | None

@@ -17,6 +17,7 @@ from landscape.views.wire import fields_of, pack
 
 DRAG_SECONDS = 0.4
 """During a drag, a job has this long to finish before a newer one replaces it."""
+PREVIEW_SECONDS = 0.35
 ALWAYS_SENT = "acknowledged", "restart", "notice", "added"
 
 
@@ -28,8 +29,9 @@ class Connection:
         self.inbox: asyncio.Queue[str | bytes] = asyncio.Queue(16)
         self.news = asyncio.Event()
         self.held: dict[str, Job] = {}
-        """The jobs by role: "shown", "upcoming", "export" and "thumbnail"."""
+        """The jobs by role: "shown", "preview", "upcoming", "export" and "thumbnail"."""
         self.wanted: Work | None = None
+        self.preview: Work | None = None
         self.dragged, self.fault = False, ""
         self.sent: dict[str, Any] = {}
         """What the player has of each kind of message, and of each field of the state."""
@@ -62,6 +64,7 @@ class Connection:
             self.wanted = (one := self.visit.current.shown) and work.rendering(
                 one, self.visit.upload
             )
+            self.preview = one and work.previewing(one)
             return patches, self._changes(self.visit.for_player())
 
         self.jobs.last_request, self.fault = time.monotonic(), ""
@@ -71,7 +74,7 @@ class Connection:
             patches, state = await asyncio.to_thread(update)
         except Exception:
             logging.getLogger(__name__).exception("A patch could not be applied")
-            self.wanted, self.fault = None, FAULT
+            self.wanted, self.preview, self.fault = None, None, FAULT
             patches, state = [], pack({"state": {"acknowledged": self.visit.acknowledged}})
         self.dragged = all(patch.dragged for patch in patches)
         if (job := self.held.get("shown")) and job.failure:
@@ -99,6 +102,7 @@ class Connection:
             asyncio.get_running_loop().call_later(spare, self.news.set)
         else:
             self._hold("shown", self.wanted)
+        self._hold_preview()
         self._hold("export", self.visit.export)
         upcoming = (one := self.visit.current.upcoming) and work.rendering(one, self.visit.upload)
         job, begun = self.held.get("shown"), self.held.get("upcoming")
@@ -109,6 +113,15 @@ class Connection:
         self._hold(
             "upcoming", upcoming if may_begin or (begun and begun.work == upcoming) else None
         )
+
+    def _hold_preview(self) -> None:
+        """Only once the result is late, so that a quick one replaces the last with no flicker."""
+        job = self.held.get("shown")
+        awaited = job and not (job.latest or job.done or self.dragged) and self.preview
+        spare = job.began + PREVIEW_SECONDS - time.monotonic() if job and awaited else 0
+        if spare > 0:
+            asyncio.get_running_loop().call_later(spare, self.news.set)
+        self._hold("preview", self.preview if awaited and spare <= 0 else None)
 
     def _hold(self, role: str, wanted: Work | None) -> None:
         last = self.held.pop(role, None)
@@ -126,7 +139,8 @@ class Connection:
         job = self.held.get("shown")
         progress = JobProgress(done=True, failure=self.fault)
         if job:
-            done, latest = job.done and job.work == self.wanted, job.latest
+            done, preview = job.done and job.work == self.wanted, self.held.get("preview")
+            latest = job.latest or (preview and preview.latest)
             progress = JobProgress(job.doing, round(job.share, 2), done, job.failure * done)
             if latest and latest is not self.sent.get("payload"):
                 self.sent["payload"] = latest

@@ -22,18 +22,18 @@ OPEN_BROWSER = "LANDSCAPE_OPEN_BROWSER"
 
 @contextlib.asynccontextmanager
 async def lifespan(jobs: Jobs, _: st.App) -> AsyncIterator[None]:
-    coming = warmup.examples()
-    jobs.join(next(coming), lambda: None)
+    jobs.join(next(warmup.essentials()), lambda: None)
     # This process only traces, and leaves any GPU to the workers.
     jax.config.update("jax_platforms", "cpu")
     device.prepare()
     # A full collection of all that is imported would stop everyone for 0.3 s each time.
     gc.freeze()
     # While a thread traces, the event loop would by default wait 5 ms for each turn at the GIL.
-    sys.setswitchinterval(0.0003)
+    # Windows rounds anything under a millisecond to zero.
+    sys.setswitchinterval(0.001)
     work = [jobs.bound_memory(), _tidy(), asyncio.to_thread(Visit().for_player)]
     if os.environ.get(warmup.SWITCH) != "0":
-        work += [warmup.compute(jobs, coming), warmup.keep_workers_started(jobs)]
+        work.append(warmup.run(jobs))
     tasks = [asyncio.create_task(one) for one in work]
     _announce()
     try:

@@ -16,7 +16,7 @@ from landscape.player.assets import SITE_ADDRESS
 from landscape.runtime.jobs import Work
 from landscape.runtime.settings import choose
 from landscape.scenes.base import refusal
-from landscape.scenes.network import TableFile, Upload
+from landscape.scenes.network import TABLE, TableFile, Upload
 from landscape.server import work
 from landscape.server.lesson_state import GalleryState, LessonState
 from landscape.server.own_slide import OwnSlide
@@ -181,9 +181,15 @@ class Visit:
         state = current.for_player()
         if isinstance(current, LessonState) and state.slide:
             self.history["lessons"] = state.slide.address
+        controls = state.controls
+        if self.upload and current.scene.subject == TABLE:
+            # Until a worker has read the table, and its payload brings the rest.
+            reading = tr("Reading “{name:.80}”.", name=self.upload.name)
+            heading = replace(controls.heading, about=reading)
+            controls = replace(controls, heading=heading, incomplete=True)
         state = replace(
             state,
-            controls=replace(state.controls, incomplete=self.upload is not None),
+            controls=controls,
             navigation=NAVIGATION,
             formats=[(name, kind.label) for name, kind in FORMATS.items()],
             on_the_site=current.shown and page_on_the_site(current.shown),

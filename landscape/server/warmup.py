@@ -1,19 +1,46 @@
-"""Computes the examples while nobody needs the server, so that a class never waits for one."""
+"""Gets the workers ready, and computes the examples while nobody needs the server."""
 
 import asyncio
 import time
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from landscape.lessons.library import LESSONS, lesson
-from landscape.runtime.jobs import FRESH_BYTES, Jobs, Work
-from landscape.scenes.presets import EXPERIMENT_PRESETS, NETWORK_PRESETS, SURFACE_PRESETS
-from landscape.server.work import rendering
+from landscape.runtime.jobs import AT_ONCE, FRESH_BYTES, Jobs, Work
+from landscape.scenes.presets import EXPERIMENT_PRESETS, NETWORK_PRESETS, OPENING, SURFACE_PRESETS
+from landscape.server.work import previewing, rendering
 from landscape.text.catalogues import ENGLISH
-from landscape.views.files import PageScene
+from landscape.views.files import PageScene, preset
 
 SWITCH = "LANDSCAPE_WARM_UP"
 IDLE_SECONDS = 3.0
 """Since any visitor's last edit."""
+REST_SECONDS = 120.0
+"""After this long with no edit, workers that have grown are replaced."""
+
+
+def essentials() -> Iterator[Work]:
+    """What a class does first, once for each worker that it may go to."""
+    opening, typed = preset(OPENING), preset("your-formula")
+    yield rendering(opening)
+    runs = opening.scene.model_dump()["runs"]
+    page, moons = preset("moons")
+    for seed in range(AT_ONCE["medium"]):
+        yield rendering(
+            PageScene(typed.page, typed.scene.edited("runs", runs).edited("seed", seed))
+        )
+    for seed in range(AT_ONCE["medium"]):
+        yield replace(rendering(PageScene(page, moons.edited("seed", seed))), kept=False)
+    yield from filter(None, [previewing(PageScene(page, moons))])
+
+
+async def prepare(jobs: Jobs) -> None:
+    """The first alone, since the first visitor is waiting for it."""
+    first, *rest = essentials()
+    for works in [first], rest:
+        started = [jobs.join(work, _ignore) for work in works]
+        while not all(job.done for job in started):
+            await asyncio.sleep(0.05)
 
 
 def examples() -> Iterator[Work]:
@@ -24,8 +51,8 @@ def examples() -> Iterator[Work]:
         yield from (rendering(slide.page_scene) for slide in lesson(name, ENGLISH).slides)
 
 
-def _is_idle(jobs: Jobs) -> bool:
-    return time.monotonic() > jobs.last_request + IDLE_SECONDS
+def _is_idle(jobs: Jobs, seconds: float = 0) -> bool:
+    return time.monotonic() > jobs.last_request + (seconds or IDLE_SECONDS)
 
 
 async def compute(jobs: Jobs, coming: Iterable[Work]) -> None:
@@ -48,10 +75,18 @@ def _ignore() -> None:
     """The warm-up asks a job how it is, and needs no call."""
 
 
-async def keep_workers_started(jobs: Jobs) -> None:
-    """A worker takes seconds to start, so one that was stopped is replaced in a quiet moment."""
+async def run(jobs: Jobs) -> None:
+    began = time.monotonic()
+    await prepare(jobs)
+    print(f"Ready for a class, after {time.monotonic() - began:.0f} s", flush=True)
+    await compute(jobs, examples())
     while True:
+        # The examples have left their results with the server, and their code on disk.
+        if _is_idle(jobs, REST_SECONDS):
+            jobs.drop_large_workers()
+        # A worker takes seconds to start, so one that was stopped is replaced in a quiet moment.
+        ready = sum(worker.started for worker in jobs.shared) >= AT_ONCE["medium"]
+        roomy = jobs.spare_bytes() > 1.5 * FRESH_BYTES
+        if not (ready and jobs.quick.started) and roomy and _is_idle(jobs):
+            await prepare(jobs)
         await asyncio.sleep(IDLE_SECONDS)
-        stopped = [worker for worker in jobs.workers if not worker.started]
-        if stopped and _is_idle(jobs) and jobs.spare_bytes() > 1.5 * FRESH_BYTES:
-            await asyncio.shield(stopped[0].start())

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from landscape.export.formats import FORMATS, export
-from landscape.runtime.jobs import Work
+from landscape.runtime.jobs import QUICK_SECONDS, Work
 from landscape.runtime.settings import choose
 from landscape.scenes.base import BaseScene
 from landscape.scenes.network import TABLE, Upload
@@ -13,19 +13,36 @@ from landscape.views.registry import PAGES
 from landscape.views.state import Download
 from landscape.views.wire import pack
 
+_SHARED = "formula", "points", "settings", "window", "depth", "width", "activation", "batch"
+"""The fields that decide what a worker can take over from its earlier work."""
+EXPORT_SECONDS = 5
+
 
 def rendering(shown: PageScene, upload: Upload = None) -> Work:
     """An upload is part of the key, so only a visitor with the same file shares its result."""
     page, scene = shown.page, shown.scene.without_display()
-    upload, cost = upload if scene.subject == TABLE else None, PAGES[page].cost_of(scene)
-    key, topic = (page, scene.model_dump_json(), upload), getattr(scene, "formula", None)
-    kept = cost != "quick" and not upload
-    return Work(key, cost, _messages, (page, scene, upload), topic or scene.subject, kept)
+    upload, seconds = upload if scene.subject == TABLE else None, PAGES[page].seconds(scene)
+    key = page, scene.model_dump_json(), upload
+    detail = scene.model_dump_json(include={scene.SUBJECT, *_SHARED})
+    # Races are too many, and too quick, to be worth keeping.
+    kept = PAGES[page].side in ("board", "maps") and not upload
+    return Work(key, seconds, _messages, (page, scene, upload), scene.subject, detail, kept)
 
 
-def _messages(page: str, scene: BaseScene, upload: Upload) -> Iterator[tuple[bytes, bytes]]:
+def previewing(shown: PageScene) -> Work | None:
+    """Only for scenes that are small enough for the quick worker."""
+    whole = rendering(shown)
+    if not PAGES[shown.page].preview or whole.cost == "long" or whole.topic == TABLE:
+        return None
+    arguments = *whole.arguments, True
+    return Work(("preview", whole.key), QUICK_SECONDS, _messages, arguments, whole.topic)
+
+
+def _messages(
+    page: str, scene: BaseScene, upload: Upload, preview: bool = False
+) -> Iterator[tuple[bytes, bytes]]:
     """The grid has a message of its own, which need not be sent again while it is the same."""
-    for payload in PAGES[page].payloads(scene, upload):
+    for payload in PAGES[page].payloads(scene, upload, preview):
         yield pack({"grid": payload.grid}), pack({"payload": replace(payload, grid=None)})
 
 
@@ -33,13 +50,14 @@ def exporting(
     source: PageScene | Lecture, ending: str, name: str, upload: Upload, **options: str
 ) -> Work:
     choose("format", ending, FORMATS)
+    parts = max(len(source.slides), 1) if isinstance(source, Lecture) else 1
     return Work(
         (source.saved(), ending, name, upload, *options.items()),
-        "quick" if ending == "json" else "long",
+        0 if ending == "json" else EXPORT_SECONDS * parts,
         _file,
         (source, ending, name, upload, options),
         source.scene.subject if isinstance(source, PageScene) else "",
-        parts=max(len(source.slides), 1) if isinstance(source, Lecture) else 1,
+        parts=parts,
     )
 
 
@@ -52,8 +70,8 @@ def _file(
 
 def thumbnail(shown: PageScene, upload: Upload) -> Work:
     upload = upload if shown.scene.subject == TABLE else None
-    key, topic = ("thumbnail", shown.saved(), upload), rendering(shown).topic
-    return Work(key, "long", _thumbnail, (shown, upload), topic, kept=not upload)
+    key, page = ("thumbnail", shown.saved(), upload), rendering(shown)
+    return Work(key, page.seconds + 1, _thumbnail, (shown, upload), page.topic, kept=not upload)
 
 
 def _thumbnail(shown: PageScene, upload: Upload) -> Iterator[bytes]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
+from typing import Any
 
 import jax.numpy as jnp
 from jax import Array
@@ -10,9 +11,12 @@ from jax.nn import softplus
 
 from landscape.runtime.settings import Setting, choose, fill
 from landscape.surfaces.surface import Surface, interval
+from landscape.surfaces.taped import SurfaceTapes, TapedSurface
 from landscape.text.messages import tr
 
 Interval = tuple[float, float]
+MOST_KEPT = 128
+"""Surfaces, of about 2 MB once searched: more than one for each visitor of a full hall."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +30,8 @@ class SurfaceDefinition:
     y: Interval = (-2, 2)
     axes: tuple[str, str] = ("x", "y")
     settings: Mapping[str, Setting] = field(default_factory=dict)
-    seams: Callable[..., Array] | None = None
+    tapes: SurfaceTapes | None = None
+    """With these it compiles no code of its own."""
 
     @property
     def equation(self) -> str:
@@ -34,13 +39,17 @@ class SurfaceDefinition:
         return self.latex if self.latex.startswith("L(") else f"L = {self.latex}"
 
     @cached_property
-    def _recent(self) -> Callable[..., Surface]:
-        # Nothing here refers back to the entry, so dropping one frees its code at once.
+    def _first(self) -> Surface:
+        """The others are copies of it, and share its compiled code."""
         fn, defaults = self.fn, fill(self.title, self.settings, {})
-        first = Surface(lambda w, /, **given: fn(w[0], w[1], **given), settings=defaults)
-        first.latex, first.seams, first.elementwise = self.latex, self.seams, True
+
+        def loss(w: Array, /, **given: Array) -> Array:
+            return fn(w[0], w[1], **given)
+
+        first = TapedSurface(loss, self.tapes) if self.tapes else Surface(loss, settings=defaults)
+        first.latex, first.elementwise = self.latex, not self.tapes
         first.axes, first.sliders = self.axes, self.settings
-        return lru_cache(maxsize=12)(lambda given, x, y: first.with_settings(dict(given), x, y))
+        return first
 
     def at(
         self,
@@ -53,7 +62,12 @@ class SurfaceDefinition:
             interval("x", self.x if x is None else x),
             interval("y", self.y if y is None else y),
         )
-        return self._recent(tuple(fill(self.title, self.settings, settings).items()), *window)
+        return _recent(self, tuple(fill(self.title, self.settings, settings).items()), *window)
+
+
+@lru_cache(MOST_KEPT)
+def _recent(entry: SurfaceDefinition, settings: Any, x: Interval, y: Interval) -> Surface:
+    return entry._first.with_settings(dict(settings), x, y)
 
 
 def _two_weights(

@@ -1,19 +1,18 @@
 """Surfaces from typed formulas."""
 
 from collections.abc import Sequence
-from functools import lru_cache, partial
+from functools import lru_cache
 
-import jax
-import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
 from landscape.expressions.latex import written
 from landscape.expressions.parse import Formula, parse
-from landscape.expressions.tree import evaluate, seams
+from landscape.expressions.tree import evaluate
 from landscape.expressions.upgrade import as_saved
 from landscape.runtime.settings import Setting
 from landscape.surfaces.catalogue import SurfaceDefinition
+from landscape.surfaces.formula_tapes import formula_tapes
 from landscape.surfaces.surface import Surface
 from landscape.surfaces.taped import tapes_of
 from landscape.text.messages import tr
@@ -45,21 +44,11 @@ def entry_for(text: str) -> SurfaceDefinition:
     return _entry(parse(text))
 
 
-# Each entry holds about 20 MB of compiled code, so only the latest few are kept.
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=512)
 def _entry(read: Formula) -> SurfaceDefinition:
-    guards = seams(read.tree)
-
-    def values(first: Array, second: Array, sliders: dict[str, Array]) -> dict[str, Array]:
-        return {read.coordinates[0]: first, read.coordinates[1]: second, **sliders}
-
     def loss(first: Array, second: Array, /, **sliders: Array) -> Array:
-        return evaluate(read.tree, values(first, second, sliders))
-
-    @jax.jit
-    @partial(jnp.vectorize, signature="(2)->(n)", excluded={1})
-    def at_seams(w: Array, sliders: dict[str, Array]) -> Array:
-        return jnp.stack([evaluate(guard, values(w[0], w[1], sliders)) for guard in guards])
+        point = {read.coordinates[0]: first, read.coordinates[1]: second}
+        return evaluate(read.tree, point | sliders)
 
     return SurfaceDefinition(
         TITLE,
@@ -71,5 +60,5 @@ def _entry(read: Formula) -> SurfaceDefinition:
             name: Setting(name.translate(_LOWERED), 1, (-1e6, 1e6), slider=(-5, 5))
             for name in read.sliders
         },
-        seams=at_seams if guards else None,
+        tapes=formula_tapes(read),
     )

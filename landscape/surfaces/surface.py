@@ -39,6 +39,11 @@ class Surface:
     `settings` are passed to `fn` as keywords and traced, so other values need no compilation.
     """
 
+    fn: Callable[..., Array]
+    settings: dict[str, float]
+    sequential = False
+    """All its work is a sequence of tiny steps."""
+
     def __init__(
         self,
         fn: Callable[..., Array],
@@ -47,9 +52,22 @@ class Surface:
         *,
         settings: Mapping[str, float] | None = None,
     ) -> None:
+        self._begin(fn, x, y, settings or {})
+        _check_scalar(partial(fn, **self.settings))
+        with jax.enable_x64(True):
+            self.fn = detached(fn, np.zeros(2), **self.settings)
+
+    def _begin(
+        self,
+        fn: Callable[..., Array],
+        x: Sequence[float],
+        y: Sequence[float],
+        settings: Mapping[str, float],
+    ) -> None:
         progress.checkpoint()
         self._frame(x, y)
-        self.settings = {name: float(value) for name, value in (settings or {}).items()}
+        self.fn = fn
+        self.settings = {name: float(value) for name, value in settings.items()}
         # Held here, not in a module-level jit, so that compiled code is freed with the surface.
         self._kernels: dict[tuple[Any, ...], Callable[..., Any]] = {}
         self._quickest: dict[tuple[Any, ...], float] = {}
@@ -57,12 +75,9 @@ class Surface:
         self.latex, self.axes = "", ("x", "y")
         self.sliders: Mapping[str, Setting] = {}
         self.elementwise = False
-        """It is known to hold plain arithmetic alone, with no call to a library."""
-        self.seams: Callable[..., Array] | None = None
+        """It is known to hold plain arithmetic alone, with no call to a library or a tape."""
+        self.seams: Callable[..., Floats] | None = None
         """Of points and the settings: values that are zero on a kink, a pole or an edge."""
-        _check_scalar(partial(fn, **self.settings))
-        with jax.enable_x64(True):
-            self.fn = detached(fn, np.zeros(2), **self.settings)
 
     def loss(self, point: ArrayLike) -> float:
         return float(self._at(point).loss)
@@ -113,11 +128,10 @@ class Surface:
 
         `small` work is a sequence of tiny steps, which a GPU may not be the best place for.
         """
-        key = (kernel, *static.items())
+        key, (loss_of, values) = (kernel, *static.items()), self._loss_and_values()
         if key not in self._kernels:
-            fn = self.fn
             jitted = jax.jit(
-                lambda settings, *args: kernel(partial(fn, **settings), *args, **static),
+                lambda values, *args: kernel(loss_of(values), *args, **static),
                 compiler_options=compiler_options(),
             )
             self._kernels.setdefault(key, jitted)
@@ -125,10 +139,19 @@ class Surface:
         if (quickest := self._quickest.get(form, math.inf)) > BRIEF:
             progress.checkpoint()
         began = time.perf_counter()
-        with jax.enable_x64(True), placed(small):
-            result = jax.tree.map(np.asarray, self._kernels[key](self.settings, *args))
+        with jax.enable_x64(True), placed(small or self.sequential):
+            result = jax.tree.map(np.asarray, self._kernels[key](values, *args))
         self._quickest[form] = min(quickest, time.perf_counter() - began)
         return result
+
+    def _loss_and_values(self) -> tuple[Callable[[Any], Loss], Any]:
+        """What makes the loss inside a kernel, and the traced values that it makes it from."""
+        fn = self.fn
+        return lambda settings: partial(fn, **settings), self.settings
+
+    def for_heavy_work(self) -> "Surface":
+        """The same surface, as it runs fastest where that is worth seconds of compiling."""
+        return self
 
     def has_compiled(self, kernel: Callable[..., Any]) -> bool:
         return any(key[0] is kernel for key in list(self._kernels))

@@ -3,9 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-import jax
 import numpy as np
-from jax import Array
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
@@ -61,10 +59,9 @@ def _survey(surface: Surface) -> Survey:
 
 
 @np.errstate(all="ignore")
-def _near_seam(surface: Surface, seams: Callable[..., Array]) -> NDArray[np.bool_]:
+def _near_seam(surface: Surface, seams: Callable[..., Floats]) -> NDArray[np.bool_]:
     """The grid points nearest to where a seam's value crosses or touches zero."""
-    with jax.enable_x64(True):
-        values = np.asarray(seams(surface.grid(SURVEY), surface.settings))
+    values = seams(surface.grid(SURVEY), surface.settings)
     padded = np.pad(values, ((1, 1), (1, 1), (0, 0)), mode="edge")
     near = np.zeros(values.shape, bool)
     for a, b in ((padded[:-2, 1:-1], padded[2:, 1:-1]), (padded[1:-1, :-2], padded[1:-1, 2:])):

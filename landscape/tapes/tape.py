@@ -38,6 +38,10 @@ MOST_VALUES = 30_000
 _NEUTRAL = {"add": 0, "mul": 1}
 
 
+def arity(code: int) -> int:
+    return 3 if OPERATIONS[code] == "select" else getattr(_IN_NUMPY[OPERATIONS[code]], "nin", 1)
+
+
 class NoTapeError(Exception):
     """The function uses something that a tape cannot hold."""
 
@@ -58,8 +62,7 @@ class Tape:
         values = [*np.broadcast_arrays(*inputs), *self.constants]
         for code, *operands in self.operations.tolist():
             fn = _IN_NUMPY[OPERATIONS[code]]
-            arity = 3 if OPERATIONS[code] == "select" else getattr(fn, "nin", 1)
-            values.append(np.asarray(fn(*(values[i] for i in operands[:arity])), float))
+            values.append(np.asarray(fn(*(values[i] for i in operands[: arity(code)])), float))
         return np.array([np.broadcast_to(values[i], values[0].shape) for i in self.outputs])
 
 
@@ -88,6 +91,14 @@ class Recorder:
         number = self._number((name, operands))
         self._made[number] = name, operands
         return number
+
+    def replay(self, tape: Tape, *inputs: int) -> list[int]:
+        """Records another tape's operations on these values, and gives its outputs."""
+        values = [*inputs, *map(self.constant, tape.constants.tolist())]
+        for code, *operands in tape.operations.tolist():
+            given = (values[i] for i in operands[: arity(code)])
+            values.append(self.apply(OPERATIONS[code], *given))
+        return [values[i] for i in tape.outputs.tolist()]
 
     def _number(self, key: object) -> int:
         if len(self._numbers) > MOST_VALUES:

@@ -33,7 +33,8 @@ def _flatten(recorder: Recorder, traced: Any, arguments: Sequence[Numbers]) -> l
     def read(variable: Any) -> Numbers:
         return constant(variable.val) if isinstance(variable, Literal) else numbers[variable]
 
-    for equation in jaxpr.eqns:
+    # A call whose results are all unused may be left in, with none.
+    for equation in (one for one in jaxpr.eqns if one.outvars):
         if any(out.aval.dtype.name not in _KINDS for out in equation.outvars):
             raise NoTapeError("it computes in another precision than float64")
         results = _results(recorder, equation, [*map(read, equation.invars)])

@@ -4,9 +4,11 @@ from collections.abc import Mapping
 
 from landscape.experiments.captions import beats
 from landscape.runtime.settings import Floats
+from landscape.scenes.base import BaseScene
 from landscape.scenes.scene import Scene
 from landscape.surfaces.race import Run
 from landscape.text.messages import tr, with_commas
+from landscape.text.numbers import number
 from landscape.views.payload import Answer
 
 FATES = (
@@ -21,6 +23,18 @@ POINTS = {
     "degenerate": tr("It cannot tell"),
 }
 NONE_FIRST, NO_WINNER = tr("None first"), tr("No clear winner")
+
+
+def standard_question(kind: str, scene: BaseScene) -> str:
+    """The twin of player/slides/question.js."""
+    if kind == "fate" and isinstance(scene, Scene) and scene.focused is not None:
+        run, rate = scene.looks[scene.focused].label, scene.optimizers[scene.focused].lr
+        return tr("{run} has η = {rate}. How does it end?", run=run, rate=number(rate, 6))
+    return {
+        "first": tr("Which settles at a minimum first?"),
+        "point": tr("What does the Hessian say about this point?"),
+        "best": tr("Which does best?"),
+    }.get(kind, "")
 
 
 def about_race(scene: Scene, runs: Mapping[int, Run]) -> dict[str, Answer]:

@@ -13,7 +13,6 @@ from landscape.figures.panels import SPARE_COLORS
 from landscape.optim.base import RULES, Optimizer
 from landscape.optim.schedules import SCHEDULES
 from landscape.runtime.device import describe_device
-from landscape.runtime.jobs import Cost
 from landscape.scenes.base import BaseScene
 from landscape.scenes.experiment import ExperimentScene
 from landscape.scenes.network import TABLE, NetworkScene, Upload
@@ -22,7 +21,7 @@ from landscape.scenes.presets import Presets
 from landscape.scenes.scene import Scene
 from landscape.text.errors import InputError
 from landscape.text.messages import sentence
-from landscape.views import sidebars
+from landscape.views import costs, sidebars
 from landscape.views.controls import Menu, PageControls, SideControls
 from landscape.views.networks import sidebar as network_sidebar
 from landscape.views.payload import Payload
@@ -61,7 +60,10 @@ class Page:
     """Yields ever fuller payloads of a scene, in a worker process. InputError is a refusal."""
     side_controls: Callable[[Any, Upload], SideControls] = lambda scene, upload: SideControls()
     """Runs in the server, so it must compute nothing."""
-    cost: Cost = "long"
+    seconds: Callable[[Any], float] = lambda scene: costs.EXPERIMENT
+    """A guess at what `render` takes. It runs in the server too."""
+    preview: Callable[[Any, Upload], Iterator[Payload]] | None = None
+    """Like `render`, but quick. It is shown while that has nothing yet."""
     side: SideName = "board"
     """Which of player/sides/ shows it. All but the board race in the browser."""
     runs: RunControls = ""
@@ -87,12 +89,6 @@ class Page:
             *own, rules, SPARE_COLORS, RATE_SCALE, MOST_RUNS, schedules, blank_figures()
         )
 
-    def cost_of(self, scene: BaseScene) -> Cost:
-        slower = isinstance(scene, Scene) and (
-            scene.formula or scene.particles or scene.typed_rules
-        )
-        return "medium" if self.cost == "quick" and slower else self.cost
-
     def controls(self, scene: BaseScene, upload: Upload = None) -> PageControls:
         own = _SIDEBARS[type(scene)](self.name, scene, upload)
         try:
@@ -113,16 +109,21 @@ class Page:
         surface = live_surface(scene.surface_in(scene.home_window))
         return replace(state, live=surface, common=common_tapes(scene.seed))
 
-    def payloads(self, scene: BaseScene, upload: Upload = None) -> Iterator[Payload]:
+    def payloads(
+        self, scene: BaseScene, upload: Upload = None, preview: bool = False
+    ) -> Iterator[Payload]:
         """What `render` yields. A refusal is a payload too."""
         own: dict[str, Any] = {"page": self.name, "device": describe_device()}
+        render = self.preview if preview and self.preview else self.render
         if upload and scene.subject == TABLE:
+            # It ends the refusal that asked for the file.
+            yield Payload(scene, **own)
             own["controls"] = self.controls(scene, upload)
             yield Payload(scene, **own)
         try:
             # Overflow is how a run diverges, and that is a result.
             with np.errstate(all="ignore"):
-                yield from (replace(payload, **own) for payload in self.render(scene, upload))
+                yield from (replace(payload, **own) for payload in render(scene, upload))
         except InputError as error:
             yield Payload(scene, refusal=sentence(error.message), **own)
 

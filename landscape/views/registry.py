@@ -6,7 +6,7 @@ from typing import Any
 from landscape.scenes.network import CHOICES
 from landscape.scenes.presets import EXPERIMENT_PRESETS, NETWORK_PRESETS, SURFACE_PRESETS
 from landscape.text.messages import tr
-from landscape.views import experiments
+from landscape.views import costs, experiments
 from landscape.views.controls import menu
 from landscape.views.networks import curvature, escape, slices, train
 from landscape.views.page import Page
@@ -23,8 +23,10 @@ def _page(name: str, title: str, doing: str, module: Any, **more: Any) -> Page:
     return Page(name, title, doing=doing, **own, **more)
 
 
-_surface = partial(_page, group=SURFACES, presets=SURFACE_PRESETS, cost="quick")
-_network = partial(_page, group=NETWORKS, presets=NETWORK_PRESETS, runs="chooser")
+_surface = partial(_page, group=SURFACES, presets=SURFACE_PRESETS, seconds=costs.race)
+_network = partial(
+    _page, group=NETWORKS, presets=NETWORK_PRESETS, runs="chooser", seconds=costs.analysis
+)
 _experiments = partial(
     _page,
     doing=tr("Running the experiment"),
@@ -66,7 +68,7 @@ PAGES = {
             charts=charts.RACE,
             rare_panels=_RARE,
             tabs=maps.TABS,
-            cost="long",
+            seconds=costs.maps,
         ),
         _network(
             "train",
@@ -74,6 +76,8 @@ PAGES = {
             tr("Training the networks"),
             train,
             runs="rows",
+            seconds=costs.training,
+            preview=train.preview,
             rare_panels=_RARE,
         ),
         _network(

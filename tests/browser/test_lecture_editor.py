@@ -133,7 +133,7 @@ def test_the_page_says_when_the_browser_will_not_keep_the_lecture(tab, script, s
 def test_a_slide_is_given_an_equation_controls_panels_and_a_question(tab):
     visitor = tab(THREE)
     page = visitor.page
-    field(visitor, "Equation").fill("L = ½x²")
+    field(visitor, "Equation, as plain text").fill("L = ½x²")
     for title in "Controls", "Panels", "Question":
         page.locator(".lecture summary", has_text=title).click()
     field(visitor, "All the page's controls").uncheck()
@@ -144,6 +144,8 @@ def test_a_slide_is_given_an_equation_controls_panels_and_a_question(tab):
     expect(page.locator(".question b")).to_have_text("Will it get there?")
     expect(page.locator(".side input[type=range]:visible")).to_have_count(1)
     slide = saved(visitor).slides[0]
+    visitor.choose("Ask", "Which run arrives first")
+    expect(page.locator(".question b")).to_have_text("Which settles at a minimum first?")
     assert (slide.equation, slide.controls) == ("L = ½x²", ("rate_scale",))
     assert (slide.scene.panels, slide.question.kind) == (("verdicts",), "fate")
 
@@ -173,12 +175,15 @@ def test_a_kept_change_rewords_the_question_and_a_presented_one_is_not_kept(tab)
 def test_a_lecture_and_its_table_outlive_the_server(tab):
     port, slide = free_port(), Slide(title="Mine", **preset("your-table")._asdict())
     with serve(LANDSCAPE, port) as address:
-        visitor = tab(Lecture(slides=(slide,)), address)
+        visitor = tab(Lecture(slides=(slide, THREE.slides[0])), address)
         expect(visitor.page.locator(".headline")).to_contain_text("needs a file")
         upload(visitor, "t.csv", "a,y\n" + "".join(f"{i},{'pq'[i > 9]}\n" for i in range(20)))
         expect(visitor.page.locator(".verdict").first).to_contain_text("Loss fell")
     field(visitor, "Title").fill("With no server")
     assert saved(visitor).slides[0].title == "With no server"
+    cards(visitor).nth(1).click()
+    expect(visitor.page.locator(".side")).to_have_attribute("inert", "")
+    cards(visitor).nth(0).click()
     with serve(LANDSCAPE, port):
         expect(visitor.page.locator(".slide h2")).to_have_text("With no server")
         visitor.page.reload()

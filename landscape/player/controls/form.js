@@ -246,9 +246,10 @@ function table(_, { title, head, rows, notes, wide }) {
     ...notes.map((text) => h("p", {}, text)),
   );
   if (!wide) return { element: h("details", {}, h("summary", {}, title), body) };
-  body.popover = "auto";
-  const opener = Object.assign(h("button", {}, title), { popoverTargetElement: body });
-  return { element: h("div", {}, opener, body) };
+  const dialog = h("dialog", {}, body);
+  dialog.onclick = ({ target }) => target === dialog && dialog.close();
+  const opener = h("button", { onclick: () => dialog.showModal() }, title);
+  return { element: h("div", {}, opener, dialog) };
 }
 
 /** @type {Maker<Group>} */

@@ -238,7 +238,8 @@ export class LectureEditor {
         set({ controls: value.length > MOST_CONTROLS ? this.#slide?.controls : value }),
       panels: () => player.commit(path, value),
       focus: () => player.commit(path, value),
-      kind: () => (value ? ask({ kind: value }) : set({ question: null })),
+      // Words that were written for one kind would be false of another.
+      kind: () => (value ? ask({ kind: value, text: "", answer: "" }) : set({ question: null })),
       "question.text": () => ask({ text: value }),
       "question.answer": () => ask({ answer: value }),
       holds: () => ask({}),
@@ -249,6 +250,11 @@ export class LectureEditor {
   #show() {
     const [{ stage }, slide, index] = [this.player, this.#slide, this.#index];
     this.element.hidden = !this.#active;
+    // Until the server brings the open slide, an edit of the last one's picture would land on it.
+    const stale = this.#active && this.app.entering;
+    for (const part of stage ? [stage.main, stage.side.element, this.player.sidebar.element] : []) {
+      if (part.inert !== stale) part.inert = stale;
+    }
     if (!this.#active || !stage) return;
     if (this.#changed.excerpt(this.#words)) this.player.commit("slide", this.excerpt);
     write(this.warning, this.#trouble);

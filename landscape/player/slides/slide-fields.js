@@ -20,7 +20,7 @@ export function slideFields(slide, stage) {
   return [
     text("title", tr("Title"), LONGEST_TITLE),
     text("notes", tr("Notes"), LONGEST_NOTES, 3),
-    text("equation", tr("Equation"), LONGEST_NOTES, 2, "θ ← θ − η g"),
+    text("equation", tr("Equation, as plain text"), LONGEST_NOTES, 2, "θ ← θ − η g"),
     ...(playhead === null || playhead === undefined ? [] : [note(paused)]),
     group(controlChoices(slide, stage.state), tr("Controls")),
     ...(panels.length > 1 ? [group(panels, tr("Panels"))] : []),

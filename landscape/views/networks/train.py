@@ -6,7 +6,7 @@ from functools import partial
 
 from landscape.figures.board import Board
 from landscape.figures.histories import StyledRun, training_panels
-from landscape.figures.panels import Panel
+from landscape.figures.panels import INK, Panel
 from landscape.figures.predictions import describe_picture, prediction_panel
 from landscape.networks import studies
 from landscape.networks.datasets import NOISE
@@ -32,6 +32,15 @@ def side_controls(scene: NetworkScene, upload: Upload) -> SideControls:
         in_updates = replace(spec, slider=(spec.limits[0], max(scene.updates(race.data), 2)))
         sliders[path] = in_updates if spec.step == 1 else spec
     return SideControls(sliders)
+
+
+def preview(scene: NetworkScene, upload: Upload) -> Iterator[Payload]:
+    race = NetworkRace.of(scene, upload)
+    afford(race.recipe, len(race.recipes))
+    untrained = prediction_panel(replace(race.recipe, updates=0), INK)
+    looks = (scene.looks[index] for index in race.recipes)
+    main = [replace(untrained, title=look.label, look=look) for look in looks]
+    yield Payload(scene, Board(tr("Before training."), main, describe_picture(race.data)))
 
 
 def render(scene: NetworkScene, upload: Upload) -> Iterator[Payload]:
