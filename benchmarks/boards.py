@@ -18,24 +18,28 @@ EXAMPLES |= EXPERIMENT_PRESETS
 
 
 def seconds(page, scene):
-    began = time.perf_counter()
-    PAGES[page].whole(scene)
-    return time.perf_counter() - began
+    """Until the first picture, which a preview may be, and until the whole result."""
+    began, times = time.perf_counter(), []
+    for preview in (True, False) if PAGES[page].preview else (False,):
+        for payload in PAGES[page].payloads(scene, preview=preview):
+            board = payload.board
+            times += [time.perf_counter() - began] * bool(payload.grid or board.main or board.side)
+    return times[0], times[-1]
 
 
 def measure(name):
-    """Cold, and then from other seeds, so that the code is compiled but no result is known."""
+    """Cold, and then from another seed, so that the code is compiled but no result is known."""
     page, scene = EXAMPLES[name].page, EXAMPLES[name].scene
-    cold, *warm = (seconds(page, scene.edited("seed", 100 * i)) for i in range(4))
+    cold, warm = (seconds(page, scene.edited("seed", 100 * i)) for i in range(2))
     megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1000
-    warm = sorted(warm)[1]
-    print(f"| {page} | {name} | {cold:.1f} s | {warm:.2f} s | {cold / warm:.0f}x | {megabytes} |")
+    times = " | ".join(f"{first:.2f} ({whole:.2f})" for first, whole in (cold, warm))
+    print(f"| {page} | {name} | {times} | {megabytes} |")
 
 
 if __name__ == "__main__":
     if len(names := sys.argv[1:] or list(EXAMPLES)) == 1:
         measure(*names)
     else:
-        print("| Page | Example | Cold | Compiled | Ratio | Peak MB |", flush=True)
+        print("| Page | Example | Cold: first picture (whole) | Compiled | Peak MB |", flush=True)
         for name in names:
             subprocess.run([sys.executable, "-m", "benchmarks.boards", name], check=True)

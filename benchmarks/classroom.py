@@ -76,9 +76,10 @@ class Classroom(Hall):
         return np.transpose(await asyncio.gather(*map(one, range(len(visitors)), visitors)))
 
     @contextlib.asynccontextmanager
-    async def dragging(self, visitors):
+    async def dragging(self, visitors, between):
+        """Each pauses every `between` seconds, on average, and so asks for verdicts."""
         self.pauses.clear()
-        hands = [asyncio.create_task(self.drag(one, i)) for i, one in enumerate(visitors)]
+        hands = [asyncio.create_task(self.drag(one, i, between)) for i, one in enumerate(visitors)]
         yield
         while not self.pauses:
             await asyncio.sleep(0.05)
@@ -96,6 +97,11 @@ def is_answered(visitor):
     return visitor.state["acknowledged"] == visitor.edits
 
 
+def has_read(visitor):
+    failed = visitor.progress and visitor.progress["failure"]
+    return failed or (visitor.payload and visitor.payload["controls"])
+
+
 def has_a_picture(visitor):
     return visitor.payload and visitor.payload["board"]
 
@@ -109,19 +115,19 @@ async def formulas(room):
     raced, judged = await room.at_once(visitors, typed, is_answered)
     room.report("Each types a formula: the race", raced, worst=1)
     room.report("Its critical points and verdicts", judged, median=5, worst=15)
-    async with room.dragging(visitors):
+    async with room.dragging(visitors, 1):
         await asyncio.sleep(15)
     room.report("Each drags on it: verdicts", room.waits, p95=0.5)
 
 
 async def weight_decay(room):
     *visitors, bystander = await room.seat("surface=two-weights", count=CLASS + 1)
-    async with room.dragging([bystander]):
+    async with room.dragging([bystander], 0.1):
         _, done = await room.at_once(
             visitors, lambda i: ("settings.weight_decay", 0.01 * (i + 1)), is_answered
         )
     room.report("Each lets go of weight decay", done, worst=1.5)
-    room.report("A bystander meanwhile", room.waits, worst=0.15)
+    room.report("A bystander meanwhile", room.waits, worst=0.25)
 
 
 async def moons(room):
@@ -133,7 +139,7 @@ async def moons(room):
 
 async def hundred(room):
     visitors = [one for scene in SCENES for one in await room.seat(write_link(scene), count=34)]
-    async with room.dragging(visitors[:100]):
+    async with room.dragging(visitors[:100], 2):
         await asyncio.sleep(15)
     room.report("100 drag and pause: verdicts", room.waits, p95=0.15)
 
@@ -148,9 +154,9 @@ async def hogs(room):
         await hog.send("open", {"page": "maps" if i else "race", "query": link})
     await asyncio.sleep(3)
     _, trained = await room.at_once([trainer], lambda _: ("seed", 77), is_answered)
-    room.report("A training, beside two huge maps and a huge race", trained, worst=8)
+    room.report("A training, beside two huge maps and a huge race", trained, worst=2)
     _, typed = await room.at_once([typist], lambda _: ("typed", "x^4 - y^2"), is_answered)
-    room.report("A formula, beside them", typed, worst=8)
+    room.report("A formula, beside them", typed, worst=2)
 
 
 async def tables(room):
@@ -160,12 +166,8 @@ async def tables(room):
     )
     raw = dict(files())["20,000 × 26 decimals"]
     uploads = [file(raw.replace(b"c0", f"own{i}".encode())) for i in range(5)]
-    async with room.dragging([bystander]):
-        read, _ = await room.at_once(
-            visitors,
-            lambda i: ("table", uploads[i]),
-            lambda one: one.payload and one.payload["controls"],
-        )
+    async with room.dragging([bystander], 0.1):
+        read, _ = await room.at_once(visitors, lambda i: ("table", uploads[i]), has_read)
     room.report("Five upload 5 MB: the table is read", read, worst=15)
     room.report("A bystander meanwhile", room.waits, p95=0.5)
 

@@ -53,11 +53,12 @@ class Hall(contextlib.AsyncExitStack):
         await visitor.open(link)
         return visitor, time.perf_counter() - began
 
-    async def drag(self, visitor, seed):
+    async def drag(self, visitor, seed, between=BETWEEN_PAUSES):
         """The start goes round in a loop, or the rates up and down. No two requests are alike."""
         random = np.random.default_rng(seed)
         low, high = np.transpose([visitor.grid["x"], visitor.grid["y"]])
         phase = random.uniform(0, 100)
+        await asyncio.sleep(random.uniform(0, between))
         while True:
             now = time.perf_counter()
             shares = 0.5 + 0.4 * np.sin(np.array([1, 1.3]) * (now + phase))
@@ -65,7 +66,7 @@ class Hall(contextlib.AsyncExitStack):
             await visitor.edit(*(start if seed % 2 else ("rate_scale", 0.2 + shares[0])), True)
             self.pauses.append(1000 * (took := time.perf_counter() - now))
             self.check(visitor)
-            await asyncio.sleep(random.uniform(0.5, 1.5) * BETWEEN_PAUSES - took)
+            await asyncio.sleep(random.uniform(0.5, 1.5) * between - took)
 
     def check(self, visitor):
         said = visitor.state["notice"], visitor.progress["failure"], visitor.payload["refusal"]

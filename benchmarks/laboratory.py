@@ -68,7 +68,14 @@ def memory_over_formulas():
 
 def maps():
     surface = ls.surface("himmelblau")
-    for rule in (ls.GD(0.005), ls.Adam(0.1), ls.Newton()):
+    for rule in (
+        ls.GD(0.005),
+        ls.Momentum(0.002),
+        ls.AdaGrad(0.3),
+        ls.RMSProp(0.02),
+        ls.Adam(0.1),
+        ls.Newton(),
+    ):
         cold, warm = (timed(partial(ls.start_map, surface, rule)) for _ in range(2))
         races = [timed(partial(ls.race, surface, (0, 0), 500, [rule])) for _ in range(100)]
         print(

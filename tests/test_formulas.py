@@ -377,7 +377,7 @@ def test_kinks_poles_and_undefined_parts_are_masked_and_hold_no_point(formula, m
 def test_a_stream_of_formulas_leaves_a_bounded_number_alive():
     alive = [weakref.ref(ls.formula(f"x^2 + {i}y")) for i in range(3 * MOST_KEPT)]
     gc.collect()
-    assert 100 < sum(ref() is not None for ref in alive) <= MOST_KEPT
+    assert 30 < sum(ref() is not None for ref in alive) <= MOST_KEPT
 
 
 def test_a_new_formula_compiles_nothing(caplog):

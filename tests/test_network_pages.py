@@ -13,7 +13,7 @@ from landscape.scenes.links import read_link, write_link
 from landscape.scenes.network import CHOICES, TableFile
 from landscape.scenes.presets import NETWORK_PRESETS
 from landscape.server.work import rendering
-from landscape.views.files import PageScene
+from landscape.views.files import PageScene, preset
 from landscape.views.registry import PAGES
 from tests.examples import board, facts, runs_of, scene_of, shown
 
@@ -172,3 +172,12 @@ def test_a_version_1_link_opens_whole():
     assert problems == []
     assert set(parse_qsl(VERSION_1)) <= set(parse_qsl(write_link(scene)))
     assert scene.net == ls.MLP((48, 48, 48), "gelu", 0.5, bias=False)
+
+
+def test_the_preview_of_a_training_is_its_first_frame():
+    page, scene = preset("circles")
+    [first], whole = PAGES[page].payloads(scene, preview=True), PAGES[page].whole(scene)
+    assert (first.board.headline, first.board.marks) == ("Before training.", None)
+    for early, late in zip(first.board.main, whole.board.main, strict=False):
+        assert (early.title, early.aside) == (late.title, late.aside[:1])
+        np.testing.assert_equal(early.cells.values, late.cells.values[:1])

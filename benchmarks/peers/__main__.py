@@ -20,6 +20,7 @@ CONTESTS = [
     ("Race: 5 optimizers, 500 steps", "race", "torch.optim", "race", 1e-9),
     ("The same, with our verdicts", "judged", "torch.optim", "race", 1e-9),
     ("51×51 slice, float32", "plane", "loss-landscapes", "plane", 1e-3),
+    ("51×51 slice, ours in float64", "plane64", "loss-landscapes", "plane", 1e-3),
     ("Exact Hessian", "hessian", "torch.func.hessian", "hessian", 1e-12),
     ("Exact Hessian", "hessian", "torch.func, in chunks", "chunked", 1e-12),
     # PyHessian adds 10⁻⁶ to every norm, which makes its eigenvalue 2·10⁻⁶ too small.

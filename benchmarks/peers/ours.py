@@ -37,6 +37,11 @@ def plane(_):
     return lambda: run.slice(51, precision="float32").loss[:, ::2]
 
 
+def plane64(_):
+    run = trained()
+    return lambda: run.slice(51).loss[:, ::2]
+
+
 def hessian(_):
     run = trained()
     return lambda: dense.hessian(run.objective())

@@ -11,6 +11,7 @@ from jax import Array
 from landscape.optim.base import Convention, Optimizer
 from landscape.optim.loop import Record, StepInputs, summarise
 from landscape.runtime import progress
+from landscape.runtime.device import runs_long
 from landscape.runtime.settings import Floats
 from landscape.surfaces.conditions import Conditions
 from landscape.surfaces.outcome import nearness
@@ -60,7 +61,7 @@ def until_it_leaves(so_far: Summary, t: Array, record: Record, goal: Array) -> S
 
 def _distance(record: Record, goal: Array, width: Array, height: Array) -> Array:
     x, y = record.params
-    return jnp.sqrt(((x - goal[0]) / width) ** 2 + ((y - goal[1]) / height) ** 2)
+    return jnp.sqrt(((x - goal[0]) * (1 / width)) ** 2 + ((y - goal[1]) * (1 / height)) ** 2)
 
 
 def run_many(
@@ -71,6 +72,7 @@ def run_many(
     varied: Mapping[str, Floats],
     watcher: Watcher,
     goals: Any,
+    watched_from: int | None = None,
 ) -> Summary:
     """One run for each row of `starts`, with the settings in `varied` differing from row to row."""
     count = len(starts)
@@ -79,7 +81,7 @@ def run_many(
     batch = 64 if count <= 64 else 2048
     surface = surface if count <= 64 else surface.for_heavy_work()
     rows = (starts, dict(varied), np.broadcast_to(np.asarray(goals, dtype=float), (count, 4)))
-    course = conditions.factors, conditions.kicks, conditions.steps + 1
+    course = conditions.factors, conditions.kicks, conditions.steps + 1, watched_from
 
     def part(first: int) -> Summary:
         chosen = np.minimum(np.arange(first, first + batch), count - 1)
@@ -92,10 +94,11 @@ def run_many(
     return Summary(*(np.concatenate(column)[:count] for column in zip(*parts, strict=True)))
 
 
+@runs_long
 def _many(
     loss: Loss, rule: Optimizer, rows: Any, course: Any, convention: Convention, watcher: Watcher
 ) -> Summary:
-    factors, kicks, count = course
+    factors, kicks, count, watched_from = course
 
     # As two scalars, each coordinate becomes one contiguous array, which is several times faster.
     form: Callable[[Array], Any] = tuple if rule.acts_on == "coordinates" else jnp.asarray
@@ -113,6 +116,7 @@ def _many(
                 end=tuple(record.params)
             ),
             Summary(tuple(start), *[zero] * 5),
+            watched_from,
         )
 
     summary = jax.vmap(one)(*rows)

@@ -122,7 +122,7 @@ def _ends(
     strides = tail_length(conditions.steps + 1) - 1
     first = conditions.steps - strides
     goals = np.tile([first, first + strides // 2, *surface.size], (len(starts), 1))
-    tail = run_many(surface, rule, conditions, starts, varied, over_its_tail, goals)
+    tail = run_many(surface, rule, conditions, starts, varied, over_its_tail, goals, first)
     end = tail.end
     places, place = locate(surface, end)
     minimum = np.zeros(len(starts), bool)

@@ -1,11 +1,13 @@
 """The planes on which the slices page draws a race of networks."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from landscape.curvature import directions as aim
+from landscape.curvature.objective import Objective
 from landscape.curvature.slices import Slice, cut, losses, project
 from landscape.networks import studies
 from landscape.networks.model import name_parameter
@@ -14,10 +16,12 @@ from landscape.networks.training import Training
 from landscape.runtime.memory import remembered
 from landscape.runtime.settings import Floats, Setting, choose, whole
 from landscape.text.errors import InputError
-from landscape.text.messages import tr
+from landscape.text.messages import joined, tr
 from landscape.text.numbers import number, percent, signed
 
 SPAN = Setting(tr("window ×"), 1, (0.01, 100), slider=(0.1, 10), step=None)
+WORTH_FLOAT32 = 1e9
+"""Multiplications for a slice, from which it repays compiling in a second precision."""
 LINE = np.linspace(-0.25, 1.25, 61)
 """Places on the line between two solutions: 0 is the model, and 1 the other."""
 
@@ -207,7 +211,24 @@ def sliced(ask: SliceRequest) -> tuple[PlaneChoice, Slice]:
     x, y = strides[:, None] * (np.arange(ask.resolution) + shifts[:, None])
     objective = studies.trained(ask.model).objective(ask.checkpoint)
     paths = [studies.trained(run).checkpoints for run in ask.runs]
+    if ask.model.work * ask.resolution**2 > WORTH_FLOAT32:
+        rough = cut(replace(objective, precision="float32"), aimed.directions, x, y)
+        if _looks_the_same(objective, rough):
+            exact = cut(objective, aimed.directions, x[:1], y[:1], paths)
+            note = joined(exact.note, tr("The surface is in float32, which looks the same here."))
+            return aimed, replace(exact, x=x, y=y, loss=rough.loss, precision="float32", note=note)
     return aimed, cut(objective, aimed.directions, x, y, paths)
+
+
+def _looks_the_same(objective: Objective, rough: Slice) -> bool:
+    """Tries float64 at the lowest points, which a log scale magnifies, and at a spread of others."""
+    if rough.masked:
+        return False
+    order = np.argsort(rough.loss, axis=None)
+    rows, columns = np.divmod([*order[:16], *order[:: len(order) // 16]], len(rough.x))
+    exact = losses(objective, rough.directions, np.column_stack([rough.x[columns], rough.y[rows]]))
+    above = exact - exact.min()
+    return bool((np.abs(rough.loss[rows, columns] - exact) < 1e-3 * (above + above[15])).all())
 
 
 @remembered

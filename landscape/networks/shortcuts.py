@@ -15,6 +15,7 @@ from landscape.networks import losses
 from landscape.networks.losses import Problem
 from landscape.networks.model import ACTIVATIONS, MLP
 from landscape.runtime import progress
+from landscape.runtime.device import runs_long
 from landscape.runtime.settings import Floats
 from landscape.text.messages import tr
 
@@ -81,6 +82,7 @@ def _by_columns(loss: FlatLoss, point: Array, product: Array) -> Array:
     return each.mean() + problem.weight_decay / 2 * jnp.sum(point**2)
 
 
+@runs_long
 def _on_plane(loss: FlatLoss, centre: Array, directions: Array, coordinates: Array) -> Array:
     loss = jax.tree.map(lambda a: a.astype(centre.dtype) if a.dtype.kind == "f" else a, loss)
     points = centre, *directions

@@ -1,9 +1,11 @@
 """A finished run of training, and how it went."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
+import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import Array
@@ -20,12 +22,15 @@ from landscape.networks.norms import Mode
 from landscape.networks.shortcuts import loss_of
 from landscape.optim.base import RULES, Optimizer
 from landscape.runtime import compiled, progress
+from landscape.runtime.device import runs_long
 from landscape.runtime.settings import Floats
 from landscape.text.messages import joined, sentence, tr, with_semicolons
 from landscape.text.numbers import number, percent
 
 BLOWN_UP = 1000
 """A run whose loss ends more than this many times its first has diverged."""
+SMALL_PASS = 5e6
+"""Rows times parameters."""
 
 
 class Score(NamedTuple):
@@ -101,12 +106,20 @@ class Training:
     @cached_property
     def history(self) -> Scores:
         """The scores at each checkpoint."""
-        rows = [
-            (*self.in_training(i), self.objective(i).slope(), *self.in_test(i))
-            for i in progress.counted(tr("Scoring"), range(len(self.updates)))
-        ]
-        loss, accuracy, slope, *tested = np.transpose(rows)
-        return Scores(loss, slope, accuracy, *tested)
+        test = self.data.on_device[1]
+        return Scores(*self._at_each(tr("Scoring"), _scores, test, self._problem).T)
+
+    def _at_each(self, doing: str, kernel: Callable[..., Array], rows: Rows, *more: Any) -> Floats:
+        """A few checkpoints to each call, since a call costs more than a small net's pass."""
+        work = len(self.data.train.x) * self.checkpoints.shape[1]
+        count, size = len(self.updates), 17 if work < SMALL_PASS else 1
+        parts = []
+        for first in progress.counted(doing, range(0, count, size)):
+            chosen = np.minimum(np.arange(first, first + size), count - 1)
+            own = self.checkpoints[chosen], self.running[chosen]
+            static: Any = {"kernel_of_one": kernel, "layout": self._layout}
+            parts.append(compiled.run(_mapped, self.testing(rows), own, more, **static))
+        return np.concatenate(parts)[:count]
 
     def in_training(self, checkpoint: int = -1) -> Score:
         """On all the training rows at once, whose own statistics BatchNorm uses."""
@@ -195,14 +208,7 @@ class Training:
 
     def outputs(self, x: Floats) -> Floats:
         """The net's outputs for scaled rows, at each checkpoint."""
-        rows, layout, points = Rows(x, None), self._layout, self.checkpoints
-        places = progress.counted(tr("Predicting"), range(len(points)))
-        return np.array(
-            [
-                compiled.run(_outputs, self.testing(rows, i), points[i], layout=layout)
-                for i in places
-            ]
-        )
+        return self._at_each(tr("Predicting"), _outputs, Rows(x, None))
 
     @cached_property
     def _last(self) -> tuple[Score, Score]:
@@ -218,5 +224,28 @@ def _score(problem: Problem, point: Array, layout: Layout) -> Array:
     return jnp.array([losses.loss(problem, params), right])
 
 
+def _scores(testing: Problem, point: Array, training: Problem, layout: Layout) -> Array:
+    """In the order of `Scores`."""
+    gradient = jax.grad(lambda flat: losses.loss(training, layout.unflatten(flat)))(point)
+    loss, right = _score(training, point, layout)
+    return jnp.array([loss, jnp.linalg.norm(gradient), right, *_score(testing, point, layout)])
+
+
 def _outputs(problem: Problem, point: Array, layout: Layout) -> Array:
     return losses.forward(problem, layout.unflatten(point))[0]
+
+
+@runs_long
+def _mapped(
+    testing: Problem,
+    checkpoints: Any,
+    more: Any,
+    kernel_of_one: Callable[..., Array],
+    layout: Layout,
+) -> Array:
+    def at(checkpoint: Any) -> Array:
+        point, running = checkpoint
+        own = replace(testing, mode=Mode(fixed=running)) if running.size else testing
+        return kernel_of_one(own, point, *more, layout=layout)
+
+    return jax.lax.map(at, checkpoints)

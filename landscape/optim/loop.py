@@ -62,6 +62,7 @@ def summarise(
     count: Array,
     watch: Callable[[Summary, Array, Record], Summary],
     summary: Summary,
+    watched_from: Array | None = None,
 ) -> Summary:
     """Folds `count` records into a summary without keeping them, as many runs at once must."""
 
@@ -69,7 +70,14 @@ def summarise(
         carry, record = update(loss_fn, optimizer, convention, both[0], t, moment_at(t))
         return carry, watch(both[1], t, record)
 
-    return jax.lax.fori_loop(0, count, advance, (at_rest(optimizer, params), summary))[1]
+    def unwatched(t: Array, carry: Any) -> Any:
+        return update(loss_fn, optimizer, convention, carry, t, moment_at(t))[0]
+
+    carry = at_rest(optimizer, params)
+    if watched_from is None:
+        return jax.lax.fori_loop(0, count, advance, (carry, summary))[1]
+    carry = jax.lax.fori_loop(0, watched_from, unwatched, carry)
+    return jax.lax.fori_loop(watched_from, count, advance, (carry, summary))[1]
 
 
 class Surroundings(NamedTuple):

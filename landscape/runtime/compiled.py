@@ -7,7 +7,7 @@ from typing import Any
 import jax
 import numpy as np
 
-from landscape.runtime.device import compiler_options
+from landscape.runtime.device import options_for
 
 
 def run(kernel: Callable[..., Any], *traced: Any, x64: bool = True, **static: Hashable) -> Any:
@@ -29,4 +29,4 @@ def forget() -> None:
 @lru_cache(96)
 def _compiled(kernel: Callable[..., Any], static: Any, *_: Hashable) -> Callable[..., Any]:
     # A module-level jit would keep every shape and every user's function for ever.
-    return jax.jit(partial(kernel, **dict(static)), compiler_options=compiler_options())
+    return jax.jit(partial(kernel, **dict(static)), compiler_options=options_for(kernel))

@@ -8,7 +8,7 @@ import warnings
 from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import jax
 import jax.numpy as jnp
@@ -17,6 +17,9 @@ from jax.experimental.xla_metadata import set_xla_metadata
 from platformdirs import user_cache_dir
 
 from landscape.text.errors import InputError
+
+Kernel = TypeVar("Kernel", bound=Callable[..., Any])
+_long_kernels: set[Callable[..., Any]] = set()
 
 DEVICES = ("auto", "cpu", "gpu")
 CACHE_BYTES = 100_000_000
@@ -135,13 +138,22 @@ def _marked(loop: Callable[..., Any]) -> Callable[..., Any]:
     return lambda *args: set_xla_metadata(jax.jit(loop)(*args), **marks)
 
 
-@cache
-def compiler_options() -> dict[str, Any]:
-    """Options that nearly halve the time to compile our small kernels, which run no slower.
+def runs_long(kernel: Kernel) -> Kernel:
+    """Marks a kernel that works through large arrays, and so repays a slower compilation."""
+    _long_kernels.add(kernel)
+    return kernel
 
-    They are XLA's debug options, any of which a later jaxlib may drop.
-    """
-    options = {"xla_backend_optimization_level": 1, "xla_cpu_use_fusion_emitters": False}
+
+def options_for(kernel: Callable[..., Any]) -> dict[str, Any]:
+    """Small kernels compile in nearly half the time, and long ones take the widest vectors."""
+    if kernel in _long_kernels:
+        return _known(xla_cpu_prefer_vector_width=512)
+    return _known(xla_backend_optimization_level=1, xla_cpu_use_fusion_emitters=False)
+
+
+@cache
+def _known(**options: Any) -> dict[str, Any]:
+    """They are XLA's debug options, any of which a later jaxlib may drop."""
     return {name: value for name, value in options.items() if _compiles(_counted, {name: value})}
 
 

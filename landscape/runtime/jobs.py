@@ -19,14 +19,16 @@ Cost = Literal["quick", "medium", "long"]
 """Milliseconds once its code is compiled; a second or two; or up to a minute."""
 Listener = Callable[[], object]
 
-AT_ONCE: dict[Cost, int] = {"quick": 1, "medium": 2, "long": 2}
+AT_ONCE: dict[Cost, int] = {"quick": 2, "medium": 2, "long": 2}
 SHARED_WORKERS = 3
 """For medium and long jobs, neither of which may take them all. Quick jobs have one more."""
 QUICK_SECONDS, MEDIUM_SECONDS = 0.1, 2.5
+RUSH = 3
+"""With more jobs than this waiting, a quick one may go to a shared worker."""
 PATIENCE = 20
 """Shorter work goes ahead of a job until that has waited this many times its own length."""
 STOP_SECONDS, PATIENT_SECONDS, LONGEST_SECONDS = 0.7, 6.0, 300.0
-MOST_BYTES, FRESH_BYTES, GPU_BYTES = 2_200_000_000, 350_000_000, 1_500_000_000
+MOST_BYTES, FRESH_BYTES, GPU_BYTES = 3_000_000_000, 350_000_000, 1_500_000_000
 """Resident in all processes together; in a new worker; and allowed on top for each on a GPU."""
 IDLE_BYTES = 560_000_000
 """What a worker may keep once nobody has asked for anything for a while."""
@@ -155,7 +157,7 @@ class Jobs:
 
     def _hand_out_workers(self) -> None:
         for job in sorted(self._waiting, key=self._due):
-            if worker := self._worker_for(job.work):
+            if worker := self._worker_for(job):
                 self._busy[worker] = job
                 worker.seen[job.work.topic] = worker.seen[job.work.detail] = True
                 self._waiting.pop(job).set_result(worker)
@@ -164,25 +166,30 @@ class Jobs:
         known = any(job.work.detail in worker.seen for worker in self.workers)
         return job.began + PATIENCE * (job.work.seconds + QUICK_SECONDS * (not known))
 
-    def _worker_for(self, work: Work) -> Worker | None:
-        if sum(job.work.cost == work.cost for job in self._busy.values()) >= AT_ONCE[work.cost]:
+    def _worker_for(self, job: Job) -> Worker | None:
+        work = job.work
+        if sum(one.work.cost == work.cost for one in self._busy.values()) >= AT_ONCE[work.cost]:
             return None
-        workers = [self.quick] if work.cost == "quick" else self.shared
+        workers = self.shared
+        if work.cost == "quick" and self.quick not in self._busy:
+            return self.quick
+        if work.cost == "quick":
+            # In a rush, a second worker helps if it has the code and nothing else to do.
+            rush = len(self._waiting) > RUSH and len(self._busy) == 1
+            workers = [one for one in workers if rush and work.topic in one.seen]
         # One that is dropping a job on the same thing is worth waiting for.
-        for worker, job in self._busy.items():
-            same = (job.work.topic, job.work.detail) == (work.topic, work.detail)
-            if worker in workers and same and not job.listeners:
+        for worker, other in self._busy.items():
+            same = (other.work.topic, other.work.detail) == (work.topic, work.detail)
+            if worker in workers and same and not other.listeners:
                 return None
-        return max(
-            (one for one in workers if one not in self._busy),
-            key=lambda one: (
-                work.topic in one.seen,
-                work.detail in one.seen,
-                one.ready,
-                one.started,
-            ),
-            default=None,
-        )
+
+        def suits(one: Worker) -> tuple[bool, ...]:
+            # Long work takes the last worker, which leaves the others' code to the short jobs.
+            kept_for_it = (one is self.shared[-1]) == (work.cost == "long")
+            knows = work.topic in one.seen
+            return knows and work.detail in one.seen, kept_for_it, knows, one.ready, one.started
+
+        return max((one for one in workers if one not in self._busy), key=suits, default=None)
 
     def drop_large_workers(self) -> None:
         """Stops idle workers that have grown, which frees all they hold."""

@@ -14,7 +14,7 @@ from cachetools.keys import hashkey
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-MOST_BYTES = 300_000_000
+MOST_BYTES = 150_000_000
 OVERHEAD = 200_000
 
 

@@ -16,8 +16,14 @@ from landscape.runtime.worker_process import Report
 
 LOW_PRIORITY = getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10)
 """Windows has classes, and other systems a niceness."""
-# Otherwise loky takes a worker's caches for a leak, and replaces the worker.
-ENVIRONMENT = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"}
+ENVIRONMENT = {
+    # Otherwise loky takes a worker's caches for a leak, and replaces the worker.
+    "LOKY_MAX_MEMORY_LEAK_SIZE": "1e15",
+    # glibc would keep a heap for each thread, and ask the system anew for each large array.
+    "MALLOC_ARENA_MAX": "1",
+    "MALLOC_MMAP_THRESHOLD_": str(2**24),
+    "MALLOC_TRIM_THRESHOLD_": str(2**25),
+}
 
 
 class Worker:

@@ -22,7 +22,7 @@ OPEN_BROWSER = "LANDSCAPE_OPEN_BROWSER"
 
 @contextlib.asynccontextmanager
 async def lifespan(jobs: Jobs, _: st.App) -> AsyncIterator[None]:
-    jobs.join(next(warmup.essentials()), lambda: None)
+    jobs.join(warmup.opening(), lambda: None)
     # This process only traces, and leaves any GPU to the workers.
     jax.config.update("jax_platforms", "cpu")
     device.prepare()

@@ -17,30 +17,42 @@ IDLE_SECONDS = 3.0
 """Since any visitor's last edit."""
 REST_SECONDS = 120.0
 """After this long with no edit, workers that have grown are replaced."""
+_USUAL_OPERATIONS = (
+    "x^2 + y^2 + (x^3 - y^4 - 2x y)/9 + sin(x) cos(y)/(2 + exp(-x)) + ln(2 + |tanh(y)|)"
+    " + sqrt(9 + x^4) - 1"
+)
 
 
-def essentials() -> Iterator[Work]:
+def opening() -> Work:
+    return rendering(preset(OPENING))
+
+
+def _essentials() -> list[Work]:
     """What a class does first, once for each worker that it may go to."""
-    opening, typed = preset(OPENING), preset("your-formula")
-    yield rendering(opening)
-    runs = opening.scene.model_dump()["runs"]
-    page, moons = preset("moons")
-    for seed in range(AT_ONCE["medium"]):
-        yield rendering(
-            PageScene(typed.page, typed.scene.edited("runs", runs).edited("seed", seed))
-        )
-    for seed in range(AT_ONCE["medium"]):
-        yield replace(rendering(PageScene(page, moons.edited("seed", seed))), kept=False)
-    yield from filter(None, [previewing(PageScene(page, moons))])
+    race, moons = preset(OPENING).scene, preset("moons").scene
+    typed = preset("your-formula").scene.edited("formula", _USUAL_OPERATIONS)
+    typed = typed.edited("runs", race.model_dump()["runs"])
+    works = [
+        replace(rendering(PageScene(page, scene.edited("seed", seed + 1))), kept=False, seconds=1)
+        for page, scene in (("race", typed), ("train", moons), ("race", race))
+        for seed in range(AT_ONCE["medium"])
+    ]
+    return [*works, *filter(None, [previewing(PageScene("train", moons))])]
+
+
+async def _all_of(jobs: Jobs, works: Iterable[Work]) -> None:
+    started = [jobs.join(work, _ignore) for work in works]
+    while not all(job.done for job in started):
+        await asyncio.sleep(0.05)
 
 
 async def prepare(jobs: Jobs) -> None:
-    """The first alone, since the first visitor is waiting for it."""
-    first, *rest = essentials()
-    for works in [first], rest:
-        started = [jobs.join(work, _ignore) for work in works]
-        while not all(job.done for job in started):
-            await asyncio.sleep(0.05)
+    """The opening race comes alone, since the first visitor is waiting for it."""
+    await _all_of(jobs, [opening()])
+    works = await asyncio.to_thread(_essentials)
+    for first in range(0, len(works), AT_ONCE["medium"]):
+        await _all_of(jobs, works[first : first + AT_ONCE["medium"]])
+    await asyncio.gather(*(asyncio.shield(worker.start()) for worker in jobs.workers))
 
 
 def examples() -> Iterator[Work]:
@@ -85,8 +97,8 @@ async def run(jobs: Jobs) -> None:
         if _is_idle(jobs, REST_SECONDS):
             jobs.drop_large_workers()
         # A worker takes seconds to start, so one that was stopped is replaced in a quiet moment.
-        ready = sum(worker.started for worker in jobs.shared) >= AT_ONCE["medium"]
+        ready = all(worker.started for worker in jobs.workers)
         roomy = jobs.spare_bytes() > 1.5 * FRESH_BYTES
-        if not (ready and jobs.quick.started) and roomy and _is_idle(jobs):
+        if not ready and roomy and _is_idle(jobs):
             await prepare(jobs)
         await asyncio.sleep(IDLE_SECONDS)

@@ -15,8 +15,11 @@ from landscape.surfaces.taped import SurfaceTapes, TapedSurface
 from landscape.text.messages import tr
 
 Interval = tuple[float, float]
-MOST_KEPT = 128
-"""Surfaces, of about 2 MB once searched: more than one for each visitor of a full hall."""
+MOST_KEPT = 64
+"""Surfaces, of about 2 MB once searched: two for each visitor of a class.
+
+One that has been dropped is searched again in a tenth of a second, with nothing to compile.
+"""
 
 
 @dataclass(frozen=True, eq=False)

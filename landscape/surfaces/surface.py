@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 
 from landscape.runtime import progress
 from landscape.runtime.closures import detached
-from landscape.runtime.device import compiler_options, placed
+from landscape.runtime.device import options_for, placed
 from landscape.runtime.settings import Floats, Setting, numbers, pair
 from landscape.text import numbers as words
 from landscape.text.errors import InputError
@@ -132,7 +132,7 @@ class Surface:
         if key not in self._kernels:
             jitted = jax.jit(
                 lambda values, *args: kernel(loss_of(values), *args, **static),
-                compiler_options=compiler_options(),
+                compiler_options=options_for(kernel),
             )
             self._kernels.setdefault(key, jitted)
         form = key, small, *(getattr(arg, "shape", type(arg)) for arg in args)
