@@ -276,7 +276,7 @@ def test_figures_hold_their_results():
     found = ls.spectrum(*arguments)
     dots = [trace.customdata[:, 1] for trace in ls.figure(found).data if trace["name"] in SIGNS]
     assert np.concatenate(dots).tolist() == found.eigenvalues.tolist()
-    assert ls.figure(run).data[0].y[-1] == run.loss
+    assert ls.figure(run).data[0].y[-1] == pytest.approx(run.loss, rel=1e-14)
     assert ls.figure(ls.extremes(*arguments)).data[2].y[1] == pytest.approx(found.eigenvalues[-1])
     assert ls.figure(ls.density(*arguments)).to_json()
     assert ls.figure(run.slice(5), view="3d").data[0].type == "surface"

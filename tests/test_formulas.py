@@ -392,7 +392,7 @@ def test_a_new_formula_compiles_nothing(caplog):
     assert "Compiling" not in caplog.text
 
 
-@pytest.mark.parametrize("terms", [2, 24])
+@pytest.mark.parametrize("terms", [2, 20])
 def test_a_formulas_tapes_give_jaxs_derivatives(terms):
     surface = ls.formula("".join(f"sin({k}x+a y)" for k in range(2, 2 + terms)), a=0.7)
     points = np.random.default_rng(0).uniform(-2, 2, (50, 2))

@@ -191,8 +191,9 @@ def test_random_formulas_agree_with_jax_also_at_kinks_poles_and_outside_their_do
     kinds = set()
     for text, surface, found in zip(texts, surfaces, taped(surfaces, points), strict=True):
         expected = jitted(surface, points)
-        # At a pole JAX multiplies the infinity by a zero that the tapes know to leave out.
-        defined = np.isfinite(expected[:, :1]) & ~np.isnan(expected) | (np.arange(7) == 0)
+        # At a pole JAX multiplies an infinity by a zero that the tapes know to leave out.
+        defined = np.isfinite(expected[:, :1]) & ~np.isnan(expected)
+        defined[:, 0], defined[:, 3:] = True, defined[:, 3:].all(axis=1, keepdims=True)
         assert_allclose(found[defined], expected[defined], 1e-9, 1e-9, err_msg=text)
         kinds |= {"nan"} if np.isnan(expected).any() else set()
         kinds |= {"inf"} if np.isinf(expected).any() else set()

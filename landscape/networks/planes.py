@@ -221,7 +221,7 @@ def sliced(ask: SliceRequest) -> tuple[PlaneChoice, Slice]:
 
 
 def _looks_the_same(objective: Objective, rough: Slice) -> bool:
-    """Tries float64 at the lowest points, which a log scale magnifies, and at a spread of others."""
+    """Tries float64 at the lowest points, which a log scale magnifies, and at some others."""
     if rough.masked:
         return False
     order = np.argsort(rough.loss, axis=None)

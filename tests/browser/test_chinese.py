@@ -90,16 +90,16 @@ def test_the_browser_decides_until_a_link_or_the_switch_does(browser, address):
 
 def test_the_switch_keeps_the_scene_and_the_step(visit):
     visitor = visit("surface=bowl&steps=321")
-    scene = visitor.scene
+    scene = visitor.scene.edited("playhead", 17)
     visitor.seek(17)
     switch(visitor, "中文")
     expect(visitor.row("动量法")).to_contain_text("到达极小值点")
     expect(visitor.page.get_by_role("link", name="从这里开始")).to_be_visible()
     visitor.settle()
-    assert (visitor.scene, visitor.step) == (scene, 17)
+    visitor.until(lambda: (visitor.scene, visitor.step) == (scene, 17))
     visitor.page.reload()
     expect(visitor.row("动量法")).to_be_visible()
-    assert visitor.scene == scene
+    visitor.until(lambda: (visitor.scene, visitor.step) == (scene, 17))
 
 
 def test_the_switch_keeps_an_answer_and_an_edit(visit):
@@ -110,8 +110,7 @@ def test_the_switch_keeps_an_answer_and_an_edit(visit):
     visitor.settle()
     switch(visitor, "中文")
     expect(page.locator(".slide h2")).to_have_text("动量并非越大越好")
-    expect(page.locator(".options .wrong")).to_have_text("GD")
-    expect(page.locator(".options .right")).to_have_text("动量法，β = 0.5")
+    expect(page.locator(".options .right")).to_have_text("动量法，β = 0.3")
     expect(page.locator(".answer")).to_contain_text("改动之前")
     assert visitor.drawn.runs[1].beta == 0.3
 

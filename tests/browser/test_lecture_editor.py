@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from landscape.lessons.library import lesson
 from landscape.views.files import Lecture, Slide, preset, read
 from tests.browser.visitor import Visitor
-from tests.harness import LANDSCAPE, PROJECTOR, free_port, serve
+from tests.harness import CHROMIUM, LANDSCAPE, PROJECTOR, free_port, serve
 
 THREE = Lecture(
     slides=tuple(
@@ -20,22 +20,33 @@ THREE = Lecture(
 )
 
 
+@pytest.fixture(scope="module")
+def context(browser, tmp_path_factory):
+    """Unlike the usual profile, it leaves a new tab what the others have stored."""
+    folder, looks = tmp_path_factory.mktemp("profile"), {"viewport": PROJECTOR, **CHROMIUM}
+    launch = browser.browser_type.launch_persistent_context
+    with launch(folder, reduced_motion="reduce", **looks) as running:
+        yield running
+
+
 @pytest.fixture
-def tab(browser, address):
-    """Opens tabs of one browser, which has never seen the app."""
-    visitors = []
-    with browser.new_context(viewport=PROJECTOR, reduced_motion="reduce") as context:
+def tab(context, address):
+    """Opens tabs of one browser, which holds no lecture."""
+    visitors, wiped = [], {"origin": address, "storageTypes": "local_storage"}
+    context.new_cdp_session(context.pages[0]).send("Storage.clearDataForOrigin", wiped)
 
-        def open_tab(lecture=None, at=address, script=""):
-            visitors.append(visitor := Visitor(context.new_page(), at))
-            visitor.page.add_init_script(script)
-            visitor.page.goto(f"{at}/lecture")
-            if lecture:
-                upload(visitor, "week.json", lecture.saved())
-                expect(cards(visitor)).to_have_count(len(lecture.slides))
-            return visitor
+    def open_tab(lecture=None, at=address, script=""):
+        visitors.append(visitor := Visitor(context.new_page(), at))
+        visitor.page.add_init_script(script)
+        visitor.page.goto(f"{at}/lecture")
+        if lecture:
+            upload(visitor, "week.json", lecture.saved())
+            expect(cards(visitor)).to_have_count(len(lecture.slides))
+        return visitor
 
-        yield open_tab
+    yield open_tab
+    for visitor in visitors:
+        visitor.page.close()
     assert [error for visitor in visitors for error in visitor.errors] == []
 
 
