@@ -10,7 +10,7 @@ from landscape.views.wire import sent_names
 NAMES = """
     Landscape English Adam AdamW AdaGrad RMSProp RAdam LARS LAMB Nesterov Xavier Glorot He Lanczos
     BatchNorm LayerNorm InstanceNorm GroupNorm ReLU GELU tanh sigmoid logit softmax PyTorch Python
-    Lion
+    Lion PowerPoint
     Excel Rosenbrock Himmelblau Beale Rastrigin max min det diag cos sin exp ln float xlsx xy wx
 """
 """What Chinese textbooks too write in Latin letters. So are abbreviations in capitals."""

@@ -1,6 +1,6 @@
 """The planes on which the slices page draws a race of networks."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -121,10 +121,6 @@ def _weights(ask: SliceRequest) -> PlaneChoice:
 
 def _line(ask: SliceRequest) -> PlaneChoice:
     run, other = studies.trained(ask.model), studies.trained(ask.runs[-1])
-    if lost := [one.optimizer.label for one in (run, other) if one.diverged_at is not None]:
-        raise InputError(
-            tr("{lost} diverged, so it gives no solution to draw a line to", lost=lost[0])
-        )
     offsets = np.array([other.checkpoints[-1], run.checkpoints[0]]) - ask.centre
     ends = tr("both solutions")
     if ask.checkpoint < len(run.checkpoints) - 1:
@@ -162,6 +158,15 @@ PLANES = {
 }
 
 
+def refuse_diverged(ends: Mapping[str, Training]) -> None:
+    """The runs at the two ends of a line, by their names."""
+    for name, run in ends.items():
+        if run.diverged_at is not None:
+            raise InputError(
+                tr("{lost} diverged, so it gives no solution to draw a line to", lost=name)
+            )
+
+
 def slice_runs(
     runs: Sequence[Training],
     plane: str = "pca",
@@ -185,6 +190,9 @@ def slice_runs(
     if len(set(chosen)) != 2 or len(chosen) != 2:
         raise InputError("weights must be the places of two different parameters")
     update = None if update is None else whole("update", update, 0, MOST_UPDATES)
+    if plane == "line":
+        ends = {f"runs[{centre}]": model, "the last run": recipes[-1]}
+        refuse_diverged({name: studies.trained(recipe) for name, recipe in ends.items()})
     ask = SliceRequest(
         choose("plane", plane, PLANES),
         model,

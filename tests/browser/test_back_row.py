@@ -8,13 +8,17 @@ from landscape.text.catalogues import LANGUAGES
 from landscape.views.files import LONGEST_NOTES, Lecture, Slide, preset
 
 NOTE_SMALL_CANVAS_TEXT = """
+    window.enlargement = () => {
+        const player = document.querySelector(".player");
+        return player.getBoundingClientRect().width / player.offsetWidth;
+    };
     const { fillText, reset } = CanvasRenderingContext2D.prototype;
     CanvasRenderingContext2D.prototype.reset = function () {
         this.canvas.faults = [];
         reset.call(this);
     };
     CanvasRenderingContext2D.prototype.fillText = function (text, x, y, room = Infinity) {
-        const size = Number(this.font.match(/([\\d.]+)px/)[1]) * this.canvas.currentCSSZoom;
+        const size = Number(this.font.match(/([\\d.]+)px/)[1]) * enlargement();
         const squeezed = room / this.measureText(text).width;
         if (size < 16 || squeezed < 0.85) this.canvas.faults?.push(`${text}: ${size} px`);
         fillText.call(this, text, x, y, ...(room < Infinity ? [room] : []));
@@ -29,7 +33,7 @@ FAULTS = """() => {
         const [node, range] = [walker.currentNode, new Range()];
         const holder = node.parentElement;
         if (!node.data.trim() || !holder.checkVisibility({ visibilityProperty: true })) continue;
-        const size = parseFloat(getComputedStyle(holder).fontSize) * holder.currentCSSZoom;
+        const size = parseFloat(getComputedStyle(holder).fontSize) * enlargement();
         const main = holder.closest(".slide h2, .words p, .question b, .answer");
         if (size < (main ? 22 : 16)) faults.push(`${node.data} is ${size} px`);
         range.selectNode(node);

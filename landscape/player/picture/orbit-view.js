@@ -21,6 +21,8 @@ export class Camera {
   }
 
   set inScene(values) {
+    // Its own place, rounded, would make it jump.
+    if (values && String(values) === String(this.inScene)) return;
     [this.azimuth, this.elevation, this.distance] = values ?? USUAL;
   }
 

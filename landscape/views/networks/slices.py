@@ -15,7 +15,7 @@ from landscape.figures.panels import BLUE, MUTED, Look, Panel, line, series, spa
 from landscape.figures.rows import Rows, rows_of
 from landscape.figures.scales import Axis
 from landscape.networks import studies
-from landscape.networks.planes import LINE, SPAN, SliceRequest, along_line, sliced
+from landscape.networks.planes import LINE, SPAN, SliceRequest, along_line, refuse_diverged, sliced
 from landscape.networks.training import Training
 from landscape.runtime.settings import Setting
 from landscape.scenes.network import NetworkScene, Upload, afford
@@ -69,6 +69,8 @@ def render(scene: NetworkScene, upload: Upload) -> Iterator[Payload]:
     model, at = ask.model, ask.checkpoint
     runs = dict(zip(named, map(studies.trained, ask.runs), strict=True))
     guests = [look for index, look in named.items() if index >= len(scene.runs)]
+    if scene.plane == "line":
+        refuse_diverged({named[index].label: run for index, run in runs.items()})
     aim, cut = sliced(ask)
     looks = [look.named("") for look in named.values()]
     panels = _errors(list(runs.values()), cut.paths, looks, model.updates)
