@@ -9,6 +9,7 @@ from jax.flatten_util import ravel_pytree
 from numpy.testing import assert_allclose
 
 import landscape as ls
+from landscape.networks.planes import _looks_the_same
 
 DIGITS = replace(ls.dataset("digits"), test_share=0.96)
 NETS = {
@@ -56,8 +57,8 @@ def test_one_end_of_the_spectrum_takes_no_more_products_than_both(end, place):
 
 def test_a_large_slice_is_in_float32_only_where_that_looks_the_same():
     run = ls.train(ls.MLP((16,)), ls.dataset("digits"), ls.Adam(0.01), epochs=20)
-    wide, tiny = (ls.slice_runs([run], "random", span=span, resolution=31) for span in (1, 0.01))
+    wide = ls.slice_runs([run], "random", resolution=31)
     exact = run.slice(31, directions=[run._layout.unflatten(one) for one in wide.directions])
     assert (wide.precision, "float32" in wide.note) == ("float32", True)
     assert_allclose(wide.loss, exact.loss, 1e-5)
-    assert tiny.precision == "float64"
+    assert not _looks_the_same(run.objective(), run.slice(31, span=1e-6, precision="float32"))
