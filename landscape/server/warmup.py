@@ -15,6 +15,7 @@ from landscape.views.files import PageScene, preset
 SWITCH = "LANDSCAPE_WARM_UP"
 IDLE_SECONDS = 3.0
 """Since any visitor's last edit."""
+FIRST_PAGE_SECONDS = 4.0
 REST_SECONDS = 120.0
 """After this long with no edit, workers that have grown are replaced."""
 _USUAL_OPERATIONS = (
@@ -47,8 +48,9 @@ async def _all_of(jobs: Jobs, works: Iterable[Work]) -> None:
 
 
 async def prepare(jobs: Jobs) -> None:
-    """The opening race comes alone, since the first visitor is waiting for it."""
     await _all_of(jobs, [opening()])
+    # The first visitor's page is loading, on the same cores.
+    await asyncio.sleep(FIRST_PAGE_SECONDS)
     works = await asyncio.to_thread(_essentials)
     for first in range(0, len(works), AT_ONCE["medium"]):
         await _all_of(jobs, works[first : first + AT_ONCE["medium"]])
