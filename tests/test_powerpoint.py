@@ -2,8 +2,6 @@
 
 import io
 import json
-import os
-import shutil
 import subprocess
 
 import numpy as np
@@ -14,6 +12,7 @@ from pptx import Presentation
 from landscape.export.formats import export
 from landscape.scenes.links import write_link
 from landscape.views.files import Lecture, Question, Slide, preset
+from tests.programs import program
 from tests.test_exports import edited
 from tests.test_exports_of_pages import frames_of, pixels, poster_of
 
@@ -35,12 +34,6 @@ LECTURE = Lecture(
         Slide(title="My table", **preset("your-table")._asdict()),
     ),
 )
-
-
-def program(name):
-    if not shutil.which(name) and not os.environ.get("CI"):
-        pytest.skip(f"needs {name} on PATH")
-    return name
 
 
 @pytest.fixture(scope="module")

@@ -4,8 +4,6 @@ import argparse
 import json
 import os
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -17,6 +15,7 @@ from landscape.export.saving import save
 from landscape.lessons.library import LESSONS, lesson
 from landscape.player.assets import SITE_ADDRESS
 from landscape.runtime import device, progress
+from landscape.runtime.progress_bar import progress_bar
 from landscape.runtime.settings import choose
 from landscape.text.catalogues import ENGLISH, LANGUAGES
 from landscape.text.errors import InputError
@@ -124,31 +123,15 @@ def _read(path: Path) -> files.PageScene | files.Lecture:
 def _export(options: argparse.Namespace) -> None:
     source, ending = _read(options.source), options.out.suffix[1:].lower()
     more: Any = {name: getattr(options, name) or "" for name in ("title", "panel", "app", "site")}
-    with _progress_bar():
+    with progress_bar():
         data = export(source, ending, language=options.language, **more)
     save(options.out, data)
 
 
-@contextmanager
-def _progress_bar(always: bool = False) -> Iterator[None]:
-    """Unless `always`, it is shown only on a terminal, and only for work that takes a while."""
-    # Serving should not wait for its import.
+def _write_site(options: argparse.Namespace) -> None:
+    # Serving needs neither, and should not wait for their import.
     from tqdm import tqdm
 
-    form = "{percentage:3.0f}% |{bar:30}| {elapsed} {desc}"
-    when: Any = {} if always else {"disable": None, "delay": 1}
-    with tqdm(total=100, bar_format=form, **when) as bar:
-
-        def show(doing: str, share: float) -> None:
-            bar.set_description_str(doing, refresh=False)
-            bar.update(max(100 * share - bar.n, 0))
-
-        with progress.listening(show):
-            yield
-        show("", 1)
-
-
-def _write_site(options: argparse.Namespace) -> None:
     from landscape.export.site import write_site
 
     lectures = []
@@ -159,8 +142,15 @@ def _write_site(options: argparse.Namespace) -> None:
             raise InputError(f"{path}: {error}") from None
         if not lectures[-1].slides:
             raise InputError(f"{path}: this lecture has no slides")
-    with _progress_bar(always=True):
-        write_site(options.folder, lectures, options.language)
+    with tqdm(total=100, bar_format="{percentage:3.0f}% |{bar:30}| {elapsed} {desc}") as bar:
+
+        def show(doing: str, share: float) -> None:
+            bar.set_description_str(doing, refresh=False)
+            bar.update(max(100 * share - bar.n, 0))
+
+        with progress.listening(show):
+            write_site(options.folder, lectures, options.language)
+        show("", 1)
     print(f"Open {options.folder / 'index.html'}")
 
 

@@ -104,9 +104,6 @@ class Objective(ABC):
             raise InputError(f"{name} must be a list of pytrees shaped like params")
         return self.at(finite(name, flatten(tree)))
 
-    def slope(self) -> float:
-        return float(np.linalg.norm(self.value_and_gradient()[1]))
-
     def gradient(self) -> Floats:
         """Refuses a point at which there is no curvature to speak of."""
         loss, gradient = self.value_and_gradient()

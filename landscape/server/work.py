@@ -31,8 +31,9 @@ def rendering(shown: PageScene, upload: Upload = None) -> Work:
 
 def previewing(shown: PageScene) -> Work | None:
     """Only for scenes that are small enough for the quick worker."""
-    whole = rendering(shown)
-    if not PAGES[shown.page].preview or whole.cost == "long" or whole.topic == TABLE:
+    if not PAGES[shown.page].preview or shown.scene.subject == TABLE:
+        return None
+    if (whole := rendering(shown)).cost == "long":
         return None
     arguments = *whole.arguments, True
     return Work(("preview", whole.key), QUICK_SECONDS, _messages, arguments, whole.topic)

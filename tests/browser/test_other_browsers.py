@@ -4,7 +4,6 @@ import contextlib
 import json
 import os
 import re
-import shutil
 import subprocess
 from pathlib import Path
 from urllib.parse import parse_qsl
@@ -17,6 +16,7 @@ from selenium.webdriver.support.wait import WebDriverWait
 
 from landscape.player import assets
 from landscape.scenes.links import read_link
+from tests.programs import program
 
 WATCH = """
     window.errors = [];
@@ -24,12 +24,6 @@ WATCH = """
     // As before iOS 17.5.
     delete CanvasRenderingContext2D.prototype.reset;
 """
-
-
-def program(name):
-    if not shutil.which(name) and not os.environ.get("CI"):
-        pytest.skip(f"needs {name} on PATH")
-    return shutil.which(name)
 
 
 @contextlib.contextmanager
