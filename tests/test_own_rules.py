@@ -2,7 +2,9 @@
 
 import subprocess
 import sys
+from functools import partial
 
+import jax
 import jax.numpy as jnp
 import numpy as np
 import optax
@@ -182,6 +184,45 @@ def test_optax_races_and_trains(twin, rule):
 def test_optax_may_search_along_its_step():
     [run] = ls.race(ls.surface("rosenbrock"), (-1.5, 1), 60, [ls.from_optax(optax.lbfgs())])
     assert_allclose(run.path[-1], 1, atol=1e-6)
+
+
+UPHILL = optax.chain(optax.contrib.normalize(), optax.sgd(0.01))
+
+
+def himmelblau(w):
+    return (w[0] ** 2 + w[1] - 11) ** 2 + (w[0] + w[1] ** 2 - 7) ** 2
+
+
+@pytest.mark.parametrize(
+    ("transformation", "more"),
+    [
+        (optax.contrib.sam(optax.sgd(0.01), UPHILL), {}),
+        (
+            optax.contrib.sam(optax.sgd(0.01), UPHILL, opaque_mode=True),
+            {"grad_fn": lambda w, _: jax.grad(himmelblau)(w)},
+        ),
+        (optax.contrib.sophia(0.01), {"obj_fn": himmelblau}),
+        (optax.MultiSteps(optax.adam(0.01), 3), {}),
+    ],
+    ids=["sam", "opaque sam", "sophia", "MultiSteps"],
+)
+def test_optax_takes_the_steps_of_a_plain_loop(transformation, more):
+    with jax.enable_x64(True):
+        path = [jnp.array(START)]
+        state, update = (
+            transformation.init(path[0]),
+            jax.jit(partial(transformation.update, **more)),
+        )
+        for _ in range(60):
+            change, state = update(jax.grad(himmelblau)(path[-1]), state, path[-1])
+            path.append(optax.apply_updates(path[-1], change))
+    assert_allclose(*paths(ls.from_optax(transformation)), path, rtol=0, atol=1e-9)
+
+
+@pytest.mark.parametrize("use", [paths, weights])
+def test_optax_that_needs_more_than_plain_parameters_is_refused(use):
+    with pytest.raises(ls.InputError, match="cannot run on plain parameters"):
+        use(ls.from_optax(optax.lookahead(optax.sgd(0.01), 3, 0.5)))
 
 
 def test_a_missing_optax_is_named_and_nothing_else_needs_it():

@@ -203,16 +203,17 @@ def test_unequal_batches_give_the_loss_of_one_large_batch(name):
     assert loss_fn(params) == pytest.approx(criterion(model(x), y).item(), rel=1e-13)
 
 
-def test_a_criterion_that_is_neither_mean_nor_sum_must_say_which():
+@pytest.mark.parametrize("reduction", [None, "sum"])
+def test_a_penalty_counts_once_beside_a_mean_and_is_refused_beside_a_sum(reduction):
     model, (x, y) = mlp(), rows(4)
 
-    def penalized(z, y):
-        return CRITERIA["sum"](z, y) + sum((own**2).sum() for own in model.parameters())
+    def penalized(criterion):
+        return lambda z, y: criterion(z, y) + sum((own**2).sum() for own in model.parameters())
 
     with pytest.raises(ls.InputError, match="mean or a sum"):
-        ls.from_torch(model, penalized, unequal(x, y))
-    exact = hessian(model, CRITERIA["sum"], x, y) + 3 * 2 * np.eye(27)
-    assert_allclose(ours(model, penalized, unequal(x, y), reduction="sum"), exact, atol=1e-12)
+        ls.from_torch(model, penalized(CRITERIA["sum"]), unequal(x, y), reduction=reduction)
+    exact = hessian(model, ENTROPY, x, y) + 2 * np.eye(27)
+    assert_allclose(ours(model, penalized(ENTROPY), unequal(x, y)), exact, atol=1e-12)
 
 
 @pytest.mark.parametrize(
@@ -447,6 +448,11 @@ def test_a_missing_torch_is_named(monkeypatch):
         ls.from_torch(None, None, [])
 
 
-def test_importing_landscape_imports_no_optional_library():
-    code = "import sys, landscape; sys.exit(len({'torch', 'equinox'} & set(sys.modules)))"
+def test_measuring_a_jax_loss_imports_no_optional_library():
+    code = (
+        "import sys, numpy, landscape as ls; ls.from_torch; ls.from_optax\n"
+        "ls.loss_slice(ls.batched(lambda w, x: (x @ w).mean(), [numpy.eye(2)] * 2), "
+        "numpy.ones(2), 2)\n"
+        "sys.exit(len({'torch', 'equinox', 'optax'} & set(sys.modules)))"
+    )
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -5,6 +5,7 @@ import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from itertools import islice
 from operator import length_hint
 from typing import Any, Literal
 
@@ -25,7 +26,7 @@ class Batches:
     state, and a loader that shuffles, drops or augments does so in the same way.
     """
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source | None) -> None:
         if not (callable(source) or isinstance(source, Iterable)):
             raise InputError(f"batches must be a list, a loader or a function, not {source!r:.40}")
         self._source, self._generators = source, _generators(source)
@@ -50,6 +51,11 @@ class Batches:
             yield self._each()
         finally:
             self._set(before)
+
+    def at(self, index: int) -> Any:
+        """Returns one batch, or None if there are not that many."""
+        with self.reading() as batches:
+            return next(islice(batches, index, None), None)
 
     def _set(self, states: list[Any]) -> None:
         for (_, put), state in zip(self._generators, states, strict=True):

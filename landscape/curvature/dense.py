@@ -155,7 +155,8 @@ def spectrum(
     """The exact Hessian of `loss_fn` at `params`, with all its eigenvalues."""
     tolerance = TOLERANCE.check("tolerance", tolerance)
     with progress_bar():
-        return spectrum_of(objective_of(loss_fn, params, precision), tolerance)
+        objective = objective_of(loss_fn, params, precision)
+        return spectrum_of(objective.with_checked_derivatives(), tolerance)
 
 
 def spectrum_of(objective: Objective, tolerance: float = TOLERANCE.default) -> Spectrum:

@@ -1,7 +1,7 @@
 """A JAX loss whose data comes in batches."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import jax
@@ -9,23 +9,30 @@ import jax.numpy as jnp
 import numpy as np
 from jax.tree_util import Partial
 
+from landscape.curvature import splitting
+from landscape.curvature.batched_objective import BatchedObjective
 from landscape.curvature.batches import BatchedLoss, Batches, Reduction
 from landscape.curvature.filters import jax_axes
 from landscape.curvature.jax_loss import FlatLoss, JaxObjective, checked_point, traced
 from landscape.curvature.objective import Layout, Objective, Precision, PyTree
+from landscape.curvature.rows import Rows
 from landscape.runtime.settings import Floats
 from landscape.text.errors import InputError
 
+BY_ROWS = "rows"
 
-@dataclass(frozen=True, eq=False)
+
+@dataclass(eq=False)
 class BatchedJaxLoss(BatchedLoss):
     batch_loss: Callable[[PyTree, Any], Any]
     batches: Batches
     reduction: Reduction
+    remarks: str | None = None
+    """What the check that the loss splits has left to say, once it has been made."""
 
     def objective(self, params: PyTree, precision: Precision | None) -> Objective:
         """As with any JAX loss, one that cannot be traced in float64 keeps float32."""
-        point, traces = checked_point(params), _Traces(self, Layout.of(params))
+        point, traces = checked_point(params), _Traces(self.batch_loss, Layout.of(params))
         precision = precision or "float64"
         with self.batches.reading() as batches:
             first = next(filter(_rows, batches), None)
@@ -35,14 +42,21 @@ class BatchedJaxLoss(BatchedLoss):
             traces.on(first, point, precision)
         except TypeError:
             precision = "float32"
-        return _BatchedObjective(traces, point, precision)
+        weighting = BY_ROWS if self.reduction == "mean" else splitting.SUM
+        found = _JaxBatches(
+            traces, point, precision, batches=self.batches, rows=Rows(), weighting=weighting
+        )
+        if self.remarks is None:
+            splits = self.batches.single or found.found_weighting(self.reduction)
+            self.remarks = "" if splits else splitting.UNCHECKED
+        return replace(found, remarks=self.remarks)
 
 
 @dataclass(frozen=True, eq=False)
 class _Traces:
     """The user's loss, traced once for each shape of batch."""
 
-    whole: BatchedJaxLoss
+    batch_loss: Callable[[PyTree, Any], Any]
     layout: Layout
     known: dict[Hashable, Callable[..., Any]] = field(default_factory=dict)
 
@@ -51,7 +65,7 @@ class _Traces:
         leaves, structure = jax.tree.flatten(batch)
         key = precision, structure, tuple((leaf.shape, leaf.dtype) for leaf in leaves)
         if key not in self.known:
-            example, loss = self.layout.unflatten(point.astype(precision)), self.whole.batch_loss
+            example, loss = self.layout.unflatten(point.astype(precision)), self.batch_loss
             self.known[key] = traced(lambda data, at: loss(at, data), precision, batch, example)
         return JaxObjective(
             FlatLoss(Partial(self.known[key], batch), self.layout), point, precision
@@ -59,7 +73,7 @@ class _Traces:
 
 
 @dataclass(frozen=True, eq=False)
-class _BatchedObjective(Objective):
+class _JaxBatches(BatchedObjective):
     loss: _Traces
 
     def value(self) -> float:
@@ -79,24 +93,32 @@ class _BatchedObjective(Objective):
     def filter_axes(self) -> list[int | None]:
         return jax_axes(self.loss.layout)
 
+    def comparable_loss(self, batch: Any) -> splitting.BatchLoss:
+        rows = _rows(batch)
+        loss = self.loss.on(batch, self.point, self.precision).value() if rows else 0
+        return splitting.BatchLoss(loss, {BY_ROWS: rows})
+
     def _total(self, measure: Callable[[JaxObjective], Any]) -> Any:
-        mean, total, rows = self.loss.whole.reduction == "mean", np.float64(0), 0
+        mean, total, rows = self.weighting == BY_ROWS, np.float64(0), 0
         point = self.point.astype(self.precision, copy=False)
-        with self.loss.whole.batches.reading() as batches:
+        with self.batches.reading() as batches:
             for batch in batches:
                 if own := _rows(batch):
                     part = np.asarray(measure(self.loss.on(batch, point, self.precision)), float)
                     with np.errstate(over="ignore", invalid="ignore"):
                         total += own * part if mean else part
                     rows += own
+        if not rows:
+            raise InputError("batches holds no rows")
         return total / rows if mean else total
 
 
 def _rows(batch: PyTree) -> int:
-    for leaf in jax.tree.leaves(batch):
-        if shape := np.shape(leaf):
-            return shape[0]
-    raise InputError(f"each batch must hold arrays with a row for each example, not {batch!r:.40}")
+    if not any(map(np.shape, jax.tree.leaves(batch))):
+        raise InputError(
+            f"each batch must hold arrays with a row for each example, not {batch!r:.40}"
+        )
+    return Rows().count(batch)
 
 
 def _in_precision(leaf: Any, precision: Precision) -> Any:

@@ -97,7 +97,7 @@ def extremes(
     """
     tolerance = RESIDUAL.check("tolerance", tolerance)
     with progress_bar():
-        objective = objective_of(loss_fn, params, precision)
+        objective = objective_of(loss_fn, params, precision).with_checked_derivatives()
         k = whole("k", k, 1, min(objective.size, 1000))
         most = PRODUCTS * k if max_products is None else max_products
         return extremes_of(
@@ -183,7 +183,8 @@ def density(
     """The spread of the Hessian's eigenvalues, by stochastic Lanczos quadrature."""
     sizes = whole("probes", probes, 1, 1000), whole("steps", steps, 1, 1000)
     with progress_bar():
-        return density_of(objective_of(loss_fn, params, precision), *sizes, seed)
+        objective = objective_of(loss_fn, params, precision)
+        return density_of(objective.with_checked_derivatives(), *sizes, seed)
 
 
 def density_of(objective: Objective, probes: int = 4, steps: int = 80, seed: int = 0) -> Density:

@@ -23,6 +23,7 @@ def batched(
     """The JAX loss `batch_loss(params, batch)` over all batches, as a function of `params`.
 
     `reduction` says whether `batch_loss` gives the mean over a batch's rows, or their sum.
+    Any other loss is refused at its first use, unless there is only one batch.
     """
     choose("reduction", reduction, get_args(Reduction))
     if not callable(batch_loss):
@@ -32,23 +33,26 @@ def batched(
 
 def from_torch(
     model: Any,
-    criterion: Callable[[Any, Any], Any],
-    batches: Source,
+    criterion: Callable[[Any, Any], Any] | None = None,
+    batches: Source | None = None,
     *,
+    batch_loss: Callable[[Any], Any] | None = None,
     reduction: Reduction | None = None,
 ) -> tuple[BatchedLoss, dict[str, Any]]:
-    """A PyTorch model's loss over all (inputs, targets) batches, and its trainable parameters.
+    """Returns a PyTorch model's loss over all batches, and its trainable parameters.
 
-    The loss is `criterion(model(inputs), targets)` in eval mode, as if the batches were one.
-    `reduction` says whether the criterion gives a mean or a sum, where that cannot be found out.
+    The loss is `criterion(model(inputs), targets)` for (inputs, targets) batches, or else
+    `batch_loss(batch)`, in eval mode and as if the batches were one. `reduction` says whether it
+    is a mean or a sum, where that cannot be found out.
     """
     if reduction is not None:
         choose("reduction", reduction, get_args(Reduction))
     if find_spec("torch") is None:
         raise InputError("from_torch needs PyTorch, which is not installed: pip install torch")
     from landscape.curvature.pytorch.loss import TorchLoss
+    from landscape.curvature.pytorch.model import Model
 
-    loss = TorchLoss(model, criterion, Batches(batches), reduction)
+    loss = TorchLoss(Model(model, criterion, batch_loss), Batches(batches), reduction)
     return loss, loss.params()
 
 

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import accumulate, pairwise
 from math import prod
 from typing import Any, Literal, NamedTuple, Protocol, Self
@@ -9,7 +10,7 @@ from typing import Any, Literal, NamedTuple, Protocol, Self
 import jax
 import numpy as np
 
-from landscape.runtime.settings import Floats
+from landscape.runtime.settings import Floats, seeded
 from landscape.text.errors import InputError
 from landscape.text.messages import tr
 
@@ -94,6 +95,28 @@ class Objective(ABC):
     @property
     def epsilon(self) -> float:
         return float(np.finfo(self.precision).eps)
+
+    @cached_property
+    def sizes(self) -> Floats:
+        """For each parameter, the root mean square of its array, and at least 0.1."""
+        parts = (self.point[block.start : block.stop] for block in self.loss.layout.blocks)
+        return np.concatenate(
+            [np.full(len(p), max(np.sqrt(np.mean(p**2)), 0.1)) for p in parts if len(p)]
+        )
+
+    @property
+    def trained(self) -> Floats:
+        """It is 1 for each parameter, but 0 for those that the model itself holds fixed."""
+        return np.ones(self.size)
+
+    def nudged(self, share: float) -> Self:
+        """Moves each parameter by about this share of its size, in a fixed random direction."""
+        moves = seeded(0).choice([-1, 1], self.size) * seeded(2).uniform(0.5, 1, self.size)
+        return self.at(self.point + share * self.sizes * moves)
+
+    def with_checked_derivatives(self) -> "Objective":
+        """Returns the loss in a form whose gradient and Hessian-vector products can be trusted."""
+        return self
 
     def at(self, point: Floats) -> Self:
         return replace(self, point=point)

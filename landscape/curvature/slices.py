@@ -121,11 +121,13 @@ def _principal(objective: Objective, stops: Sequence[Objective]) -> _Plane:
 
 
 def _eigenvectors(objective: Objective, seed: int) -> _Plane:
-    ends = extremes_of(objective, seed=seed)
+    ends = extremes_of(objective.with_checked_derivatives(), seed=seed)
     note = f"Along eigenvectors with λ = {signed(ends.highest)} and {signed(ends.lowest)}."
     if not ends.converged:
         note += f" They have not converged: the residual is {number(max(ends.residuals))}."
-    return _Plane(aim.orthonormal(ends.vectors.T[::-1]), note)
+    # The slice repeats what is said of the loss itself.
+    of_derivatives = ends.note.removeprefix(objective.note).strip()
+    return _Plane(aim.orthonormal(ends.vectors.T[::-1]), joined(note, of_derivatives))
 
 
 def _given(objective: Objective, trees: Sequence[PyTree]) -> _Plane:

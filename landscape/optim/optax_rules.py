@@ -1,5 +1,8 @@
 """Any optax gradient transformation as an optimizer."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 from jax import Array
@@ -14,6 +17,8 @@ def from_optax(transformation: Any, label: str = "optax") -> Optimizer:
         import optax  # type: ignore[import-untyped]
     except ImportError:
         raise InputError("from_optax needs optax: pip install optax") from None
+    if isinstance(transformation, optax.MultiSteps):
+        transformation = transformation.gradient_transformation()
     if not isinstance(transformation, optax.GradientTransformation):
         example = "optax.adam(0.01)"
         raise InputError(f"expected a transformation such as {example}, not {transformation!r:.40}")
@@ -24,13 +29,37 @@ def from_optax(transformation: Any, label: str = "optax") -> Optimizer:
         lr: float = 1
 
         def start(self, theta: Any) -> State:
-            return State(optax=wrapped.init(theta))
+            with _refused_on_error(label):
+                return State(optax=wrapped.init(theta))
 
         def step(self, g: Array, state: State, context: StepContext) -> tuple[Array, State]:
-            # Line searches and Polyak's step ask for these.
-            more = {"value": context.loss, "grad": g, "value_fn": context.loss_at}
-            change, after = wrapped.update(g, state["optax"], context.theta, **more)
+            with _refused_on_error(label):
+                change, after = _updated(wrapped, g, state["optax"], context)
             return optax.tree_utils.tree_scale(context.rate, change), State(optax=after)
 
     Optax.label = Optax.__qualname__ = str(label)
     return Optax()
+
+
+def _updated(transformation: Any, g: Any, state: Any, context: StepContext) -> tuple[Any, Any]:
+    update = partial(transformation.update, g, state, context.theta)
+    loss_at = context.loss_at
+    try:
+        # Line searches, Polyak's step and Sophia ask for these, and most rules ignore them.
+        return update(value=context.loss, grad=g, value_fn=loss_at, obj_fn=loss_at)
+    except TypeError as error:
+        if "unexpected keyword argument" not in str(error):
+            raise
+    # SAM takes this one alone.
+    return update(grad_fn=lambda theta, _: context.gradient_at(theta))
+
+
+@contextmanager
+def _refused_on_error(label: str) -> Iterator[None]:
+    try:
+        yield
+    except (AttributeError, TypeError, ValueError) as error:
+        raise InputError(
+            f"{label} cannot run on plain parameters and their gradient, which is all that a race "
+            f"or a training has. It raised {type(error).__name__}: {error}"
+        ) from error

@@ -4,11 +4,12 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
+from unittest.mock import patch
 
 import torch
-from torch import nn
+from torch import Tensor, nn
 from torch.nn.attention import SDPBackend, sdpa_kernel
-from torch.overrides import TorchFunctionMode
+from torch.utils.checkpoint import CheckpointFunction
 
 
 @contextmanager
@@ -20,7 +21,10 @@ def measuring(model: nn.Module, device: torch.device, derivatives: bool) -> Iter
         stack.enter_context(_without_tf32())
         stack.enter_context(torch.autocast(device.type, enabled=False))
         stack.enter_context(torch.inference_mode(False))
-        stack.enter_context(torch.set_grad_enabled(derivatives))
+        # A physics-informed net differentiates in its forward pass.
+        stack.enter_context(torch.enable_grad())
+        # Reentrant checkpointing only saves memory, and hides its weights from `autograd.grad`.
+        stack.enter_context(patch.object(CheckpointFunction, "apply", _called_plainly))
         # Compiled code has no second derivative. The compiler is slow to import if it is unused.
         if "torch._dynamo" in sys.modules:
             stack.enter_context(torch.compiler.set_stance("force_eager"))
@@ -37,21 +41,18 @@ def measuring(model: nn.Module, device: torch.device, derivatives: bool) -> Iter
                     setattr, torch.backends.cudnn, "enabled", torch.backends.cudnn.enabled
                 )
                 torch.backends.cudnn.enabled = False
-            if any(name.endswith(("_g", "original0")) for name, _ in model.named_parameters()):
-                stack.enter_context(_PlainWeightNorm())
+            # The fused kernel of weight normalization has a wrong second derivative.
+            for home in torch, sys.modules[nn.utils.weight_norm.__module__]:
+                stack.enter_context(patch.object(home, "_weight_norm", _plain_weight_norm))
         yield
 
 
-class _PlainWeightNorm(TorchFunctionMode):
-    """The fused kernel's second derivative is wrong, so this writes g·v/‖v‖ out."""
+def _called_plainly(function: Any, _: bool, *arguments: Any) -> Any:
+    return function(*arguments)
 
-    def __torch_function__(
-        self, func: Any, types: Any, args: Any = (), kwargs: dict[str, Any] | None = None
-    ) -> Any:
-        if func is not torch._weight_norm:
-            return func(*args, **(kwargs or {}))
-        v, g, axis = args
-        return v * (g / torch.norm_except_dim(v, 2, axis))
+
+def _plain_weight_norm(v: Tensor, g: Tensor, axis: int) -> Tensor:
+    return v * (g / torch.norm_except_dim(v, 2, axis))
 
 
 @contextmanager
@@ -68,18 +69,19 @@ def same_noise(device: torch.device) -> Iterator[None]:
 @contextmanager
 def _in_eval_mode(module: nn.Module) -> Iterator[None]:
     """Also undoes what a forward pass leaves in attributes, as pruning and caches do."""
-    attributes, training = dict(vars(module)), module.training
+    holders: list[Any] = [vars(module), module._parameters, module._buffers]
+    before, training = [dict(holder) for holder in holders], module.training
     try:
         # Not eval(), which some layers override to rewrite their weights.
         module.training = False
-        if isinstance(module, nn.Embedding):
+        if isinstance(module, nn.Embedding | nn.EmbeddingBag):
             # A sparse gradient cannot be differentiated.
             module.sparse = False
         yield
     finally:
-        for name in vars(module).keys() - attributes.keys():
-            del vars(module)[name]
-        vars(module).update(attributes)
+        for holder, entries in zip(holders, before, strict=True):
+            holder.clear()
+            holder.update(entries)
         module.training = training
 
 

@@ -1,83 +1,54 @@
-"""How much each batch's loss counts, so that together they give the loss of one large batch."""
+"""Finds the counts that a batch's mean loss may have been divided by."""
 
-from collections.abc import Callable
+from functools import cache
+from math import nan
 from typing import Any
 
 import torch
 from torch import Tensor
-from torch.nn import functional
-from torch.overrides import TorchFunctionMode
-from torch.utils._pytree import tree_leaves, tree_map_only
 
-from landscape.curvature.batches import Reduction
-from landscape.text.errors import InputError
+from landscape.curvature.pytorch.operations import OperationMode
+from landscape.curvature.rows import Rows, fields
 
-Criterion = Callable[[Any, Any], Any]
-
-
-def one_number(loss: object) -> Tensor:
-    if not isinstance(loss, Tensor) or loss.numel() != 1:
-        kind = f"a tensor of shape {tuple(loss.shape)}" if isinstance(loss, Tensor) else type(loss)
-        raise InputError(f"criterion must return one number as a tensor, not {kind}")
-    return loss.reshape(())
+DIVISORS = {"last divisor": -1, "divisor before the last": -2, "first divisor": 0}
+LIKELIEST = next(iter(DIVISORS))
+_MEAN = 1
+"""How PyTorch's operations spell reduction="mean"."""
 
 
-def mean_and_count(criterion: Criterion, outputs: Any, targets: Any) -> tuple[Tensor, float]:
-    """A criterion's mean, and what it divided by to get it."""
-    with _Divisors() as divisors:
-        loss = one_number(criterion(outputs, targets))
-    if len(set(divisors.seen)) == 1:
-        return loss, divisors.seen[0]
-    tensors = (leaf for leaf in tree_leaves((targets, outputs)) if isinstance(leaf, Tensor))
-    return loss, next(tensors, loss).numel()
-
-
-def observed_reduction(criterion: Criterion, outputs: Any, targets: Any) -> Reduction | None:
-    """With every row twice, a sum doubles and a mean stays. None if this batch cannot tell."""
-    once = one_number(criterion(outputs, targets))
-    if once == 0 or not once.isfinite():
-        return None
-    unclear = InputError(
-        "cannot tell whether criterion gives a mean or a sum over a batch; "
-        'say so with reduction="mean" or reduction="sum"'
-    )
-    try:
-        twice = tree_map_only(Tensor, lambda rows: torch.cat([rows, rows]), (outputs, targets))
-        ratio = float(criterion(*twice) / once)
-    except (RuntimeError, ValueError, IndexError) as error:
-        raise unclear from error
-    if abs(ratio - 1) < 1e-3:
-        return "mean"
-    if abs(ratio - 2) < 1e-3:
-        return "sum"
-    raise unclear
-
-
-class _Divisors(TorchFunctionMode):
-    """Notes what PyTorch's loss functions divide by, even inside a user's own function."""
+class Divisors(OperationMode):
+    """Notes the divisor of each mean that gives one number, wherever the user's code takes it."""
 
     def __init__(self) -> None:
+        super().__init__()
         self.seen: list[float] = []
 
-    def __torch_function__(
-        self, func: Any, types: Any, args: Any = (), kwargs: dict[str, Any] | None = None
-    ) -> Any:
-        options = kwargs or {}
-        result = func(*args, **options)
-        if options.get("reduction") == "batchmean":
-            self.seen.append(len(args[0]))
-        elif options.get("reduction") == "mean":
-            self.seen.append(_divisor(func, args, options))
+    def run(self, operation: Any, *args: Any, **options: Any) -> Any:
+        result = operation(*args, **options)
+        kind, place = operation.overloadpacket, _place_of_reduction(operation)
+        if place is not None and [*args[place:], _MEAN][0] == _MEAN:
+            # The cross-entropies also return the total weight of the targets that they counted.
+            counted = kind.__name__.startswith("nll_loss")
+            self.seen.append(result[1].item() if counted else args[0].numel())
+        elif kind is torch.ops.aten.mean and result.numel() == 1:
+            self.seen.append(args[0].numel())
+        elif kind is torch.ops.aten.div and result.numel() == 1 and isinstance(args[1], Tensor):
+            # Dice divides by a sum of outputs, which is no count.
+            self.seen.append(nan if args[1].requires_grad else args[1].item())
         return result
 
+    def counts(self, batch: Any, rows: Rows) -> dict[str, float]:
+        """The batch's own sizes are for a mean that divides by a plain number."""
+        tensors = [field for field in fields(batch) if isinstance(field, Tensor)]
+        count = rows.count(batch) or 1
+        values = tensors[-1].numel() if tensors else count
+        seen = self.seen or [values]
+        divisors = {name: seen[place % len(seen)] for name, place in DIVISORS.items()}
+        return divisors | {"values": values, "rows": count}
 
-def _divisor(func: Any, args: Any, options: dict[str, Any]) -> float:
-    if func is functional.ctc_loss:
-        return len(args[2])
-    if func not in (functional.cross_entropy, functional.nll_loss):
-        return args[0].numel()
-    (scores, targets), weight = args[:2], options.get("weight")
-    if targets.is_floating_point():
-        return scores.numel() / scores.shape[min(1, scores.ndim - 1)]
-    counted = targets[targets != options["ignore_index"]]
-    return len(counted) if weight is None else float(weight[counted.long()].sum())
+
+@cache
+def _place_of_reduction(operation: Any) -> int | None:
+    names = [argument.name for argument in operation._schema.arguments]
+    is_loss = "reduction" in names and "backward" not in operation.__name__
+    return names.index("reduction") if is_loss else None
