@@ -3,12 +3,18 @@
 import os
 import time
 
+import jax
+
 from landscape.runtime import progress
 from landscape.text.errors import InputError
 
 
 def quick(value):
     yield value, os.getpid()
+
+
+def on_the_device():
+    yield jax.numpy.ones(1).device.platform
 
 
 def gated(gate, reports=True):

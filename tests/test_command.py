@@ -6,7 +6,7 @@ import jax
 import pytest
 
 from landscape.cli import doctor
-from tests.harness import LANDSCAPE
+from tests.harness import LANDSCAPE, ROOT
 
 
 def command(*arguments, **env):
@@ -21,10 +21,11 @@ def test_the_doctor_reports_and_leaves_compiled_code_for_the_next_start(tmp_path
     assert f"jax {jax.__version__}" in found.stdout
     assert "training run on the CPU" in found.stdout
     assert found.stdout.count("\nok ") == len(doctor.CHECKS)
-    assert list(tmp_path.glob("*-cache"))
+    assert list(tmp_path.glob("landscape/*-cache"))
 
 
-def test_the_cache_stays_within_its_bound(tmp_path):
+def test_the_cache_stays_within_its_bound_and_leaves_other_programs_code_alone(tmp_path):
+    (theirs := tmp_path / "jit_train-1-cache").write_bytes(bytes(50_000))
     script = """if True:
         import jax
         from landscape.runtime import device
@@ -36,7 +37,10 @@ def test_the_cache_stays_within_its_bound(tmp_path):
     """
     env = os.environ | {"JAX_COMPILATION_CACHE_DIR": str(tmp_path)}
     subprocess.run([sys.executable, "-W", "error::UserWarning", "-c", script], env=env, check=True)
-    assert 10_000 < sum(file.stat().st_size for file in tmp_path.glob("*-cache")) <= 20_000
+    assert (
+        10_000 < sum(file.stat().st_size for file in tmp_path.glob("landscape/*-cache")) <= 20_000
+    )
+    assert theirs.stat().st_size == 50_000
 
 
 def test_the_doctor_fails_on_a_wrong_answer(monkeypatch, capsys):
@@ -50,3 +54,15 @@ def test_asking_for_an_absent_gpu_is_refused_before_anything_is_served():
     found = command("--device", "gpu", "--no-browser")
     assert (found.returncode, found.stdout) == (2, "")
     assert found.stderr.startswith("landscape: JAX finds no GPU here.")
+
+
+def test_asking_for_a_gpu_starts_no_backend_in_the_servers_process():
+    script = """if True:
+        import contextlib, sys, jax._src.xla_bridge
+        from landscape.cli import commands
+        with contextlib.suppress(commands.InputError):
+            commands.device.select("gpu")
+        import app
+        sys.exit(jax._src.xla_bridge.backends_are_initialized())
+    """
+    subprocess.run([sys.executable, "-c", script], cwd=ROOT, check=True)

@@ -30,7 +30,7 @@ def test_a_damaged_file_in_the_compile_cache_is_replaced_in_silence(tmp_path):
         assert (done.stdout.strip(), b"compilation cache" in done.stderr) == (b"42.0", False)
 
     run()
-    [file] = tmp_path.glob("*lambda*-cache")
+    [file] = tmp_path.glob("landscape/*lambda*-cache")
     file.write_bytes(b"damaged")
     run()
     assert file.stat().st_size > 100

@@ -6,6 +6,7 @@ import psutil
 import pytest
 
 from landscape.runtime import jobs as module
+from landscape.runtime import workers
 from landscape.runtime.jobs import FAULT, LOST, Jobs, Work
 from landscape.server import warmup
 from landscape.server.work import rendering
@@ -187,3 +188,25 @@ async def test_a_job_that_passes_the_memory_bound_is_tried_twice(jobs, tmp_path,
     watching.cancel()
     assert (tmp_path / "tries").read_text() == ".."
     assert await result(join(jobs, work.quick, "after", cost="quick")) == ("after", process)
+
+
+async def test_a_worker_whose_device_fails_goes_on_with_the_cpu(monkeypatch, caplog):
+    monkeypatch.setenv("JAX_PLATFORMS", "broken")
+    own = Jobs()
+    try:
+        assert await result(join(own, work.on_the_device)) == "cpu"
+    finally:
+        own.close()
+    assert (
+        "goes on with the CPU: RuntimeError(\"Unable to initialize backend 'broken'" in caplog.text
+    )
+
+
+async def test_a_job_ends_when_no_worker_can_start(monkeypatch, caplog):
+    monkeypatch.setattr(workers, "START_SECONDS", 0)
+    own = Jobs()
+    try:
+        assert await result(join(own, work.quick, 1)) == LOST
+    finally:
+        own.close()
+    assert "could not start JAX on its CPU: TimeoutError" in caplog.text

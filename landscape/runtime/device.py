@@ -3,6 +3,8 @@
 import contextlib
 import os
 import re
+import subprocess
+import sys
 import time
 import warnings
 from collections.abc import Callable
@@ -32,11 +34,17 @@ def select(name: str) -> None:
         # Worker processes read the variable.
         os.environ["JAX_PLATFORMS"] = "cpu"
         jax.config.update("jax_platforms", "cpu")
-    elif name == "gpu" and jax.default_backend() != "gpu":
+    elif name == "gpu" and not _has_gpu():
         raise InputError(
             "JAX finds no GPU here. For an NVIDIA card on Linux, run "
             'pip install -e ".[cuda]" in the clone; or leave --device out to use the CPU'
         )
+
+
+def _has_gpu() -> bool:
+    """Asks a process of its own, since starting CUDA in the server's would hold GPU memory."""
+    program = "import sys, jax; sys.exit(jax.default_backend() != 'gpu')"
+    return not subprocess.run([sys.executable, "-c", program], capture_output=True).returncode
 
 
 def prepare() -> None:
@@ -67,7 +75,10 @@ def _replace_if_damaged(show: Callable[..., None], warning: Any, *where: Any) ->
 
 
 def cache_folder() -> str:
-    return os.environ.get("JAX_COMPILATION_CACHE_DIR") or user_cache_dir("landscape", False)
+    """Returns a folder that holds our code alone, since we delete from it."""
+    if shared := os.environ.get("JAX_COMPILATION_CACHE_DIR"):
+        return f"{shared.rstrip('/')}/landscape"
+    return user_cache_dir("landscape", False)
 
 
 def trim_cache() -> None:

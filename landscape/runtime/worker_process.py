@@ -77,6 +77,8 @@ def prepare(server: int) -> bool:
     # BLAS's threads spin while they wait for each other, which stalls a busy machine.
     threadpool_limits(1, "blas")
     gc.freeze()
+    # A busy GPU may start, and fail only when it is first asked for memory.
+    jax.device_put(0.0).block_until_ready()
     return jax.default_backend() != "cpu"
 
 

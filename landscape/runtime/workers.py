@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import logging
 import os
 from collections.abc import AsyncIterator, Callable, Hashable, Iterator
 from concurrent.futures import BrokenExecutor
@@ -16,6 +17,8 @@ from landscape.runtime.worker_process import Report
 
 LOW_PRIORITY = getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10)
 """Windows has classes, and other systems a niceness."""
+START_SECONDS = 120
+"""A broken driver may never answer."""
 ENVIRONMENT = {
     # Otherwise loky takes a worker's caches for a leak, and replaces the worker.
     "LOKY_MAX_MEMORY_LEAK_SIZE": "1e15",
@@ -24,6 +27,7 @@ ENVIRONMENT = {
     "MALLOC_MMAP_THRESHOLD_": str(2**24),
     "MALLOC_TRIM_THRESHOLD_": str(2**25),
 }
+_log = logging.getLogger(__name__)
 
 
 class Worker:
@@ -56,20 +60,37 @@ class Worker:
 
     def start(self) -> asyncio.Task[None]:
         if self._started is None:
-            self._pool = ProcessPoolExecutor(1, env=ENVIRONMENT)
-            self._started = asyncio.create_task(self._prepare())
+            self._started = asyncio.create_task(self._start())
         return self._started
 
-    async def _prepare(self) -> None:
-        # If it dies here, the next call says so.
-        with contextlib.suppress(BrokenExecutor, psutil.Error):
-            pid, gpu = self._call(os.getpid), self._call(worker_process.prepare, os.getpid())
+    async def _start(self) -> None:
+        """Tries JAX's own choice of device, and then the CPU. If both fail, each call says so."""
+        own = asyncio.current_task()
+        for place, environment in ("device", {}), ("CPU", {"JAX_PLATFORMS": "cpu"}):
+            if self._started is not own:
+                return
+            self._pool = ProcessPoolExecutor(1, env=ENVIRONMENT | environment)
             try:
-                self._process = psutil.Process(await pid)
-                if self.low_priority:
+                await asyncio.wait_for(self._prepare(), START_SECONDS)
+                return
+            except Exception as error:
+                # Otherwise it was stopped on purpose.
+                if self._started is own:
+                    after = "" if environment else ", so it goes on with the CPU"
+                    _log.warning(
+                        "A worker could not start JAX on its %s%s: %r", place, after, error
+                    )
+                    self._end_process()
+
+    async def _prepare(self) -> None:
+        pid, gpu = self._call(os.getpid), self._call(worker_process.prepare, os.getpid())
+        try:
+            self._process = psutil.Process(await pid)
+            if self.low_priority:
+                with contextlib.suppress(psutil.Error):
                     self._process.nice(LOW_PRIORITY)
-            finally:
-                self.has_gpu = await gpu
+        finally:
+            self.has_gpu = await gpu
 
     def _call(self, function: Callable[..., Any], *arguments: Any) -> asyncio.Future[Any]:
         if self._pool is None:
@@ -94,10 +115,14 @@ class Worker:
             self.kill()
 
     def kill(self) -> None:
+        self._end_process()
+        self._started = None
+        self.seen.clear()
+
+    def _end_process(self) -> None:
         if self._process:
             with contextlib.suppress(psutil.Error):
                 self._process.kill()
         if self._pool:
             self._pool.shutdown(wait=False, kill_workers=not self._process)
-        self._pool, self._process, self._started = None, None, None
-        self.seen.clear()
+        self._pool, self._process = None, None

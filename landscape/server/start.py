@@ -22,9 +22,9 @@ OPEN_BROWSER = "LANDSCAPE_OPEN_BROWSER"
 
 @contextlib.asynccontextmanager
 async def lifespan(jobs: Jobs, _: st.App) -> AsyncIterator[None]:
-    jobs.join(warmup.opening(), lambda: None)
     # This process only traces, and leaves any GPU to the workers.
     jax.config.update("jax_platforms", "cpu")
+    jobs.join(warmup.opening(), lambda: None)
     device.prepare()
     # A full collection of all that is imported would stop everyone for 0.3 s each time.
     gc.freeze()
