@@ -34,7 +34,7 @@ VERSION_1 = (
 def test_a_version_1_link_opens_whole():
     scene, problems = read_link(dict(parse_qsl(VERSION_1)), EXPERIMENT_PRESETS)
     assert problems == []
-    assert set(parse_qsl(VERSION_1)) <= set(parse_qsl(write_link(scene)))
+    assert set(parse_qsl(VERSION_1)[1:]) <= set(parse_qsl(write_link(scene)))
 
 
 def test_good_fields_survive_bad_ones():

@@ -24,7 +24,7 @@ EVERY_PRESET = {
 
 def holds(whole, part):
     if isinstance(part, dict):
-        return all(holds(whole[key], value) for key, value in part.items())
+        return all(holds(whole[key], value) for key, value in part.items() if key != "version")
     if isinstance(part, list):
         return len(whole) == len(part) and all(map(holds, whole, part))
     return whole == part
@@ -63,7 +63,7 @@ def test_a_file_opens_as_windows_saves_it(encoding):
         ("[1]", "neither"),
         ("{}", "names no surface"),
         (" " * 2_000_001, "limit of 2 MB"),
-        (LECTURE.replace('"version": 1', '"version": 2', 1), "needs a newer Landscape"),
+        (LECTURE.replace('"version": 1', '"version": 3', 1), "needs a newer Landscape"),
         (json.dumps({"version": 10**400}), "needs a newer Landscape"),
         (LECTURE.replace('"kick": 0.5', '"kick": -1'), "slide 2, scene: kick"),
         (LECTURE.replace('"page": "norm"', '"page": "race"'), "slide 3, scene"),

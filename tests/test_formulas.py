@@ -76,6 +76,13 @@ from landscape.views import files
         (r"J(\theta_0, \theta_1) = \theta_0 + theta1", "θ_0 + θ_1"),
         (r"\mathcal{L}(w, b) = (1 - wb)^2", "L(w,b) = (1 - w*b)^2"),
         ("f(y, x) = x + 2y", "x + 2*y"),
+        ("√(3&x)+y + √(n&x^2+1)", "cbrt(x) + y + (x^2+1)^(1/n)"),
+        ("x……2+y……（-2）", "x^2 + y^(-2)"),
+        ("x^2_1+x^{2}_{2} + x²₁", "x_1^2 + x_2^2 + x_1^2"),
+        ("〖(x-1)〗^2+y^2 + sin\u2061〖2x〗", "(x-1)^2 + y^2 + sin(2*x)"),
+        (r"\sin{\left(x\right)}^2 + \sqrt{y}^3 + \max\{x,y\}^2", "sin(x)^2+sqrt(y)^3+max(x,y)^2"),
+        (r"$$\begin{aligned} L &= x^2 \\ &\quad + y~-~1 \\ \end{aligned}$$.", "x^2 + y - 1"),
+        (r"\[ \min f(x,y) = x + y \,, \]", "x + y"),
     ],
 )
 def test_a_formula_as_people_type_it_is_the_clean_one(typed, clean):
@@ -140,6 +147,16 @@ def test_a_formula_as_people_type_it_is_the_clean_one(typed, clean):
         ("x^2 + y^2 = 1", "“=” cannot be used here"),
         ("__import__('os').system('x')", "“_” cannot be used here (character 1"),
         ("1e999x", "too large"),
+        ("x——1^2+x——2^2", "a Chinese keyboard's underscore"),
+        (r"\sin{x}^2+y", "write sin(x^2) or sin(x)^2"),
+        ("ln〖x+1〗^2+y", "write sin(x^2) or sin(x)^2"),
+        (r"\begin{vmatrix} x & y \\ y & x \end{vmatrix}", r"“\begin{vmatrix}” cannot be used"),
+        (r"x^2 \\ y^2", r"“\\” cannot be used"),
+        ("x^2 + y^2……", "“…” cannot be used"),
+        ("2z = x^2 + y^2", "only a name may stand before"),
+        ("ln L = x + y", "only a name may stand before"),
+        ("x >= y", "only a name may stand before"),
+        (r"\nabla L = 2x", "only a name may stand before"),
         ("  ", "empty"),
         ("a + 3", "must use x and y"),
         ("x+" * 300, "the limit is 500"),
@@ -227,21 +244,41 @@ def test_a_built_in_surfaces_latex_can_be_typed(name):
         ("g(x+y)2 + a(x)", {"a": 1, "g": 2}, 13),
         ("log1p(x)", {"p": np.e}, 1),
         ("(x+1)(y+1)2", {}, 12),
+        ("√(8&y)+x", {}, 5),
+        ("x——y", {}, 3),
+        (r"\ln{y}^2 + x", {}, np.log(2) ** 2 + 1),
+        ("L(w,b) = w & b", {}, 2),
+        ("2z = x + y", {}, 3),
     ],
 )
 def test_what_version_1_saved_keeps_its_meaning(saved, sliders, at_1_2):
     fields = {"version": "1", "surface": "formula", "formula": saved, "view": "2d"}
     scene, problems = read_link(fields | {f"settings.{k}": str(v) for k, v in sliders.items()})
     assert (problems, scene.settings) == ([], sliders)
-    data = scene.model_dump(mode="json") | {"formula": saved}
+    data = scene.model_dump(mode="json") | {"formula": saved, "version": 1}
     lecture = {"slides": [{"page": "race", "scene": data}]}
     assert files.read(json.dumps(data).encode()).scene == scene
     assert files.read(json.dumps(lecture).encode()).slides[0].scene == scene
     assert scene.shown_surface().loss((1, 2)) == pytest.approx(at_1_2)
-    if sliders:
-        assert (
-            ls.formula(saved, **{k.upper(): v for k, v in sliders.items()}) is scene.shown_surface()
-        )
+
+
+def test_a_call_that_sets_a_slider_reads_the_formula_as_today():
+    with pytest.raises(ls.InputError, match="no setting 'σ'"):
+        ls.formula("σ(x+y)", σ=2)
+
+
+def test_no_visible_sign_is_passed_over():
+    def reading(text):
+        try:
+            return parse(text)
+        except ls.InputError:
+            return None
+
+    blocks = (0x21, 0x100), (0x2000, 0x2300), (0x3000, 0x3040), (0xFE30, 0xFE70), (0xFF00, 0xFF66)
+    signs = [sign for block in blocks for sign in map(chr, range(*block)) if sign.isprintable()]
+    product = parse("x y")
+    same = {sign for sign in signs if reading(f"x {sign}y") == product}
+    assert same == set("*×·⋅∙•∗⊙﹡＊")
 
 
 def test_a_new_link_with_a_heading_or_a_sigmoid_is_left_alone():

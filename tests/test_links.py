@@ -41,7 +41,7 @@ def read(link):
 def test_a_version_1_link_opens_whole():
     scene, problems = read(VERSION_1)
     assert problems == []
-    assert set(parse_qsl(VERSION_1)) <= set(parse_qsl(write_link(scene)))
+    assert set(parse_qsl(VERSION_1)[1:]) <= set(parse_qsl(write_link(scene)))
     assert scene.start == (-3.25, 1e-5)
     assert [run.optimizer.lr for run in scene.race().values()] == [0.015, 0.2, 0.025, 0.03]
 
@@ -51,7 +51,7 @@ def test_a_version_1_link_with_a_formula_opens_whole_in_any_order(order):
     fields = parse_qsl(VERSION_1_LABORATORY)
     scene, problems = read_link(dict(fields[::order]))
     assert problems == []
-    assert set(fields) <= set(parse_qsl(write_link(scene)))
+    assert set(fields[1:]) <= set(parse_qsl(write_link(scene)))
     assert scene.shown_surface().loss((3, -4)) == 14
 
 
@@ -89,7 +89,7 @@ def test_a_short_link_starts_from_the_surfaces_preset():
         ("runs.1.beta=0.5", "runs.77.beta=0.5", "runs.77.beta: there is no such field"),
         ("runs.1.rule=momentum", "runs.1.rule=sgdm", "runs.1.rule: there is no rule 'sgdm'"),
         ("condition=12.5", "condition=inf", "settings.condition: "),
-        ("version=1", "version=2", "version: should be less than or equal to 1"),
+        ("version=1", "version=3", "version: should be less than or equal to 2"),
         ("&view=3d", "", "cut short"),
     ],
 )

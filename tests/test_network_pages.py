@@ -170,7 +170,7 @@ VERSION_1 = (
 def test_a_version_1_link_opens_whole():
     scene, problems = read_link(dict(parse_qsl(VERSION_1)), NETWORK_PRESETS)
     assert problems == []
-    assert set(parse_qsl(VERSION_1)) <= set(parse_qsl(write_link(scene)))
+    assert set(parse_qsl(VERSION_1)[1:]) <= set(parse_qsl(write_link(scene)))
     assert scene.net == ls.MLP((48, 48, 48), "gelu", 0.5, bias=False)
 
 

@@ -1,8 +1,10 @@
 """Typed rules, subclasses of Optimizer, and optax's transformations."""
 
+import json
 import subprocess
 import sys
 from functools import partial
+from urllib.parse import parse_qsl
 
 import jax
 import jax.numpy as jnp
@@ -15,7 +17,7 @@ import landscape as ls
 from landscape.export.formats import export
 from landscape.optim.base import CONVENTIONS, RULES
 from landscape.optim.typed import as_text
-from landscape.scenes.links import write_link
+from landscape.scenes.links import read_link, write_link
 from landscape.views.files import PageScene, read
 from tests.test_visit import opened, send
 
@@ -101,6 +103,17 @@ def test_a_rule_opened_as_text_trains_the_same_net(rule):
         ("θ = a+b+c+d+f+h+k", "7 letters for sliders"),
         ("θ = θ;" * 13, "13 lines"),
         ("θ = " + "g+" * 10**5, "characters, and the limit is 600"),
+        ("theta -= lr*foo", "does not depend on the gradient"),
+        ("s += g^2; θ -= η*slope/√s", "does not depend on the gradient"),
+        ("m = β m + g; θ -= η (g - g)", "does not depend on the gradient"),
+        ("θ -= a b g", "a or b may be the learning rate"),
+        ("θ -= η (g + λ w)", "w may mean the parameters"),
+        ("θ = θ − η g + α Δθ", "no line sets this change.*▸Δθ"),
+        ("v_hat = g^2; θ -= η g / (√vhat + ε)", "vhat is never set; did you mean v_hat"),
+        ("V = β V + g; v = γ v + g^2; θ -= η V / √v", "V and v would be one name"),
+        ("θ -= η (T - t) g", "T and t would be one name"),
+        ("θ -= η g / √G", "G and g would be one name"),
+        ("θ -= η g & 2", "“&” cannot be used"),
         (None, "must be text"),
     ],
     ids=lambda value: str(value)[:24],
@@ -108,6 +121,110 @@ def test_a_rule_opened_as_text_trains_the_same_net(rule):
 def test_a_mistake_is_named_at_its_place(text, cause):
     with pytest.raises(ls.InputError, match=cause):
         ls.rule(text)
+
+
+BOWL = ls.formula("x^2 + y^2")
+
+
+def first_step(rule):
+    return ls.race(BOWL, (1, -2), 1, [rule])[0].path[1]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "theta -= lr*gradient",
+        "theta -= lr*dx",
+        "theta -= learning_rate*g",
+        "θ = θ − η dθ",
+        "theta -= lr*gradient(theta)",
+        "params = params - step_size * grads",
+        "x += - learning_rate * dx",
+        "W = W - alpha * dW",
+        "θ = θ − α g",
+        "Δθ = −η g; θ = θ + Δθ",
+        r"\Delta\theta \gets -\eta g; \theta \gets \theta + \Delta \theta",
+        "dx = -lr*g; theta += dx",
+        "v ← α v − ε g; θ ← θ + v",
+        "v_dw = beta*v_dw + dw; w -= alpha*v_dw",
+        "M = β m + g; θ -= η m",
+    ],
+)
+def test_a_plain_step_as_course_notes_write_it(text):
+    assert_allclose(first_step(ls.rule(text, lr=0.1)), [0.8, -1.6])
+
+
+@pytest.mark.parametrize(
+    ("text", "twin"),
+    [
+        ("s = rho*s+(1-rho)*g^2; theta -= lr*g/sqrt(s+eps)", ls.RMSProp(0.1, 0.9)),
+        ("r ← ρ r + (1 − ρ) g ⊙ g; θ ← θ − ε g / √(δ + r)", ls.RMSProp(0.1, 0.9)),
+        ("E = decay*E + (1-decay)*g^2; θ -= η g/(√E + tiny)", ls.RMSProp(0.1, 0.9)),
+        ("s += a*(g^2 - s); θ -= η g/(sqrt(s) + e)", ls.RMSProp(0.1, 0.9)),
+        ("σ = √(k σ² + (1-k) g²); θ -= η g/(σ + δ)", ls.RMSProp(0.1, 0.9)),
+        ("G += g⊙g; θ −= η g/√G", ls.AdaGrad(0.1)),
+        ("cache += dx**2; x += - learning_rate * dx / (np.sqrt(cache) + eps)", ls.AdaGrad(0.1)),
+        ("v *= friction; v += g; θ -= γ v", ls.Momentum(0.1, 0.9)),
+    ],
+)
+def test_a_name_starts_at_the_usual_value_for_its_job(text, twin):
+    own, built_in = ls.race(BOWL, (1, -2), 5, [ls.rule(text, lr=0.1), twin], convention="pytorch")
+    assert_allclose(own.path, built_in.path, atol=1e-7)
+
+
+def test_the_name_that_was_typed_for_the_rate_sets_it_and_follows_a_schedule():
+    plan = {"schedule": ls.Schedule("cosine")}
+    assert_allclose(*paths(ls.rule("θ = θ − α g", alpha=0.004), ls.GD(0.004), **plan), atol=1e-12)
+    with pytest.raises(ls.InputError, match="given twice"):
+        ls.rule("θ = θ − α g", alpha=0.1, lr=0.2)
+
+
+ADADELTA = "v = ρ v + (1-ρ) g²; d = √(u+ε)/√(v+ε) g; u = ρ u + (1-ρ) d²; θ -= d"
+
+
+def test_a_rule_with_no_rate_offers_none():
+    own = ls.rule(ADADELTA, eps=1e-3)
+    assert vars(own) == {"rho": 0.9, "eps": 1e-3}
+    assert_allclose(*paths(own, ls.from_optax(optax.adadelta(1, 0.9, 1e-3))), atol=1e-9)
+    with pytest.raises(ls.InputError, match="no setting 'lr'"):
+        ls.rule(ADADELTA, lr=0.1)
+
+
+@pytest.mark.parametrize(
+    ("text", "settings", "step"),
+    [
+        ("theta -= lr*gradient", {"gradient": 1}, [0.9, -2.1]),
+        ("θ = θ − α g", {"alpha": 0.9}, [-0.8, 1.6]),
+        ("θ = θ − α g", {}, [-0.8, 1.6]),
+        (
+            "s = rho*s+(1-rho)*g^2; theta -= lr*g/sqrt(s)",
+            {},
+            [1, -2] + 0.1 / 0.95**0.5 * np.r_[-1, 1],
+        ),
+        ("θ -= η (1 + t/(T+1)) G", {}, [0.8, -1.6]),
+        ("θ -= η g & k", {"k": 2}, [0.6, -1.2]),
+        ("θ = θ − 0.1 g", {}, [0.8, -1.6]),
+        ("m = β m + g; θ -= η m", {"beta": 0.5}, [0.8, -1.6]),
+    ],
+)
+def test_a_rule_that_version_1_stored_keeps_its_meaning(text, settings, step):
+    run = {"rule": text, "on": True, "lr": 0.1, **settings}
+    stored = {"version": 1, "surface": "formula", "formula": "x^2+y^2", "window": [-3, 3, -3, 3]}
+    stored |= {"start": [1, -2], "steps": 1, "view": "2d"}
+    link = {k: str(v).strip("[]") for k, v in stored.items()}
+    linked, problems = read_link(link | {f"runs.0.{k}": str(v) for k, v in run.items()})
+    filed = read(json.dumps(stored | {"runs": [run]}).encode())
+    assert (problems, linked.runs) == ([], filed.scene.runs)
+    assert_allclose(linked.race()[0].path[1], step)
+    assert read(filed.saved().encode()) == filed
+    assert read_link(dict(parse_qsl(write_link(linked)))) == (linked, [])
+    assert (linked.runs[0].rule == text) == (text[0] == "m" or "0.1" in text)
+
+
+def test_a_link_that_is_written_by_hand_is_read_as_today_unless_it_sets_an_old_slider():
+    link = {"surface": "bowl", "runs.0.rule": "θ = θ − α g"}
+    assert vars(read_link(link | {"runs.0.lr": "0.1"})[0].optimizers[0]) == {"lr": 0.1}
+    assert vars(read_link(link | {"runs.0.alpha": "0.2"})[0].optimizers[0]) == {"alpha": 0.2}
 
 
 def test_a_rule_whose_step_is_undefined_is_blamed_and_not_the_loss():

@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
 from lark import Token
@@ -21,6 +21,13 @@ MOST_OPERATIONS = 150
 MOST_SLIDERS = 6
 GIVEN = "g", "θ", "η", "t"
 OWN_FUNCTIONS = "norm", "grad"
+PARAMETERS = "w", "x", "param", "params", "parameters", "weight", "weights"
+"""What else course notes and programs call θ."""
+_OF = rf"(?:{'|'.join(PARAMETERS)}|θ|theta|p|l|loss)"
+GRADIENT = re.compile(rf"grad(?:ient)?s?(?:_{_OF})?|d_?{_OF}|nabla")
+"""What else they call g."""
+LITERAL = "# names as written"
+"""Under this first line, every name that is not given or set is a plain slider."""
 
 _ARROW = r"←|⟵|<-|:=|\\(?:leftarrow|gets)(?![a-z])|[-+*/]?="
 _WORDS = {**ALIASES, "lr": "η", "eps": "ε", "xi": "ξ"}
@@ -33,6 +40,8 @@ _LEXEME = re.compile(
     |(?P<other>.)""",
     re.VERBOSE | re.DOTALL,
 )
+_COMPOUND = re.compile(r"(?:δ|d|[a-z]+_(?![tkin]$))(?:[a-zα-ω]|d[a-zα-ω]|[a-z]{2,})")
+"""A name such as Δθ or v_dw, which is one name only in a rule that sets it."""
 
 
 class Assignment(NamedTuple):
@@ -42,7 +51,27 @@ class Assignment(NamedTuple):
 
 class Assignments(NamedTuple):
     lines: tuple[Assignment, ...]
-    sliders: tuple[str, ...]
+    literal: bool
+
+    @property
+    def used(self) -> list[str]:
+        """The names on the right sides, in order."""
+        parts = (part for line in self.lines for part in walk(line.tree))
+        return list(dict.fromkeys(part for part in parts if isinstance(part, str)))
+
+    @property
+    def sliders(self) -> tuple[str, ...]:
+        known = {*(line.name for line in self.lines), *GIVEN, *CONSTANTS}
+        return tuple(name for name in self.used if name not in known)
+
+    def renamed(self, names: Mapping[str, str]) -> "Assignments":
+        def rename(tree: Tree) -> Tree:
+            if isinstance(tree, Node):
+                return Node(tree.operation, tuple(map(rename, tree.operands)))
+            return names.get(tree, tree) if isinstance(tree, str) else tree
+
+        lines = (Assignment(names.get(name, name), rename(tree)) for name, tree in self.lines)
+        return self._replace(lines=tuple(lines))
 
 
 def looks_like_a_rule(text: str) -> bool:
@@ -61,29 +90,51 @@ def read(text: object) -> Assignments:
     """Raises an InputError that shows the place of a mistake."""
     if not isinstance(text, str):
         raise InputError(f"a rule must be text, not {text!r:.40}")
-    _within(tr("characters"), len(text), LONGEST)
+    literal = text.startswith(LITERAL)
+    _within(tr("characters"), len(text.removeprefix(f"{LITERAL}\n")), LONGEST)
     spans = [found.span() for found in re.finditer(r"#[^\n]*|[^#;；\n]+", text) if found[0].strip()]
     halves = [_halves(text, start, end) for start, end in spans if text[start] != "#"]
     _within(tr("lines"), len(halves), MOST_LINES)
-    assigned = {name for name, *_ in halves}
-    if "θ" not in assigned:
+    assigned = {str(name) for name, *_ in halves}
+    parameters = {"θ"} & assigned or assigned & {*PARAMETERS}
+    if len(parameters) != 1:
         raise InputError(tr("the rule never sets θ; end it with a line such as θ ← θ − η g"))
-    lines = []
+    lines, names = [], []
     for name, operator, right, end in halves:
-        tokens = list(pair_brackets(text, list(_scan(text, right, {*assigned, *GIVEN}))))
+        tokens = list(pair_brackets(text, list(_scan(text, right, {*assigned, *GIVEN}, literal))))
         if not tokens or tokens[-1].type in ("PLUS", "MINUS", "TIMES", "OVER", "POWER"):
             raise FormulaError(text, tr("{what} is missing", what=tr("a number or a letter")), end)
         tree = grammar.read(text, tokens)
         if any(_divides_by_zero_at_first(part) for part in walk(tree)):
             at = next(token.start_pos or 0 for token in tokens[::-1] if token == "t")
             raise FormulaError(text, tr("t counts from 0, so this divides by 0: write (t+1)"), at)
-        lines.append(Assignment(name, Node(operator, (name, tree)) if operator else tree))
+        lines.append(Assignment(str(name), Node(operator, (str(name), tree)) if operator else tree))
+        names += [token for token in tokens if token.type == "NAME"]
+    rule = Assignments(tuple(lines), literal).renamed(dict.fromkeys(parameters, "θ"))
     parts = [part for line in lines for part in walk(line.tree)]
     _within(tr("operations"), sum(isinstance(part, Node) for part in parts), MOST_OPERATIONS)
-    names = dict.fromkeys(part for part in parts if isinstance(part, str))
-    sliders = tuple(name for name in names if name not in {*assigned, *GIVEN, *CONSTANTS})
-    _within(tr("letters for sliders"), len(sliders), MOST_SLIDERS)
-    return Assignments(tuple(lines), sliders)
+    _within(tr("letters for sliders"), len(rule.sliders), MOST_SLIDERS)
+    if not literal:
+        _refuse_merged_names(text, [name for name, *_ in halves], names)
+    return rule
+
+
+def _refuse_merged_names(text: str, left: list[Token], right: list[Token]) -> None:
+    """A capital is its small letter, since phones begin lines with one, unless both are meant."""
+    cases: dict[str, str] = {}
+    for token in (*left, *(token for token in right if token not in left)):
+        at, letter = token.start_pos or 0, text[token.start_pos or 0]
+        if text[at : token.end_pos] == "Δ" and re.match(r"\s*[^\W\d]", text[at + 1 :]):
+            raise FormulaError(
+                text, tr("no line sets this change; keep it in a name of its own"), at
+            )
+        if re.fullmatch(r"[a-z]\d?", token) and cases.setdefault(token, letter) != letter:
+            reason = tr(
+                "{capital} and {letter} would be one name; rename one",
+                capital=token.upper(),
+                letter=token,
+            )
+            raise FormulaError(text, reason, at)
 
 
 def _divides_by_zero_at_first(tree: Tree, divisor: bool = False) -> bool:
@@ -98,25 +149,46 @@ def _divides_by_zero_at_first(tree: Tree, divisor: bool = False) -> bool:
     return False
 
 
-def _halves(text: str, start: int, end: int) -> tuple[str, str, Plain, int]:
+def _halves(text: str, start: int, end: int) -> tuple[Token, str, Plain, int]:
     """A line's name, the sign of any +=, its right side, and its end."""
     line = plain(" " * start + text[start:end])
     line = line.replaced(r"\\hat\s*\(?\s*([a-z])\)?", r"\1_hat").replaced("\u0302", "_hat")
     line = line.replaced(r"(?:‖|\|\|)(.+?)(?:‖|\|\|)", r" norm(\1)")
+    line = line.replaced(r"\\delta\s*\\theta", "δθ")
     first = start + len(text[start:end]) - len(text[start:end].lstrip())
     if not (arrow := re.search(_ARROW, line.text)):
         raise FormulaError(text, tr("each line sets a name, as in m ← β m + g"), first)
-    left = list(_scan(text, Plain(*(part[: arrow.start()] for part in line)), None))  # type: ignore[arg-type]
-    if [token.type for token in left] != ["NAME"]:
-        raise FormulaError(text, tr("one name must stand before the arrow"), first)
-    if (name := str(left[0])) in {*GIVEN, *CONSTANTS} - {"θ"}:
-        raise FormulaError(text, tr("{name} is given, so use another name", name=name), first)
+    name = _name_set(text, Plain(line.text[: arrow.start()], line.places[: arrow.start()]), first)
+    if name in {*GIVEN, *CONSTANTS} - {"θ"}:
+        if not text[first].isupper() or not name.isascii():
+            raise FormulaError(text, tr("{name} is given, so use another name", name=name), first)
+        # AdaGrad's G is not g.
+        name = name.update(value=name.upper())
     operator = arrow[0][0] if arrow[0][0] in "+-*/" else ""
     return name, operator, Plain(line.text[arrow.end() :], line.places[arrow.end() :]), end
 
 
-def _scan(text: str, part: Plain, known: Collection[str] | None) -> Iterator[Token]:
-    for found in _LEXEME.finditer(part.text):
+def _name_set(text: str, left: Plain, at: int) -> Token:
+    if _COMPOUND.fullmatch(word := left.text.strip()) and not _LEXEME.fullmatch(word):
+        return Token("NAME", re.sub("^δ(?!_)", "Δ", word), at, end_pos=at + len(word))
+    tokens = list(_scan(text, left, None, literal=True))
+    if [token.type for token in tokens] != ["NAME"]:
+        raise FormulaError(text, tr("one name must stand before the arrow"), at)
+    return tokens[0]
+
+
+def _scan(text: str, part: Plain, known: Collection[str] | None, literal: bool) -> Iterator[Token]:
+    compounds = {name.lower(): name for name in known or () if not _LEXEME.fullmatch(name.lower())}
+    words = [*sorted(compounds, key=len, reverse=True), *[GRADIENT.pattern] * (not literal)]
+    whole_word, done = re.compile(rf"(?:{'|'.join(words)})(?![a-z0-9_])"), 0
+    while found := _LEXEME.match(part.text, done):
+        if words and (word := whole_word.match(part.text, done)) and word[0] != "grad":
+            first, last, done = part.places[done], part.places[word.end() - 1], word.end()
+            called = part.text.startswith("(", done) and word[0] not in {*compounds, *(known or ())}
+            kind, name = ("FUNCTION", "grad") if called else ("NAME", word[0])
+            yield Token(kind, compounds.get(name, name), first, end_pos=last + 1)
+            continue
+        done = found.end()
         at, end = part.places[found.start()], part.places[found.end() - 1] + 1
         if found["other"] == "_":
             raise FormulaError(text, tr("leave out indices such as t: the lines run in order"), at)
@@ -148,6 +220,8 @@ def _word(
             raise FormulaError(text, tr("put brackets round what {name} applies to", name=name), at)
         return Token(TYPES.get(name, "FUNCTION"), name, at, end_pos=end)
     name += re.sub(r"\D", "", found["index"] or "")
+    if known is not None and text[at:end].isupper() and name.upper() in known:
+        name = name.upper()
     if known is not None and name not in known and name.isascii() and len(word) > 1:
         heads = {*known, *_WORDS, *CALLABLE}
         glued = any(word[:i] in heads and word[i:] in heads for i in range(1, len(word)))

@@ -155,7 +155,7 @@ class _Build(Transformer_NonRecursive[Token, Part]):
             if after.form == "name" or (after.form == "bracket" and not simple):
                 reason = tr("put the exponent in brackets, as in e^(2x), or * after it")
                 raise ambiguous(typed, reason, after.start)
-        if before.form == "name" and after.form == "bracket" and typed[after.start] not in "{|":
+        if before.form == "name" and after.form == "bracket" and typed[after.start] not in "{〖|":
             letter = typed[before.start : before.end]
             needless = touching and not isinstance(after.tree, Node) and before.tree != "π"
             if needless or before.tree in FUNCTION_LETTERS or letter in ("Γ", "\\Gamma"):
@@ -167,6 +167,7 @@ class _Build(Transformer_NonRecursive[Token, Part]):
         return Part(Node("*", (left.tree, right.tree)), left.first, right.last)
 
     def raised(self, base: Part, _: Token, exponent: Part) -> Part:
+        self._refuse_power_after_braces(base.last)
         tree = Node("^", (base.tree, exponent.tree))
         exponential = base.tree == "e" or (isinstance(base.tree, float) and base.tree != 10)
         if exponential and exponent.last.form in ("number", "name"):
@@ -174,6 +175,16 @@ class _Build(Transformer_NonRecursive[Token, Part]):
         # What follows x^a is not an argument of a.
         form = "sign" if exponent.last.form == "name" else exponent.last.form
         return Part(tree, base.first, exponent.last._replace(form=form))
+
+    def _refuse_power_after_braces(self, base: Edge) -> None:
+        """LaTeX shows \\sin{x}^2 as sin x², though its writer may have meant (sin x)²."""
+        typed, call = self.typed, self.typed[base.start : base.end]
+        bracketed = re.search(r"[{〖]\s*(\\left)?[(|].*[)|]\s*[}〗]$", call)
+        if base.form == "function" and re.search(r"(?<!\\)[}〗]$", call) and not bracketed:
+            reason = tr("braces do not show what is raised; write sin(x^2) or sin(x)^2")
+            start = base.start - (typed[base.start - 1 : base.start] == "\\")
+            literally = f"{typed[:start]}({typed[start : base.end]}){typed[base.end :]}"
+            raise FormulaError(typed, reason, base.end, literally)
 
     def head(self, name: Token, *rest: Any) -> Head:
         _, index, _, minus, power = rest

@@ -33,6 +33,7 @@ _OTHER_FUNCTIONS = re.compile("[lprc]relu|[ri]sqrt|[af]m(?:ax|in)")
 _INDEX = r"\s*_\s*(?:\d|\(\s*\d+\s*\))"
 _INDEXED = ("log", "root")
 _HEADING = re.compile(r"([^=()+*/^|-]+?(?:_\([\w\s]+\))?)\s*(?:\(([\w\s,;\\()]*)\))?\s*:?=")
+_HEADING_NAME = re.compile(r"(?!\d|\\nabla|\\partial)[\w\s\\()\u0300-\u036f:]+")
 _LEXEME = re.compile(
     r"""(?P<skip>\s+)
     |(?P<NUMBER>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?)
@@ -62,9 +63,16 @@ def heading(typed: str) -> Heading:
     text, places = plain(typed)
     if not (match := _HEADING.match(text)):
         return Heading()
+    end = places[match.end() - 1] + 1
+    words = re.findall(r"[a-z]+", match[1].partition("_")[0])
+    if not _HEADING_NAME.fullmatch(match[1].strip()) or {*words[:-1]} & {*CALLABLE, "log"} - {
+        "min"
+    }:
+        reason = tr("only a name may stand before the equals sign, as in L(w, b) = …")
+        raise FormulaError(typed, reason, 0, typed[end:])
     listed = re.sub(r"[\s_()\\]", "", (match[2] or "").partition(";")[0]).split(",")
     variables = [re.sub(r"\D+", lambda m: COMMANDS.get(m[0], m[0]), one) for one in listed if one]
-    return Heading(match[1].strip(), tuple(variables), places[match.end() - 1] + 1)
+    return Heading(match[1].strip(), tuple(variables), end)
 
 
 def tokens(typed: str) -> list[Token]:

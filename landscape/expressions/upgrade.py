@@ -1,11 +1,14 @@
-"""Keeps the meaning of a formula that version 1 saved, where today's reader would differ.
+"""Respells a formula or a rule from a version 1 link or file, so that it keeps its meaning.
 
-Version 1 ignored a heading and read doubtful text literally, so that σ(x) was a slider times x.
+Version 1 read doubtful text literally, so that σ(x) was a slider times x, and its first release
+ignored a heading.
 """
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from contextlib import suppress
 
+from landscape.expressions import assignments
 from landscape.expressions.mistakes import FormulaError
 from landscape.expressions.parse import parse
 from landscape.expressions.spelling import heading
@@ -18,8 +21,8 @@ _ONCE_SLIDERS = {
 }
 
 
-def as_saved(text: str, sliders: Collection[str]) -> str:
-    """The text itself; or, if that has other sliders than those saved with it, its old meaning."""
+def saved_formula(text: str, sliders: Collection[str]) -> str:
+    """Returns the least changed spelling that has the sliders which were saved with it."""
 
     def fit(candidate: str) -> tuple[bool, bool]:
         try:
@@ -28,17 +31,32 @@ def as_saved(text: str, sliders: Collection[str]) -> str:
             return False, False
         return found >= set(sliders), found == set(sliders)
 
-    return text if all(fit(text)) else max(text, _literally(text, sliders), key=fit)
-
-
-def _literally(text: str, sliders: Collection[str]) -> str:
+    oldest = text
     for name in _ONCE_SLIDERS.keys() & set(sliders):
-        text = re.sub(*_ONCE_SLIDERS[name], text, flags=re.IGNORECASE)
+        oldest = re.sub(*_ONCE_SLIDERS[name], oldest, flags=re.IGNORECASE)
+    oldest = _literally(oldest, parse)
+    headless = text
+    with suppress(InputError):
+        headless = oldest[heading(oldest).end :].strip()
+    return max(text, _literally(text, parse), headless, key=fit)
+
+
+def saved_rule(text: str) -> str:
+    """Returns the rule under the line that has each of its names taken as it is written."""
+    return _literally(f"{assignments.LITERAL}\n{text}", assignments.read)
+
+
+def without_word_roots(text: str) -> str:
+    """In version 1 the & of √(3&x) was a space, and it is the one sign that now means more."""
+    return re.sub(r"((?:√|sqrt)\s*\([^&()]+)&", r"\1 ", text)
+
+
+def _literally(text: str, read: Callable[[str], object]) -> str:
     # Each round settles one doubtful place, and there are fewer of those than characters.
     for _ in text:
         try:
-            parse(text)
-            return text[heading(text).end :].strip()
+            read(text)
+            break
         except InputError as error:
             if not (isinstance(error, FormulaError) and error.literally):
                 break

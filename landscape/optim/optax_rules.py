@@ -1,7 +1,7 @@
 """Any optax gradient transformation as an optimizer."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any
 
@@ -42,15 +42,14 @@ def from_optax(transformation: Any, label: str = "optax") -> Optimizer:
 
 
 def _updated(transformation: Any, g: Any, state: Any, context: StepContext) -> tuple[Any, Any]:
+    """Optax has no way to ask which extra arguments a rule takes, so each set is tried in turn."""
     update = partial(transformation.update, g, state, context.theta)
-    loss_at = context.loss_at
-    try:
-        # Line searches, Polyak's step and Sophia ask for these, and most rules ignore them.
-        return update(value=context.loss, grad=g, value_fn=loss_at, obj_fn=loss_at)
-    except TypeError as error:
-        if "unexpected keyword argument" not in str(error):
-            raise
-    # SAM takes this one alone.
+    with suppress(TypeError, ValueError):
+        # Line searches and Polyak's step need these, and most rules ignore them.
+        return update(value=context.loss, grad=g, value_fn=context.loss_at)
+    with suppress(TypeError):
+        # Sophia needs this, and SAM the next.
+        return update(obj_fn=context.loss_at)
     return update(grad_fn=lambda theta, _: context.gradient_at(theta))
 
 

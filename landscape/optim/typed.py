@@ -12,7 +12,6 @@ from landscape.expressions.assignments import Assignment, spelt, written
 from landscape.expressions.spelling import GREEK
 from landscape.expressions.tree import Node, evaluate, walk
 from landscape.optim.base import (
-    EPSILON,
     RATE,
     RULES,
     Convention,
@@ -21,6 +20,7 @@ from landscape.optim.base import (
     State,
     StepContext,
 )
+from landscape.optim.meaning import meaning_of
 from landscape.runtime.settings import Setting, choose, fill
 from landscape.text.errors import InputError
 from landscape.text.messages import tr
@@ -32,15 +32,6 @@ _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _SPECIAL = "step", "gradient", "rate", "carried", "sigma", "path"
 """State that the pages would take for their own."""
-_SHARE = Setting("", 0.9, (-1e6, 1e6), slider=(0, 1), step=0.001)
-_SLIDERS = {
-    **dict.fromkeys(("β", "β1", "α", "γ", "μ", "momentum"), _SHARE),
-    **dict.fromkeys(("λ", "wd", "decay", "weight_decay"), replace(_SHARE, default=0.01)),
-    "β2": replace(_SHARE, default=0.999),
-    "ρ": replace(_SHARE, default=0.05),
-    "ε": replace(EPSILON, limits=_SHARE.limits),
-}
-_OTHER_SLIDER = Setting("", 1, _SHARE.limits, slider=(-2, 2))
 
 
 class TypedRule(Optimizer):
@@ -52,6 +43,10 @@ class TypedRule(Optimizer):
     """Each with the name of its result in the state, if it has one there."""
     sliders: ClassVar[dict[str, str]]
     """The keyword of each name that is a setting."""
+    taken_as: ClassVar[dict[str, str]]
+    """The names that were typed for g, η or ε."""
+    lr: float = 0
+    """It stays 0 in a rule that uses no rate, which then has no such setting."""
 
     def __init__(self, **settings: Any) -> None:
         vars(self).update(fill(self.label, self.settings, settings))
@@ -82,8 +77,13 @@ def rule(text: str, **settings: float) -> Optimizer:
     """An optimizer from lines such as "m = beta*m + g; theta = theta - lr*m"."""
     kind = typed_rule(text) if isinstance(text, str) else assignments.read(text)
     assert isinstance(kind, type)
-    keywords = {"η": "lr", **kind.sliders}
-    return kind(**{keywords.get(spelt(name), name): value for name, value in settings.items()})
+    keywords, given = {"η": "lr", **kind.sliders}, {}
+    for name, value in settings.items():
+        keyword = keywords.get(kind.taken_as.get(spelt(name), spelt(name)), name)
+        if keyword in given:
+            raise InputError(f"{name} is this rule's {keyword}, which is given twice")
+        given[keyword] = value
+    return kind(**given)
 
 
 def rule_named(name: str) -> type[Optimizer]:
@@ -105,17 +105,18 @@ def as_text(optimizer: Optimizer, convention: Convention) -> tuple[str, dict[str
 
 @lru_cache(256)
 def typed_rule(text: str) -> type[TypedRule]:
-    lines, names = assignments.read(text)
-    sliders = {name: _KEYWORDS.get(name[0], name[0]) + name[1:] for name in names}
-    for name, keyword in sliders.items():
-        if keyword in ("rule", "on", "name", "lines", "sliders") or hasattr(Optimizer, keyword):
+    read = assignments.read(text)
+    for name in read.sliders:
+        if name in ("rule", "on", "name", "lines", "sliders") or hasattr(Optimizer, name):
             raise InputError(tr("{name} is given, so use another name", name=name))
-    settings = {"lr": RATE} | {
-        keyword: replace(
-            _SLIDERS.get(name, _OTHER_SLIDER), label=_symbol(name), symbol=_symbol(name)
-        )
-        for name, keyword in sliders.items()
-    }
+    meant, names, taken_as = meaning_of(read)
+    lines, sliders = (
+        meant.lines,
+        {name: _KEYWORDS.get(name[0], name[0]) + name[1:] for name in names},
+    )
+    settings = {"lr": RATE} if "η" in meant.used else {}
+    for name, keyword in sliders.items():
+        settings[keyword] = replace(names[name], label=_symbol(name), symbol=_symbol(name))
     # A name that is set twice has a symbol for each value, so that the working can show both.
     now = {name: _symbol(name) for name in (*names, "g", "η", "t")}
     now |= {name: _symbol(name) + "′" for name, _ in lines}
@@ -131,6 +132,7 @@ def typed_rule(text: str) -> type[TypedRule]:
     own = {
         "settings": settings,
         "sliders": sliders,
+        "taken_as": taken_as,
         "lines": tuple(zip(fields, lines, strict=True)),
         "state": tuple(symbols),
         "symbols": symbols,

@@ -9,6 +9,8 @@ from landscape.runtime.settings import Setting
 from landscape.text.errors import InputError
 from landscape.text.messages import tr
 
+VERSION = 2
+"""Of the links and files that are written. `migration` reads the earlier one."""
 Seed = Annotated[int, Field(ge=0, lt=2**32)]
 View = Literal["2d", "3d"]
 Camera = tuple[
@@ -44,7 +46,7 @@ class BaseScene(BaseModel):
     STAYS: ClassVar[tuple[str, ...]] = "view", "eigenvalues", "camera"
     """The fields that choosing another subject or example leaves as they are."""
 
-    version: Annotated[int, Field(ge=1, le=1)] = 1
+    version: Annotated[int, Field(ge=VERSION, le=VERSION)] = VERSION
     playhead: Annotated[int, Field(ge=0, le=50_000)] | None = None
     """The frame at which it is paused. With none it plays from the start."""
     camera: Camera | None = None
@@ -60,11 +62,6 @@ class BaseScene(BaseModel):
             return cls.model_validate(data)
         except ValidationError as error:
             raise refusal(error, field) from None
-
-    @classmethod
-    def upgraded(cls, data: Any) -> Any:
-        """What a link or a file holds, respelt where it would now mean something else."""
-        return data
 
     def is_like(self, other: "BaseScene") -> bool:
         """Whether the two differ only in how they are looked at."""

@@ -8,6 +8,7 @@ from landscape.optim.base import RULES
 from landscape.optim.typed import rule_named
 from landscape.runtime.settings import choose
 from landscape.scenes.base import BaseScene
+from landscape.scenes.migration import migrated_link
 from landscape.scenes.parts import MOST_RUNS
 from landscape.scenes.presets import SURFACE_PRESETS, Kind, Presets
 from landscape.text.errors import InputError
@@ -63,9 +64,7 @@ def read_link(
             *problems,
         ]
     scene = presets[presets.on(name)[0]].scene
-    settings = {path[9:]: text for path, text in fields.items() if path.startswith("settings.")}
-    upgraded = presets.kind.upgraded(fields | {"settings": settings})
-    fields = {path: text if path == "settings" else upgraded[path] for path, text in fields.items()}
+    fields = migrated_link(fields)
 
     rules = [fields.get(f"runs.{i}.rule") for i in range(MOST_RUNS)]
     while rules and rules[-1] is None:

@@ -46,8 +46,8 @@ class RunSettings(_WithSettings):
         return rule_named(self.rule)
 
     def optimizer(self, rate_scale: float) -> Optimizer:
-        settings = self.__pydantic_extra__
-        return self.kind(**{**settings, "lr": settings["lr"] * rate_scale})
+        settings = self.__pydantic_extra__.items()
+        return self.kind(**{k: value * rate_scale if k == "lr" else value for k, value in settings})
 
 
 class ScheduleSettings(_WithSettings):

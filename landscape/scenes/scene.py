@@ -6,7 +6,6 @@ from typing import Annotated, Any, ClassVar, Literal
 import numpy as np
 from pydantic import Field, ValidationInfo, field_validator
 
-from landscape.expressions.upgrade import as_saved
 from landscape.figures.layers import Layer
 from landscape.runtime.settings import Setting, choose, fill
 from landscape.scenes.base import Panels, bounded
@@ -134,13 +133,6 @@ class Scene(RaceScene):
             for axis, ends, value in zip(entry.axes, (window[:2], window[2:]), point, strict=True):
                 Setting(axis, 0, limits=ends).check(axis, value)
         return point
-
-    @classmethod
-    def upgraded(cls, data: Any) -> Any:
-        match data:
-            case {"formula": str(text), "settings": dict(given)} if given or "version" in data:
-                return data | {"formula": as_saved(text, given)}
-        return data
 
     def _consequences(self, path: str, data: dict[str, Any]) -> dict[str, Any]:
         if path == "formula" and data["formula"] != self.formula:

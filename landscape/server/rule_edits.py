@@ -3,7 +3,7 @@
 from typing import TypeVar
 
 from landscape.optim.typed import EXAMPLE, as_text, typed_rule
-from landscape.scenes.parts import RaceScene
+from landscape.scenes.parts import RATE, RaceScene
 from landscape.views.surfaces.tapes import rule_tapes
 
 Kind = TypeVar("Kind", bound=RaceScene)
@@ -13,12 +13,15 @@ def with_rule_text(scene: Kind, index: int, text: str | None) -> Kind:
     """With no text, the run becomes its own text; or past the last run, an example is added."""
     runs = scene.model_dump()["runs"]
     if not 0 <= index < len(runs):
-        return scene.edited("runs", [*runs, {"rule": EXAMPLE, "lr": runs[0]["lr"]}]).edited(
-            "focus", len(runs)
-        )
-    settings = runs[index]
+        rate = next((run["lr"] for run in runs if "lr" in run), RATE.default)
+        added = [*runs, {"rule": EXAMPLE, "lr": rate}]
+        return scene.edited("runs", added).edited("focus", len(runs))
     if text is None:
         text, settings = as_text(scene.runs[index].optimizer(1), scene.convention)
+    else:
+        # A slider that was never moved starts afresh, since its name may now do another job.
+        usual = {k: spec.default for k, spec in scene.runs[index].kind.settings.items()}
+        settings = {k: v for k, v in runs[index].items() if k == "lr" or v != usual.get(k)}
     rule = typed_rule(text)
     rule_tapes(rule)
     kept = {name: settings[name] for name in rule.settings if name in settings}

@@ -9,7 +9,6 @@ from jax import Array
 from landscape.expressions.latex import written
 from landscape.expressions.parse import Formula, parse
 from landscape.expressions.tree import evaluate
-from landscape.expressions.upgrade import as_saved
 from landscape.runtime.settings import Setting
 from landscape.surfaces.catalogue import SurfaceDefinition
 from landscape.surfaces.formula_tapes import formula_tapes
@@ -26,8 +25,6 @@ def formula(
 ) -> Surface:
     """A surface from a formula. Letters other than its two coordinates are 1 unless given."""
     settings = {name.lower(): value for name, value in sliders.items()}
-    if settings and isinstance(text, str):
-        text = as_saved(text, settings)
     return entry_for(text).at(settings, x, y)
 
 

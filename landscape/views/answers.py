@@ -29,6 +29,8 @@ def standard_question(kind: str, scene: BaseScene) -> str:
     """The twin of player/slides/question.js."""
     if kind == "fate" and isinstance(scene, Scene) and scene.focused is not None:
         run, rate = scene.looks[scene.focused].label, scene.optimizers[scene.focused].lr
+        if not rate:
+            return tr("How does {run} end?", run=run)
         return tr("{run} has η = {rate}. How does it end?", run=run, rate=number(rate, 6))
     return {
         "first": tr("Which settles at a minimum first?"),

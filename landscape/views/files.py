@@ -1,5 +1,6 @@
 """Scene files and lecture files."""
 
+import copy
 import json
 from typing import Annotated, Any, Literal, NamedTuple
 from urllib.parse import parse_qsl
@@ -12,11 +13,13 @@ from pydantic import (
     ValidationError,
     ValidationInfo,
     field_validator,
+    model_validator,
 )
 
 from landscape.runtime.settings import choose
-from landscape.scenes.base import BaseScene, refusal
+from landscape.scenes.base import VERSION, BaseScene, refusal
 from landscape.scenes.links import read_link
+from landscape.scenes.migration import migrated
 from landscape.scenes.network import Upload
 from landscape.text.catalogues import ENGLISH, LANGUAGES
 from landscape.text.errors import InputError
@@ -24,7 +27,6 @@ from landscape.text.messages import tr, with_commas
 from landscape.views.payload import Payload
 from landscape.views.registry import PAGES
 
-VERSION = 1
 MOST_BYTES = 2_000_000
 MOST_SLIDES = 100
 LONGEST_TITLE, LONGEST_NOTES = 120, 2000
@@ -90,7 +92,7 @@ class Slide(_Strict):
         if "page" not in info.data:
             return scene
         kind = PAGES[info.data["page"]].presets.kind
-        return kind.read(kind.upgraded(scene))
+        return kind.read(migrated(scene))
 
     @property
     def page_scene(self) -> PageScene:
@@ -109,10 +111,22 @@ class Slide(_Strict):
 
 
 class Lecture(_Strict):
-    version: Literal[1] = 1
+    version: Annotated[int, Field(ge=VERSION, le=VERSION)] = VERSION
     title: Title = ""
     language: str = ENGLISH
     slides: Annotated[tuple[Slide, ...], Field(max_length=MOST_SLIDES)] = ()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_version_1(cls, data: Any) -> Any:
+        """A scene that names no version has its lecture's."""
+        if not isinstance(data, dict) or data.get("version") != 1:
+            return data
+        data = copy.deepcopy(data) | {"version": VERSION}
+        for slide in data["slides"] if isinstance(data.get("slides"), list) else ():
+            if isinstance(slide, dict) and isinstance(slide.get("scene"), dict):
+                slide["scene"].setdefault("version", 1)
+        return data
 
     @field_validator("language")
     @classmethod
@@ -171,7 +185,7 @@ def _page_scene(data: dict[str, Any]) -> PageScene:
         raise InputError(tr("the file has no slides, and names no surface, data or experiment"))
     pages = [name for name, other in PAGES.items() if other.presets is presets]
     page = choose("page", data.pop("page", presets.home), pages)
-    return PageScene(page, presets.kind.read(presets.kind.upgraded(data)))
+    return PageScene(page, presets.kind.read(migrated(data)))
 
 
 def lecture_of(data: Any) -> Lecture:

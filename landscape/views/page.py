@@ -20,7 +20,7 @@ from landscape.scenes.parts import MOST_RUNS, RATE, RATE_SCALE, RaceScene
 from landscape.scenes.presets import Presets
 from landscape.scenes.scene import Scene
 from landscape.text.errors import InputError
-from landscape.text.messages import sentence
+from landscape.text.messages import joined, sentence, tr
 from landscape.views import costs, sidebars
 from landscape.views.controls import Menu, PageControls, SideControls
 from landscape.views.networks import sidebar as network_sidebar
@@ -133,13 +133,13 @@ class Page:
 
 
 def rule_data(rule: type[Optimizer], rate: float | None = None) -> RuleData:
-    own = rule.settings["lr"]
-    settings = {
-        **rule.settings,
-        "lr": replace(own, limits=RATE.limits, default=rate or own.default),
-    }
+    settings = dict(rule.settings)
+    if own := settings.get("lr"):
+        settings["lr"] = replace(own, limits=RATE.limits, default=rate or own.default)
     shows = {field: rule.symbols[field] for field in rule.state if field in rule.symbols}
     rare = getattr(rule, "name", "") not in COMMON_RULES
+    taken_as = getattr(rule, "taken_as", {}).items()
+    reading = joined(*(tr("{name} is taken as {meant}.", name=k, meant=v) for k, v in taken_as))
     return RuleData(
-        rule.label, rule.colors, rule.equations, shows, settings, rare, bool(rule.as_text)
+        rule.label, rule.colors, rule.equations, shows, settings, rare, bool(rule.as_text), reading
     )

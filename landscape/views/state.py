@@ -26,6 +26,8 @@ class RuleData:
     """It is offered under "More"."""
     editable: bool
     """It can be opened as text."""
+    reading: str
+    """Which of a typed rule's names were taken for the gradient or the rate."""
 
 
 class OwnRule(NamedTuple):

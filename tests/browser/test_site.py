@@ -138,7 +138,7 @@ def test_shared_links_point_to_the_site_if_it_can_show_the_scene(visit):
         return visitor.page.locator(".code img").get_attribute("alt").removeprefix("QR code of ")
 
     with serve([*LANDSCAPE, "--site", "https://example.org/course/index.html"]) as address:
-        assert shared("surface=bowl").startswith("https://example.org/course/?version=1&surface=b")
+        assert shared("surface=bowl").startswith("https://example.org/course/?version=2&surface=b")
         assert shared("lesson=momentum", "lessons").startswith(
             "https://example.org/course/lessons.html?lesson=momentum"
         )

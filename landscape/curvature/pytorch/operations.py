@@ -20,6 +20,9 @@ class OperationMode(TorchDispatchMode):
     A `TorchFunctionMode` would change results: under one, `l1_loss` drops its `weight`.
     """
 
+    def __init__(self) -> None:
+        super().__init__()  # type: ignore[no-untyped-call]
+
     def run(self, operation: Any, *args: Any, **options: Any) -> Any:
         raise NotImplementedError
 

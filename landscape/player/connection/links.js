@@ -33,7 +33,7 @@ export function fieldsOf(scene) {
     else for (const name in value) add(path ? `${path}.${name}` : name, value[name]);
   };
   const subject = ["surface", "data", "experiment"].find((name) => name in scene) ?? "";
-  add("", Object.assign({ version: 1, [subject]: null }, scene));
+  add("", Object.assign({ version: null, [subject]: null }, scene));
   return fields;
 }
 

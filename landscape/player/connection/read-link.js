@@ -25,6 +25,8 @@ export function readLink(query, site) {
   if (fields.has("version") && !fields.has("view")) {
     problems.push(tr("view: the last field is missing, so the link may have been cut short"));
   }
+  // Version 1 differs only in typed formulas and rules, which the site does not read.
+  if (fields.get("version") === "1") fields.delete("version");
   const surface = fields.get("surface") ?? site.examples[0].scene.surface;
   const first = site.examples.find(({ scene }) => scene.surface === surface);
   const scene = structuredClone((first ?? site.examples[0]).scene);

@@ -51,9 +51,9 @@ export class RuleText {
     const hint = tr(
       "It knows g, θ (theta), η (lr) and t. What you set is kept, from 0. Other names become sliders.",
     );
-    const rated = ruleOf(state.layout, rule).equations.some(([line]) => line.includes("{η}"));
-    const unrated = tr("It does not use η, so the learning rate and its schedule change nothing.");
-    write(this.note, mistake?.[2] ?? (rated ? hint : unrated));
+    const { settings, reading } = ruleOf(state.layout, rule);
+    const unrated = tr("It has no learning rate, so a schedule changes nothing.");
+    write(this.note, mistake?.[2] ?? (reading || (settings.lr ? hint : unrated)));
     this.note.classList.toggle("mistake", Boolean(mistake));
     if (typeof mistake?.[3] !== "number") return;
     this.box.focus();

@@ -82,7 +82,7 @@ export function addRun(editor, layout, rule) {
   const usual = defaults(settings);
   const like = runs.findLast((run) => run.rule === rule);
   // Rates carry over between rules whose defaults agree; Newton's is a share of its own step.
-  const peer = runs.find((run) => ruleOf(layout, run.rule).settings.lr.default === usual.lr);
+  const peer = runs.find((run) => ruleOf(layout, run.rule).settings.lr?.default === usual.lr);
   // A second run of a rule starts at half the rate, or its path would hide under the first's.
   const lr = like ? Math.max(like.lr / 2, settings.lr.limits[0]) : (peer ?? usual).lr;
   editor.commit("runs", [

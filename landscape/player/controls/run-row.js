@@ -46,7 +46,8 @@ export class RunRow {
         name === "lr" ? { ...setting, label: setting.symbol } : setting,
       ),
     );
-    const [rate, ...rest] = this.sliders.map(({ element }) => element);
+    const rest = this.sliders.map(({ element }) => element);
+    const rate = this.rule.settings.lr ? rest.splice(0, 1) : [];
 
     const symbols = { path: "θ", gradient: "g", ...this.rule.shows, step: "Δθ" };
     if ("rate" in symbols) symbols.rate = tr("rate");
@@ -90,7 +91,7 @@ export class RunRow {
         onpointerenter: point(index),
         onpointerleave: point(null),
       },
-      h("div", { class: "head" }, name, rate, this.rate, this.fold),
+      h("div", { class: "head" }, name, ...rate, this.rate, this.fold),
       h("p", { class: "summary" }, this.contrast, this.verdict),
       this.details,
     );
@@ -122,7 +123,8 @@ export class RunRow {
       ([name, { label, symbol }]) => `${/^[a-z]*$/.test(symbol) ? label : symbol} ${own[name]}`,
     );
     write(this.contrast, told.map((text) => `${text} · `).join(""));
-    write(this.rate, [`η ${number(own.lr * scene.rate_scale)}`, ...told].join(" · "));
+    const rate = own.lr ? [`η ${number(own.lr * scene.rate_scale)}`] : [];
+    write(this.rate, [...rate, ...told].join(" · "));
     const lines = inForce(this.rule, switchesOf(scene, own));
     write(
       this.equations,

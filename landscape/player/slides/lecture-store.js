@@ -54,7 +54,7 @@ export class LectureStore {
   /** @returns {OwnLecture} */
   #read() {
     const stored = JSON.parse(withStorage(() => localStorage.getItem(this.key)) ?? "{}");
-    const lecture = { version: 1, title: "", language: "en", slides: [], ...stored };
+    const lecture = { version: 2, title: "", language: "en", slides: [], ...stored };
     for (const change of this.#unsaved) apply(lecture, change);
     return lecture;
   }

@@ -12,6 +12,7 @@ export function standardQuestion(kind, scene, looks) {
   if (kind === "best") return tr("Which does best?");
   const focus = focusOf(scene);
   if (focus === null) return tr("No run to show.");
+  if (!scene.runs[focus].lr) return tr("How does {run} end?", { run: looks[focus].label });
   const rate = number(scene.runs[focus].lr * scene.rate_scale, 6);
   return tr("{run} has η = {rate}. How does it end?", { run: looks[focus].label, rate });
 }

@@ -26,7 +26,7 @@ class Descent {
    */
   constructor(scene, run, surface, common, factors) {
     this.rule = tapesOf(common, run.rule);
-    this.lr = run.lr * scene.rate_scale;
+    this.lr = (run.lr ?? 0) * scene.rate_scale;
     this.noise = scene.noise;
     this.draws = common.noise;
     this.surface = surface;
