@@ -1,6 +1,7 @@
 """The web app. Start it with `landscape`, or with `streamlit run app.py`."""
 
 from functools import partial
+from pathlib import Path
 
 import streamlit as st
 
@@ -9,8 +10,14 @@ from landscape.server import routes, start
 from landscape.ui import shell
 
 jobs = Jobs()
+
+
+def main() -> None:
+    shell.run(Path(__file__).with_name("pages"))
+
+
 app = st.App(
-    shell.run,
+    main,
     routes=routes.routes(jobs),
     middleware=routes.MIDDLEWARE,
     lifespan=partial(start.lifespan, jobs),

@@ -7,6 +7,7 @@ from .curvature.slices import loss_slice as loss_slice
 from .experiments.catalogue import experiment as experiment
 from .export.notebook import show as show
 from .figures.results import figure as figure
+from .lessons.opening import scene as scene
 from .maps.ends import momentum_map as momentum_map
 from .maps.ends import start_map as start_map
 from .maps.sweeps import escape_times as escape_times
@@ -50,3 +51,4 @@ from .surfaces.race import race as race
 from .surfaces.surface import Surface as Surface
 from .surfaces.swarm import swarm as swarm
 from .text.errors import InputError as InputError
+from .ui.stage import stage as stage

@@ -12,19 +12,18 @@ from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 import numpy as np
 from pydantic import BaseModel
 
-from landscape.export.pages import StoredSlide
 from landscape.export.site import SiteIndex
 from landscape.player import assets
 from landscape.scenes.base import BaseScene
 from landscape.scenes.scene import Scene
-from landscape.server.visit import Patch
 from landscape.views.controls import Control
 from landscape.views.payload import Payload
-from landscape.views.state import Download, JobProgress, PageState, Thumbnail
+from landscape.views import state
 from landscape.views.wire import sent_names
 
 FILE = assets.FOLDER / "server.d.ts"
-SENT = PageState, Payload, JobProgress, Download, Thumbnail, Patch, StoredSlide, SiteIndex
+SENT = Payload, SiteIndex, state.PageState, state.JobProgress, state.Download, state.Thumbnail
+SENT += state.Deck, state.Card, state.AppSetup, state.StageSetup
 PLAIN = {str: "string", int: "number", float: "number", bool: "boolean", type(None): "null"}
 PLAIN |= {Any: "any", bytes: "Uint8Array<ArrayBuffer>"}
 

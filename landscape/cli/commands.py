@@ -45,6 +45,9 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument(
         "--site", type=_address, help="a static site's address, for QR codes to point to"
     )
+    parser.add_argument(
+        "--pages", type=_folder, metavar="DIR", help="a folder of more Streamlit pages"
+    )
     parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
     parser.add_argument(
         "--device", choices=device.DEVICES, default="auto", help="auto takes a GPU if there is one"
@@ -90,10 +93,12 @@ def _serve(options: argparse.Namespace) -> None:
     # Only serving needs Streamlit, which is slow to import.
     from streamlit.web import cli as streamlit_cli
 
-    from landscape.server.start import OPEN_BROWSER
+    from landscape.server.start import BROWSER
+    from landscape.ui.shell import MORE_PAGES
 
-    if not options.no_browser:
-        os.environ[OPEN_BROWSER] = "1"
+    os.environ[BROWSER] = "none" if options.no_browser else "open"
+    if options.pages:
+        os.environ[MORE_PAGES] = str(options.pages)
     if options.site:
         os.environ[SITE_ADDRESS] = options.site
     flags = [f"--server.address={options.host}", f"--server.baseUrlPath={options.base_path}"]
@@ -115,13 +120,8 @@ def _write_scene(options: argparse.Namespace) -> None:
         print(json.dumps(json.loads(text), indent=2))
 
 
-def _read(path: Path) -> files.PageScene | files.Lecture:
-    with path.open("rb") as file:
-        return files.read(file.read(files.MOST_BYTES + 1))
-
-
 def _export(options: argparse.Namespace) -> None:
-    source, ending = _read(options.source), options.out.suffix[1:].lower()
+    source, ending = files.read_path(options.source), options.out.suffix[1:].lower()
     more: Any = {name: getattr(options, name) or "" for name in ("title", "panel", "app", "site")}
     with progress_bar():
         data = export(source, ending, language=options.language, **more)
@@ -137,7 +137,7 @@ def _write_site(options: argparse.Namespace) -> None:
     lectures = []
     for path in options.lectures:
         try:
-            lectures.append(as_lecture(_read(path), options.language))
+            lectures.append(as_lecture(files.read_path(path), options.language))
         except InputError as error:
             raise InputError(f"{path}: {error}") from None
         if not lectures[-1].slides:
@@ -155,10 +155,16 @@ def _write_site(options: argparse.Namespace) -> None:
 
 
 def _app_script() -> Path:
-    """A wheel holds app.py and its config in site/; a checkout has them at the top."""
+    """A wheel holds app.py, its pages and its config in site/; a checkout has them at the top."""
     package = Path(__file__).parents[1]
     installed = package / "site" / "app.py"
     return installed if installed.exists() else package.parent / "app.py"
+
+
+def _folder(text: str) -> Path:
+    if not Path(text).is_dir():
+        raise argparse.ArgumentTypeError(f"{text!r} is not a folder")
+    return Path(text).resolve()
 
 
 def _port(text: str) -> int:

@@ -10,26 +10,23 @@ import segno
 from landscape.scenes.links import brief_link, read_link, write_link
 from landscape.scenes.network import TABLE
 from landscape.views.files import PageScene
-from landscape.views.registry import OPENING_PAGE, PAGES
-
-ON_THE_SITE = {"race": "", "saddles": "saddles.html", "update": "update.html"}
+from landscape.views.registry import PAGES, address_of_page, page_at
 
 
-def page_on_the_site(shown: PageScene) -> str | None:
-    """The static site's page for a scene, if the site can show it."""
+def is_on_the_site(shown: PageScene) -> bool:
+    """Tells whether a static site can show a scene."""
     scene = shown.scene
-    if shown.page not in ON_THE_SITE or scene.formula or scene.typed_rules:
-        return None
-    return None if scene.seed and (scene.noise or scene.particles) else ON_THE_SITE[shown.page]
+    if not PAGES[shown.page].needs_no_server or scene.formula or scene.typed_rules:
+        return False
+    return not (scene.seed and (scene.noise or scene.particles))
 
 
 def address_of(shown: PageScene, app: str, site: str, language: str) -> str:
     """On the site if it can be. `app` and `site` end in a slash, or are empty."""
     query = f"?{write_link(shown.scene)}&language={language}"
-    if site and (there := page_on_the_site(shown)) is not None:
-        return site + there + query
-    page = "" if shown.page == OPENING_PAGE else shown.page
-    return app + page + query if app and shown.scene.subject != TABLE else ""
+    if site and is_on_the_site(shown):
+        return site + address_of_page(shown.page, ".html") + query
+    return app + address_of_page(shown.page) + query if app and shown.scene.subject != TABLE else ""
 
 
 def is_loopback(address: str) -> bool:
@@ -40,7 +37,7 @@ def is_loopback(address: str) -> bool:
 def shortened(address: str) -> str:
     """Without default values, so that the back of a hall can scan it."""
     parts = urlsplit(address)
-    if page := PAGES.get(parts.path.rpartition("/")[2].removesuffix(".html") or OPENING_PAGE):
+    if page := PAGES.get(page_at(parts.path)):
         presets = page.presets
         fields = dict(parse_qsl(parts.query, keep_blank_values=True))
         language = f"&language={fields.pop('language')}" if "language" in fields else ""

@@ -6,29 +6,41 @@ import posixpath
 import re
 from base64 import b64encode
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from html import escape
 from importlib.resources import files
+from itertools import zip_longest
 from pathlib import Path
 from string import Template
 from typing import NamedTuple
 
-from landscape.lessons.slides import slide_state
 from landscape.player import assets
 from landscape.runtime import progress
 from landscape.scenes.experiment import ExperimentScene
 from landscape.scenes.network import Upload
 from landscape.scenes.scene import Scene
-from landscape.text.catalogues import ENGLISH, translate
+from landscape.text.catalogues import ENGLISH, LANGUAGES, translate
 from landscape.text.messages import tr
 from landscape.views.controls import Control, SideControls
 from landscape.views.files import Lecture, Slide
 from landscape.views.payload import Payload
 from landscape.views.registry import PAGES
-from landscape.views.state import PageState, SlideState
+from landscape.views.state import (
+    Deck,
+    DeckEntry,
+    DeckSlide,
+    Library,
+    PageState,
+    Shelf,
+    StoredRecording,
+)
 from landscape.views.surfaces.sidebar import settings
 from landscape.views.surfaces.tapes import common_tapes
 from landscape.views.wire import pack
+
+LIBRARY = "library"
+"""The name under which every host stores its decks and its gallery."""
+_WORDS_AND_SCENE = "title", "notes", "equation", "controls", "page", "scene"
 
 
 class Recording(NamedTuple):
@@ -36,16 +48,6 @@ class Recording(NamedTuple):
 
     state: PageState
     payloads: Sequence[Payload]
-
-
-@dataclass(frozen=True)
-class StoredSlide:
-    """A slide's words, with the names of its other messages."""
-
-    slide: SlideState
-    state: str
-    payloads: Sequence[str]
-    common: str
 
 
 class Store:
@@ -57,10 +59,10 @@ class Store:
     def __init__(self) -> None:
         self.scripts: dict[str, str] = {}
 
-    def add(self, message: object) -> str:
-        """Returns its name, which is a hash, so that no browser keeps a stale one."""
+    def add(self, message: object, name: str = "") -> str:
+        """Returns its name, which unless given is a hash, so that no browser keeps a stale one."""
         packed = pack(message)
-        name = hashlib.sha256(packed).hexdigest()[:16]
+        name = name or hashlib.sha256(packed).hexdigest()[:16]
         text = b64encode(packed).decode()
         self.scripts[name] = f'(self.landscapeData ??= {{}})["{name}"] = "{text}";'
         return name
@@ -69,35 +71,37 @@ class Store:
         return self.add(common_tapes(seed))
 
     def add_state(
-        self, state: PageState, layers: Sequence[str], sidebar: Sequence[Control] = ()
+        self,
+        state: PageState,
+        layers: Sequence[str],
+        sidebar: Sequence[Control] = (),
+        cases: bool = False,
     ) -> str:
-        """With only the controls that work with no server."""
+        """Keeps only the controls that work with no server, and any cases that were recorded."""
         side = state.controls.side
         if state.live and isinstance(state.scene, Scene):
             own = settings(state.layout.name, state.scene, layers)
         else:
-            side, own = SideControls(marks=side.marks, playhead=side.playhead), []
+            buttons = side.buttons if cases else ()
+            side, own = SideControls(buttons=buttons, marks=side.marks, playhead=side.playhead), []
         controls = replace(state.controls, sidebar=sidebar, settings=own, side=side)
         return self.add(replace(state, controls=controls, common=None))
 
-    def add_deck(
-        self, lecture: Lecture, recordings: Sequence[Recording], sidebar: Sequence[Control] = ()
-    ) -> str:
-        slides = []
-        for index, (state, payloads) in enumerate(recordings):
-            slide, grid = (
-                replace(slide_state(lecture, index, state), sidebar=sidebar),
-                payloads[0].grid,
+    def add_deck(self, lecture: Lecture, recordings: Sequence[Recording]) -> str:
+        slides = [
+            DeckSlide(
+                **{name: getattr(slide, name) for name in _WORDS_AND_SCENE},
+                question=slide.question.model_dump() if slide.question else None,
+                recording=recording and self._add_recording(*recording),
             )
-            if not state.live:
-                cases = SideControls(buttons=state.controls.side.buttons if payloads[1:] else ())
-                slide = replace(
-                    slide, controls=cases, note=tr("A recording. Other settings need the app.")
-                )
-            common = self.add_tapes(state.common.seed) if state.common else ""
-            stored = self.add_state(state, grid.layers if grid else ())
-            slides.append(StoredSlide(slide, stored, [*map(self.add, payloads)], common))
-        return self.add(slides)
+            for slide, recording in zip_longest(lecture.slides, recordings)
+        ]
+        return self.add(Deck(lecture.title, lecture.language, slides))
+
+    def _add_recording(self, state: PageState, payloads: Sequence[Payload]) -> StoredRecording:
+        grid, common = payloads[0].grid, self.add_tapes(state.common.seed) if state.common else ""
+        stored = self.add_state(state, grid.layers if grid else (), cases=len(payloads) > 1)
+        return StoredRecording(stored, [*map(self.add, payloads)], common)
 
 
 def record(slide: Slide, upload: Upload = None) -> Recording:
@@ -123,7 +127,8 @@ def single_file(
 ) -> str:
     language = language or (None if lecture.language == ENGLISH else lecture.language)
     store = Store()
-    name = store.add_deck(lecture, recordings)
+    stored = dict.fromkeys(LANGUAGES, store.add_deck(lecture, recordings))
+    store.add(Library({"slides": Shelf("", "", [DeckEntry("", "", {}, stored)])}, {}), LIBRARY)
     plotted = any(payload.grid for one in recordings for payload in one.payloads)
     plotly = [assets.PLOTLY_JS.read_text("utf-8")] if plotted else []
     scripts = [player_script(), *plotly, *store.scripts.values()]
@@ -133,8 +138,8 @@ def single_file(
         ),
         language=language,
         scripts="\n".join(f"<script>{script}</script>" for script in scripts),
-        module="connection/offline.js",
-        options={"deck": name},
+        module="hosts/file.js",
+        options={},
     )
 
 

@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
+from landscape.export.library import deck_entry, library
 from landscape.export.pages import Recording, Store, page, player_script, record
 from landscape.export.saving import save
 from landscape.figures.layers import LAYERS
 from landscape.lessons import gallery
 from landscape.lessons.library import LESSONS, lesson
-from landscape.lessons.slides import lesson_sidebar
 from landscape.player import assets
 from landscape.runtime import progress
 from landscape.runtime.settings import Setting
@@ -22,16 +22,16 @@ from landscape.scenes.scene import FORMULA, TITLES, Scene
 from landscape.text.catalogues import ENGLISH, LANGUAGES, translate
 from landscape.text.messages import tr
 from landscape.views import sidebars
-from landscape.views.controls import Examples, menu
+from landscape.views.controls import Examples, command, menu
 from landscape.views.files import Lecture, PageScene, Slide
-from landscape.views.registry import LEARN, NAVIGATION, PAGES
-from landscape.views.state import PageLayout, PageLink
+from landscape.views.registry import LEARN, NAVIGATION, PAGES, address_of_page
+from landscape.views.state import Library, PageLayout, PageLink, Shelf
 from landscape.views.surfaces.grid import scene_grid
 
 T = TypeVar("T")
 
 SURFACES = {name: title for name, title in TITLES.items() if name != FORMULA}
-FILES = {"race": "index.html", "saddles": "saddles.html", "update": "update.html"}
+LIVE_PAGES = [name for name, one in PAGES.items() if one.needs_no_server]
 
 
 @dataclass(frozen=True)
@@ -61,10 +61,10 @@ class SiteIndex:
     """The JSON schema of each of a scene's fields."""
     surfaces: Mapping[str, SiteSurface]
     examples: Sequence[SiteExample]
-    decks: Mapping[str, Mapping[str, Mapping[str, str]]]
-    """By "lesson", "lecture" or "example", by name, and by language."""
-    navigation: Sequence[PageLink]
-    galleries: Mapping[str, str]
+    pages: Sequence[PageLink]
+    files: Mapping[str, str]
+    """By page."""
+    library: Library
 
 
 def write_site(folder: Path, lectures: Sequence[Lecture] = (), language: str | None = None) -> None:
@@ -74,7 +74,8 @@ def write_site(folder: Path, lectures: Sequence[Lecture] = (), language: str | N
     names = [
         name
         for name, (_, _, own, scene) in SURFACE_PRESETS.items()
-        if _is_built_in(scene) and (own in FILES or name == SURFACE_PRESETS.on(scene.surface)[0])
+        if _is_built_in(scene)
+        and (own in LIVE_PAGES or name == SURFACE_PRESETS.on(scene.surface)[0])
     ]
     others = recorded_examples()
     wholes = [*(lesson(name, ENGLISH) for name in LESSONS), *lectures]
@@ -89,41 +90,31 @@ def write_site(folder: Path, lectures: Sequence[Lecture] = (), language: str | N
         return [in_turn(slide.title, record, slide) for slide in whole.slides]
 
     examples = [in_turn(SURFACE_PRESETS[name].title, _example, name, store) for name in names]
-    decks: dict[str, dict[str, dict[str, str]]] = {"lesson": {}, "lecture": {}, "example": {}}
+    recorded_decks = []
     for name, shown in others:
-        recordings = recorded(_as_lecture(name, shown, ENGLISH))
-        titles = {
-            f"{v.page}-{k}": PAGES[v.page].presets[k].title
-            for k, v in others
-            if v.page == shown.page
-        }
-        own = f"{shown.page}-{name}"
-        sidebar = [menu("example", tr("Example"), titles, value=own, style="radios")]
-        decks["example"][own] = {
-            code: store.add_deck(_as_lecture(name, shown, code), recordings, sidebar)
-            for code in LANGUAGES
-        }
-    for name, recordings in zip(LESSONS, map(recorded, wholes), strict=False):
-        decks["lesson"][name] = {
-            code: store.add_deck(lesson(name, code), recordings, lesson_sidebar(name, code))
-            for code in LANGUAGES
-        }
-    titles = {str(i + 1): one.title or one.slides[0].title for i, one in enumerate(lectures)}
-    for name, one in zip(titles, lectures, strict=True):
-        sidebar = [menu("lecture", tr("Lecture"), titles, value=name, style="radios")]
-        decks["lecture"][name] = dict.fromkeys(
-            LANGUAGES, store.add_deck(one, recorded(one), sidebar)
+        versions = {code: _as_lecture(name, shown, code) for code in LANGUAGES}
+        recordings = recorded(versions[ENGLISH])
+        recorded_decks.append(
+            deck_entry(store, f"{shown.page}-{name}", versions, recordings, shown.page)
         )
+    shelves = {"examples": Shelf("example", tr("Example"), recorded_decks)}
+    pages = [link for link in NAVIGATION if link.name != "lecture"]
+    if lectures:
+        decks = [
+            deck_entry(store, str(i + 1), dict.fromkeys(LANGUAGES, one), recorded(one))
+            for i, one in enumerate(lectures)
+        ]
+        shelves["lectures"] = Shelf("lecture", tr("Lecture"), decks)
+        pages.insert(2, PageLink("lectures", tr("Watch the lectures"), LEARN))
+    whole = library(store, recorded, shelves)
 
     surfaces = {name: _surface(name, store) for name in SURFACES}
     fields = Scene.model_json_schema()["properties"]
-    files = FILES | {name: f"{name}.html" for name in ("gallery", "examples", "lessons")}
-    navigation = [link for link in NAVIGATION if link.name != "lecture"]
-    if lectures:
-        files["lectures"] = "lectures.html"
-        navigation.insert(2, PageLink("lectures", tr("Watch the lectures"), LEARN))
-    galleries = {code: store.add(gallery.cards(code)) for code in LANGUAGES}
-    parts = [*LAYERS], fields, surfaces, examples, decks, navigation, galleries
+    files = {
+        name: address_of_page(name, ".html") or "index.html"
+        for name in (*LIVE_PAGES, "gallery", *whole.shelves)
+    }
+    parts = [*LAYERS], fields, surfaces, examples, pages, files, whole
     index = store.add(SiteIndex(PAGES["race"].layout, *parts))
     # The pages come last, so that a site that fails half way still opens as it was.
     for name, script in store.scripts.items():
@@ -132,9 +123,9 @@ def write_site(folder: Path, lectures: Sequence[Lecture] = (), language: str | N
     save(folder / "plotly.min.js", assets.PLOTLY_JS.read_bytes())
     save(folder / "player.js", player_script().encode())
     for own, file in files.items():
-        options = {"index": index, "page": own, "files": files}
+        options = {"index": index, "page": own}
         scripts = f'<script src="player.js?{assets.version()}"></script>'
-        html = page(f"{own.title()} · Landscape", language, scripts, "connection/site.js", options)
+        html = page(f"{own.title()} · Landscape", language, scripts, "hosts/site.js", options)
         save(folder / file, html.encode())
 
 
@@ -147,7 +138,7 @@ def recorded_examples() -> list[tuple[str, PageScene]]:
     return [
         (name, one)
         for name, one in gallery.examples()
-        if one.page not in FILES or not _is_built_in(one.scene)
+        if one.page not in LIVE_PAGES or not _is_built_in(one.scene)
     ]
 
 
@@ -161,15 +152,15 @@ def _as_lecture(name: str, shown: PageScene, language: str) -> Lecture:
 def _example(name: str, store: Store) -> SiteExample:
     """With every layer, so that any can be switched on."""
     _, _, own, scene = SURFACE_PRESETS[name]
-    payload = PAGES[own if own in FILES else "race"].whole(scene)
+    payload = PAGES[own if own in LIVE_PAGES else "race"].whole(scene)
     payload = replace(payload, grid=scene_grid(scene.edited("layers", list(LAYERS))))
     return SiteExample(name, own, scene, store.add(payload), store.add_tapes(scene.seed))
 
 
 def _surface(name: str, store: Store) -> SiteSurface:
     scene, states = SURFACE_PRESETS[SURFACE_PRESETS.on(name)[0]].scene, {}
-    chooser = menu("subject", tr("Surface"), SURFACES, value=name)
-    for own in FILES:
+    chooser = menu(command("subject"), tr("Surface"), SURFACES, value=name)
+    for own in LIVE_PAGES:
         state, offered = PAGES[own].state(scene), sidebars.examples(SURFACE_PRESETS, own, name)
         built_in = Examples([one for one in offered.examples if _is_built_in(one.scene)])
         states[own] = store.add_state(state, list(LAYERS), [chooser, built_in])

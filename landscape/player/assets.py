@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 
@@ -12,6 +13,8 @@ from landscape.text import catalogues
 FOLDER = Path(__file__).parent
 THUMBNAILS = FOLDER / "thumbnails"
 PLOTLY_JS = Path(plotly.__file__).with_name("package_data") / "plotly.min.js"
+ROOT = "stage"
+"""The app serves the player's files and its socket under this path."""
 SITE_ADDRESS = "LANDSCAPE_SITE"
 """The variable that holds the address of a static site, to which shared links then point."""
 
@@ -27,19 +30,11 @@ def version() -> str:
     return digest.hexdigest()[:10]
 
 
-def prefix(base_path: str) -> str:
-    return f"{root(base_path)}/{version()}"
-
-
-def root(base_path: str) -> str:
-    return "/" + f"{base_path.strip('/')}/stage".lstrip("/")
-
-
 @cache
 def styles() -> str:
-    sheets = "colors", "controls", "stage", "sides", "board", "slide", "form", "lecture", "gallery"
+    sheets = "colors controls stage sides board slide form lecture gallery embedded"
     return "".join(
-        (FOLDER / "styles" / f"{name}.css").read_text(encoding="utf-8") for name in sheets
+        (FOLDER / "styles" / f"{name}.css").read_text(encoding="utf-8") for name in sheets.split()
     )
 
 
@@ -54,3 +49,11 @@ def catalogues_module() -> str:
         for code in catalogues.LANGUAGES
     }
     return f"export const CATALOGUES = {json.dumps(every, ensure_ascii=False)};"
+
+
+GENERATED: dict[str, Callable[[], bytes]] = {
+    "plotly.min.js": PLOTLY_JS.read_bytes,
+    "catalogues.js": lambda: catalogues_module().encode(),
+    "styles.css": lambda: styles().encode(),
+}
+"""The files that are served beside those in the folder."""

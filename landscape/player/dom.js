@@ -115,3 +115,5 @@ export function download(name, file) {
   h("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
+
+export const randomName = () => crypto.getRandomValues(new Uint32Array(2)).join("-");

@@ -150,6 +150,7 @@ function follow(tip, { target, type }) {
 
 /** Shows the line of whichever term is pointed at, focused or tapped. */
 export function listenForTerms() {
+  if (document.getElementById("explanation")) return;
   const tip = h("div", { id: "explanation", role: "tooltip", hidden: "" });
   document.body.append(tip);
   for (const type of ["pointerover", "focusin", "scroll"]) {

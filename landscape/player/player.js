@@ -1,14 +1,13 @@
 // The player: it takes edits, sends them to its source, and shows the messages that come back.
 
-import { Edits } from "./connection/edits.js";
-import { fieldsOf, subjectOf, writeLink } from "./connection/links.js";
 import { describe, Form } from "./controls/form.js";
 import { Heading } from "./controls/heading.js";
-import { Navigation } from "./controls/navigation.js";
 import { Status } from "./controls/status.js";
 import { h } from "./dom.js";
 import { chooseLanguage, tr, translated } from "./language.js";
 import { learnRules } from "./rules.js";
+import { Edits } from "./scene/edits.js";
+import { fieldsOf, subjectOf, writeLink } from "./scene/links.js";
 import { Stage } from "./stage.js";
 import { blankResult, Live } from "./tapes/live.js";
 
@@ -16,16 +15,21 @@ import { blankResult, Live } from "./tapes/live.js";
 const PAUSE_MS = 250;
 /** @type {JobProgress} */
 const WAITING = { doing: "", share: 0, done: false, failure: "" };
+/** All on the page, which share a language. @type {Set<Player>} */
+const players = new Set();
 
 export class Player {
   edits = new Edits();
   heading = new Heading(this);
-  navigation = new Navigation();
   sidebar = new Form(this);
   below = new Form(this, "form below");
   status = new Status(this);
   element = h("div", { class: "player" }, this.heading.element, this.status.element);
-  state = /** @type {PageState} */ ({});
+  state = /** @type {StageState} */ ({});
+  /** The values of the commands that have had no answer yet, by path. @type {Map<string, unknown>} */
+  commanded = new Map();
+  /** Ends its listeners on the page. */
+  closing = new AbortController();
   progress = WAITING;
   /** @type {JobProgress | null} */
   exporting = null;
@@ -44,9 +48,21 @@ export class Player {
   #queued = false;
   #pause = 0;
 
-  /** @param {Source} source */
-  constructor(source) {
-    this.source = source;
+  /** @param {Shell} shell */
+  constructor(shell) {
+    this.shell = shell;
+    this.element.classList.toggle("embedded", Boolean(shell.host.embedded));
+    players.add(this);
+  }
+
+  get source() {
+    return this.shell.source;
+  }
+
+  close() {
+    players.delete(this);
+    this.closing.abort();
+    this.stage?.picture?.backdrop.dispose();
   }
 
   scene() {
@@ -57,23 +73,28 @@ export class Player {
     return writeLink(fieldsOf(this.scene()));
   }
 
-  /** The query that opens what is shown. */
-  get query() {
-    if (this.stage?.state.gallery.length) return this.stage.gallery.query;
-    return this.state.slide?.address ?? this.link;
-  }
-
   /** @type {(path: string, value: unknown) => void} */
   preview(path, value) {
     this.edits.hold(path, value);
     this.#edited();
   }
 
-  /** @type {(path: string, value: unknown) => void} an edit of the scene, or a command */
+  /** @type {(path: string, value: unknown) => void} edits the scene, or after a "!" gives a command */
   commit(path, value) {
+    if (path.startsWith("!")) {
+      this.commanded.set(path, value);
+      return this.shell.command(path.slice(1), value);
+    }
     this.edits.commit(path, value);
     this.stage?.warn();
     this.#edited();
+  }
+
+  /** Sends a request of landscape/server/requests.py, and returns its number. @param {{kind: string, [field: string]: any}} request */
+  request(request) {
+    this.stage?.warn();
+    this.#edited();
+    return this.edits.request(request);
   }
 
   /** Commits whatever has been previewed and not committed. */
@@ -100,18 +121,35 @@ export class Player {
     if (held && this.source.online && (this.live || !this.edits.pending.length)) {
       this.edits.offerHeld();
     }
-    const patches = this.edits.takeUnsent();
-    if (patches.length) this.source.send(patches);
+    const requests = this.edits.takeUnsent();
+    if (requests.length) this.source.send(requests);
   }
 
   /** Shows everything again in another language, and keeps the scene, the step and any answer. @param {string} code */
   switchLanguage(code) {
     chooseLanguage(code);
+    for (const player of players) player.#translate();
+  }
+
+  #translate() {
     this.live = null;
     this.stage?.warn();
     const { state, ...rest } = this.#received;
     this.receive({ ...rest, state: { ...state, restart: false, notice: "" } });
-    this.source.languageChanged?.();
+    this.shell.languageChanged();
+  }
+
+  /** Shows the words that the shell now has around the scene. */
+  reframe() {
+    this.#follow({ ...this.state, restart: false, notice: "" });
+    this.refresh();
+  }
+
+  /** Gives up on all that was asked for, and says why. @param {string} failure */
+  fail(failure) {
+    this.edits.acknowledge(this.edits.count);
+    this.commanded.clear();
+    this.receive({ progress: { ...WAITING, done: true, failure } });
   }
 
   /** @param {Message} message */
@@ -139,13 +177,13 @@ export class Player {
     this.progress = translated(kept.progress ?? WAITING);
     this.refresh();
     if (state?.restart) this.stage?.restart();
-    if (state?.notice || state?.restart) this.stage?.warn(translated(state.notice));
+    if (state && (this.state.notice || state.restart)) this.stage?.warn(this.state.notice);
   }
 
-  /** @param {PageState} state */
-  #follow(state) {
-    const last = this.state;
-    if (!state.layout) return this.edits.acknowledge(state.acknowledged);
+  /** @param {PageState} sent */
+  #follow(sent) {
+    if (!sent.layout) return this.edits.acknowledge(sent.acknowledged);
+    const [last, state] = [this.state, this.shell.framed(sent)];
     this.state = state;
     learnRules(state);
     const moved = state.layout.name !== last.layout?.name;
@@ -155,6 +193,7 @@ export class Player {
     }
     if (state.restart && state.slide) this.edits.held.clear();
     this.edits.rebase(state);
+    if (!this.edits.pending.length && !this.shell.entering) this.commanded.clear();
     if (!state.live) this.live = null;
     else if (this.live && !moved) this.live.follow(state);
     else this.live = new Live(state, () => this.refresh());
@@ -185,21 +224,21 @@ export class Player {
     const device =
       this.payload?.device && tr("JAX in float64 on the {device}", { device: this.payload.device });
     /** @type {Note[]} */
-    const notes = device && source.sharing ? [{ type: "Note", text: device }] : [];
+    const notes = device && source.computes ? [{ type: "Note", text: device }] : [];
     // The last group is "More settings".
     const sidebar = [...controls.sidebar, ...controls.settings].map((one, i, { length }) =>
       i === length - 1 && one.type === "Group"
         ? { ...one, controls: [...one.controls, ...notes] }
         : one,
     );
-    const plain = !state.slide && !state.gallery.length;
-    this.navigation.show(source, state.navigation);
-    const needsTable = subjectOf(state.scene) === "table";
-    const own = state.slide?.offered && [describe.group(sidebar, tr("The scene"), needsTable)];
-    this.sidebar.show(plain ? sidebar : (own ?? state.slide?.sidebar ?? []));
+    const plain = !state.slide && !state.gallery.length && !this.shell.place.hidden;
+    const needsTable = subjectOf(state.scene) === "data=table";
+    const own = state.slide?.editable &&
+      !state.idle && [describe.group(sidebar, tr("The scene"), needsTable)];
+    this.sidebar.show(plain ? sidebar : own || (state.slide?.sidebar ?? []));
     this.sidebar.element.classList.toggle("last", Boolean(own) && !needsTable);
     this.heading.show(plain ? controls.heading : null);
     this.below.show(result.grid?.table && plain ? [result.grid.table] : []);
-    source.changed?.();
+    this.shell.changed();
   }
 }

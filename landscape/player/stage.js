@@ -1,8 +1,6 @@
 // The stage: the picture, the side panel and the playhead. It draws the results that it is given.
 
 import { inTheme } from "./charts/series.js";
-import { DISPLAY, differences, fieldsOf, writeLink } from "./connection/links.js";
-import { Gallery } from "./controls/gallery.js";
 import { listenToKeys } from "./controls/keys.js";
 import { chosenParts, More } from "./controls/more.js";
 import { Playback } from "./controls/playback.js";
@@ -16,12 +14,15 @@ import { PanZoom } from "./picture/pan-zoom.js";
 import { Picture } from "./picture/picture.js";
 import { SideView } from "./picture/side-view.js";
 import { Toolbar } from "./picture/toolbar.js";
+import { DISPLAY, differences, fieldsOf, writeLink } from "./scene/links.js";
+import { Gallery } from "./shell/gallery.js";
+import { hidesControls } from "./shell/screen.js";
+import { Tools } from "./shell/tools.js";
 import { BoardSide } from "./sides/board-side.js";
 import { MapsSide } from "./sides/maps-side.js";
 import { RaceSide } from "./sides/race-side.js";
 import { SaddlesSide } from "./sides/saddles-side.js";
 import { UpdateSide } from "./sides/update-side.js";
-import { hidesControls, Tools } from "./slides/screen.js";
 import { Slide } from "./slides/slide.js";
 import { homeOf } from "./tapes/fitting.js";
 import { blankResult, focusOf } from "./tapes/live.js";
@@ -81,7 +82,7 @@ export class Stage {
 
   /**
    * @param {Editor} editor
-   * @param {PageState} state
+   * @param {StageState} state
    */
   constructor(editor, state) {
     this.editor = editor;
@@ -98,13 +99,15 @@ export class Stage {
     this.follow(state);
     listenToKeys(this);
     listenForTerms();
-    addEventListener("resize", () => this.#followTheme() || editor.refresh());
+    const { signal } = editor.closing;
+    addEventListener("resize", () => this.#followTheme() || editor.refresh(), { signal });
     // The page around the stage announces no change of theme.
-    setInterval(() => this.#followTheme(), 300);
+    const watching = setInterval(() => this.#followTheme(), 300);
+    signal.addEventListener("abort", () => clearInterval(watching));
     document.fonts.ready.then(() => this.picture?.invalidate());
   }
 
-  /** Another page or language replaces the side and the picture, and another slide only its words. @param {PageState} state */
+  /** Another page or language replaces the side and the picture, and another slide only its words. @param {StageState} state */
   follow(state) {
     const [last, { slide, layout, live }] = [this.state, state];
     this.state = state;
@@ -132,7 +135,7 @@ export class Stage {
     classList.toggle("browsing", state.gallery.length > 0);
     if (layout.side !== "board") classList.remove("few-beside");
     if (state.restart) this.enlargePicture(false);
-    classList.toggle("empty", slide?.count === 0);
+    classList.toggle("empty", Boolean(slide && state.idle));
   }
 
   #buildSide() {

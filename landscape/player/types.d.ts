@@ -19,38 +19,104 @@ type Message = {
   thumbnail?: Thumbnail;
 };
 
-/** Where a player's patches go and its messages come from: the server, or a recording. */
-type Source = {
-  /** Whether a server will judge the scene. */
-  online: boolean;
-  send(patches: Patch[]): void;
-  /** Called with each change, once the hand has let go. */
-  changed?(): void;
-  /** Called when the visitor has chosen another language. */
-  languageChanged?(): void;
-  /** The address of a page, if there is one that can show the scene. */
-  pageAddress?(name: string, scene: Scene): string | undefined;
-  /** The name of the page that is open, where there are several. */
-  page?: string;
-  /** The address of a page, or of a lesson or example on it, if there is one. */
-  linkTo?(page: string, name?: string): string | undefined;
-  /** Follows such an address, without loading the player again. */
-  go?(address: string): void;
-  thumbnail?(name: string): string;
-  /** Says whether it has turned the slide by itself. */
-  turn?(by: number): boolean;
-  sharing?: Sharing;
+/** One of landscape/server/requests.py. */
+type PlayerRequest = { kind: string; number: number; [field: string]: any };
+type SentFile = { name: string; data: string };
+/** A source of recordings is told which one, or else finds it by the link. */
+type OpenRequest = {
+  page: string;
+  link?: string;
+  scene?: Scene;
+  recording?: StoredRecording | null;
+  keep?: Partial<Scene>;
+  rules?: RunSettings[];
+  restart?: boolean;
+  idle?: boolean;
 };
 
-/** What only the app can do with a scene. */
-type Sharing = {
-  /** The scene's address for others, and that of its QR code. */
-  shared(): { address: string; image: string };
-  /** Adds it to the visitor's lecture. */
-  collect(slide: Omit<OwnSlide, "id">): void;
-  /** The file, which is then not downloaded. */
-  exported(request: object): Promise<Blob>;
+/** Where a player's requests go and its messages come from: a server, or recordings. */
+type Source = {
+  /** Whether Python is behind it, and whether that answers now. */
+  computes: boolean;
+  online: boolean;
+  send(requests: PlayerRequest[]): void;
+  table?: SentFile | null;
+  takeExport?(): Promise<Blob>;
 };
+
+type Shell = import("./shell/shell.js").Shell;
+
+/** What the page around a shell is like. Each file in hosts/ makes one. */
+type Host = {
+  connect(shell: Shell): Source;
+  /** The name of the page in the address. */
+  page(): string;
+  pages?: PageLink[];
+  addressOf?(page: string): string | undefined;
+  /** Follows an address without loading the player again. */
+  go?(address: string): void;
+  /** Called when the visitor has chosen something to look at. */
+  chosen?(): void;
+  /** If it is not given, it is loaded when it is needed. */
+  library?: Library;
+  app?: AppSetup & { routes: string };
+  /** It is one element of someone else's page, which keeps the address bar and the keyboard. */
+  embedded?: boolean;
+  changed?(): void;
+};
+
+/** What Streamlit gives to a component. */
+type StreamlitPart = {
+  key: string;
+  data: Uint8Array;
+  parentElement: HTMLElement;
+  setStateValue(name: string, value: unknown): void;
+};
+
+/** What is shown around a scene. */
+type Place = {
+  slide?: PlacedSlide;
+  gallery?: Card[];
+  /** The page's script has no stage. */
+  hidden?: boolean;
+  /** The scene is the page's own example, and not the visitor's choice. */
+  unchosen?: boolean;
+  notice?: string;
+  /** As it was when it came. */
+  scene?: Scene;
+};
+
+type PlacedSlide = Partial<
+  Pick<SlideState, "before" | "after" | "address" | "sidebar" | "editable">
+> & {
+  deck: Omit<Deck, "slides"> & {
+    slides: (Omit<OwnSlide, "id"> & Pick<Partial<DeckSlide>, "recording">)[];
+  };
+  index: number;
+  position?: import("./shell/decks.js").Position;
+  /** In the place of the slide's own. */
+  words?: { title: string; notes: string };
+};
+
+/** `scene` is as it was before any edit. */
+type SlideState = Omit<OwnSlide, "id" | "page"> & {
+  course: string;
+  language: string;
+  index: number;
+  count: number;
+  before: boolean;
+  after: boolean;
+  /** Says that it is a recording, if it is one. */
+  note: string;
+  /** The query that opens it. */
+  address: string | null;
+  sidebar: Control[];
+  /** It is of the visitor's own lecture. */
+  editable: boolean;
+};
+
+/** With any cards, the gallery takes the place of the scene. */
+type StageState = PageState & { slide: SlideState | null; gallery: Card[] };
 
 /** As in a lecture file, with an id that tells it from the others while they move. */
 type OwnSlide = {
@@ -59,19 +125,13 @@ type OwnSlide = {
   notes: string;
   equation: string;
   controls: string[] | null;
-  question: { kind: string; text: string; answer: string; written_for?: string } | null;
+  /** It has `kind`, `text`, `answer` and `written_for`. */
+  question: Record<string, string> | null;
   page: string;
   scene: Scene;
 };
-type OwnLecture = { version: number; title: string; language: string; slides: OwnSlide[] };
-/** With no id, its fields are those of the lecture itself. */
-type LectureChange = {
-  id?: string;
-  fields?: object;
-  insert?: OwnSlide;
-  to?: number;
-  remove?: boolean;
-};
+/** `lastFiled` is the lecture as the owner's file last had it, in JSON. */
+type OwnLecture = { title: string; language: string; slides: OwnSlide[]; lastFiled?: string };
 
 /** See landscape/text/catalogues.py. */
 type Catalogue = { name: string; messages: Record<string, string[]>; forms: number[] };

@@ -216,6 +216,9 @@ class Jobs:
     def close(self) -> None:
         for _, task in self._running.values():
             task.cancel()
+        self.kill_workers()
+
+    def kill_workers(self) -> None:
         for worker in self.workers:
             worker.kill()
 

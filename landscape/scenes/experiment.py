@@ -1,11 +1,12 @@
 """An experiment with its settings. Each knob's own limits bound the work."""
 
+from collections import deque
 from typing import Annotated, Any, ClassVar
 
 from pydantic import Field, ValidationInfo, field_validator
 
-from landscape.experiments.base import SEEDS
-from landscape.experiments.catalogue import EXPERIMENTS
+from landscape.experiments.base import SEEDS, Finding
+from landscape.experiments.catalogue import EXPERIMENTS, findings
 from landscape.optim.base import Convention
 from landscape.runtime.settings import choose
 from landscape.scenes.base import BaseScene, Panels, Seed, View, bounded
@@ -44,3 +45,7 @@ class ExperimentScene(BaseScene):
 
     def _consequences(self, path: str, data: dict[str, Any]) -> dict[str, Any]:
         return {"settings": {}} if path == "experiment" else {}
+
+    def results(self) -> Finding:
+        asked = self.experiment, self.settings, self.seed, self.seeds, self.convention
+        return deque(findings(*asked), maxlen=1).pop()

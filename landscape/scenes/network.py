@@ -17,6 +17,7 @@ from landscape.networks.planes import PLANES, SPAN
 from landscape.networks.recipe import Recipe
 from landscape.networks.studies import KICK
 from landscape.networks.tables import Table, parse_table
+from landscape.networks.training import Training
 from landscape.runtime import progress
 from landscape.runtime.memory import remembered
 from landscape.runtime.settings import Setting, choose
@@ -174,6 +175,9 @@ class NetworkScene(RaceScene):
     def updates(self, data: Dataset) -> int:
         rows = len(data.train.x)
         return self.epochs * -(-rows // (self.batch or rows))
+
+    def results(self) -> list[Training]:
+        return [recipe.run() for recipe in self.recipes(self.dataset(None)).values()]
 
     def recipes(self, data: Dataset) -> dict[int, Recipe]:
         """The runs that are switched on, by their place in `runs`."""

@@ -206,6 +206,9 @@ class Scene(RaceScene):
             convention=self.convention, schedule=schedule, noise=self.noise, seed=self.seed
         )
 
+    def results(self) -> list[Run]:
+        return list(self.race().values())
+
     def race(self) -> dict[int, Run]:
         chosen = self.optimizers
         runs = race(self.whole_surface(), self.start, self.steps, chosen.values(), **self.options)

@@ -1,16 +1,15 @@
-"""The one socket between a player and the server: numbered patches in, and results pushed out."""
+"""One player's connection to the server: numbered requests in, and results pushed out."""
 
 import asyncio
-import contextlib
 import logging
 import time
+from collections.abc import Awaitable, Callable
 from typing import Any
-
-from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from landscape.runtime.jobs import FAULT, Job, Jobs, Work
 from landscape.server import work
-from landscape.server.visit import Patch, Visit
+from landscape.server.requests import Edit, Request
+from landscape.server.visit import Visit
 from landscape.text.messages import joined, tr
 from landscape.views.state import JobProgress, PageState, Thumbnail
 from landscape.views.wire import fields_of, pack
@@ -22,10 +21,10 @@ ALWAYS_SENT = "acknowledged", "restart", "notice", "added"
 
 
 class Connection:
-    def __init__(self, socket: WebSocket, jobs: Jobs, base: str) -> None:
-        origin = socket.headers.get("origin")
-        app = origin + base if origin else ""
-        self.socket, self.jobs, self.visit = socket, jobs, Visit(app)
+    """Its messages travel on the app's socket, or through Streamlit's reruns."""
+
+    def __init__(self, jobs: Jobs, send: Callable[[bytes], Awaitable[None]]) -> None:
+        self.jobs, self.send, self.visit = jobs, send, Visit()
         self.inbox: asyncio.Queue[str | bytes] = asyncio.Queue(16)
         self.news = asyncio.Event()
         self.held: dict[str, Job] = {}
@@ -36,50 +35,43 @@ class Connection:
         self.sent: dict[str, Any] = {}
         """What the player has of each kind of message, and of each field of the state."""
 
-    async def serve(self) -> None:
-        await self.socket.accept()
-        pushing = asyncio.create_task(self._keep_up())
-        try:
-            while (event := await self.socket.receive())["type"] == "websocket.receive":
-                await self.inbox.put(event.get("text") or event.get("bytes") or "")
-                self.news.set()
-        finally:
-            pushing.cancel()
-            for role in list(self.held):
-                self._hold(role, None)
+    async def receive(self, message: str | bytes) -> None:
+        await self.inbox.put(message)
+        self.news.set()
 
-    async def _keep_up(self) -> None:
-        while await self.news.wait():
-            self.news.clear()
-            # A socket that has closed is noticed by the reader, which then ends this task.
-            with contextlib.suppress(WebSocketDisconnect, RuntimeError):
+    async def serve(self) -> None:
+        """Answers until it is cancelled, and then lets go of its jobs."""
+        try:
+            while await self.news.wait():
+                self.news.clear()
                 if messages := [self.inbox.get_nowait() for _ in range(self.inbox.qsize())]:
                     await self._apply(messages)
                 self._choose_jobs()
                 await self._push_results()
+        finally:
+            for role in list(self.held):
+                self._hold(role, None)
 
     async def _apply(self, messages: list[str | bytes]) -> None:
-        def update() -> tuple[list[Patch], bytes]:
-            patches = [patch for message in messages for patch in self.visit.receive(message)]
-            self.wanted = (one := self.visit.current.shown) and work.rendering(
-                one, self.visit.upload
-            )
+        def update() -> tuple[list[Request], bytes]:
+            received = [one for message in messages for one in self.visit.receive(message)]
+            self.wanted = (one := self.visit.shown) and work.rendering(one, self.visit.upload)
             self.preview = one and work.previewing(one)
-            return patches, self._changes(self.visit.for_player())
+            return received, self._changes(self.visit.for_player())
 
         self.jobs.last_request, self.fault = time.monotonic(), ""
         self.sent.pop("progress", None)
         try:
             # Tracing a formula takes tenths of a second, which the event loop must not wait for.
-            patches, state = await asyncio.to_thread(update)
+            received, state = await asyncio.to_thread(update)
         except Exception:
-            logging.getLogger(__name__).exception("A patch could not be applied")
+            logging.getLogger(__name__).exception("A request could not be applied")
             self.wanted, self.preview, self.fault = None, None, FAULT
-            patches, state = [], pack({"state": {"acknowledged": self.visit.acknowledged}})
-        self.dragged = all(patch.dragged for patch in patches)
+            received, state = [], pack({"state": {"acknowledged": self.visit.acknowledged}})
+        self.dragged = all(isinstance(one, Edit) and one.dragged for one in received)
         if (job := self.held.get("shown")) and job.failure:
             self._hold("shown", None)
-        await self.socket.send_bytes(state)
+        await self.send(state)
 
     def _changes(self, state: PageState) -> bytes:
         """The fields that the player does not have yet."""
@@ -104,7 +96,7 @@ class Connection:
             self._hold("shown", self.wanted)
         self._hold_preview()
         self._hold("export", self.visit.export)
-        upcoming = (one := self.visit.current.upcoming) and work.rendering(one, self.visit.upload)
+        upcoming = (one := self.visit.upcoming) and work.rendering(one, self.visit.upload)
         job, begun = self.held.get("shown"), self.held.get("upcoming")
         # Small pictures wait for the large one.
         shown = not job or job.done or "thumbnail" in self.held
@@ -145,7 +137,7 @@ class Connection:
             if latest and latest is not self.sent.get("payload"):
                 self.sent["payload"] = latest
                 await self._push("grid", latest[0])
-                await self.socket.send_bytes(latest[1])
+                await self.send(latest[1])
                 # During a drag, the next job has been waiting for this.
                 self.news.set()
         await self._push("progress", pack({"progress": progress}))
@@ -153,7 +145,7 @@ class Connection:
         if (drawn := self.held.get("thumbnail")) and drawn.done and self.visit.thumbnail:
             (key, _), self.visit.thumbnail = self.visit.thumbnail, None
             self._hold("thumbnail", None)
-            await self.socket.send_bytes(pack({"thumbnail": Thumbnail(key, drawn.latest or b"")}))
+            await self.send(pack({"thumbnail": Thumbnail(key, drawn.latest or b"")}))
 
     async def _push_export(self) -> None:
         export, progress = self.held.get("export"), None
@@ -161,7 +153,7 @@ class Connection:
             self._hold("export", None)
             self.visit.export = None
             notice = {"state": {"notice": joined(tr("Nothing was exported."), export.failure)}}
-            await self.socket.send_bytes(pack(notice) if export.failure else export.latest)
+            await self.send(pack(notice) if export.failure else export.latest)
             self.sent.pop("progress", None)
             self.news.set()
         elif export:
@@ -172,4 +164,4 @@ class Connection:
     async def _push(self, kind: str, message: bytes) -> None:
         if message != self.sent.get(kind):
             self.sent[kind] = message
-            await self.socket.send_bytes(message)
+            await self.send(message)

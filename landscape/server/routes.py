@@ -1,8 +1,10 @@
 """The addresses of the player's files and of its socket, and who may open a socket."""
 
+import asyncio
+import contextlib
 import gzip
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 
 import streamlit as st
 from starlette.datastructures import Headers
@@ -11,12 +13,15 @@ from starlette.requests import Request as HttpRequest
 from starlette.responses import Response
 from starlette.routing import BaseRoute, Mount, Route, WebSocketRoute
 from starlette.staticfiles import StaticFiles
-from starlette.types import ASGIApp, Receive, Scope, Send
-from starlette.websockets import WebSocket
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from landscape.export import addresses
+from landscape.export.library import library
+from landscape.export.pages import LIBRARY, Store
 from landscape.player import assets
 from landscape.runtime.jobs import Jobs
+from landscape.server import own_lecture
 from landscape.server.connection import Connection
 
 LONGEST_ADDRESS = 16_384
@@ -30,26 +35,74 @@ def _code(request: HttpRequest) -> Response:
     return Response(image, media_type="image/svg+xml")
 
 
-def _script(source: Callable[[], bytes]) -> Callable[[HttpRequest], Response]:
+def _compressed(name: str, source: Callable[[], bytes]) -> Callable[[HttpRequest], Response]:
     """Streamlit would compress it again for each visitor, while all the others wait."""
     zipped = cache(lambda: gzip.compress(source(), 3))
     headers = {"Content-Encoding": "gzip", "Cache-Control": "max-age=31536000, immutable"}
-    return lambda _: Response(zipped(), headers=headers, media_type="text/javascript")
+    kind = "text/css" if name.endswith(".css") else "text/javascript"
+    return lambda _: Response(zipped(), headers=headers, media_type=kind)
+
+
+@cache
+def library_scripts() -> dict[str, str]:
+    store = Store()
+    store.add(library(store), LIBRARY)
+    return store.scripts
+
+
+def _library_script(request: HttpRequest) -> Response:
+    script = library_scripts().get(request.path_params["name"])
+    headers = {"Cache-Control": "no-cache"}
+    return Response(script, 200 if script else 404, headers, "text/javascript")
+
+
+async def _serve_socket(jobs: Jobs, socket: WebSocket) -> None:
+    async def send(message: bytes) -> None:
+        # A socket that has closed is noticed below.
+        with contextlib.suppress(WebSocketDisconnect, RuntimeError):
+            await socket.send_bytes(message)
+
+    await socket.accept()
+    connection = Connection(jobs, send)
+    serving = asyncio.create_task(connection.serve())
+    try:
+        while (event := await socket.receive())["type"] == "websocket.receive":
+            await connection.receive(event.get("text") or event.get("bytes") or "")
+    finally:
+        serving.cancel()
 
 
 def routes(jobs: Jobs) -> list[BaseRoute]:
-    async def serve(socket: WebSocket) -> None:
-        await Connection(socket, jobs, assets.root(base_path).removesuffix("stage")).serve()
-
-    base_path = st.get_option("server.baseUrlPath")
-    prefix = assets.prefix(base_path)
+    root = "/" + f"{st.get_option('server.baseUrlPath').strip('/')}/{assets.ROOT}".lstrip("/")
+    folder = f"{root}/{assets.version()}"
     return [
-        WebSocketRoute(f"{assets.root(base_path)}/socket", serve),
-        Route(f"{assets.root(base_path)}/code", _code),
-        Route(f"{prefix}/plotly.min.js", _script(assets.PLOTLY_JS.read_bytes)),
-        Route(f"{prefix}/catalogues.js", _script(lambda: assets.catalogues_module().encode())),
-        Mount(prefix, StaticFiles(directory=assets.FOLDER)),
+        WebSocketRoute(f"{root}/socket", partial(_serve_socket, jobs)),
+        Route(f"{root}/code", _code),
+        Route(f"{root}/lecture", own_lecture.answer, methods=["GET", "PUT"]),
+        Route(f"{folder}/data/{{name}}.js", _library_script),
+        *(Route(f"{folder}/{k}", _compressed(k, source)) for k, source in assets.GENERATED.items()),
+        Mount(folder, StaticFiles(directory=assets.FOLDER)),
     ]
+
+
+def without_error_dialogs(app: ASGIApp) -> ASGIApp:
+    """Streamlit's dialog about a lost connection would cover a race that still works.
+
+    A host may turn it off, but Streamlit's own server has no option for that.
+    """
+
+    async def changed(scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_changed(message: Message) -> None:
+            if body := message.get("body"):
+                # The space keeps the length that the headers have announced.
+                body = body.replace(b'"blockErrorDialogs":false', b'"blockErrorDialogs":true ')
+                message = {**message, "body": body}
+            await send(message)
+
+        is_config = scope.get("path", "").endswith("/_stcore/host-config")
+        await app(scope, receive, send_changed if is_config else send)
+
+    return changed
 
 
 def same_origin_sockets(app: ASGIApp) -> ASGIApp:
@@ -70,8 +123,10 @@ def same_origin_sockets(app: ASGIApp) -> ASGIApp:
 
 def _is_same_origin(headers: Headers) -> bool:
     origin = headers.get("origin")
+    # A proxy may pass the visitor's host on in a header of its own, which no page can set.
+    hosts = headers.get("host"), headers.get("x-forwarded-host")
     # Browsers always send an origin. Without one, this is a program run by whoever can connect.
-    return origin is None or origin.partition("://")[2] == headers.get("host")
+    return origin is None or origin.partition("://")[2] in hosts
 
 
-MIDDLEWARE = [Middleware(same_origin_sockets)]
+MIDDLEWARE = [Middleware(same_origin_sockets), Middleware(without_error_dialogs)]

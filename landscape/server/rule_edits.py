@@ -1,9 +1,9 @@
 """Adding a typed rule to a scene, changing its text, and opening a built-in rule as text."""
 
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from landscape.optim.typed import EXAMPLE, as_text, typed_rule
-from landscape.scenes.parts import RATE, RaceScene
+from landscape.scenes.parts import MOST_RUNS, RATE, RaceScene
 from landscape.views.surfaces.tapes import rule_tapes
 
 Kind = TypeVar("Kind", bound=RaceScene)
@@ -26,3 +26,10 @@ def with_rule_text(scene: Kind, index: int, text: str | None) -> Kind:
     rule_tapes(rule)
     kept = {name: settings[name] for name in rule.settings if name in settings}
     return scene.edited(f"runs.{index}", {"rule": text, "on": True, **kept}).edited("focus", index)
+
+
+def with_rules(scene: Kind, rules: list[dict[str, Any]]) -> Kind:
+    """Adds the runs whose rules the scene lacks. If there is no room, its last runs make way."""
+    runs = scene.model_dump()["runs"]
+    added = [one for one in rules if all(one.get("rule") != run["rule"] for run in runs)]
+    return scene.edited("runs", [*runs[: MOST_RUNS - len(added)], *added])

@@ -14,10 +14,11 @@ import streamlit as st
 
 from landscape.runtime import device, memory
 from landscape.runtime.jobs import Jobs
-from landscape.server import warmup
+from landscape.server import background, own_lecture, warmup
 from landscape.server.visit import Visit
 
-OPEN_BROWSER = "LANDSCAPE_OPEN_BROWSER"
+BROWSER = "LANDSCAPE_BROWSER"
+"""The command sets it to "open" or "none". Without it, the app has no owner."""
 
 
 @contextlib.asynccontextmanager
@@ -26,6 +27,7 @@ async def lifespan(jobs: Jobs, _: st.App) -> AsyncIterator[None]:
     jax.config.update("jax_platforms", "cpu")
     jobs.join(warmup.opening(), lambda: None)
     device.prepare()
+    background.share(jobs)
     # A full collection of all that is imported would stop everyone for 0.3 s each time.
     gc.freeze()
     # While a thread traces, the event loop would by default wait 5 ms for each turn at the GIL.
@@ -49,8 +51,15 @@ def _announce() -> None:
     host = "localhost" if host in (None, "0.0.0.0", "::") else f"[{host}]" if ":" in host else host
     address = f"http://{host}:{port}/{st.get_option('server.baseUrlPath').strip('/')}"
     print(f"Landscape is at {address}  (Ctrl+C stops it)", flush=True)
-    if os.environ.get(OPEN_BROWSER):
+    if (browser := os.environ.get(BROWSER)) is None:
+        return
+    # With nowhere to keep a key, the lecture lives in the browser alone.
+    with contextlib.suppress(OSError):
+        address += f"#owner={own_lecture.owner_key()}"
+    if browser == "open":
         Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+    elif sys.stdout.isatty():
+        print(f"Your own lecture, not for others: {address}", flush=True)
 
 
 async def _tidy() -> None:

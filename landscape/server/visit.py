@@ -1,214 +1,184 @@
-"""All that the server holds for one connection. The browser keeps enough to rebuild it."""
+"""The scene that one connection has open, and what each request does to it."""
 
 import contextlib
-import json
 import os
 from base64 import b64decode
 from dataclasses import replace
-from typing import Annotated, Any
-from urllib.parse import parse_qsl
+from typing import Any
 
-from pydantic import BaseModel, Field, TypeAdapter, ValidationError
+from pydantic import ValidationError
 
-from landscape.export.addresses import page_on_the_site
-from landscape.export.formats import FORMATS, as_lecture
+from landscape.export.addresses import is_on_the_site
+from landscape.export.formats import as_lecture
 from landscape.player.assets import SITE_ADDRESS
 from landscape.runtime.jobs import Work
 from landscape.runtime.settings import choose
 from landscape.scenes.base import refusal
 from landscape.scenes.network import TABLE, TableFile, Upload
-from landscape.server import work
-from landscape.server.lesson_state import GalleryState, LessonState
-from landscape.server.own_slide import OwnSlide
-from landscape.server.scene_state import History, SceneState
-from landscape.text.catalogues import ENGLISH, LANGUAGES
+from landscape.scenes.parts import RaceScene
+from landscape.scenes.scene import Scene
+from landscape.server import formula_edits, requests, work
+from landscape.server.rule_edits import with_rule_text, with_rules
+from landscape.text.catalogues import LANGUAGES
 from landscape.text.errors import InputError
-from landscape.text.messages import tr
+from landscape.text.messages import tr, with_semicolons
 from landscape.views import files
-from landscape.views.files import Lecture, PageScene, Slide, Title
-from landscape.views.registry import NAVIGATION, OPENING_PAGE, PAGES
-from landscape.views.state import PageState
-
-
-class Patch(BaseModel):
-    """One edit of a path of the scene, or one command. A player sends only lists of these."""
-
-    number: int
-    path: str
-    value: Any = None
-    dragged: bool = False
-
-
-_PATCHES: TypeAdapter[list[Patch]] = TypeAdapter(Annotated[list[Patch], Field(max_length=5000)])
-
-
-_HISTORY: TypeAdapter[History] = TypeAdapter(Annotated[History, Field(max_length=100)])
-
-
-class ExportRequest(BaseModel):
-    format: str
-    lecture: bool | dict[str, Any] = False
-    """True for the whole of the open lesson, or the visitor's own lecture."""
-    title: Title = ""
-    panel: Title = ""
-    playhead: int | None = Field(None, ge=0)
-    """Where playback has got to, which the scene knows only while it is paused."""
+from landscape.views.files import Lecture, PageScene
+from landscape.views.registry import OPENING_PAGE, PAGES
+from landscape.views.state import PageState, RuleMistake
+from landscape.views.surfaces.sidebar import formula_box
 
 
 class Visit:
-    def __init__(self, app: str = "") -> None:
-        """`app` is the address by which the visitor came."""
-        self.app, self.site = app, os.environ.get(SITE_ADDRESS, "")
-        self.history: History = {}
-        self.current: SceneState = SceneState.opened(PAGES[OPENING_PAGE], {}, self.history)
+    """The browser keeps all that it needs to rebuild this on a new connection."""
+
+    def __init__(self) -> None:
+        self.page, self.scene = PageScene.linked(OPENING_PAGE, "")[0]
+        self.idle = False
         self.upload: Upload = None
+        self.upcoming: PageScene | None = None
         self.export: Work | None = None
         """A file that has been asked for, until it is sent or cancelled."""
         self.thumbnail: tuple[str, Work] | None = None
         """The same for a slide's small picture, with the player's name for it."""
-        self.added = ""
+        self.formula_mistake: tuple[str, str] | None = None
+        """A formula that could not be read, and why. It stays in its box to be mended."""
+        self.rule_mistake: RuleMistake | None = None
         self.acknowledged = 0
-        self.language = ENGLISH
-        """For the lessons, exports and slide titles. The player translates all else."""
+        self.restart, self.notice, self.added = True, "", ""
+        """The player is told each of these once."""
 
-    def receive(self, message: str | bytes) -> list[Patch]:
-        """Applies each patch of a message, or leaves a notice of why it cannot be."""
+    @property
+    def shown(self) -> PageScene | None:
+        return None if self.idle else PageScene(self.page, self.scene)
+
+    def receive(self, message: str | bytes) -> list[requests.Request]:
+        """Applies each request of a message, or leaves a notice of why it cannot be."""
         try:
-            patches = _PATCHES.validate_json(message)
+            received = requests.REQUESTS.validate_json(message)
         except ValidationError as error:
-            self.current.notice = tr(
-                "That message was not understood. {reason}.", reason=refusal(error).message
-            )
+            reason = refusal(error).message
+            self.notice = tr("That message was not understood. {reason}.", reason=reason)
             return []
-        for patch in patches:
-            self.acknowledged = max(self.acknowledged, patch.number)
+        for request in received:
+            self.acknowledged = max(self.acknowledged, request.number)
             try:
-                self.apply(patch.path, patch.value)
+                self._apply(request)
             except InputError as error:
-                reason = error.message
-                self.current.notice = (
-                    tr("Nothing was added: {reason}.", reason=reason)
-                    if patch.path == "file"
-                    else tr("That change was not made. {reason}.", reason=reason)
+                self.notice = (
+                    tr("Nothing was added: {reason}.", reason=error.message)
+                    if request.kind == "read"
+                    else tr("That change was not made. {reason}.", reason=error.message)
                 )
-        return patches
+        return received
 
-    def apply(self, path: str, value: Any) -> None:
-        current = self.current
-        match path, value:
-            case "restore", str():
-                with contextlib.suppress(ValidationError):
-                    self.history = _HISTORY.validate_json(value)
-            case "open", {"page": page, "query": str(query)}:
-                self._open(page, _query(query), value.get("slide"))
-            case "language", _:
-                self.language = choose("language", value, LANGUAGES)
-                if isinstance(current, LessonState | GalleryState):
-                    current.set_language(self.language)
-            case "resume", dict():
-                # The same scene as before the connection broke, so playback goes on.
-                current.scene = current.page.presets.kind.read(value)
-                current.restart, current.notice = False, ""
-            case "table", None | {"name": str(), "data": str()}:
-                self._take_table(value and TableFile(value["name"], _decoded(value["data"])))
-            case "file", {"data": str(data)}:
-                self.added = as_lecture(files.read(_decoded(data)), self.language).saved()
-            case "copy", _ if isinstance(current, LessonState):
-                self.added = current.lecture.saved()
-            case "export", _:
-                self.export = None if value is None else self._exporting(value)
-            case "thumbnail", {"key": str(key), "slide": slide}:
-                self._want_thumbnail(key, slide)
-            case "retry", _:
-                pass
-            case _:
-                current.apply(path, value)
+    def _apply(self, request: requests.Request) -> None:
+        match request, self.scene:
+            case requests.Open(), _:
+                self._open(request)
+            case requests.Edit(path=path, value=value), _:
+                self.scene = self.scene.edited(path, value)
+                self.rule_mistake = None if path == "runs" else self.rule_mistake
+            case requests.TypeFormula(text=text), Scene(formula=str()):
+                self._type_formula(text)
+            case requests.MoveEdge(end=end, value=value), Scene(formula=str()):
+                self.scene = formula_edits.with_edge(self.scene, end, value)
+            case requests.TypeRule(run=run, text=text), RaceScene():
+                self._type_rule(run, text)
+            case requests.Upload(file=file), _:
+                self.upload = TableFile(file.name, _decoded(file)) if file else None
+                self.restart = True
+            case requests.ReadLecture(file=file, lecture=lecture, language=language), _:
+                read = files.read(_decoded(file)) if file else files.lecture_of(lecture)
+                self.added = as_lecture(read, choose("language", language, LANGUAGES)).saved()
+            case requests.Export(), _:
+                self.export = self._export_work(request)
+            case requests.CancelExport(), _:
+                self.export = None
+            case requests.Prepare(page=page, scene=scene), _:
+                # Opening a damaged scene says what is wrong with it.
+                with contextlib.suppress(InputError):
+                    self.upcoming = PageScene.read(page, scene)
+            case requests.DrawThumbnail(key=key, page=page, scene=scene), _:
+                with contextlib.suppress(InputError):
+                    self.thumbnail = key, work.thumbnail(PageScene.read(page, scene), self.upload)
 
-    def _open(self, page: str, query: dict[str, str], slide: Any) -> None:
-        choose("page", page, [link.name for link in NAVIGATION])
-        self.current.leave()
-        if page == "lecture":
-            # A slide that is refused must not leave another's scene in its place.
-            self.current = OwnSlide(None)
-            self.current = OwnSlide(slide)
-        elif page == "gallery":
-            self.current = GalleryState(self.language)
-        elif page == "lessons":
-            self.current = LessonState(
-                query or _query(self.history.get("lessons", "")), self.language
-            )
+    def _open(self, request: requests.Open) -> None:
+        # A scene that is refused must not leave the last one on show in its place.
+        self.idle, self.restart, self.upcoming = True, request.restart, None
+        self.formula_mistake = self.rule_mistake = None
+        problems: list[str] = []
+        if request.scene is None:
+            opened, problems = PageScene.linked(request.page, request.link)
         else:
-            self.current = SceneState.opened(PAGES[page], query, self.history)
-
-    def _take_table(self, upload: Upload) -> None:
-        # Choices made for one file may misread the next. A link's choices wait for its file.
-        linked = isinstance(self.current, OwnSlide) or not self.upload
-        if not linked and self.current.scene.SUBJECT == "data":
-            for path, value in ("target", None), ("task", "auto"), ("decimal", "auto"):
-                self.current.apply(path, value)
-        self.upload, self.current.restart = upload, True
-
-    def _exporting(self, value: Any) -> Work:
-        try:
-            asked, current = ExportRequest.model_validate(value), self.current
-        except ValidationError as error:
-            raise refusal(error) from None
-        scene = current.scene
-        if asked.playhead is not None:
-            scene = scene.edited("playhead", asked.playhead)
-        source: PageScene | Lecture = PageScene(current.page.name, scene)
-        name = f"{scene.subject}-{current.page.name}"
-        if isinstance(asked.lecture, dict):
-            source, name = files.lecture_of(asked.lecture), "lecture"
-        elif asked.lecture and isinstance(current, LessonState):
-            source, name = current.lecture, current.name
-        options = {"title": asked.title, "panel": asked.panel, "app": self.app, "site": self.site}
-        return work.exporting(
-            source, asked.format, name, self.upload, language=self.language, **options
-        )
-
-    def _want_thumbnail(self, key: str, slide: Any) -> None:
-        # Opening a damaged slide says what is wrong with it.
-        with contextlib.suppress(ValidationError):
-            self.thumbnail = (
-                key,
-                work.thumbnail(Slide.model_validate(slide).page_scene, self.upload),
+            opened = PageScene.read(request.page, request.scene)
+        page, scene = opened.edited(request.keep)
+        if request.rules and isinstance(scene, RaceScene):
+            scene = with_rules(scene, request.rules)
+        self.page, self.scene, self.idle = page, scene, request.idle
+        if problems:
+            more = tr("and {count} more", count=len(problems) - 4) if len(problems) > 4 else ""
+            self.notice = tr(
+                "This link is damaged, so defaults fill in. {problems}.",
+                problems=with_semicolons([*problems[:4], more]),
             )
+
+    def _type_formula(self, text: str) -> None:
+        try:
+            self.scene = formula_edits.with_formula(self.scene, text)
+            self.restart, self.formula_mistake = True, None
+        except InputError as error:
+            reason = tr("{reason}. The last good surface stays.", reason=error.message)
+            self.formula_mistake = text, reason
+
+    def _type_rule(self, run: int, text: str | None) -> None:
+        try:
+            self.scene, self.rule_mistake = with_rule_text(self.scene, run, text), None
+        except InputError as error:
+            if text is None:
+                raise
+            reason = tr("{reason:upper}. The last good rule stays.", reason=error.message)
+            self.rule_mistake = RuleMistake(run, text, reason, getattr(error, "at", None))
+
+    def _export_work(self, asked: requests.Export) -> Work:
+        source: PageScene | Lecture = PageScene(self.page, self.scene)
+        if asked.lecture is not None:
+            source = files.lecture_of(asked.lecture)
+        elif asked.playhead is not None:
+            source = PageScene(self.page, self.scene.edited("playhead", asked.playhead))
+        options: dict[str, Any] = asked.model_dump(include={"title", "panel", "app"})
+        options |= {"language": choose("language", asked.language, LANGUAGES)}
+        options |= {"site": os.environ.get(SITE_ADDRESS, "")}
+        name = asked.name or f"{self.scene.subject}-{self.page}"
+        return work.exporting(source, asked.format, name, self.upload, **options)
 
     def for_player(self) -> PageState:
-        """A notice, a restart and added slides are told once."""
-        current = self.current
-        state = current.for_player()
-        if isinstance(current, LessonState) and state.slide:
-            self.history["lessons"] = state.slide.address
-        controls = state.controls
-        if self.upload and current.scene.subject == TABLE:
+        state = PAGES[self.page].state(self.scene)
+        controls, heading = state.controls, state.controls.heading
+        if self.formula_mistake:
+            text, reason = self.formula_mistake
+            heading = replace(heading, formula=formula_box(text), about=reason, mistake=True)
+        if self.upload and self.scene.subject == TABLE:
             # Until a worker has read the table, and its payload brings the rest.
-            reading = tr("Reading “{name:.80}”.", name=self.upload.name)
-            heading = replace(controls.heading, about=reading)
-            controls = replace(controls, heading=heading, incomplete=True)
+            heading = replace(heading, about=tr("Reading “{name:.80}”.", name=self.upload.name))
+            controls = replace(controls, incomplete=True)
         state = replace(
             state,
-            controls=controls,
-            navigation=NAVIGATION,
-            formats=[(name, kind.label) for name, kind in FORMATS.items()],
-            on_the_site=current.shown and page_on_the_site(current.shown),
-            saved=json.dumps(self.history),
+            controls=replace(controls, heading=heading),
+            rule_mistake=self.rule_mistake,
+            idle=self.idle,
+            on_the_site=is_on_the_site(PageScene(self.page, self.scene)),
             added=self.added,
             acknowledged=self.acknowledged,
-            restart=current.restart,
-            notice=current.notice,
+            restart=self.restart,
+            notice=self.notice,
         )
-        current.restart, current.notice, self.added = False, "", ""
+        self.restart, self.notice, self.added = False, "", ""
         return state
 
 
-def _query(link: str) -> dict[str, str]:
-    return dict(parse_qsl(link, keep_blank_values=True))
-
-
-def _decoded(data: str) -> bytes:
+def _decoded(file: requests.SentFile) -> bytes:
     try:
-        return b64decode(data)
+        return b64decode(file.data)
     except ValueError:
         raise InputError(tr("the file did not arrive whole")) from None

@@ -25,7 +25,7 @@ def rendering(shown: PageScene, upload: Upload = None) -> Work:
     key = page, scene.model_dump_json(), upload
     detail = scene.model_dump_json(include={scene.SUBJECT, *_SHARED})
     # Races are too many, and too quick, to be worth keeping.
-    kept = PAGES[page].side in ("board", "maps") and not upload
+    kept = not (PAGES[page].needs_no_server or upload)
     return Work(key, seconds, _messages, (page, scene, upload), scene.subject, detail, kept)
 
 

@@ -1,1 +1,1 @@
-"""Streamlit widgets and the page shell."""
+"""Streamlit's part: the script that runs each page, and the stage as a Streamlit component."""

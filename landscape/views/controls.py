@@ -1,7 +1,7 @@
 """Controls as data, which player/controls/form.js draws.
 
-A control shows the scene's value at its `path`, and sends an edit of that path. A path that no
-scene has is a command, and the control then shows its own `value`.
+A control shows the scene's value at its `path`, and sends an edit of that path. One that is made
+by `command` gives the browser's shell a command instead, and shows its own `value`.
 """
 
 from collections.abc import Mapping, Sequence
@@ -12,6 +12,11 @@ from landscape.runtime.settings import Floats, Setting
 from landscape.scenes.base import BaseScene
 
 Value = str | float | bool | None
+
+
+def command(name: str) -> str:
+    """Returns what a control has in the place of a path, to send that command."""
+    return f"!{name}"
 
 
 class Control:

@@ -10,7 +10,7 @@ import numpy as np
 
 from landscape.figures.grid import blank_figures
 from landscape.figures.panels import SPARE_COLORS
-from landscape.optim.base import RULES, Optimizer
+from landscape.optim.base import CONVENTIONS, RULES, Optimizer
 from landscape.optim.schedules import SCHEDULES
 from landscape.runtime.device import describe_device
 from landscape.scenes.base import BaseScene
@@ -22,7 +22,7 @@ from landscape.scenes.scene import Scene
 from landscape.text.errors import InputError
 from landscape.text.messages import joined, sentence, tr
 from landscape.views import costs, sidebars
-from landscape.views.controls import Menu, PageControls, SideControls
+from landscape.views.controls import Menu, PageControls, SideControls, menu
 from landscape.views.networks import sidebar as network_sidebar
 from landscape.views.payload import Payload
 from landscape.views.state import (
@@ -75,6 +75,11 @@ class Page:
     rare_panels: tuple[str, ...] = ()
     """They are shown only where the scene's `panels` name them."""
 
+    @property
+    def needs_no_server(self) -> bool:
+        """Whether the browser can compute all of it, so that a static site has it."""
+        return self.side not in ("board", "maps")
+
     @cached_property
     def layout(self) -> PageLayout:
         on_surface = self.presets.kind is Scene
@@ -86,7 +91,15 @@ class Page:
         own = self.name, self.doing, self.side, self.runs, self.tabs, self.charts, self.rare_panels
         schedules = {name: shape.settings for name, shape in SCHEDULES.items()}
         return PageLayout(
-            *own, rules, SPARE_COLORS, RATE_SCALE, MOST_RUNS, schedules, blank_figures()
+            *own,
+            rules,
+            SPARE_COLORS,
+            RATE_SCALE,
+            MOST_RUNS,
+            schedules,
+            blank_figures(),
+            menu("convention", tr("equations as in"), CONVENTIONS),
+            self.presets.kind.STAYS,
         )
 
     def controls(self, scene: BaseScene, upload: Upload = None) -> PageControls:

@@ -108,5 +108,17 @@ NAVIGATION = [
     PageLink("lessons", tr("Follow the lessons"), LEARN),
     PageLink("gallery", tr("Browse the gallery"), LEARN),
     PageLink("lecture", tr("Build my lecture"), LEARN),
-    *(PageLink(page.name, page.title, page.group) for page in PAGES.values()),
+    *(PageLink(one.name, one.title, one.group, one.presets.kind.SUBJECT) for one in PAGES.values()),
 ]
+"""The title and the place of each of our scripts in pages/."""
+
+
+def address_of_page(name: str, ending: str = "") -> str:
+    """Returns a page's address from the app's root; or with ".html", from a static site's."""
+    return "" if name == OPENING_PAGE else name + ending
+
+
+def page_at(path: str) -> str:
+    """Returns the name of the page at an address's path, in the app or on a static site."""
+    name = path.rpartition("/")[2].removesuffix(".html")
+    return OPENING_PAGE if name in ("", "index") else name

@@ -20,6 +20,7 @@ from landscape.views.controls import (
     PageControls,
     PageHeading,
     Switch,
+    command,
     menu,
 )
 
@@ -76,7 +77,7 @@ def experiment_controls(page: str, scene: ExperimentScene, _: object) -> PageCon
     chosen, titles = EXPERIMENTS[scene.experiment], {one.name: one.title for one in PAGES[page]}
     seeds = NumberBox("seeds", tr("Seeds in a band"), SEEDS.limits, 1)
     sidebar = [
-        menu("subject", tr("Experiment"), titles, value=scene.experiment, style="radios"),
+        menu(command("subject"), tr("Experiment"), titles, value=scene.experiment, style="radios"),
         Group([SEED, seeds, CONVENTION], MORE),
     ]
     return PageControls(PageHeading(chosen.title, chosen.about), sidebar)

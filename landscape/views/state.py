@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from landscape.optim.base import Line
 from landscape.runtime.settings import Setting
 from landscape.scenes.base import BaseScene
-from landscape.views.controls import Control, Menu, PageControls, SideControls
+from landscape.views.controls import Control, Menu, PageControls
 from landscape.views.surfaces.tapes import CommonTapes, LiveSurface, RuleTapes
 
 SideName = Literal["board", "race", "saddles", "update", "maps"]
@@ -71,12 +71,19 @@ class PageLayout:
     schedules: Mapping[str, Mapping[str, Setting]]
     figures: Mapping[str, str]
     """Plotly's figure for each view as JSON, with no values."""
+    convention: Menu
+    """For a slide that offers it."""
+    stays: Sequence[str]
+    """The fields that choosing another subject or example leaves as they are."""
 
 
-class PageLink(NamedTuple):
+@dataclass(frozen=True)
+class PageLink:
     name: str
     title: str
     group: str
+    subject: str = ""
+    """The field that says what its scenes are about. Pages with the same one share a scene."""
 
 
 @dataclass(frozen=True)
@@ -94,37 +101,103 @@ class Card:
     """What a search looks through, in every language."""
 
 
-class QuestionText(NamedTuple):
-    kind: str
-    text: str
-    answer: str
-    scene: BaseScene
-    """The one that they were written for."""
+@dataclass(frozen=True)
+class StoredRecording:
+    """The names of the stored messages that a server would send for a scene."""
+
+    state: str
+    payloads: Sequence[str]
+    common: str
 
 
 @dataclass(frozen=True)
-class SlideState:
-    course: str
-    language: str
-    index: int
-    count: int
-    before: bool
-    after: bool
+class DeckSlide:
+    """A slide as a lecture file has it. Its words may be messages, which follow the language."""
+
     title: str
-    text: str
+    notes: str
     equation: str
+    controls: Sequence[str] | None
+    question: Mapping[str, str] | None
+    page: str
     scene: BaseScene
-    """As it is before any edit."""
-    controls: SideControls | None
-    """The page's own make way for these."""
-    question: QuestionText | None
-    note: str = ""
-    """Says that it is a recording, if it is one."""
-    address: str = ""
-    """The query that opens it."""
+    recording: StoredRecording | None
+
+
+@dataclass(frozen=True)
+class Deck:
+    title: str
+    language: str
+    slides: Sequence[DeckSlide]
+
+
+@dataclass(frozen=True)
+class DeckEntry:
+    name: str
+    page: str
+    """For a recorded example, the page that it stands in for."""
+    titles: Mapping[str, str]
+    stored: Mapping[str, str]
+    """The name of its stored message. This and the title are by language."""
+
+
+@dataclass(frozen=True)
+class Shelf:
+    """The decks that one page offers, such as the lessons."""
+
+    field: str
+    """What names one of them in a link."""
+    label: str
+    decks: Sequence[DeckEntry]
     sidebar: Sequence[Control] = ()
-    offered: SideControls | None = None
-    """On a slide of the visitor's own, all the controls that it could have."""
+
+
+@dataclass(frozen=True)
+class Library:
+    shelves: Mapping[str, Shelf]
+    """By page."""
+    galleries: Mapping[str, str]
+    """The name of the stored cards, by language."""
+
+
+@dataclass(frozen=True)
+class AppSetup:
+    """What each run of the app's script tells the browser."""
+
+    page: str
+    pages: Sequence[PageLink]
+    formats: Sequence[tuple[str, str]]
+    """The endings and the names of the files that can be exported."""
+    site: str
+    """The address of a static site, if shared links are to point to one."""
+    network: str
+    """This computer's address on the network, if the app listens there."""
+
+
+@dataclass(frozen=True)
+class Delivery:
+    """A connection's messages, as one rerun brings them."""
+
+    player: str
+    connection: str
+    tick: int
+    applied: int
+    """The number of the player's last message that has arrived."""
+    before: int
+    """How many messages the connection sent before these."""
+    messages: Sequence[bytes]
+
+
+@dataclass(frozen=True)
+class StageSetup:
+    """What each run of `ls.stage` tells the browser."""
+
+    origin: str
+    """It changes when the script brings a new scene."""
+    page: str
+    scene: BaseScene
+    controls: Sequence[str] | None
+    delivery: Delivery | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,20 +212,14 @@ class PageState:
     common: CommonTapes | None = None
     own_rules: Mapping[str, OwnRule] = field(default_factory=dict)
     rule_mistake: RuleMistake | None = None
-    slide: SlideState | None = None
-    gallery: Sequence[Card] = ()
-    """With any, it takes the place of the scene."""
-    navigation: Sequence[PageLink] = ()
-    formats: Sequence[tuple[str, str]] = ()
-    """The endings and the names of the files that can be exported."""
-    on_the_site: str | None = None
-    """The static site's page for this scene, if it can show it."""
-    saved: str = ""
-    """What the browser keeps for the visitor, and hands back to any new connection."""
+    idle: bool = False
+    """Nothing is computed for this scene, since it was refused or is not on show."""
+    on_the_site: bool = False
+    """Whether a static site could show it."""
     added: str = ""
     """A lecture file's text, whose slides the browser is to add to its own."""
     acknowledged: int = 0
-    """The number of the last patch that has been applied."""
+    """The number of the last request that has been applied."""
     restart: bool = True
     """This is another scene, and not an edit of the last, so playback starts again."""
     notice: str = ""

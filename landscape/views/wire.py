@@ -1,4 +1,4 @@
-"""One bytes message for data that holds arrays. player/connection/wire.js reads it.
+"""One bytes message for data that holds arrays. player/sources/wire.js reads it.
 
 Four bytes give the length of a JSON header. The arrays follow, as float64, int16 or bytes, and the
 header holds {"array": [type, offset in bytes, count]} in the place of each. Every part is padded

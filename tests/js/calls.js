@@ -1,8 +1,5 @@
 // What tests/node.py can ask of the player: a message comes in, and JSON goes out.
 import { readFileSync } from "node:fs";
-import { fieldsOf, writeLink } from "../../landscape/player/connection/links.js";
-import { readLink } from "../../landscape/player/connection/read-link.js";
-import { unpack } from "../../landscape/player/connection/wire.js";
 import {
   inForce,
   inNumbers,
@@ -12,6 +9,9 @@ import {
 import { readPoints } from "../../landscape/player/controls/points-box.js";
 import { startLanguage, translated } from "../../landscape/player/language.js";
 import { learnRules } from "../../landscape/player/rules.js";
+import { fieldsOf, writeLink } from "../../landscape/player/scene/links.js";
+import { readLink } from "../../landscape/player/sources/read-link.js";
+import { unpack } from "../../landscape/player/sources/wire.js";
 import { fitOf } from "../../landscape/player/tapes/fitting.js";
 import { Live } from "../../landscape/player/tapes/live.js";
 import { TapeRunner } from "../../landscape/player/tapes/tape.js";

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import test from "node:test";
-import { Edits } from "../../landscape/player/connection/edits.js";
 import { compact, number, parse } from "../../landscape/player/numbers.js";
 import { firstHit, overWindow } from "../../landscape/player/picture/cube.js";
+import { Edits } from "../../landscape/player/scene/edits.js";
 
 test("numbers are written as the server writes them, and read back", () => {
   const texts = ["0", "−2", "0.0123", "1000", "−1.5×10⁻⁷"];

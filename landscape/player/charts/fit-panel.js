@@ -22,9 +22,14 @@ export class FitPanel extends Panels {
     this.editor = editor;
     const { element } = this;
     element.classList.add("map", "points");
-    element.onpointerdown = (event) => this.#take(event);
+    // A finger on a point drags it. Elsewhere it may be scrolling, so only a tap adds a point.
+    /** @param {PointerEvent} event */
+    const waits = (event) => event.pointerType === "touch" && this.#pointAt(event) < 0;
+    element.onpointerdown = (event) => waits(event) || this.#take(event);
+    element.addEventListener("touchmove", (event) => this.#held && event.preventDefault());
     element.onpointermove = (event) => this.#carry(event);
-    element.onpointerup = element.onpointercancel = () => {
+    element.onpointerup = element.onpointercancel = (event) => {
+      if (event.type === "pointerup" && !this.#held && waits(event)) this.#take(event);
       if (this.#held) editor.preview("window", this.#held.window);
       this.#held = null;
       editor.release();

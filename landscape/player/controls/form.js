@@ -1,10 +1,10 @@
 // Draws the controls that landscape/views/controls.py describes.
 
-import { isLike, valueAt } from "../connection/links.js";
-import { changes, h, iconButton, rename, write } from "../dom.js";
+import { changes, h, iconButton, randomName, rename, write } from "../dom.js";
 import { explained } from "../glossary.js";
 import { tr } from "../language.js";
 import { clamp, significant } from "../numbers.js";
+import { isLike, valueAt } from "../scene/links.js";
 import { pointsBox } from "./points-box.js";
 
 /**
@@ -15,7 +15,7 @@ import { pointsBox } from "./points-box.js";
 /** A control is built again only if it changes in more than these, since that takes its focus. */
 const MAY_CHANGE = ["value", "controls", "edits", "disabled", "on", "placeholder"];
 /** Commands that the second half of a double click does not repeat. */
-const ONCE = ["remove", "collect", "copy", "save", "download", "export"];
+const ONCE = ["remove", "collect", "copy", "save", "download"];
 /** @type {WeakMap<Control, string>} */
 const keys = new WeakMap();
 
@@ -60,7 +60,7 @@ export class Form {
  * @type {(read: () => object, commit: (path: string, value: any) => void) => Form}
  */
 export const formOver = (read, commit) =>
-  new Form(/** @type {any} */ ({ scene: read, commit, edits: { pending: [] } }));
+  new Form(/** @type {any} */ ({ scene: read, commit, commanded: new Map() }));
 
 /** For such a form. */
 export const describe = {
@@ -86,9 +86,7 @@ export const describe = {
 
 /** @type {(editor: Editor, control: {path: string, value: any}) => any} */
 const shownValue = (editor, { path, value }) =>
-  valueAt(editor.scene(), path) ??
-  editor.edits.pending.findLast((patch) => patch.path === path)?.value ??
-  value;
+  valueAt(editor.scene(), path) ?? editor.commanded.get(path) ?? value;
 
 /** @type {(label: string, ...inputs: Node[]) => HTMLElement} */
 const field = (label, ...inputs) =>
@@ -99,8 +97,10 @@ function menu(editor, { path, label, options, style, help, notes }) {
   const choose = (/** @type {number} */ i) => editor.commit(path, options[i][0]);
   const onchange = () => choose(select.selectedIndex);
   const select = h("select", { class: "box", "aria-label": label, onchange });
+  // Several stages may share a page, and radio buttons with one name are one group.
+  const name = `${path} ${randomName()}`;
   const radios = options.map((_, i) =>
-    h("input", { type: "radio", name: path, onchange: () => choose(i) }),
+    h("input", { type: "radio", name, onchange: () => choose(i) }),
   );
   const group = h("div", { class: style, role: "radiogroup", "aria-label": label });
   options.forEach(([, text], i) => {
@@ -211,7 +211,8 @@ function button(editor, { icon, label }) {
       element.ariaPressed = playhead || now.includes(undefined) ? null : String(holds);
       element.disabled = disabled;
       element.onclick = ({ detail }) => {
-        if (detail > 1 && Object.keys(edits).some((path) => ONCE.includes(path))) return;
+        if (detail > 1 && Object.keys(edits).some((path) => ONCE.includes(path.replace("!", ""))))
+          return;
         for (const [path, value] of Object.entries(edits)) editor.commit(path, value);
         if (playhead) editor.commit(playhead, editor.stage?.timeline.update);
       };
@@ -266,7 +267,7 @@ function examples(editor, { examples }) {
   const list = {
     ...{
       type: "Menu",
-      path: "example",
+      path: "!example",
       label: tr("Example"),
       style: "radios",
       help: "",
@@ -279,7 +280,7 @@ function examples(editor, { examples }) {
   const text = h("small");
   const back = h(
     "button",
-    { onclick: () => editor.commit("example", list.value) },
+    { onclick: () => editor.commit("!example", list.value) },
     tr("Back to the example"),
   );
   element.append(h("div", { class: "example-note" }, text, back));

@@ -1,8 +1,9 @@
 import { presenting } from "../dom.js";
-import { present } from "../slides/screen.js";
+import { present } from "../shell/screen.js";
 
 /**
- * The keyboard, wherever the focus is, unless the focused control has a use for the key.
+ * The keyboard, unless the focused control has a use for the key. A stage that shares its page
+ * with other things takes keys only while it has the focus.
  * @param {import("../stage.js").Stage} stage
  */
 export function listenToKeys(stage) {
@@ -43,12 +44,19 @@ export function listenToKeys(stage) {
   };
   // Someone who clicked a control and then presses Home means the race, not that control.
   let clicked = false;
-  const early = { capture: true };
+  const [{ element }, { embedded }] = [editor, editor.shell.host];
+  const [scope, early] = [embedded ? element : document.documentElement, { capture: true }];
+  const keepFocus = () => embedded && element.focus({ preventScroll: true });
   const click = () => {
     clicked = true;
+    if (!element.contains(document.activeElement)) keepFocus();
   };
-  document.addEventListener("pointerdown", click, early);
-  document.addEventListener(
+  if (embedded) {
+    element.tabIndex = -1;
+    for (const key of ["p", "q", "f5"]) delete actions[key];
+  }
+  scope.addEventListener("pointerdown", click, early);
+  scope.addEventListener(
     "keydown",
     (event) => {
       const [key, { target }] = [event.key.toLowerCase(), event];
@@ -56,13 +64,14 @@ export function listenToKeys(stage) {
       if (key === "escape" && presenting() && !document.querySelector("dialog[open], .stage.alone"))
         present(false);
       if (key === "escape") stage.enlargePicture(false);
-      if (stage.state.gallery.length) return;
+      if (stage.state.gallery.length || !element.isConnected) return;
       if (!Object.hasOwn(actions, key) || event.ctrlKey || event.metaKey || event.altKey) return;
       if (!(target instanceof HTMLElement) || uses(target, key, clicked, Boolean(stage.slide)))
         return;
       event.preventDefault();
       event.stopPropagation();
       if (clicked) target.blur();
+      if (clicked) keepFocus();
       actions[key](event.shiftKey ? 10 : 1);
     },
     early,

@@ -1,8 +1,8 @@
 // "More", beside the picture: the rare sliders, and the choice of panels.
 
-import { valueAt } from "../connection/links.js";
 import { changes, h } from "../dom.js";
 import { tr } from "../language.js";
+import { valueAt } from "../scene/links.js";
 import { Sliders } from "./sliders.js";
 
 /**

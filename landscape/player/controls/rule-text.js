@@ -17,7 +17,7 @@ export class RuleText {
     this.editor = editor;
     this.index = 0;
     /** @param {string | null} text */
-    const send = (text) => editor.commit("rule_text", { run: this.index, text });
+    const send = (text) => editor.request({ kind: "rule", run: this.index, text });
     this.box.onchange = () => send(this.box.value.trim().replace(/;?[ \t]*\n/g, "\n"));
     this.box.oninput = () => this.#fit();
     this.box.onkeydown = ({ key, ctrlKey, metaKey }) =>
@@ -42,7 +42,7 @@ export class RuleText {
     const { source, state } = this.editor;
     const mistake = state.ruleMistake?.[0] === index ? state.ruleMistake : null;
     this.index = index;
-    this.element.hidden = !source.sharing;
+    this.element.hidden = !source.computes;
     this.form.hidden = !isTyped(rule);
     this.opener.hidden = !ruleOf(state.layout, rule).editable;
     if (!this.changed(index, rule, String(mistake))) return;

@@ -1,7 +1,7 @@
-import { defaults } from "../connection/links.js";
 import { h } from "../dom.js";
 import { tr } from "../language.js";
 import { ruleOf } from "../rules.js";
+import { defaults } from "../scene/links.js";
 import { focusOf } from "../tapes/live.js";
 import { RuleText } from "./rule-text.js";
 import { Sliders } from "./sliders.js";
@@ -77,7 +77,7 @@ export class RunChooser {
  */
 export function addRun(editor, layout, rule) {
   const { runs } = editor.scene();
-  if (rule === "own") return editor.commit("rule_text", { run: runs.length, text: null });
+  if (rule === "own") return void editor.request({ kind: "rule", run: runs.length });
   const { settings } = layout.rules[rule];
   const usual = defaults(settings);
   const like = runs.findLast((run) => run.rule === rule);

@@ -41,7 +41,7 @@ export class RunList {
       { "aria-label": tr("Add an optimizer"), onchange: add },
       h("option", { value: "", hidden: "" }, tr("+ Add")),
       ...options(false),
-      ...(editor.source.sharing ? [h("option", { value: "own" }, tr("Your own rule"))] : []),
+      ...(editor.source.computes ? [h("option", { value: "own" }, tr("Your own rule"))] : []),
       h("optgroup", { label: tr("More") }, ...options(true)),
     );
     this.elements = [h("div", { class: "head" }, this.scale.element, this.adder), this.rowList];

@@ -33,7 +33,7 @@ export class RunRow {
     this.index = index;
     this.rule = ruleOf(layout, runs[index].rule);
     this.text = new RuleText(editor);
-    this.equations.hidden = isTyped(runs[index].rule) && Boolean(editor.source.sharing);
+    this.equations.hidden = isTyped(runs[index].rule) && editor.source.computes;
     this.toggle = h("input", {
       type: "checkbox",
       onchange: () => editor.commit(`${path}.on`, this.toggle.checked),

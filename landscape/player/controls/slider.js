@@ -1,10 +1,10 @@
 // A number that can be dragged or typed.
 
-import { valueAt } from "../connection/links.js";
 import { changes, h } from "../dom.js";
 import { explained } from "../glossary.js";
 import { tr } from "../language.js";
 import { clamp, compact, number, parse, significant } from "../numbers.js";
+import { valueAt } from "../scene/links.js";
 
 /**
  * A box for typing a number. What is not a number within the limits is refused where it stands.

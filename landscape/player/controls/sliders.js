@@ -1,6 +1,6 @@
-import { valueAt } from "../connection/links.js";
 import { h } from "../dom.js";
 import { language } from "../language.js";
+import { valueAt } from "../scene/links.js";
 import { slider } from "./slider.js";
 
 /** A slider for each of some paths of the scene. */

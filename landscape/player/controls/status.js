@@ -13,9 +13,9 @@ export class Status {
   /** @param {Editor} editor */
   constructor(editor) {
     this.editor = editor;
-    this.retry = h("button", { onclick: () => editor.commit("retry", null) });
+    this.retry = h("button", { onclick: () => editor.commit("!retry", null) });
     this.fault = h("div", { class: "fault", role: "alert", hidden: "" }, this.reason, this.retry);
-    this.cancel = h("button", { onclick: () => editor.commit("export", null) });
+    this.cancel = h("button", { onclick: () => editor.request({ kind: "cancel" }) });
     this.export = h(
       "div",
       { class: "exporting", role: "status", hidden: "" },
@@ -40,11 +40,11 @@ export class Status {
     }
     this.working.hidden = !busy || Boolean(exporting);
     this.working.classList.toggle("central", !live && !payload);
-    this.lost.hidden = source.online || !edits.pending.length || !source.sharing;
+    this.lost.hidden = source.online || !source.computes;
     this.fault.hidden = !failure;
     if (this.bar.value !== share) this.bar.value = share;
     write(this.doing, doing || state.layout?.doing || tr("Computing"));
-    write(this.lost, joined([tr("No answer from the server."), lack]));
+    write(this.lost, joined([tr("No answer from the server."), edits.pending.length ? lack : ""]));
     write(this.retry, tr("Try again"));
     write(this.reason, failure);
   }

@@ -23,11 +23,7 @@ export class Viewpoint {
   save() {
     const { editor, timeline, playback, controls, restarting, slide, editing } = this.stage;
     const scene = editor.scene();
-    // A command that is on its way may bring another scene.
-    const leaving = editor.edits.pending.some(({ path }) =>
-      /^(open|turn|lesson|example)$/.test(path),
-    );
-    if (leaving || editing || restarting || slide?.unanswered) return;
+    if (editor.shell.entering || editing || restarting || slide?.unanswered) return;
     const camera = this.camera.inScene;
     if (String(camera) !== String(scene.camera ?? null)) editor.commit("camera", camera);
     if (playback.element.hidden || controls.side.playhead) return;

@@ -123,7 +123,8 @@ export function listen(picture, editor) {
       const { eye, pick } = picture.view;
       const share = eye ? null : pick(pixelOf(event));
       // In a course page, the wheel alone goes on scrolling that page.
-      const scrolls = document.body.dataset.mode === "embed" && !event.ctrlKey;
+      const embedded = document.body.dataset.mode === "embed" || editor.shell.host.embedded;
+      const scrolls = embedded && !event.ctrlKey;
       if (!eye && (!panZoom || scrolls || !share || !inWindow(share))) return;
       event.preventDefault();
       const turned = -clamp(event.deltaY * (event.deltaMode ? 33 : 1), -150, 150);

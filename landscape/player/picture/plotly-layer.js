@@ -1,5 +1,6 @@
 // Plotly's part of the picture: the contours, the 3D surface and the axes.
 import { h, zoom } from "../dom.js";
+import { folder } from "../sources/stored.js";
 import { css, shade } from "../theme.js";
 
 /** @type {Promise<any> | undefined} */
@@ -9,9 +10,8 @@ let loading;
 function loadPlotly() {
   loading ??= new Promise((resolve) => {
     // An exported file has it inline, and a static site beside its pages.
-    const exported = import.meta.url.startsWith("data:");
-    if (exported && "Plotly" in window) return resolve(window.Plotly);
-    const src = exported ? "plotly.min.js" : new URL("../plotly.min.js", import.meta.url).href;
+    if (!folder && "Plotly" in window) return resolve(window.Plotly);
+    const src = `${folder}plotly.min.js`;
     document.head.append(
       h("script", { src, onload: () => resolve(Reflect.get(window, "Plotly")) }),
     );

@@ -1,13 +1,13 @@
 // A page that the server describes as a board: see landscape/figures/board.py.
 import { keyOf, Panels } from "../charts/panels.js";
 import { inTheme } from "../charts/series.js";
-import { valueAt } from "../connection/links.js";
 import { RunChooser } from "../controls/run-chooser.js";
 import { RunList } from "../controls/run-list.js";
 import { ControlGroup, tabs } from "../controls/side-controls.js";
 import { changes, h } from "../dom.js";
 import { explain, explained } from "../glossary.js";
 import { tr } from "../language.js";
+import { valueAt } from "../scene/links.js";
 
 /** How long the playhead must rest before its place is committed. */
 const REST_MS = 400;

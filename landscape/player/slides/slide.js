@@ -1,13 +1,13 @@
 // What a lesson or a lecture adds to the stage: its words, its few controls, and a question.
 
-import { isLike } from "../connection/links.js";
 import { ControlGroup } from "../controls/side-controls.js";
-import { slidersInUse } from "../controls/sliders.js";
 import { changes, h, iconButton, presenting, rename, watchSize, write } from "../dom.js";
 import { explain } from "../glossary.js";
 import { language, tr, translated } from "../language.js";
+import { isLike } from "../scene/links.js";
 import { looksOf } from "../theme.js";
 import { standardQuestion } from "./question.js";
+import { chosenControls, possibleControls } from "./slide-controls.js";
 
 export class Slide {
   element = h("header", { class: "slide" });
@@ -62,13 +62,13 @@ export class Slide {
     const { question, before, after } = data;
     this.data = data;
     // Whoever is editing a slide needs to see its result.
-    const asking = Boolean(question) && (!data.offered || presenting());
+    const asking = Boolean(question) && (!data.editable || presenting());
     [this.unanswered, this.guess] = turned ? [asking, -1] : [asking && this.unanswered, this.guess];
     const texts = [
       `${data.index + 1} / ${data.count}`,
       data.title,
       data.course,
-      data.text,
+      data.notes,
       data.equation,
     ];
     for (const [i, part] of this.parts.entries()) (i === 3 ? explain : write)(part, texts[i]);
@@ -111,27 +111,27 @@ export class Slide {
 
   /** Going on first shows the rest of a long note, and then reveals any answer. @param {number} by */
   turn(by) {
-    const turning = this.editor.edits.pending.some(({ path }) => /^(turn|open)$/.test(path));
+    const turning = this.editor.shell.entering;
     if (!turning && this.#pageNote(by)) return;
     if (by > 0 && this.unanswered && !turning) this.#reveal(-1);
-    else if (turning || (by > 0 ? this.data.after : this.data.before))
-      this.editor.source.turn?.(by) || this.editor.commit("turn", by);
+    else if (turning || (by > 0 ? this.data.after : this.data.before)) this.editor.shell.turn(by);
   }
 
   /** @param {Shown} shown */
   show({ result, scene, layout, theme }) {
     const { controls, question, scene: own } = this.data;
-    this.controls.show(controls && { ...controls, sliders: slidersInUse(controls.sliders, scene) });
+    const looks = looksOf(scene.runs ?? [], layout, theme);
+    const possible = controls && possibleControls(this.editor.state, scene, looks);
+    this.controls.show(possible && chosenControls(controls, possible));
     if (!question) return;
     // Its own words are known to be true of one scene only, and the mark is of the scene as it is.
-    const [kind, text, answer, written] = question;
+    const [{ kind, text, answer }, written] = [question, question.written_for || own];
     const holds = isLike(scene, written);
-    const looks = looksOf(scene.runs ?? [], layout, theme);
     write(this.asked, (holds && text) || standardQuestion(kind, scene, looks));
     const marked = isLike(result.scene, scene) ? result.answers[kind] : undefined;
     const [options, right] = translated(marked ?? [[], null]);
     if (!isLike(scene, own)) this.guess = -1;
-    const before = answer && isLike(own, written) && !this.data.offered;
+    const before = answer && isLike(own, written) && !this.data.editable;
     const said = holds ? answer : before ? tr("Before your change: {answer}", { answer }) : "";
     write(this.answer, this.unanswered ? "" : said);
     if (!this.changed.question(String(options), right, this.unanswered, this.guess, language))

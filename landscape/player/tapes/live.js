@@ -1,11 +1,11 @@
 // Gives the result of any scene on a surface at once: the server's if it has come, or else its own.
 
-import { DISPLAY, differences, fieldsOf, writeLink } from "../connection/links.js";
 import { changes } from "../dom.js";
 import { tr } from "../language.js";
 import { number } from "../numbers.js";
 import { inWindow, toCube } from "../picture/cube.js";
 import { STYLES } from "../picture/overlays.js";
+import { DISPLAY, differences, fieldsOf, writeLink } from "../scene/links.js";
 import { describe, withFacts } from "./facts.js";
 import { fitOf, homeOf, settingsOf } from "./fitting.js";
 import { FINE, sample, sampleGrid } from "./grids.js";

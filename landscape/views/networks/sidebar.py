@@ -27,6 +27,7 @@ from landscape.views.controls import (
     PageHeading,
     Switch,
     TextTable,
+    command,
     menu,
 )
 
@@ -37,7 +38,7 @@ PAIRS = (
 )
 SHOWN = 6
 UPLOAD = (
-    FileButton("table", tr("Upload a CSV, TSV or Excel (.xlsx) file"), MOST_BYTES),
+    FileButton(command("table"), tr("Upload a CSV, TSV or Excel (.xlsx) file"), MOST_BYTES),
     Note(
         tr(
             "Up to {megabytes} MB, {rows:,} rows and {columns} columns. No other visitor can see "
@@ -58,7 +59,7 @@ def controls(page: str, scene: NetworkScene, upload: Upload) -> PageControls:
         heading = replace(heading, detail=scene.net.describe(data.features.shape[1], data.outputs))
     help = tr("Each data set opens with its own net and optimizers.")
     sidebar: list[Control] = [
-        menu("subject", tr("Data"), CHOICES["data"], value=scene.data, help=help)
+        menu(command("subject"), tr("Data"), CHOICES["data"], value=scene.data, help=help)
     ]
     if scene.data == TABLE:
         about = _summary(data) if data else tr("Upload a table in the sidebar to train on it.")
@@ -92,7 +93,9 @@ def _number(path: str, spec: Setting) -> NumberBox:
 def _table_controls(scene: NetworkScene, upload: Upload, data: Dataset | None) -> list[Control]:
     if not upload:
         return [*UPLOAD]
-    shown: list[Control] = [Group([Note(upload.name[:80]), Button(tr("Remove"), {"table": None})])]
+    shown: list[Control] = [
+        Group([Note(upload.name[:80]), Button(tr("Remove"), {command("table"): None})])
+    ]
     try:
         table = upload.table()
     except InputError:

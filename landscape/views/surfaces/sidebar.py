@@ -24,6 +24,7 @@ from landscape.views.controls import (
     PointsBox,
     Switch,
     TextBox,
+    command,
     menu,
 )
 
@@ -37,7 +38,7 @@ _mathml = lru_cache(64)(convert)
 def controls(page: str, scene: Scene, _: object) -> PageControls:
     entry = scene.entry
     heading = PageHeading(entry.title, entry.shows, mathml=_mathml(entry.equation))
-    sidebar: list[Control] = [menu("subject", tr("Surface"), TITLES, value=scene.surface)]
+    sidebar: list[Control] = [menu(command("subject"), tr("Surface"), TITLES, value=scene.surface)]
     if scene.formula and scene.window:
         about = joined(*remarks(scene.formula)) or HINT
         heading = PageHeading(entry.title, about, "", heading.mathml, formula_box(scene.formula))
@@ -47,7 +48,14 @@ def controls(page: str, scene: Scene, _: object) -> PageControls:
             for label in (tr("{axis} from", axis=axis), tr("{axis} to", axis=axis))
         ]
         boxes = [
-            NumberBox(f"edge.{i}", label, (-WIDEST, WIDEST), 0, whole=False, value=scene.window[i])
+            NumberBox(
+                command(f"edge.{i}"),
+                label,
+                (-WIDEST, WIDEST),
+                0,
+                whole=False,
+                value=scene.window[i],
+            )
             for i, label in enumerate(labels)
         ]
         sidebar += [Group(boxes[:2]), Group(boxes[2:])]
@@ -74,7 +82,9 @@ def _about_line(scene: Scene, summary: Mapping[str, float]) -> str:
 def formula_box(text: str) -> TextBox:
     placeholder = tr("A loss in x and y, up to {limit} characters", limit=LONGEST)
     # Longer text is let in, so that it is refused by name and not cut short unseen.
-    return TextBox("typed", tr("Formula"), text, 10 * LONGEST, placeholder, on_enter=True)
+    return TextBox(
+        command("formula"), tr("Formula"), text, 10 * LONGEST, placeholder, on_enter=True
+    )
 
 
 def settings(

@@ -1,0 +1,52 @@
+"""`ls.scene`: a scene from an example's name, a link or a file."""
+
+import os
+from pathlib import Path
+from urllib.parse import parse_qsl, urlsplit
+
+from landscape.lessons.library import LESSONS, lesson
+from landscape.runtime.settings import choose, whole
+from landscape.text.catalogues import ENGLISH
+from landscape.text.errors import InputError
+from landscape.views import files
+from landscape.views.files import PageScene
+from landscape.views.registry import PAGES, page_at
+
+SceneSource = PageScene | str | os.PathLike[str]
+
+
+def scene(source: SceneSource) -> PageScene:
+    """Returns the scene that an example's name, a link or a scene file's path stands for."""
+    if isinstance(source, PageScene):
+        return source
+    if not isinstance(source, str | os.PathLike):
+        raise InputError(f"a scene is an example's name, a link or a path, not {source!r:.40}")
+    text = os.fspath(source).strip()
+    is_link = "=" in text or "://" in text or text in ("/", *(f"/{name}" for name in PAGES))
+    if isinstance(source, str) and is_link and not os.path.isfile(text):  # noqa: PTH113
+        return _linked(text)
+    if isinstance(source, str) and not (Path(text).suffix or Path(text).is_file()):
+        return files.preset(text)
+    try:
+        found = files.read_path(Path(text))
+    except OSError as error:
+        raise InputError(f"{text}: {error.strerror}") from None
+    if not isinstance(found, PageScene):
+        raise InputError(f"{text} holds a lecture, and not one scene")
+    return found
+
+
+def _linked(link: str) -> PageScene:
+    address = urlsplit(link if "?" in link or "=" not in link else f"?{link}")
+    page, fields = page_at(address.path), dict(parse_qsl(address.query))
+    if page == "lessons":
+        slides = lesson(choose("lesson", fields.get("lesson", LESSONS[0]), LESSONS), ENGLISH).slides
+        step = int(text) if (text := fields.get("step", "1")).isdecimal() else text
+        return slides[whole("step", step, 1, len(slides)) - 1].page_scene
+    if not address.path:
+        # A bare query is for the first page that shows its kind of scene.
+        page = next((k for k, one in PAGES.items() if one.presets.kind.SUBJECT in fields), page)
+    found, problems = PageScene.linked(page, address.query)
+    if problems:
+        raise InputError(f"this link is damaged: {'; '.join(problems[:4])}")
+    return found

@@ -1,0 +1,80 @@
+// The stage of `ls.stage`, inside someone's Streamlit script.
+
+import { CATALOGUES } from "../catalogues.js";
+import { startLanguage } from "../language.js";
+import { differences, fieldsOf, subjectOf } from "../scene/links.js";
+import { Shell } from "../shell/shell.js";
+import { Reruns } from "../sources/reruns.js";
+import { Server } from "../sources/server.js";
+import { unpack } from "../sources/wire.js";
+
+/** Streamlit takes a component away and puts it back when the elements before it change. */
+const KEPT_MS = 10_000;
+
+/** @type {Map<string, EmbeddedStage>} */
+const stages = new Map();
+
+startLanguage(CATALOGUES);
+
+/** Streamlit calls this whenever a run brings other data. @param {StreamlitPart} part */
+export function mountScene(part) {
+  const stage = stages.get(part.key) ?? new EmbeddedStage(part);
+  stages.set(part.key, stage);
+  stage.follow(part);
+  return () =>
+    setTimeout(() => {
+      if (stage.shell.player.element.isConnected || stages.get(part.key) !== stage) return;
+      stages.delete(part.key);
+      stage.shell.player.close();
+    }, KEPT_MS);
+}
+
+class EmbeddedStage {
+  /** What the script last gave, apart from the messages. @type {StageSetup | null} */
+  #given = null;
+  /** The scene that the script has. @type {Scene | null} */
+  #told = null;
+
+  /** @param {StreamlitPart} part */
+  constructor(part) {
+    this.part = part;
+    /** @param {Server} server */
+    const channel = (server) => {
+      this.reruns = new Reruns(server, (mail) => this.part.setStateValue("mail", mail));
+      return this.reruns;
+    };
+    this.shell = new Shell({
+      embedded: true,
+      page: () => this.#given?.page ?? "",
+      connect: (shell) => new Server(shell, channel),
+      changed: () => this.#tell(),
+    });
+  }
+
+  /** @param {StreamlitPart} part */
+  follow(part) {
+    const [last, { player }] = [this.#given, this.shell];
+    /** @type {StageSetup} */
+    const given = unpack(part.data);
+    [this.part, this.#given] = [part, given];
+    if (player.element.parentNode !== part.parentElement) part.parentElement.append(player.element);
+    const { origin, page, scene, controls } = given;
+    if (origin !== last?.origin || JSON.stringify(controls) !== JSON.stringify(last.controls)) {
+      // A script's own slider changes the scene as an edit does, and playback goes on.
+      const restart = page !== last?.page || subjectOf(scene) !== subjectOf(last.scene);
+      this.#told = scene;
+      this.shell.showScene({ page, scene, restart }, controls);
+    }
+    this.reruns?.take(given.delivery);
+  }
+
+  /** Runs the script again, once the visitor has let go and Python has accepted the change. */
+  #tell() {
+    const { state, edits } = this.shell.player;
+    if (!this.#given || !this.#told || edits.pending.length) return;
+    if (!differences(fieldsOf(state.scene), fieldsOf(this.#told)).length) return;
+    this.#told = state.scene;
+    const left = { origin: this.#given.origin, page: state.layout.name, scene: state.scene };
+    this.part.setStateValue("left", left);
+  }
+}

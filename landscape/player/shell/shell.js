@@ -1,0 +1,297 @@
+// The shell decides what the player shows: a page's scene, a slide or the gallery. Every host has
+// this one, and its source only answers scenes.
+
+import { h } from "../dom.js";
+import { language, withLanguage } from "../language.js";
+import { Player } from "../player.js";
+import { DISPLAY, differences, fieldsOf, subjectOf, writeLink } from "../scene/links.js";
+import { load } from "../sources/stored.js";
+import { pushAddress, writeAddress } from "./address.js";
+import { obey } from "./commands.js";
+import { positionIn, slideAt, slideState, turned } from "./decks.js";
+import { LectureEditor } from "./lecture-editor.js";
+import { Navigation } from "./navigation.js";
+import { Visited } from "./visited.js";
+
+/** The pages that show decks of slides. */
+const SHELVES = ["lessons", "lectures", "examples", "slides"];
+/** The stage needs a scene even where it shows none. */
+const NOTHING = { page: "race", idle: true };
+
+/** @typedef {import("./decks.js").Position} Position */
+
+export class Shell {
+  /** The page in the address. */
+  page = "";
+  /** What is shown around the scene. @type {Place} */
+  place = {};
+  /** The places whose scenes have been asked for and have not come yet. @type {{number: number, place: Place}[]} */
+  #opening = [];
+  /** The slide that was last asked for, so that quick presses all count. @type {Position | undefined} */
+  #position;
+  /** Work that must load something first runs in order, and is dropped when a page is entered. */
+  #queue = { last: Promise.resolve(), length: 0 };
+  /** Repeats what was last asked for, if that failed. @type {(() => void) | null} */
+  retry = null;
+  #again = () => {};
+
+  /** @param {Host} host */
+  constructor(host) {
+    this.host = host;
+    this.player = new Player(this);
+    this.source = host.connect(this);
+    this.navigation = new Navigation(this);
+    this.lecture = host.app && new LectureEditor(this, host.app.routes);
+    const home = host.addressOf?.("race");
+    this.visited = new Visited(home ? `landscape.visited ${new URL(home, location.href)}` : "");
+    this.sidebar = h("div", { class: "sidebar" }, this.navigation.element);
+    if (host.embedded) return;
+    this.sidebar.append(this.player.sidebar.element, this.lecture?.element ?? "");
+    addEventListener("popstate", () => this.enter());
+  }
+
+  /** Whether another scene is on its way. */
+  get entering() {
+    return this.#opening.length > 0 || this.#queue.length > 0;
+  }
+
+  /** The query that opens what is shown. */
+  get query() {
+    const { stage, link } = this.player;
+    return this.place.gallery ? (stage?.gallery.query ?? "") : (this.place.slide?.address ?? link);
+  }
+
+  /** Shows what the address names. */
+  enter() {
+    this.lecture?.keepAll();
+    const [page, query] = [this.host.page(), new URLSearchParams(location.search)];
+    for (const name of ["mode", "controls", "language"]) query.delete(name);
+    const subject = this.host.pages?.find(({ name }) => name === page)?.subject;
+    [this.page, this.#position] = [page, undefined];
+    this.#queue = { last: Promise.resolve(), length: 0 };
+    if (subject) {
+      const link = String(query) || this.visited.onPage(page, subject);
+      this.open({ page, link }, { unchosen: !link });
+    } else if (page === "lecture") this.lecture?.enter(Math.trunc(Number(query.get("step"))));
+    else if (page === "gallery")
+      this.#later(
+        async () => ({ gallery: await this.#cards() }),
+        (place) => this.open(NOTHING, place),
+      );
+    else if (SHELVES.includes(page)) {
+      const asked = String(query) ? query : new URLSearchParams(this.visited.onPage(page, page));
+      this.#showSlide(async () => positionIn((await this.#library()).shelves[page], asked));
+    } else this.open(NOTHING, { hidden: true });
+    this.navigation.show();
+  }
+
+  /** Asks for a scene, and shows it in its place once it has come. @type {(request: OpenRequest, place?: Place) => void} */
+  open(request, place = {}) {
+    this.player.edits.held.clear();
+    this.#opening.push({ number: this.player.request({ kind: "open", ...request }), place });
+    [this.retry, this.#again] = [null, () => this.open(request, place)];
+  }
+
+  /** Shows a scene with all its page's controls, or only these. @type {(request: OpenRequest, controls: string[] | null) => void} */
+  showScene(request, controls) {
+    const slides = [/** @type {DeckSlide} */ ({ controls })];
+    this.page = request.page;
+    const slide = { deck: { title: "", language: "en", slides }, index: 0 };
+    this.open(request, controls ? { slide } : {});
+  }
+
+  /** Replaces the scene by a choice of the visitor's, which Back takes back. @param {Partial<OpenRequest>} choice */
+  choose(choice) {
+    const { player, place, host } = this;
+    player.stage?.viewpoint.save();
+    const { name, stays } = player.state.layout;
+    const keep = Object.entries(player.scene()).filter(([field]) => stays.includes(field));
+    this.changed();
+    // On a slide of the lecture, Undo takes it back.
+    if (!host.embedded && !place.slide) pushAddress();
+    this.open({ page: name, keep: Object.fromEntries(keep), ...choice }, { slide: place.slide });
+  }
+
+  /** @param {string} name */
+  chooseDeck(name) {
+    const shelf = this.#position?.shelf;
+    if (!shelf) return;
+    pushAddress();
+    this.#showSlide(async () => positionIn(shelf, new URLSearchParams({ [shelf.field]: name })));
+    this.host.chosen?.();
+  }
+
+  /** @param {number} by */
+  turn(by) {
+    if (this.page === "lecture") return this.lecture?.turn(by);
+    this.#showSlide(async () => this.#position && turned(this.#position, by));
+  }
+
+  /** @param {() => Promise<(Position & {notice?: string}) | undefined>} find */
+  #showSlide(find) {
+    const loaded = async () => {
+      const found = await find();
+      return found && { slide: await slideAt(found, Boolean(this.host.app)), notice: found.notice };
+    };
+    this.#later(loaded, (place) => {
+      if (!place) return;
+      const { deck, index, position } = place.slide;
+      const { page, scene, recording } = deck.slides[index];
+      this.#position = position;
+      this.open({ page, scene, recording }, place);
+      this.prepare(deck.slides[index + 1]);
+    });
+  }
+
+  /** Lets the server start on the next slide. @param {{page: string, scene: Scene}} [slide] */
+  prepare(slide) {
+    if (slide && this.source.computes)
+      this.player.request({ kind: "prepare", page: slide.page, scene: slide.scene });
+  }
+
+  /**
+   * @template T
+   * @param {() => Promise<T>} loading
+   * @param {(loaded: T) => void} then
+   */
+  #later(loading, then) {
+    const queue = this.#queue;
+    queue.length++;
+    queue.last = queue.last.then(loading).then(
+      (loaded) => {
+        queue.length--;
+        if (queue === this.#queue) then(loaded);
+      },
+      (error) => {
+        queue.length--;
+        if (queue === this.#queue) this.failed(error, () => this.#later(loading, then));
+      },
+    );
+  }
+
+  /** What was asked for could not be loaded, so the last place stays. @param {Error} error */
+  failed(error, retry = this.#again) {
+    [this.#opening, this.#position, this.retry] = [[], this.place.slide?.position, retry];
+    this.player.fail(error.message);
+  }
+
+  /** @returns {Promise<Library>} */
+  async #library() {
+    return this.host.library ?? load("library");
+  }
+
+  /** @returns {Promise<Card[]>} */
+  async #cards() {
+    return load((await this.#library()).galleries[language]);
+  }
+
+  /** Adds to a state from the source what is shown around its scene. @type {(state: PageState) => StageState} */
+  framed(state) {
+    const arrived = this.#opening.findLast(({ number }) => number <= state.acknowledged);
+    this.#opening = this.#opening.filter(({ number }) => number > state.acknowledged);
+    if (arrived) {
+      this.place = { ...arrived.place, scene: state.scene };
+      this.#position = this.entering ? this.#position : this.place.slide?.position;
+      queueMicrotask(() => this.restoreScroll());
+    }
+    const { slide, gallery = [] } = this.place;
+    const notice = arrived?.place.notice || state.notice;
+    const shown = slide ? slideState(slide, state, this.source.computes) : null;
+    return { ...state, notice, gallery, slide: shown };
+  }
+
+  /** Changes the words around the scene, and leaves the scene alone. @param {Place} changes */
+  reword(changes) {
+    Object.assign(this.place, changes);
+    this.player.reframe();
+  }
+
+  languageChanged() {
+    const reworded = async () => {
+      const { slide, gallery } = this.place;
+      if (gallery) return { gallery: await this.#cards() };
+      return slide?.position
+        ? { slide: await slideAt(slide.position, Boolean(this.host.app)) }
+        : {};
+    };
+    const { place } = this;
+    this.#later(reworded, (words) => this.reword(place === this.place ? words : {}));
+  }
+
+  /** @type {(name: string, value: any) => void} */
+  command(name, value) {
+    obey(this, name, value);
+  }
+
+  /** Called with each change of the player, once the visitor has stopped dragging. */
+  changed() {
+    const { player, place, host } = this;
+    this.lecture?.follow();
+    if (player.stage && !this.entering && !this.retry && !place.hidden) {
+      this.#remember();
+      if (host.embedded) host.changed?.();
+      else writeAddress(this.query);
+      // A link to an experiment opens the page that it belongs to.
+      const home = player.state.layout.name;
+      if (host.go && !place.slide && !place.gallery && home !== this.page && !player.state.idle) {
+        history.replaceState(null, "", host.addressOf?.(home) + location.search);
+        dispatchEvent(new PopStateEvent("popstate"));
+      }
+    }
+    this.navigation.show();
+  }
+
+  #remember() {
+    const { player, place, page, visited } = this;
+    const [scene, { slide, gallery, unchosen }] = [player.scene(), place];
+    if (slide?.position && page === "lessons") visited.remember(page, page, "", this.query);
+    if (slide || gallery || !place.scene) return;
+    const edits = differences(fieldsOf(scene), fieldsOf(place.scene));
+    // Until the visitor has chosen or changed a scene, each page opens on its own example.
+    if (unchosen && edits.every((path) => DISPLAY.test(path))) return;
+    const [field, value] = subjectOf(scene).split("=");
+    const link = writeLink(fieldsOf({ ...scene, playhead: null }));
+    visited.remember(player.state.layout.name, field, value, link);
+  }
+
+  /**
+   * Returns the address of a page, or of a lesson or an example on it, if this host has one.
+   * @type {(page: string, name?: string) => string | undefined}
+   */
+  linkTo(page, name) {
+    const { addressOf, library, go, pages } = this.host;
+    const recorded = library?.shelves.examples.decks.find((one) =>
+      name ? one.name === `${page}-${name}` : one.page === page && !addressOf?.(page),
+    );
+    const subject = pages?.find((one) => one.name === page)?.subject;
+    // A page that loads afresh may not share this one's storage, so its link carries the scene.
+    const carried = subject && !go ? this.visited.onPage(page, subject) : "";
+    const named = name && `${page === "lessons" ? "lesson" : "example"}=${name}`;
+    const query = withLanguage(recorded ? `example=${recorded.name}` : named || carried);
+    const address = addressOf?.(recorded ? "examples" : page);
+    return address && address + (query && `?${query}`);
+  }
+
+  /** Follows a link. Returns false if the browser must load it. @param {string} address */
+  go(address) {
+    const { host } = this;
+    this.player.stage?.viewpoint.save();
+    history.replaceState({ scroll: this.#scroller?.scrollTop }, "");
+    if (!host.go) return false;
+    // A second click on the page that is open would only lose its place.
+    const same = new URL(address, location.href).pathname === location.pathname;
+    if (!same || /[?&](lesson|example)=/.test(address)) host.go(address);
+    this.#scroller?.scrollTo(0, 0);
+    host.chosen?.();
+    return true;
+  }
+
+  /** Back returns to the gallery where it was left. */
+  restoreScroll() {
+    if (this.place.gallery) this.#scroller?.scrollTo(0, history.state?.scroll ?? 0);
+  }
+
+  get #scroller() {
+    return document.querySelector("[data-testid=stMain]") ?? document.scrollingElement;
+  }
+}

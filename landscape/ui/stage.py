@@ -1,0 +1,81 @@
+"""`ls.stage`: the stage in any Streamlit script."""
+
+import hashlib
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+import streamlit as st
+
+from landscape.lessons.opening import SceneSource
+from landscape.lessons.opening import scene as opened
+from landscape.text.errors import InputError
+from landscape.ui.component import APP_PAGE, mount
+from landscape.ui.reruns import Mailbox
+from landscape.views.files import PageScene
+from landscape.views.registry import address_of_page
+from landscape.views.state import StageSetup
+from landscape.views.wire import pack
+
+
+@dataclass
+class _Slot:
+    """What the session keeps for one stage."""
+
+    given: PageScene
+    """The last new scene from the script. One that it only hands back is not new."""
+    passed: PageScene
+    returned: PageScene
+    mailbox: Mailbox = field(default_factory=Mailbox)
+
+    @property
+    def origin(self) -> str:
+        return _digest(self.given.link)
+
+    def as_left(self, state: Any) -> PageScene:
+        """Returns the scene that the browser last reported, if that began as the given one."""
+        match state.get("left"):
+            case {"origin": origin, "page": str(page), "scene": scene} if origin == self.origin:
+                with suppress(InputError):
+                    return PageScene.read(page, scene)
+        return self.given
+
+
+def stage(
+    scene: SceneSource, controls: Sequence[str] | None = None, key: str | None = None
+) -> PageScene | None:
+    """Shows a scene, and returns it as the visitor has left it.
+
+    `scene` is whatever `ls.scene` takes. `controls` names the only paths that get a control. Inside
+    Landscape's own app, the running page's bare address gives the stage that follows the address
+    bar, and that one returns None.
+    """
+    if APP_PAGE in st.session_state and scene == f"/{address_of_page(st.session_state[APP_PAGE])}":
+        mount("hosts/app.js", "mountStage", f"landscape-{st.session_state[APP_PAGE]}")
+        return None
+    given = opened(scene)
+    paths = None if controls is None else given.checked_controls(controls)
+    key = key or f"landscape-{_digest(f'{given.link} {paths}')}"
+    slot: _Slot = st.session_state.setdefault(f"{key} slot", _Slot(given, given, given))
+    if given not in (slot.passed, slot.returned):
+        slot.given = given
+    slot.passed, slot.returned = given, slot.as_left(st.session_state.get(key, {}))
+    _component(slot, paths, key)
+    return slot.returned
+
+
+@st.fragment
+def _component(slot: _Slot, controls: Sequence[str] | None, key: str) -> None:
+    """The browser fetches results by running this alone, so the rest of the script rests."""
+    state = st.session_state.get(key, {})
+    if slot.as_left(state) != slot.returned:
+        st.rerun()
+    page, scene = slot.returned
+    setup = StageSetup(slot.origin, page, scene, controls, slot.mailbox.exchange(state.get("mail")))
+    ignored = dict.fromkeys(("on_left_change", "on_mail_change"), lambda: None)
+    mount("hosts/component.js", "mountScene", key, pack(setup), **ignored)
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]

@@ -1,0 +1,5 @@
+"""Experiments on the size and the order of batches."""
+
+import landscape as ls
+
+ls.stage("/batches")

@@ -1,0 +1,5 @@
+"""Experiments on normalization layers."""
+
+import landscape as ls
+
+ls.stage("/norm")

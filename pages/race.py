@@ -1,0 +1,5 @@
+"""Optimizers race across a surface."""
+
+import landscape as ls
+
+ls.stage("/")

@@ -1,0 +1,5 @@
+"""Experiments on learning rates and their schedules."""
+
+import landscape as ls
+
+ls.stage("/rates")

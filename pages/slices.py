@@ -1,0 +1,5 @@
+"""Slices through a network's loss."""
+
+import landscape as ls
+
+ls.stage("/slices")

@@ -1,0 +1,5 @@
+"""Optimizers train a small network."""
+
+import landscape as ls
+
+ls.stage("/train")

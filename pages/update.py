@@ -1,0 +1,5 @@
+"""One update of one optimizer, worked out with its numbers."""
+
+import landscape as ls
+
+ls.stage("/update")
