@@ -80,6 +80,15 @@ def test_a_refusal_keeps_the_pages_controls(page, edits, paths, monkeypatch):
     assert paths <= {*side.sliders, *(menu.path for menu in side.menus), side.playhead}
 
 
+@pytest.mark.parametrize(
+    ("first", "second", "cause"), [(1, 1, "both are set to 1"), (0, 500, "no weight 500")]
+)
+def test_a_slice_is_never_drawn_along_weights_that_were_not_chosen(first, second, cause):
+    payload = shown("moons", "slices", plane="weights", first=first, second=second)
+    assert cause in payload.refusal
+    assert payload.grid is None
+
+
 VIEWS = [
     ("train", {}),
     ("escape", {}),

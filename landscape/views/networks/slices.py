@@ -47,7 +47,7 @@ def side_controls(scene: NetworkScene, upload: Upload) -> SideControls:
 
 def request(race: NetworkRace) -> tuple[SliceRequest, dict[int, Look]]:
     """With the look of each run in it, by its place among the scene's runs and then the guests."""
-    scene, model = race.scene, race.recipe
+    scene, model, pair = race.scene, race.recipe, _pair(race)
     side = next(side for most, side in RESOLUTIONS if model.work <= most)
     afford(model, len(race.recipes) + 1, side**2 / 2)
     race.train_all()
@@ -59,7 +59,7 @@ def request(race: NetworkRace) -> tuple[SliceRequest, dict[int, Look]]:
         recipes = {race.focus: model, len(looks): twin}
         looks.append(MUTED.named(tr("seed {seed}", seed=twin.seed)))
     at, shown = race.run.nearest_checkpoint(scene.at), tuple(recipes.values())
-    ask = SliceRequest(scene.plane, model, at, shown, scene.span, side, scene.draw, _pair(race))
+    ask = SliceRequest(scene.plane, model, at, shown, scene.span, side, scene.draw, pair)
     return ask, {index: looks[index] for index in recipes}
 
 
@@ -111,8 +111,24 @@ def _pair(race: NetworkRace) -> tuple[int, int]:
     size, scene = race.recipe.size, race.scene
     if size < 2:
         raise InputError(tr("a plane needs two parameters, and this net has one"))
-    first, second = min(scene.first, size - 1), min(scene.second, size - 1)
-    return first, second if second != first else (first + 1) % size
+    if scene.plane != "weights":
+        return 0, 1
+    if (highest := max(scene.first, scene.second)) >= size:
+        raise InputError(
+            tr(
+                "this net has no weight {index}. Choose from 0 to {last}",
+                index=highest,
+                last=size - 1,
+            )
+        )
+    if scene.first == scene.second:
+        raise InputError(
+            tr(
+                "a plane needs two different weights, and both are set to {index}",
+                index=scene.first,
+            )
+        )
+    return scene.first, scene.second
 
 
 def _run_data(index: int, run: Training, seen: Projection) -> RunData:
