@@ -3,6 +3,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import landscape as ls
+from landscape.scenes.links import read_link
 from landscape.scenes.presets import SURFACE_PRESETS
 from landscape.views.surfaces import maps
 
@@ -90,6 +91,29 @@ def test_the_sweep_shows_the_step_that_a_tuned_runs_verdict_gives(name):
         assert run.outcome.kind == "minimum"
         assert fact.value.split()[-2] == str(run.outcome.step)
         assert steps.min() == run.outcome.step
+
+
+@pytest.mark.parametrize("rate_scale", [1, 0.97])
+def test_tuning_never_makes_a_run_worse(rate_scale):
+    scene = read_link({"surface": "bowl", "map": "sweep"})[0].edited("rate_scale", rate_scale)
+    tuned = scene.edited("rate_scale", 1)
+    for index, rate in maps.map_of(scene).best:
+        tuned = tuned.edited(f"runs.{index}.lr", rate)
+    before, after = (
+        [
+            run.outcome.step if run.outcome.kind == "minimum" else np.inf
+            for run in one.race().values()
+        ]
+        for one in (scene, tuned)
+    )
+    assert np.less_equal(after, before).all()
+
+
+def test_a_sweep_keeps_a_rate_that_beats_all_of_its_fixed_ones():
+    # On a round bowl of curvature 1/0.7, this rate lands on the minimum in one step.
+    sweep = ls.rate_sweep(ls.formula("(x^2 + y^2)/1.4"), (1, 1), 50, [ls.GD(0.7)])
+    assert sweep.best == [ls.GD(0.7)]
+    assert sweep.arrivals[0, sweep.rates == 0.7] == [1]
 
 
 @pytest.mark.parametrize("name", ["plain-saddle", "shelf", "monkey-saddle"])

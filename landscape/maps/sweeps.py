@@ -1,7 +1,7 @@
 """Each optimizer over a range of rates, and over a range of distances from a saddle."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, fields
 from typing import NamedTuple, Unpack
 
 import numpy as np
@@ -69,28 +69,50 @@ def rate_sweep(
     optimizers: Iterable[Optimizer],
     **options: Unpack[RaceOptions],
 ) -> RateSweep:
-    """Tries every optimizer at the same 61 rates, leaving its other settings alone."""
+    """Tries every optimizer at the same rates, leaving its other settings alone.
+
+    They are 61 fixed rates and the optimizers' own, so that no `best` is worse than what was given.
+    """
     origin, rules = pair("start", start), listed(optimizers)
-    groups = min(len(RATES), 1 + len(RATES) * Conditions(steps, **options).steps // STEPS_HELD)
-    first = loss_at_start(checked(surface), origin)
+    conditions, first = Conditions(steps, **options), loss_at_start(checked(surface), origin)
     lowest = critical_points(surface).lowest_loss
     goal = lowest + REMAINING * (first - lowest)
-
-    def at(rule: Optimizer, rate: float) -> Optimizer:
-        return rule.with_unchecked({"lr": float(rate)})
-
-    scores = [
-        _score(run, goal)
-        for rule in progress.counted(tr("Drawing the map"), rules)
-        for rates in np.array_split(RATES, groups)
-        for run in race(surface, origin, steps, [at(rule, rate) for rate in rates], **options)
-    ]
-    table = np.reshape(scores, (len(rules), len(RATES), len(RateScore._fields))).transpose(2, 0, 1)
-    lost, arrivals, needed, final = table
+    own = sorted({rule.lr for rule in rules} - set(RATES))
+    rates, order = np.unique(np.append(RATES, own), return_index=True)
+    scores = []
+    for rule in progress.counted(tr("Drawing the map"), rules):
+        trial = _at(rule, 1), tuple(origin), conditions, goal
+        # The fixed rates are kept, so that a change of one's own rate costs only a few races.
+        scores.append(
+            surface.remember(_scores, *trial, tuple(RATES)) + _scores(surface, *trial, own)
+        )
+    table = np.reshape(scores, (len(rules), len(rates), len(RateScore._fields)))[:, order]
+    lost, arrivals, needed, final = table.transpose(2, 0, 1)
     # NaN sorts last. If every rate is lost, that leaves the smallest.
     ranks = np.lexsort([np.where(lost, np.nan, final), needed, arrivals, lost])
-    best = [at(rule, RATES[rank[0]]) for rule, rank in zip(rules, ranks, strict=True)]
-    return RateSweep(RATES.copy(), goal, needed, arrivals, final, lost.astype(bool), best)
+    best = [_at(rule, rates[rank[0]]) for rule, rank in zip(rules, ranks, strict=True)]
+    return RateSweep(rates, goal, needed, arrivals, final, lost.astype(bool), best)
+
+
+def _at(rule: Optimizer, rate: float) -> Optimizer:
+    return rule.with_unchecked({"lr": float(rate)})
+
+
+def _scores(
+    surface: Surface,
+    rule: Optimizer,
+    start: ArrayLike,
+    conditions: Conditions,
+    goal: float,
+    rates: Sequence[float],
+) -> list[RateScore]:
+    options = {field.name: getattr(conditions, field.name) for field in fields(conditions)}
+    rules, group = [_at(rule, rate) for rate in rates], max(1, STEPS_HELD // conditions.steps)
+    return [
+        _score(run, goal)
+        for i in range(0, len(rules), group)
+        for run in race(surface, start, optimizers=rules[i : i + group], **options)
+    ]
 
 
 def _score(run: Run, goal: float) -> RateScore:

@@ -110,7 +110,8 @@ export class MapsSide {
     this.body.classList.toggle("brief", this.focusedOnly);
     this.map = result.map;
     this.body.ariaBusy = String(!this.map);
-    this.tune.disabled = !this.map;
+    // Until the sweep has tried a run's own rate, its best one might be worse.
+    this.tune.disabled = !result.runs.every(({ lr }) => this.map?.x.includes(lr));
     if (this.changed(result, theme)) this.#describe(shown);
     if (!this.focusedOnly) this.plot.draw(this.panels, shown, 0, 0);
     else

@@ -60,10 +60,11 @@ def map_of(scene: Scene) -> MapData:
     elif scene.map == "momentum":
         ignores, runs = r"runs\..*|rate_scale|focus", [{"rule": "momentum"}]
     elif scene.map == "sweep":
-        ignores, runs = r"runs\.\d\.lr|rate_scale|focus", [run | {"lr": 1} for run in runs]
+        # It tries the runs' own rates too, but the last map can stay up while one is dragged.
+        ignores = r"runs\.\d\.lr|rate_scale|focus"
     else:
         ignores = "focus"
-    kept |= {"runs": runs} | ({"rate_scale": 1} if "rate_scale" in ignores else {})
+    kept |= {"runs": runs} | ({"rate_scale": 1} if scene.map == "momentum" else {})
     ignores = "|".join([ignores, "layers|particles|spread|equal_axes|height", *DISPLAY])
     return replace(_map(Scene.read(kept).model_dump_json()), ignores=ignores)
 
