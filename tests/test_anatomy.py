@@ -74,7 +74,7 @@ def test_a_valley_floor_is_a_minimum_with_no_way_out():
 
 @pytest.mark.parametrize("formula", ["|x| + y^2", "ln(x - 1) + y", "sqrt(x^2 + y^2)", "1/x + y"])
 def test_a_kink_or_a_gap_has_no_hessian(formula):
-    with pytest.raises(ls.InputError, match="undefined or has a kink"):
+    with pytest.raises(ls.InputError, match=r"a kink.*no Hessian"):
         ls.anatomy(ls.formula(formula), (0, 0))
 
 

@@ -120,10 +120,10 @@ def test_a_lone_point_with_a_zero_eigenvalue_is_inconclusive(formula, where, eig
         ("x^2 + 1e-20*y^2", 2, {"minimum": 1}, {}),
         ("(1 - x*y)^2 + 1e-6*(x^2 + y^2)", 2, {"saddle": 1, "minimum": 2}, {}),
         ("(1 - x)^2 + 100*(y - x^2)^2", 1000, {"minimum": 1}, {}),
-        # Slopes, kinks and poles are not critical points.
+        ("Abs(x) + y^2", 2, {"minimum": 1}, {}),
+        ("sqrt(x^2 + y^2)", 2, {"minimum": 1}, {}),
+        # Slopes and poles are not critical points.
         ("x + y", 2, {}, {}),
-        ("Abs(x) + y^2", 2, {}, {}),
-        ("sqrt(x^2 + y^2)", 2, {}, {}),
         ("1/x + y^2", 2, {}, {}),
         ("log(x^2 + y^2)", 2, {}, {}),
         ("x*log(x) + y^2", 2, {"minimum": 1}, {}),
@@ -181,6 +181,59 @@ def test_a_slope_that_saturates_has_no_critical_point_in_any_window(formula):
                 assert ls.anatomy(surface, point).kind == "slope"
 
 
+@pytest.mark.parametrize(
+    ("formula", "x", "y"),
+    [
+        ("(sigmoid(5x) - 1)^2 + (y - sin(x))^2", (8, 12), (-2, 2)),
+        ("tanh(x) + (y - x^2/400)^2", (20, 30), (0, 3)),
+        ("exp(-x) + (y - sin(x))^2", (50, 60), (-2, 2)),
+        ("-exp(-x) - (y - ln(x))^2", (50, 60), (2, 6)),
+        ("(x y - 100)^2 + sigmoid(-8x)", (8, 12), (8, 12)),
+        ("(x^2 + y^2 - 1)^2 + exp(x - 40)", (-2, 2), (-2, 2)),
+    ],
+)
+def test_a_saturated_curved_valley_is_flat(formula, x, y):
+    # Along each floor the loss is strictly monotonic in x.
+    surface = ls.formula(formula, x, y)
+    found = ls.critical_points(surface)
+    assert (found.curves, found.flat) == ((), True)
+    [run] = ls.race(surface, surface.corner + surface.size * [0.4, 0.6], 50, [ls.Newton(1)])
+    assert "valley" not in run.outcome.text
+    assert "ridge" not in run.outcome.text
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "(y - sin(x))^2",
+        "(y - ln(x + 3))^2",
+        "(y - tanh(20x)/9)^2",
+        "(y - x^2)^2 exp(-x^2)",
+        "(y - x^2)^2 + relu(x - 3)^2",
+        "y^2 + relu(x - 3)",
+    ],
+)
+def test_a_valley_that_is_level_throughout_the_window_stays(formula):
+    found = ls.critical_points(ls.formula(formula))
+    assert [(curve.kind, curve.loss) for curve in found.curves] == [("minimum", 0)]
+
+
+@pytest.mark.parametrize(
+    ("formula", "half_width", "where", "loss"),
+    [
+        ("(x - 0.00123)^2 + (y - 456.7)^2 + 0.1", 1e6, "(0.00123, 457)", 0.1),
+        ("(x - 1e-7)^2 + y^2 + 1e-12", 2, "(1×10⁻⁷, 0)", 1e-12),
+        ("x^2 - 0.2x + 0.01 + y^2", 2, "(0.1, 0)", 0),
+        ("(x + y)^2 + (x - y)^4", 1.7, "(0, 0)", 0),
+    ],
+)
+def test_zero_is_written_only_for_what_is_zero_within_its_error(formula, half_width, where, loss):
+    surface = ls.formula(formula, (-half_width, 1.1 * half_width), (-half_width, half_width))
+    [point] = ls.critical_points(surface).points
+    assert surface.describe(point.position) == where
+    assert_allclose(point.loss, loss, rtol=1e-6)
+
+
 def test_a_real_minimum_in_a_saturated_region_is_found():
     slope = expression("(1/(1 + exp(-5*x)) - 1)^2 + x^2/10^16").diff(X)
     x = sympy.nsolve(slope, X, (3, 5), solver="bisect", prec=50)
@@ -225,10 +278,12 @@ def test_a_smooth_function_written_with_kinks_has_its_true_hessian(formula, kind
         assert len(found.points) == 1
 
 
-@pytest.mark.parametrize("formula", ["relu(x)^2 + x^2 + y^2", "x|x| + y^2"])
-def test_a_jump_in_the_hessian_is_a_kink_to_the_search_and_to_anatomy(formula):
-    assert not ls.critical_points(ls.formula(formula)).points
-    with pytest.raises(ls.InputError, match="has a kink"):
+@pytest.mark.parametrize(
+    ("formula", "kinks"), [("relu(x)^2 + x^2 + y^2", [True]), ("x|x| + y^2", [])]
+)
+def test_a_jump_in_the_hessian_is_a_kink_to_the_search_and_to_anatomy(formula, kinks):
+    assert [point.kink for point in ls.critical_points(ls.formula(formula)).points] == kinks
+    with pytest.raises(ls.InputError, match=r"a kink.*no Hessian"):
         ls.anatomy(ls.formula(formula), (0, 0))
 
 

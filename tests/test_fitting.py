@@ -5,9 +5,12 @@ import pytest
 from numpy.testing import assert_allclose
 
 import landscape as ls
+from landscape.export.contents import contents
 from landscape.scenes.links import read_link
+from landscape.surfaces.fitting import describe_fit
 from landscape.views.registry import PAGES
 from tests.node import in_node
+from tests.test_tapes import from_server, in_browser
 
 CLOUDS = [
     [(1, 5.1), (2, 7.9), (3, 11.2)],
@@ -25,6 +28,66 @@ def test_the_loss_is_the_mean_squared_error_and_the_window_holds_its_minimum(poi
     for w, b in surface.grid(3).reshape(-1, 2):
         assert surface.loss((w, b)) == pytest.approx(np.mean((w * x + b - y) ** 2), rel=1e-9)
     assert surface.beyond(np.polyfit(x, y, 1)) < -0.2
+
+
+YEARS = range(2018, 2023)
+MEASURED = [
+    *CLOUDS,
+    [(10, 100), (20, 104), (30, 109), (40, 113)],
+    [*zip(YEARS, [21, 23.9, 26, 28.9, 31], strict=True)],
+    [*zip(YEARS, [1e5, 100333.31, 100666.7, 101000, 101333.3], strict=True)],
+    [*zip(range(202401, 202406), [0.31, 0.27, 0.26, 0.2, 0.19], strict=True)],
+    [(year, year / 3 - 650) for year in YEARS],
+]
+
+
+def read(text):
+    return float(text.translate(str.maketrans("−⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "--0123456789")).replace("×10", "e"))
+
+
+@pytest.mark.parametrize("points", MEASURED)
+def test_the_written_minimum_is_polyfits_line_and_fits_the_points(points):
+    x, y = np.transpose(points)
+    slope, middle = np.polyfit(x - x.mean(), y, 1)
+    least = np.mean((slope * (x - x.mean()) + middle - y) ** 2)
+    least *= least > 1e-20
+    link = {"surface": "line", "points": ",".join(map(str, np.ravel(points)))}
+    scene, _ = read_link(link)
+    for grid in from_server(scene)["grid"], in_browser([scene])[0]["grid"]:
+        [mark] = grid["points"]
+        w, b = map(read, mark["where"][1:-1].split(", "))
+        assert_allclose([w, b], [slope, middle - slope * x.mean()], rtol=5e-3)
+        assert np.mean((w * x + b - y) ** 2) <= (1.01 * least or 1e-4 * y.var())
+        assert_allclose(read(mark["value"]), least, rtol=5e-3)
+        # With no least loss to go below, the floor is below that of the best level line.
+        assert grid["lossAxis"]["low"] < (least or y.var())
+    known = from_server(scene, "saddles")
+    [dragged] = in_browser([scene.edited("angle", 5)], "saddles", known)
+    for result in known, dragged:
+        assert_allclose(read(result["anatomy"]["loss"]), least, rtol=5e-4)
+
+
+def test_the_equation_is_written_out_alike_by_python_and_the_player():
+    equations = {
+        "y = 0.44x + 95.5, with loss 0.05.": MEASURED[4],
+        "y = 2.5x − 5023.84, with loss 0.0384.": MEASURED[5],
+        "y = 0.1x, with loss 0.": [(year, year / 10) for year in YEARS],
+        "y = −x + 1, with loss 0.": [(0, 1), (1, 0)],
+        "y = 0.1, with loss 0.": [(year, 0.1) for year in YEARS],
+        "y = 2×10⁻⁶·x + 1, with loss 0.": [(0, 1), (5e5, 2)],
+        "no one line fits best.": [(1, 1), (1, 2)],
+    }
+    clouds = [*equations.values(), *MEASURED]
+    ours = list(map(describe_fit, clouds))
+    assert in_node("equations", clouds=[np.ravel(cloud).tolist() for cloud in clouds]) == ours
+    for said, ending in zip(ours, equations, strict=False):
+        assert said.endswith(ending)
+
+
+def test_a_picture_of_the_points_has_the_equation():
+    scene, _ = read_link({"surface": "line", "points": "10,100,20,104,30,109,40,113"})
+    words = contents("", "", PAGES["race"].whole(scene), "points").words
+    assert words[-1].text == "Best fit: y = 0.44x + 95.5, with loss 0.05."
 
 
 def test_points_above_one_another_make_a_level_valley():

@@ -354,19 +354,19 @@ def test_any_text_is_read_or_refused(text):
 @pytest.mark.parametrize(
     ("formula", "masked", "kinds"),
     [
-        ("|x - 0.01| + y^2", lambda x, y: abs(x - 0.01) < 0.008, []),
+        ("|x - 0.01| + y^2", lambda x, y: abs(x - 0.01) < 0.008, ["minimum"]),
         ("1/(x - 0.005) + y^2", lambda x, y: abs(x - 0.005) < 0.008, []),
         ("1/(x - 0.005)^2 + y", lambda x, y: abs(x - 0.005) < 0.008, []),
         ("sin(x)/x + y^2", lambda x, y: abs(x) < 0.008, []),
         ("max(x, 0) + (x - 1)^2 + y^2", lambda x, y: abs(x) < 0.008, ["minimum"]),
-        ("sqrt(x^2 + y^2)", lambda x, y: np.hypot(x, y) < 0.008, []),
+        ("sqrt(x^2 + y^2)", lambda x, y: np.hypot(x, y) < 0.008, ["minimum"]),
         ("x ln(x) + y^2", lambda x, y: x < 0.008, ["minimum"]),
         ("tan(x) + y^2", lambda x, y: abs(abs(x) - np.pi / 2) < 0.008, []),
         ("1/(1 + exp(-100x)) + y", lambda x, y: x > 9, []),
         ("-1/(x^2 + y^2 + 0.01)", lambda x, y: x > 9, ["minimum"]),
     ],
 )
-def test_kinks_poles_and_undefined_parts_are_masked_and_hold_no_point(formula, masked, kinds):
+def test_kinks_poles_and_undefined_parts_are_masked_and_hold_no_false_point(formula, masked, kinds):
     surface = ls.formula(formula)
     expected = masked(*np.moveaxis(surface.grid(SURVEY), -1, 0))
     assert (np.isnan(survey(surface).loss) == expected).all()

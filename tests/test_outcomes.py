@@ -18,14 +18,21 @@ def run(surface, start, steps, optimizer):
 @pytest.mark.parametrize(
     ("surface", "start", "steps", "optimizer", "kind", "words"),
     [
-        ("two-weights", (1.5, -1.499), 800, ls.GD(0.01), "minimum", "valley of minima at (1, 1)"),
-        ("two-weights", (1.5, -1.47), 400, ls.Momentum(0.03), "minimum", "minima at (3.2, 0.31)"),
+        (
+            "two-weights",
+            (1.5, -1.499),
+            800,
+            ls.GD(0.01),
+            "minimum",
+            "valley of minima at (1, 0.999)",
+        ),
+        ("two-weights", (1.5, -1.47), 400, ls.Momentum(0.03), "minimum", "minima at (3.2, 0.312)"),
         ("two-weights", (1.5, -1.5), 800, ls.GD(0.01), "saddle", "Stalled at the saddle (0, 0)"),
         ("two-weights", (1.5, -1.5), 800, ls.Momentum(0.01), "saddle", "saddle (0, 0)"),
         ("two-weights", (1.5, -1.499), 30, ls.GD(0.01), "moving", "Still moving"),
         ("two-weights", (1, 1), 10, ls.Adam(0.1), "minimum", "Stayed at"),
         ("himmelblau", (1, 1), 300, ls.GD(0.01), "minimum", "Reached the minimum (3, 2)"),
-        ("rastrigin", (1.1, 0.1), 100, ls.GD(0.001), "minimum", "local minimum (0.99, 0)"),
+        ("rastrigin", (1.1, 0.1), 100, ls.GD(0.001), "minimum", "local minimum (0.995, 0)"),
         ("rosenbrock", (-1.2, 1), 500, ls.GD(0.001), "moving", "Still moving at"),
         ("rosenbrock", (0.5, 0.25), 100, ls.GD(1e-8), "moving", "‖g‖ 1"),
         ("bowl", (-4, 1), 500, ls.GD(0.04), "oscillating", "is at the stability limit 2/λ = 0.04"),
@@ -35,7 +42,7 @@ def run(surface, start, steps, optimizer):
         ("bowl", (-4, 1), 500, ls.GD(0.041), "diverged", "0.041 is above the stability limit"),
         ("bowl", (-4, 1), 60, ls.GD(0.041), "diverged", "2/λ = 0.04 at the start"),
         ("bowl", (-4, 1), 500, ls.Momentum(0.08), "diverged", "2(1+β)/λ = 0.076"),
-        ("saddle", (1, 0.1), 300, ls.GD(0.05), "diverged", "keeps falling; rate 0.05 is below"),
+        ("saddle", (1, 0.1), 300, ls.GD(0.05), "diverged", "the surface has no bottom."),
         ("saddle", (1, 0.1), 300, ls.Adam(0.02), "moving", "outside the window"),
         ("saddle", (-1.8, 0.001), 250, ls.GD(0.02), "diverged", "at step 194"),
         ("long-valley", (-10, 0.2), 1000, ls.AdaGrad(0.07), "oscillating", "minimum (0, 0)."),
@@ -84,11 +91,44 @@ def test_no_run_reaches_a_critical_point_on_a_saturated_slope(half_width, start)
     ("formula", "words"),
     [
         ("max(x,0) + ln(1 + exp(-|x|)) - x/2 + y^2", "Reached the minimum (0, 0)"),
-        ("relu(x)^2 + x^2 + y^2", "at (0, 0), on a kink"),
+        ("relu(x)^2 + x^2 + y^2", "Reached the minimum at the kink (0, 0)"),
+        ("relu(x)^2 + x^2 + relu(y)", "on a kink"),
     ],
 )
 def test_the_verdict_on_a_seam(formula, words):
     assert words in run(ls.formula(formula), (1, 1), 900, ls.GD(0.4)).outcome.text
+
+
+@pytest.mark.parametrize("rule", [ls.GD(0.01), ls.Momentum(0.01), ls.Adam(0.05)])
+@pytest.mark.parametrize("formula", ["x^4 - y^4", "x^2 - exp(y)", "x^2 - (x + 2y)^2"])
+def test_a_run_that_falls_for_ever_is_told_that_there_is_no_bottom(formula, rule):
+    text = run(ls.formula(formula), (1.5, 1), 300, rule).outcome.text
+    assert "the surface has no bottom" in text
+    assert "limit" not in text
+
+
+@pytest.mark.parametrize("formula", ["x^2 - y^2 + 1e-12y^4", "x^2 + exp(-y)", "x^2 + 1/(y + 3)"])
+def test_a_surface_with_a_distant_bottom_is_not_said_to_have_none(formula):
+    text = run(ls.formula(formula), (1.5, 1), 300, ls.Adam(0.05)).outcome.text
+    assert "keeps falling" in text
+    assert "bottom" not in text
+
+
+@pytest.mark.parametrize(
+    ("rule", "start", "cause"),
+    [
+        (ls.BFGS(), (0, 0), "line search"),
+        (ls.LineSearch(), (0, 0), "line search"),
+        (ls.GD(1e-40), (1, 1), "its step is zero"),
+    ],
+)
+def test_a_run_that_has_not_moved_is_not_still_moving(rule, start, cause):
+    years = ls.fit_line([(2018, 21), (2019, 23.9), (2020, 26), (2021, 28.9), (2022, 31)])
+    ran = run(years, start, 100, rule)
+    assert (ran.path == start).all()
+    assert (ran.outcome.kind, ran.outcome.step) == ("plateau", 0)
+    assert ran.outcome.text.startswith(f"Never moved from {start}")
+    assert cause in ran.outcome.text
 
 
 def test_the_step_of_arrival_is_the_closed_forms():

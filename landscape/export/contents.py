@@ -14,6 +14,7 @@ from landscape.runtime.settings import Floats, choose
 from landscape.scenes.experiment import ExperimentScene
 from landscape.scenes.parts import RaceScene
 from landscape.scenes.scene import Scene
+from landscape.surfaces.fitting import describe_fit
 from landscape.text.messages import plural, tr, with_commas, with_semicolons
 from landscape.text.numbers import number
 from landscape.views.payload import AnatomyData, Payload
@@ -95,6 +96,8 @@ def contents(title: str, about: str, payload: Payload, panel: str = "") -> Conte
     words += [one for name, lines in worded.items() if name in wanted for one in lines]
     if payload.map and wanted & {SURFACE if payload.map.cells else "map"}:
         words += _facts(board, legend=True)
+    if isinstance(scene, Scene) and scene.points and "points" in wanted:
+        words.append(Words(describe_fit(np.reshape(scene.points, (-1, 2)))))
     if board.caption and not panel and (not board.main or board.main[0].name in wanted):
         words.append(Words(board.caption, style="quiet"))
     # A spectrum is for one checkpoint, so nothing beside it may move.

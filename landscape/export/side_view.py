@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib.figure import SubFigure
 
 from landscape.export.charts import frame_panel, stroke
+from landscape.export.surface import marker_styles
 from landscape.figures.panels import INK, MUTED, Look, Panel
 from landscape.figures.scales import Axis
 from landscape.runtime.settings import Floats
@@ -18,6 +19,8 @@ from landscape.text.numbers import number
 from landscape.views.payload import Payload, RunData
 
 SAMPLES = 401
+ON_LINE = 0.02
+"""In windows: how near the line must pass a critical point to show it."""
 
 
 class SideLine:
@@ -84,6 +87,7 @@ class SidePicture:
             if run.index == self.scene.focused:
                 ax.fill_between(line.places, line.up[0], losses, color="#dce6f0", linewidth=0)
                 ax.plot(line.places, losses, **stroke(INK, 1.1))
+                self._mark(run.path[last])
                 if last == frame and line.places[0] <= places[-1] <= line.places[-1]:
                     self._arrows(run, frame, places[-1], look)
             else:
@@ -112,6 +116,21 @@ class SidePicture:
                 ha="left" if share < 0.15 else "right" if share > 0.85 else "center",
                 zorder=5,
             )
+
+    def _mark(self, through: Floats) -> None:
+        """Draws the critical points on the line, and names one at a kink while they are few."""
+        assert self.payload.grid
+        line, shown = self.line, []
+        for point in self.payload.grid.points:
+            nearest = through + (point.position - through) @ line.way * line.way
+            if line.surface.distance(nearest, point.position) < ON_LINE:
+                shown.append(point)
+        for point in shown:
+            at = point.position @ line.way, point.loss
+            for style in marker_styles(point):
+                self.ax.plot(*at, **style)
+            if point.kink and len(shown) <= 3:
+                self.ax.annotate(point.name, at, (0, -15), textcoords="offset points", ha="center")
 
     def _arrows(self, run: RunData, step: int, place: float, look: Look) -> None:
         factors = self.payload.factors

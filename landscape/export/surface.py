@@ -18,7 +18,7 @@ from landscape.runtime.settings import Floats
 from landscape.text.catalogues import translate
 from landscape.text.messages import joined, tr
 from landscape.text.numbers import number
-from landscape.views.payload import GridData, Payload, RunData
+from landscape.views.payload import GridData, MarkedPoint, Payload, RunData
 
 SHADES = LinearSegmentedColormap.from_list("ground", ["#b2c7de", "#fafcfe"])
 CONTOUR = "#93aac4"
@@ -42,6 +42,14 @@ OVERLAYS: dict[str, dict[str, Any]] = {
     "taylor-2d": stroke(ORANGE, 0.5),
     "taylor-3d": stroke(ORANGE, 0.4),
 }
+
+
+def marker_styles(point: MarkedPoint) -> list[dict[str, Any]]:
+    """Returns a shape for the point's kind, and a dot to go within it if it lies on a kink."""
+    ink = {"color": INK.colors[0], "zorder": 4}
+    fill = INK.colors[0] if point.kind == "saddle" else "white"
+    shape = ink | {"marker": SHAPES[point.kind], "mfc": fill, "ms": 7}
+    return [shape, ink | {"marker": "o", "ms": 1.5}] if point.kink else [shape]
 
 
 class SurfacePicture:
@@ -224,8 +232,8 @@ class SurfacePicture:
             self.plot(rows, color="white", linewidth=1.4)
         for point in points:
             at = np.array([*point.position, point.loss])
-            fill = ink if point.kind == "saddle" else "white"
-            self.plot(at, marker=SHAPES[point.kind], color=ink, mfc=fill, ms=7, zorder=4)
+            for style in marker_styles(point):
+                self.plot(at, **style)
 
     def _name_points(self) -> None:
         points = self.grid.points if len(self.grid.points) <= MOST_LABELS else ()
@@ -233,8 +241,9 @@ class SurfacePicture:
         self.labels.begin(places)
         for i, (point, at) in enumerate(zip(points, places, strict=True)):
             # Runs end at minima, where their own labels need the room.
-            if not (self.payload.runs and point.kind == "minimum"):
-                text = point.name + f"\nλ = {point.spectrum}" * self.scene.eigenvalues
+            if point.kink or not (self.payload.runs and point.kind == "minimum"):
+                spectrum = self.scene.eigenvalues and not point.kink
+                text = point.name + f"\nλ = {point.spectrum}" * spectrum
                 self.labels.add(("point", i), text, at, 19, bbox=LABEL_BOX, zorder=6.5)
 
     def paint(self, frame: int) -> None:

@@ -104,13 +104,20 @@ class Axis:
 
 
 def loss_axis(surface: Surface) -> Axis:
-    scale, typical = (
-        Scale.for_height(surface, log=False),
-        _tenth(survey(surface).loss),
-    )
-    if scale.low < -1e-9 * scale.high or typical <= 0:
+    """Returns an axis that starts below the least loss; or if that is 0, below where races end."""
+    scale, found = Scale.for_height(surface, log=False), critical_points(surface)
+    typical = _tenth(survey(surface).loss)
+    if found.lowest_loss < 0 or typical <= 0:
         return Axis(scale.low, scale.high, log=False)
-    return _decades(max(scale.low, 2e-3 * typical), scale.high)
+    if found.lowest_loss > 0:
+        return _decades(0.99 * found.lowest_loss, scale.high)
+    # A narrow valley's floor, where slow runs end, is far lower than a tenth of the window.
+    along_floors = [
+        point.eigenvalues[0] * (surface.size.min() / 32) ** 2 / 2
+        for point in found.points
+        if point.kind == "minimum" and not point.kink and point.loss == 0
+    ]
+    return _decades(min([2e-3 * typical, *along_floors]), scale.high)
 
 
 def slope_axis(surface: Surface) -> Axis:

@@ -73,7 +73,7 @@ def momentum_map(
     """A run of momentum for each of 96 rates and 50 values of β."""
     origin, found = pair("start", start), critical_points(surface)
     loss_at_start(surface, origin)
-    minima = [point.position for point in found.points if point.kind == "minimum"]
+    minima = [point.position for point in found.points if _is_smooth_minimum(point)]
     nearest = min(minima, key=lambda at: float(surface.distance(at, origin)), default=origin)
     curvature = np.abs(np.nan_to_num(surface.hessian(nearest))).sum(axis=1).max() or 1.0
     # Three decades of rate, placed so that the boundary runs through the last.
@@ -84,11 +84,15 @@ def momentum_map(
     starts = np.tile(origin, (len(rates) * len(betas), 1))
     ends = _ends(surface, Momentum(), Conditions(steps, **options), starts, varied, rates, betas)
 
-    reached = [(ends.place == i) & (at.kind == "minimum") for i, at in enumerate(ends.places)]
+    reached = [(ends.place == i) & _is_smooth_minimum(at) for i, at in enumerate(ends.places)]
     most = max(reached, key=np.count_nonzero, default=np.zeros(1, bool))
     measured_at = settle(surface, ends.end[most][:1])[0] if most.any() else origin
     sharpness = float(np.linalg.eigvalsh(np.nan_to_num(surface.hessian(measured_at)))[1])
     return MomentumMap(**vars(ends), sharpness=sharpness, measured_at=measured_at)
+
+
+def _is_smooth_minimum(place: Place) -> bool:
+    return place.kind == "minimum" and not (isinstance(place, CriticalPoint) and place.kink)
 
 
 @np.errstate(all="ignore")

@@ -28,10 +28,14 @@ const entries = () => [
     tr("Scales up Adam's first averages, which start from zero and so are too small."),
   ],
   [tr("weight decay"), tr("A pull of every weight towards zero.")],
-  [tr("critical point"), tr("A place where the gradient is zero.")],
+  [
+    tr("critical point"),
+    tr("A place where the gradient is zero, or a minimum or maximum at a kink."),
+  ],
   [tr("saddle"), tr("A level place that curves up in one direction and down in another.")],
   [tr("minimum"), tr("A place with nothing lower nearby. There may be a lower one further off.")],
   [tr("maximum"), tr("A place with nothing higher nearby.")],
+  [tr("kink"), tr("A crease or a tip, where the slope or the curvature jumps.")],
   [tr("plateau"), tr("A stretch where the loss hardly changes, so the steps are tiny.")],
   [tr("contour"), tr("A line through places of equal loss, as on a hiking map.")],
   [

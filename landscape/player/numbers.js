@@ -11,7 +11,7 @@ export function number(value, digits = 3) {
     .toExponential(digits - 1)
     .split("e")
     .map(Number);
-  const plain = exponent >= -4 && exponent < 5;
+  const plain = exponent >= -4 && exponent < Math.max(5, `${mantissa}`.replace(/\D/g, "").length);
   return (plain ? String(significant(value, digits)) : `${mantissa}×${power(exponent)}`).replace(
     "-",
     "−",
@@ -55,6 +55,9 @@ export function parse(text) {
 /** @type {(value: number, digits: number) => number} */
 export const significant = (value, digits) => Number(value.toPrecision(digits));
 
+/** @type {(values: ArrayLike<number>) => number} in size */
+export const largest = (values) => Math.max(...Array.from(values, Math.abs));
+
 /** @type {(value: number, low: number, high: number) => number} */
 export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
@@ -68,12 +71,14 @@ export const signed = (value, digits) => (value > 0 ? "+" : "") + number(value, 
 /** @type {(value: number, scale: number) => number} 0 for rounding error in terms as large as `scale` */
 export const cleaned = (value, scale) => (Math.abs(value) <= 1e-13 * scale ? 0 : value);
 
-/** @type {(value: number, scale: number) => string} to about a thousandth of `scale` */
+/**
+ * Writes three digits, or more if a thousandth of `scale` needs them. Rounding error is 0.
+ * @type {(value: number, scale: number) => string}
+ */
 export function rounded(value, scale) {
-  const decimals = 2 - Math.floor(Math.log10(scale / 2));
-  const near = Math.round(value * 10 ** decimals) / 10 ** decimals;
-  const digits = near ? decimals + Math.floor(Math.log10(Math.abs(near))) + 1 : 1;
-  return number(near, digits > 9 ? 3 : Math.max(digits, 1));
+  if (Math.abs(value) <= 1e-12 * scale) return "0";
+  const digits = 3 + Math.floor(Math.log10(Math.abs(value))) - Math.floor(Math.log10(scale / 2));
+  return number(value, digits > 3 && digits <= 14 ? digits : 3);
 }
 
 /** @type {(value: number) => number} to 1, 2 or 5 times a power of ten */

@@ -8,9 +8,11 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
 
 from landscape.runtime.settings import Floats, numbers, pair
+from landscape.surfaces.critical import critical_points
 from landscape.surfaces.examine import Kind, kind_of
-from landscape.surfaces.identify import identify
-from landscape.surfaces.nearby import has_kink, surroundings
+from landscape.surfaces.identify import KINK_NAMES, identify
+from landscape.surfaces.nearby import TOUCHING, has_kink, surroundings
+from landscape.surfaces.rounding import cleaned_loss
 from landscape.surfaces.surface import Surface, checked, length
 from landscape.text.errors import InputError
 from landscape.text.messages import tr
@@ -90,8 +92,17 @@ class Anatomy:
 def anatomy(surface: Surface, point: ArrayLike) -> Anatomy:
     """The derivatives, eigenpairs and kind of any point where the loss is smooth."""
     position = pair("point", point)
-    if has_kink(checked(surface), position):
+    if has_kink(checked(surface), position[None])[0]:
         where = surface.describe(position)
+        for known in critical_points(surface).points:
+            if known.kink and surface.distance(known.position, position) < TOUCHING:
+                raise InputError(
+                    tr(
+                        "the {mark} {place} has no Hessian, and so no eigenvalues",
+                        place=where,
+                        mark=KINK_NAMES[known.kind],
+                    )
+                )
         raise InputError(
             tr("the loss is undefined or has a kink at {where}, so it has no Hessian", where=where)
         )
@@ -102,6 +113,7 @@ def anatomy(surface: Surface, point: ArrayLike) -> Anatomy:
     vectors = vectors * np.where(vectors.T @ [1, 1e-6] < 0, -1, 1)
     if critical:
         gradient, values = np.zeros(2), np.where(signs == 0, 0.0, values)
+        [loss] = cleaned_loss(surface, position[None])
     return Anatomy(
         surface,
         position,

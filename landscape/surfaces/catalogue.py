@@ -9,7 +9,7 @@ import jax.numpy as jnp
 from jax import Array
 from jax.nn import softplus
 
-from landscape.runtime.settings import Setting, choose, fill
+from landscape.runtime.settings import Floats, Setting, choose, fill
 from landscape.surfaces.surface import Surface, interval
 from landscape.surfaces.taped import SurfaceTapes, TapedSurface
 from landscape.text.messages import tr
@@ -35,6 +35,7 @@ class SurfaceDefinition:
     settings: Mapping[str, Setting] = field(default_factory=dict)
     tapes: SurfaceTapes | None = None
     """With these it compiles no code of its own."""
+    own_scales: Callable[..., Floats] | None = None
 
     @property
     def equation(self) -> str:
@@ -51,7 +52,7 @@ class SurfaceDefinition:
 
         first = TapedSurface(loss, self.tapes) if self.tapes else Surface(loss, settings=defaults)
         first.latex, first.elementwise = self.latex, not self.tapes
-        first.axes, first.sliders = self.axes, self.settings
+        first.axes, first.sliders, first.own_scales = self.axes, self.settings, self.own_scales
         return first
 
     def at(

@@ -8,9 +8,12 @@ import numpy as np
 
 from landscape.runtime.settings import Floats
 from landscape.surfaces.curves import follow, lies_on
-from landscape.surfaces.examine import Kind, examine, kind_of, neighbours_of
+from landscape.surfaces.examine import Kind, examine, kind_of, neighbours_of, onto_axes
+from landscape.surfaces.kinks import kink_extrema
 from landscape.surfaces.nearby import NEARBY, surroundings
 from landscape.surfaces.refine import FINER, LEVELS
+from landscape.surfaces.rounding import cleaned_loss, loss_error
+from landscape.surfaces.saturation import is_saturated
 from landscape.surfaces.search_starts import seeds_around, seeds_for, too_fine
 from landscape.surfaces.settle import settle
 from landscape.surfaces.surface import Surface, checked
@@ -35,6 +38,8 @@ class CriticalPoint:
     eigenvectors: Floats
     """Unit columns."""
     kind: Kind
+    kink: bool
+    """It is a minimum or a maximum where the loss has no Hessian, and so has no eigenvalues."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +60,7 @@ class CriticalSet:
     complete: bool
     """False when the window holds more, or finer detail, than the search will go through."""
     lowest: Floats
-    """The lowest place found. On a kink or on the window's edge, it is not a critical point."""
+    """The lowest place found. On the window's edge or a kinked valley's floor, it is not listed."""
     lowest_loss: float
 
 
@@ -69,12 +74,16 @@ def _search(surface: Surface) -> CriticalSet:
     regular, singular, flat = _land(surface, seeds.points)
     regular, resolved = _with_close_neighbours(surface, regular)
     lone, curves, faded, finished = _sort_out(surface, singular)
-    positions = np.array([*regular, *lone]).reshape(-1, 2)
-    points = sorted(_describe(surface, positions), key=lambda p: _reading_order(surface, p))
+    points = _describe(surface, np.array([*regular, *lone]).reshape(-1, 2))
     complete = resolved and finished and not seeds.passed_over and len(seeds.points) < MOST_SEEDS
+    for sign, starts in seeds.extremes.items():
+        points += _at_kinks(surface, starts[:: len(starts) // MOST_POINTS + 1], sign, points)
+        complete &= len(starts) < MOST_POINTS
+    points.sort(key=lambda point: _reading_order(surface, point))
     places = [(point.position, point.loss) for point in points]
     places += [(curve.positions[0], curve.loss) for curve in curves]
-    lowest = min([*places, seeds.lowest], key=lambda place: place[1])
+    places.append((seeds.lowest, float(cleaned_loss(surface, seeds.lowest[None])[0])))
+    lowest = min(places, key=lambda place: place[1])
     return CriticalSet(tuple(points), tuple(curves), faded or flat, complete, *lowest)
 
 
@@ -100,13 +109,27 @@ def _with_close_neighbours(surface: Surface, points: Floats) -> tuple[Floats, bo
     return points, not len(unresolved) and len(points) < MOST_POINTS
 
 
-def _distinct(surface: Surface, points: Floats) -> Floats:
+def _at_kinks(
+    surface: Surface, starts: Floats, sign: int, known: list[CriticalPoint]
+) -> list[CriticalPoint]:
+    """Returns the minima at a kink, or with a `sign` of −1 the maxima, that are not yet known."""
+    found = _distinct(surface, kink_extrema(surface, starts, sign), apart=NEARBY)
+    kind: Kind = "minimum" if sign > 0 else "maximum"
+    smooth = np.reshape([p.position for p in known if p.kind in (kind, "degenerate")], (-1, 2))
+    return [
+        CriticalPoint(position, float(loss), np.zeros(0), np.zeros((2, 0)), kind, kink=True)
+        for position, loss in zip(found, cleaned_loss(surface, found), strict=True)
+        if not (surface.distance(smooth, position) < NEARBY).any()
+    ]
+
+
+def _distinct(surface: Surface, points: Floats, apart: float = 10 * SAME_POINT) -> Floats:
     """One of each, lowest first."""
     points = points[np.argsort(surface.derivatives(points).loss, kind="stable")]
     kept: list[Floats] = []
     while len(points) and len(kept) < MOST_POINTS:
         kept.append(points[0])
-        points = points[surface.distance(points, points[0]) > 10 * SAME_POINT]
+        points = points[surface.distance(points, points[0]) > apart]
     return np.reshape(kept, (-1, 2))
 
 
@@ -132,7 +155,7 @@ def _sort_out(surface: Surface, points: Floats) -> Sorted:
             if trail.lost or followed > MOST_CURVE_POINTS:
                 break
             taken = lies_on(surface, points, trail.positions)
-            if trail.faded or neighbours.saturated[0]:
+            if trail.faded or _is_sloping(surface, trail.positions):
                 faded = True
             else:
                 curves += _split_by_kind(surface, trail.positions)
@@ -147,6 +170,16 @@ def _sort_out(surface: Surface, points: Floats) -> Sorted:
     return Sorted(lone, curves, faded, finished=not len(points))
 
 
+def _is_sloping(surface: Surface, trail: Floats) -> bool:
+    """Whether the loss changes along a curve that seemed critical, in the window or beyond it."""
+    if np.ptp(surface.derivatives(trail).loss) > 8 * loss_error(surface, trail).max():
+        return True
+    if len(trail) < 2 or (trail[0] == trail[-1]).all():
+        return False
+    heading = (trail[1:2] - trail[:1]) / surface.size / surface.distance(trail[1], trail[0])
+    return bool(is_saturated(surface, trail[:1], heading)[0])
+
+
 def _split_by_kind(surface: Surface, positions: Floats) -> list[CriticalCurve]:
     """A valley can turn into a ridge, as x²y does at the origin."""
     kinds = [kind_of(signs, on_curve=True) for signs in examine(surface, positions).signs]
@@ -156,19 +189,19 @@ def _split_by_kind(surface: Surface, positions: Floats) -> list[CriticalCurve]:
         positions, kinds = positions[keep], [kind for kind in kinds if kind != "degenerate"]
     else:
         kinds = ["degenerate"] * len(kinds)
-    loss = surface.loss(positions[0])
+    loss = float(cleaned_loss(surface, positions[:1])[0])
     stretches = [(kind, list(run)) for kind, run in groupby(range(len(kinds)), kinds.__getitem__)]
     return [CriticalCurve(positions[run], loss, kind) for kind, run in stretches if len(run) > 1]
 
 
 def _describe(surface: Surface, positions: Floats) -> list[CriticalPoint]:
-    positions = np.where(np.abs(positions) < 1e-13 * surface.size, 0, positions)
-    signs = examine(surface, positions).signs
-    loss, _, hessian = surroundings(surface, positions).in_own_units(surface)
+    positions = onto_axes(surface, positions)
+    signs, losses = examine(surface, positions).signs, cleaned_loss(surface, positions).tolist()
+    hessian = surroundings(surface, positions).in_own_units(surface).hessian
     values, vectors = np.linalg.eigh(hessian)
     values = np.where(signs == 0, 0.0, values)
     return [
-        CriticalPoint(positions[i], float(loss[i]), values[i], vectors[i], kind_of(signs[i]))
+        CriticalPoint(positions[i], losses[i], values[i], vectors[i], kind_of(signs[i]), kink=False)
         for i in range(len(positions))
     ]
 

@@ -17,7 +17,6 @@ from landscape.surfaces.surface import Surface, length
 Kind = Literal["minimum", "maximum", "saddle", "degenerate"]
 
 PROBE = 4e-3
-_FAR = np.outer([-1, 1], 2.0 ** np.arange(-6, 7)).reshape(-1, 1)
 
 
 class Examination(NamedTuple):
@@ -69,6 +68,18 @@ def examine(surface: Surface, points: Floats) -> Examination:
     return Examination(critical, flat & ~critical, np.where(zero, 0, np.sign(values)))
 
 
+def onto_axes(surface: Surface, points: Floats) -> Floats:
+    """Sets a small coordinate of a lone critical point to 0, if it is critical on the way too."""
+    points = np.where(np.abs(points) < 1e-13 * surface.size, 0, points)
+    for zeroed in np.array([[True, True], [True, False], [False, True]]):
+        moved = np.where(zeroed & (np.abs(points) < NEARBY * surface.size), 0, points)
+        if (tried := np.flatnonzero((moved != points).any(axis=1))).size:
+            kept = tried[examine(surface, (moved[tried] + points[tried]) / 2).critical]
+            kept = kept[examine(surface, moved[kept]).critical]
+            points[kept] = moved[kept]
+    return points
+
+
 def is_level(surface: Surface, points: Floats) -> Flags:
     """Whether the gradient vanishes as a whole. A far gentler direction may still slope."""
     seen = surroundings(surface, points)
@@ -82,8 +93,6 @@ class Neighbours(NamedTuple):
     on_curve: Flags
     heading: Floats
     """A unit vector along the curve, in windows."""
-    saturated: Flags
-    """The curve is a stretch of a straight valley or ridge that is not level farther on."""
 
 
 @np.errstate(all="ignore")
@@ -95,21 +104,8 @@ def neighbours_of(surface: Surface, points: Floats) -> Neighbours:
     reach = length(offsets)
     near, apart = reach <= PROBE / 4, (reach > PROBE / 4) & (reach < 1.5 * PROBE)
     farthest = offsets[np.arange(len(points)), np.where(apart & level, reach, 0).argmax(axis=1)]
-    heading = farthest / length(farthest)[:, None]
     return Neighbours(
         alone=((near & level).sum(axis=1) >= 5) & ~apart.any(axis=1),
         on_curve=(apart & level).sum(axis=1) >= 4,
-        heading=heading,
-        saturated=_changes_along(surface, points, heading),
+        heading=farthest / length(farthest)[:, None],
     )
-
-
-def _changes_along(surface: Surface, points: Floats, heading: Floats) -> Flags:
-    """Whether far along a straight line the slope across it is still zero, but at another loss."""
-    loss, gradient, hessian = in_windows(surface, points, _FAR * heading[:, None])
-    own = surface.derivatives(points).loss[:, None]
-    across = heading[:, ::-1] * [1, -1]
-    slope = np.abs(np.einsum("nki,ni->nk", gradient, across))
-    bend = np.abs(np.einsum("ni,nkij,nj->nk", across, hessian, across))
-    differs = np.abs(loss - own) > TOUCHING * bend + ROUNDING * np.abs(own)
-    return np.asarray((differs & (slope < TOUCHING * bend)).any(axis=1))

@@ -12,6 +12,7 @@ from landscape.surfaces.catalogue import SurfaceDefinition
 from landscape.surfaces.surface import Surface
 from landscape.text.errors import InputError
 from landscape.text.messages import tr
+from landscape.text.numbers import cleaned, number, rounded
 
 _SUMMARY = "mean_x", "mean_y", "variance", "slope", "least"
 
@@ -23,6 +24,15 @@ def _error(
     return variance * (w - slope) ** 2 + (w * mean_x + b - mean_y) ** 2 + least
 
 
+def _scales(mean_x: float, mean_y: float, variance: float, slope: float, least: float) -> Floats:
+    """Returns the changes in w and in b that move the line by ten times its typical miss.
+
+    A line that misses nothing is measured against the points' own spread.
+    """
+    rise = 10 * least**0.5 or abs(slope) * variance**0.5 or abs(mean_y) or 1
+    return np.array([rise / (np.hypot(mean_x, variance**0.5) or 1), rise])
+
+
 ERROR = SurfaceDefinition(
     tr("Fit a line"),
     tr("Each place (w, b) is a line y = wx + b. Its loss is the mean squared miss of your points."),
@@ -30,6 +40,7 @@ ERROR = SurfaceDefinition(
     _error,
     axes=("w", "b"),
     settings=dict.fromkeys(_SUMMARY, Setting("", 0, (-1e300, 1e300))),
+    own_scales=_scales,
 )
 DEFINITION = replace(
     ERROR, settings={"standardize": Setting(tr("standardize x"), 0, (0, 1), switch=True)}
@@ -47,14 +58,35 @@ def fit_line(points: ArrayLike, standardize: bool = False) -> Surface:
     x = (x - shift) / scale
     across, up = (x - x.mean()) * (np.ptp(x) > 0), y - y.mean()
     variance = np.mean(across**2)
-    slope = np.mean(across * up) / variance if variance else 0.0
-    least = np.mean((up - slope * across) ** 2)
-    lowest = np.array([slope, y.mean() - slope * x.mean()])
+    covariance = cleaned(np.mean(across * up), variance**0.5 * np.abs(y).max())
+    slope = covariance / variance if variance else 0.0
+    terms = np.abs(y).max() + abs(slope) * np.abs(x).max()
+    least = cleaned(np.mean((up - slope * across) ** 2) ** 0.5, terms / 100) ** 2
+    lowest = _best_line(x.mean(), y.mean(), variance, slope)
     half = 1.1 * (max(*np.abs(lowest), np.sqrt(least)) or 1)
     summary = dict(
         zip(_SUMMARY, map(float, (x.mean(), y.mean(), variance, slope, least)), strict=True)
     )
     return ERROR.at(summary, *((middle - half, middle + half) for middle in (lowest / 2).tolist()))
+
+
+def _best_line(mean_x: float, mean_y: float, variance: float, slope: float) -> Floats:
+    # The slope's rounding error grows with the distance from the points to x = 0.
+    lever = 1 + abs(mean_x) / variance**0.5 if variance else 1
+    return np.array([slope, cleaned(mean_y - slope * mean_x, abs(mean_y) * lever / 100)])
+
+
+def describe_fit(points: ArrayLike) -> str:
+    """Writes out the best line in the points' own x, with the digits that it needs to fit them."""
+    surface = fit_line(points)
+    mean_x, mean_y, variance, slope, least = map(surface.settings.__getitem__, _SUMMARY)
+    if not variance:
+        return tr("The points share one x, so no one line fits best.")
+    w, b = map(rounded, _best_line(mean_x, mean_y, variance, slope), surface.scales)
+    term = {"0": "", "1": "x", "−1": "−x"}.get(w, f"{w}·x" if "×" in w else f"{w}x")
+    total = term if b == "0" else f"{term} + {b}".replace("+ −", "− ")
+    equation = f"y = {total if term else b}"
+    return tr("Best fit: {equation}, with loss {loss}.", equation=equation, loss=number(least))
 
 
 def standardizing(x: Floats) -> tuple[float, float]:

@@ -7,12 +7,15 @@ import numpy as np
 from landscape.runtime.settings import Floats
 from landscape.surfaces.critical import critical_points
 from landscape.surfaces.curves import lies_on
-from landscape.surfaces.examine import Kind, examine, kind_of, neighbours_of
+from landscape.surfaces.examine import Kind, examine, kind_of, neighbours_of, onto_axes
 from landscape.surfaces.nearby import NEARBY, Flags
+from landscape.surfaces.saturation import is_saturated
 from landscape.surfaces.settle import settle
 from landscape.surfaces.surface import Surface
 from landscape.surfaces.survey import survey
 from landscape.text.messages import tr
+
+KINK_NAMES = {"minimum": tr("minimum at a kink"), "maximum": tr("maximum at a kink")}
 
 
 class EndPoint(NamedTuple):
@@ -22,6 +25,7 @@ class EndPoint(NamedTuple):
     loss: float
     kind: Kind
     on_curve: bool
+    kink: bool = False
 
 
 class Identity(NamedTuple):
@@ -46,26 +50,36 @@ def identify(surface: Surface, points: Floats) -> Identity:
         searched = found.complete & (surface.beyond(points) <= 0)
         if (unknown := singular & ~(on_curve | alone | searched)).any():
             neighbours = neighbours_of(surface, points[unknown])
-            on_curve[unknown] = neighbours.on_curve & ~neighbours.saturated & (not found.flat)
+            saturated = found.flat or is_saturated(surface, points[unknown], neighbours.heading)
+            on_curve[unknown] = neighbours.on_curve & np.logical_not(saturated)
             alone[unknown] = neighbours.alone
     faded = singular & ~on_curve & ~alone
     return Identity(critical & ~faded, signs, on_curve, flat | faded)
 
 
 def sites_near(surface: Surface, points: Floats) -> list[EndPoint | None]:
+    """Returns the critical point that each point settles on, or a kink's extremum if nearer."""
     landed = settle(surface, points)
     critical, signs, on_curve, _ = identify(surface, landed)
+    landed[critical & ~on_curve] = onto_axes(surface, landed[critical & ~on_curve])
     loss = surface.derivatives(landed).loss
     if on_curve.any():
         # Where two valleys cross, the Hessian is zero; nothing in the window being lower decides.
         lowest = loss <= survey(surface).lowest + 1e-20 * survey(surface).relief
         signs[on_curve & lowest & (surface.beyond(landed) < 0)] = 1
-    return [
-        EndPoint(landed[i], loss[i], kind_of(signs[i], on_curve[i]), on_curve[i])
-        if critical[i]
-        else None
-        for i in range(len(points))
+    kinks = [
+        EndPoint(point.position, point.loss, point.kind, on_curve=False, kink=True)
+        for point in critical_points(surface).points
+        if point.kink
     ]
+
+    def nearest(i: int) -> EndPoint | None:
+        smooth = EndPoint(landed[i], loss[i], kind_of(signs[i], on_curve[i]), on_curve[i])
+        sites = [smooth, *kinks] if critical[i] else kinks
+        apart = surface.distance(np.reshape([site.position for site in sites], (-1, 2)), points[i])
+        return sites[apart.argmin()] if sites else None
+
+    return list(map(nearest, range(len(points))))
 
 
 def name_of(surface: Surface, site: EndPoint) -> str:
@@ -75,6 +89,8 @@ def name_of(surface: Surface, site: EndPoint) -> str:
             "minimum": tr("the valley of minima at {place}", place=place),
             "maximum": tr("the ridge of maxima at {place}", place=place),
         }.get(site.kind, tr("the flat point at {place}", place=place))
+    if site.kink:
+        place = tr("at the kink {place}", place=place)
     lower = (
         site.kind == "minimum"
         and critical_points(surface).lowest_loss < site.loss - 1e-9 * survey(surface).relief

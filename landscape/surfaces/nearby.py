@@ -86,13 +86,19 @@ def _limit(values: Floats, rounding: Floats) -> tuple[Floats, Flags]:
 
 
 @np.errstate(all="ignore")
-def has_kink(surface: Surface, point: Floats) -> bool:
-    """Whether the loss has no Hessian at a point. Jumps all around it are only rounding error."""
-    points = point + np.vstack([np.zeros(2), NEARBY * RING]) * surface.size
-    seen = surroundings(surface, points)
-    rough = ~seen.smooth & np.isfinite(seen.here.loss + seen.here.hessian.sum(axis=(1, 2)))
-    noisy = rough[0] and rough[1:].any()
-    return not (seen.smooth[0] or noisy)
+def has_kink(surface: Surface, points: Floats) -> Flags:
+    """Whether the loss has no Hessian at each point. Jumps all around one are rounding error."""
+    around = points[:, None] + np.vstack([np.zeros(2), NEARBY * RING]) * surface.size
+    seen = surroundings(surface, around.reshape(-1, 2))
+    (loss, gradient, hessian), shape = seen.here, around.shape[:2]
+    # A weak kink shows only as "noise" in the gradient.
+    scales = (length(gradient) + np.abs(hessian).max(axis=(1, 2))).reshape(shape)
+    noise = length(seen.noise).max(axis=1).reshape(shape)
+    quiet = noise <= WITHIN_A_WELL * np.fmax.reduce(scales, axis=1, keepdims=True)
+    smooth = seen.smooth.reshape(shape) & quiet
+    rough = ~smooth & np.isfinite(loss + hessian.sum(axis=(1, 2))).reshape(shape)
+    noisy = rough[:, 0] & rough[:, 1:].any(axis=1)
+    return np.asarray(~(smooth[:, 0] | noisy))
 
 
 def in_windows(surface: Surface, points: Floats, offsets: Floats) -> Derivatives:

@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from landscape.optim.base import Optimizer
+from landscape.optim.searching import BFGS, LineSearch
 from landscape.runtime.settings import Floats
 from landscape.surfaces.critical import critical_points
 from landscape.surfaces.identify import EndPoint, name_of, sites_near
@@ -20,6 +21,8 @@ from landscape.text.numbers import number
 REACH = 5e-3
 VISIBLE_SWING = 2e-4
 FAR = 10
+_COMPASS = np.array([(x, y) for x in (-1, 0, 1) for y in (-1, 0, 1) if x or y])
+_FARTHER = 2.0 ** np.arange(-4, 41)[:, None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,18 +95,44 @@ def _diverged(surface: Surface, history: RunHistory, site: EndPoint | None) -> O
             "Stopped at step {step}, where the loss or its slope is undefined.", step=len(path)
         )
         return Outcome("diverged", text, len(path), undefined=True)
-    after = loss[left : left + 3]
-    if len(after) and (np.diff(after) < 0).all() and after[0] <= loss[:left].min():
+    if falling := _falling_away(surface, history, left):
+        # Far down such a slope any rate is above the limit, which is not why the run left.
         rate = against_limit(surface, history.optimizer, path[:1], history.rates)
-        cause = with_semicolons([tr("the loss keeps falling"), rate])
     else:
-        cause = against_limit(surface, history.optimizer, path[:left], history.rates)
+        rate = against_limit(surface, history.optimizer, path, history.rates)
+    cause = with_semicolons([falling, rate])
     text = (
         tr("Diverged at step {step}: {cause}.", step=left, cause=cause)
         if cause
         else tr("Diverged at step {step}.", step=left)
     )
     return Outcome("diverged", text, left)
+
+
+def _falling_away(surface: Surface, history: RunHistory, left: int) -> str:
+    """Says so if the loss falls after the run has left the window, and if it has no bottom."""
+    path, loss, inside = history.path, history.loss, max(left, 1)
+    if not (loss[inside:] < loss[:inside].min()).any():
+        return ""
+    bottomless = _has_no_bottom(surface, path[inside - 1], path[loss.argmin()])
+    return with_semicolons(
+        [
+            tr("the loss keeps falling") if loss[-1] == loss.min() else "",
+            tr("the surface has no bottom") if bottomless else "",
+        ]
+    )
+
+
+def _has_no_bottom(surface: Surface, point: Floats, towards: Floats) -> bool:
+    """Whether the loss falls without slowing on a ray to `towards`, or on an axis or a diagonal."""
+    ways = np.vstack([(towards - point) / np.abs(towards - point).max(), _COMPASS])
+    rays = surface.derivatives(point + ways[:, None] * _FARTHER * surface.size.max()).loss
+    for ray in rays:
+        drops = -np.diff(ray[np.isfinite(ray)])[-3:]
+        steady = len(drops) == 3 and drops[0] > 0 and (drops[1:] > 0.99 * drops[:-1]).all()
+        if steady and not np.isposinf(ray).any():
+            return True
+    return False
 
 
 def _is_unstable(surface: Surface, history: RunHistory) -> bool:
@@ -134,8 +163,8 @@ def _oscillating(
             place=name_of(surface, at_centre),
             trend=trend,
         )
-        limit = limits_at(surface, history.optimizer, at_centre.position[None])[0]
-        if limit < history.rates[-1] * (1 + 1e-9):
+        if not at_centre.kink:
+            limit = limits_at(surface, history.optimizer, at_centre.position[None])[0]
             rate = compare(history.optimizer, history.rates[-1], limit, tr("there"))
             text = joined(text, rate and sentence(rate))
         return Outcome("oscillating", text, position=at_centre.position)
@@ -165,9 +194,11 @@ def _is_sole_centre(surface: Surface, site: EndPoint, middle: Floats, swing: flo
     """A run that sweeps over several critical points does not oscillate around any one of them."""
     others = np.reshape([point.position for point in critical_points(surface).points], (-1, 2))
     apart = surface.distance(others, site.position)
+    # The slope does not shrink towards a kink, so a bounce across one need not be even.
+    off_centre = swing * (1.1 if site.kink else 0.5)
     return bool(
         surface.beyond(site.position) <= 0
-        and surface.distance(site.position, middle) < swing / 2
+        and surface.distance(site.position, middle) < off_centre
         and not ((apart > 1e-4) & (apart < swing)).any()
     )
 
@@ -251,7 +282,7 @@ def _under_way(surface: Surface, history: RunHistory) -> Outcome:
     level = min(1e6 * (tilt + bend), 1e12 * tilt) <= survey(surface).relief
     still = surface.distance(history.path, end) < VISIBLE_SWING
     slope = number(float(length(gradient)))
-    if still[-len(history.tail) :].all() and has_kink(surface, end):
+    if still[-len(history.tail) :].all() and has_kink(surface, end[None])[0]:
         text = tr(
             "Came to rest at {place}, on a kink, where there is no Hessian.",
             place=surface.describe(end),
@@ -264,7 +295,16 @@ def _under_way(surface: Surface, history: RunHistory) -> Outcome:
             slope=slope,
         )
         return Outcome("plateau", text, _since(still))
-    if still[-len(history.tail) // 4 :].all() and (cause := _brake(surface, history, gradient)):
+    slowed = still[-len(history.tail) // 4 :].all() and _brake(surface, history, gradient)
+    if cause := slowed or _refusal_to_step(history):
+        if (history.path == end).all():
+            text = tr(
+                "Never moved from {place}, where ‖g‖ is {slope}: {cause}.",
+                place=surface.describe(end),
+                slope=slope,
+                cause=cause,
+            )
+            return Outcome("plateau", text, 0)
         text = tr(
             "Came to rest {where}, where ‖g‖ is {slope}: {cause}.",
             where=_where(surface, end),
@@ -280,7 +320,18 @@ def _under_way(surface: Surface, history: RunHistory) -> Outcome:
             where=where,
             slope=slope,
         )
+    if falling := _falling_away(surface, history, _since(surface.beyond(history.path) > 0)):
+        text = joined(text, sentence(falling))
     return Outcome("moving", text)
+
+
+def _refusal_to_step(history: RunHistory) -> str:
+    """Says why the last step went nowhere, if it did."""
+    if len(history.path) < 2 or (history.path[-1] != history.path[-2]).any():
+        return ""
+    if isinstance(history.optimizer, BFGS | LineSearch):
+        return tr("no step that its line search tries lowers the loss enough")
+    return tr("its step is zero there")
 
 
 def _brake(surface: Surface, history: RunHistory, gradient: Floats) -> str:

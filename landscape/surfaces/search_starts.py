@@ -15,10 +15,12 @@ MOST_SPOTS = 16
 
 class Seeds(NamedTuple):
     points: Floats
-    lowest: tuple[Floats, float]
-    """The lowest point of any grid, and its loss."""
+    lowest: Floats
+    """The lowest point of any grid."""
     passed_over: bool
     """A spot that is far too fine for the survey got none, though it is not on the mask."""
+    extremes: dict[int, Floats]
+    """The grids' local minima by the sign +1, and their maxima by −1, if there may be kinks."""
 
 
 @np.errstate(all="ignore")
@@ -34,8 +36,13 @@ def seeds_for(surface: Surface) -> Seeds:
     coarse = grid[7::15, 7::15].reshape(-1, 2)
     dips = grid[_dips(length(seen.gradient * surface.size))]
     points = np.concatenate([*map(_crossings, levels), lows[:, :2], dips, coarse])
-    lowest = lows[lows[:, 2].argmin()]
-    return Seeds(points, (lowest[:2], float(lowest[2])), passed_over)
+    signs = (1, -1) if surface.seams or len(seen.rough) else ()
+    levels[0] = levels[0]._replace(loss=seen.unmasked[None])
+    extremes = {
+        sign: np.concatenate([_local_minima(grids, sign, seen.rounding) for grids in levels])
+        for sign in signs
+    }
+    return Seeds(points, lows[lows[:, 2].argmin(), :2], passed_over, extremes)
 
 
 def too_fine(surface: Surface, points: Floats, spacing: Floats) -> Floats:
@@ -78,6 +85,21 @@ def _dips(slope: Floats) -> np.ndarray:
     padded = np.pad(slope, 1, mode="edge")
     sides = np.stack([padded[:-2, 1:-1], padded[2:, 1:-1], padded[1:-1, :-2], padded[1:-1, 2:]])
     return np.asarray((slope <= sides.min(axis=0)) & (slope < 0.999 * sides.max(axis=0)))
+
+
+def _local_minima(grids: Grids, sign: int, rounding: float) -> Floats:
+    """The points where `sign` times the loss is no higher than at any neighbour, and not flat."""
+    padded = np.pad(sign * grids.loss, ((0, 0), (1, 1), (1, 1)), constant_values=np.nan)
+    rows, columns = grids.loss.shape[1:]
+    around = np.stack([padded[:, i : i + rows, k : k + columns] for i, k in np.ndindex(3, 3)])
+    rises = around - around[4]
+    lowest = (np.fmin.reduce(rises) >= 0) & (np.fmax.reduce(rises) > rounding)
+    # A tip can be as far from four points as from one. More ties than that are a plateau's edge.
+    lowest &= (rises == 0).sum(axis=0) <= 4
+    # A finer grid's border only shows where the slope leaves it.
+    if rows < SURVEY:
+        lowest[:, [0, -1]] = lowest[:, :, [0, -1]] = False
+    return grids.points[lowest]
 
 
 def _lowest(surface: Surface, grids: Grids) -> Floats:

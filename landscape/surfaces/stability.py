@@ -20,17 +20,17 @@ def limits_at(surface: Surface, optimizer: Optimizer, points: Floats) -> Floats:
 
 
 def against_limit(surface: Surface, optimizer: Optimizer, path: Floats, rates: Floats) -> str:
-    """Sets the rate against the limit where it first exceeds it, or else comes closest."""
+    """Sets the rate against the limit where it first reaches it. It is empty if it never does."""
     limits = limits_at(surface, optimizer, path)
-    over = limits < rates[: len(path)]
-    index = int(over.argmax() if over.any() else limits.argmin())
+    index = int((limits < rates[: len(path)] * (1 + 1e-9)).argmax())
     where = tr("at step {index}", index=index) if index else tr("at the start")
     return compare(optimizer, rates[index], limits[index], where)
 
 
 def compare(optimizer: Optimizer, rate: float, limit: float, where: str) -> str:
+    """Says that the rate is at or above the limit. A rate below it explains nothing."""
     stability = optimizer.stability()
-    if stability is None or not 0 < limit < np.inf:
+    if stability is None or not 0 < limit < rate * (1 + 1e-9):
         return ""
     digits = next((d for d in range(3, 10) if number(rate, d) != number(limit, d)), 3)
     used, bound = number(rate, digits), f"{stability[0]} = {number(limit, digits)}"
@@ -41,15 +41,8 @@ def compare(optimizer: Optimizer, rate: float, limit: float, where: str) -> str:
             limit=bound,
             where=where,
         )
-    if rate > limit:
-        return tr(
-            "rate {rate} is above the stability limit {limit} {where}",
-            rate=used,
-            limit=bound,
-            where=where,
-        )
     return tr(
-        "rate {rate} is below the stability limit {limit} {where}",
+        "rate {rate} is above the stability limit {limit} {where}",
         rate=used,
         limit=bound,
         where=where,

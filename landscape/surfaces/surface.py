@@ -78,6 +78,8 @@ class Surface:
         """It is known to hold plain arithmetic alone, with no call to a library or a tape."""
         self.seams: Callable[..., Floats] | None = None
         """Of points and the settings: values that are zero on a kink, a pole or an edge."""
+        self.own_scales: Callable[..., Floats] | None = None
+        """Of the settings: `scales`, where the window is no guide to them."""
 
     def loss(self, point: ArrayLike) -> float:
         return float(self._at(point).loss)
@@ -106,8 +108,13 @@ class Surface:
         """Distance with the window as the unit square, which no change of scale can alter."""
         return length((a - b) / self.size)
 
+    @property
+    def scales(self) -> Floats:
+        """A length for each coordinate, which is written to a thousandth of it or better."""
+        return self.own_scales(**self.settings) if self.own_scales else self.size
+
     def describe(self, point: Floats) -> str:
-        return f"({', '.join(map(words.rounded, point, self.size))})"
+        return f"({', '.join(map(words.rounded, point, self.scales))})"
 
     def with_settings(
         self,

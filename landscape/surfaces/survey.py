@@ -21,6 +21,8 @@ class Survey(NamedTuple):
     """The surface on a fine grid, indexed [y, x]. The loss is NaN where it is masked."""
 
     loss: Floats
+    unmasked: Floats
+    """The loss wherever it is defined, along kinks too."""
     gradient: Floats
     lowest: float
     relief: float
@@ -48,6 +50,7 @@ def _survey(surface: Surface) -> Survey:
     rough = np.flatnonzero(peaks(miss))
     return Survey(
         np.where(shown, loss, np.nan),
+        np.where(defined, loss, np.nan),
         np.where(defined[..., None] & np.isfinite(gradient), gradient, np.nan),
         float(values.min()),
         float(np.ptp(values)),

@@ -13,10 +13,11 @@ def number(value: float, digits: int = 3) -> str:
     if not math.isfinite(value):
         return tr("undefined") if math.isnan(value) else "∞" if value > 0 else "−∞"
     mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
-    if -4 <= int(exponent) < 5:
+    mantissa = f"{float(mantissa):.{digits}g}"
+    if -4 <= int(exponent) < max(5, sum(map(str.isdigit, mantissa))):
         text = f"{float(f'{mantissa}e{exponent}') + 0.0:.{digits + 4}g}"
     else:
-        text = f"{float(mantissa):g}×10{raised(int(exponent))}"
+        text = f"{mantissa}×10{raised(int(exponent))}"
     return text.replace("-", "−")
 
 
@@ -46,11 +47,11 @@ def between(values: Iterable[float], write: Callable[[float], str] = number) -> 
 
 
 def rounded(value: float, scale: float) -> str:
-    """`value` to about a thousandth of `scale`, so that rounding error reads as 0."""
-    decimals = 2 - math.floor(math.log10(scale / 2))
-    value = round(float(value), decimals)
-    digits = decimals + math.floor(math.log10(abs(value))) + 1 if value else 1
-    return number(value, min(max(digits, 1), 9))
+    """Writes three digits, or more if a thousandth of `scale` needs them. Rounding error is 0."""
+    if not 1e-12 * scale < abs(value) < math.inf:
+        return "0" if math.isfinite(value) else number(value)
+    digits = 3 + math.floor(math.log10(abs(value))) - math.floor(math.log10(scale / 2))
+    return number(value, digits if 3 < digits <= 14 else 3)
 
 
 def cleaned(value: float, scale: float) -> float:

@@ -57,6 +57,8 @@ class GridData:
     ticks: Sequence[tuple[float, str]]
     compressed: bool
     """Heights are on a log scale."""
+    scales: tuple[float, float]
+    """A length for each coordinate, which is written to a thousandth of it or better."""
     fine: Floats | None = None
     """A closer grid for the contours, where the player has no tape to sample."""
     bands: int = BANDS

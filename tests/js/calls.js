@@ -12,7 +12,7 @@ import {
 import { readPoints } from "../../landscape/player/controls/points-box.js";
 import { startLanguage, translated } from "../../landscape/player/language.js";
 import { learnRules } from "../../landscape/player/rules.js";
-import { fitOf } from "../../landscape/player/tapes/fitting.js";
+import { describeFit, fitOf } from "../../landscape/player/tapes/fitting.js";
 import { Live } from "../../landscape/player/tapes/live.js";
 import { TapeRunner } from "../../landscape/player/tapes/tape.js";
 
@@ -63,6 +63,7 @@ const calls = {
     ),
 
   fit: fitOf,
+  equations: ({ clouds }) => clouds.map(describeFit),
   points: ({ texts }) =>
     texts.map((text) => {
       try {

@@ -6,14 +6,16 @@ import { clamp, mix } from "../numbers.js";
 import { toCube } from "./cube.js";
 import { apart, around, findRoom } from "./labels.js";
 
-/** Outlines in a box of 16, shared with the key under the picture. */
-export const SHAPES = {
+/** Outlines in a box of 16. */
+const SHAPES = {
   minimum: "M-5.5 0a5.5 5.5 0 1 0 11 0a5.5 5.5 0 1 0-11 0",
   saddle: "M0-7.5L7.5 0L0 7.5L-7.5 0Z",
   maximum: "M0-7L6.5 5H-6.5Z",
   degenerate: "M-5-5H5V5H-5Z",
 };
-const CROWD = 16;
+/** Within a shape, it marks a kink. */
+const DOT = "M-1 0a1 1 0 1 0 2 0a1 1 0 1 0-2 0";
+export const CROWD = 16;
 /** With more points than this, arrows would only blacken the picture. */
 const THRONG = 200;
 const FAINT = 0.3;
@@ -41,7 +43,7 @@ export class Marks {
     for (const { point, at, hidden } of this.spots) {
       pen.globalAlpha = hidden ? FAINT : 1;
       if (this.spots.length > THRONG) {
-        drawShape(pen, point.kind, at, 0.4, theme);
+        drawShape(pen, point, at, 0.4, theme);
         continue;
       }
       const others = this.spots.filter((other) => other.at !== at);
@@ -49,7 +51,7 @@ export class Marks {
       const reach = clamp(room * (size < 1 ? 0.36 : 0.45), 20 * size, 46);
       const tips = drawArrows(pen, grid, view, theme, point, at, reach, reach < 26 ? 0.72 : 1);
       if (size === 1) this.taken.push(...tips.map((tip) => around(tip, 5)));
-      drawShape(pen, point.kind, at, size, theme);
+      drawShape(pen, point, at, size, theme);
     }
     pen.globalAlpha = 1;
     this.#label(pen, grid, view, theme, paths);
@@ -67,10 +69,10 @@ export class Marks {
       .sort((a, b) => away(a.at) - away(b.at));
     this.tip.hidden = !spot;
     if (!spot) return;
-    const { name, where, value, spectrum } = spot.point;
+    const { name, where, value, spectrum, kink } = spot.point;
     const lines = [
       tr("at {place}", { place: where }),
-      `λ = ${spectrum}`,
+      kink ? tr("no eigenvalues") : `λ = ${spectrum}`,
       tr("loss {loss}", { loss: value }),
     ];
     this.tip.replaceChildren(h("b", {}, name), ` ${lines.join("\n")}`);
@@ -111,8 +113,8 @@ export class Marks {
     };
     const crowd = this.spots.length > (view.eye ? 9 : CROWD);
     for (const { point, at } of worthLabels(this.spots, crowd)) {
-      const name = few || crowd ? point.name : "";
-      if (this.eigenvalues) add(at, name, `λ = ${point.spectrum}`);
+      const name = few || crowd || point.kink ? point.name : "";
+      if (this.eigenvalues && !point.kink) add(at, name, `λ = ${point.spectrum}`);
       else if (name) add(at, name, "");
     }
     for (const { positions, loss, name } of grid.curves.slice(0, 4)) {
@@ -174,9 +176,12 @@ function place(element, { x, y }) {
   element.style.translate = `${Math.round(x)}px ${Math.round(y)}px`;
 }
 
-/** @type {(pen: CanvasRenderingContext2D, kind: MarkedPoint["kind"], at: Pair, size: number, theme: Theme) => void} */
-function drawShape(pen, kind, at, size, theme) {
-  const shape = new Path2D(SHAPES[kind]);
+/** @type {(point: MarkedPoint) => string} shared with the key under the picture */
+export const outlineOf = ({ kind, kink }) => SHAPES[kind] + (kink ? DOT : "");
+
+/** @type {(pen: CanvasRenderingContext2D, point: MarkedPoint, at: Pair, size: number, theme: Theme) => void} */
+export function drawShape(pen, point, at, size, theme) {
+  const [{ kind }, shape] = [point, new Path2D(outlineOf(point))];
   pen.save();
   pen.translate(...at);
   pen.scale(size, size);

@@ -3,6 +3,8 @@
 import { clamp } from "../numbers.js";
 
 const SAMPLES = 401;
+/** In windows: how near the line must pass a critical point to show it. */
+const ON_LINE = 0.02;
 
 /** A direction across the window. A point's place is how far along that direction it lies. */
 export class SideLine {
@@ -50,6 +52,15 @@ export class SideLine {
     return this.places.map((place) => {
       const [x, y] = this.pointAt(point, place);
       return this.result.lossAt?.(x, y) ?? Number.NaN;
+    });
+  }
+
+  /** The critical points on the line through a point. @param {ArrayLike<number>} point */
+  marksOn(point) {
+    const { x, y, points } = this.result.grid;
+    return points.filter(({ position }) => {
+      const [u, v] = this.pointAt(point, this.placeOf(position)).map((at, i) => at - position[i]);
+      return Math.hypot(u / (x[1] - x[0]), v / (y[1] - y[0])) < ON_LINE;
     });
   }
 

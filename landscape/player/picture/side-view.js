@@ -11,7 +11,7 @@ import { drawBands } from "./coarse.js";
 import { toCube } from "./cube.js";
 import { noteDrag } from "./invitation.js";
 import { around } from "./labels.js";
-import { drawArrow } from "./marks.js";
+import { CROWD, drawArrow, drawShape } from "./marks.js";
 import { ballText } from "./runners.js";
 import { SideLine } from "./side-line.js";
 
@@ -144,6 +144,7 @@ export class SideView {
     const lead = states.find(({ run }) => run.index === leading);
     const ground = line.through(lead?.point ?? result.point);
     drawGround(pen, plot, line.places, ground, theme);
+    drawMarks(pen, plot, line, line.marksOn(lead?.point ?? result.point), theme);
 
     pen.save();
     plot.clip(pen);
@@ -255,6 +256,9 @@ export class SideView {
     };
     Object.assign(pen, { strokeStyle: theme.ink, lineWidth: 2 });
     pen.stroke(new Path2D(`M${ends.map((end) => pixel(end).join(" ")).join("L")}`));
+    for (const point of grid.points.length <= CROWD ? grid.points : []) {
+      drawShape(pen, point, pixel(point.position), 0.72, theme);
+    }
     for (const [point, color] of dots) {
       pen.fillStyle = color;
       disc(pen, ...pixel(point), 4.5);
@@ -279,6 +283,22 @@ function drawGround(pen, plot, places, losses, theme) {
   pen.globalAlpha = 1;
   pen.lineWidth = 3;
   plot.curve(pen, (i) => places[i], losses, { color: theme.ink, dash: [] });
+  pen.restore();
+}
+
+/**
+ * Critical points on the line. While they are few, one at a kink has its name beneath it.
+ * @type {(pen: Pen, plot: Plot, line: SideLine, points: MarkedPoint[], theme: Theme) => void}
+ */
+function drawMarks(pen, plot, line, points, theme) {
+  pen.save();
+  plot.clip(pen);
+  Object.assign(pen, { font: `600 13px ${theme.font}`, textAlign: "center", fillStyle: theme.ink });
+  for (const point of points) {
+    const [x, y] = [plot.x(line.placeOf(point.position)), plot.y(point.loss)];
+    drawShape(pen, point, [x, y], 1, theme);
+    if (point.kink && points.length <= 3) pen.fillText(point.name, x, y + BALL + 11);
+  }
   pen.restore();
 }
 

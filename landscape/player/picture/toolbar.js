@@ -5,7 +5,7 @@ import { changes, h, iconButton, rename, write } from "../dom.js";
 import { explained } from "../glossary.js";
 import { joined, tr } from "../language.js";
 import { css, shade } from "../theme.js";
-import { SHAPES } from "./marks.js";
+import { outlineOf } from "./marks.js";
 import { inView, STYLES } from "./overlays.js";
 
 export class Toolbar {
@@ -138,8 +138,8 @@ function shapeKey({ points }) {
     item.append(h("span", {}, ...explained(text)));
     return item;
   };
-  const kinds = new Map(points.map(({ kind, name }) => [kind, name]));
-  const entries = [...kinds].sort().map(([kind, name]) => entry(kind, SHAPES[kind], name));
+  const kinds = new Map(points.map((point) => [`${point.kind} ${point.kink}`, point]));
+  const entries = [...kinds].sort().map(([, one]) => entry(one.kind, outlineOf(one), one.name));
   if (points.some(({ eigenvalues }) => eigenvalues[0] < 0)) {
     entries.push(entry("leaves", "M-8 0H3M2-2.500L7 0L2 2.500Z", tr("escape, λ < 0")));
   }

@@ -6,10 +6,12 @@ import { RunList } from "../controls/run-list.js";
 import { Sliders } from "../controls/sliders.js";
 import { h, write } from "../dom.js";
 import { plural, tr, withSemicolons } from "../language.js";
+import { describeFit } from "../tapes/fitting.js";
 
 /** @implements {Side} */
 export class RaceSide {
   swarm = h("p", { class: "caption" });
+  equation = h("p", { class: "best-fit" });
 
   /**
    * @param {Editor} editor
@@ -26,6 +28,7 @@ export class RaceSide {
       { class: "side" },
       h("div", { class: "panel" }, ...this.runList.elements, this.sliders.element, this.swarm),
       this.fit.element,
+      this.equation,
       this.charts.element,
     );
   }
@@ -54,6 +57,8 @@ export class RaceSide {
 
   /** @type {Side["draw"]} */
   draw(show, time) {
+    const { points } = show.result.scene;
+    write(this.equation, points && show.chosen.has("points") ? describeFit(points) : "");
     this.fit.drawFit(show, time);
     this.charts.drawRuns(show, show.result.runs, time);
     this.runList.showRuns(show.result, Math.floor(time));

@@ -40,8 +40,8 @@ export function markName(mark) {
 }
 
 /** @type {(place: ArrayLike<number>, grid: Grid) => string} */
-export const describe = (place, { x, y }) =>
-  `(${[x, y].map(([low, high], i) => rounded(place[i], high - low)).join(", ")})`;
+export const describe = (place, { scales }) =>
+  `(${scales.map((scale, i) => rounded(place[i], scale)).join(", ")})`;
 
 /**
  * A run with plain facts in the place of a verdict.

@@ -85,6 +85,7 @@ export function sampleGrid(surface, [left, right, bottom, top], log) {
   const signed = shade.low < -1e-9 * shade.high || quantile(0.1) <= 0;
   return {
     ...{ x, y, losses, shade, height, ticks: ticks(shade) },
+    scales: [right - left, top - bottom],
     masked: masked ? tr("undefined, kink or pole") : "",
     compressed: height.knee < 1e3 * (height.high - height.low),
     lossAxis: signed
@@ -101,6 +102,15 @@ export function sampleGrid(surface, [left, right, bottom, top], log) {
       table: null,
     },
   };
+}
+
+/**
+ * The grid's loss axis, made to start below a minimum's loss; or if that is 0, below its valley.
+ * @type {(minimum: MarkedPoint, grid: Grid) => Axis}
+ */
+export function downTo({ loss, eigenvalues }, { x, y, lossAxis, shade }) {
+  const alongFloor = (eigenvalues[0] * (Math.min(x[1] - x[0], y[1] - y[0]) / 32) ** 2) / 2;
+  return decades(0.99 * loss || Math.min(lossAxis.low, alongFloor), shade.high);
 }
 
 /**

@@ -8,7 +8,7 @@ import { inWindow, toCube } from "../picture/cube.js";
 import { STYLES } from "../picture/overlays.js";
 import { describe, withFacts } from "./facts.js";
 import { fitOf, homeOf, settingsOf } from "./fitting.js";
-import { FINE, sample, sampleGrid } from "./grids.js";
+import { downTo, FINE, sample, sampleGrid } from "./grids.js";
 import { examinePoint } from "./probe.js";
 import { factorsOf, GrowingSwarm, race } from "./races.js";
 import { atSettings, TapeRunner } from "./tape.js";
@@ -40,10 +40,11 @@ export function focusOf({ runs = [], focus }) {
 function lineMinimum(scene, grid, surface, common) {
   const { lowest, settings } = fitOf(scene);
   const [low, high, a, b, c, d] = new TapeRunner(common.eigenpairs).call(surface.hessian.at(0, 0));
-  if (!(low > 1e-8 * high)) return null;
+  if (!(settings.variance > 1e-11 * settings.mean_x ** 2)) return null;
   return {
     ...{
       kind: "minimum",
+      kink: false,
       name: tr("minimum"),
       position: Float64Array.from(lowest),
       loss: settings.least,
@@ -181,7 +182,7 @@ export class Live {
   }
 
   /**
-   * The scene's probe; or else the marked saddle, or other mark, nearest to the start.
+   * The scene's probe; or else the marked saddle, or other mark with a Hessian, nearest to the start.
    * @type {(scene: Scene, marked: Grid | undefined) => ArrayLike<number> & Iterable<number>}
    */
   #probe(scene, marked) {
@@ -190,7 +191,8 @@ export class Live {
     const rank = ({ kind, position: [x, y] }) =>
       Math.hypot((x - start[0]) / (right - left), (y - start[1]) / (top - bottom)) +
       (kind === "saddle" ? 0 : 1e9);
-    const nearest = marked?.points.toSorted((a, b) => rank(a) - rank(b))[0]?.position;
+    const smooth = marked?.points.filter(({ kink }) => !kink);
+    const nearest = smooth?.sort((a, b) => rank(a) - rank(b))[0]?.position;
     return probe ?? nearest ?? (marked ? null : this.judged[0]?.point) ?? start;
   }
 
@@ -224,6 +226,7 @@ export class Live {
     const surface = atSettings(tapes, settingsOf(scene));
     const sampled = sampleGrid(surface, scene.window ?? home, scene.height === "log");
     const grid = { ...sampled, axes, bands, shape: "" };
+    if (scene.points) grid.scales = fitOf(scene).scales;
     const lowest =
       scene.points &&
       !marked &&
@@ -231,6 +234,7 @@ export class Live {
     if (lowest)
       return {
         ...grid,
+        lossAxis: downTo(lowest, grid),
         points: inWindow(toCube(grid, lowest.position[0], lowest.position[1], 0)) ? [lowest] : [],
       };
     if (!marked) return { ...grid, unmarked: tr("Critical points are not marked here.") };

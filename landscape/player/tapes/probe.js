@@ -2,7 +2,7 @@
 
 import { axis, panel, series } from "../charts/series.js";
 import { tr } from "../language.js";
-import { cleaned, number, signed, significant } from "../numbers.js";
+import { cleaned, largest, number, signed, significant } from "../numbers.js";
 import { describe, markAt, markName } from "./facts.js";
 import { lossAt, nearZero, quantiles, spaced } from "./grids.js";
 import { TapeRunner } from "./tape.js";
@@ -13,9 +13,6 @@ const [MUTED, BLUE, ORANGE] = ["#7d8899 #8592a6", "#2f6fb3 #6fa8e6", "#d2620f #f
   (pair) => pair.split(" "),
 );
 const GAP = [Number.NaN, Number.NaN, Number.NaN];
-
-/** @type {(values: ArrayLike<number>) => number} */
-const largest = (values) => Math.max(...Array.from(values, Math.abs));
 
 /** A point's derivatives, and its Taylor quadratic. */
 class Point {
@@ -31,12 +28,15 @@ class Point {
     this.size = [grid.x[1] - grid.x[0], grid.y[1] - grid.y[0]];
     this.mark = markAt(grid, position, 1e-12);
     const [loss, ...gradient] = surface.gradient.at(...position);
-    this.loss = loss;
+    this.loss = this.mark?.loss ?? loss;
     // At a critical point, what was computed is rounding error.
     this.gradient = this.mark ? [0, 0] : gradient;
     this.hessian = [...surface.hessian.at(...position)];
     const [low, high, ...vectors] = new TapeRunner(common.eigenpairs).call(this.hessian);
-    const computed = [low, high].map((value) => cleaned(value, largest([low, high])));
+    // The smaller one is the determinant over the larger, and is lost only if that has cancelled.
+    const [a, b, , c] = this.hessian;
+    const terms = (Math.abs(a * c) + b * b) / largest([low, high]);
+    const computed = [low, high].map((value) => cleaned(value, terms));
     this.values = this.mark && "eigenvalues" in this.mark ? [...this.mark.eigenvalues] : computed;
     // Either sign is an eigenvector; these point right, or else up.
     this.vectors = [vectors.slice(0, 2), vectors.slice(2)].map(([x, y]) =>
@@ -83,6 +83,11 @@ class Point {
  *   common: CommonTapes) => Partial<Result>}
  */
 export function examinePoint(scene, position, grid, surface, common) {
+  const mark = markAt(grid, position, 1e-9);
+  if (mark && "kink" in mark && mark.kink) {
+    const values = { place: mark.where, mark: mark.name };
+    return { refusal: tr("The {mark} {place} has no Hessian, and so no eigenvalues.", values) };
+  }
   const at = new Point(position, grid, surface, common);
   const onSeam = surface.loss.at(...position).includes(0, 1);
   if (onSeam || ![at.loss, ...at.gradient, ...at.hessian].every(Number.isFinite)) {
@@ -152,8 +157,9 @@ function numbers(at) {
   const terms = [cleaned(-(low + high), largest(at.hessian)), low * high].map((value, i) =>
     value ? ` ${value < 0 ? "−" : "+"} ${number(Math.abs(value), 4)}${i ? "" : "λ"}` : "",
   );
+  const [x, y] = at.position.map((part, i) => Math.abs(part * at.gradient[i]));
   return {
-    loss: number(cleaned(at.loss, at.scale(Math.min(...at.size))), 4),
+    loss: number(cleaned(at.loss, x + y), 4),
     gradient: tidy(at.gradient),
     hessian: tidy(at.hessian),
     equation: `λ²${terms.join("")} = 0`,

@@ -3,17 +3,16 @@
 import hashlib
 from dataclasses import replace
 
-import numpy as np
-
 from landscape.figures.grid import RELIEF_STRIDE, Grid
 from landscape.figures.layers import LAYERS
 from landscape.figures.scales import loss_axis, slope_axis
 from landscape.scenes.scene import Scene
 from landscape.surfaces.critical import CriticalCurve, CriticalPoint, critical_points
+from landscape.surfaces.identify import KINK_NAMES
 from landscape.surfaces.surface import Surface
 from landscape.surfaces.survey import survey
 from landscape.text.messages import tr
-from landscape.text.numbers import cleaned, number, signed
+from landscape.text.numbers import number, signed
 from landscape.views.controls import TextTable
 from landscape.views.payload import GridData, MarkedCurve, MarkedPoint
 
@@ -49,6 +48,7 @@ def marked_grid(surface: Surface, axes: tuple[str, str], log: bool, fine: bool) 
     found = critical_points(surface)
     return replace(
         plain_grid(Grid.of(surface, axes, log, RELIEF_STRIDE)),
+        scales=tuple(surface.scales.tolist()),
         fine=survey(surface).loss if fine else None,
         masked=tr("undefined, kink or pole") if survey(surface).masked else "",
         complete=found.complete,
@@ -62,18 +62,22 @@ def marked_grid(surface: Surface, axes: tuple[str, str], log: bool, fine: bool) 
 def plain_grid(grid: Grid) -> GridData:
     x, y = ((float(axis[0]), float(axis[-1])) for axis in (grid.x, grid.y))
     drawn = repr((x, y, grid.axes, grid.shade, grid.height)).encode() + grid.loss.tobytes()
-    scales = grid.shade, grid.height, grid.shade.ticks(), grid.height.bent
+    sides = x[1] - x[0], y[1] - y[0]
+    scales = grid.shade, grid.height, grid.shade.ticks(), grid.height.bent, sides
     axes = grid.axes[0], grid.axes[1]
     return GridData(hashlib.sha256(drawn).hexdigest()[:16], axes, x, y, grid.loss, *scales)
 
 
+def _name(point: CriticalPoint) -> str:
+    return (KINK_NAMES if point.kink else POINT_NAMES)[point.kind]
+
+
 def _marked_point(surface: Surface, point: CriticalPoint) -> MarkedPoint:
-    scale = np.abs(point.eigenvalues).max() * surface.size.min() ** 2
     return MarkedPoint(
         **vars(point),
-        name=POINT_NAMES[point.kind],
+        name=_name(point),
         where=surface.describe(point.position),
-        value=number(cleaned(point.loss, scale)),
+        value=number(point.loss),
         spectrum=", ".join(map(signed, point.eigenvalues)),
     )
 
@@ -93,7 +97,7 @@ def _table(surface: Surface, grid: GridData) -> TextTable:
         notes.append(tr("The search found none."))
     if critical_points(surface).flat:
         notes.append(tr("Part of the window is too flat to resolve, and nothing is marked there."))
-    rows = [(one.name, one.where, one.value, one.spectrum) for one in grid.points[:MOST_ROWS]]
+    rows = [(p.name, p.where, p.value, p.spectrum or "—") for p in grid.points[:MOST_ROWS]]
     head = tr("Kind"), tr("At"), tr("Loss"), tr("Eigenvalues")
     return TextTable(tr("Critical points in this window"), head, rows, notes)
 
@@ -104,5 +108,5 @@ def name_place(surface: Surface, place: CriticalPoint | CriticalCurve) -> str:
         return tr(
             "{curve} through {place}", curve=CURVE_NAMES[place.kind], place=surface.describe(middle)
         )
-    kind = tr("flat point") if place.kind == "degenerate" else POINT_NAMES[place.kind]
+    kind = tr("flat point") if place.kind == "degenerate" else _name(place)
     return tr("{kind} {place}", kind=kind, place=surface.describe(place.position))

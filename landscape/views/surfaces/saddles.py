@@ -39,12 +39,12 @@ ON_CURVE = {
 
 
 def probe_of(scene: Scene) -> Floats:
-    """The scene's probe; or else the saddle, or other critical point, nearest to the start."""
+    """The scene's probe; or else the saddle, or other point with a Hessian, nearest the start."""
     if scene.probe:
         return np.array(scene.probe)
     surface, start = scene.whole_surface(), np.array(scene.start)
     ranked = sorted(
-        critical_points(surface).points,
+        (point for point in critical_points(surface).points if not point.kink),
         key=lambda point: (point.kind != "saddle", float(surface.distance(point.position, start))),
     )
     return ranked[0].position if ranked else start
@@ -146,7 +146,7 @@ def _numbers(at: Anatomy) -> dict[str, Any]:
         if cleaned(value, unit)
     )
     return {
-        "loss": number(cleaned(at.loss, _scale(at, at.surface.size.min())), 4),
+        "loss": number(cleaned(at.loss, float(np.abs(at.gradient * at.position).sum())), 4),
         "gradient": tidy(at.gradient, np.abs(at.gradient).max()),
         "hessian": tidy(at.hessian.ravel(), scale),
         "equation": f"λ²{equation} = 0",
