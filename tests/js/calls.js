@@ -12,7 +12,7 @@ import { learnRules } from "../../landscape/player/rules.js";
 import { fieldsOf, writeLink } from "../../landscape/player/scene/links.js";
 import { readLink } from "../../landscape/player/sources/read-link.js";
 import { unpack } from "../../landscape/player/sources/wire.js";
-import { fitOf } from "../../landscape/player/tapes/fitting.js";
+import { describeFit, fitOf } from "../../landscape/player/tapes/fitting.js";
 import { Live } from "../../landscape/player/tapes/live.js";
 import { TapeRunner } from "../../landscape/player/tapes/tape.js";
 
@@ -63,6 +63,7 @@ const calls = {
     ),
 
   fit: fitOf,
+  equations: ({ clouds }) => clouds.map(describeFit),
   points: ({ texts }) =>
     texts.map((text) => {
       try {
