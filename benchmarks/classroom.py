@@ -17,7 +17,7 @@ from landscape.scenes.links import write_link
 from landscape.server.warmup import REST_SECONDS
 from tests.harness import LANDSCAPE, launch
 from tests.session import Session
-from tests.test_visit import file
+from tests.support.visits import as_request, file, request
 
 CLASS = 30
 FIVE = "&".join(
@@ -66,7 +66,7 @@ class Classroom(Hall):
 
         async def one(number, visitor):
             began, visitor.payload = time.perf_counter(), None
-            await visitor.send(*edit(number))
+            await visitor.ask(**as_request(edit(number)))
             await visitor.until(lambda: first(visitor))
             early = time.perf_counter() - began
             await visitor.whole()
@@ -110,7 +110,7 @@ async def formulas(room):
     visitors = await room.seat(f"surface=formula&{FIVE}")
 
     def typed(i):
-        return "typed", FORMULAS[i % len(FORMULAS)].format(a=f"{1 + i / 20:g}")
+        return request("formula", text=FORMULAS[i % len(FORMULAS)].format(a=f"{1 + i / 20:g}"))
 
     raced, judged = await room.at_once(visitors, typed, is_answered)
     room.report("Each types a formula: the race", raced, worst=1)
@@ -151,11 +151,13 @@ async def hogs(room):
     )
     for i, hog in enumerate(await room.seat("surface=bowl", count=3)):
         link = f"surface=formula&formula={WAVES}%2B{i}&runs.0.rule=newton"
-        await hog.send("open", {"page": "maps" if i else "race", "query": link})
+        await hog.ask("open", page="maps" if i else "race", link=link)
     await asyncio.sleep(3)
     _, trained = await room.at_once([trainer], lambda _: ("seed", 77), is_answered)
     room.report("A training, beside two huge maps and a huge race", trained, worst=2)
-    _, typed = await room.at_once([typist], lambda _: ("typed", "x^4 - y^2"), is_answered)
+    _, typed = await room.at_once(
+        [typist], lambda _: request("formula", text="x^4 - y^2"), is_answered
+    )
     room.report("A formula, beside them", typed, worst=2)
 
 
@@ -167,7 +169,9 @@ async def tables(room):
     raw = dict(files())["20,000 × 26 decimals"]
     uploads = [file(raw.replace(b"c0", f"own{i}".encode())) for i in range(5)]
     async with room.dragging([bystander], 0.1):
-        read, _ = await room.at_once(visitors, lambda i: ("table", uploads[i]), has_read)
+        read, _ = await room.at_once(
+            visitors, lambda i: request("upload", file=uploads[i]), has_read
+        )
     room.report("Five upload 5 MB: the table is read", read, worst=15)
     room.report("A bystander meanwhile", room.waits, p95=0.5)
 

@@ -111,7 +111,7 @@ async def new_formulas(hall):
         await visitor.open("surface=formula")
         for count in itertools.count():
             waves = (f"sin({k}x+{count}.{time.time_ns() % 1000})cos({k}y)" for k in (1, 2, 3))
-            await visitor.send("typed", "+".join(["x^2+y^2", *waves]))
+            await visitor.ask("formula", text="+".join(["x^2+y^2", *waves]))
             await asyncio.sleep(0.5)
 
 
@@ -120,7 +120,7 @@ async def cancelling(hall):
     waves = "".join(f"sin({k}x%2By%2B0.{time.time_ns() % 1000})" for k in range(2, 20))
     link = f"surface=formula&formula={waves}&runs.0.rule=newton"
     async with Session(hall.address) as visitor:
-        await visitor.send("open", {"page": "maps", "query": link})
+        await visitor.ask("open", page="maps", link=link)
         await visitor.until(lambda: visitor.progress)
         await asyncio.sleep(2)
         shares = [await core_share(hall)]

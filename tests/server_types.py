@@ -16,9 +16,9 @@ from landscape.export.site import SiteIndex
 from landscape.player import assets
 from landscape.scenes.base import BaseScene
 from landscape.scenes.scene import Scene
+from landscape.views import state
 from landscape.views.controls import Control
 from landscape.views.payload import Payload
-from landscape.views import state
 from landscape.views.wire import sent_names
 
 FILE = assets.FOLDER / "server.d.ts"

@@ -42,9 +42,11 @@ class Session:
         await self.socket.close()
 
     async def send(self, path, value, dragged=False):
+        await self.ask("edit", path=path, value=value, dragged=dragged)
+
+    async def ask(self, kind, **fields):
         self.edits += 1
-        patch = {"number": self.edits, "path": path, "value": value, "dragged": dragged}
-        await self.socket.send(json.dumps([patch]))
+        await self.socket.send(json.dumps([{"number": self.edits, "kind": kind, **fields}]))
 
     async def receive(self):
         message = unpack(await self.socket.recv())
@@ -69,4 +71,5 @@ class Session:
         return await self.whole()
 
     async def open(self, query="", page="race"):
-        return await self.edit("open", {"page": page, "query": query})
+        await self.ask("open", page=page, link=query)
+        return await self.whole()

@@ -2,19 +2,21 @@
 
 import copy
 import json
+from typing import get_args
 from urllib.parse import parse_qsl
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from landscape.scenes.links import read_link, write_link
+from landscape.server.requests import Request
 from landscape.text.errors import InputError
 from landscape.views import files
 from landscape.views.files import preset
 from landscape.views.registry import PAGES
 from landscape.views.wire import pack
 from tests.harness import ROOT
-from tests.test_visit import opened
+from tests.support.visits import file, opened
 
 FORMULA = PAGES["race"].presets.on("formula")[0]
 NAMES = "saddle-escape", f"saddles/{FORMULA}", "train/circles", "init/layers"
@@ -99,38 +101,27 @@ def test_any_file_is_refused_or_opens_and_saves_as_itself(sound, data):
     assert is_plain(reason)
 
 
-COMMANDS = [
-    *("open", "resume", "restore", "table", "file", "copy", "export", "retry", "turn"),
-    *(
-        "example",
-        "subject",
-        "typed",
-        "edge.0",
-        "thumbnail",
-        "playhead",
-        "camera",
-        "lesson",
-        "language",
-    ),
-    *("slide", "runs", ""),
-]
-
-
 @settings(max_examples=500)
-@given(PAGE_SCENES, st.sampled_from([None, None, "lessons", "lecture"]), st.data())
-def test_any_message_leaves_a_reason_or_a_scene_that_can_be_shown(page_scene, other, data):
-    link = write_link(page_scene.scene)
-    visit = opened(other) if other else opened(page_scene.page, link)
-    path = data.draw(st.sampled_from([*dict(parse_qsl(link)), *COMMANDS]))
-    whole = st.sampled_from(
-        [page_scene.scene.model_dump(mode="json"), {"page": "maps", "query": ""}]
-    )
-    sound = [{"number": 1, "path": path, "value": data.draw(VALUES | whole)}]
+@given(PAGE_SCENES, st.sampled_from(get_args(Request)), st.data())
+def test_any_message_leaves_a_reason_or_a_scene_that_can_be_shown(page_scene, kind, data):
+    link, scene = write_link(page_scene.scene), page_scene.scene.model_dump(mode="json")
+    visit = opened(page_scene.page, link)
+    path = data.draw(st.sampled_from([*dict(parse_qsl(link)), "playhead", "camera", "runs", ""]))
+    usual = {"kind": get_args(kind.model_fields["kind"].annotation)[0], "number": 1}
+    usual |= {"page": page_scene.page, "link": link, "scene": scene, "keep": {"view": "3d"}}
+    usual |= {"rules": [{"rule": "θ -= η g"}], "path": path, "value": data.draw(VALUES)}
+    usual |= {"text": "x", "end": 0, "run": 0, "file": file(page_scene.saved().encode())}
+    usual |= {
+        "format": "png",
+        "key": "k",
+        "lecture": {"slides": [page_scene._asdict() | {"scene": scene}]},
+    }
+    sound = [{name: value for name, value in usual.items() if name in kind.model_fields}]
     visit.receive(data.draw(as_bytes(data.draw(st.just(sound) | damaged(sound)))))
     state = visit.for_player()
     assert pack(state)
     assert not state.notice or is_plain(state.notice)
-    if kept := visit.current.shown:
+    if kept := visit.shown:
         assert files.read(kept.saved().encode()) == kept
 
 

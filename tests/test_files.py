@@ -12,7 +12,7 @@ from landscape.lessons.library import lesson
 from landscape.scenes.links import read_link, write_link
 from landscape.views.files import PageScene, preset, read
 from landscape.views.registry import PAGES
-from tests.test_visit import file, opened, send
+from tests.support.visits import file, opened, request, send
 
 # Files of a released version must open in every later release. Add fixtures; never edit one.
 FIXTURES = Path(__file__).with_name("fixtures")
@@ -79,21 +79,17 @@ def test_a_damaged_file_names_its_fault(text, fault):
 
 
 def test_a_file_comes_back_to_be_added_once_and_a_damaged_one_adds_nothing():
-    visit = opened("lecture")
-    send(visit, ("file", file(LECTURE.encode())))
+    visit = opened()
+    send(visit, request("read", file=file(LECTURE.encode())))
     assert read(visit.for_player().added.encode()) == read(LECTURE.encode())
-    assert "Nothing was added" in send(visit, ("file", file(LECTURE[:200].encode())))
+    assert "Nothing was added" in send(visit, request("read", file=file(LECTURE[:200].encode())))
     assert visit.for_player().added == ""
 
 
 def test_a_damaged_slide_from_the_browser_is_refused_and_shows_no_other_scene():
-    visit, slide = (
-        opened(),
-        {"page": "race", "scene": preset("zigzag").scene.model_dump() | {"surface": "nope"}},
-    )
-    opening = {"page": "lecture", "query": "", "slide": {"lecture": {"slides": [slide]}}}
-    assert "there is no surface 'nope'" in send(visit, ("open", opening))
-    assert (visit.current.shown, visit.for_player().slide.offered) == (None, None)
+    visit, scene = opened(), preset("zigzag").scene.model_dump() | {"surface": "nope"}
+    assert "there is no surface 'nope'" in send(visit, request("open", page="race", scene=scene))
+    assert (visit.shown, visit.for_player().idle) == (None, True)
 
 
 def test_a_lessons_question_knows_when_its_file_has_been_given_another_scene():

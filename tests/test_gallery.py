@@ -16,8 +16,8 @@ from landscape.text.catalogues import LANGUAGES
 from landscape.text.messages import tr
 from landscape.views.registry import PAGES
 from tests import catalogues
+from tests.support.visits import opened
 from tests.test_files import FIXTURES
-from tests.test_visit import opened
 
 
 @pytest.mark.parametrize("language", LANGUAGES)
@@ -30,7 +30,7 @@ def test_every_lesson_and_example_has_a_card_and_a_picture(language):
 
 def test_each_card_opens_its_example():
     for card in cards("en")[len(LESSONS) :]:
-        shown = opened(card.page, f"example={card.name}").current
+        shown = opened(card.page, f"example={card.name}")
         assert (shown.scene, shown.notice) == (PAGES[card.page].presets[card.name].scene, "")
 
 

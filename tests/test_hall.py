@@ -28,7 +28,7 @@ def test_a_race_is_judged_while_others_wait_for_long_trainings(address):
         async with Session(address) as one, Session(address) as two, Session(address) as racer:
             for seed, hog in enumerate((one, two)):
                 query = f"data=digits&width=64&batch=0&epochs=2000&runs.0.rule=adam&seed={seed}"
-                await hog.send("open", {"page": "train", "query": query})
+                await hog.ask("open", page="train", link=query)
                 await hog.until(
                     lambda hog=hog: hog.progress and hog.progress["doing"] == "Training"
                 )

@@ -28,7 +28,7 @@ from tests.catalogues import in_the_source, read
 from tests.english import english_in, english_words
 from tests.examples import shown
 from tests.node import in_node
-from tests.test_visit import file, opened, send
+from tests.support.visits import file, opened, request, send
 
 
 def forms(text):
@@ -157,12 +157,16 @@ def test_a_surfaces_example_has_no_english_left(name):
 
 @pytest.mark.parametrize(
     ("path", "value"),
-    [("typed", text) for text in ("x^2 +", "(x", "sinn(x)", "x/0", "y = wx + b", "x2 + y", "x @ y")]
+    [
+        request("formula", text=text)
+        for text in ("x^2 +", "(x", "sinn(x)", "x/0", "y = wx + b", "x2 + y", "x @ y")
+    ]
     + [("steps", 0), ("steps", 1.5), ("runs.0.lr", -1), ("start", [99, 99]), ("runs", [])],
 )
 def test_a_refusal_is_translated(path, value):
     visit = opened("race", "surface=formula")
-    said = send(visit, (path, value)) or visit.current.rejected[1]
+    asked = request("formula", text=value) if path == "typed" else (path, value)
+    said = send(visit, asked) or visit.formula_mistake[1]
     words = english_words(translate(said, "zh"))
     assert re.search("[一-龥]", translate(said, "zh"))
     assert [word for word in words if word not in f"{path} {value} sinh"] == []
@@ -182,7 +186,7 @@ def test_a_qr_code_is_shortened_and_keeps_its_language():
 
 def test_a_new_slide_is_titled_in_the_visitors_language():
     visit = opened("race", "surface=bowl")
-    send(visit, ("language", "zh"), ("file", file(visit.current.shown.saved().encode())))
+    send(visit, request("read", file=file(visit.shown.saved().encode()), language="zh"))
     assert json.loads(visit.for_player().added)["slides"][0]["title"] == "碗形曲面"
 
 

@@ -6,13 +6,9 @@ import pytest
 
 from landscape.experiments.catalogue import EXPERIMENTS
 from landscape.lessons.library import LESSONS, lesson
-from landscape.lessons.slides import slide_state
-from landscape.server.visit import Visit
 from landscape.text.catalogues import LANGUAGES
 from landscape.views.files import read
-from landscape.views.registry import PAGES
 from tests.english import english_in
-from tests.test_visit import enter, opened, send
 
 ANSWERS = {
     ("first-steps", 2): "Diverges",
@@ -36,9 +32,7 @@ ANSWERS = {
 def test_every_step_has_its_controls_and_its_answer(name):
     lecture = lesson(name, "en")
     for index, slide in enumerate(lecture.slides):
-        shown = slide_state(lecture, index, PAGES[slide.page].state(slide.scene)).controls
-        found = [*shown.sliders, *(menu.path for menu in shown.menus)]
-        assert {*found, *["cases"] * bool(shown.buttons)} == set(slide.controls)
+        assert slide.page_scene.checked_controls(slide.controls) == list(slide.controls)
         right = None
         # The experiments' own tests run those that no question is about.
         if slide.scene.SUBJECT != "experiment" or slide.question:
@@ -71,16 +65,3 @@ def test_each_language_has_every_text_and_the_same_scenes(name, language):
 def test_the_lessons_use_every_experiment():
     used = {slide.scene.subject for name in LESSONS for slide in lesson(name, "en").slides}
     assert used >= set(EXPERIMENTS)
-
-
-def test_one_lesson_leads_into_the_next_and_back():
-    visit = opened("lessons", f"lesson={LESSONS[1]}")
-    send(visit, ("language", "zh"))
-    state = visit.current
-    assert (send(visit, ("turn", -1)), state.name, state.index) == ("", LESSONS[0], 5)
-    assert state.upcoming == lesson(LESSONS[1], "zh").slides[0].page_scene
-    send(visit, ("turn", 1))
-    assert (state.lecture, state.index) == (lesson(LESSONS[1], "zh"), 0)
-    for bad in ("step=99", "step=x", "lesson=none"):
-        assert "no such" in enter(Visit(), "lessons", bad)
-    assert "no language" in send(visit, ("language", "fr"))

@@ -19,7 +19,7 @@ from landscape.optim.base import CONVENTIONS, RULES
 from landscape.optim.typed import as_text
 from landscape.scenes.links import read_link, write_link
 from landscape.views.files import PageScene, read
-from tests.test_visit import opened, send
+from tests.support.visits import opened, request, send
 
 SURFACE, START = ls.surface("himmelblau"), (0.5, -1)
 
@@ -188,6 +188,12 @@ def test_a_rule_with_no_rate_offers_none():
     assert_allclose(*paths(own, ls.from_optax(optax.adadelta(1, 0.9, 1e-3))), atol=1e-9)
     with pytest.raises(ls.InputError, match="no setting 'lr'"):
         ls.rule(ADADELTA, lr=0.1)
+    with pytest.raises(ls.InputError, match="no learning rate"):
+        ls.rate_sweep(SURFACE, START, 9, [own])
+    sweep = ls.scene("/maps?surface=bowl&map=sweep&steps=20")
+    both = sweep.edited({"runs": [{"rule": ADADELTA}, {"rule": "gd"}]}).whole().map
+    assert (both.runs, both.legend[-1].value) == ([1], "has no learning rate")
+    assert "has a learning rate" in sweep.edited({"runs": [{"rule": ADADELTA}]}).whole().refusal
 
 
 @pytest.mark.parametrize(
@@ -238,21 +244,21 @@ def test_a_rule_whose_step_is_undefined_is_blamed_and_not_the_loss():
 
 def test_a_typed_rule_goes_through_the_app_its_links_and_its_files():
     visit = opened("race", "surface=bowl&steps=30&runs.0.rule=momentum&runs.0.beta=0.5")
-    send(visit, ("rule_text", {"run": 0, "text": None}))
+    send(visit, request("rule", run=0, text=None))
     text = "m ← β m − η g\nθ ← θ + k m"
-    send(visit, ("rule_text", {"run": 0, "text": text}), ("runs.0.k", 0.5))
-    scene = visit.current.scene
+    send(visit, request("rule", run=0, text=text), ("runs.0.k", 0.5))
+    scene = visit.scene
     assert vars(scene.optimizers[0]) == {"lr": 0.01, "beta": 0.5, "k": 0.5}
-    send(visit, ("rule_text", {"run": 0, "text": "θ ← θ +* g"}))
-    assert (visit.current.scene, visit.for_player().rule_mistake.at) == (scene, 7)
+    send(visit, request("rule", run=0, text="θ ← θ +* g"))
+    assert (visit.scene, visit.for_player().rule_mistake.at) == (scene, 7)
 
-    assert opened("update", write_link(scene)).current.scene == scene
+    assert opened("update", write_link(scene)).scene == scene
     assert read(PageScene("maps", scene).saved().encode()).scene == scene
     assert PageScene("maps", scene.edited("map", "sweep")).whole().map.runs == [0]
     program = {}
     exec(export(PageScene("race", scene), "py").decode(), program)
     assert_allclose(program["runs"][0].path, scene.race()[0].path, rtol=0, atol=0)
-    trained = opened("train", "data=moons&epochs=5&runs.0.rule=theta-%3Dlr*g").current
+    trained = opened("train", "data=moons&epochs=5&runs.0.rule=theta-%3Dlr*g")
     assert "Loss fell" in trained.shown.whole().runs[0].verdict
 
 

@@ -14,6 +14,7 @@ from landscape.scenes.presets import OPENING, SURFACE_PRESETS
 from tests import server_types
 from tests.harness import LANDSCAPE, ROOT, STREAMLIT, is_listening, launch, serve
 from tests.session import Session
+from tests.support.visits import as_request, file, request
 
 SCENE = SURFACE_PRESETS[OPENING].scene.model_dump(mode="json")
 
@@ -66,25 +67,27 @@ async def test_a_pushed_race_is_that_of_the_python_interface(visitor):
         (b"\xff\x00", "message: Invalid JSON"),
         ("[" * 5000, "message: Invalid JSON"),
         ("{}", "message: should be a list"),
-        (json.dumps([{"number": 1, "path": ""}] * 6000), "should have at most 5000"),
+        (json.dumps([{"kind": "retry"}] * 6000), "should have at most 5000"),
         (("steps", 10**9), "steps: should be less than or equal to 5000"),
         (("runs", SCENE["runs"] * 2), "runs: should have at most 8"),
         (("start", [float("nan"), 0]), "start: should be a finite number"),
         (("particles", 10**6), "particles: should be less than or equal to"),
         (("formula", "x"), "formula: it belongs to the surface 'formula'"),
-        (("open", {"page": "admin", "query": ""}), "there is no page 'admin'"),
-        (("subject", "../etc"), "there is no surface"),
+        (request("open", page="admin"), "there is no page 'admin'"),
+        (request("open", page="race", link="surface=../etc"), "there is no surface"),
+        (("export", "png"), "export: there is no such field"),
         (("runs.0.lr", 1e99), "lr must be between"),
-        (("export", {"format": "exe"}), "there is no format 'exe'"),
-        (("file", {"data": "e30="}), "names no surface"),
+        (request("export", format="exe"), "there is no format 'exe'"),
+        (request("read", file=file(b"{}")), "names no surface"),
     ],
     ids=lambda value: str(value)[:20],
 )
 async def test_bad_input_gets_a_reason_and_the_socket_goes_on(visitor, message, error):
-    await (visitor.send(*message) if isinstance(message, tuple) else visitor.socket.send(message))
+    raw = isinstance(message, str | bytes)
+    await (visitor.socket.send(message) if raw else visitor.ask(**as_request(message)))
     await visitor.until(lambda: visitor.state["notice"])
     assert error in visitor.state["notice"]
-    assert len((await visitor.edit("steps", 9))["runs"]) == 5
+    assert len((await visitor.open("steps=9"))["runs"]) == 5
 
 
 @pytest.mark.anyio
@@ -105,7 +108,7 @@ async def test_a_network_is_pushed_unasked(visitor):
 
 @pytest.mark.anyio
 async def test_partial_results_come_before_the_whole_one(visitor):
-    await visitor.send("open", {"page": "maps", "query": "surface=bowl&steps=2999"})
+    await visitor.ask("open", page="maps", link="surface=bowl&steps=2999")
     await visitor.until(lambda: visitor.payload["page"] == "maps")
     assert (visitor.payload["map"], len(visitor.payload["runs"]) > 0) == (None, True)
     assert (await visitor.whole())["map"]["kind"] == "starts"
@@ -114,22 +117,22 @@ async def test_partial_results_come_before_the_whole_one(visitor):
 @pytest.mark.anyio
 async def test_an_export_holds_every_earlier_edit_or_says_why_there_is_none(visitor):
     await visitor.send("steps", 77)
-    await visitor.send("export", {"format": "json"})
+    await visitor.ask("export", format="json")
     await visitor.until(lambda: visitor.download)
     assert json.loads(visitor.download["data"].tobytes())["steps"] == 77
     await visitor.open("data=table", "train")
-    await visitor.send("export", {"format": "png"})
+    await visitor.ask("export", format="png")
     await visitor.until(lambda: "needs a file" in visitor.state["notice"])
 
 
 @pytest.mark.anyio
 async def test_a_long_export_tells_its_progress_and_can_be_cancelled(visitor):
     await visitor.open("surface=bowl")
-    await visitor.send("export", {"format": "mp4"})
+    await visitor.ask("export", format="mp4")
     await visitor.until(lambda: visitor.exporting and 0 < visitor.exporting["share"] < 1)
-    await visitor.send("export", None)
+    await visitor.ask("cancel")
     await visitor.until(lambda: not visitor.exporting)
-    await visitor.send("export", {"format": "json"})
+    await visitor.ask("export", format="json")
     await visitor.until(lambda: visitor.download)
     assert visitor.download["name"] == "bowl-race.json"
 
@@ -179,5 +182,5 @@ def test_streamlit_run_serves_the_same_app_on_loopback_only():
 def test_a_base_path_moves_the_socket_and_the_modules():
     with serve([*LANDSCAPE, "--base-path", "/course/opt/"]) as address:
         assert opening_runs(f"{address}/course/opt") == 5
-        with urlopen(f"{address}{assets.prefix('course/opt')}/stage.js") as response:
+        with urlopen(f"{address}/course/opt/stage/{assets.version()}/stage.js") as response:
             assert "javascript" in response.headers["content-type"]

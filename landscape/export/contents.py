@@ -262,7 +262,7 @@ def _with_the_runs(panel: Panel, kind: str, scene: Scene) -> Panel:
     marks = []
     for index, rule in scene.optimizers.items():
         look, at = scene.looks[index].named(""), ([rule.lr], [getattr(rule, "beta", 0)])
-        if kind == "sweep":
+        if kind == "sweep" and rule.lr:
             marks.append(line([rule.lr] * 2, [panel.y.low, panel.y.high], look.dotted))
         elif kind == "momentum" and scene.runs[index].rule in ("gd", "momentum"):
             marks += [series("halo", *at, INK), series("ball", *at, look)]

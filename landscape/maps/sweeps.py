@@ -74,6 +74,8 @@ def rate_sweep(
     They are 61 fixed rates and the optimizers' own, so that no `best` is worse than what was given.
     """
     origin, rules = pair("start", start), listed(optimizers)
+    if any("lr" not in rule.settings for rule in rules):
+        raise InputError("a rule with no learning rate has none to sweep")
     conditions, first = Conditions(steps, **options), loss_at_start(checked(surface), origin)
     lowest = critical_points(surface).lowest_loss
     goal = lowest + REMAINING * (first - lowest)

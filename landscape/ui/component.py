@@ -7,7 +7,6 @@ from functools import cache
 from importlib.resources import files
 from pathlib import Path
 from shutil import copytree
-from string import Template
 from typing import Any
 
 import streamlit as st
@@ -32,9 +31,8 @@ def mount(module: str, function: str, key: str, data: Any = None, **callbacks: A
 def _script(folder: str, module: str, function: str) -> str:
     failed = " ".join(translate(_FAILED, language) for language in LANGUAGES)
     given = json.dumps({"folder": folder, "module": module, "name": function, "failed": failed})
-    return Template(files("landscape.ui").joinpath("mount.js").read_text("utf-8")).substitute(
-        given=given
-    )
+    source = files("landscape.ui").joinpath("mount.js").read_text("utf-8")
+    return source.replace('"GIVEN"', json.dumps(given))
 
 
 def _folder_address() -> str:

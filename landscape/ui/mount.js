@@ -1,9 +1,9 @@
 // The script of each of our Streamlit components. It loads the player, and calls one function.
 
-const { folder, module, name, failed } = $given;
+const { folder, module, name, failed } = JSON.parse("GIVEN");
 // A proxy may serve the app under a path that the server never sees. Streamlit's own script has it.
 const root = document.querySelector("script[src*='static/js/']");
-const base = new URL("../../" + folder + "/", root.src);
+const base = new URL(`../../${folder}/`, root.src);
 
 function styles() {
   const link = document.createElement("link");

@@ -91,7 +91,8 @@ class PageScene(NamedTuple):
     def checked_controls(self, controls: Sequence[str]) -> list[str]:
         """Refuses a path that has no control on this page."""
         side = PAGES[self.page].controls(self.scene).side
-        offered = [*side.sliders, *(menu.path for menu in side.menus), "convention", "cases"]
+        offered = [*side.sliders, *(menu.path for menu in side.menus), "convention"]
+        offered += ["cases"] * bool(side.buttons)
         for i, run in enumerate(getattr(self.scene, "runs", ())):
             offered += [f"runs.{i}.{name}" for name in run.kind.settings]
         offered += [path for path in ("rate_scale", "start") if hasattr(self.scene, path)]

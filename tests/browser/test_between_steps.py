@@ -12,16 +12,16 @@ pytestmark = pytest.mark.slow
 
 FAULTY = """
 from landscape import cli
-from landscape.server.scene_state import SceneState
+from landscape.server.visit import Visit
 
-real, faults = SceneState.for_player, [KeyError("secret")]
+real, faults = Visit.for_player, [KeyError("secret")]
 
 def for_player(state):
-    if state.page.name == "update" and faults:
+    if state.page == "update" and faults:
         raise faults.pop()
     return real(state)
 
-SceneState.for_player = for_player
+Visit.for_player = for_player
 cli.main()
 """
 

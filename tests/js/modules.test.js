@@ -44,7 +44,7 @@ test("an edit stays on top of the server's scene until it is acknowledged", () =
   const [edits, layout] = [new Edits(), { schedules: {} }];
   edits.rebase({ scene: { steps: 1, runs: [{ lr: 1 }] }, acknowledged: 0, layout });
   edits.commit("runs.0.lr", 2);
-  edits.commit("turn", 1);
+  edits.request({ kind: "retry" });
   assert.deepEqual([edits.takeUnsent().length, edits.takeUnsent().length], [2, 0]);
   edits.rebase({ scene: { steps: 5, runs: [{ lr: 1 }] }, acknowledged: 0, layout });
   assert.deepEqual(edits.scene, { steps: 5, runs: [{ lr: 2 }] });

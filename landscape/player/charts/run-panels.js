@@ -6,10 +6,11 @@ import { Panels } from "./panels.js";
 import { axis, panel, series } from "./series.js";
 
 /** @type {(layout: PageLayout, result: Result, run: RunData | undefined) => (Part & {quantity: string})[]} those that have something to show */
-export const chartsFor = ({ charts }, { factors }, run) =>
+export const chartsFor = ({ charts }, { factors, runs }, run) =>
   charts.flatMap(([name, title, quantity, unless]) => {
     const inner = run?.inner[quantity] && !run.inner[unless];
-    const has = { loss: true, slope: true, factors }[quantity] ?? inner;
+    const has =
+      { loss: true, slope: true, factors: runs.some(({ lr }) => lr) && factors }[quantity] ?? inner;
     return has ? [{ name, title, quantity }] : [];
   });
 
@@ -51,12 +52,14 @@ function fill(quantity, { result, looks, theme }, runs, coordinate) {
     return { y: grid[`${quantity}Axis`], series: lines };
   }
   if (quantity === "factors" && factors) {
-    const lines = runs.map(({ lr, index }) =>
-      curve(
-        factors.map((f) => f * lr),
-        looks[index],
-      ),
-    );
+    const lines = runs
+      .filter(({ lr }) => lr)
+      .map(({ lr, index }) =>
+        curve(
+          factors.map((f) => f * lr),
+          looks[index],
+        ),
+      );
     return { y: axis(0, 1.12 * Math.max(...runs.map(({ lr }) => lr))), series: lines };
   }
   const [own, other] = [coordinate, 1 - coordinate].map((i) =>

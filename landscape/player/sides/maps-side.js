@@ -111,7 +111,7 @@ export class MapsSide {
     this.map = result.map;
     this.body.ariaBusy = String(!this.map);
     // Until the sweep has tried a run's own rate, its best one might be worse.
-    this.tune.disabled = !result.runs.every(({ lr }) => this.map?.x.includes(lr));
+    this.tune.disabled = !result.runs.every(({ lr }) => !lr || this.map?.x.includes(lr));
     if (this.changed(result, theme)) this.#describe(shown);
     if (!this.focusedOnly) this.plot.draw(this.panels, shown, 0, 0);
     else
@@ -147,6 +147,7 @@ export class MapsSide {
     );
     // Where the race's own runs stand on the map.
     const marks = runs.flatMap(({ index, lr }) => {
+      if (!lr) return [];
       const [{ rule, beta = 0 }, { color }] = [scene.runs[index], looks[index]];
       const { low = 0, high = 1 } = map.panel?.y ?? {};
       if (map.kind === "sweep") {

@@ -38,9 +38,9 @@ def run_panels(
         if quantity in ("loss", "slope"):
             axis = getattr(grid, f"{quantity}_axis")
             curves = [(getattr(run, quantity), own) for run, own in runs]
-        elif quantity == "factors" and factors is not None:
+        elif quantity == "factors" and factors is not None and any(run.lr for run, _ in runs):
             axis = Axis(0, 1.12 * max(run.lr for run, _ in runs), log=False)
-            curves = [(run.lr * factors, own) for run, own in runs]
+            curves = [(run.lr * factors, own) for run, own in runs if run.lr]
         elif quantity in first.inner and unless not in first.inner:
             sizes = np.abs(first.inner[quantity]).T
             axis = spanning(sizes[:, : first.diverged_at], log=True)

@@ -154,6 +154,11 @@ def _momentum(scene: Scene) -> MapData:
 
 
 def _sweep(scene: Scene) -> MapData:
+    unrated = [index for index, rule in scene.optimizers.items() if not rule.lr]
+    for index in unrated:
+        scene = scene.edited(f"runs.{index}.on", False)
+    if unrated and not scene.optimizers:
+        raise InputError(tr("no rule that is switched on has a learning rate"))
     rules, surface = scene.optimizers, scene.whole_surface()
     sweep = rate_sweep(surface, scene.start, scene.steps, rules.values(), **scene.options)
     # A run has one count on the page, so the loss is timed only where no verdict gives a step.
@@ -181,6 +186,8 @@ def _sweep(scene: Scene) -> MapData:
             tuned.append((index, best.lr))
             rings.append(series("halo", [best.lr], [counts[at]], look.named("")))
         legend.append(Fact(look.label, score, look))
+    looks = [scene.looks[index] for index in unrated]
+    legend += [Fact(look.label, tr("has no learning rate"), look) for look in looks]
     caption = joined(
         caption, tr("Tuning takes the fewest, or else a rate that ends low and in the window.")
     )
