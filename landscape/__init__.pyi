@@ -11,7 +11,6 @@ from .maps.ends import momentum_map as momentum_map
 from .maps.ends import start_map as start_map
 from .maps.sweeps import escape_times as escape_times
 from .maps.sweeps import rate_sweep as rate_sweep
-from .networks.columns import read_table as read_table
 from .networks.convolution import CNN as CNN
 from .networks.datasets import dataset as dataset
 from .networks.model import MLP as MLP
@@ -49,4 +48,5 @@ from .surfaces.formulas import formula as formula
 from .surfaces.race import race as race
 from .surfaces.surface import Surface as Surface
 from .surfaces.swarm import swarm as swarm
+from .tables.reading import read_table as read_table
 from .text.errors import InputError as InputError

@@ -9,9 +9,9 @@ from PIL import ImageColor
 from landscape.figures.panels import HUES, looks_of, panel_name
 from landscape.lessons.gallery import cards
 from landscape.lessons.library import LESSONS
-from landscape.networks.tables import MOST_CLASSES
 from landscape.optim.base import RULES
 from landscape.player.assets import THUMBNAILS
+from landscape.tables.options import MOST_CLASSES
 from landscape.text.catalogues import LANGUAGES
 from landscape.text.messages import tr
 from landscape.views.registry import PAGES

@@ -230,7 +230,7 @@ def test_a_row_of_totals_is_dropped_aloud():
     data = read(text([*ROWS, [*sums, "Total", "all"]]))
     assert data.features.tolist() == read(text()).features.tolist()
     assert data.classes == ("a", "b", "c")
-    assert "Dropped line 14: it holds the totals or averages of other rows." in data.notes
+    assert "Dropped 1 of 13 rows as totals or averages: line 14." in data.notes
 
 
 def test_doubtful_columns_and_headers_get_a_note():
@@ -271,7 +271,7 @@ def test_a_sheet_saved_by_libreoffice_gives_the_numbers_that_were_put_in(locale,
     assert (data.feature_names, data.target_name) == (tuple(header[2:7]), header[7])
     np.testing.assert_allclose(data.features, spreadsheets.NUMBERS, rtol=1e-12)
     assert [data.classes[y] for y in data.targets] == answers * 6
-    assert "Dropped lines 16, 17: they hold totals" in " ".join(data.notes)
+    assert "Dropped 2 of 14 rows as totals or averages: lines 16, 17." in data.notes
 
 
 NUMERALS = {
@@ -414,7 +414,7 @@ def test_a_header_may_hold_numbers(names):
 def test_a_repeated_header_is_skipped_aloud_in_a_file_of_text():
     data = read(text([row[2:] for row in [*ROWS[:6], ROWS[0], *ROWS[6:]]]))
     assert (len(data.targets), data.target_name) == (12, "kind")
-    assert "Skipped the header where it is repeated: line 7." in data.notes
+    assert "Dropped 1 of 14 rows as titles, headings or footnotes: line 7." in data.notes
 
 
 def test_a_passenger_list_keeps_its_measurements():

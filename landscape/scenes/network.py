@@ -1,29 +1,30 @@
 """A race of networks and how to look at it, with every limit on what a visitor may ask."""
 
-from typing import Annotated, Any, ClassVar, NamedTuple
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, NamedTuple
 
 from pydantic import Field, ValidationInfo, field_validator
 
 from landscape.curvature.dense import TOLERANCE
-from landscape.networks.columns import Task, understand
 from landscape.networks.convolution import CNN
 from landscape.networks.data import Dataset
 from landscape.networks.datasets import DATASETS, NOISE, dataset
-from landscape.networks.decimals import Decimal
 from landscape.networks.losses import WEIGHT_DECAY
 from landscape.networks.model import ACTIVATIONS, DEVIATION, INITS, MLP, Network
 from landscape.networks.norms import NORMS
 from landscape.networks.planes import PLANES, SPAN
 from landscape.networks.recipe import Recipe
 from landscape.networks.studies import KICK
-from landscape.networks.tables import Table, parse_table
 from landscape.runtime import progress
 from landscape.runtime.memory import remembered
 from landscape.runtime.settings import Setting, choose
 from landscape.scenes.base import Panels, Seed, View, bounded
 from landscape.scenes.parts import MOST_RUNS, RaceScene, RunSettings
+from landscape.tables.options import Decimal, Task
 from landscape.text.errors import InputError
 from landscape.text.messages import tr, tr_as
+
+if TYPE_CHECKING:
+    from landscape.tables.files import Table
 
 TABLE = "table"
 FIXED = "fixed"
@@ -71,22 +72,32 @@ class TableFile(NamedTuple):
     name: str
     raw: bytes
 
-    def table(self) -> Table:
-        return _parsed(self.raw)
+    def header(self) -> tuple[str, ...]:
+        return _parsed(self.raw).header
+
+    def target_index(self, target: str | None) -> int:
+        from landscape.tables.reading import find_target
+
+        return find_target(_parsed(self.raw), target)
 
 
 @remembered
-def _parsed(raw: bytes) -> Table:
+def _parsed(raw: bytes) -> "Table":
+    # The reader imports Arrow, which is slow enough to be felt at every start.
+    from landscape.tables.layout import parse_table
+
     progress.report(tr("Reading the table"), 0)
     return parse_table(raw)
 
 
 @remembered
-def _understood(raw: bytes, target: str | None, task: Task, decimal: Decimal) -> Dataset:
+def _table_dataset(raw: bytes, target: str | None, task: Task, decimal: Decimal) -> Dataset:
     """The same object each time, since results are remembered by it."""
+    from landscape.tables.reading import dataset_from_table
+
     table = _parsed(raw)
     progress.report(tr("Reading the table"), 0.5)
-    return understand(table, target, task, decimal)
+    return dataset_from_table(table, target, task, decimal)
 
 
 Upload = TableFile | None
@@ -169,7 +180,7 @@ class NetworkScene(RaceScene):
             raise InputError(
                 tr("this scene needs a file, which links never carry. Upload it in the sidebar")
             )
-        return _understood(upload.raw, self.target, self.task, self.decimal)
+        return _table_dataset(upload.raw, self.target, self.task, self.decimal)
 
     def updates(self, data: Dataset) -> int:
         rows = len(data.train.x)

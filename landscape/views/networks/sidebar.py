@@ -3,16 +3,14 @@
 import contextlib
 from dataclasses import replace
 
-from landscape.networks.cells import MOST_BYTES, MOST_COLUMNS, MOST_ROWS
-from landscape.networks.columns import TASKS, default_target
 from landscape.networks.data import Dataset
 from landscape.networks.datasets import DATASETS, NOISE
-from landscape.networks.decimals import DECIMALS
 from landscape.networks.losses import WEIGHT_DECAY
 from landscape.networks.model import DEVIATION
 from landscape.runtime.settings import Setting
 from landscape.scenes.network import CHOICES, FIXED, MOST_UPDATES, TABLE, NetworkScene, Upload
 from landscape.scenes.presets import NETWORK_PRESETS
+from landscape.tables.options import DECIMALS, MOST_BYTES, MOST_COLUMNS, MOST_ROWS, TASKS
 from landscape.text.errors import InputError
 from landscape.text.messages import plural, tr, with_commas
 from landscape.views import sidebars
@@ -94,12 +92,17 @@ def _table_controls(scene: NetworkScene, upload: Upload, data: Dataset | None) -
         return [*UPLOAD]
     shown: list[Control] = [Group([Note(upload.name[:80]), Button(tr("Remove"), {"table": None})])]
     try:
-        table = upload.table()
+        header = upload.header()
     except InputError:
         return [*shown, *UPLOAD]
-    names = {str(name): name for name in table.header}
+    names = {str(name): name for name in header}
     shown += [
-        menu("target", tr("Column to predict"), names, value=str(default_target(table))),
+        menu(
+            "target",
+            tr("Column to predict"),
+            names,
+            value=str(header[upload.target_index(None)]),
+        ),
         Group(
             [menu("task", tr("Predict as"), TASKS), menu("decimal", tr("Decimal mark"), DECIMALS)]
         ),

@@ -3,34 +3,27 @@
 import re
 from collections import Counter
 from itertools import compress
-from typing import NamedTuple
 
-from landscape.networks.texts import read_texts
+from landscape.tables.texts import read_texts
 
 SEPARATORS = "\t;|, "
 """Each is likelier than those before it to stand inside a value. The space is any run of blanks."""
 _SAMPLE = 20_000
 
 
-class _Fit(NamedTuple):
-    even_rows: int
-    """How many rows have the commonest number of cells."""
-    in_numbers: int
-    """How many characters stand in cells that are numbers."""
-
-
 def find_separator(text: str) -> str:
-    """A later one must be no worse in both ways: commas split “1,5;2,5” evenly, but not better."""
+    """Prefers a later separator only if it is better in one way, and no worse in the other."""
     lines = re.sub('"[^"]*"', "quoted", text[:_SAMPLE]).splitlines()
-    best, to_beat = ",", _Fit(0, 0)
+    best, to_beat = ",", (0, 0)
     for separator in SEPARATORS:
-        fit = _fit(lines, separator)
-        if fit != to_beat and all(new >= old for new, old in zip(fit, to_beat, strict=True)):
-            best, to_beat = separator, fit
+        score = _score(lines, separator)
+        if score > to_beat and score[1] >= to_beat[1]:
+            best, to_beat = separator, score
     return best
 
 
-def _fit(lines: list[str], separator: str) -> _Fit:
+def _score(lines: list[str], separator: str) -> tuple[int, int]:
+    """Counts the rows of the commonest length, and the characters of cells that are numbers."""
     rows = [
         re.findall(r"[^ \t]+", line) if separator == " " else line.split(separator)
         for line in lines
@@ -41,7 +34,7 @@ def _fit(lines: list[str], separator: str) -> _Fit:
     if separator == " ":
         # Spaces split prose too, but they leave the true separator behind in its words.
         rows = [row for row in rows if not re.search("[,;|]", "".join(set(row) - numbers))]
-    return _Fit(
+    return (
         max(Counter(map(len, rows)).values(), default=0),
         sum(len(cell.strip()) for row in rows for cell in row if cell in numbers),
     )

@@ -1,22 +1,23 @@
-"""What the text of a cell can stand for: a number, a missing value or a word.
+"""Reads the text of a cell as a number, a missing value or a word.
 
 A table repeats its texts, so each different one is read once, and Arrow reads them all together.
 """
 
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
+from collections.abc import Collection
+from typing import Any, NamedTuple
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from landscape.runtime.settings import Floats
 
 Mask = NDArray[np.bool_]
-Places = NDArray[np.integer[Any]]
+IntArray = NDArray[np.integer[Any]]
 
 PERCENT = 1
+LARGEST = 1e100
 
 # The patterns are matched against folded text, which is in lower case and has plain spaces.
 _CURRENCY = (
@@ -44,51 +45,33 @@ _GAP_AMONG_NUMBERS = (
 )
 
 
-@dataclass(frozen=True)
-class Texts:
-    """The different texts of a table. Each field has an entry for each."""
+class Texts(NamedTuple):
+    """Describes the different texts of a table. Each field has an entry for each text."""
 
     written: Any
-    """An Arrow array, without the spaces around each text."""
     folded: Any
-    """The same with one spelling for texts that differ in case, spacing or typography."""
-    keys: Places
-    """Equal where the folded texts are, but for a full stop at the end."""
+    """Has one spelling for texts that differ only in case, spacing or typography."""
+    keys: IntArray
+    """Two keys are equal where the folded texts are, but for a full stop at the end."""
     numbers: dict[str, Floats]
-    """For each decimal mark, the number that the text is with that mark, or NaN."""
-    units: Places
-    """A code for the currency or percent sign beside a number: 0 for none, or `PERCENT`."""
+    """Gives, for each decimal mark, the number that the text is with that mark, or NaN."""
+    units: IntArray
+    """Gives a code for the currency beside a number, `PERCENT`, or 0 for neither."""
     is_number: Mask
+    is_word: Mask
     is_gap: Mask
-    is_gap_among_numbers: Mask
-    """Also true of words such as “unknown”, which among other words are a category."""
-
-    @cached_property
-    def is_word(self) -> Mask:
-        return ~(self.is_number | self.is_gap_among_numbers)
-
-    @cached_property
-    def is_plus(self) -> Mask:
-        return self.matching("[+]+")
-
-    @cached_property
-    def is_minus(self) -> Mask:
-        return self.matching("-+")
+    """A text such as “unknown” is none of the three: it is a gap only among numbers."""
 
     def matching(self, pattern: str) -> Mask:
-        """Which texts match as a whole, once they are folded."""
+        """Tells which texts match as a whole, once they are folded."""
         return _matches(self.folded, pattern)
 
-    def spell(self, places: Any) -> list[str]:
-        return self.written.take(np.asarray(places, int)).to_pylist()
+    def spell(self, indices: Any) -> list[str]:
+        return self.written.take(np.asarray(indices, int)).to_pylist()
 
 
 def read_texts(written: Any, exact: Collection[str] = ()) -> Texts:
-    """From a list or an Arrow array. No decimal mark changes the `exact` ones, from a workbook."""
-    # Arrow's import is slow enough to be felt at every start.
-    import pyarrow as pa
-    import pyarrow.compute as pc
-
+    """Reads a list or an Arrow array. No decimal mark changes the `exact` numbers of a workbook."""
     written = pc.utf8_trim_whitespace(pa.array(written, pa.string()))
     # Most texts of a large table are bare digits, which need no folding and no rewriting.
     is_ornate = ~_matches(written, r"-?\d[\d.,]*")
@@ -104,25 +87,13 @@ def read_texts(written: Any, exact: Collection[str] = ()) -> Texts:
     numbers = {mark: _numbers(bare, mark) / np.where(units == PERCENT, 100, 1) for mark in _DIGITS}
     is_exact = np.asarray(pc.is_in(written, pa.array(list(exact), pa.string())))
     numbers[","][is_exact] = numbers["."][is_exact]
-    return Texts(
-        written,
-        folded,
-        pc.utf8_rtrim(folded, ".。").dictionary_encode().indices.to_numpy(),
-        numbers,
-        units,
-        ~(np.isnan(numbers["."]) & np.isnan(numbers[","])),
-        _matches(folded, _GAP),
-        _matches(folded, f"{_GAP}|{_GAP_AMONG_NUMBERS}"),
-    )
-
-
-def fold(texts: Iterable[str]) -> list[str]:
-    return read_texts(list(texts)).folded.to_pylist()
+    keys = pc.utf8_rtrim(folded, ".。").dictionary_encode().indices.to_numpy()
+    is_number = ~(np.isnan(numbers["."]) & np.isnan(numbers[","]))
+    is_word = ~(is_number | _matches(folded, f"{_GAP}|{_GAP_AMONG_NUMBERS}"))
+    return Texts(written, folded, keys, numbers, units, is_number, is_word, _matches(folded, _GAP))
 
 
 def _folded(column: Any) -> Any:
-    import pyarrow.compute as pc
-
     # Normalizing alone would turn 10² into 102.
     column = pc.replace_substring_regex(column, r"\p{No}", r"^\0")
     column = pc.utf8_lower(pc.utf8_normalize(column, "NFKC"))
@@ -132,18 +103,15 @@ def _folded(column: Any) -> Any:
 
 
 def _matches(column: Any, pattern: str) -> Mask:
-    import pyarrow.compute as pc
-
     return np.asarray(pc.match_substring_regex(column, f"^(?:{pattern})$"))
 
 
 def _numbers(column: Any, mark: str) -> Floats:
-    import pyarrow.compute as pc
-
     valid = _matches(column, rf"[-+]?({_DIGITS[mark]})(e[-+]?\d+)?")
     digits = column.filter(valid)
     for grouping in " '" + ".,".replace(mark, ""):
         digits = pc.replace_substring(digits, grouping, "")
     values = np.full(len(column), np.nan)
     values[valid] = pc.replace_substring(digits, mark, ".").cast("float64").to_numpy()
-    return values
+    # A number beyond the limit is refused later, and must not overflow until then.
+    return values.clip(-2 * LARGEST, 2 * LARGEST)

@@ -1,0 +1,1 @@
+"""Reads a CSV, TSV or Excel file as a data set. Start at `reading.py`."""
