@@ -160,3 +160,43 @@ def test_an_upload_stays_text_and_stays_with_its_visitor(visit):
     expect(visitor.row("Adam")).not_to_contain_text("100% right in training")
     other = visit(page.url.partition("?")[2], path="train")
     expect(other.page.locator(".headline")).to_contain_text("needs a file")
+
+
+def upload_table(visitor, text):
+    file = {"name": "plants.csv", "mimeType": "text/csv", "buffer": text.encode()}
+    visitor.page.locator("input[type=file]").set_input_files(file)
+
+
+PLANTS = "height,width,kind\n" + "".join(f"{i % 7}.5,{i}.25,{'ab'[i % 2]}\n" for i in range(20))
+
+
+def test_a_refused_upload_says_so_and_shows_the_target_that_was_asked_for(visit):
+    visitor = visit("data=table&target=price&epochs=2", path="train")
+    page = visitor.page
+    upload_table(visitor, PLANTS)
+    expect(page.locator(".headline")).to_contain_text("no column 'price'")
+    expect(page.locator("body")).to_contain_text("“plants.csv” cannot be used")
+    expect(page.locator("body")).not_to_contain_text("Upload a table")
+    menu = page.get_by_label("Column to predict")
+    expect(menu.locator("option:checked")).to_have_text("price (not in the file)")
+
+    menu.select_option("height")
+    expect(page.locator("body")).to_contain_text("Predicts “height”")
+    expect(menu.locator("option")).to_have_text(["height", "width", "kind"])
+
+
+def test_an_upload_outlasts_a_reload_unless_the_browser_cannot_store_it(visit):
+    visitor = visit("data=table&target=WIDTH&epochs=2", path="train")
+    page = visitor.page
+    upload_table(visitor, PLANTS)
+    expect(page.locator("body")).to_contain_text("Predicts “width”")
+    page.reload()
+    expect(page.locator("body")).to_contain_text("Predicts “width”")
+    expect(page.get_by_label("Column to predict").locator("option:checked")).to_have_text("width")
+
+    for size, after_reload in (3_500_000, "Predicts “kind”"), (4_500_000, "needs a file"):
+        visitor.button("Remove").click()
+        upload_table(visitor, PLANTS + (" " * 999 + "\n") * (size // 1000))
+        expect(page.locator("body")).to_contain_text("Predicts “kind”")
+        page.reload()
+        expect(page.locator("body")).to_contain_text(after_reload)

@@ -8,7 +8,15 @@ from landscape.networks.datasets import DATASETS, NOISE
 from landscape.networks.losses import WEIGHT_DECAY
 from landscape.networks.model import DEVIATION
 from landscape.runtime.settings import Setting
-from landscape.scenes.network import CHOICES, FIXED, MOST_UPDATES, TABLE, NetworkScene, Upload
+from landscape.scenes.network import (
+    CHOICES,
+    FIXED,
+    MOST_UPDATES,
+    TABLE,
+    NetworkScene,
+    TableFile,
+    Upload,
+)
 from landscape.scenes.presets import NETWORK_PRESETS
 from landscape.tables.options import DECIMALS, MOST_BYTES, MOST_COLUMNS, MOST_ROWS, TASKS
 from landscape.text.errors import InputError
@@ -19,6 +27,7 @@ from landscape.views.controls import (
     Control,
     FileButton,
     Group,
+    Menu,
     Note,
     NumberBox,
     PageControls,
@@ -59,7 +68,7 @@ def controls(page: str, scene: NetworkScene, upload: Upload) -> PageControls:
         menu("subject", tr("Data"), CHOICES["data"], value=scene.data, help=help)
     ]
     if scene.data == TABLE:
-        about = _summary(data) if data else tr("Upload a table in the sidebar to train on it.")
+        about = _summary(data) if data else _what_is_missing(upload)
         sidebar += _table_controls(scene, upload, data)
     else:
         about = DATASETS[scene.data].shows
@@ -92,17 +101,11 @@ def _table_controls(scene: NetworkScene, upload: Upload, data: Dataset | None) -
         return [*UPLOAD]
     shown: list[Control] = [Group([Note(upload.name[:80]), Button(tr("Remove"), {"table": None})])]
     try:
-        header = upload.header()
+        targets = _target_menu(upload, scene.target)
     except InputError:
         return [*shown, *UPLOAD]
-    names = {str(name): name for name in header}
     shown += [
-        menu(
-            "target",
-            tr("Column to predict"),
-            names,
-            value=str(header[upload.target_index(None)]),
-        ),
+        targets,
         Group(
             [menu("task", tr("Predict as"), TASKS), menu("decimal", tr("Decimal mark"), DECIMALS)]
         ),
@@ -118,6 +121,26 @@ def _table_controls(scene: NetworkScene, upload: Upload, data: Dataset | None) -
             )
         )
     return [*shown, *map(Note, notes or [tr("No row or column was dropped.")]), _preview(data)]
+
+
+def _target_menu(upload: TableFile, target: str | None) -> Menu:
+    """Lists the columns. A link may name one in another case, or one that the file lacks."""
+    options = [(str(name), name) for name in upload.header()]
+    try:
+        index = upload.target_index(target)
+    except InputError:
+        options.append((str(target), tr("{name:.40} (not in the file)", name=target)))
+        index = -1
+    chosen, title = options[index]
+    if target is not None:
+        options[index] = target, title
+    return menu("target", tr("Column to predict"), dict(options), value=chosen)
+
+
+def _what_is_missing(upload: Upload) -> str:
+    if upload:
+        return tr("“{name:.80}” cannot be used yet, for the reason below.", name=upload.name)
+    return tr("Upload a table in the sidebar to train on it.")
 
 
 def _summary(data: Dataset) -> str:
