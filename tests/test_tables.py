@@ -190,6 +190,12 @@ REFUSALS = {
     "line 2 has 2 cells, but line 1 has 1": "x\n1,5\n1,6\n2,5\n2,6\n3,5\n",
     "line 2 has 6 cells, but line 1 has 4": text().replace(".", ","),
     "line 3 has a quotation mark": changed(3, 2, '"sand'),
+    "line 4 has a quotation mark": text()
+    .replace("2.0,988.5,clay", '2.0,988.5,"')
+    .replace("2.25,973.5,sand", '2.25,973.5,"'),
+    "line 2 has 4 cells, but line 1 has 3": "area,price,y\n"
+    + "".join(f"{50 + i},${120 + i},500,{i % 2}\n" for i in range(8)),
+    "0 complete rows": "x,y,z\n1,,a\n,2,b\n3,4,\n",
     "line 3 has “10²” among": changed(3, 0, "10²"),
     "line 3 has “1,75” among": changed(3, 0, '"1,75"'),
     "line 2 has “.5” but line 4 has “€7”": one_column(["$5", "$6", "€7", "$8", "$9"]),
@@ -274,6 +280,16 @@ def test_a_sheet_saved_by_libreoffice_gives_the_numbers_that_were_put_in(locale,
     assert "Dropped 2 of 14 rows as totals or averages: lines 16, 17." in data.notes
 
 
+@pytest.mark.parametrize("suffix", ["csv", "xlsx"])
+@pytest.mark.parametrize("locale", spreadsheets.RATINGS)
+def test_a_sorted_sheet_saved_by_libreoffice_loses_only_its_totals(locale, suffix):
+    header, ratings, *_ = spreadsheets.RATINGS[locale]
+    data = ls.read_table(spreadsheets.FOLDER / f"houses-{locale}.{suffix}", target=header[0])
+    assert data.features.tolist() == spreadsheets.HOUSES
+    assert [data.classes[y] for y in data.targets] == np.repeat(ratings, 4).tolist()
+    assert "Dropped 4 of 16 rows as totals or averages: lines 6, 11, 16, 17." in data.notes
+
+
 NUMERALS = {
     "296.108,84 €": 296108.84,
     "€ 1.234,5": 1234.5,
@@ -316,6 +332,33 @@ def test_beside_a_whole_number_a_padded_one_has_thousands(cell, separator):
     data = read(one_column([cell, "840", "950", "700"], separator))
     assert data.features[:, 0].tolist() == [1100, 840, 950, 700]
     assert f"Read {cell} on line 2 as 1100." in data.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("form", "separator"),
+    [
+        *((form, ",") for form in ("${}", "£{}", "¥{}", "￥{}", "US$ {}", "{}元", "{}")),
+        *(("${}", separator) for separator in ";\t"),
+    ],
+)
+@pytest.mark.parametrize("last", [310_000, 310_125])
+def test_a_price_has_thousands(form, separator, last):
+    prices = [127_000, 98_500, 254_900, last]
+    data = read(one_column([form.format(f"{price:,}") for price in prices], separator))
+    assert data.features[:, 0].tolist() == prices
+    assert "on line 2 as 127000. If that is wrong, set the decimal mark." in data.notes[0]
+
+
+@pytest.mark.parametrize("form", ["{}.{} €", "€{},{}", "{},{} EUR", "R$ {}.{}"])
+def test_round_prices_have_thousands_with_either_mark(form):
+    data = read(one_column([form.format(127 + i, f"{250 * i:03}") for i in range(4)], ","))
+    assert data.features[:, 0].tolist() == [127_000, 128_250, 129_500, 130_750]
+
+
+@pytest.mark.parametrize("form", ["1,55{} €", "R$ 5,79{}", "12,50{}%", "$3.45{}"])
+def test_a_price_of_fuel_or_a_share_is_asked_about(form):
+    with pytest.raises(ls.InputError, match="set the decimal mark"):
+        read(one_column([form.format(digit) for digit in (3, 5, 7, 9)], ","))
 
 
 def test_numbers_with_units_tell_the_decimal_mark_of_other_columns():
@@ -394,6 +437,136 @@ def test_a_category_is_not_taken_for_a_summary(word):
     assert len(read(text([["group", "x", "y"], *rows])).targets) == 24
 
 
+def rated(labels, columns=2):
+    """Returns a row of random measurements for each label, with the label last."""
+    numbers = np.random.default_rng(0).normal(50, 10, (len(labels), columns)).round(1)
+    return [[*map(str, row), label] for row, label in zip(numbers, labels, strict=True)]
+
+
+def summary(label, rows, function=np.sum):
+    figures = function(np.array([row[:-1] for row in rows], float), 0)
+    return [*(f"{figure:.2f}" for figure in figures), label]
+
+
+def assert_reads_as(rows, expected):
+    """Checks that just the expected rows are read, with their label as target and as feature."""
+    content = text([["x", "y", "rating"], *rows])
+    classes, regression = read(content), read(content, target="y")
+    assert classes.features.tolist() == [[float(x), float(y)] for x, y, _ in expected]
+    assert [classes.classes[y] for y in classes.targets] == [row[2] for row in expected]
+    assert regression.targets.tolist() == [float(row[1]) for row in expected]
+    dropped = [note.partition(":")[0] for note in classes.notes if "Dropped" in note]
+    count = len(rows) - len(expected)
+    assert dropped == [f"Dropped {count} of {len(rows)} rows as totals or averages"][:count]
+
+
+@pytest.mark.parametrize("label", ["Average", "Total", "Media", "Max", "Above Average", "合计"])
+@pytest.mark.parametrize("count", [1, 2, 3, 40])
+@pytest.mark.parametrize("place", [0, 40, 80])
+def test_a_table_sorted_by_a_label_keeps_its_rows(label, count, place):
+    labels = ["Good"] * 40 + ["Poor"] * 40
+    rows = rated([*labels[:place], *[label] * count, *labels[place:]])
+    assert_reads_as(rows, rows)
+
+
+WITH_SUMMARIES = {
+    "a total below": lambda rows: [*rows, summary("Total", rows)],
+    "a total above": lambda rows: [summary("Total", rows), *rows],
+    "a total and a mean": lambda rows: [
+        *rows,
+        summary("Total", rows),
+        summary("Average", rows, np.mean),
+    ],
+    "a mean and a total": lambda rows: [
+        *rows,
+        summary("Average", rows, np.mean),
+        summary("Total", rows),
+    ],
+    "subtotals and a total of one name": lambda rows: [
+        *(*rows[:30], summary("Total", rows[:30])),
+        *(*rows[30:], summary("Total", rows[30:])),
+        summary("Total", rows),
+    ],
+    "a sum and a mean for each group": lambda rows: [
+        *(*rows[:30], summary("Sum", rows[:30]), summary("Mean", rows[:30], np.mean)),
+        *(*rows[30:], summary("Sum", rows[30:]), summary("Mean", rows[30:], np.mean)),
+    ],
+    "nested subtotals, one of a single row": lambda rows: [
+        *(*rows[:1], summary("Ulm Total", rows[:1])),
+        *(*rows[1:30], summary("Rom Total", rows[1:30])),
+        summary("South Total", rows[:30]),
+        *(*rows[30:], summary("North Total", rows[30:])),
+        summary("Grand Total", rows),
+    ],
+}
+
+
+@pytest.mark.parametrize("form", WITH_SUMMARIES)
+@pytest.mark.parametrize("label", ["Average", "Total"])
+@pytest.mark.parametrize("count", [2, 40])
+@pytest.mark.parametrize("order", ["first", "last", "shuffled"])
+def test_real_summaries_are_told_from_a_class_beside_them(form, label, count, order):
+    labels = [label] * count + ["Good"] * 20 + ["Poor"] * 20
+    if order == "shuffled":
+        labels = np.random.default_rng(1).permutation(labels).tolist()
+    rows = rated(labels[::-1] if order == "last" else labels)
+    assert_reads_as(WITH_SUMMARIES[form](rows), rows)
+
+
+@pytest.mark.parametrize("highest", [1, 5])
+def test_small_whole_numbers_are_not_taken_for_sums_by_chance(highest):
+    random = np.random.default_rng(0)
+    for _ in range(40):
+        labels = random.permutation(["Average"] * 3 + ["Max"] + ["Good", "Poor"] * 8)
+        rows = [[*map(str, random.integers(highest + 1, size=2)), label] for label in labels]
+        data = read(text([["x", "y", "rating"], *rows, summary("Total", rows)]))
+        assert [data.classes[y] for y in data.targets] == labels.tolist()
+
+
+def test_a_class_whose_score_is_the_mean_keeps_its_rows():
+    scores = {"Good": "3.5", "Poor": "1.5", "Average": "2.5"}
+    rows = [[score, label] for label, score in scores.items() for _ in range(5)]
+    assert np.bincount(read(text([["score", "rating"], *rows])).targets).tolist() == [5, 5, 5]
+
+
+@pytest.mark.parametrize("header", [[], [["rating", "sold"]]])
+@pytest.mark.parametrize("count", [2, 3, 20])
+def test_a_sorted_table_of_text_keeps_its_rows(header, count):
+    rows = [["Average", "no"]] * count + [["Good", "yes"], ["Good", "no"]] * 10
+    rows += [["Total", "yes"]] * count
+    assert read(text([*header, *rows])).features.sum(0).tolist() == [count, 20, count]
+
+
+def test_a_word_among_counts_is_not_taken_for_units_when_it_comes_first():
+    rows = [[rooms, "ab"[i % 2]] for rooms in ("4+", "3", "2", "1") for i in range(4)]
+    data = read(text([["rooms", "y"], *rows]))
+    assert (data.feature_names[-1], data.features.sum(0).tolist()) == ("rooms = 4+", [4] * 4)
+
+
+FIRST_ROWS = {
+    "a rare class": [["7.5", "3.25", "rare"], *rated(["a", "b"] * 6)],
+    "two years": [[str(1950 + i), str(1990 + 2 * i), "ab"[i % 2]] for i in range(13)],
+}
+
+
+@pytest.mark.parametrize("form", FIRST_ROWS)
+def test_an_odd_first_row_is_not_taken_for_a_header(form):
+    rows = FIRST_ROWS[form]
+    assert read(text(rows)).features.tolist() == [[float(x), float(y)] for x, y, _ in rows]
+
+
+def test_a_row_number_is_not_taken_for_a_count_of_the_rows_above():
+    rows = [[str(i), *row] for i, row in enumerate(rated(["Min"] * 6 + ["Max"], columns=1))]
+    assert len(read(text([["n", "x", "kind"], *rows])).targets) == 7
+
+
+def test_many_dropped_rows_are_counted():
+    rows = [row for i, data in enumerate(BODY) for row in ([f"Plot {i}"], data)]
+    assert read(text([ROWS[0], *rows])).notes[0] == (
+        "Dropped 12 of 25 rows as titles, headings or footnotes: lines 2, 4, 6, 8, 10, …."
+    )
+
+
 @pytest.mark.parametrize("separator", [",", ";", " ", "\t"])
 @pytest.mark.parametrize("columns", [slice(4), slice(2), slice(2, 4)])
 def test_a_file_with_no_header_keeps_every_row(separator, columns):
@@ -444,5 +617,8 @@ def test_the_choices_for_one_upload_do_not_reach_the_next(removed):
 
 
 def test_importing_the_package_loads_no_table_library():
-    program = "import sys, landscape; print({'pyarrow', 'pandas', 'openpyxl'} & set(sys.modules))"
+    program = (
+        "import sys, landscape.views.page; "
+        "print({'pyarrow', 'pandas', 'openpyxl'} & set(sys.modules))"
+    )
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "set()"

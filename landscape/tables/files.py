@@ -5,6 +5,7 @@ import io
 import warnings
 import zipfile
 from collections.abc import Iterable
+from itertools import compress
 from typing import Any, NamedTuple
 
 import chardet
@@ -155,25 +156,24 @@ def _worksheet_rows(worksheet: Any, exact: set[str]) -> NumberedRows:
             exact.update(str(value) for value in values if isinstance(value, float))
             row = ["" if value is None else str(value) for value in values]
             # A workbook stores a text once, however many cells repeat it.
-            if (size := size + sum(map(len, row))) > MOST_UNPACKED_BYTES:
+            if (size := size + len("".join(row))) > MOST_UNPACKED_BYTES:
                 raise InputError(_TOO_LARGE)
             yield line, row
 
 
 def _table(rows: NumberedRows, separator: str, exact: set[str]) -> Table:
     # The empty text comes first, which gives it the index 0.
-    written, lines, lengths, widths = [""], [], [], []
+    written, lines, lengths, widths = [""], list[int](), [], []
     for line, row in rows:
-        length = len(row)
-        while row and not row[-1].strip():
-            row.pop()
-        if row:
-            written += row
+        if "".join(row).strip():
+            # The width reaches to the last cell that is not empty.
+            width = next(compress(range(len(row), 0, -1), reversed(row)))
+            check_size(len(lines) - _SPARE_ROWS, width - _SPARE_COLUMNS)
+            written += row[:width]
             lines.append(line)
-            lengths.append(length)
-            widths.append(len(row))
-            check_size(len(lines) - _SPARE_ROWS, len(row) - _SPARE_COLUMNS)
-    encoded = pc.utf8_trim_whitespace(pa.array(written)).dictionary_encode()
+            lengths.append(len(row))
+            widths.append(width)
+    encoded = pc.utf8_trim_whitespace(pa.array(written, pa.string())).dictionary_encode()
     cells = np.zeros((len(lines), max(widths, default=0)), np.intp)
     cells[np.arange(cells.shape[1]) < np.c_[widths]] = encoded.indices[1:]
     texts = read_texts(encoded.dictionary, exact)

@@ -58,9 +58,9 @@ def dropped_note(lines: IntArray, is_dropped: Mask, reason: str) -> str:
     count = int(is_dropped.sum())
     numbers = ", ".join([*map(str, lines[is_dropped][:5]), "…"][:count])
     return tr(
-        "Dropped {count:,} of {rows} {reason}: {lines}.",
+        "Dropped {count:,} of {total:,} rows {reason}: {lines}.",
         count=count,
-        rows=plural("{count} row", "{count} rows", len(lines)),
+        total=len(lines),
         reason=reason,
         lines=plural("line {numbers}", "lines {numbers}", count, numbers=numbers),
     )

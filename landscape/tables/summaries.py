@@ -33,26 +33,34 @@ _ROWS_OF_STATISTICS = 10
 
 def find_summaries(table: Table, values: Floats) -> Mask:
     """Marks the summaries. `values` holds each cell's number, or NaN."""
-    labels = np.where(table.texts.matching(_LABEL), table.texts.keys, 0)[table.cells]
-    is_plain = table.texts.matching(rf"({_TOTAL_OR_MEAN})[ :.]*")
-    rows = np.arange(len(values))
-    # The second pass reads upwards, for summaries that stand above their rows.
-    for _ in range(2):
-        if suspects := _suspects(labels[rows]):
-            is_named = table.texts.matching(_NAMED_SUBTOTAL)[table.cells[rows]].sum(1) > 0
-            rows = np.delete(rows, _confirmed_rows(values[rows], suspects, is_named))
-        while len(rows) > 4 and _ends_with_summary(table.cells[rows], values[rows], is_plain):
-            rows = rows[:-1]
-        rows = rows[::-1]
-    return ~np.isin(np.arange(len(values)), rows)
+    texts, cells, lines = table.texts, table.cells, table.lines
+    labels = np.where(texts.matching(_LABEL), texts.keys, 0)
+    is_plain = texts.matching(rf"({_TOTAL_OR_MEAN})[ :.]*")
+    # It reads down, then up for summaries above their rows, then down for any that those hid.
+    for _ in range(3):
+        if labels.any() and (suspects := _suspects(labels[cells], values)):
+            occurs_once = np.bincount(cells.ravel(), minlength=len(labels)) == 1
+            is_named = (texts.matching(_NAMED_SUBTOTAL) & occurs_once)[cells].sum(1) > 0
+            found = _confirmed_rows(values, suspects, is_named)
+            is_data = ~np.isin(np.arange(len(lines)), found)
+            cells, values, lines = cells[is_data], values[is_data], lines[is_data]
+        while len(lines) > 4 and _ends_with_summary(cells, values, is_plain):
+            cells, values, lines = cells[:-1], values[:-1], lines[:-1]
+        cells, values, lines = cells[::-1], values[::-1], lines[::-1]
+    return ~np.isin(table.lines, lines)
 
 
-def _suspects(labels: IntArray) -> dict[int, Hashable]:
+def _suspects(labels: IntArray, values: Floats) -> dict[int, Hashable]:
     """Returns the rows that may be summaries, each with the label whose rows it is judged with."""
-    # The first and last rows are judged alone: a grand total may share its label with others.
+    rows = np.flatnonzero(labels.any(1)).tolist()
+    # A summary may share its label with a class. So the first and last rows are judged alone,
+    # and rows that tower over the unlabelled ones are judged apart.
+    largest = np.fmax.reduce(np.abs(np.delete(values, rows, 0)), initial=0)
     suspects = {
-        row: labels[row].tobytes() if 0 < row < len(labels) - 1 else row
-        for row in np.flatnonzero(labels.any(1)).tolist()
+        row: (labels[row].tobytes(), (np.abs(values[row]) > 2 * largest).any())
+        if 0 < row < len(labels) - 1
+        else row
+        for row in rows
     }
     in_runs = {label for row, label in suspects.items() if suspects.get(row + 1) == label}
     return {row: label for row, label in suspects.items() if label not in in_runs}
@@ -61,7 +69,9 @@ def _suspects(labels: IntArray) -> dict[int, Hashable]:
 def _confirmed_rows(values: Floats, suspects: dict[int, Hashable], is_named: Mask) -> list[int]:
     """Returns the suspects that sum up the data above them, or the last groups of that data."""
     ordinary = np.ma.masked_invalid(np.delete(values, list(suspects), 0))
-    spread, largest = ordinary.std(0).filled(0), np.abs(ordinary.filled(0)).max(0, initial=0)
+    if not ordinary.count():
+        return []
+    spread, largest = ordinary.std(0).filled(0), np.abs(ordinary).max(0).filled(np.inf)
     # Each of these holds the columns' sums, and then their counts.
     terms = np.stack([np.nan_to_num(values), ~np.isnan(values)], 1)
     running, removed = terms.cumsum(0), np.zeros_like(terms[0])
