@@ -5,8 +5,8 @@ from pathlib import Path
 
 import streamlit as st
 
-from landscape.runtime.jobs import Jobs
 from landscape.server import routes, start
+from landscape.server.jobs import Jobs
 from landscape.ui import shell
 
 jobs = Jobs()

@@ -69,7 +69,7 @@ class Classroom(Hall):
             await visitor.ask(**as_request(edit(number)))
             await visitor.until(lambda: first(visitor))
             early = time.perf_counter() - began
-            await visitor.whole()
+            await visitor.final_payload()
             self.check(visitor)
             return early, time.perf_counter() - began
 

@@ -60,7 +60,7 @@ def memory_over_formulas():
         scene = SURFACE_PRESETS["your-formula"].scene.edited(
             "formula", f"(x^2-1)^2 + y^2 + {i / 100}x y"
         )
-        PAGES["race"].whole(scene)
+        PAGES["race"].final_payload(scene)
         if i % 50 == 0:
             readings[i] = int(Path("/proc/self/statm").read_text().split()[1]) * 4096 // 10**6
     print("Resident MB after n formulas:", readings)

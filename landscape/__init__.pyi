@@ -5,7 +5,7 @@ from .curvature.losses import batched as batched
 from .curvature.losses import from_torch as from_torch
 from .curvature.slices import loss_slice as loss_slice
 from .experiments.catalogue import experiment as experiment
-from .export.notebook import show as show
+from .export.web.notebook import show as show
 from .figures.results import figure as figure
 from .lessons.opening import scene as scene
 from .maps.ends import momentum_map as momentum_map

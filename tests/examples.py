@@ -21,7 +21,7 @@ def runs_of(name, **edits):
 
 def shown(name, page=None, upload=None, **edits):
     scene, page = scene_of(name, **edits), PAGES[page or NETWORK_PRESETS[name].page]
-    payload = page.whole(scene, upload)
+    payload = page.final_payload(scene, upload)
     assert pack([page.state(scene), payload])
     assert english_in([page.state(scene), payload]) == [] or upload
     return payload
@@ -38,7 +38,7 @@ def facts(name, **edits):
 
 
 def probed(scene):
-    return PAGES["saddles"].whole(scene).anatomy
+    return PAGES["saddles"].final_payload(scene).anatomy
 
 
 def cut_of(scene):

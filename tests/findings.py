@@ -24,7 +24,7 @@ def tried(name, control=False, **settings):
     if not control and not settings:
         assert ls.figure(found).data
         _, _, page, scene = EXPERIMENT_PRESETS[name]
-        payload = PAGES[page].whole(scene.edited("seed", SEED))
+        payload = PAGES[page].final_payload(scene.edited("seed", SEED))
         assert payload.board.headline == found.headline
         assert pack(payload)
     return found

@@ -12,7 +12,7 @@ from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 import numpy as np
 from pydantic import BaseModel
 
-from landscape.export.site import SiteIndex
+from landscape.export.web.site import SiteIndex
 from landscape.player import assets
 from landscape.scenes.base import BaseScene
 from landscape.scenes.scene import Scene

@@ -60,7 +60,7 @@ class Session:
             while not condition():
                 await self.receive()
 
-    async def whole(self):
+    async def final_payload(self):
         """The payload, once it is whole and has every edit."""
         await self.until(lambda: self.state["acknowledged"] == self.edits and self.progress)
         await self.until(lambda: self.progress and self.progress["done"])
@@ -68,8 +68,8 @@ class Session:
 
     async def edit(self, path, value, dragged=False):
         await self.send(path, value, dragged)
-        return await self.whole()
+        return await self.final_payload()
 
     async def open(self, query="", page="race"):
         await self.ask("open", page=page, link=query)
-        return await self.whole()
+        return await self.final_payload()

@@ -8,11 +8,11 @@ from urllib.parse import parse_qsl
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from landscape.lessons import files
 from landscape.scenes.links import read_link, write_link
 from landscape.server.requests import Request
 from landscape.text.errors import InputError
-from landscape.views import files
-from landscape.views.files import preset
+from landscape.views.page_scene import preset
 from landscape.views.registry import PAGES
 from landscape.views.wire import pack
 from tests.harness import ROOT
@@ -134,7 +134,7 @@ def test_any_scene_that_is_let_in_gets_a_result_or_a_reason(page_scene, data):
     except InputError as error:
         reason = str(error)
     else:
-        payload = PAGES[page_scene.page].whole(scene)
+        payload = PAGES[page_scene.page].final_payload(scene)
         assert pack(payload)
         reason = None if payload.board or payload.grid else payload.refusal
     assert reason is None or is_plain(reason)

@@ -16,9 +16,10 @@ from PIL import Image, ImageColor, ImageSequence
 import landscape as ls
 from landscape.export.formats import export
 from landscape.export.saving import save
+from landscape.lessons.files import read
 from landscape.networks import studies
 from landscape.scenes.network import TableFile
-from landscape.views.files import PageScene, preset, read
+from landscape.views.page_scene import PageScene, preset
 from tests.harness import LANDSCAPE
 from tests.test_files import LECTURE, SCENE
 

@@ -7,10 +7,11 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 
 import landscape as ls
-from landscape.export.addresses import shortened
+from landscape.export.web.addresses import shortened
+from landscape.lessons.files import read
 from landscape.lessons.library import lesson
 from landscape.scenes.links import read_link, write_link
-from landscape.views.files import PageScene, preset, read
+from landscape.views.page_scene import PageScene, preset
 from landscape.views.registry import PAGES
 from tests.support.visits import file, opened, request, send
 

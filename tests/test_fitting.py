@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import landscape as ls
-from landscape.export.contents import contents
+from landscape.export.pictures.contents import contents
 from landscape.scenes.links import read_link
 from landscape.surfaces.fitting import describe_fit
 from landscape.views.registry import PAGES
@@ -86,7 +86,7 @@ def test_the_equation_is_written_out_alike_by_python_and_the_player():
 
 def test_a_picture_of_the_points_has_the_equation():
     scene, _ = read_link({"surface": "line", "points": "10,100,20,104,30,109,40,113"})
-    words = contents("", "", PAGES["race"].whole(scene), "points").words
+    words = contents("", "", PAGES["race"].final_payload(scene), "points").words
     assert words[-1].text == "Best fit: y = 0.44x + 95.5, with loss 0.05."
 
 

@@ -16,12 +16,12 @@ import landscape as ls
 from landscape.expressions.latex import latex
 from landscape.expressions.parse import parse, remarks
 from landscape.expressions.tree import FUNCTIONS, Node, evaluate, walk
+from landscape.lessons import files
 from landscape.scenes.links import read_link, write_link
 from landscape.scenes.presets import SURFACE_PRESETS
 from landscape.surfaces.catalogue import MOST_KEPT
 from landscape.surfaces.formulas import entry_for
 from landscape.surfaces.survey import SURVEY, survey
-from landscape.views import files
 
 
 @pytest.mark.parametrize(

@@ -5,12 +5,11 @@ import asyncio
 import psutil
 import pytest
 
-from landscape.runtime import jobs as module
-from landscape.runtime import workers
-from landscape.runtime.jobs import FAULT, LOST, Jobs, Work
-from landscape.server import warmup
+from landscape.server import jobs as module
+from landscape.server import warmup, workers
+from landscape.server.jobs import FAULT, LOST, Jobs, Work
 from landscape.server.work import rendering
-from landscape.views.files import PageScene
+from landscape.views.page_scene import PageScene
 from tests import job_functions as work
 from tests.test_exports import edited
 

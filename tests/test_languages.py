@@ -13,16 +13,16 @@ from matplotlib import font_manager
 from PIL import Image
 
 import landscape as ls
-from landscape.export import lettering
-from landscape.export.addresses import shortened
 from landscape.export.formats import export
+from landscape.export.pictures import lettering
+from landscape.export.web.addresses import shortened
 from landscape.player.assets import catalogues_module
 from landscape.scenes.network import TableFile
 from landscape.scenes.presets import SURFACE_PRESETS
 from landscape.text import catalogues
 from landscape.text.catalogues import LANGUAGES, translate
 from landscape.text.messages import PLACEHOLDER, joined, listed, plural, sentence, tr, tr_as
-from landscape.views.files import preset
+from landscape.views.page_scene import preset
 from landscape.views.registry import PAGES
 from tests.catalogues import in_the_source, read
 from tests.english import english_in, english_words
@@ -84,7 +84,7 @@ def test_a_message_is_an_english_string_that_survives_a_worker():
 
 def test_one_step_is_not_steps():
     scene = SURFACE_PRESETS["basins"].scene.edited("steps", 1)
-    assert "starts, 1 step each" in PAGES["maps"].whole(scene).map.caption
+    assert "starts, 1 step each" in PAGES["maps"].final_payload(scene).map.caption
     assert ls.MLP((1,)).describe(2, 1) == "MLP, 1 tanh layer of 1 unit, 5 parameters"
 
 
@@ -152,7 +152,7 @@ def test_glued_text_is_noticed():
 @pytest.mark.parametrize("name", SURFACE_PRESETS)
 def test_a_surfaces_example_has_no_english_left(name):
     _, _, page, scene = SURFACE_PRESETS[name]
-    assert english_in([PAGES[page].state(scene), PAGES[page].whole(scene)]) == []
+    assert english_in([PAGES[page].state(scene), PAGES[page].final_payload(scene)]) == []
 
 
 @pytest.mark.parametrize(

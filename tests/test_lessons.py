@@ -5,9 +5,9 @@ import re
 import pytest
 
 from landscape.experiments.catalogue import EXPERIMENTS
+from landscape.lessons.files import read
 from landscape.lessons.library import LESSONS, lesson
 from landscape.text.catalogues import LANGUAGES
-from landscape.views.files import read
 from tests.english import english_in
 
 ANSWERS = {
@@ -36,7 +36,7 @@ def test_every_step_has_its_controls_and_its_answer(name):
         right = None
         # The experiments' own tests run those that no question is about.
         if slide.scene.SUBJECT != "experiment" or slide.question:
-            payload = slide.page_scene.whole()
+            payload = slide.page_scene.final_payload()
             assert not payload.refusal
         if slide.question:
             options, place = payload.answers[slide.question.kind]

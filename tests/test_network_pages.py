@@ -13,7 +13,7 @@ from landscape.scenes.links import read_link, write_link
 from landscape.scenes.network import CHOICES, TableFile
 from landscape.scenes.presets import NETWORK_PRESETS
 from landscape.server.work import rendering
-from landscape.views.files import PageScene, preset
+from landscape.views.page_scene import PageScene, preset
 from landscape.views.registry import PAGES
 from tests.examples import board, facts, runs_of, scene_of, shown
 
@@ -75,7 +75,7 @@ def test_a_random_plane_claims_the_filters_lengths_only_if_it_has_them():
 def test_a_refusal_keeps_the_pages_controls(page, edits, paths, monkeypatch):
     monkeypatch.setattr("landscape.scenes.network.MOST_WORK", 1)
     scene = scene_of("moons", **edits)
-    assert PAGES[page].whole(scene).refusal
+    assert PAGES[page].final_payload(scene).refusal
     side = PAGES[page].controls(scene).side
     assert paths <= {*side.sliders, *(menu.path for menu in side.menus), side.playhead}
 
@@ -185,7 +185,7 @@ def test_a_version_1_link_opens_whole():
 
 def test_the_preview_of_a_training_is_its_first_frame():
     page, scene = preset("circles")
-    [first], whole = PAGES[page].payloads(scene, preview=True), PAGES[page].whole(scene)
+    [first], whole = PAGES[page].payloads(scene, preview=True), PAGES[page].final_payload(scene)
     assert (first.board.headline, first.board.marks) == ("Before training.", None)
     for early, late in zip(first.board.main, whole.board.main, strict=False):
         assert (early.title, early.aside) == (late.title, late.aside[:1])

@@ -15,10 +15,11 @@ from numpy.testing import assert_allclose
 
 import landscape as ls
 from landscape.export.formats import export
+from landscape.lessons.files import read
 from landscape.optim.base import CONVENTIONS, RULES
 from landscape.optim.typed import as_text
 from landscape.scenes.links import read_link, write_link
-from landscape.views.files import PageScene, read
+from landscape.views.page_scene import PageScene
 from tests.support.visits import opened, request, send
 
 SURFACE, START = ls.surface("himmelblau"), (0.5, -1)
@@ -191,9 +192,12 @@ def test_a_rule_with_no_rate_offers_none():
     with pytest.raises(ls.InputError, match="no learning rate"):
         ls.rate_sweep(SURFACE, START, 9, [own])
     sweep = ls.scene("/maps?surface=bowl&map=sweep&steps=20")
-    both = sweep.edited({"runs": [{"rule": ADADELTA}, {"rule": "gd"}]}).whole().map
+    both = sweep.edited({"runs": [{"rule": ADADELTA}, {"rule": "gd"}]}).final_payload().map
     assert (both.runs, both.legend[-1].value) == ([1], "has no learning rate")
-    assert "has a learning rate" in sweep.edited({"runs": [{"rule": ADADELTA}]}).whole().refusal
+    assert (
+        "has a learning rate"
+        in sweep.edited({"runs": [{"rule": ADADELTA}]}).final_payload().refusal
+    )
 
 
 @pytest.mark.parametrize(
@@ -254,12 +258,12 @@ def test_a_typed_rule_goes_through_the_app_its_links_and_its_files():
 
     assert opened("update", write_link(scene)).scene == scene
     assert read(PageScene("maps", scene).saved().encode()).scene == scene
-    assert PageScene("maps", scene.edited("map", "sweep")).whole().map.runs == [0]
+    assert PageScene("maps", scene.edited("map", "sweep")).final_payload().map.runs == [0]
     program = {}
     exec(export(PageScene("race", scene), "py").decode(), program)
     assert_allclose(program["runs"][0].path, scene.race()[0].path, rtol=0, atol=0)
     trained = opened("train", "data=moons&epochs=5&runs.0.rule=theta-%3Dlr*g")
-    assert "Loss fell" in trained.shown.whole().runs[0].verdict
+    assert "Loss fell" in trained.shown.final_payload().runs[0].verdict
 
 
 class Lookahead(ls.Optimizer):

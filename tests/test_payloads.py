@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from landscape.scenes.presets import SURFACE_PRESETS
-from landscape.views.files import PageScene
+from landscape.views.page_scene import PageScene
 from landscape.views.wire import pack
 from tests.examples import cut_of, probed
 
@@ -20,7 +20,7 @@ def test_an_extreme_formula_gives_a_picture_or_a_warning_on_every_page(formula):
     pages = [("race", "ends"), ("saddles", "ends")]
     for page, tab in pages + [("maps", tab) for tab in ("ends", "momentum", "sweep", "escape")]:
         shown = scene.edited("map", tab)
-        data = PageScene(page, shown).whole()
+        data = PageScene(page, shown).final_payload()
         assert data.runs or data.anatomy or "(0, 1)" in data.refusal
         assert pack(data)
 

@@ -10,8 +10,9 @@ from PIL import Image
 from pptx import Presentation
 
 from landscape.export.formats import export
+from landscape.lessons.files import Lecture, Question, Slide
 from landscape.scenes.links import write_link
-from landscape.views.files import Lecture, Question, Slide, preset
+from landscape.views.page_scene import preset
 from tests.programs import program
 from tests.test_exports import edited
 from tests.test_exports_of_pages import frames_of, pixels, poster_of

@@ -111,7 +111,7 @@ async def test_partial_results_come_before_the_whole_one(visitor):
     await visitor.ask("open", page="maps", link="surface=bowl&steps=2999")
     await visitor.until(lambda: visitor.payload["page"] == "maps")
     assert (visitor.payload["map"], len(visitor.payload["runs"]) > 0) == (None, True)
-    assert (await visitor.whole())["map"]["kind"] == "starts"
+    assert (await visitor.final_payload())["map"]["kind"] == "starts"
 
 
 @pytest.mark.anyio

@@ -43,7 +43,7 @@ def in_browser(scenes, page="race", known=None):
 
 
 def from_server(scene, page="race"):
-    return unpack(pack(PAGES[page].whole(scene)))
+    return unpack(pack(PAGES[page].final_payload(scene)))
 
 
 def steady_steps(scene, index):

@@ -1,6 +1,6 @@
 """`python -m tests.thumbnails` draws the gallery's missing pictures, and deletes unused ones."""
 
-from landscape.export.thumbnails import thumbnail
+from landscape.export.pictures.thumbnails import thumbnail
 from landscape.lessons import gallery
 from landscape.lessons.library import LESSONS
 from landscape.player.assets import THUMBNAILS

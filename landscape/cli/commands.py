@@ -12,14 +12,15 @@ from urllib.parse import urlsplit
 from landscape.cli import doctor
 from landscape.export.formats import FORMATS, as_lecture, export
 from landscape.export.saving import save
+from landscape.lessons import files
 from landscape.lessons.library import LESSONS, lesson
 from landscape.player.assets import SITE_ADDRESS
 from landscape.runtime import device, progress
+from landscape.runtime.checks import checked_choice
 from landscape.runtime.progress_bar import progress_bar
-from landscape.runtime.settings import choose
 from landscape.text.catalogues import ENGLISH, LANGUAGES
 from landscape.text.errors import InputError
-from landscape.views import files
+from landscape.views.page_scene import preset
 
 
 def main() -> None:
@@ -110,9 +111,9 @@ def _serve(options: argparse.Namespace) -> None:
 def _write_scene(options: argparse.Namespace) -> None:
     page, _, name = options.preset.rpartition("/")
     if page == "lessons":
-        text = lesson(choose("lesson", name, LESSONS), options.language).saved()
+        text = lesson(checked_choice("lesson", name, LESSONS), options.language).saved()
     else:
-        text = files.preset(options.preset).saved()
+        text = preset(options.preset).saved()
     if options.out:
         save(options.out, text.encode())
     else:
@@ -132,7 +133,7 @@ def _write_site(options: argparse.Namespace) -> None:
     # Serving needs neither, and should not wait for their import.
     from tqdm import tqdm
 
-    from landscape.export.site import write_site
+    from landscape.export.web.site import write_site
 
     lectures = []
     for path in options.lectures:

@@ -9,8 +9,9 @@ import numpy as np
 from landscape.curvature.losses import objective_of
 from landscape.curvature.objective import Block, Objective, Precision, PyTree
 from landscape.runtime import progress
+from landscape.runtime.arrays import Floats
 from landscape.runtime.progress_bar import progress_bar
-from landscape.runtime.settings import Floats, Setting
+from landscape.runtime.settings import Setting
 from landscape.text.errors import InputError
 from landscape.text.messages import plural, tr
 from landscape.text.numbers import number, signed

@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from landscape.curvature.objective import Objective
-from landscape.runtime.settings import Floats, seeded
+from landscape.runtime.arrays import Floats
+from landscape.runtime.seeds import seeded
 from landscape.text.errors import InputError
 from landscape.text.messages import joined
 

@@ -6,7 +6,8 @@ import numpy as np
 
 from landscape.curvature.filters import FilterAxis, chosen_axes
 from landscape.curvature.objective import Objective
-from landscape.runtime.settings import Floats, seeded
+from landscape.runtime.arrays import Floats
+from landscape.runtime.seeds import seeded
 
 MOST_ALIGNED = 0.9
 """The largest cosine between two random directions. With few filters they are often parallel."""

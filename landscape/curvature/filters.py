@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import jax
 
 from landscape.curvature.objective import Block, Layout, Objective
-from landscape.runtime.settings import choose, whole
+from landscape.runtime.checks import checked_choice, checked_integer
 
 FilterAxis = int | Mapping[str, int] | None
 """One axis for all weights, or axes by the arrays' names. None leaves it to the library's habit."""
@@ -44,7 +44,7 @@ def chosen_axes(objective: Objective, filter_axis: FilterAxis) -> list[int | Non
         filter_axis = {block.name: filter_axis for block, own in pairs if own is not None}
     weights = {block.name: i for i, block in enumerate(blocks) if len(block.shape) > 1}
     for name, axis in filter_axis.items():
-        index = weights[choose("array of weights", name, weights)]
+        index = weights[checked_choice("array of weights", name, weights)]
         rank = len(blocks[index].shape)
-        axes[index] = whole(f"filter_axis of {name or 'params'}", axis, -rank, rank - 1)
+        axes[index] = checked_integer(f"filter_axis of {name or 'params'}", axis, -rank, rank - 1)
     return axes

@@ -16,7 +16,7 @@ from landscape.curvature.filters import jax_axes
 from landscape.curvature.jax_loss import FlatLoss, JaxObjective, checked_point, traced
 from landscape.curvature.objective import Layout, Objective, Precision, PyTree
 from landscape.curvature.rows import Rows
-from landscape.runtime.settings import Floats
+from landscape.runtime.arrays import Floats
 from landscape.text.errors import InputError
 
 BY_ROWS = "rows"

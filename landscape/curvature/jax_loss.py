@@ -23,8 +23,8 @@ from landscape.curvature.objective import (
     flatten,
 )
 from landscape.runtime import compiled
+from landscape.runtime.arrays import Floats
 from landscape.runtime.closures import detached
-from landscape.runtime.settings import Floats
 from landscape.text.errors import InputError
 from landscape.text.messages import joined
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from landscape.curvature.objective import Objective
-from landscape.runtime.settings import Floats
+from landscape.runtime.arrays import Floats
 
 
 class Krylov:

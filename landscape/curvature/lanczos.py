@@ -11,8 +11,11 @@ from landscape.curvature.krylov import Krylov
 from landscape.curvature.losses import objective_of
 from landscape.curvature.objective import Objective, Precision, PyTree
 from landscape.runtime import progress
+from landscape.runtime.arrays import Floats
+from landscape.runtime.checks import checked_choice, checked_integer
 from landscape.runtime.progress_bar import progress_bar
-from landscape.runtime.settings import Floats, Setting, choose, seeded, whole
+from landscape.runtime.seeds import seeded
+from landscape.runtime.settings import Setting
 from landscape.text.messages import tr
 
 LARGEST_BASIS = 100
@@ -98,10 +101,10 @@ def extremes(
     tolerance = RESIDUAL.check("tolerance", tolerance)
     with progress_bar():
         objective = objective_of(loss_fn, params, precision).with_checked_derivatives()
-        k = whole("k", k, 1, min(objective.size, 1000))
+        k = checked_integer("k", k, 1, min(objective.size, 1000))
         most = PRODUCTS * k if max_products is None else max_products
         return extremes_of(
-            objective, tolerance, whole("max_products", most, k, 10**6), seed, end, k
+            objective, tolerance, checked_integer("max_products", most, k, 10**6), seed, end, k
         )
 
 
@@ -113,7 +116,7 @@ def extremes_of(
     end: End = "both",
     k: int = 1,
 ) -> Extremes:
-    wanted = _ENDS[choose("end", end, _ENDS)]
+    wanted = _ENDS[checked_choice("end", end, _ENDS)]
     slope = float(np.linalg.norm(objective.gradient()))
     tolerance = max(tolerance, 100 * objective.epsilon)
     # Row 0 picks the lowest Ritz values, and row 1 the highest, each from the outside in.
@@ -181,7 +184,7 @@ def density(
     precision: Precision | None = None,
 ) -> Density:
     """The spread of the Hessian's eigenvalues, by stochastic Lanczos quadrature."""
-    sizes = whole("probes", probes, 1, 1000), whole("steps", steps, 1, 1000)
+    sizes = checked_integer("probes", probes, 1, 1000), checked_integer("steps", steps, 1, 1000)
     with progress_bar():
         objective = objective_of(loss_fn, params, precision)
         return density_of(objective.with_checked_derivatives(), *sizes, seed)

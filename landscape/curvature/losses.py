@@ -10,7 +10,7 @@ from landscape.curvature.batches import BatchedLoss, Batches, Reduction, Source
 from landscape.curvature.jax_batches import BatchedJaxLoss
 from landscape.curvature.jax_loss import JaxObjective
 from landscape.curvature.objective import Objective, Precision, PyTree
-from landscape.runtime.settings import choose
+from landscape.runtime.checks import checked_choice
 from landscape.text.errors import InputError
 
 SAME_LOSS = 1e-4
@@ -25,7 +25,7 @@ def batched(
     `reduction` says whether `batch_loss` gives the mean over a batch's rows, or their sum.
     Any other loss is refused at its first use, unless there is only one batch.
     """
-    choose("reduction", reduction, get_args(Reduction))
+    checked_choice("reduction", reduction, get_args(Reduction))
     if not callable(batch_loss):
         raise InputError(f"batch_loss must be a function, not {batch_loss!r:.40}")
     return BatchedJaxLoss(batch_loss, Batches(batches), reduction)
@@ -46,7 +46,7 @@ def from_torch(
     is a mean or a sum, where that cannot be found out.
     """
     if reduction is not None:
-        choose("reduction", reduction, get_args(Reduction))
+        checked_choice("reduction", reduction, get_args(Reduction))
     if find_spec("torch") is None:
         raise InputError("from_torch needs PyTorch, which is not installed: pip install torch")
     from landscape.curvature.pytorch.loss import TorchLoss
@@ -61,7 +61,7 @@ def objective_of(
 ) -> Objective:
     """Checks a user's loss. By default JAX computes in float64, and PyTorch as the model does."""
     if precision is not None:
-        choose("precision", precision, get_args(Precision))
+        checked_choice("precision", precision, get_args(Precision))
     if not callable(loss_fn):
         raise InputError(f"loss_fn must be a function of params, not {loss_fn!r:.40}")
     if not isinstance(loss_fn, BatchedLoss):

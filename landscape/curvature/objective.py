@@ -10,7 +10,8 @@ from typing import Any, Literal, NamedTuple, Protocol, Self
 import jax
 import numpy as np
 
-from landscape.runtime.settings import Floats, seeded
+from landscape.runtime.arrays import Floats
+from landscape.runtime.seeds import seeded
 from landscape.text.errors import InputError
 from landscape.text.messages import tr
 

@@ -12,8 +12,10 @@ from landscape.curvature.lanczos import extremes_of
 from landscape.curvature.losses import objective_of
 from landscape.curvature.objective import PLANE_POINTS, Objective, Precision, PyTree
 from landscape.runtime import progress
+from landscape.runtime.arrays import Floats
+from landscape.runtime.checks import checked_choice, checked_integer
 from landscape.runtime.progress_bar import progress_bar
-from landscape.runtime.settings import Floats, Setting, choose, whole
+from landscape.runtime.settings import Setting
 from landscape.text.errors import InputError
 from landscape.text.messages import joined, tr
 from landscape.text.numbers import number, percent, signed
@@ -72,10 +74,12 @@ def loss_slice(
     "hessian" the eigenvectors of the highest and lowest eigenvalue. `path` is projected onto the
     plane. The span is 1 unless given, but that of "pca" holds the path.
     """
-    side = whole("resolution", resolution, 2, 1001)
+    side = checked_integer("resolution", resolution, 2, 1001)
     span = None if span is None else SPAN.check("span", span)
     directions = "random" if directions is None else directions
-    named = choose("directions", directions, PLANES) if isinstance(directions, str) else None
+    named = (
+        checked_choice("directions", directions, PLANES) if isinstance(directions, str) else None
+    )
     if filter_axis is not None and named != "random":
         raise InputError("filter_axis applies only to random directions")
     with progress_bar():

@@ -11,7 +11,7 @@ from landscape.experiments.base import CommonSettings, Finding, Findings
 from landscape.experiments.captions import final, told
 from landscape.figures.bands import banded, places_axis, upright
 from landscape.figures.board import Fact
-from landscape.figures.panels import MUTED, Look, Panel, series, shares, spanning, until
+from landscape.figures.panels import MUTED, Panel, RunStyle, series, shares, spanning, until
 from landscape.figures.scales import Axis
 from landscape.networks.data import Dataset
 from landscape.networks.datasets import dataset
@@ -19,15 +19,15 @@ from landscape.networks.model import MLP, Network
 from landscape.networks.recipe import Recipe
 from landscape.optim.base import Optimizer
 from landscape.runtime import progress
+from landscape.runtime.arrays import Floats
 from landscape.runtime.memory import remembered
-from landscape.runtime.settings import Floats
 from landscape.text.messages import joined, tr
 
 LOSS, ACCURACY = 0, 1
 
 
 class Arm(NamedTuple):
-    look: Look
+    look: RunStyle
     recipe: Recipe
     place: float = 0
     """Along a sweep, in which one look has an arm at each place."""
@@ -125,7 +125,7 @@ def swept(
         yield replace(drawn, headline=conclude(values), values=values) if whole else drawn
 
 
-def by_look(done: Done) -> dict[Look, tuple[Floats, Floats]]:
+def by_look(done: Done) -> dict[RunStyle, tuple[Floats, Floats]]:
     """Each look's places, and its values by [seed, place]."""
     groups = {arm.look: [other for other in done if other.look == arm.look] for arm in done}
     return {
@@ -163,7 +163,7 @@ def loss_over_time(done: Done) -> Panel:
     return by_update(tr("Training loss"), found, spanning(fitted, log=True))
 
 
-def with_losses(look: Look, values: Floats) -> Look:
+def with_losses(look: RunStyle, values: Floats) -> RunStyle:
     """Its entry in the key counts the seeds that diverged."""
     lost = int(np.isnan(final(values)).sum())
     if lost == len(values):

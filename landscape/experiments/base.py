@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 from landscape.figures.board import Board
 from landscape.optim.base import Convention
-from landscape.runtime.settings import Floats, Setting
+from landscape.runtime.arrays import Floats
+from landscape.runtime.settings import Setting
 from landscape.text.errors import InputError
 from landscape.text.messages import tr
 

@@ -24,8 +24,10 @@ from landscape.figures.scales import Axis
 from landscape.optim.loop import StepInputs, at_rest, update
 from landscape.optim.rules import GD
 from landscape.runtime import progress
+from landscape.runtime.arrays import Floats
 from landscape.runtime.memory import remembered
-from landscape.runtime.settings import Floats, Setting, seeded
+from landscape.runtime.seeds import seeded
+from landscape.runtime.settings import Setting
 from landscape.surfaces import catalogue
 from landscape.surfaces.critical import critical_points
 from landscape.surfaces.surface import Loss, Surface

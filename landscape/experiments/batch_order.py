@@ -27,9 +27,9 @@ from landscape.networks.losses import predicted
 from landscape.networks.recipe import Recipe
 from landscape.optim.rules import GD
 from landscape.runtime import progress
+from landscape.runtime.arrays import Floats
 from landscape.runtime.device import describe_device
 from landscape.runtime.memory import remembered
-from landscape.runtime.settings import Floats
 from landscape.text.messages import alternatives, joined, plural, tr
 from landscape.text.numbers import number
 

@@ -22,8 +22,9 @@ from landscape.figures.panels import BLUE, GREEN, ORANGE, PURPLE, Panel, spannin
 from landscape.networks.recipe import Recipe
 from landscape.networks.studies import trained
 from landscape.optim.rules import GD
+from landscape.runtime.arrays import Floats
 from landscape.runtime.memory import remembered
-from landscape.runtime.settings import Floats, Setting
+from landscape.runtime.settings import Setting
 from landscape.text.messages import joined, listed, tr, tr_as
 from landscape.text.numbers import number
 

@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping
 import numpy as np
 
 from landscape.figures.bands import band_of
-from landscape.runtime.settings import Floats
+from landscape.runtime.arrays import Floats
 from landscape.text.messages import tr
 from landscape.text.numbers import number, percent
 

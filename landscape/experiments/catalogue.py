@@ -22,7 +22,7 @@ from landscape.experiments import (
 )
 from landscape.experiments.base import SEEDS, CommonSettings, Finding, Findings
 from landscape.optim.base import CONVENTIONS, Convention
-from landscape.runtime.settings import choose, whole
+from landscape.runtime.checks import checked_choice, checked_integer
 
 PAGES = {
     "batches": (
@@ -50,9 +50,9 @@ def findings(
     name: str, settings: dict[str, Any], seed: int, seeds: int, convention: Convention
 ) -> Findings:
     """Each is fuller than the last."""
-    chosen, first = EXPERIMENTS[name], whole("seed", seed, 0, 2**32 - 1)
-    count = whole("seeds", seeds, *map(int, SEEDS.limits))
-    choose("convention", convention, CONVENTIONS)
+    chosen, first = EXPERIMENTS[name], checked_integer("seed", seed, 0, 2**32 - 1)
+    count = checked_integer("seeds", seeds, *map(int, SEEDS.limits))
+    checked_choice("convention", convention, CONVENTIONS)
     common = CommonSettings(tuple((first + i) % 2**32 for i in range(count)), convention)
     return chosen.findings(common, **chosen.fill(settings))
 
@@ -68,6 +68,6 @@ def experiment(
     **settings: Any,
 ) -> Finding:
     """Runs one of the app's experiments, or its control, on `seeds` seeds from `seed` on."""
-    cases = EXPERIMENTS[choose("experiment", name, EXPERIMENTS)].cases
+    cases = EXPERIMENTS[checked_choice("experiment", name, EXPERIMENTS)].cases
     given = (next(iter(cases.values())) if control else {}) | settings
     return deque(findings(name, given, seed, seeds, convention), maxlen=1).pop()

@@ -32,8 +32,8 @@ from landscape.networks.studies import trained
 from landscape.optim.adaptive import Adam
 from landscape.optim.schedules import Schedule
 from landscape.runtime import compiled
+from landscape.runtime.arrays import Floats
 from landscape.runtime.memory import remembered
-from landscape.runtime.settings import Floats
 from landscape.text.messages import joined, plural, tr
 
 SIDE = 12

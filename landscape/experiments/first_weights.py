@@ -32,7 +32,7 @@ from landscape.figures.panels import (
     MUTED,
     ORANGE,
     PURPLE,
-    Look,
+    RunStyle,
 )
 from landscape.networks.model import INITS, MLP, name_layers
 from landscape.optim.rules import GD
@@ -60,7 +60,7 @@ from landscape.text.numbers import percent
 def initial_weights(
     common: CommonSettings, activation: str, depth: int, std: float, rate: float
 ) -> Findings:
-    inits: dict[Look, str | float] = {
+    inits: dict[RunStyle, str | float] = {
         MUTED.dashed.named(tr_as("first weights", "zero")): "zero",
         PURPLE.named(tr("fixed std")): std,
         ORANGE.named("Xavier"): "xavier",

@@ -14,7 +14,9 @@ from landscape.experiments.base import (
 from landscape.experiments.captions import roughly
 from landscape.figures.board import Fact
 from landscape.figures.pictures import coloured
-from landscape.runtime.settings import Floats, Setting, seeded
+from landscape.runtime.arrays import Floats
+from landscape.runtime.seeds import seeded
+from landscape.runtime.settings import Setting
 from landscape.text.messages import listed_clauses, tr
 from landscape.text.numbers import number
 

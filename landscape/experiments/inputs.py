@@ -15,7 +15,9 @@ from landscape.networks.data import Dataset
 from landscape.networks.model import MLP
 from landscape.optim.adaptive import Adam
 from landscape.optim.rules import GD, Momentum
-from landscape.runtime.settings import Floats, Setting, seeded
+from landscape.runtime.arrays import Floats
+from landscape.runtime.seeds import seeded
+from landscape.runtime.settings import Setting
 from landscape.surfaces.surface import Surface
 from landscape.text.messages import joined, plural, tr
 from landscape.text.numbers import number

@@ -23,17 +23,27 @@ from landscape.experiments.base import (
 from landscape.experiments.captions import told
 from landscape.figures.board import Fact, Path, SurfacePaths
 from landscape.figures.layers import Overlay, with_gaps
-from landscape.figures.panels import INK, MUTED, ORANGE, Look, Panel, Series, line, series, spanning
+from landscape.figures.panels import (
+    INK,
+    MUTED,
+    ORANGE,
+    Panel,
+    RunStyle,
+    Series,
+    line,
+    series,
+    spanning,
+)
 from landscape.figures.scales import Axis
 from landscape.networks import losses
 from landscape.networks.data import Dataset, Rows
 from landscape.networks.datasets import dataset
-from landscape.networks.loop import Whole
 from landscape.networks.model import MLP
 from landscape.networks.recipe import Recipe
 from landscape.optim.rules import GD
 from landscape.runtime import compiled
-from landscape.runtime.settings import Floats, seeded
+from landscape.runtime.arrays import Floats, IntArray
+from landscape.runtime.seeds import seeded
 from landscape.surfaces.surface import Surface, length
 from landscape.text.messages import joined, plural, tr, tr_as
 from landscape.text.numbers import number
@@ -103,7 +113,7 @@ def batch(common: CommonSettings, batch: int, rate: float, updates: int) -> Find
     surface = _surface(net, data, (-0.9, 1.9), (-0.4, 1.9))
     *_, done = paired(common, _arms(own), walked)
     path = list(done.values())[-1][0]
-    dealt = [rows[rows >= 0] for rows in islice(own.batches, updates + 1)]
+    batch_rows = [rows[rows >= 0] for rows in islice(own.batches, updates + 1)]
 
     # Padded, so that the number of updates never compiles.
     slopes = by_row(own, np.pad(path, ((0, LONGEST - updates), (0, 0))))[1][: updates + 1]
@@ -111,7 +121,9 @@ def batch(common: CommonSettings, batch: int, rate: float, updates: int) -> Find
         np.tile(np.arange(ROWS), (CLOUD, 1)), axis=1
     )
     full, cloud = slopes.mean(axis=1), slopes[:, others[:, :batch]].mean(axis=2)
-    taken = np.array([each[rows].mean(axis=0) for each, rows in zip(slopes, dealt, strict=True)])
+    taken = np.array(
+        [each[rows].mean(axis=0) for each, rows in zip(slopes, batch_rows, strict=True)]
+    )
     # Exact over all batches, whose rows are drawn without replacement.
     scatter = np.sqrt(slopes.var(axis=1).sum(axis=1) / batch * (ROWS - batch) / (ROWS - 1))
 
@@ -148,7 +160,7 @@ def batch(common: CommonSettings, batch: int, rate: float, updates: int) -> Find
             bands_of(common),
         ),
         side=[
-            _fit_panel(data, path, dealt),
+            _fit_panel(data, path, batch_rows),
             by_update(tr("Loss on all rows"), loss, spanning(loss.values(), log=True), keyed=False),
             _cloud_panel(full, taken, cloud),
         ],
@@ -161,16 +173,16 @@ def batch(common: CommonSettings, batch: int, rate: float, updates: int) -> Find
             surface,
             ("w", "b"),
             [Path(arm.look, paths[0]) for arm, paths in done.items()],
-            _contours(own, surface, dealt),
+            _contours(own, surface, batch_rows),
         ),
         values={"path": path, "full": full, "batch": taken, "cloud": cloud, "scatter": scatter},
     )
 
 
-def _contours(own: Recipe, surface: Surface, dealt: list[Whole]) -> list[list[Overlay]]:
+def _contours(own: Recipe, surface: Surface, batch_rows: list[IntArray]) -> list[list[Overlay]]:
     grid, frames = surface.grid(61), []
     each = by_row(own, grid.reshape(-1, 2))[0].T.reshape(ROWS, 61, 61)
-    for loss in (each[rows].mean(axis=0) for rows in dealt):
+    for loss in (each[rows].mean(axis=0) for rows in batch_rows):
         tracer = contour_generator(grid[..., 0], grid[..., 1], loss)
         rings = [
             np.column_stack([ring, np.full(len(ring), level)])
@@ -181,15 +193,15 @@ def _contours(own: Recipe, surface: Surface, dealt: list[Whole]) -> list[list[Ov
     return frames
 
 
-def _fit_panel(data: Dataset, path: Floats, dealt: list[Whole]) -> Panel:
+def _fit_panel(data: Dataset, path: Floats, batch_rows: list[IntArray]) -> Panel:
     x, y, ends = data.features[:, 0], data.targets, np.array([-1.0, 3.2])
-    chosen = np.array([np.where(np.isin(np.arange(ROWS), rows), y, np.nan) for rows in dealt])
+    chosen = np.array([np.where(np.isin(np.arange(ROWS), rows), y, np.nan) for rows in batch_rows])
     marks = [
         series("rings", x, y, MUTED),
         series("dots", x, chosen, ORANGE),
         line(ends, path[:, :1] * ends + path[:, 1:], INK),
     ]
-    sizes = [plural("{count} row", "{count} rows", len(rows)) for rows in dealt]
+    sizes = [plural("{count} row", "{count} rows", len(rows)) for rows in batch_rows]
     return Panel(
         tr_as("rows in use", "Batch"),
         Axis(ends[0], ends[1], False),
@@ -201,7 +213,7 @@ def _fit_panel(data: Dataset, path: Floats, dealt: list[Whole]) -> Panel:
 
 
 def _cloud_panel(full: Floats, taken: Floats, cloud: Floats) -> Panel:
-    def ray(tips: Floats, look: Look) -> Series:
+    def ray(tips: Floats, look: RunStyle) -> Series:
         return line(np.outer(tips[:, 0], [0, 1]), np.outer(tips[:, 1], [0, 1]), look)
 
     marks = [

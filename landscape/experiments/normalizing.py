@@ -20,8 +20,8 @@ from landscape.figures.panels import (
     INK,
     MUTED,
     ORANGE,
-    Look,
     Panel,
+    RunStyle,
     categories,
     cells,
     line,
@@ -33,13 +33,15 @@ from landscape.networks.model import PLAIN
 from landscape.networks.norms import EPSILON, NORMS, Mode, normalized
 from landscape.optim.base import Convention
 from landscape.runtime import compiled
-from landscape.runtime.settings import Floats, Setting, seeded
+from landscape.runtime.arrays import Floats
+from landscape.runtime.seeds import seeded
+from landscape.runtime.settings import Setting
 from landscape.text.messages import joined, plural, tr
 from landscape.text.numbers import number
 
 STEPS = ("z", "− μ", "÷ σ", "× γ", "+ β", "ReLU")
 OTHERS = 400
-THREAD = Look(BLUE.colors, width=0.7)
+THREAD = RunStyle(BLUE.colors, width=0.7)
 SHAPE = (4, 3, 3, 8)
 """Images, their height and width, and channels."""
 

@@ -22,14 +22,13 @@ from landscape.figures.bands import banded, places_axis
 from landscape.figures.board import Fact
 from landscape.figures.panels import BLUE, GREEN, INK, ORANGE, Panel, series, spanning
 from landscape.figures.scales import Axis
-from landscape.networks.loop import Whole
 from landscape.networks.model import MLP
 from landscape.networks.recipe import Recipe
 from landscape.networks.studies import trained
 from landscape.optim.rules import GD
 from landscape.runtime import progress
+from landscape.runtime.arrays import Floats, IntArray
 from landscape.runtime.memory import remembered
-from landscape.runtime.settings import Floats
 from landscape.text.messages import joined, sentence, tr
 from landscape.text.numbers import number
 
@@ -79,7 +78,7 @@ def _cut(small: Recipe, first: int, large: Recipe, second: int) -> Floats:
     return np.array([[one.at(one.point + t * way).value() for t in CUT] for one in both])
 
 
-def _stops(arms: list[Arm], curves: Floats, equal: str) -> Whole:
+def _stops(arms: list[Arm], curves: Floats, equal: str) -> IntArray:
     """The checkpoint to compare, by [arm, seed], from the losses by [arm, seed, checkpoint]."""
     if equal == "loss":
         # A run that diverged has no lowest loss, and so sets no goal for the others.

@@ -24,8 +24,8 @@ from landscape.figures.panels import (
     BLUE,
     INK,
     ORANGE,
-    Look,
     Panel,
+    RunStyle,
     line,
     spanning,
 )
@@ -33,7 +33,7 @@ from landscape.figures.scales import Axis
 from landscape.networks.model import ACTIVATIONS, INITS, MLP
 from landscape.networks.signals import LayerStats, layer_stats
 from landscape.runtime import progress
-from landscape.runtime.settings import Floats
+from landscape.runtime.arrays import Floats
 from landscape.text.messages import joined, tr
 from landscape.text.numbers import number
 
@@ -81,7 +81,7 @@ def layers(common: CommonSettings, init: str, activation: str, depth: int, std: 
     )
     across, places = Axis(0.4, depth + 0.6, False, ticks=ticks), np.arange(1, depth + 1)
 
-    def scale(title: str, measured: str, predicted: str, look: Look) -> Panel:
+    def scale(title: str, measured: str, predicted: str, look: RunStyle) -> Panel:
         marks = banded(places, values[measured], look.named(tr("measured")))
         marks.append(
             line(places, np.median(values[predicted], 0), INK.dashed.named(tr("predicted")))

@@ -18,7 +18,7 @@ from landscape.networks.recipe import Recipe
 from landscape.networks.studies import trained
 from landscape.runtime import progress
 from landscape.runtime.memory import remembered
-from landscape.runtime.settings import seeded
+from landscape.runtime.seeds import seeded
 from landscape.text.messages import joined, tr
 from landscape.text.numbers import number
 

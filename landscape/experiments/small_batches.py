@@ -33,8 +33,10 @@ from landscape.optim.base import CONVENTIONS
 from landscape.optim.rules import GD
 from landscape.optim.schedules import Schedule
 from landscape.runtime import compiled
+from landscape.runtime.arrays import Floats
 from landscape.runtime.memory import remembered
-from landscape.runtime.settings import Floats, Setting, seeded
+from landscape.runtime.seeds import seeded
+from landscape.runtime.settings import Setting
 from landscape.text.messages import joined, tr, tr_as
 
 TESTED = 512

@@ -6,19 +6,20 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from landscape.experiments.catalogue import EXPERIMENTS
-from landscape.export.addresses import address_of
-from landscape.export.pages import record_all, single_file
 from landscape.export.snippets import snippet
 from landscape.export.tables import table
+from landscape.export.web.addresses import address_of
+from landscape.export.web.pages import record_all, single_file
+from landscape.lessons.files import LONGEST_NOTES, Lecture, Slide
 from landscape.networks.datasets import DATASETS
-from landscape.runtime.settings import choose
+from landscape.runtime.checks import checked_choice
 from landscape.scenes.experiment import ExperimentScene
 from landscape.scenes.network import Upload
 from landscape.scenes.scene import Scene
 from landscape.text.catalogues import ENGLISH, translate
 from landscape.text.errors import InputError
 from landscape.text.messages import Message, tr
-from landscape.views.files import LONGEST_NOTES, Lecture, PageScene, Slide
+from landscape.views.page_scene import PageScene
 from landscape.views.payload import Payload
 from landscape.views.surfaces.grid import scene_grid
 
@@ -82,16 +83,16 @@ def _page(source: PageScene | Lecture, options: Options) -> bytes:
 
 
 def _contents(shown: PageScene, upload: Upload, title: str, about: str, panel: str = "") -> Any:
-    from landscape.export.contents import contents
+    from landscape.export.pictures.contents import contents
 
-    payload, scene = _unless_refused(shown.whole(upload)), shown.scene
+    payload, scene = _unless_refused(shown.final_payload(upload)), shown.scene
     if payload.grid and isinstance(scene, Scene):
         payload = replace(payload, grid=scene_grid(scene, fine=True))
     return contents(title, about, payload, panel)
 
 
 def _picture(ending: str, source: PageScene, options: Options) -> bytes:
-    from landscape.export import animations, pictures
+    from landscape.export.pictures import animations, stills
 
     title, language = options.title or source.title, options.language or ENGLISH
     shown = _contents(source, options.upload, title, about(source), options.panel)
@@ -99,11 +100,11 @@ def _picture(ending: str, source: PageScene, options: Options) -> bytes:
         return animations.video(shown, language).mp4
     if ending == "gif":
         return animations.gif(shown, language)
-    return pictures.still(ending, shown, language)
+    return stills.still(ending, shown, language)
 
 
 def _deck(source: PageScene | Lecture, options: Options) -> bytes:
-    from landscape.export.powerpoint import deck
+    from landscape.export.pictures.powerpoint import deck
 
     lecture = as_lecture(source, options.language, options.title)
     language = options.language or lecture.language
@@ -116,7 +117,7 @@ def _deck(source: PageScene | Lecture, options: Options) -> bytes:
 
 
 def _table(source: PageScene, options: Options) -> bytes:
-    return table(_unless_refused(source.whole(options.upload)))
+    return table(_unless_refused(source.final_payload(options.upload)))
 
 
 def _program(source: PageScene, options: Options) -> bytes:
@@ -155,7 +156,7 @@ def export(
     **more: str,
 ) -> bytes:
     """`more` are the other fields of `Options`."""
-    kind = FORMATS[choose("format", ending, FORMATS)]
+    kind = FORMATS[checked_choice("format", ending, FORMATS)]
     if isinstance(source, Lecture) and not kind.lectures:
         raise InputError(
             tr(

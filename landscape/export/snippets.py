@@ -8,9 +8,9 @@ from landscape.scenes.experiment import ExperimentScene
 from landscape.scenes.network import MOST_DENSE, TABLE, NetworkScene, Upload
 from landscape.scenes.parts import RaceScene
 from landscape.scenes.scene import Scene
-from landscape.views.files import PageScene
 from landscape.views.networks.race import NetworkRace
 from landscape.views.networks.slices import request
+from landscape.views.page_scene import PageScene
 from landscape.views.surfaces.saddles import probe_of
 
 OPENING = (

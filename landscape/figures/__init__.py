@@ -1,1 +1,1 @@
-"""Results in, Plotly figures out."""
+"""Describes charts as plain data, which the player, Matplotlib and Plotly each can draw."""

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from landscape.figures.panels import MUTED, Look, Series, line, series
+from landscape.figures.panels import MUTED, RunStyle, Series, line, series
 from landscape.figures.scales import Axis
-from landscape.runtime.settings import Floats
+from landscape.runtime.arrays import Floats
 
 
 class Band(NamedTuple):
@@ -23,7 +23,7 @@ def band_of(values: Floats) -> Band:
     return Band(*(np.ma.filled(f(kept, 0), np.nan) for f in (np.min, np.ma.median, np.max)))
 
 
-def banded(x: ArrayLike, values: Floats, look: Look, dots: bool = False) -> list[Series]:
+def banded(x: ArrayLike, values: Floats, look: RunStyle, dots: bool = False) -> list[Series]:
     """A band and its line, for values by [seed, x]."""
     low, middle, high = band_of(values)
     marks = [series("band", x, high, look.named(""), low), line(x, middle, look)]
@@ -40,7 +40,7 @@ def upright(place: float, axis: Axis, label: str = "") -> Series:
     return line([place, place], [axis.low, axis.high], MUTED.dashed.named(label))
 
 
-def violins(edges: Floats, counts: Floats, look: Look) -> Series:
+def violins(edges: Floats, counts: Floats, look: RunStyle) -> Series:
     """An upright histogram at 1, 2 and so on for each row of counts.
 
     Widths go as the root of the count, so that a spike does not hide the rest.

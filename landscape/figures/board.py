@@ -5,20 +5,20 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from landscape.figures.layers import Overlay
-from landscape.figures.panels import Look, Panel
+from landscape.figures.panels import Panel, RunStyle
 from landscape.figures.rows import MakeRows
-from landscape.runtime.settings import Floats
+from landscape.runtime.arrays import Floats
 from landscape.surfaces.surface import Surface
 
 
 class Fact(NamedTuple):
     label: str
     value: str
-    look: Look | None = None
+    look: RunStyle | None = None
 
 
 class Path(NamedTuple):
-    look: Look
+    look: RunStyle
     points: Floats
     """One for each frame, and NaN once it has diverged."""
 
@@ -47,7 +47,7 @@ class Board:
     counters: Sequence[str] = ()
     """What the player's counter says at each frame, if not just the update."""
     surface_paths: SurfacePaths | None = field(default=None, metadata={"sent": False})
-    guests: Sequence[Look] = ()
+    guests: Sequence[RunStyle] = ()
     """For runs beyond the scene's own."""
     rows: MakeRows | None = field(default=None, metadata={"sent": False})
     """Its numbers, where the points of its main panels would not do."""

@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 
 from landscape.curvature.slices import Slice
 from landscape.figures.scales import BANDS, Scale
-from landscape.runtime.settings import Floats
+from landscape.runtime.arrays import Floats
 from landscape.surfaces.surface import Surface
 from landscape.surfaces.survey import SURVEY, thinned
 from landscape.text.messages import plural

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from landscape.figures.panels import Look, Panel, Series, line, shares, spanning, thinned, until
+from landscape.figures.panels import Panel, RunStyle, Series, line, shares, spanning, thinned, until
 from landscape.figures.scales import Axis
 from landscape.networks.training import Training
-from landscape.runtime.settings import Floats
+from landscape.runtime.arrays import Floats
 from landscape.text.messages import tr
 
 BY_UPDATE = tr("by update")
@@ -16,7 +16,7 @@ BY_UPDATE = tr("by update")
 
 class StyledRun(NamedTuple):
     run: Training
-    look: Look
+    look: RunStyle
 
 
 def curve(run: Training, field: str) -> tuple[Floats, Floats]:

@@ -8,7 +8,7 @@ import numpy as np
 from contourpy import contour_generator
 
 from landscape.figures.scales import BANDS, Scale
-from landscape.runtime.settings import Floats
+from landscape.runtime.arrays import Floats
 from landscape.surfaces.anatomy import Anatomy
 from landscape.surfaces.flow import saddle_curves
 from landscape.surfaces.surface import Surface, length

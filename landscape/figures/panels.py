@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from landscape.figures.scales import Axis
 from landscape.optim.base import RULES, Optimizer
-from landscape.runtime.settings import Floats
+from landscape.runtime.arrays import Floats
 from landscape.text.messages import PLACEHOLDER, tr
 from landscape.text.numbers import number
 
@@ -21,7 +21,7 @@ ROUNDING = 1e-13
 
 
 @dataclass(frozen=True)
-class Look:
+class RunStyle:
     """How a series is drawn. The colours are for a light page and a dark one."""
 
     colors: tuple[str, str]
@@ -42,17 +42,17 @@ class Look:
         return replace(self, dash=DASHES[1], width=1.5)
 
 
-INK = Look(("#1b2533", "#e8edf4"))
-MUTED = Look(("#7d8899", "#8592a6"))
-BLUE = Look(("#2f6fb3", "#6fa8e6"))
-ORANGE = Look(("#d2620f", "#ffa04f"))
-GREEN = Look(("#138a6b", "#4fd1ab"))
-PURPLE = Look(("#8d4bb8", "#c79af0"))
+INK = RunStyle(("#1b2533", "#e8edf4"))
+MUTED = RunStyle(("#7d8899", "#8592a6"))
+BLUE = RunStyle(("#2f6fb3", "#6fa8e6"))
+ORANGE = RunStyle(("#d2620f", "#ffa04f"))
+GREEN = RunStyle(("#138a6b", "#4fd1ab"))
+PURPLE = RunStyle(("#8d4bb8", "#c79af0"))
 _MORE_HUES = (
     "#c9a400 #d6547e #27a9c4 #8a6a4a #7f9c1c #7d8899 #d92b2b #6a5cff #f08ad8 #19c93c "
     "#c400c4 #f2a07b #0d7a85 #9c2f4f #b7cf00 #adad7a"
 )
-HUES = BLUE, ORANGE, GREEN, PURPLE, *(Look((c, c)) for c in _MORE_HUES.split())
+HUES = BLUE, ORANGE, GREEN, PURPLE, *(RunStyle((c, c)) for c in _MORE_HUES.split())
 """One for each class, up to the most that a table may have."""
 SPARE_COLORS = [rule.colors for rule in RULES.values()]
 """A rule's second run takes the one that is least like those of the other runs."""
@@ -62,17 +62,17 @@ def _apart(one: tuple[str, str], other: tuple[str, str]) -> float:
     return math.dist(*(bytes.fromhex(light[1:]) for light, _ in (one, other)))
 
 
-def looks_of(rules: Sequence[type[Optimizer]]) -> list[Look]:
+def looks_of(rules: Sequence[type[Optimizer]]) -> list[RunStyle]:
     """The twin of `looksOf` in player/theme.js."""
-    looks: list[Look] = []
+    looks: list[RunStyle] = []
     for i, rule in enumerate(rules):
         if before := [one.label for one in rules[:i]].count(rule.label):
             used = {one.colors for one in rules} | {one.colors for one in looks}
             label = tr("{rule} {number}", rule=rule.label, number=before + 1)
             colors = max(SPARE_COLORS, key=lambda one: min(_apart(one, other) for other in used))
-            looks.append(Look(colors, label, DASHES[before % len(DASHES)]))
+            looks.append(RunStyle(colors, label, DASHES[before % len(DASHES)]))
         else:
-            looks.append(Look(rule.colors, rule.label))
+            looks.append(RunStyle(rule.colors, rule.label))
     return looks
 
 
@@ -83,7 +83,7 @@ class Series:
     kind: Literal["line", "dots", "rings", "ball", "halo", "crosses", "band", "bars"]
     x: Floats
     y: Floats
-    look: Look
+    look: RunStyle
     base: Floats | None = None
     """The lower edge of a band or of bars. Bars stand between successive values of `x`."""
     count: int = 0
@@ -95,11 +95,11 @@ class Series:
         object.__setattr__(self, "count", self.y.shape[-1])
 
 
-def series(kind: Any, x: ArrayLike, y: ArrayLike, look: Look, base: Any = None) -> Series:
+def series(kind: Any, x: ArrayLike, y: ArrayLike, look: RunStyle, base: Any = None) -> Series:
     return Series(kind, np.asarray(x), np.asarray(y), look, base)
 
 
-def line(x: ArrayLike, y: ArrayLike, look: Look) -> Series:
+def line(x: ArrayLike, y: ArrayLike, look: RunStyle) -> Series:
     return series("line", x, y, look)
 
 
@@ -120,12 +120,12 @@ class Cells:
     values: NDArray[np.int16]
     rows: int
     columns: int
-    looks: Sequence[Look]
+    looks: Sequence[RunStyle]
     scales: Floats
     """For shades and counts, the level that has the full colour."""
 
 
-def cells(kind: Any, hue: Any, level: Any, looks: Sequence[Look], scales: ArrayLike) -> Cells:
+def cells(kind: Any, hue: Any, level: Any, looks: Sequence[RunStyle], scales: ArrayLike) -> Cells:
     values = (hue * CELL_RANGE + np.clip(np.round(level), 0, CELL_RANGE - 1)).astype(np.int16)
     rows, columns = values.shape[-2:]
     return Cells(kind, values, rows, columns, looks, np.atleast_1d(scales).astype(float))
@@ -146,7 +146,7 @@ class Panel:
     equal: bool = False
     """A unit is as long on both axes."""
     cells: Cells | None = None
-    look: Look | None = None
+    look: RunStyle | None = None
     """Of the run that the whole panel is about."""
     ending: tuple[int, str] | None = None
     """From this frame on there is only this text to show."""

@@ -7,12 +7,12 @@ from contourpy import contour_generator
 
 from landscape.figures.grid import Grid
 from landscape.figures.layers import with_gaps
-from landscape.figures.panels import BLUE, CELL_RANGE, Cells, Look, Panel, Series, cells, line
+from landscape.figures.panels import BLUE, CELL_RANGE, Cells, Panel, RunStyle, Series, cells, line
 from landscape.figures.scales import BANDS, Axis
-from landscape.runtime.settings import Floats
+from landscape.runtime.arrays import Floats
 
 BLANK = Axis(0, 1, False, ticks=((0, ""),))
-CONTOUR = Look(("#4a6a94", "#93aac4"), width=0.8)
+CONTOUR = RunStyle(("#4a6a94", "#93aac4"), width=0.8)
 LEVELS = 32
 """Of red, green and blue in a cell of a colour image."""
 
@@ -25,7 +25,7 @@ def tiled(images: Floats) -> Floats:
     return framed.reshape(rows * height, columns * width, *channels)[-2::-1, :-1]
 
 
-def shaded(title: str, images: Floats, look: Look = BLUE, foot: str = "") -> Panel:
+def shaded(title: str, images: Floats, look: RunStyle = BLUE, foot: str = "") -> Panel:
     """Square, of values from 0 up, with the largest in full colour."""
     values = tiled(images / (images.max() or 1))
     levels = np.where(np.isnan(values), 0, 60 + (CELL_RANGE - 61) * values)

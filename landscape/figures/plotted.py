@@ -12,7 +12,7 @@ from plotly.subplots import make_subplots
 from landscape.figures.panels import CELL_RANGE, Cells, Panel, Series
 from landscape.figures.pictures import LEVELS
 from landscape.figures.scales import Axis
-from landscape.runtime.settings import Floats
+from landscape.runtime.arrays import Floats
 
 MARKERS = {
     "dots": ("circle", 5),

@@ -11,8 +11,8 @@ from landscape.figures.panels import (
     INK,
     MUTED,
     ORANGE,
-    Look,
     Panel,
+    RunStyle,
     categories,
     cells,
     line,
@@ -35,7 +35,7 @@ MOST_DOTS = 600
 
 
 @remembered
-def prediction_panel(recipe: Recipe, look: Look) -> Panel:
+def prediction_panel(recipe: Recipe, look: RunStyle) -> Panel:
     run = studies.trained(recipe)
     panel = _PICTURES[_picture(run.data)](run, look.named(""))
     scores, sound = run.history, run.diverged_at is None
@@ -89,7 +89,7 @@ def _sample(chosen: np.ndarray) -> np.ndarray:
     return np.flatnonzero(chosen)[:: -(-len(chosen) // MOST_DOTS)]
 
 
-def _regions(run: Training, look: Look) -> Panel:
+def _regions(run: Training, look: RunStyle) -> Panel:
     data = run.data
     x, y = (spanning([column]) for column in data.features.T)
     if equal := data.scaling == "none":
@@ -115,7 +115,7 @@ def _regions(run: Training, look: Look) -> Panel:
     return Panel("", x, y, dots, foot, equal=equal, cells=regions)
 
 
-def _confusion(run: Training, look: Look) -> Panel:
+def _confusion(run: Training, look: RunStyle) -> Panel:
     rows, n = run.data.test if len(run.data.test.x) else run.data.train, len(run.data.classes)
     chosen = predicted(run.outputs(rows.x))
     counts = np.array([np.bincount(n * rows.y + one, minlength=n * n) for one in chosen])
@@ -136,7 +136,7 @@ def _confusion(run: Training, look: Look) -> Panel:
     return Panel("", x, y, foot=foot, equal=True, cells=table)
 
 
-def _fit(run: Training, look: Look) -> Panel:
+def _fit(run: Training, look: RunStyle) -> Panel:
     data, inputs = run.data, run.data.features[:, 0]
     x, y = spanning([inputs]), spanning([data.targets])
     places = np.linspace(x.low, x.high, 160)
@@ -155,7 +155,7 @@ def _fit(run: Training, look: Look) -> Panel:
     )
 
 
-def _scatter(run: Training, look: Look) -> Panel:
+def _scatter(run: Training, look: RunStyle) -> Panel:
     data = run.data
     rows = _sample(data.is_test if data.is_test.any() else ~data.is_test)
     values = data.unscaled(run.outputs(data.scaled(data.features[rows])))
@@ -167,7 +167,7 @@ def _scatter(run: Training, look: Look) -> Panel:
     )
 
 
-def _modes(run: Training, look: Look) -> Panel:
+def _modes(run: Training, look: RunStyle) -> Panel:
     (x, y), places = run.data.train, np.arange(run.data.outputs + 1)
     outputs = np.nan_to_num(np.concatenate([y[None], run.outputs(x)]))
     wanted, *learnt = np.linalg.svd(np.linalg.pinv(x) @ outputs, compute_uv=False)

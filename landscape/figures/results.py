@@ -17,7 +17,7 @@ from landscape.figures.panels import ORANGE, Panel, line, looks_of, series
 from landscape.figures.pictures import grid_panel
 from landscape.figures.plotted import plotted
 from landscape.networks.training import Training
-from landscape.runtime.settings import choose
+from landscape.runtime.checks import checked_choice
 from landscape.text.errors import InputError
 from landscape.text.numbers import number
 
@@ -26,7 +26,7 @@ SHADES = ["rgb(150,178,210)", "rgb(250,252,254)"]
 
 def figure(result: object, view: Literal["2d", "3d"] = "2d") -> go.Figure:
     """Draws a result of curvature, training or an experiment. A slice has a 3D view."""
-    if choose("view", view, ("2d", "3d")) == "3d" and not isinstance(result, Slice):
+    if checked_choice("view", view, ("2d", "3d")) == "3d" and not isinstance(result, Slice):
         raise InputError("only a slice has a 3d view")
     match result:
         case Slice():

@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 
-from landscape.runtime.settings import Floats
+from landscape.runtime.arrays import Floats
 from landscape.surfaces.critical import critical_points
 from landscape.surfaces.surface import Surface, length
 from landscape.surfaces.survey import LARGEST, survey

@@ -22,7 +22,7 @@ from landscape.figures.panels import (
     spanning,
 )
 from landscape.figures.scales import Axis
-from landscape.runtime.settings import Floats
+from landscape.runtime.arrays import Floats
 from landscape.text.messages import tr
 from landscape.text.numbers import number, signed
 

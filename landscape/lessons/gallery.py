@@ -7,7 +7,7 @@ from functools import cache
 from landscape.lessons.library import LESSONS, about, lesson
 from landscape.text.catalogues import LANGUAGES, translate
 from landscape.text.messages import tr
-from landscape.views.files import PageScene
+from landscape.views.page_scene import PageScene
 from landscape.views.registry import PAGES
 from landscape.views.state import Card
 

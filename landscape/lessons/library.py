@@ -5,9 +5,10 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
+from landscape.lessons.files import Lecture, Slide
 from landscape.scenes.links import write_link
 from landscape.text.catalogues import ENGLISH
-from landscape.views.files import Lecture, Slide, preset
+from landscape.views.page_scene import preset
 
 _FOLDER = files("landscape.lessons")
 _FILES = {

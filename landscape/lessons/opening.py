@@ -4,12 +4,12 @@ import os
 from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
+from landscape.lessons import files
 from landscape.lessons.library import LESSONS, lesson
-from landscape.runtime.settings import choose, whole
+from landscape.runtime.checks import checked_choice, checked_integer
 from landscape.text.catalogues import ENGLISH
 from landscape.text.errors import InputError
-from landscape.views import files
-from landscape.views.files import PageScene
+from landscape.views.page_scene import PageScene, preset
 from landscape.views.registry import PAGES, page_at
 
 SceneSource = PageScene | str | os.PathLike[str]
@@ -26,7 +26,7 @@ def scene(source: SceneSource) -> PageScene:
     if isinstance(source, str) and is_link and not os.path.isfile(text):  # noqa: PTH113
         return _linked(text)
     if isinstance(source, str) and not (Path(text).suffix or Path(text).is_file()):
-        return files.preset(text)
+        return preset(text)
     try:
         found = files.read_path(Path(text))
     except OSError as error:
@@ -40,9 +40,11 @@ def _linked(link: str) -> PageScene:
     address = urlsplit(link if "?" in link or "=" not in link else f"?{link}")
     page, fields = page_at(address.path), dict(parse_qsl(address.query))
     if page == "lessons":
-        slides = lesson(choose("lesson", fields.get("lesson", LESSONS[0]), LESSONS), ENGLISH).slides
+        slides = lesson(
+            checked_choice("lesson", fields.get("lesson", LESSONS[0]), LESSONS), ENGLISH
+        ).slides
         step = int(text) if (text := fields.get("step", "1")).isdecimal() else text
-        return slides[whole("step", step, 1, len(slides)) - 1].page_scene
+        return slides[checked_integer("step", step, 1, len(slides)) - 1].page_scene
     if not address.path:
         # A bare query is for the first page that shows its kind of scene.
         page = next((k for k, one in PAGES.items() if one.presets.kind.SUBJECT in fields), page)

@@ -11,8 +11,8 @@ from jax import Array
 from landscape.optim.base import Convention, Optimizer
 from landscape.optim.loop import Record, StepInputs, summarise
 from landscape.runtime import progress
+from landscape.runtime.arrays import Floats
 from landscape.runtime.device import runs_long
-from landscape.runtime.settings import Floats
 from landscape.surfaces.conditions import Conditions
 from landscape.surfaces.outcome import nearness
 from landscape.surfaces.surface import Loss, Surface

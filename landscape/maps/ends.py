@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 from landscape.maps.batch import over_its_tail, run_many, until_it_stays
 from landscape.optim.base import Optimizer, single
 from landscape.optim.rules import Momentum
-from landscape.runtime.settings import Floats, pair, whole
+from landscape.runtime.arrays import Floats
+from landscape.runtime.checks import checked_integer, pair
 from landscape.surfaces.conditions import Conditions, RaceOptions, loss_at_start
 from landscape.surfaces.critical import CriticalCurve, CriticalPoint, critical_points
 from landscape.surfaces.outcome import keeps_bouncing, stayed, tail_length
@@ -61,7 +62,7 @@ def start_map(
     **options: Unpack[RaceOptions],
 ) -> Ends:
     """A run from the middle of each cell of a grid over the window."""
-    middles = (np.arange(whole("resolution", resolution, 2, 1024)) + 0.5) / resolution
+    middles = (np.arange(checked_integer("resolution", resolution, 2, 1024)) + 0.5) / resolution
     x, y = (checked(surface).corner + middles[:, None] * surface.size).T
     starts = np.stack(np.meshgrid(x, y), axis=-1).reshape(-1, 2)
     return _ends(surface, single(optimizer), Conditions(steps, **options), starts, {}, x, y)

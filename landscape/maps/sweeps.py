@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 from landscape.maps.batch import run_many, until_it_leaves
 from landscape.optim.base import Optimizer
 from landscape.runtime import progress
-from landscape.runtime.settings import Floats, pair
+from landscape.runtime.arrays import Floats
+from landscape.runtime.checks import pair
 from landscape.surfaces.conditions import Conditions, RaceOptions, listed, loss_at_start
 from landscape.surfaces.critical import CriticalPoint, critical_points
 from landscape.surfaces.race import Run, race

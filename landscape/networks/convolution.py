@@ -8,7 +8,7 @@ import jax.numpy as jnp
 from jax import Array
 
 from landscape.networks.model import Network
-from landscape.runtime.settings import choose, whole
+from landscape.runtime.checks import checked_choice, checked_integer
 from landscape.text.errors import InputError
 from landscape.text.messages import plural, tr
 
@@ -33,10 +33,10 @@ class CNN(Network):
 
     def __post_init__(self) -> None:
         self.check("channels", self.channels)
-        choose("head", self.head, HEADS)
+        checked_choice("head", self.head, HEADS)
         if not self.channels:
             raise InputError(tr("a CNN needs at least one hidden layer"))
-        if whole("kernel", self.kernel, 1, 9) % 2 == 0:
+        if checked_integer("kernel", self.kernel, 1, 9) % 2 == 0:
             raise InputError(f"kernel must be odd, not {self.kernel}")
 
     @property

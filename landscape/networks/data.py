@@ -8,7 +8,8 @@ import jax
 import numpy as np
 from numpy.typing import NDArray
 
-from landscape.runtime.settings import Floats, seeded
+from landscape.runtime.arrays import Floats
+from landscape.runtime.seeds import seeded
 
 
 class Rows(NamedTuple):

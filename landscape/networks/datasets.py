@@ -8,7 +8,10 @@ import numpy as np
 from numpy.random import Generator
 
 from landscape.networks.data import Dataset
-from landscape.runtime.settings import Floats, Setting, choose, seeded
+from landscape.runtime.arrays import Floats
+from landscape.runtime.checks import checked_choice
+from landscape.runtime.seeds import seeded
+from landscape.runtime.settings import Setting
 from landscape.text.errors import InputError
 from landscape.text.messages import tr
 
@@ -118,7 +121,7 @@ DATASETS = {
 def dataset(name: str, *, noise: float | None = None) -> Dataset:
     """A bundled data set. `noise` is the deviation of the scatter in one that is generated."""
     plain = name.replace("_", "-") if isinstance(name, str) else name
-    if DATASETS[choose("data set", plain, DATASETS)].generated:
+    if DATASETS[checked_choice("data set", plain, DATASETS)].generated:
         return _made(plain, NOISE.check("noise", NOISE.default if noise is None else noise))
     if noise is not None:
         raise InputError(f"{plain} is not generated, so it has no noise to set")

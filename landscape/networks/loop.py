@@ -10,7 +10,6 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 from jax.flatten_util import ravel_pytree
-from numpy.typing import NDArray
 
 from landscape.curvature.objective import Layout, flatten
 from landscape.networks.losses import Problem, batch_moments, loss
@@ -19,15 +18,14 @@ from landscape.networks.norms import averaged
 from landscape.optim.base import Optimizer
 from landscape.optim.loop import StepInputs, at_rest, update
 from landscape.runtime import compiled, progress
-from landscape.runtime.settings import Floats, seeded
+from landscape.runtime.arrays import Floats, IntArray
+from landscape.runtime.seeds import seeded
 from landscape.text.messages import tr
 
 LONGEST_STRETCH = 1024
 STOPS = 32
 STRETCH_WORK = 2e8
 """Multiplications between two reports of progress: about a tenth of a second."""
-
-Whole = NDArray[Any]
 
 
 @dataclass(frozen=True)
@@ -43,7 +41,7 @@ class Batches:
     def per_epoch(self) -> int:
         return -(-self.rows // self.size)
 
-    def __iter__(self) -> Iterator[Whole]:
+    def __iter__(self) -> Iterator[IntArray]:
         """Each batch's row numbers, for ever. −1 pads a short one."""
         random, padding = seeded(self.seed, stream=1), np.full(-self.rows % self.size, -1)
         while True:
@@ -74,7 +72,7 @@ def drive(
     params: Params,
     rates: Floats,
     batches: Batches,
-    marks: Whole,
+    marks: IntArray,
     kick: Kick | None = None,
 ) -> Trace:
     """Makes updates as far as the last mark, or until the loss is no longer finite.
@@ -98,12 +96,12 @@ def drive(
         end = min(t + longest, int(ahead[-1]), kick.update if kick and t < kick.update else total)
         stretch = np.zeros(longest)
         stretch[: end - t] = rates[t:end]
-        dealt = None
+        batch_rows = None
         if batches.size < batches.rows:
-            dealt = np.zeros((longest, batches.size), np.int32)
-            dealt[: end - t] = [next(dealer) for _ in range(t, end)]
+            batch_rows = np.zeros((longest, batches.size), np.int32)
+            batch_rows[: end - t] = [next(dealer) for _ in range(t, end)]
         stops = np.pad(ahead, (0, STOPS - len(ahead)), mode="edge").clip(max=end) - t
-        arguments = problem, optimizer, ((params, states), running), t, stretch, dealt, stops
+        arguments = problem, optimizer, ((params, states), running), t, stretch, batch_rows, stops
         ((params, states), running), log, stopped = compiled.run(_stretch, *arguments)
         kept.append(tuple(np.asarray(part)[: (ahead <= end).sum()] for part in stopped))
         seen.append(np.asarray(log)[: end - t])
@@ -121,7 +119,7 @@ def _stretch(
     carry: Any,
     first: Array,
     rates: Array,
-    dealt: Array | None,
+    batch_rows: Array | None,
     stops: Array,
 ) -> tuple[Any, Array, Any]:
     convention, shifts = problem.convention, problem.mode.shifts
@@ -130,11 +128,13 @@ def _stretch(
         """With its number of rows."""
         shift = None if shifts is None else shifts[(first + i) % len(shifts)]
         mode = problem.mode._replace(shifts=shift)
-        if dealt is None:
+        if batch_rows is None:
             return replace(problem, mode=mode), len(problem.rows.x)
         # Padding repeats a real row. Any other could be blown up by a short batch's tiny σ.
-        real = dealt[i] >= 0
-        rows = jax.tree.map(lambda part: part[jnp.where(real, dealt[i], dealt[i, 0])], problem.rows)
+        real = batch_rows[i] >= 0
+        rows = jax.tree.map(
+            lambda part: part[jnp.where(real, batch_rows[i], batch_rows[i, 0])], problem.rows
+        )
         shares = real / real.sum(dtype=rates.dtype)
         return replace(problem, rows=rows, mode=mode._replace(shares=shares)), real.sum()
 

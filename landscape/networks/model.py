@@ -15,7 +15,9 @@ from jax import Array
 from landscape.curvature.objective import Block
 from landscape.networks.norms import NORMS, Mode, normalized
 from landscape.optim.base import Convention
-from landscape.runtime.settings import Setting, choose, seeded, whole
+from landscape.runtime.checks import checked_choice, checked_integer
+from landscape.runtime.seeds import seeded
+from landscape.runtime.settings import Setting
 from landscape.text.errors import InputError
 from landscape.text.messages import plural, tr
 
@@ -107,15 +109,17 @@ class Network:
     def check(self, name: str, widths: object) -> None:
         if isinstance(widths, str) or not isinstance(widths, Iterable):
             raise InputError(f"{name} must list the widths, such as (16,), not {widths!r:.40}")
-        object.__setattr__(self, name, tuple(whole("a width", n, 1, 4096) for n in widths))
-        choose("activation", self.activation, ACTIVATIONS)
+        object.__setattr__(
+            self, name, tuple(checked_integer("a width", n, 1, 4096) for n in widths)
+        )
+        checked_choice("activation", self.activation, ACTIVATIONS)
         GAIN.check("gain", self.gain)
         if isinstance(self.init, str):
-            choose("init", self.init, INITS)
+            checked_choice("init", self.init, INITS)
         else:
             DEVIATION.check("init", self.init)
         if self.norm is not None:
-            choose("norm", self.norm, NORMS)
+            checked_choice("norm", self.norm, NORMS)
 
     @property
     def shape(self) -> Self:

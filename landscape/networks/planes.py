@@ -13,8 +13,10 @@ from landscape.networks import studies
 from landscape.networks.model import name_parameter
 from landscape.networks.recipe import MOST_UPDATES, Recipe, recipe_of
 from landscape.networks.training import Training
+from landscape.runtime.arrays import Floats
+from landscape.runtime.checks import checked_choice, checked_integer
 from landscape.runtime.memory import remembered
-from landscape.runtime.settings import Floats, Setting, choose, whole
+from landscape.runtime.settings import Setting
 from landscape.text.errors import InputError
 from landscape.text.messages import joined, tr
 from landscape.text.numbers import number, percent, signed
@@ -185,21 +187,21 @@ def slice_runs(
     recipes = tuple(map(recipe_of, [runs] if isinstance(runs, Training) else runs))
     if len({(recipe.net, recipe.data) for recipe in recipes}) != 1:
         raise InputError("runs must be one or more runs of the same net on the same data")
-    model = recipes[whole("centre", centre, 0, len(recipes) - 1)]
-    chosen = [whole("weights", index, 0, model.size - 1) for index in weights]
+    model = recipes[checked_integer("centre", centre, 0, len(recipes) - 1)]
+    chosen = [checked_integer("weights", index, 0, model.size - 1) for index in weights]
     if len(set(chosen)) != 2 or len(chosen) != 2:
         raise InputError("weights must be the places of two different parameters")
-    update = None if update is None else whole("update", update, 0, MOST_UPDATES)
+    update = None if update is None else checked_integer("update", update, 0, MOST_UPDATES)
     if plane == "line":
         ends = {f"runs[{centre}]": model, "the last run": recipes[-1]}
         refuse_diverged({name: studies.trained(recipe) for name, recipe in ends.items()})
     ask = SliceRequest(
-        choose("plane", plane, PLANES),
+        checked_choice("plane", plane, PLANES),
         model,
         studies.trained(model).nearest_checkpoint(update),
         recipes,
         SPAN.check("span", span),
-        whole("resolution", resolution, 3, 1001),
+        checked_integer("resolution", resolution, 3, 1001),
         seed,
         (chosen[0], chosen[1]),
     )

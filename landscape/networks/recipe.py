@@ -8,7 +8,7 @@ from landscape.curvature.jax_loss import JaxObjective
 from landscape.curvature.objective import Layout, flatten
 from landscape.networks import losses
 from landscape.networks.data import Dataset
-from landscape.networks.loop import Batches, Kick, Whole, drive
+from landscape.networks.loop import Batches, Kick, drive
 from landscape.networks.losses import WEIGHT_DECAY, Problem
 from landscape.networks.model import Network, Params
 from landscape.networks.norms import EPSILON, Mode, recalled
@@ -17,7 +17,9 @@ from landscape.networks.training import BLOWN_UP, Training
 from landscape.optim.base import CONVENTIONS, Convention, Optimizer, single
 from landscape.optim.schedules import Schedule, factors_of
 from landscape.runtime import compiled
-from landscape.runtime.settings import choose, seeded, whole
+from landscape.runtime.arrays import IntArray
+from landscape.runtime.checks import checked_choice, checked_integer
+from landscape.runtime.seeds import seeded
 from landscape.text.errors import InputError
 
 MOST_UPDATES = 1_000_000
@@ -44,11 +46,11 @@ def train(
     check_pair(net, data)
     if single(optimizer).planar:
         raise InputError(f"{optimizer.label} takes two parameters only, and cannot train a network")
-    choose("convention", convention, CONVENTIONS)
+    checked_choice("convention", convention, CONVENTIONS)
     decay = WEIGHT_DECAY.check("weight_decay", weight_decay)
-    batch = 0 if batch_size is None else whole("batch_size", batch_size, 1, 10**9)
+    batch = 0 if batch_size is None else checked_integer("batch_size", batch_size, 1, 10**9)
     recipe = Recipe(net, data, optimizer, batch, 1, seed, convention, decay, schedule or Schedule())
-    epochs = whole("epochs", epochs, 1, MOST_UPDATES // recipe.batches.per_epoch)
+    epochs = checked_integer("epochs", epochs, 1, MOST_UPDATES // recipe.batches.per_epoch)
     return recipe.for_epochs(epochs).run()
 
 
@@ -99,7 +101,7 @@ class Recipe:
         return Batches(rows, min(self.batch_size or rows, rows), self.seed, self.shuffle)
 
     @property
-    def marks(self) -> Whole:
+    def marks(self) -> IntArray:
         even = np.linspace(0, self.updates, self.intervals + 1).round()
         return np.union1d(even, self.stops).astype(np.int64)
 

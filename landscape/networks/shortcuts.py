@@ -15,8 +15,8 @@ from landscape.networks import losses
 from landscape.networks.losses import Problem
 from landscape.networks.model import ACTIVATIONS, MLP
 from landscape.runtime import progress
+from landscape.runtime.arrays import Floats
 from landscape.runtime.device import runs_long
-from landscape.runtime.settings import Floats
 from landscape.text.messages import tr
 
 FEWEST_INPUTS = 8

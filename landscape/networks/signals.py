@@ -16,7 +16,8 @@ from landscape.networks.model import ACTIVATIONS, Network, Params
 from landscape.networks.norms import Mode
 from landscape.networks.recipe import check_pair
 from landscape.runtime import compiled
-from landscape.runtime.settings import Floats, seeded
+from landscape.runtime.arrays import Floats
+from landscape.runtime.seeds import seeded
 from landscape.text.errors import InputError
 
 ROWS = 256

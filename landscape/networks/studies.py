@@ -9,12 +9,15 @@ import numpy as np
 
 from landscape.curvature import dense, lanczos
 from landscape.curvature.objective import Objective
-from landscape.networks.loop import Kick, Whole
+from landscape.networks.loop import Kick
 from landscape.networks.recipe import MOST_UPDATES, Recipe, recipe_of
 from landscape.networks.training import Training
 from landscape.runtime import progress
+from landscape.runtime.arrays import Floats, IntArray
+from landscape.runtime.checks import checked_integer
 from landscape.runtime.memory import remembered
-from landscape.runtime.settings import Floats, Setting, seeded, whole
+from landscape.runtime.seeds import seeded
+from landscape.runtime.settings import Setting
 from landscape.text.errors import InputError
 from landscape.text.messages import tr
 
@@ -46,7 +49,7 @@ def density(recipe: Recipe, checkpoint: int) -> lanczos.Density:
 class SpectrumTrack(NamedTuple):
     """The ends of the spectrum along a run."""
 
-    updates: Whole
+    updates: IntArray
     lowest: Floats
     highest: Floats
     residual: float
@@ -74,7 +77,7 @@ def kick(run: Training, update: int, length: float = 0.5, seed: int | None = Non
 
     The jump follows the Hessian's lowest eigenvector; or with a `seed`, a random direction.
     """
-    recipe, at = recipe_of(run), whole("update", update, 0, MOST_UPDATES)
+    recipe, at = recipe_of(run), checked_integer("update", update, 0, MOST_UPDATES)
     return kicked(recipe, kick_checkpoint(run, at), KICK.check("length", length), seed)
 
 

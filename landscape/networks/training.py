@@ -15,15 +15,14 @@ from landscape.curvature.objective import Layout
 from landscape.curvature.slices import Slice, loss_slice
 from landscape.networks import losses
 from landscape.networks.data import Dataset, Rows
-from landscape.networks.loop import Whole
 from landscape.networks.losses import Problem
 from landscape.networks.model import Network, Params
 from landscape.networks.norms import Mode
 from landscape.networks.shortcuts import loss_of
 from landscape.optim.base import RULES, Optimizer
 from landscape.runtime import compiled, progress
+from landscape.runtime.arrays import Floats, IntArray
 from landscape.runtime.device import runs_long
-from landscape.runtime.settings import Floats
 from landscape.text.messages import joined, sentence, tr, with_semicolons
 from landscape.text.numbers import number, percent
 
@@ -58,7 +57,7 @@ class Training:
     optimizer: Optimizer
     batch_size: int
     rates: Floats
-    updates: Whole
+    updates: IntArray
     """How many updates had been made at each checkpoint."""
     checkpoints: Floats
     """The parameters then, flat, one to a row."""

@@ -8,7 +8,7 @@ from jax import Array
 
 from landscape.expressions.assignments import Assignments
 from landscape.expressions.tree import evaluate
-from landscape.runtime.settings import Floats
+from landscape.runtime.arrays import Floats
 from landscape.tapes.tracing import trace
 
 Role = Literal["decay", "share of the new"]

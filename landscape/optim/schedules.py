@@ -6,7 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from landscape.runtime.settings import Floats, Setting, choose, fill
+from landscape.runtime.arrays import Floats
+from landscape.runtime.checks import checked_choice
+from landscape.runtime.settings import Setting, fill
 from landscape.text.errors import InputError
 from landscape.text.messages import tr, tr_as
 
@@ -57,7 +59,7 @@ class Schedule:
     settings: dict[str, float]
 
     def __init__(self, kind: str = "constant", warmup: float = 0, **settings: float) -> None:
-        shape = SCHEDULES[choose("schedule", kind, SCHEDULES)]
+        shape = SCHEDULES[checked_choice("schedule", kind, SCHEDULES)]
         self.__dict__.update(
             kind=kind,
             warmup=WARMUP.check("warmup", warmup),

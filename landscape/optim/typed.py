@@ -21,7 +21,8 @@ from landscape.optim.base import (
     StepContext,
 )
 from landscape.optim.meaning import meaning_of
-from landscape.runtime.settings import Setting, choose, fill
+from landscape.runtime.checks import checked_choice
+from landscape.runtime.settings import Setting, fill
 from landscape.text.errors import InputError
 from landscape.text.messages import tr
 
@@ -90,7 +91,7 @@ def rule_named(name: str) -> type[Optimizer]:
     """A scene names a built-in rule, or spells out its own."""
     if assignments.looks_like_a_rule(name):
         return typed_rule(name)
-    return RULES[choose("rule", name, RULES)]
+    return RULES[checked_choice("rule", name, RULES)]
 
 
 def as_text(optimizer: Optimizer, convention: Convention) -> tuple[str, dict[str, float]]:

@@ -28,7 +28,7 @@ import { homeOf } from "./tapes/fitting.js";
 import { blankResult, focusOf } from "./tapes/live.js";
 import { looksOf, readTheme } from "./theme.js";
 
-/** @type {Record<PageLayout["side"], new (editor: Editor, layout: PageLayout, redraw: () => void, timeline: Timeline) => Side>} */
+/** @type {Record<PageLayout["side"], new (editor: Editor, layout: PageLayout, redraw: () => void, timeline: Timeline) => SidePanel>} */
 const SIDES = {
   board: BoardSide,
   race: RaceSide,

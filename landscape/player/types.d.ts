@@ -225,7 +225,7 @@ type Handle = {
 };
 
 /** What one page shows beside the picture, and adds to it. */
-interface Side {
+interface SidePanel {
   element: HTMLElement;
   /** What stands above the picture, and what takes its place where there is no surface. */
   lead?: HTMLElement;

@@ -32,7 +32,7 @@ _store: LRUCache[Any, Any] = LRUCache(MOST_BYTES, lambda value: OVERHEAD + _byte
 _turn = Condition()
 
 
-def hand_back() -> None:
+def release_memory() -> None:
     """Returns freed memory to the system. glibc would keep each thread's high-water mark."""
     if platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).malloc_trim(0)

@@ -1,19 +1,16 @@
 """Adjustable numbers. Validation, sliders and the docs' tables all read the same description."""
 
-import contextlib
 import math
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from landscape.runtime.checks import numbers
 from landscape.text.errors import InputError
 from landscape.text.messages import tr
-
-Floats = NDArray[np.float64]
 
 
 @dataclass(frozen=True)
@@ -66,45 +63,6 @@ class Setting:
         return number
 
 
-def numbers(name: str, value: object, shape: tuple[int, ...], expected: str) -> Floats:
-    """`value` as finite float64 numbers of this shape."""
-    with contextlib.suppress(ValueError):
-        array = np.asarray(value)
-        if array.dtype.kind in "iuf" and array.shape == shape and np.isfinite(array).all():
-            return array.astype(np.float64)
-    raise InputError(
-        tr(
-            "{name} must be {expected}, not {value!r:.60}",
-            name=name,
-            expected=expected,
-            value=value,
-        )
-    )
-
-
-def pair(name: str, value: object) -> Floats:
-    return numbers(name, value, (2,), "two finite numbers")
-
-
-def whole(name: str, value: object, low: int, high: int) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
-        raise InputError(
-            tr(
-                "{name} must be a whole number from {low} to {high:,}, not {value!r:.40}",
-                name=name,
-                low=low,
-                high=high,
-                value=value,
-            )
-        )
-    return int(value)
-
-
-def seeded(seed: object, stream: int = 0) -> np.random.Generator:
-    """Random numbers. One seed's streams are independent of each other."""
-    return np.random.default_rng([whole("seed", seed, 0, 2**32 - 1), stream])
-
-
 def fill(owner: str, known: Mapping[str, Setting], given: Mapping[str, Any]) -> dict[str, float]:
     """Every setting in `known`, checked, with defaults for those not given."""
     for name in given:
@@ -119,17 +77,3 @@ def fill(owner: str, known: Mapping[str, Setting], given: Mapping[str, Any]) -> 
                 )
             )
     return {name: spec.check(name, given.get(name, spec.default)) for name, spec in known.items()}
-
-
-def choose(what: str, name: object, options: Collection[str]) -> str:
-    """`name`, if it is one of the options."""
-    if not isinstance(name, str) or name not in options:
-        raise InputError(
-            tr(
-                "there is no {what} {name!r:.40}; choose from {options}",
-                what=what,
-                name=name,
-                options=", ".join(options),
-            )
-        )
-    return name

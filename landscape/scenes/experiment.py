@@ -8,7 +8,7 @@ from pydantic import Field, ValidationInfo, field_validator
 from landscape.experiments.base import SEEDS, Finding
 from landscape.experiments.catalogue import EXPERIMENTS, findings
 from landscape.optim.base import Convention
-from landscape.runtime.settings import choose
+from landscape.runtime.checks import checked_choice
 from landscape.scenes.base import BaseScene, Panels, Seed, View, bounded
 
 Value = Annotated[float | str, Field(union_mode="left_to_right")]
@@ -33,7 +33,7 @@ class ExperimentScene(BaseScene):
     @field_validator("experiment")
     @classmethod
     def _known(cls, name: str) -> str:
-        return choose("experiment", name, EXPERIMENTS)
+        return checked_choice("experiment", name, EXPERIMENTS)
 
     @field_validator("settings")
     @classmethod

@@ -6,7 +6,7 @@ from urllib.parse import parse_qsl, urlencode
 
 from landscape.optim.base import RULES
 from landscape.optim.typed import rule_named
-from landscape.runtime.settings import choose
+from landscape.runtime.checks import checked_choice
 from landscape.scenes.base import BaseScene
 from landscape.scenes.migration import migrated_link
 from landscape.scenes.parts import MOST_RUNS
@@ -56,7 +56,9 @@ def read_link(
     if "version" in fields and "view" not in fields:
         problems.append(tr("view: the last field is missing, so the link may have been cut short"))
     try:
-        name = choose(opening.SUBJECT, fields.pop(opening.SUBJECT, opening.subject), opening.TITLES)
+        name = checked_choice(
+            opening.SUBJECT, fields.pop(opening.SUBJECT, opening.subject), opening.TITLES
+        )
     except InputError as error:
         # The other fields describe a race on something else.
         return opening, [
@@ -73,7 +75,9 @@ def read_link(
     for i, rule in enumerate(rules):
         try:
             if rule_named(rule or "").planar and opening.SUBJECT != "surface":
-                choose("rule", rule, [name for name, one in RULES.items() if not one.planar])
+                checked_choice(
+                    "rule", rule, [name for name, one in RULES.items() if not one.planar]
+                )
             runs.append({"rule": rule})
         except InputError as error:
             field = f"runs.{i}.rule"

@@ -16,8 +16,9 @@ from landscape.networks.recipe import Recipe
 from landscape.networks.studies import KICK
 from landscape.networks.training import Training
 from landscape.runtime import progress
+from landscape.runtime.checks import checked_choice
 from landscape.runtime.memory import remembered
-from landscape.runtime.settings import Setting, choose
+from landscape.runtime.settings import Setting
 from landscape.scenes.base import Panels, Seed, View, bounded
 from landscape.scenes.parts import MOST_RUNS, RaceScene, RunSettings
 from landscape.tables.options import Decimal, Task
@@ -149,7 +150,7 @@ class NetworkScene(RaceScene):
     @classmethod
     def _on_offer(cls, value: Any, info: ValidationInfo) -> Any:
         name = info.field_name or ""
-        choose(name, str(value), [str(option) for option in CHOICES[name]])
+        checked_choice(name, str(value), [str(option) for option in CHOICES[name]])
         return value
 
     @field_validator("runs")

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from landscape.figures.panels import Look, looks_of
+from landscape.figures.panels import RunStyle, looks_of
 from landscape.optim import base
 from landscape.optim.base import Convention, Optimizer
 from landscape.optim.schedules import Schedule
@@ -87,7 +87,7 @@ class RaceScene(BaseScene):
         return {run.rule: run.kind for run in self.runs if run.rule not in base.RULES}
 
     @property
-    def looks(self) -> list[Look]:
+    def looks(self) -> list[RunStyle]:
         return looks_of([run.kind for run in self.runs])
 
     @property

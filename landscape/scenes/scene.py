@@ -7,7 +7,8 @@ import numpy as np
 from pydantic import Field, ValidationInfo, field_validator
 
 from landscape.figures.layers import Layer
-from landscape.runtime.settings import Setting, choose, fill
+from landscape.runtime.checks import checked_choice
+from landscape.runtime.settings import Setting, fill
 from landscape.scenes.base import Panels, bounded
 from landscape.scenes.parts import RaceScene
 from landscape.surfaces import fitting, formulas
@@ -73,7 +74,7 @@ class Scene(RaceScene):
     @field_validator("surface")
     @classmethod
     def _known_surface(cls, name: str) -> str:
-        return choose("surface", name, TITLES)
+        return checked_choice("surface", name, TITLES)
 
     @field_validator("formula", "home")
     @classmethod

@@ -5,7 +5,7 @@ import atexit
 from threading import Lock, Thread
 from typing import NamedTuple
 
-from landscape.runtime.jobs import Jobs
+from landscape.server.jobs import Jobs
 
 
 class Engine(NamedTuple):

@@ -6,8 +6,8 @@ import time
 from collections.abc import Awaitable, Callable
 from typing import Any
 
-from landscape.runtime.jobs import FAULT, Job, Jobs, Work
 from landscape.server import work
+from landscape.server.jobs import FAULT, Job, Jobs, Work
 from landscape.server.requests import Edit, Request
 from landscape.server.visit import Visit
 from landscape.text.messages import joined, tr

@@ -14,7 +14,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from landscape.export.saving import save
-from landscape.views.files import MOST_BYTES
+from landscape.lessons.files import MOST_BYTES
 
 
 def folder() -> Path:

@@ -4,9 +4,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field, TypeAdapter
 
+from landscape.lessons.files import Title
 from landscape.scenes.parts import MOST_RUNS
 from landscape.text.catalogues import ENGLISH
-from landscape.views.files import Title
 
 
 class _Numbered(BaseModel):

@@ -16,13 +16,13 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from landscape.export import addresses
-from landscape.export.library import library
-from landscape.export.pages import LIBRARY, Store
+from landscape.export.web import addresses
+from landscape.export.web.library import library
+from landscape.export.web.pages import LIBRARY, Store
 from landscape.player import assets
-from landscape.runtime.jobs import Jobs
 from landscape.server import own_lecture
 from landscape.server.connection import Connection
+from landscape.server.jobs import Jobs
 
 LONGEST_ADDRESS = 16_384
 

@@ -13,8 +13,8 @@ import jax
 import streamlit as st
 
 from landscape.runtime import device, memory
-from landscape.runtime.jobs import Jobs
 from landscape.server import background, own_lecture, warmup
+from landscape.server.jobs import Jobs
 from landscape.server.visit import Visit
 
 BROWSER = "LANDSCAPE_BROWSER"
@@ -66,4 +66,4 @@ async def _tidy() -> None:
     while True:
         await asyncio.sleep(60)
         await asyncio.to_thread(device.trim_cache)
-        await asyncio.to_thread(memory.hand_back)
+        await asyncio.to_thread(memory.release_memory)

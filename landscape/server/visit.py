@@ -8,22 +8,23 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from landscape.export.addresses import is_on_the_site
 from landscape.export.formats import as_lecture
+from landscape.export.web.addresses import is_on_the_site
+from landscape.lessons import files
+from landscape.lessons.files import Lecture
 from landscape.player.assets import SITE_ADDRESS
-from landscape.runtime.jobs import Work
-from landscape.runtime.settings import choose
+from landscape.runtime.checks import checked_choice
 from landscape.scenes.base import refusal
 from landscape.scenes.network import TABLE, TableFile, Upload
 from landscape.scenes.parts import RaceScene
 from landscape.scenes.scene import Scene
 from landscape.server import formula_edits, requests, work
+from landscape.server.jobs import Work
 from landscape.server.rule_edits import with_rule_text, with_rules
 from landscape.text.catalogues import LANGUAGES
 from landscape.text.errors import InputError
 from landscape.text.messages import tr, with_semicolons
-from landscape.views import files
-from landscape.views.files import Lecture, PageScene
+from landscape.views.page_scene import PageScene
 from landscape.views.registry import OPENING_PAGE, PAGES
 from landscape.views.state import PageState, RuleMistake
 from landscape.views.surfaces.sidebar import formula_box
@@ -90,7 +91,9 @@ class Visit:
                 self.restart = True
             case requests.ReadLecture(file=file, lecture=lecture, language=language), _:
                 read = files.read(_decoded(file)) if file else files.lecture_of(lecture)
-                self.added = as_lecture(read, choose("language", language, LANGUAGES)).saved()
+                self.added = as_lecture(
+                    read, checked_choice("language", language, LANGUAGES)
+                ).saved()
             case requests.Export(), _:
                 self.export = self._export_work(request)
             case requests.CancelExport(), _:
@@ -147,7 +150,7 @@ class Visit:
         elif asked.playhead is not None:
             source = PageScene(self.page, self.scene.edited("playhead", asked.playhead))
         options: dict[str, Any] = asked.model_dump(include={"title", "panel", "app"})
-        options |= {"language": choose("language", asked.language, LANGUAGES)}
+        options |= {"language": checked_choice("language", asked.language, LANGUAGES)}
         options |= {"site": os.environ.get(SITE_ADDRESS, "")}
         name = asked.name or f"{self.scene.subject}-{self.page}"
         return work.exporting(source, asked.format, name, self.upload, **options)

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from landscape.lessons.library import LESSONS, lesson
-from landscape.runtime.jobs import AT_ONCE, FRESH_BYTES, Jobs, Work
 from landscape.scenes.presets import EXPERIMENT_PRESETS, NETWORK_PRESETS, OPENING, SURFACE_PRESETS
+from landscape.server.jobs import AT_ONCE, FRESH_BYTES, Jobs, Work
 from landscape.server.work import previewing, rendering
 from landscape.text.catalogues import ENGLISH
-from landscape.views.files import PageScene, preset
+from landscape.views.page_scene import PageScene, preset
 
 SWITCH = "LANDSCAPE_WARM_UP"
 IDLE_SECONDS = 3.0

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from landscape.export.formats import FORMATS, export
-from landscape.runtime.jobs import QUICK_SECONDS, Work
-from landscape.runtime.settings import choose
+from landscape.lessons.files import Lecture
+from landscape.runtime.checks import checked_choice
 from landscape.scenes.base import BaseScene
 from landscape.scenes.network import TABLE, Upload
-from landscape.views.files import Lecture, PageScene
+from landscape.server.jobs import QUICK_SECONDS, Work
+from landscape.views.page_scene import PageScene
 from landscape.views.registry import PAGES
 from landscape.views.state import Download
 from landscape.views.wire import pack
@@ -50,7 +51,7 @@ def _messages(
 def exporting(
     source: PageScene | Lecture, ending: str, name: str, upload: Upload, **options: str
 ) -> Work:
-    choose("format", ending, FORMATS)
+    checked_choice("format", ending, FORMATS)
     parts = max(len(source.slides), 1) if isinstance(source, Lecture) else 1
     return Work(
         (source.saved(), ending, name, upload, *options.items()),
@@ -77,6 +78,6 @@ def thumbnail(shown: PageScene, upload: Upload) -> Work:
 
 def _thumbnail(shown: PageScene, upload: Upload) -> Iterator[bytes]:
     # Matplotlib takes half a second to import, and most visits never need it.
-    from landscape.export.thumbnails import thumbnail
+    from landscape.export.pictures.thumbnails import thumbnail
 
     yield thumbnail(shown, upload)

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
 
-from landscape.runtime.settings import Floats, numbers, pair
+from landscape.runtime.arrays import Floats
+from landscape.runtime.checks import numbers, pair
 from landscape.surfaces.critical import critical_points
 from landscape.surfaces.examine import Kind, kind_of
 from landscape.surfaces.identify import KINK_NAMES, identify

@@ -9,7 +9,9 @@ import jax.numpy as jnp
 from jax import Array
 from jax.nn import softplus
 
-from landscape.runtime.settings import Floats, Setting, choose, fill
+from landscape.runtime.arrays import Floats
+from landscape.runtime.checks import checked_choice
+from landscape.runtime.settings import Setting, fill
 from landscape.surfaces.surface import Surface, interval
 from landscape.surfaces.taped import SurfaceTapes, TapedSurface
 from landscape.text.messages import tr
@@ -237,4 +239,4 @@ SURFACES: dict[str, SurfaceDefinition] = {
 
 def surface(name: str, **settings: float) -> Surface:
     """A built-in surface, such as `surface("bowl", condition=10)`."""
-    return SURFACES[choose("surface", name, SURFACES)].at(settings)
+    return SURFACES[checked_choice("surface", name, SURFACES)].at(settings)

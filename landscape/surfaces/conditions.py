@@ -9,7 +9,9 @@ import numpy as np
 
 from landscape.optim.base import CONVENTIONS, Convention, Optimizer
 from landscape.optim.schedules import Schedule, factors_of
-from landscape.runtime.settings import Floats, Setting, choose, whole
+from landscape.runtime.arrays import Floats
+from landscape.runtime.checks import checked_choice, checked_integer
+from landscape.runtime.settings import Setting
 from landscape.surfaces.surface import Surface
 from landscape.text.errors import InputError
 from landscape.text.messages import tr
@@ -36,10 +38,10 @@ class Conditions:
     seed: int = 0
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "steps", whole("steps", self.steps, 1, MOST_STEPS))
-        choose("convention", self.convention, CONVENTIONS)
+        object.__setattr__(self, "steps", checked_integer("steps", self.steps, 1, MOST_STEPS))
+        checked_choice("convention", self.convention, CONVENTIONS)
         NOISE.check("noise", self.noise)
-        whole("seed", self.seed, 0, 2**32 - 1)
+        checked_integer("seed", self.seed, 0, 2**32 - 1)
         _ = self.factors
 
     @property

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from landscape.runtime.settings import Floats
+from landscape.runtime.arrays import Floats
 from landscape.surfaces.curves import follow, lies_on
 from landscape.surfaces.examine import Kind, examine, kind_of, neighbours_of, onto_axes
 from landscape.surfaces.kinks import kink_extrema

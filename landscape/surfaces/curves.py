@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from landscape.runtime.settings import Floats
+from landscape.runtime.arrays import Floats
 from landscape.surfaces.examine import is_level
 from landscape.surfaces.nearby import Flags
 from landscape.surfaces.settle import settle

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from landscape.runtime.settings import Floats
+from landscape.runtime.arrays import Floats
 from landscape.surfaces.nearby import NEARBY, RING, TOUCHING, Flags, in_windows, surroundings
 from landscape.surfaces.settle import ROUNDING, settle
 from landscape.surfaces.surface import Surface, length

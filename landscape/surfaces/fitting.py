@@ -7,7 +7,8 @@ import numpy as np
 from jax import Array
 from numpy.typing import ArrayLike
 
-from landscape.runtime.settings import Floats, Setting
+from landscape.runtime.arrays import Floats
+from landscape.runtime.settings import Setting
 from landscape.surfaces.catalogue import SurfaceDefinition
 from landscape.surfaces.surface import Surface
 from landscape.text.errors import InputError

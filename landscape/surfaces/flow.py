@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from landscape.runtime.settings import Floats
+from landscape.runtime.arrays import Floats
 from landscape.surfaces.critical import CriticalPoint, critical_points
 from landscape.surfaces.surface import Surface, length
 

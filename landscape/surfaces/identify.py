@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from landscape.runtime.settings import Floats
+from landscape.runtime.arrays import Floats
 from landscape.surfaces.critical import critical_points
 from landscape.surfaces.curves import lies_on
 from landscape.surfaces.examine import Kind, examine, kind_of, neighbours_of, onto_axes

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from landscape.runtime.settings import Floats
+from landscape.runtime.arrays import Floats
 from landscape.surfaces.settle import ROUNDING
 from landscape.surfaces.surface import Derivatives, Surface, length
 

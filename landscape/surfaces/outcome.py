@@ -8,7 +8,7 @@ import numpy as np
 
 from landscape.optim.base import Optimizer
 from landscape.optim.searching import BFGS, LineSearch
-from landscape.runtime.settings import Floats
+from landscape.runtime.arrays import Floats
 from landscape.surfaces.critical import critical_points
 from landscape.surfaces.identify import EndPoint, name_of, sites_near
 from landscape.surfaces.nearby import has_kink

@@ -15,8 +15,9 @@ from landscape.optim.base import Convention, Optimizer
 from landscape.optim.loop import StepInputs, at_rest, update
 from landscape.optim.schedules import Schedule
 from landscape.runtime import progress
+from landscape.runtime.arrays import Floats
+from landscape.runtime.checks import pair
 from landscape.runtime.device import as_one_kernel
-from landscape.runtime.settings import Floats, pair
 from landscape.surfaces.conditions import Conditions, listed, loss_at_start
 from landscape.surfaces.outcome import Outcome, RunHistory, judge
 from landscape.surfaces.settle import settle

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from landscape.runtime.settings import Floats
+from landscape.runtime.arrays import Floats
 from landscape.surfaces.surface import Derivatives, Surface
 
 ROUGH = 1e-3

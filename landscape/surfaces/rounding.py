@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from landscape.runtime.settings import Floats
+from landscape.runtime.arrays import Floats
 from landscape.surfaces.nearby import RING, in_windows
 from landscape.surfaces.surface import Surface
 

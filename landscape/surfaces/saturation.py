@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from landscape.runtime.settings import Floats
+from landscape.runtime.arrays import Floats
 from landscape.surfaces.nearby import NEARBY, TOUCHING, Flags, in_windows
 from landscape.surfaces.rounding import loss_error
 from landscape.surfaces.surface import Surface, length

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from landscape.runtime.settings import Floats
+from landscape.runtime.arrays import Floats
 from landscape.surfaces.refine import UNRESOLVED, Grids, patches, refine, roughness
 from landscape.surfaces.surface import Surface, length
 from landscape.surfaces.survey import CELL, SURVEY, survey

@@ -11,7 +11,7 @@ import jax
 import jax.numpy as jnp
 from jax import Array
 
-from landscape.runtime.settings import Floats
+from landscape.runtime.arrays import Floats
 from landscape.surfaces.surface import Loss, Surface, to_second_order
 
 TRUST = 0.05

@@ -3,7 +3,7 @@
 import numpy as np
 
 from landscape.optim.base import Optimizer
-from landscape.runtime.settings import Floats
+from landscape.runtime.arrays import Floats
 from landscape.surfaces.surface import Surface
 from landscape.text.messages import tr
 from landscape.text.numbers import number

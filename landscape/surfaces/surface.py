@@ -13,9 +13,11 @@ from jax import Array
 from numpy.typing import ArrayLike
 
 from landscape.runtime import progress
+from landscape.runtime.arrays import Floats
+from landscape.runtime.checks import numbers, pair
 from landscape.runtime.closures import detached
 from landscape.runtime.device import options_for, placed
-from landscape.runtime.settings import Floats, Setting, numbers, pair
+from landscape.runtime.settings import Setting
 from landscape.text import numbers as words
 from landscape.text.errors import InputError
 

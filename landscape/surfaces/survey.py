@@ -7,7 +7,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from landscape.runtime.settings import Floats
+from landscape.runtime.arrays import Floats
 from landscape.surfaces.refine import peaks, roughness
 from landscape.surfaces.settle import ROUNDING
 from landscape.surfaces.surface import Surface

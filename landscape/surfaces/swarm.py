@@ -11,7 +11,9 @@ from numpy.typing import ArrayLike
 from landscape.optim.base import Convention, Optimizer, single
 from landscape.optim.loop import StepInputs, descend
 from landscape.runtime import progress
-from landscape.runtime.settings import Floats, Setting, pair, whole
+from landscape.runtime.arrays import Floats
+from landscape.runtime.checks import checked_integer, pair
+from landscape.runtime.settings import Setting
 from landscape.surfaces.conditions import Conditions, RaceOptions
 from landscape.surfaces.surface import Loss, Surface, checked
 from landscape.text.errors import InputError
@@ -39,7 +41,7 @@ def swarm(
 ) -> Swarm:
     """Starts are Gaussian, with `spread` windows as their deviation. Each has its own noise."""
     surface, rule, conditions = checked(surface), single(optimizer), Conditions(steps, **options)
-    if whole("particles", particles, 1, 100_000) * conditions.steps > MOST_POSITIONS:
+    if checked_integer("particles", particles, 1, 100_000) * conditions.steps > MOST_POSITIONS:
         raise InputError(f"particles times steps must be at most {MOST_POSITIONS:,}")
     scatter = SPREAD.check("spread", spread) * surface.size
     paths = []

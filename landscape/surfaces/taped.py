@@ -11,7 +11,7 @@ import numpy as np
 from jax import Array
 
 from landscape.optim.base import RULES, Optimizer
-from landscape.runtime.settings import Floats
+from landscape.runtime.arrays import Floats
 from landscape.surfaces.surface import Loss, Surface, T, to_second_order
 from landscape.tapes.interpreter import Program, as_loss, program
 from landscape.tapes.tape import Tape

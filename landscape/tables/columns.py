@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from landscape.runtime.settings import Floats
+from landscape.runtime.arrays import Floats
 from landscape.tables.files import Table
 from landscape.tables.options import MOST_CLASSES
 from landscape.tables.texts import LARGEST, PERCENT, IntArray, Mask, read_texts

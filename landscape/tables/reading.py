@@ -8,7 +8,7 @@ from typing import IO
 import numpy as np
 
 from landscape.networks.data import Dataset
-from landscape.runtime.settings import choose
+from landscape.runtime.checks import checked_choice
 from landscape.tables.columns import (
     Column,
     features_of,
@@ -64,8 +64,8 @@ def read_table(
 
 
 def dataset_from_table(table: Table, target: str | None, task: Task, decimal: Decimal) -> Dataset:
-    choose("task", task, TASKS)
-    choose("decimal", decimal, DECIMALS)
+    checked_choice("task", task, TASKS)
+    checked_choice("decimal", decimal, DECIMALS)
     notes = list(table.notes)
     target_index = find_target(table, target)
     if target is None and target_index < len(table.header) - 1:

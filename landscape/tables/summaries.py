@@ -9,7 +9,7 @@ from math import comb
 
 import numpy as np
 
-from landscape.runtime.settings import Floats
+from landscape.runtime.arrays import Floats
 from landscape.tables.files import Table
 from landscape.tables.texts import IntArray, Mask
 

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from landscape.runtime.settings import Floats
+from landscape.runtime.arrays import Floats
 
 Mask = NDArray[np.bool_]
 IntArray = NDArray[np.integer[Any]]

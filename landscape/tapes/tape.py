@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from landscape.runtime.settings import Floats
+from landscape.runtime.arrays import Floats
 
 _IN_NUMPY: dict[str, Any] = {
     "add": np.add,

@@ -13,7 +13,7 @@ from landscape.lessons.opening import scene as opened
 from landscape.text.errors import InputError
 from landscape.ui.component import APP_PAGE, mount
 from landscape.ui.reruns import Mailbox
-from landscape.views.files import PageScene
+from landscape.views.page_scene import PageScene
 from landscape.views.registry import address_of_page
 from landscape.views.state import StageSetup
 from landscape.views.wire import pack

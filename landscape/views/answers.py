@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from landscape.experiments.captions import beats
-from landscape.runtime.settings import Floats
+from landscape.runtime.arrays import Floats
 from landscape.scenes.base import BaseScene
 from landscape.scenes.scene import Scene
 from landscape.surfaces.race import Run

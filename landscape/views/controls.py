@@ -8,7 +8,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
-from landscape.runtime.settings import Floats, Setting
+from landscape.runtime.arrays import Floats
+from landscape.runtime.settings import Setting
 from landscape.scenes.base import BaseScene
 
 Value = str | float | bool | None

@@ -140,7 +140,7 @@ class Page:
         except InputError as error:
             yield Payload(scene, refusal=sentence(error.message), **own)
 
-    def whole(self, scene: BaseScene, upload: Upload = None) -> Payload:
+    def final_payload(self, scene: BaseScene, upload: Upload = None) -> Payload:
         """The last payload, for those who can wait for it."""
         return deque(self.payloads(scene, upload), maxlen=1).pop()
 

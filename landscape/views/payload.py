@@ -15,7 +15,7 @@ from landscape.figures.layers import Overlay
 from landscape.figures.panels import Cells, Panel
 from landscape.figures.rows import MakeRows
 from landscape.figures.scales import BANDS, Axis, Scale
-from landscape.runtime.settings import Floats
+from landscape.runtime.arrays import Floats
 from landscape.scenes.base import BaseScene
 from landscape.surfaces.critical import CriticalCurve, CriticalPoint
 from landscape.text.messages import tr

@@ -3,9 +3,10 @@
 import pytest
 from playwright.sync_api import expect
 
+from landscape.lessons.files import LONGEST_NOTES, Lecture, Slide
 from landscape.lessons.library import LESSONS, lesson
 from landscape.text.catalogues import LANGUAGES
-from landscape.views.files import LONGEST_NOTES, Lecture, Slide, preset
+from landscape.views.page_scene import preset
 
 NOTE_SMALL_CANVAS_TEXT = """
     window.enlargement = () => {

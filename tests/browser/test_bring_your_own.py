@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 import landscape as ls
 from landscape.export.formats import export
-from landscape.views.files import preset
+from landscape.views.page_scene import preset
 from tests.browser.visitor import Visitor
 
 

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from landscape.export.formats import export
-from landscape.views.files import preset
+from landscape.views.page_scene import preset
 from landscape.views.registry import PAGES
 from tests.browser.visitor import Visitor
 from tests.english import english_words

@@ -8,8 +8,9 @@ from playwright.sync_api import expect
 
 import landscape as ls
 from landscape.export.formats import export
+from landscape.lessons.files import read
 from landscape.lessons.library import lesson
-from landscape.views.files import preset, read
+from landscape.views.page_scene import preset
 from tests.browser.test_lectures import title
 from tests.browser.visitor import Visitor
 from tests.harness import PROJECTOR

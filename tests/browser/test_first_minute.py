@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from landscape.export.side_view import SideLine
+from landscape.export.pictures.side_view import SideLine
 from landscape.lessons.gallery import cards
 from landscape.optim.base import RULES
 from landscape.scenes.presets import NETWORK_PRESETS
-from landscape.views.files import PageScene
+from landscape.views.page_scene import PageScene
 from tests.browser.test_chinese import note_canvas_text
 
 PHONE = {"width": 390, "height": 800}
@@ -149,7 +149,7 @@ def test_the_side_view_on_screen_has_the_line_that_a_picture_has(visit, along):
         });
     }""")
     scene = visitor.scene
-    line = SideLine(scene, PageScene("race", scene).whole().runs)
+    line = SideLine(scene, PageScene("race", scene).final_payload().runs)
     np.testing.assert_allclose(drawn[0], line.up, rtol=1e-9)
     np.testing.assert_allclose(drawn[1], line.through(np.array(scene.start)), rtol=1e-9)
     x, y = (scene.start + np.outer(line.places - line.way @ scene.start, line.way)).T

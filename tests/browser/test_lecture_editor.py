@@ -7,8 +7,9 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
+from landscape.lessons.files import Lecture, Slide, read
 from landscape.lessons.library import lesson
-from landscape.views.files import Lecture, Slide, preset, read
+from landscape.views.page_scene import preset
 from tests.browser.visitor import Visitor
 from tests.harness import CHROMIUM, LANDSCAPE, PROJECTOR, free_port, serve
 

@@ -10,7 +10,7 @@ import pytest
 from playwright.sync_api import expect
 
 from landscape import cli
-from landscape.export import site
+from landscape.export.web import site
 from landscape.scenes.links import read_link, write_link
 from landscape.scenes.presets import OPENING, SURFACE_PRESETS
 from landscape.surfaces.catalogue import SURFACES

@@ -14,7 +14,7 @@ from landscape.curvature.objective import Layout, Precision
 from landscape.curvature.pytorch import operations, settings
 from landscape.curvature.pytorch.stand_ins import View, exchanged, tensors_of
 from landscape.curvature.rows import map_fields
-from landscape.runtime.settings import Floats
+from landscape.runtime.arrays import Floats
 from landscape.text.errors import InputError
 
 OTHER_SHAPES = (

@@ -20,7 +20,7 @@ from landscape.curvature.pytorch.stand_ins import ViewFinder
 from landscape.curvature.pytorch.weighting import Divisors
 from landscape.curvature.splitting import SUM, BatchLoss
 from landscape.runtime import progress
-from landscape.runtime.settings import Floats
+from landscape.runtime.arrays import Floats
 from landscape.text.errors import InputError
 
 GROUP = 8

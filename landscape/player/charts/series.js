@@ -7,7 +7,7 @@ const CELL_RANGE = 1024;
 /** @typedef {import("./plot.js").Plot} Plot */
 /** @typedef {CanvasRenderingContext2D} Pen */
 
-/** @type {(ink: Look, theme: Theme) => RunLook} */
+/** @type {(ink: RunStyle, theme: Theme) => RunLook} */
 export const inTheme = ({ label, colors, dash }, { dark }) => ({
   label,
   dash,
@@ -17,7 +17,7 @@ export const inTheme = ({ label, colors, dash }, { dark }) => ({
 /** @type {(low: number, high: number, log?: boolean) => Axis} */
 export const axis = (low, high, log = false) => ({ low, high, log, knee: 0, ticks: [] });
 
-/** @type {(kind: Series["kind"], x: ArrayLike<number>, y: ArrayLike<number>, colors: string[], look?: Partial<Look>) => Series} */
+/** @type {(kind: Series["kind"], x: ArrayLike<number>, y: ArrayLike<number>, colors: string[], look?: Partial<RunStyle>) => Series} */
 export const series = (kind, x, y, [light, dark], look) => ({
   ...{ kind, x: Float64Array.from(x), y: Float64Array.from(y), base: null, count: y.length },
   look: { colors: [light, dark], label: "", dash: [], width: 2, ...look },

@@ -49,7 +49,7 @@ export class Picture {
 
   /**
    * @param {Editor} editor
-   * @param {Side} side which may bring handles and drawing of its own
+   * @param {SidePanel} side which may bring handles and drawing of its own
    * @param {Grid} grid
    * @param {() => void} redraw asks for a frame
    * @param {import("./pan-zoom.js").PanZoom | null} panZoom null where the window is fixed

@@ -44,7 +44,7 @@ export class SideView {
 
   /**
    * @param {Editor} editor
-   * @param {Side} side
+   * @param {SidePanel} side
    * @param {() => void} redraw
    */
   constructor(editor, side, redraw) {

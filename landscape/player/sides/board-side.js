@@ -12,7 +12,7 @@ import { valueAt } from "../scene/links.js";
 /** How long the playhead must rest before its place is committed. */
 const REST_MS = 400;
 
-/** @implements {Side} */
+/** @implements {SidePanel} */
 export class BoardSide {
   /** @type {Handle[]} */
   handles = [];
@@ -54,7 +54,7 @@ export class BoardSide {
     (runs ? this.main : this.element).append(this.caption);
   }
 
-  /** @type {Side["parts"]} */
+  /** @type {SidePanel["parts"]} */
   parts({ board }) {
     const charts = [...(board?.main ?? []), ...(board?.side ?? [])].map(
       ({ name, title, look }) => ({
@@ -71,7 +71,7 @@ export class BoardSide {
     ];
   }
 
-  /** @type {Side["showSettings"]} */
+  /** @type {SidePanel["showSettings"]} */
   showSettings(shown, edited) {
     const [{ scene, result, controls, theme }, { marks }] = [shown, this.timeline];
     this.tabs.show();
@@ -107,7 +107,7 @@ export class BoardSide {
     );
   }
 
-  /** @type {Side["draw"]} */
+  /** @type {SidePanel["draw"]} */
   draw(shown) {
     const { result, chosen } = shown;
     const [{ step, update, marks }, { playhead }] = [this.timeline, shown.controls];

@@ -20,7 +20,7 @@ const nearest = (values, away) =>
     0,
   );
 
-/** @implements {Side} */
+/** @implements {SidePanel} */
 export class MapsSide {
   focusedOnly = true;
   caption = h("p", { class: "caption" });
@@ -90,19 +90,19 @@ export class MapsSide {
     return { runs: scene.runs.toSpliced(this.#momentumRun, 1, run), focus: this.#momentumRun };
   }
 
-  /** @type {Side["parts"]} */
+  /** @type {SidePanel["parts"]} */
   parts(result, layout) {
     return this.focusedOnly ? chartsFor(layout, result, result.runs[0]) : [];
   }
 
-  /** @type {Side["showSettings"]} */
+  /** @type {SidePanel["showSettings"]} */
   showSettings(shown, edited) {
     this.tabs.show();
     this.focusedOnly = ["ends", "time"].includes(shown.result.scene.map);
     this.chooser.show(shown, edited, shown.controls.sliders);
   }
 
-  /** @type {Side["draw"]} */
+  /** @type {SidePanel["draw"]} */
   draw(shown, time) {
     const { result, theme, focus } = shown;
     this.charts.element.hidden = !this.focusedOnly;
@@ -164,12 +164,12 @@ export class MapsSide {
     this.panels = map.panel ? [{ ...map.panel, series: [...map.panel.series, ...marks] }] : [];
   }
 
-  /** @type {NonNullable<Side["backgroundKey"]>} */
+  /** @type {NonNullable<SidePanel["backgroundKey"]>} */
   backgroundKey({ result }) {
     return result.map?.cells;
   }
 
-  /** @type {NonNullable<Side["paintBackground"]>} */
+  /** @type {NonNullable<SidePanel["paintBackground"]>} */
   paintBackground(pen, view, { result, theme }) {
     const cells = result.map?.cells;
     if (!cells) return;

@@ -8,7 +8,7 @@ import { h, write } from "../dom.js";
 import { plural, tr, withSemicolons } from "../language.js";
 import { describeFit } from "../tapes/fitting.js";
 
-/** @implements {Side} */
+/** @implements {SidePanel} */
 export class RaceSide {
   swarm = h("p", { class: "caption" });
   equation = h("p", { class: "best-fit" });
@@ -33,14 +33,14 @@ export class RaceSide {
     );
   }
 
-  /** @type {Side["parts"]} */
+  /** @type {SidePanel["parts"]} */
   parts(result, layout) {
     const verdicts = { name: "verdicts", title: tr("Verdicts"), element: this.runList.rowList };
     const points = result.scene.points ? [{ name: "points", title: tr("Points and lines") }] : [];
     return [verdicts, ...points, ...chartsFor(layout, result, result.runs[0])];
   }
 
-  /** @type {Side["showSettings"]} */
+  /** @type {SidePanel["showSettings"]} */
   showSettings({ scene, result, controls, looks, focus }, edited) {
     this.runList.showSettings(scene, edited, result.grid.axes);
     this.sliders.show(controls.sliders);
@@ -55,7 +55,7 @@ export class RaceSide {
     write(this.swarm, ends?.length ? said : "");
   }
 
-  /** @type {Side["draw"]} */
+  /** @type {SidePanel["draw"]} */
   draw(show, time) {
     const { points } = show.result.scene;
     write(this.equation, points && show.chosen.has("points") ? describeFit(points) : "");

@@ -9,7 +9,7 @@ import { clamp, significant } from "../numbers.js";
 
 const SNAP = 11;
 
-/** @implements {Side} */
+/** @implements {SidePanel} */
 export class SaddlesSide {
   noPlayback = true;
   verdict = h("p", { class: "verdict-line" });
@@ -113,7 +113,7 @@ export class SaddlesSide {
     ];
   }
 
-  /** @type {Side["showSettings"]} */
+  /** @type {SidePanel["showSettings"]} */
   showSettings({ scene, result, controls }) {
     const { anatomy, grid } = result;
     this.result = result;
@@ -150,7 +150,7 @@ export class SaddlesSide {
     );
   }
 
-  /** @type {Side["draw"]} */
+  /** @type {SidePanel["draw"]} */
   draw(shown) {
     const { anatomy } = shown.result;
     const wanted = anatomy && shown.chosen.has("cut") && shown.scene.view !== "side";

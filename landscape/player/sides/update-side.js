@@ -18,7 +18,7 @@ const LONGEST_ARROW = 110;
 /** @type {(show: Pick<Shown, "result" | "focus">) => RunData | undefined} */
 const focusedRun = ({ result, focus }) => result.runs.find(({ index }) => index === focus);
 
-/** @implements {Side} */
+/** @implements {SidePanel} */
 export class UpdateSide {
   focusedOnly = true;
   opensAt = 3;
@@ -62,20 +62,20 @@ export class UpdateSide {
     );
   }
 
-  /** @type {Side["parts"]} */
+  /** @type {SidePanel["parts"]} */
   parts(result, layout) {
     const run = focusedRun({ result, focus: focusOf(result.scene) });
     const working = { name: "working", title: tr("The update in numbers"), element: this.update };
     return [working, ...chartsFor(layout, result, run)];
   }
 
-  /** @type {Side["showSettings"]} */
+  /** @type {SidePanel["showSettings"]} */
   showSettings(shown, edited) {
     this.chooser.show(shown, edited, shown.controls.sliders);
     this.element.style.setProperty("--run", shown.looks[shown.focus ?? 0].color);
   }
 
-  /** @type {Side["draw"]} */
+  /** @type {SidePanel["draw"]} */
   draw(show, time) {
     const [{ result }, run, step] = [show, focusedRun(show), Math.floor(time)];
     const coordinate = Number(show.scene.along === "y");
@@ -116,7 +116,7 @@ export class UpdateSide {
 
   /**
    * The three arrows at the ball, magnified by the factors in the key.
-   * @type {NonNullable<Side["paintOver"]>}
+   * @type {NonNullable<SidePanel["paintOver"]>}
    */
   paintOver(pen, view, show, time) {
     const [{ result, looks, theme }, run, step] = [show, focusedRun(show), Math.floor(time)];

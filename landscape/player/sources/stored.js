@@ -11,7 +11,7 @@ export const folder = import.meta.url.startsWith("data:")
   : new URL("..", import.meta.url).href;
 
 /**
- * Loads a message that landscape/export/pages.py stored, in the page itself or in a script.
+ * Loads a message that landscape/export/web/pages.py stored, in the page itself or in a script.
  * @type {(name: string) => Promise<any>}
  */
 export function load(name) {

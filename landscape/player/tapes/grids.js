@@ -145,7 +145,7 @@ function ticks(scale) {
 }
 
 /**
- * Plotly's figure of a grid, from the blank one that landscape/figures/losses.py styles.
+ * Plotly's figure of a grid, from the blank one that landscape/figures/grid.py styles.
  * @type {(blank: string, grid: Grid, losses: Float64Array) => object}
  */
 export function fillFigure(blank, { x, y, axes, shade, height }, losses) {

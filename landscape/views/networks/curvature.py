@@ -10,12 +10,12 @@ from landscape.curvature.dense import TOLERANCE
 from landscape.figures import spectra
 from landscape.figures.board import Board, Fact
 from landscape.figures.histories import loss_panel, over_time, slope_panel
-from landscape.figures.panels import INK, Look, Panel, line, spanning, thinned
+from landscape.figures.panels import INK, Panel, RunStyle, line, spanning, thinned
 from landscape.figures.rows import Rows, panel_rows, rows_of
 from landscape.figures.spectra import NEGATIVE, POSITIVE, ZERO
 from landscape.networks import studies
 from landscape.networks.model import name_block
-from landscape.runtime.settings import Floats
+from landscape.runtime.arrays import Floats
 from landscape.scenes.network import MOST_DENSE, SEEDS, NetworkScene, Upload, afford
 from landscape.text.errors import InputError
 from landscape.text.messages import joined, tr
@@ -152,7 +152,7 @@ def _by_lanczos(race: NetworkRace, at: int) -> Board:
     )
 
 
-def lowest_panel(race: NetworkRace, look: Look) -> Panel:
+def lowest_panel(race: NetworkRace, look: RunStyle) -> Panel:
     track = studies.track(race.recipe)
     curve = line(track.updates, track.lowest, look)
     axis = spanning([track.lowest], zero=True)

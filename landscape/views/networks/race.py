@@ -13,7 +13,8 @@ from landscape.networks.data import Dataset
 from landscape.networks.recipe import Recipe
 from landscape.networks.training import Training
 from landscape.runtime import progress
-from landscape.runtime.settings import Floats, Setting
+from landscape.runtime.arrays import Floats
+from landscape.runtime.settings import Setting
 from landscape.scenes.network import NetworkScene, Upload
 from landscape.text.errors import InputError
 from landscape.text.messages import joined, tr

@@ -11,7 +11,7 @@ from landscape.figures.board import Board
 from landscape.figures.grid import Grid, not_finite
 from landscape.figures.histories import over_time
 from landscape.figures.layers import Overlay
-from landscape.figures.panels import BLUE, MUTED, Look, Panel, line, series, spanning
+from landscape.figures.panels import BLUE, MUTED, Panel, RunStyle, line, series, spanning
 from landscape.figures.rows import Rows, rows_of
 from landscape.figures.scales import Axis
 from landscape.networks import studies
@@ -45,7 +45,7 @@ def side_controls(scene: NetworkScene, upload: Upload) -> SideControls:
     return SideControls(sliders, menus, buttons, race.marks)
 
 
-def request(race: NetworkRace) -> tuple[SliceRequest, dict[int, Look]]:
+def request(race: NetworkRace) -> tuple[SliceRequest, dict[int, RunStyle]]:
     """With the look of each run in it, by its place among the scene's runs and then the guests."""
     scene, model, pair = race.scene, race.recipe, _pair(race)
     side = next(side for most, side in RESOLUTIONS if model.work <= most)
@@ -98,7 +98,7 @@ def render(scene: NetworkScene, upload: Upload) -> Iterator[Payload]:
     yield Payload(scene, board, _grid(ask, scene.height == "log"), shown, rows=rows)
 
 
-def _points(cut: Slice, looks: Sequence[Look], runs: Sequence[Training]) -> Rows:
+def _points(cut: Slice, looks: Sequence[RunStyle], runs: Sequence[Training]) -> Rows:
     """Each run's checkpoints, and then the grid, which belongs to no run."""
     for look, run, path in zip(looks, runs, cut.paths, strict=True):
         x, y = path.coordinates.T
@@ -147,7 +147,7 @@ def _grid(ask: SliceRequest, log: bool) -> GridData:
 
 
 def _errors(
-    runs: Sequence[Training], paths: Sequence[Projection], looks: Sequence[Look], last: int
+    runs: Sequence[Training], paths: Sequence[Projection], looks: Sequence[RunStyle], last: int
 ) -> list[Panel]:
     losses, distances, sound = [], [], []
     for run, path, look in zip(runs, paths, looks, strict=True):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from landscape.figures.panels import MUTED, Look, Panel, line, spanning, until
+from landscape.figures.panels import MUTED, Panel, RunStyle, line, spanning, until
 from landscape.figures.scales import Axis
 from landscape.text.messages import tr
 from landscape.views.payload import GridData, RunData
@@ -26,7 +26,7 @@ UPDATE = (
 
 def run_panels(
     charts: Sequence[RunChart],
-    runs: Sequence[tuple[RunData, Look]],
+    runs: Sequence[tuple[RunData, RunStyle]],
     grid: GridData,
     steps: int,
     factors: np.ndarray | None,

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from landscape.figures.panels import INK, Look, Panel, line, series
+from landscape.figures.panels import INK, Panel, RunStyle, line, series
 from landscape.figures.scales import Axis
 from landscape.scenes.scene import Scene
 from landscape.surfaces.fitting import standardizing
@@ -12,7 +12,7 @@ from landscape.text.messages import tr
 from landscape.views.payload import RunData
 
 
-def fit_panel(scene: Scene, runs: Sequence[tuple[RunData, Look]]) -> Panel:
+def fit_panel(scene: Scene, runs: Sequence[tuple[RunData, RunStyle]]) -> Panel:
     x, y = np.reshape(scene.points or (), (-1, 2)).T
     across, up = (
         Axis(float(v.min() - margin), float(v.max() + margin), log=False)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from landscape.figures.board import Fact
-from landscape.figures.panels import CELL_RANGE, Cells, Look, cells
+from landscape.figures.panels import CELL_RANGE, Cells, RunStyle, cells
 from landscape.maps.ends import OUTSIDE, Ends
 from landscape.surfaces.surface import Surface
 from landscape.text.messages import joined, plural, sentence, tr
@@ -16,11 +16,11 @@ STALLED = "7a3fa0"
 PACE = "fdf0c8", "f8b96e", "dc695a", "823773", "3c2864"
 """From quick to slow."""
 SHADES, MOST_LISTED, FULL = 25, 9, CELL_RANGE - 1
-UNSETTLED, BEYOND = Look(("#c8ccd2", "#464e5a")), Look(("#ffffff", "#10151d"))
+UNSETTLED, BEYOND = RunStyle(("#c8ccd2", "#464e5a")), RunStyle(("#ffffff", "#10151d"))
 
 
-def _look(color: str) -> Look:
-    return Look((f"#{color}", f"#{color}"))
+def _look(color: str) -> RunStyle:
+    return RunStyle((f"#{color}", f"#{color}"))
 
 
 def by_place(surface: Surface, ends: Ends) -> tuple[Cells, list[Fact]]:

@@ -13,8 +13,8 @@ from landscape.figures.scales import Axis
 from landscape.maps.ends import Ends, momentum_map, start_map
 from landscape.maps.sweeps import escape_times, rate_sweep
 from landscape.optim.rules import GD
+from landscape.runtime.arrays import Floats
 from landscape.runtime.memory import remembered
-from landscape.runtime.settings import Floats
 from landscape.scenes.base import DISPLAY
 from landscape.scenes.scene import Scene
 from landscape.surfaces.surface import Surface

@@ -11,7 +11,7 @@ from landscape.figures.board import Fact
 from landscape.figures.rows import Rows, rows_of
 from landscape.maps.ends import ELSEWHERE, OUTSIDE, Place, locate
 from landscape.optim.schedules import Schedule
-from landscape.runtime.settings import Floats
+from landscape.runtime.arrays import Floats
 from landscape.scenes.scene import Scene
 from landscape.surfaces.conditions import NOISE
 from landscape.surfaces.critical import critical_points

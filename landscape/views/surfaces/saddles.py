@@ -11,7 +11,8 @@ from landscape.figures.layers import Overlay, taylor_overlays
 from landscape.figures.panels import BLUE, MUTED, ORANGE, Panel, line, series
 from landscape.figures.rows import Rows, rows_of
 from landscape.figures.scales import Axis, Scale
-from landscape.runtime.settings import Floats, Setting
+from landscape.runtime.arrays import Floats
+from landscape.runtime.settings import Setting
 from landscape.scenes.scene import ANGLE, Scene
 from landscape.surfaces.anatomy import Anatomy, anatomy
 from landscape.surfaces.critical import critical_points

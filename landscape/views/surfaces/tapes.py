@@ -15,8 +15,8 @@ from landscape.optim.base import CONVENTIONS, RULES, Convention, Optimizer
 from landscape.optim.loop import StepInputs, Surroundings, move
 from landscape.optim.newton import eigenpairs
 from landscape.optim.schedules import SCHEDULES, factor
+from landscape.runtime.arrays import Floats
 from landscape.runtime.memory import remembered
-from landscape.runtime.settings import Floats
 from landscape.scenes.scene import MOST_PARTICLES, MOST_STEPS
 from landscape.surfaces.anatomy import taylor
 from landscape.surfaces.conditions import Conditions

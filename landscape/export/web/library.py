@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from landscape.export.pages import Recording, Store
+from landscape.export.web.pages import Recording, Store
 from landscape.lessons import gallery
+from landscape.lessons.files import Lecture
 from landscape.lessons.library import LESSONS, lesson
 from landscape.lessons.notation import NOTATION
 from landscape.text.catalogues import ENGLISH, LANGUAGES
 from landscape.text.messages import tr
 from landscape.views.controls import TextTable
-from landscape.views.files import Lecture
 from landscape.views.state import DeckEntry, Library, Shelf
 
 Recorder = Callable[[Lecture], Sequence[Recording]]

@@ -9,12 +9,12 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import SubFigure
 from mpl_toolkits.mplot3d.proj3d import proj_transform
 
-from landscape.export.charts import RULE, TEXT, TICKS, cell_colors, paint_cells, stroke
-from landscape.export.labels import Labels
+from landscape.export.pictures.charts import RULE, TEXT, TICKS, cell_colors, paint_cells, stroke
+from landscape.export.pictures.labels import Labels
 from landscape.figures.layers import Overlay
-from landscape.figures.panels import BLUE, INK, MUTED, ORANGE, PURPLE, Look
+from landscape.figures.panels import BLUE, INK, MUTED, ORANGE, PURPLE, RunStyle
 from landscape.figures.scales import BANDS
-from landscape.runtime.settings import Floats
+from landscape.runtime.arrays import Floats
 from landscape.text.catalogues import translate
 from landscape.text.messages import joined, tr
 from landscape.text.numbers import number
@@ -58,7 +58,7 @@ class SurfacePicture:
         place: SubFigure,
         payload: Payload,
         grid: GridData,
-        looks: Sequence[Look],
+        looks: Sequence[RunStyle],
         language: str,
     ) -> None:
         self.say = partial(translate, language=language)

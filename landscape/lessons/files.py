@@ -2,12 +2,9 @@
 
 import copy
 import json
-from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Annotated, Any, Literal, NamedTuple, Self
-from urllib.parse import parse_qsl
+from typing import Annotated, Any, Literal, Self
 
-import numpy as np
 from pydantic import (
     BaseModel,
     ConfigDict,
@@ -19,99 +16,21 @@ from pydantic import (
     model_validator,
 )
 
-from landscape.runtime.settings import choose
+from landscape.runtime.checks import checked_choice
 from landscape.scenes.base import VERSION, BaseScene, refusal
-from landscape.scenes.experiment import ExperimentScene
-from landscape.scenes.links import read_link, write_link
-from landscape.scenes.migration import migrated
-from landscape.scenes.network import Upload
+from landscape.scenes.links import write_link
 from landscape.text.catalogues import ENGLISH, LANGUAGES
 from landscape.text.errors import InputError
 from landscape.text.messages import tr, with_commas
-from landscape.views.payload import Payload
-from landscape.views.registry import PAGES, address_of_page
+from landscape.views.page_scene import PageScene, as_json
+from landscape.views.registry import PAGES
 
 MOST_BYTES = 2_000_000
 MOST_SLIDES = 100
 LONGEST_TITLE, LONGEST_NOTES = 120, 2000
-_SHOWING = "mode", "controls", "language"
-"""The fields of an address that say how it is shown, and are no part of its scene."""
 
 Title = Annotated[str, Field(max_length=LONGEST_TITLE)]
 Notes = Annotated[str, Field(max_length=LONGEST_NOTES)]
-
-
-class PageScene(NamedTuple):
-    """A scene on one of its pages. `ls.scene` and `ls.stage` return one."""
-
-    page: str
-    scene: Any
-
-    @classmethod
-    def read(cls, page: object, scene: Any) -> "PageScene":
-        """Checks a scene as a file holds it, and brings it up to the present format."""
-        page = choose("page", page, PAGES)
-        return cls(page, PAGES[page].presets.kind.read(migrated(scene)))
-
-    @classmethod
-    def linked(cls, page: str, query: str) -> tuple["PageScene", list[str]]:
-        """Returns a link's scene, or the page's first example, with what was wrong in the link."""
-        presets, problems = PAGES[choose("page", page, PAGES)].presets, list[str]()
-        fields = {k: v for k, v in parse_qsl(query, keep_blank_values=True) if k not in _SHOWING}
-        scene = presets[presets.first_for(page)].scene
-        is_experiment = isinstance(scene, ExperimentScene)
-        if list(fields) == ["example"] and fields["example"] in presets:
-            scene = presets[fields["example"]].scene
-        elif fields:
-            own = {scene.SUBJECT: scene.subject} if is_experiment else {}
-            read, problems = read_link(own | fields, presets)
-            scene = scene if is_experiment and read is presets[presets.opening].scene else read
-        # Each experiment belongs to one page.
-        return cls(presets[scene.subject].page if is_experiment else page, scene), problems
-
-    @property
-    def link(self) -> str:
-        return f"/{address_of_page(self.page)}?{write_link(self.scene)}"
-
-    def edited(self, changes: Mapping[str, Any]) -> "PageScene":
-        """Returns a copy with new values at the paths that links use, such as "runs.0.lr"."""
-        if not isinstance(changes, Mapping):
-            raise InputError(f'edited takes a dict such as {{"steps": 50}}, not {changes!r:.40}')
-        scene = self.scene
-        for path, value in changes.items():
-            scene = scene.edited(
-                str(path), np.asarray(value).tolist() if _is_numpy(value) else value
-            )
-        return PageScene(self.page, scene)
-
-    def runs(self) -> Any:
-        """Returns what `ls.race`, `ls.train` for each optimizer, or `ls.experiment` gives."""
-        return self.scene.results()
-
-    def checked_controls(self, controls: Sequence[str]) -> list[str]:
-        """Refuses a path that has no control on this page."""
-        side = PAGES[self.page].controls(self.scene).side
-        offered = [*side.sliders, *(menu.path for menu in side.menus), "convention"]
-        offered += ["cases"] * bool(side.buttons)
-        for i, run in enumerate(getattr(self.scene, "runs", ())):
-            offered += [f"runs.{i}.{name}" for name in run.kind.settings]
-        offered += [path for path in ("rate_scale", "start") if hasattr(self.scene, path)]
-        paths = [controls] if isinstance(controls, str) else controls
-        return [choose("control", path, offered) for path in paths]
-
-    @property
-    def title(self) -> str:
-        return self.scene.TITLES[self.scene.subject]
-
-    def whole(self, upload: Upload = None) -> Payload:
-        return PAGES[self.page].whole(self.scene, upload)
-
-    def saved(self) -> str:
-        return _text({"version": VERSION, "page": self.page} | self.scene.model_dump(mode="json"))
-
-
-def _is_numpy(value: object) -> bool:
-    return isinstance(value, np.ndarray | np.generic)
 
 
 class _Strict(BaseModel):
@@ -145,7 +64,7 @@ class Slide(_Strict):
     @field_validator("page")
     @classmethod
     def _known(cls, page: str) -> str:
-        return choose("page", page, PAGES)
+        return checked_choice("page", page, PAGES)
 
     @field_validator("scene", mode="before")
     @classmethod
@@ -200,23 +119,10 @@ class Lecture(_Strict):
     @field_validator("language")
     @classmethod
     def _known(cls, language: str) -> str:
-        return choose("language", language, LANGUAGES)
+        return checked_choice("language", language, LANGUAGES)
 
     def saved(self) -> str:
-        return _text(self.model_dump(mode="json"))
-
-
-def _text(data: dict[str, Any]) -> str:
-    return json.dumps(data, ensure_ascii=False, indent=2) + "\n"
-
-
-def preset(name: str) -> PageScene:
-    """By its name; or as PAGE/NAME, which also tells apart two of one name."""
-    page, _, name = name.rpartition("/")
-    pages = [PAGES[choose("page", page, PAGES)]] if page else [*PAGES.values()][::-1]
-    known = {key: one for other in pages for key, one in other.presets.items()}
-    found = known[choose("preset", name, sorted(known))]
-    return PageScene(page or found.page, found.scene)
+        return as_json(self.model_dump(mode="json"))
 
 
 def read_path(path: Path) -> PageScene | Lecture:
@@ -258,7 +164,7 @@ def _page_scene(data: dict[str, Any]) -> PageScene:
     if presets is None:
         raise InputError(tr("the file has no slides, and names no surface, data or experiment"))
     pages = [name for name, other in PAGES.items() if other.presets is presets]
-    return PageScene.read(choose("page", data.pop("page", presets.home), pages), data)
+    return PageScene.read(checked_choice("page", data.pop("page", presets.home), pages), data)
 
 
 def lecture_of(data: Any) -> Lecture:

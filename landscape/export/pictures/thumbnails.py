@@ -8,18 +8,18 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 from PIL import Image
 
-from landscape.export.charts import frame_panel, paint_panel
-from landscape.export.side_view import SideLine, SidePicture
-from landscape.export.surface import SurfacePicture
+from landscape.export.pictures.charts import frame_panel, paint_panel
+from landscape.export.pictures.side_view import SideLine, SidePicture
+from landscape.export.pictures.surface import SurfacePicture
 from landscape.scenes.network import Upload
-from landscape.views.files import PageScene
+from landscape.views.page_scene import PageScene
 
 LAST = 10**9
 
 
 def thumbnail(shown: PageScene, upload: Upload = None) -> bytes:
     """As WebP. It has no lettering, so that it serves every language."""
-    payload = shown.whole(upload)
+    payload = shown.final_payload(upload)
     figure: Any = Figure((4, 2.5), dpi=100)
     board, chart = payload.board, payload.map and payload.map.panel
     looks = [*getattr(shown.scene, "looks", ()), *(board.guests if board else ())]

@@ -6,11 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from landscape.export.charts import with_notes
-from landscape.export.working import worked
+from landscape.export.pictures.charts import with_notes
+from landscape.export.pictures.working import worked
 from landscape.figures.board import Board
-from landscape.figures.panels import INK, Look, Panel, line, series
-from landscape.runtime.settings import Floats, choose
+from landscape.figures.panels import INK, Panel, RunStyle, line, series
+from landscape.runtime.arrays import Floats
+from landscape.runtime.checks import checked_choice
 from landscape.scenes.experiment import ExperimentScene
 from landscape.scenes.parts import RaceScene
 from landscape.scenes.scene import Scene
@@ -39,7 +40,7 @@ class Contents:
     title: str
     headline: str
     payload: Payload
-    looks: Sequence[Look]
+    looks: Sequence[RunStyle]
     surface: bool
     """It stands in the place of the main panels."""
     main: Sequence[Panel]
@@ -71,7 +72,7 @@ def contents(title: str, about: str, payload: Payload, panel: str = "") -> Conte
     worded = _worded_parts(payload, board)
     names = [*dict.fromkeys(one.name for one in (*board.main, *board.side)), *worded]
     if panel:
-        wanted = {choose("panel", panel, [SURFACE] * bool(payload.grid) + names)}
+        wanted = {checked_choice("panel", panel, [SURFACE] * bool(payload.grid) + names)}
     else:
         # As player/controls/more.js chooses them. A map is always shown.
         asked = set(getattr(scene, "panels", ()))
@@ -182,7 +183,7 @@ def _anatomy(at: AnatomyData) -> dict[str, list[Words]]:
     }
 
 
-def _settings(payload: Payload, looks: list[Look], verdicts: bool) -> list[Words]:
+def _settings(payload: Payload, looks: list[RunStyle], verdicts: bool) -> list[Words]:
     """Each run with its rate, and perhaps its verdict; or an experiment's knobs."""
     scene = payload.scene
     if isinstance(scene, ExperimentScene):
@@ -233,7 +234,7 @@ def _rates(rule: Any) -> list[str]:
     ]
 
 
-def _beside_a_race(payload: Payload, looks: list[Look]) -> Board:
+def _beside_a_race(payload: Payload, looks: list[RunStyle]) -> Board:
     """The panels that the player shows beside the picture."""
     if anatomy := payload.anatomy:
         return Board(anatomy.verdict, side=[anatomy.cut])

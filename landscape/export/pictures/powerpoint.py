@@ -10,16 +10,16 @@ from pptx import Presentation
 from pptx.enum.text import MSO_ANCHOR, MSO_AUTO_SIZE, PP_ALIGN
 from pptx.util import Pt
 
-from landscape.export import addresses
-from landscape.export.animations import images, video
-from landscape.export.contents import Contents
-from landscape.export.lettering import wrapped
+from landscape.export.pictures.animations import images, video
+from landscape.export.pictures.contents import Contents
+from landscape.export.pictures.lettering import wrapped
+from landscape.export.web import addresses
+from landscape.lessons.files import Lecture, Slide
 from landscape.runtime import progress
 from landscape.text.catalogues import translate
 from landscape.text.errors import InputError
 from landscape.text.messages import sentence, tr
 from landscape.views.answers import standard_question
-from landscape.views.files import Lecture, Slide
 
 Box = tuple[float, float, float, float]
 """Left, top, width and height, in points."""

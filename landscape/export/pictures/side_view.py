@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import SubFigure
 
-from landscape.export.charts import frame_panel, stroke
-from landscape.export.surface import marker_styles
-from landscape.figures.panels import INK, MUTED, Look, Panel
+from landscape.export.pictures.charts import frame_panel, stroke
+from landscape.export.pictures.surface import marker_styles
+from landscape.figures.panels import INK, MUTED, Panel, RunStyle
 from landscape.figures.scales import Axis
-from landscape.runtime.settings import Floats
+from landscape.runtime.arrays import Floats
 from landscape.scenes.scene import Scene
 from landscape.text.catalogues import translate
 from landscape.text.messages import tr
@@ -53,7 +53,7 @@ class SideLine:
 
 class SidePicture:
     def __init__(
-        self, place: SubFigure, payload: Payload, looks: Sequence[Look], language: str
+        self, place: SubFigure, payload: Payload, looks: Sequence[RunStyle], language: str
     ) -> None:
         assert isinstance(payload.scene, Scene)
         self.say = partial(translate, language=language)
@@ -132,7 +132,7 @@ class SidePicture:
             if point.kink and len(shown) <= 3:
                 self.ax.annotate(point.name, at, (0, -15), textcoords="offset points", ha="center")
 
-    def _arrows(self, run: RunData, step: int, place: float, look: Look) -> None:
+    def _arrows(self, run: RunData, step: int, place: float, look: RunStyle) -> None:
         factors = self.payload.factors
         rates = run.lr * (1 if factors is None else factors[: len(run.loss), None])
         moves = [(tr("−η × gradient"), -rates * run.inner["gradient"], INK)]

@@ -12,8 +12,8 @@ import psutil
 from cachetools import LRUCache
 from loky import ProcessPoolExecutor
 
-from landscape.runtime import worker_process
-from landscape.runtime.worker_process import Report
+from landscape.server import worker_process
+from landscape.server.worker_process import Report
 
 LOW_PRIORITY = getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10)
 """Windows has classes, and other systems a niceness."""

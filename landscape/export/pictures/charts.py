@@ -10,7 +10,7 @@ from matplotlib.colors import to_rgb
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 
 from landscape.figures.histories import BY_UPDATE
-from landscape.figures.panels import CELL_RANGE, INK, MUTED, Cells, Look, Panel, Series
+from landscape.figures.panels import CELL_RANGE, INK, MUTED, Cells, Panel, RunStyle, Series
 from landscape.figures.pictures import LEVELS
 from landscape.figures.scales import Axis
 from landscape.text.messages import tr, with_semicolons
@@ -29,7 +29,7 @@ MARKERS = {
 TICKS = FuncFormatter(lambda value, _: number(value, 6).replace("1×", ""))
 
 
-def stroke(look: Look, scale: float = 0.8) -> dict[str, Any]:
+def stroke(look: RunStyle, scale: float = 0.8) -> dict[str, Any]:
     dashes = (0, [max(0.45 * part, 1) for part in look.dash]) if look.dash else "-"
     return {"color": look.colors[0], "linewidth": scale * look.width, "linestyle": dashes}
 
@@ -92,7 +92,7 @@ def _scale(ax: Axes, name: str, axis: Axis) -> None:
     ax.set(**{f"{name}lim": (axis.low, axis.high)})
 
 
-def _style(kind: str, look: Look) -> dict[str, Any]:
+def _style(kind: str, look: RunStyle) -> dict[str, Any]:
     if kind == "line":
         return stroke(look)
     marker, size = MARKERS.get(kind, ("s", 7))

@@ -11,7 +11,7 @@ from typing import Any, Literal
 import psutil
 
 from landscape.runtime import memory
-from landscape.runtime.workers import Worker
+from landscape.server.workers import Worker
 from landscape.text.errors import InputError
 from landscape.text.messages import sentence, tr
 

@@ -10,8 +10,8 @@ import av
 import numpy as np
 from PIL import Image
 
-from landscape.export.contents import Contents
-from landscape.export.pictures import FULL_HD, drawing
+from landscape.export.pictures.contents import Contents
+from landscape.export.pictures.stills import FULL_HD, drawing
 from landscape.runtime import progress
 from landscape.text.messages import tr
 

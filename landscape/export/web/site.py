@@ -7,11 +7,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-from landscape.export.library import deck_entry, library
-from landscape.export.pages import Recording, Store, page, player_script, record
 from landscape.export.saving import save
+from landscape.export.web.library import deck_entry, library
+from landscape.export.web.pages import Recording, Store, page, player_script, record
 from landscape.figures.layers import LAYERS
 from landscape.lessons import gallery
+from landscape.lessons.files import Lecture, Slide
 from landscape.lessons.library import LESSONS, lesson
 from landscape.player import assets
 from landscape.runtime import progress
@@ -23,7 +24,7 @@ from landscape.text.catalogues import ENGLISH, LANGUAGES, translate
 from landscape.text.messages import tr
 from landscape.views import sidebars
 from landscape.views.controls import Examples, command, menu
-from landscape.views.files import Lecture, PageScene, Slide
+from landscape.views.page_scene import PageScene
 from landscape.views.registry import LEARN, NAVIGATION, PAGES, address_of_page
 from landscape.views.state import Library, PageLayout, PageLink, Shelf
 from landscape.views.surfaces.grid import scene_grid
@@ -152,7 +153,7 @@ def _as_lecture(name: str, shown: PageScene, language: str) -> Lecture:
 def _example(name: str, store: Store) -> SiteExample:
     """With every layer, so that any can be switched on."""
     _, _, own, scene = SURFACE_PRESETS[name]
-    payload = PAGES[own if own in LIVE_PAGES else "race"].whole(scene)
+    payload = PAGES[own if own in LIVE_PAGES else "race"].final_payload(scene)
     payload = replace(payload, grid=scene_grid(scene.edited("layers", list(LAYERS))))
     return SiteExample(name, own, scene, store.add(payload), store.add_tapes(scene.seed))
 

@@ -14,6 +14,7 @@ from pathlib import Path
 from string import Template
 from typing import NamedTuple
 
+from landscape.lessons.files import Lecture, Slide
 from landscape.player import assets
 from landscape.runtime import progress
 from landscape.scenes.experiment import ExperimentScene
@@ -22,7 +23,6 @@ from landscape.scenes.scene import Scene
 from landscape.text.catalogues import ENGLISH, LANGUAGES, translate
 from landscape.text.messages import tr
 from landscape.views.controls import Control, SideControls
-from landscape.views.files import Lecture, Slide
 from landscape.views.payload import Payload
 from landscape.views.registry import PAGES
 from landscape.views.state import (
@@ -111,7 +111,7 @@ def record(slide: Slide, upload: Upload = None) -> Recording:
     if isinstance(slide.scene, ExperimentScene) and offers_cases:
         cases = (one.edits["settings"] for one in state.controls.side.buttons)
         scenes += [c for one in cases if (c := slide.scene.edited("settings", one)) != slide.scene]
-    return Recording(state, [own.whole(scene, upload) for scene in scenes])
+    return Recording(state, [own.final_payload(scene, upload) for scene in scenes])
 
 
 def record_all(lecture: Lecture, upload: Upload) -> list[Recording]:
@@ -147,7 +147,7 @@ def page(
     title: str, language: str | None, scripts: str, module: str, options: Mapping[str, object]
 ) -> str:
     """A page that passes `options` to the module's `start`. The language may be left open."""
-    template = Template(files("landscape.export").joinpath("player.html").read_text("utf-8"))
+    template = Template(files("landscape.export.web").joinpath("player.html").read_text("utf-8"))
     fields = {
         "scripts": scripts,
         "module": module,

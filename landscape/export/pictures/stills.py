@@ -14,11 +14,11 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure, SubFigure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 
-from landscape.export.charts import RULE, TEXT, frame_panel, paint_panel
-from landscape.export.contents import Contents, Words, working_words
-from landscape.export.lettering import columns_of, families, wrapped
-from landscape.export.side_view import SidePicture
-from landscape.export.surface import SurfacePicture
+from landscape.export.pictures.charts import RULE, TEXT, frame_panel, paint_panel
+from landscape.export.pictures.contents import Contents, Words, working_words
+from landscape.export.pictures.lettering import columns_of, families, wrapped
+from landscape.export.pictures.side_view import SidePicture
+from landscape.export.pictures.surface import SurfacePicture
 from landscape.figures.panels import INK, Panel
 from landscape.text.catalogues import OWN_NAME, map_text, translate
 

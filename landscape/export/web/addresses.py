@@ -9,7 +9,7 @@ import segno
 
 from landscape.scenes.links import brief_link, read_link, write_link
 from landscape.scenes.network import TABLE
-from landscape.views.files import PageScene
+from landscape.views.page_scene import PageScene
 from landscape.views.registry import PAGES, address_of_page, page_at
 
 

@@ -10,12 +10,13 @@ from pathlib import Path
 import numpy as np
 
 from landscape.experiments.base import Finding
-from landscape.export.pages import Recording, single_file
 from landscape.export.saving import save
+from landscape.export.web.pages import Recording, single_file
+from landscape.lessons.files import Lecture, Slide
 from landscape.optim.base import RULES
 from landscape.optim.schedules import Schedule
 from landscape.optim.typed import TypedRule
-from landscape.runtime.settings import choose
+from landscape.runtime.checks import checked_choice
 from landscape.scenes.parts import RunSettings, ScheduleSettings
 from landscape.scenes.presets import OPENING
 from landscape.scenes.scene import MOST_STEPS as MOST_LIVE_STEPS
@@ -24,8 +25,8 @@ from landscape.tapes.tape import NoTapeError
 from landscape.text.errors import InputError
 from landscape.views import experiments, sidebars
 from landscape.views.controls import PageControls, PageHeading, SideControls
-from landscape.views.files import Lecture, Slide, preset
 from landscape.views.page import rule_data
+from landscape.views.page_scene import preset
 from landscape.views.payload import Payload
 from landscape.views.registry import PAGES
 from landscape.views.state import OwnRule, PageState
@@ -51,7 +52,9 @@ class Player:
 def show(result: Run | Sequence[Run] | Finding, view: str = "2d") -> Player:
     """The runs of one race, or an experiment's result. It needs no server and no network."""
     page, scene = preset("batch" if isinstance(result, Finding) else OPENING)
-    scene = scene.edited("view", choose("view", view, ("2d", "3d"))).edited("equal_axes", True)
+    scene = scene.edited("view", checked_choice("view", view, ("2d", "3d"))).edited(
+        "equal_axes", True
+    )
     state = PageState(PAGES[page].layout, scene, PageControls(PageHeading(""), ()))
     if isinstance(result, Finding):
         recording = Recording(state, [experiments.payload_of(scene, result)])

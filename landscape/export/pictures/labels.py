@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from landscape.export.charts import TEXT
-from landscape.export.lettering import columns_of
+from landscape.export.pictures.charts import TEXT
+from landscape.export.pictures.lettering import columns_of
 
 SIDES = np.array([(0, 1), (1, 0), (-1, 0), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1)])
 MARK = 7

@@ -1,0 +1,1 @@
+"""Pictures, videos and decks, which Matplotlib draws from a page's payload."""
