@@ -1,4 +1,4 @@
-// The numbers of the side view. landscape/export/side_view.py has the same for pictures.
+// The numbers of the side view. landscape/export/pictures/side_view.py has the same for pictures.
 
 import { clamp } from "../numbers.js";
 
