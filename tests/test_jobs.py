@@ -5,8 +5,8 @@ import asyncio
 import psutil
 import pytest
 
+from landscape.server import host_memory, warmup, workers
 from landscape.server import jobs as module
-from landscape.server import warmup, workers
 from landscape.server.jobs import FAULT, LOST, Jobs, Work
 from landscape.server.work import rendering
 from landscape.views.page_scene import PageScene
@@ -180,8 +180,8 @@ async def test_a_job_that_passes_the_memory_bound_is_tried_twice(jobs, tmp_path,
     for worker in jobs.shared:
         worker.kill()
     _, process = await result(join(jobs, work.quick, "before", cost="quick"))
-    room = module.MOST_BYTES - jobs.spare_bytes() + 2 * module.FRESH_BYTES
-    monkeypatch.setattr(module, "MOST_BYTES", room)
+    room = jobs.most_bytes - jobs.spare_bytes() + 2 * module.FRESH_BYTES
+    monkeypatch.setattr(jobs, "most_bytes", room)
     watching = asyncio.create_task(jobs.bound_memory())
     assert await result(join(jobs, work.hungry, tmp_path / "tries", 3 * module.FRESH_BYTES)) == LOST
     watching.cancel()
@@ -209,3 +209,18 @@ async def test_a_job_ends_when_no_worker_can_start(monkeypatch, caplog):
     finally:
         own.close()
     assert "could not start JAX on its CPU: TimeoutError" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("limit", "workers", "most"), [("max", 4, 3e9), (2.7e9, 3, 2.43e9), (1e9, 1, 0.9e9)]
+)
+async def test_the_workers_fit_the_containers_memory(limit, workers, most, tmp_path, monkeypatch):
+    (tmp_path / "limit").write_text(f"{limit if limit == 'max' else int(limit)}\n")
+    monkeypatch.setattr(host_memory, "_CONTAINER_LIMITS", [tmp_path / "limit", tmp_path / "none"])
+    own = Jobs()
+    try:
+        assert (len(own.workers), own.most_bytes) == (workers, most)
+        both = [join(own, work.quick, cost, cost=cost) for cost in ("long", "quick")]
+        assert [(await result(job))[0] for job in both] == ["long", "quick"]
+    finally:
+        own.close()

@@ -181,7 +181,7 @@ def test_a_tables_notes_are_translated_and_its_own_words_are_not():
 
 def test_a_qr_code_is_shortened_and_keeps_its_language():
     address = "http://host/?surface=bowl&steps=200&language=zh"
-    assert shortened(address) == "http://host/?surface=bowl&language=zh"
+    assert shortened(address) == "http://host/?version=2&surface=bowl&view=2d&language=zh"
 
 
 def test_a_new_slide_is_titled_in_the_visitors_language():

@@ -1,6 +1,8 @@
 import asyncio
 import json
 import signal
+from socket import AF_INET
+from types import SimpleNamespace
 from urllib.request import urlopen
 
 import psutil
@@ -11,6 +13,7 @@ from websockets.sync.client import connect
 import landscape as ls
 from landscape.player import assets
 from landscape.scenes.presets import OPENING, SURFACE_PRESETS
+from landscape.server.network_address import network_host
 from tests import server_types
 from tests.harness import LANDSCAPE, ROOT, STREAMLIT, is_listening, launch, serve
 from tests.session import Session
@@ -184,3 +187,17 @@ def test_a_base_path_moves_the_socket_and_the_modules():
         assert opening_runs(f"{address}/course/opt") == 5
         with urlopen(f"{address}/course/opt/stage/{assets.version()}/stage.js") as response:
             assert "javascript" in response.headers["content-type"]
+
+
+def test_the_network_address_is_a_real_interfaces_and_only_when_the_app_listens_there(monkeypatch):
+    hosts = {
+        "lo": "127.0.0.1",
+        "docker0": "172.17.0.1",
+        "down": "10.0.0.2",
+        "wlan0": "192.168.1.20",
+    }
+    entries = {name: [SimpleNamespace(family=AF_INET, address=a)] for name, a in hosts.items()}
+    states = {name: SimpleNamespace(isup=name != "down") for name in hosts}
+    monkeypatch.setattr(psutil, "net_if_addrs", lambda: entries)
+    monkeypatch.setattr(psutil, "net_if_stats", lambda: states)
+    assert [network_host("0.0.0.0"), network_host("127.0.0.1")] == ["192.168.1.20", ""]

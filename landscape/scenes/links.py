@@ -30,7 +30,8 @@ def brief_link(scene: BaseScene, presets: Presets[Any]) -> str:
     fields = dict(parse_qsl(write_link(scene), keep_blank_values=True))
     # Naming a rule resets its run, so the rules can only go all together, and had best go first.
     rules = {path for path in fields if path.endswith(".rule")}
-    for needless in [rules, *({path} for path in fields if path not in {scene.SUBJECT, *rules})]:
+    kept = {"version", scene.SUBJECT, "view", *rules}
+    for needless in [rules, *({path} for path in fields if path not in kept)]:
         fewer = {path: text for path, text in fields.items() if path not in needless}
         fields = fewer if read_link(fewer, presets) == (scene, []) else fields
     return urlencode(fields, safe=",")

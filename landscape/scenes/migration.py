@@ -1,7 +1,7 @@
 """Brings the scene of a version 1 link or file up to the present format.
 
-One that names no version was written by hand or for a QR code. It is read as today, unless it has
-a setting that only version 1's reading gave it.
+One that names no version was written by hand or for an old QR code. It is read as today, unless
+it has a setting that only version 1's reading gave it.
 """
 
 from collections.abc import Mapping

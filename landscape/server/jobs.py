@@ -11,6 +11,7 @@ from typing import Any, Literal
 import psutil
 
 from landscape.runtime import memory
+from landscape.server import host_memory
 from landscape.server.workers import Worker
 from landscape.text.errors import InputError
 from landscape.text.messages import sentence, tr
@@ -19,17 +20,14 @@ Cost = Literal["quick", "medium", "long"]
 """Milliseconds once its code is compiled; a second or two; or up to a minute."""
 Listener = Callable[[], object]
 
-AT_ONCE: dict[Cost, int] = {"quick": 2, "medium": 2, "long": 2}
-SHARED_WORKERS = 3
-"""For medium and long jobs, neither of which may take them all. Quick jobs have one more."""
 QUICK_SECONDS, MEDIUM_SECONDS = 0.1, 2.5
 RUSH = 3
 """With more jobs than this waiting, a quick one may go to a shared worker."""
 PATIENCE = 20
 """Shorter work goes ahead of a job until that has waited this many times its own length."""
 STOP_SECONDS, PATIENT_SECONDS, LONGEST_SECONDS = 0.7, 6.0, 300.0
-MOST_BYTES, FRESH_BYTES, GPU_BYTES = 3_000_000_000, 350_000_000, 1_500_000_000
-"""Resident in all processes together; in a new worker; and allowed on top for each on a GPU."""
+FRESH_BYTES, GPU_BYTES = 350_000_000, 1_500_000_000
+"""Resident in a new worker; and allowed on top for each on a GPU."""
 IDLE_BYTES = 560_000_000
 """What a worker may keep once nobody has asked for anything for a while."""
 FAULT = tr("Something went wrong on the server, and its log has the details.")
@@ -84,7 +82,13 @@ class Jobs:
 
     def __init__(self) -> None:
         self.quick = Worker(low_priority=False)
-        self.shared = [Worker(low_priority=True) for _ in range(SHARED_WORKERS)]
+        self.most_bytes = host_memory.allowed_bytes()
+        """Resident in all processes together."""
+        count = host_memory.shared_workers(self.most_bytes)
+        self.shared = [Worker(low_priority=True) for _ in range(count)] or [self.quick]
+        """For medium and long jobs. On a very small host, one worker does everything."""
+        self.at_once = max(count - 1, 1)
+        """Of each cost, so that neither medium nor long jobs take every shared worker."""
         self.last_request = time.monotonic()
         self._running: dict[Work, tuple[Job, asyncio.Task[None]]] = {}
         self._busy: dict[Worker, Job] = {}
@@ -92,7 +96,7 @@ class Jobs:
 
     @property
     def workers(self) -> list[Worker]:
-        return [self.quick, *self.shared]
+        return list(dict.fromkeys([self.quick, *self.shared]))
 
     def is_free(self, cost: Cost) -> bool:
         return all(work.cost != cost for work in self._running)
@@ -168,7 +172,7 @@ class Jobs:
 
     def _worker_for(self, job: Job) -> Worker | None:
         work = job.work
-        if sum(one.work.cost == work.cost for one in self._busy.values()) >= AT_ONCE[work.cost]:
+        if sum(one.work.cost == work.cost for one in self._busy.values()) >= self.at_once:
             return None
         workers = self.shared
         if work.cost == "quick" and self.quick not in self._busy:
@@ -203,7 +207,7 @@ class Jobs:
 
     def spare_bytes(self) -> int:
         used = sum(one.resident_bytes - GPU_BYTES * one.has_gpu for one in self.workers)
-        return MOST_BYTES - used - psutil.Process().memory_info().rss
+        return self.most_bytes - used - psutil.Process().memory_info().rss
 
     async def bound_memory(self) -> None:
         """Past the bound, idle workers go first, and then the largest, whose job is tried again."""

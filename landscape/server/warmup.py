@@ -7,7 +7,8 @@ from dataclasses import replace
 
 from landscape.lessons.library import LESSONS, lesson
 from landscape.scenes.presets import EXPERIMENT_PRESETS, NETWORK_PRESETS, OPENING, SURFACE_PRESETS
-from landscape.server.jobs import AT_ONCE, FRESH_BYTES, Jobs, Work
+from landscape.server.host_memory import ENOUGH_BYTES
+from landscape.server.jobs import FRESH_BYTES, Jobs, Work
 from landscape.server.work import previewing, rendering
 from landscape.text.catalogues import ENGLISH
 from landscape.views.page_scene import PageScene, preset
@@ -28,7 +29,7 @@ def opening() -> Work:
     return rendering(preset(OPENING))
 
 
-def _essentials() -> list[Work]:
+def _essentials(copies: int) -> list[Work]:
     """What a class does first, once for each worker that it may go to."""
     race, moons = preset(OPENING).scene, preset("moons").scene
     typed = preset("your-formula").scene.edited("formula", _USUAL_OPERATIONS)
@@ -36,7 +37,7 @@ def _essentials() -> list[Work]:
     works = [
         replace(rendering(PageScene(page, scene.edited("seed", seed + 1))), kept=False, seconds=1)
         for page, scene in (("race", typed), ("train", moons), ("race", race))
-        for seed in range(AT_ONCE["medium"])
+        for seed in range(copies)
     ]
     return [*works, *filter(None, [previewing(PageScene("train", moons))])]
 
@@ -51,9 +52,9 @@ async def prepare(jobs: Jobs) -> None:
     await _all_of(jobs, [opening()])
     # The first visitor's page is loading, on the same cores.
     await asyncio.sleep(FIRST_PAGE_SECONDS)
-    works = await asyncio.to_thread(_essentials)
-    for first in range(0, len(works), AT_ONCE["medium"]):
-        await _all_of(jobs, works[first : first + AT_ONCE["medium"]])
+    works = await asyncio.to_thread(_essentials, jobs.at_once)
+    for first in range(0, len(works), jobs.at_once):
+        await _all_of(jobs, works[first : first + jobs.at_once])
     await asyncio.gather(*(asyncio.shield(worker.start()) for worker in jobs.workers))
 
 
@@ -93,7 +94,9 @@ async def run(jobs: Jobs) -> None:
     began = time.monotonic()
     await prepare(jobs)
     print(f"Ready for a class, after {time.monotonic() - began:.0f} s", flush=True)
-    await compute(jobs, examples())
+    # On a small host, the larger examples would only get their workers killed.
+    if jobs.most_bytes == ENOUGH_BYTES:
+        await compute(jobs, examples())
     while True:
         # The examples have left their results with the server, and their code on disk.
         if _is_idle(jobs, REST_SECONDS):

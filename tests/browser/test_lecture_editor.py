@@ -106,6 +106,32 @@ def test_a_double_click_removes_one_slide_and_every_change_can_be_undone(tab):
     assert saved(visitor) == THREE
 
 
+def test_undo_takes_back_only_its_own_change_and_redo_brings_it_again(tab):
+    one, other = tab(THREE), tab()
+    one.settle()
+    one.seek(5)
+    expect(other.stage).to_have_attribute("data-step", "5")
+    other.settle()
+    other.page.mouse.click(*other.pixel((-2, 1)))
+    other.page.locator('[data-path="runs.0.lr"], [data-run] .value').first.fill("0.02")
+    other.page.keyboard.press("Enter")
+    one.until(lambda: one.drawn.runs[0].lr == 0.02)
+    theirs = saved(other).slides[0].scene
+    assert (theirs.playhead, theirs.start) == (5, pytest.approx((-2, 1), abs=0.05))
+    for button, playhead in ("Undo", None), ("Redo", 5):
+        one.button(button).click()
+        one.settle()
+        assert saved(one).slides[0].scene == theirs.edited("playhead", playhead)
+
+
+def test_a_lessons_step_is_added_with_its_question_and_controls(tab):
+    visitor = tab().open("lessons?lesson=momentum&step=1")
+    visitor.page.get_by_text("Share", exact=True).click()
+    visitor.button("Add to my lecture").click()
+    visitor.go("lecture")
+    assert saved(visitor).slides == lesson("momentum", "en").slides[:1]
+
+
 def test_two_tabs_keep_each_others_work(tab):
     one, other = tab(THREE), tab()
     cards(other).nth(2).click()

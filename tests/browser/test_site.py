@@ -10,7 +10,8 @@ import pytest
 from playwright.sync_api import expect
 
 from landscape import cli
-from landscape.export.web import site
+from landscape.export.web import library, site
+from landscape.lessons.library import lesson
 from landscape.scenes.links import read_link, write_link
 from landscape.scenes.presets import OPENING, SURFACE_PRESETS
 from landscape.surfaces.catalogue import SURFACES
@@ -30,7 +31,8 @@ def folder(tmp_path_factory):
     """With two lessons on surfaces. The lecture brings a network and an experiment."""
     folder = tmp_path_factory.mktemp("host") / "课程 one" / "site"
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(site, "LESSONS", ["momentum", "adaptive-rates"])
+        for module in site, library:
+            patch.setattr(module, "LESSONS", ["momentum", "adaptive-rates"])
         some = [one for one in site.recorded_examples() if one[0] in ("moons", "your-formula")]
         patch.setattr(site, "recorded_examples", lambda: some)
         patch.setattr(sys, "argv", ["", "site", str(folder), str(FIXTURES / "lecture-1.json")])
@@ -107,8 +109,30 @@ def test_a_lesson_leads_into_the_next_in_either_language(student):
     expect(student.page.locator(".recording")).to_be_visible()
 
 
+@pytest.mark.parametrize("student", ["host"], indirect=True)
+def test_next_after_a_failed_load_goes_to_the_step_that_failed(student):
+    slides, page = lesson("momentum", "en").slides, student.page
+    student.open("lessons.html?lesson=momentum&step=4")
+    page.route("**/data/*", lambda route: route.abort())
+    page.keyboard.press("PageDown")
+    expect(page.locator(".fault")).to_contain_text("could not be loaded")
+    expect(title(student)).to_have_text(slides[3].title)
+    page.unroute("**/data/*")
+    page.keyboard.press("PageDown")
+    expect(title(student)).to_have_text(slides[4].title)
+    expect(page.locator(".fault")).to_be_hidden()
+
+
+def test_back_undoes_a_choice_of_surface(student):
+    student.open("index.html?surface=bowl&steps=77")
+    student.choose("Surface", "Himmelblau")
+    student.until(lambda: student.scene.surface == "himmelblau")
+    student.page.go_back()
+    student.until(lambda: (student.drawn.surface, student.drawn.steps) == ("bowl", 77))
+
+
 def test_a_link_gives_the_scene_that_it_gives_in_the_app(folder):
-    [index] = [message for message in map(stored, folder.glob("data/*")) if "decks" in message]
+    [index] = [message for message in map(stored, folder.glob("data/*")) if "surfaces" in message]
     links = [
         write_link(one.scene)
         for one in SURFACE_PRESETS.values()
@@ -127,8 +151,8 @@ def test_a_link_gives_the_scene_that_it_gives_in_the_app(folder):
     for link, found in zip(links, in_node("read", links=links, site=index), strict=True):
         scene, problems = read_link(dict(parse_qsl(link, keep_blank_values=True)))
         assert scene.read(found["scene"]) == scene, link
-        fields = [{text.split(":")[0] for text in texts} for texts in (found["problems"], problems)]
-        assert len(fields[0]) == len(fields[1]), (link, fields)
+        named = [{text.split(":")[0] for text in texts} for texts in (found["problems"], problems)]
+        assert named[0] == named[1], link
 
 
 def test_shared_links_point_to_the_site_if_it_can_show_the_scene(visit):

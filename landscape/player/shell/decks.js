@@ -5,19 +5,16 @@ import { language, tr, translated } from "../language.js";
 import { clamp } from "../numbers.js";
 import { load } from "../sources/stored.js";
 
-/** @typedef {{shelf: Shelf, entry: DeckEntry, index: number}} Position */
+/** @typedef {{shelf: Shelf, entry: DeckEntry, index: number, linked?: boolean, unknown?: boolean}} Position */
 
-/** @type {(shelf: Shelf, query: URLSearchParams) => Position & {notice: string}} */
+/** @type {(shelf: Shelf, query: URLSearchParams) => Position} */
 export function positionIn(shelf, query) {
   const name = query.get(shelf.field) ?? shelf.decks[0].name;
   const entry = shelf.decks.find((one) => one.name === name);
-  const unknown = {
-    lesson: tr("This link names no such lesson, so another is shown."),
-    lecture: tr("This link names no such lecture, so another is shown."),
-    example: tr("This link names no such example, so another is shown."),
-  }[shelf.field];
-  const index = (Math.trunc(Number(query.get("step"))) || 1) - 1;
-  return { shelf, entry: entry ?? shelf.decks[0], index, notice: entry ? "" : (unknown ?? "") };
+  const step = query.get("step") ?? "1";
+  const index = (Math.trunc(Number(step)) || 1) - 1;
+  const unknown = !entry || step !== String(index + 1);
+  return { shelf, entry: entry ?? shelf.decks[0], index, linked: true, unknown };
 }
 
 /** One lesson leads into the next. @type {(position: Position, by: number) => DeckEntry | undefined} */
@@ -33,6 +30,12 @@ export async function turned(position, by) {
   const entry = !slides[index] && neighbour(position, by);
   return entry ? { ...position, entry, index: by > 0 ? 0 : Infinity } : { ...position, index };
 }
+
+/** Says so, if a link's slide is not the one that is shown. @type {(asked: Position, index: number) => string} */
+export const noticeOf = ({ linked, unknown, index: asked }, index) =>
+  unknown || (linked && index !== asked)
+    ? tr("This link names no such slide, so another is shown.")
+    : "";
 
 /** @type {(position: Position, inTheApp: boolean) => Promise<PlacedSlide & {position: Position}>} */
 export async function slideAt(position, inTheApp) {

@@ -8,7 +8,7 @@ import { DISPLAY, differences, fieldsOf, subjectOf, writeLink } from "../scene/l
 import { load } from "../sources/stored.js";
 import { pushAddress, writeAddress } from "./address.js";
 import { obey } from "./commands.js";
-import { positionIn, slideAt, slideState, turned } from "./decks.js";
+import { noticeOf, positionIn, slideAt, slideState, turned } from "./decks.js";
 import { LectureEditor } from "./lecture-editor.js";
 import { Navigation } from "./navigation.js";
 import { Visited } from "./visited.js";
@@ -127,11 +127,12 @@ export class Shell {
     this.#showSlide(async () => this.#position && turned(this.#position, by));
   }
 
-  /** @param {() => Promise<(Position & {notice?: string}) | undefined>} find */
+  /** @param {() => Promise<Position | undefined>} find */
   #showSlide(find) {
     const loaded = async () => {
       const found = await find();
-      return found && { slide: await slideAt(found, Boolean(this.host.app)), notice: found.notice };
+      const slide = found && (await slideAt(found, Boolean(this.host.app)));
+      return slide && { slide, notice: noticeOf(found, slide.index) };
     };
     this.#later(loaded, (place) => {
       if (!place) return;

@@ -1,47 +1,53 @@
-"""Two replicas behind nginx, with the configuration that we ship."""
+"""The app behind nginx: two replicas, and under a path that the server never sees."""
 
 import contextlib
 import json
-import os
-import shutil
-import subprocess
-import time
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.harness import LANDSCAPE, ROOT, free_port, is_listening, launch
+from tests.harness import LANDSCAPE, ROOT, free_port, launch
+from tests.support.nginx import needs_nginx, proxy
 
-NGINX = shutil.which("nginx", path=f"{os.environ['PATH']}{os.pathsep}/usr/sbin")
-TEMPORARY = "client_body", "proxy", "fastcgi", "uwsgi", "scgi"
+pytestmark = needs_nginx
 
-
-@contextlib.contextmanager
-def proxy(folder, ports):
-    port, site = free_port(), (ROOT / "deploy" / "nginx.conf").read_text()
-    site = site.replace("listen 80;", f"listen 127.0.0.1:{port};")
-    for usual, own in zip((8501, 8502), ports, strict=True):
-        site = site.replace(f"127.0.0.1:{usual}", f"127.0.0.1:{own}")
-    paths = "".join(f"{kind}_temp_path {kind};" for kind in TEMPORARY)
-    main = "daemon off; master_process off; pid pid; events {}"
-    (folder / "conf").write_text(f"{main} http {{ access_log off; {paths}\n{site} }}")
-    with subprocess.Popen([NGINX, "-p", folder, "-c", "conf", "-e", "errors"]) as nginx:
-        try:
-            while not is_listening("127.0.0.1", port):
-                assert nginx.poll() is None, (folder / "errors").read_text()
-                time.sleep(0.05)
-            yield f"http://127.0.0.1:{port}/landscape"
-        finally:
-            nginx.kill()
+STRIPPING = """server {
+    listen 80;
+    location /~/+/ {
+        proxy_pass ADDRESS/;
+        proxy_http_version 1.1;
+        proxy_set_header Upgrade $http_upgrade;
+        proxy_set_header Connection "upgrade";
+        proxy_set_header Host $http_host;
+    }
+}"""
 
 
-@pytest.mark.skipif(not (NGINX or os.environ.get("CI")), reason="needs nginx")
+def test_the_app_works_under_a_prefix_that_the_proxy_strips(visit, address, tmp_path):
+    with proxy(tmp_path, STRIPPING.replace("ADDRESS", address)) as host:
+        visitor = visit("surface=bowl&steps=77", at=f"{host}/~/+", path="update")
+        page = visitor.page
+        visitor.go("race")
+        expect(visitor.row("GD")).to_contain_text("Still moving")
+        assert (page.url.partition("?")[0], visitor.scene.steps) == (f"{host}/~/+/", 77)
+        page.keyboard.press("q")
+        expect(page.locator(".code img")).not_to_have_js_property("naturalWidth", 0)
+        page.keyboard.press("Escape")
+        visitor.go("gallery")
+        expect(page.locator(".gallery img").first).not_to_have_js_property("naturalWidth", 0)
+        page.reload()
+        expect(page.locator(".gallery h1")).to_be_visible()
+
+
 def test_a_drag_goes_on_when_its_replica_stops(visit, tmp_path):
     command = [*LANDSCAPE, "--base-path", "landscape"]
     ports = free_port(), free_port()
     with contextlib.ExitStack() as running:
         serving = running.enter_context(launch(command, ports[0]))
-        address = running.enter_context(proxy(tmp_path, ports))
+        site = (ROOT / "deploy" / "nginx.conf").read_text()
+        for usual, own in zip((8501, 8502), ports, strict=True):
+            site = site.replace(f"127.0.0.1:{usual}", f"127.0.0.1:{own}")
+        address = f"{running.enter_context(proxy(tmp_path, site))}/landscape"
         visitor = visit("surface=himmelblau&steps=321", at=address)
         page = visitor.page
         running.enter_context(launch(command, ports[1]))

@@ -1,0 +1,100 @@
+"""`ls.stage` in someone's own script, under a plain `streamlit run`."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.harness import ROOT, STREAMLIT, serve
+
+SCRIPT = """
+import streamlit as st
+import landscape as ls
+
+if st.checkbox("Preface"):
+    st.write("Something above")
+steps = st.number_input("Length", value=40)
+left, right = st.columns(2)
+with left:
+    one = ls.stage(ls.scene("zigzag").edited({"steps": steps}), key="one")
+with right:
+    kept = st.session_state.get("kept", "origin")
+    st.session_state["kept"] = ls.stage(kept, controls=["angle"], key="two")
+st.text(f"one: {one.scene.steps} steps, scale {one.scene.rate_scale:g}")
+st.text(f"two: angle {st.session_state['kept'].scene.angle:g}")
+if st.checkbox("Others"):
+    net = ls.stage("/train?data=circles&epochs=20", key="net")
+    st.text(f"net: scale {net.scene.rate_scale:g}")
+    ls.stage("one-batch", key="experiment")
+"""
+PLAIN = [*STREAMLIT, "--server.headless=true", "--browser.gatherUsageStats=false"]
+PLAIN += ["--server.address=127.0.0.1"]
+
+
+@pytest.fixture(scope="module")
+def own_app(tmp_path_factory):
+    (script := tmp_path_factory.mktemp("app") / "mine.py").write_text(SCRIPT)
+    with serve([*PLAIN, str(script)]) as address:
+        yield address
+
+
+def stage(page, key):
+    return page.locator(f".st-key-{key} [data-stage]")
+
+
+def test_stages_share_a_page_and_give_the_script_their_scenes(visit, own_app):
+    page = visit(at=own_app, viewport={"width": 1280, "height": 1400}).page
+    one, two = stage(page, "one"), stage(page, "two")
+    expect(one).to_contain_text("Still moving")
+    column = page.get_by_test_id("stColumn").first.bounding_box()
+    assert one.bounding_box()["width"] == pytest.approx(column["width"], abs=2)
+
+    one.locator("input[name=lr]").fill("-1")
+    expect(page.get_by_text("one: 40 steps, scale 0.1")).to_be_visible()
+    two.locator('input[name="angle"]').fill("45")
+    expect(page.get_by_text("two: angle 45")).to_be_visible()
+
+    one.locator(".heading, .transport").last.click(position={"x": 1, "y": 1})
+    page.keyboard.press("Home")
+    page.keyboard.press("ArrowRight")
+    expect(one).to_have_attribute("data-step", "1")
+    one.evaluate("stage => stage.same = true")
+    page.get_by_text("Preface").click()
+    expect(page.get_by_text("Something above")).to_be_visible()
+    page.keyboard.press("End")
+    page.get_by_text("two: angle 45").click()
+    page.keyboard.press("End")
+    assert (one.evaluate("stage => stage.same"), one.get_attribute("data-step")) == (True, "1")
+    expect(one).to_have_attribute("data-link", re.compile("rate_scale=0.1&"))
+
+    page.get_by_label("Length").fill("55")
+    page.keyboard.press("Enter")
+    expect(one).to_have_attribute("data-link", re.compile("steps=55"))
+    expect(two).to_have_attribute("data-link", re.compile("angle=45"))
+    assert page.url == f"{own_app}/?"
+
+
+def test_networks_and_experiments_work_there_too(visit, own_app):
+    page = visit(at=own_app, viewport={"width": 1280, "height": 3000}).page
+    page.get_by_text("Others").click()
+    net = stage(page, "net")
+    expect(net).to_contain_text("Loss fell", timeout=90_000)
+    before = net.locator(".verdict").first.inner_text()
+    net.locator("input[name=lr]").fill("-1")
+    expect(page.get_by_text("net: scale 0.1")).to_be_visible()
+    expect(net.locator(".verdict").first).not_to_have_text(before)
+    expect(stage(page, "experiment").locator("[data-panel]").first).to_be_visible(timeout=90_000)
+
+
+def test_the_course_page_follows_a_drag_when_it_ends(visit):
+    with serve([*PLAIN, str(ROOT / "examples" / "course_page.py")]) as address:
+        visitor = visit(at=address, viewport={"width": 1280, "height": 1200})
+        said = visitor.page.get_by_text("the factor is")
+        expect(said).to_contain_text("At η = 0.035 the factor is -0.75")
+        visitor.hold_slider("runs.0.lr", 0.3)
+        visitor.draws_the_engines_race(lambda scene: scene.runs[0].lr < 0.01)
+        rate = visitor.drawn.runs[0].lr
+        expect(visitor.row("GD")).to_contain_text("Still moving")
+        expect(said).to_contain_text("0.035")
+        visitor.let_go()
+        expect(said).to_contain_text(f"At η = {rate:.3g} the factor is {1 - 50 * rate:.3g}")
