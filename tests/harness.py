@@ -16,6 +16,8 @@ QUIET = {"LANDSCAPE_WARM_UP": "0", "JAX_COMPILATION_CACHE_DIR": str(ROOT / "buil
 QUIET["XDG_DATA_HOME"] = str(ROOT / "build" / "data")
 LANDSCAPE = [str(Path(sys.executable).with_name("landscape")), "--no-browser"]
 STREAMLIT = [sys.executable, "-m", "streamlit", "run"]
+PLAIN_STREAMLIT = [*STREAMLIT, "--server.headless=true", "--server.address=127.0.0.1"]
+PLAIN_STREAMLIT += ["--browser.gatherUsageStats=false"]
 PROJECTOR = {"width": 1280, "height": 720}
 # With neither of these, Playwright takes its own.
 CHROMIUM = {

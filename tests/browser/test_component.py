@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.harness import ROOT, STREAMLIT, serve
+from tests.harness import PLAIN_STREAMLIT, ROOT, serve
 
 SCRIPT = """
 import streamlit as st
@@ -27,14 +27,12 @@ if st.checkbox("Others"):
     st.text(f"net: scale {net.scene.rate_scale:g}")
     ls.stage("one-batch", key="experiment")
 """
-PLAIN = [*STREAMLIT, "--server.headless=true", "--browser.gatherUsageStats=false"]
-PLAIN += ["--server.address=127.0.0.1"]
 
 
 @pytest.fixture(scope="module")
 def own_app(tmp_path_factory):
     (script := tmp_path_factory.mktemp("app") / "mine.py").write_text(SCRIPT)
-    with serve([*PLAIN, str(script)]) as address:
+    with serve([*PLAIN_STREAMLIT, str(script)]) as address:
         yield address
 
 
@@ -51,7 +49,7 @@ def test_stages_share_a_page_and_give_the_script_their_scenes(visit, own_app):
 
     one.locator("input[name=lr]").fill("-1")
     expect(page.get_by_text("one: 40 steps, scale 0.1")).to_be_visible()
-    two.locator('input[name="angle"]').fill("45")
+    two.locator('input[name="angle"]:visible').fill("45")
     expect(page.get_by_text("two: angle 45")).to_be_visible()
 
     one.locator(".heading, .transport").last.click(position={"x": 1, "y": 1})
@@ -87,7 +85,7 @@ def test_networks_and_experiments_work_there_too(visit, own_app):
 
 
 def test_the_course_page_follows_a_drag_when_it_ends(visit):
-    with serve([*PLAIN, str(ROOT / "examples" / "course_page.py")]) as address:
+    with serve([*PLAIN_STREAMLIT, str(ROOT / "examples" / "course_page.py")]) as address:
         visitor = visit(at=address, viewport={"width": 1280, "height": 1200})
         said = visitor.page.get_by_text("the factor is")
         expect(said).to_contain_text("At η = 0.035 the factor is -0.75")

@@ -133,7 +133,7 @@ class Visitor:
             self.page.mouse.move(*pixel, steps=4)
 
     def hold_slider(self, name, share):
-        box = self.page.locator(f'input[name="{name}"]').bounding_box()
+        box = self.page.locator(f'input[name="{name}"]:visible').bounding_box()
         y = box["y"] + box["height"] / 2
         self.hold((box["x"] + box["width"] / 2, y), (box["x"] + box["width"] * share, y))
 

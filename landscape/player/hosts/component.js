@@ -14,6 +14,9 @@ const KEPT_MS = 10_000;
 /** @type {Map<string, EmbeddedStage>} */
 const stages = new Map();
 
+/** Of two stages' changes in one task, Streamlit would rerun only the first one's fragment. */
+let turns = Promise.resolve();
+
 startLanguage(CATALOGUES);
 
 /** Streamlit calls this whenever a run brings other data. @param {StreamlitPart} part */
@@ -40,7 +43,7 @@ class EmbeddedStage {
     this.part = part;
     /** @param {Server} server */
     const channel = (server) => {
-      this.reruns = new Reruns(server, (mail) => this.part.setStateValue("mail", mail));
+      this.reruns = new Reruns(server, (mail) => this.#set("mail", mail));
       return this.reruns;
     };
     this.shell = new Shell({
@@ -75,6 +78,14 @@ class EmbeddedStage {
     if (!differences(fieldsOf(state.scene), fieldsOf(this.#told)).length) return;
     this.#told = state.scene;
     const left = { origin: this.#given.origin, page: state.layout.name, scene: state.scene };
-    this.part.setStateValue("left", left);
+    this.#set("left", left);
+  }
+
+  /** @type {(name: string, value: object) => void} */
+  #set(name, value) {
+    turns = turns.then(() => {
+      this.part.setStateValue(name, value);
+      return new Promise((resolve) => setTimeout(resolve));
+    });
   }
 }
