@@ -1,19 +1,21 @@
 """The gallery's cards, the names of panels, and colours that can be told apart."""
 
+import ast
 import itertools
 
 import numpy as np
 import pytest
 from PIL import ImageColor
 
-from landscape.figures.panels import HUES, looks_of, panel_name
+from landscape.export.pictures.contents import contents
+from landscape.figures.panels import HUES, RUNS, looks_of
 from landscape.lessons.gallery import cards
 from landscape.lessons.library import LESSONS
 from landscape.optim.base import RULES
 from landscape.player.assets import THUMBNAILS
 from landscape.tables.options import MOST_CLASSES
 from landscape.text.catalogues import LANGUAGES
-from landscape.text.messages import tr
+from landscape.views.page_scene import preset
 from landscape.views.registry import PAGES
 from tests import catalogues
 from tests.support.visits import opened
@@ -34,12 +36,39 @@ def test_each_card_opens_its_example():
         assert (shown.scene, shown.notice) == (PAGES[card.page].presets[card.name].scene, "")
 
 
+def panel_names_in_the_source():
+    """Reads the texts that are given as `name`, since running every experiment takes minutes."""
+    for file in catalogues.PACKAGE.rglob("*.py"):
+        source = file.read_text("utf-8")
+        if "landscape.figures.p" not in source:
+            continue
+        for node in ast.walk(ast.parse(source)):
+            match node:
+                case ast.keyword("name", ast.Constant(str(name))):
+                    yield name
+                case ast.Assign([ast.Name("name")], ast.Constant(str(name))):
+                    yield name
+
+
 def test_the_panel_names_that_saved_scenes_hold_are_all_still_known():
-    """To reword a title, give its panel the old name."""
-    texts = [one.id if isinstance(one.id, str) else one.id[0] for one in catalogues.in_the_source()]
-    saved = (FIXTURES / "panel-names.txt").read_text("utf-8").split()
-    assert set(saved) <= set(map(panel_name, texts))
-    assert panel_name(tr("Shifted by {pixels}", pixels=2)) == "shifted-by"
+    """Add new names to the list, and never change one. A title may be reworded freely."""
+    saved = set((FIXTURES / "panel-names.txt").read_text("utf-8").split())
+    # These names are computed, or belong to parts that are not charts, so they are asked for.
+    asked_for = {
+        "norm/axes": ["batchnorm", "layernorm", "instancenorm", "groupnorm"],
+        "race/zigzag": ["verdicts"],
+        "update/zigzag": ["working"],
+        "saddles/origin": ["hessian", "prediction", "curvature"],
+        "norm/one-batch": ["facts"],
+    }
+    known = {RUNS, *panel_names_in_the_source()}
+    known |= {chart.name for page in PAGES.values() for chart in page.charts}
+    for example, names in asked_for.items():
+        payload = preset(example).final_payload()
+        for name in names:
+            assert contents("", "", payload, panel=name).alone
+            known.add(name)
+    assert saved - known == set()
 
 
 def lab(color):

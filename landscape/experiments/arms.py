@@ -152,7 +152,7 @@ def accuracy_axis(values: Sequence[Floats]) -> Axis:
 
 def accuracy_over_time(done: Done) -> Panel:
     found = {arm: values[:, ACCURACY] for arm, values in done.items()}
-    return by_update(tr("Test accuracy"), found, shares())
+    return by_update(tr("Test accuracy"), found, shares(), name="test-accuracy")
 
 
 def loss_over_time(done: Done) -> Panel:
@@ -160,7 +160,7 @@ def loss_over_time(done: Done) -> Panel:
     # A run that diverges leaves by the top.
     ceiling = 30 * min(loss[:, 0].max() for loss in found.values())
     fitted = [np.minimum(loss, ceiling) for loss in found.values()]
-    return by_update(tr("Training loss"), found, spanning(fitted, log=True))
+    return by_update(tr("Training loss"), found, spanning(fitted, log=True), name="training-loss")
 
 
 def with_losses(look: RunStyle, values: Floats) -> RunStyle:
@@ -173,11 +173,13 @@ def with_losses(look: RunStyle, values: Floats) -> RunStyle:
     )
 
 
-def by_update(title: str, done: Done, axis: Axis, keyed: bool = True) -> Panel:
+def by_update(title: str, done: Done, axis: Axis, keyed: bool = True, *, name: str) -> Panel:
     marks = []
     for (look, own, _), values in done.items():
         marks += banded(own.marks, values, with_losses(look, values) if keyed else look.named(""))
-    return Panel(title, until(max(arm.recipe.updates for arm in done)), axis, marks, tr("update"))
+    return Panel(
+        title, until(max(arm.recipe.updates for arm in done)), axis, marks, tr("update"), name=name
+    )
 
 
 def accuracy_by_place(finals: Done, across: Axis, foot: str) -> Panel:
@@ -189,7 +191,7 @@ def accuracy_by_place(finals: Done, across: Axis, foot: str) -> Panel:
         marks.append(series("crosses", lost, np.full(len(lost), height), look.named("")))
     if any(np.isnan(found).any() for found in finals.values()):
         marks.append(series("crosses", [], [], MUTED.named(tr("a seed diverged"))))
-    return Panel(tr("Test accuracy"), across, axis, marks, foot)
+    return Panel(tr("Test accuracy"), across, axis, marks, foot, name="test-accuracy")
 
 
 def marked(panel: Panel, place: float) -> Panel:

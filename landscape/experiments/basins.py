@@ -127,13 +127,21 @@ def sharp_and_flat(common: CommonSettings, batch: int, rate: float, shift: float
             bands_of(common),
         ),
         side=[
-            Panel(tr("Runs that left"), places_axis(SIZES), shares(), escapes, tr("batch size")),
+            Panel(
+                tr("Runs that left"),
+                places_axis(SIZES),
+                shares(),
+                escapes,
+                tr("batch size"),
+                name="runs-that-left",
+            ),
             Panel(
                 tr("Loss"),
                 Axis(*surface.x, False),
                 spanning([curves[0].y]),
                 curves,
                 tr("w₁, at w₂ = 0"),
+                name="loss",
             ),
         ],
         facts=[

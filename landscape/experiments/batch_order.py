@@ -20,7 +20,17 @@ from landscape.experiments.base import (
 from landscape.experiments.captions import beats, either, ends, roughly, told
 from landscape.figures.bands import band_of, banded, places_axis
 from landscape.figures.board import Fact
-from landscape.figures.panels import BLUE, HUES, ORANGE, Panel, series, shares, spanning, until
+from landscape.figures.panels import (
+    BLUE,
+    HUES,
+    ORANGE,
+    Panel,
+    RunStyle,
+    series,
+    shares,
+    spanning,
+    until,
+)
 from landscape.networks.data import Dataset
 from landscape.networks.loop import drive
 from landscape.networks.losses import predicted
@@ -104,7 +114,14 @@ def _class_mix(arm: Arm) -> Panel:
         for top, base, hue in zip(tops, [0 * tops[0], *tops[:-1]], HUES[:10], strict=True)
     ]
     title = tr("Classes in each {order} batch", order=arm.look.label)
-    return Panel(title, until(len(parts)), shares(), bars, tr("batch of the first epoch"))
+    return Panel(
+        title,
+        until(len(parts)),
+        shares(),
+        bars,
+        tr("batch of the first epoch"),
+        name="classes-in-each-batch",
+    )
 
 
 @remembered
@@ -120,6 +137,13 @@ def seconds_per_update(own: Recipe) -> float:
         if updates > 1 and took >= TIMED:
             return took / updates
         updates = max(2 * updates, int(1.3 * TIMED * updates / took))
+
+
+def _timing_panel(title: str, times: np.ndarray, look: RunStyle, *, name: str) -> Panel:
+    """Plots times by [seed, batch size], for the batch sizes that have been timed so far."""
+    marks = banded(np.array(SIZES[: times.shape[1]]), times, look, dots=True)
+    up = spanning([times], log=True)
+    return Panel(title, places_axis(SIZES), up, marks, tr("batch size"), name=name)
 
 
 @experiment(
@@ -139,17 +163,18 @@ def cost(common: CommonSettings, width: int) -> Findings:
         sizes, update = np.array(SIZES[: len(times)]), np.transpose(times)
         values = {"update": update, "epoch": update * SIZES[-1] / sizes}
         panels = [
-            Panel(
-                title,
-                places_axis(SIZES),
-                spanning([found], log=True),
-                banded(sizes, found, look, dots=True),
-                tr("batch size"),
-            )
-            for title, found, look in (
-                (tr("Milliseconds for one update"), update, ORANGE),
-                (tr("Milliseconds for one epoch"), values["epoch"], BLUE),
-            )
+            _timing_panel(
+                tr("Milliseconds for one update"),
+                update,
+                ORANGE,
+                name="milliseconds-for-one-update",
+            ),
+            _timing_panel(
+                tr("Milliseconds for one epoch"),
+                values["epoch"],
+                BLUE,
+                name="milliseconds-for-one-epoch",
+            ),
         ]
         caption = tr(
             "{net}, in float64 on this {device}, leaving compilation out. Lines are medians, and "

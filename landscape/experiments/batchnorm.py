@@ -124,7 +124,14 @@ def smoothness(common: CommonSettings, rate: float, statistics: str) -> Findings
             for mark in banded(PLACES, found, lab.with_losses(arm.look, found), dots=True)
         ]
         axis = spanning(done.values(), zero=True)
-        path = Panel(tr("‖Δg‖ / ‖Δθ‖ over one update"), until(UPDATES), axis, marks, tr("update"))
+        path = Panel(
+            tr("‖Δg‖ / ‖Δθ‖ over one update"),
+            until(UPDATES),
+            axis,
+            marks,
+            tr("update"),
+            name="δg-δθ-over-one-update",
+        )
         yield Finding(main=[path])
     plain, normed = (np.median(found, axis=1) for found in done.values())
     name = arms[1].look.label

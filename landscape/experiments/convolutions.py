@@ -62,16 +62,21 @@ def _first_layer(problem: Problem, params: Params) -> Array:
 
 def _maps(own: Recipe, shift: int) -> list[Panel]:
     """A test digit and the CNN's first eight feature maps, in place and shifted."""
-    run, panels = trained(own), []
-    for title, by in ((tr("In place"), 0), (tr("Shifted by {shift}", shift=shift), shift)):
+    run = trained(own)
+
+    def panel(title: str, by: int, *, name: str) -> Panel:
         rows = _moved(Rows(*(part[:1] for part in own.data.test)), by)
         maps = np.moveaxis(
             np.asarray(compiled.run(_first_layer, run.testing(rows), run.params)), 2, 0
         )
         strongest = maps[np.argsort(-maps.max(axis=(1, 2)), kind="stable")[:8]]
         tiles = np.array([rows.x.reshape(SIDE, SIDE), *strongest / (maps.max() or 1)])
-        panels.append(shaded(title, tiles.reshape(3, 3, SIDE, SIDE), BLUE))
-    return panels
+        return shaded(title, tiles.reshape(3, 3, SIDE, SIDE), BLUE, name=name)
+
+    return [
+        panel(tr("In place"), 0, name="in-place"),
+        panel(tr("Shifted by {shift}", shift=shift), shift, name="shifted-by"),
+    ]
 
 
 @experiment(

@@ -88,14 +88,22 @@ def images(common: CommonSettings, over: str, noise: float, divide: float) -> Fi
     yield Finding(
         tr("With statistics {over}, {outcome}.", over=TITLES[over], outcome=harm or harmless),
         [
-            coloured(tr("Before"), before, " "),
+            coloured(tr("Before"), before, " ", name="before"),
             coloured(
                 tr("After"),
                 0.5 + after / (2 * reach),
                 tr("grey is 0; clipped at ±{reach:g}", reach=reach),
+                name="after",
             ),
-            coloured(tr("The mean that is taken off"), mean, " "),
-            coloured(tr("The std that divides"), std / 0.4, tr("black is 0; white from 0.4 on")),
+            coloured(
+                tr("The mean that is taken off"), mean, " ", name="the-mean-that-is-taken-off"
+            ),
+            coloured(
+                tr("The std that divides"),
+                std / 0.4,
+                tr("black is 0; white from 0.4 on"),
+                name="the-std-that-divides",
+            ),
         ][: 3 + int(divide)],
         tr(
             "Two plain images, a disc, and that disc shifted. Statistics per image are each "

@@ -122,8 +122,11 @@ def inputs(
                 [series("dots", x[:, 0], x[:, 1], BLUE)],
                 foot=tr("x₁ across, x₂ up"),
                 equal=True,
+                name="features",
             ),
-            by_update(tr("Loss above the lowest"), above, axis, keyed=False),
+            by_update(
+                tr("Loss above the lowest"), above, axis, keyed=False, name="loss-above-the-lowest"
+            ),
         ],
         facts=[
             Fact(tr("condition number"), roughly(plain)),

@@ -161,7 +161,13 @@ def batch(common: CommonSettings, batch: int, rate: float, updates: int) -> Find
         ),
         side=[
             _fit_panel(data, path, batch_rows),
-            by_update(tr("Loss on all rows"), loss, spanning(loss.values(), log=True), keyed=False),
+            by_update(
+                tr("Loss on all rows"),
+                loss,
+                spanning(loss.values(), log=True),
+                keyed=False,
+                name="loss-on-all-rows",
+            ),
             _cloud_panel(full, taken, cloud),
         ],
         marks=own.marks.astype(float),
@@ -209,6 +215,7 @@ def _fit_panel(data: Dataset, path: Floats, batch_rows: list[IntArray]) -> Panel
         marks,
         "x",
         sizes,
+        name="batch",
     )
 
 
@@ -223,7 +230,7 @@ def _cloud_panel(full: Floats, taken: Floats, cloud: Floats) -> Panel:
     ]
     # A few batches at the start would otherwise decide the scale for the whole run.
     axis = spanning([np.quantile(cloud, [0.002, 0.998]), full, [0]])
-    return Panel(tr("Gradients"), axis, axis, marks, tr("∂L/∂w across, ∂L/∂b up"))
+    return Panel(tr("Gradients"), axis, axis, marks, tr("∂L/∂w across, ∂L/∂b up"), name="gradients")
 
 
 @experiment(
@@ -302,9 +309,14 @@ def off_a_saddle(common: CommonSettings, model: str, batch: int, rate: float) ->
                 Axis(-1, 1, False),
                 by_iris,
                 tr("row"),
+                name="l-w₂-of-each-row",
             ),
             by_update(
-                tr("Distance from the start"), away, spanning([noisy, [1]], zero=True), False
+                tr("Distance from the start"),
+                away,
+                spanning([noisy, [1]], zero=True),
+                False,
+                name="distance-from-the-start",
             ),
         ],
         facts=[

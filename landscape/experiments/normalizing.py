@@ -117,7 +117,15 @@ def one_batch(
             headline = joined(headline, tr("So its start at γ = 1 and β = 0 is not the identity."))
     yield Finding(
         headline,
-        [Panel(tr("One batch"), categories(STEPS), spanning([table, [-3, 3]]), marks)],
+        [
+            Panel(
+                tr("One batch"),
+                categories(STEPS),
+                spanning([table, [-3, 3]]),
+                marks,
+                name="one-batch",
+            )
+        ],
         tr(
             "Each line is a digit. σ is √(variance + ε). What a digit gets depends on any others "
             "in its batch, which adds noise to training."
@@ -129,6 +137,7 @@ def one_batch(
                 spanning([counts], zero=True),
                 spread,
                 tr("its (z − μ)/σ"),
+                name="the-first-digit-in-batches",
             )
         ],
         [
@@ -176,7 +185,10 @@ def axes(common: CommonSettings, mode: str, image: int, channel: int) -> Finding
             "At test time BatchNorm uses its running averages, so its output depends on one value "
             "alone. The other three do just what they did in training."
         ),
-        [_reach_panel(NORMS[norm], reach, chosen) for norm, reach in values.items()],
+        [
+            _reach_panel(NORMS[norm], reach, chosen, name=f"{norm}norm")
+            for norm, reach in values.items()
+        ],
         tr(
             "Each tile is one channel of one 3×3 image. The output at the orange value depends on "
             "the blue ones."
@@ -185,12 +197,18 @@ def axes(common: CommonSettings, mode: str, image: int, channel: int) -> Finding
     )
 
 
-def _reach_panel(title: str, reach: Floats, chosen: Floats) -> Panel:
+def _reach_panel(title: str, reach: Floats, chosen: Floats, *, name: str) -> Panel:
     hue = tiled(np.moveaxis(reach + chosen, 3, 1))
     levels = np.where(np.isnan(hue), 0, np.where(hue > 0, 100, 22))
     picture = cells("shades", np.nan_to_num(hue), levels, [MUTED, BLUE, ORANGE], 100)
     across, up = (categories([str(i) for i in order]) for order in (range(1, 9), range(4, 0, -1)))
     aside = plural("{count} value", "{count} values", int(reach.sum()))
     return Panel(
-        title, across, up, foot=tr("channel across, image down"), aside=aside, cells=picture
+        title,
+        across,
+        up,
+        foot=tr("channel across, image down"),
+        aside=aside,
+        cells=picture,
+        name=name,
     )

@@ -166,7 +166,16 @@ def scaling(common: CommonSettings, rate: float) -> Findings:
         if look != lars
     ]
     axis = spanning((one.y for one in rates), log=True)
-    side = [Panel(tr("Learning rate η"), places_axis(SIZES), axis, rates, tr("batch size"))]
+    side = [
+        Panel(
+            tr("Learning rate η"),
+            places_axis(SIZES),
+            axis,
+            rates,
+            tr("batch size"),
+            name="learning-rate-η",
+        )
+    ]
     caption = joined(
         tr(
             "{net}, on 1,280 digits. LARS has GD's scaled η and a trust of 0.01. LAMB's η starts "
@@ -238,7 +247,14 @@ def warm_up(common: CommonSettings, rate: float, warmup: int) -> Findings:
         for arm in (arms[0]._replace(look=plain.named("Adam, RAdam")), arms[2])
     ]
     side = [
-        Panel(tr("Scheduled η"), until(300), spanning([[rate]], zero=True), rates, tr("update"))
+        Panel(
+            tr("Scheduled η"),
+            until(300),
+            spanning([[rate]], zero=True),
+            rates,
+            tr("update"),
+            name="scheduled-η",
+        )
     ]
     for found in compared(common, arms, conclude):
         caption = tr("RAdam also shrinks its own first steps, which the schedule does not show.")

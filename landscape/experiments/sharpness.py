@@ -107,7 +107,10 @@ def generalization(common: CommonSettings, equal: str, rate: float, gain: float)
     arms = [Arm(look.named(f"B = {b}"), replace(own, batch_size=b), b) for b, look in LOOKS.items()]
     for done in paired(common, arms, _losses):
         axis = spanning([np.minimum(loss, 3 * loss[:, :1]) for loss in done.values()], log=True)
-        course = replace(lab.by_update(tr("Training loss"), done, axis), x=Axis(1, UPDATES, True))
+        course = replace(
+            lab.by_update(tr("Training loss"), done, axis, name="training-loss"),
+            x=Axis(1, UPDATES, True),
+        )
         yield Finding(side=[course])
 
     picks = _stops(arms, np.array(list(done.values())), equal)
@@ -136,9 +139,20 @@ def generalization(common: CommonSettings, equal: str, rate: float, gain: float)
         _conclusion(equal, accuracy, sharpness, loss),
         [
             lab.accuracy_by_place(finals, across, tr("batch size")),
-            Panel("λ max", across, spanning([sharpness], zero=True), sharp, tr("batch size")),
             Panel(
-                tr("Loss on the line through two solutions"), ends, spanning([cuts], True), between
+                "λ max",
+                across,
+                spanning([sharpness], zero=True),
+                sharp,
+                tr("batch size"),
+                name="λ-max",
+            ),
+            Panel(
+                tr("Loss on the line through two solutions"),
+                ends,
+                spanning([cuts], True),
+                between,
+                name="loss-on-the-line-through-two-solutions",
             ),
         ],
         joined(
@@ -253,7 +267,9 @@ def rescaling(common: CommonSettings, scale: float, activation: str) -> Findings
         if scale != 1
         else tr("With α = 1 nothing changes. Move α either way."),
         [
-            lab.marked(Panel("λ max", across, spanning([sharpness], True), sharp, "α"), scale),
+            lab.marked(
+                Panel("λ max", across, spanning([sharpness], True), sharp, "α", name="λ-max"), scale
+            ),
             lab.marked(lab.accuracy_by_place(finals, across, "α"), scale),
         ],
         joined(lab.describe(common, own), tr("The cut averages both ways along its direction.")),
@@ -264,6 +280,7 @@ def rescaling(common: CommonSettings, scale: float, activation: str) -> Findings
                 height,
                 cuts,
                 tr("distance along the sharpest direction"),
+                name="loss",
             )
         ],
         values={"α": np.array(scales, float), "accuracy": accuracy, "λ max": sharpness},

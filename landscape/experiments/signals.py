@@ -81,13 +81,18 @@ def layers(common: CommonSettings, init: str, activation: str, depth: int, std: 
     )
     across, places = Axis(0.4, depth + 0.6, False, ticks=ticks), np.arange(1, depth + 1)
 
-    def scale(title: str, measured: str, predicted: str, look: RunStyle) -> Panel:
+    def scale(title: str, measured: str, predicted: str, look: RunStyle, *, name: str) -> Panel:
         marks = banded(places, values[measured], look.named(tr("measured")))
         marks.append(
             line(places, np.median(values[predicted], 0), INK.dashed.named(tr("predicted")))
         )
         return Panel(
-            title, across, _decades([values[measured], values[predicted]]), marks, tr("layer")
+            title,
+            across,
+            _decades([values[measured], values[predicted]]),
+            marks,
+            tr("layer"),
+            name=name,
         )
 
     yield Finding(
@@ -101,8 +106,8 @@ def layers(common: CommonSettings, init: str, activation: str, depth: int, std: 
             bands_of(common),
         ),
         [
-            scale(tr("Activation std"), *names[::2], BLUE),
-            scale(tr("Gradient std"), *names[1::2], ORANGE),
+            scale(tr("Activation std"), *names[::2], BLUE, name="activation-std"),
+            scale(tr("Gradient std"), *names[1::2], ORANGE, name="gradient-std"),
         ],
         [
             Fact(tr("last layer: saturated"), told(values["saturated"][:, -1])),
@@ -171,7 +176,12 @@ def _activations(stats: LayerStats, activation: str, across: Axis) -> Panel:
     edges = np.linspace(low, high, BINS + 1)
     counts = np.array([np.histogram(a, BINS, (low, high))[0] for a in stats.activations])
     return Panel(
-        tr("Activations"), across, spanning([edges]), [violins(edges, counts, BLUE)], tr("layer")
+        tr("Activations"),
+        across,
+        spanning([edges]),
+        [violins(edges, counts, BLUE)],
+        tr("layer"),
+        name="activations",
     )
 
 
@@ -184,6 +194,7 @@ def _gradients(stats: LayerStats, across: Axis) -> Panel:
             Axis(0, 1, False),
             foot=tr("layer"),
             ending=(0, tr("all 0")),
+            name="gradient-sizes",
         )
     ends = min(p.min(initial=300) for p in powers), max(p.max(initial=-300) for p in powers)
     counts = np.array([np.histogram(layer, BINS, ends)[0] for layer in powers])
@@ -194,4 +205,5 @@ def _gradients(stats: LayerStats, across: Axis) -> Panel:
         _decades([edges]),
         [violins(edges, counts, ORANGE)],
         tr("layer"),
+        name="gradient-sizes",
     )

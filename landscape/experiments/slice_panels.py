@@ -10,7 +10,7 @@ from landscape.curvature.slices import Slice, cut
 from landscape.experiments.arms import Arm, on_seeds
 from landscape.experiments.base import CommonSettings
 from landscape.figures.grid import Grid
-from landscape.figures.panels import INK, Panel, series
+from landscape.figures.panels import INK, RUNS, Panel, series
 from landscape.figures.pictures import BLANK, grid_panel
 from landscape.figures.scales import Scale
 from landscape.networks.data import Rows
@@ -53,9 +53,10 @@ def slice_panels(common: CommonSettings, arms: Sequence[Arm], rows: int) -> tupl
                 low=number(one.centre_loss, 2),
                 high=number(np.nanmax(one.loss), 2),
             ),
+            name=RUNS,
         )
         if one
-        else Panel(arm.look.label, BLANK, BLANK, equal=True, ending=(0, tr("diverged")))
+        else Panel(arm.look.label, BLANK, BLANK, equal=True, ending=(0, tr("diverged")), name=RUNS)
         for arm, one in zip(arms, cuts, strict=True)
     ]
     caption = joined(

@@ -96,7 +96,12 @@ def running_averages(common: CommonSettings, batch: int, rate: float, leftover: 
     # One row has no spread, so the running averages skip every batch of one.
     updated = batch > 1
     for done in paired(common, arms, _modes):
-        tested = lab.by_update(tr("Test accuracy"), {a: v[:, 0] for a, v in done.items()}, shares())
+        tested = lab.by_update(
+            tr("Test accuracy"),
+            {a: v[:, 0] for a, v in done.items()},
+            shares(),
+            name="test-accuracy",
+        )
         mixed = done.get(arms[common.convention == "pytorch"], done[arms[0]])[:, 1]
         extra = banded(own.marks, mixed, ORANGE.named(tr("training mode")))
         panels = [replace(tested, series=[*tested.series, *extra]), _sigma_panel(done, updated)]
@@ -141,7 +146,13 @@ def running_averages(common: CommonSettings, batch: int, rate: float, leftover: 
 def _sigma_panel(done: lab.Done, updated: bool) -> Panel:
     ratios = {arm: found[:, 2] for arm, found in done.items()}
     axis = spanning([*ratios.values(), [1]], zero=True)
-    panel = lab.by_update(tr("Running σ / true σ, first layer"), ratios, axis, keyed=False)
+    panel = lab.by_update(
+        tr("Running σ / true σ, first layer"),
+        ratios,
+        axis,
+        keyed=False,
+        name="running-σ-true-σ-first-layer",
+    )
     if not updated:
         why = tr("One row has no spread, so the running σ stays at 1.")
         return replace(panel, series=[], aside=NEVER, ending=(0, why))

@@ -30,8 +30,10 @@ def curve(run: Training, field: str) -> tuple[Floats, Floats]:
     return np.arange(len(seen), dtype=float), np.where(np.isfinite(seen), seen, np.nan)
 
 
-def over_time(title: str, axis: Axis, lines: Sequence[Series], last: int, aside: str = "") -> Panel:
-    return Panel(title, until(last), axis, lines, aside=aside or BY_UPDATE, timed=True)
+def over_time(
+    title: str, axis: Axis, lines: Sequence[Series], last: int, aside: str = "", *, name: str
+) -> Panel:
+    return Panel(title, until(last), axis, lines, aside=aside or BY_UPDATE, timed=True, name=name)
 
 
 def loss_panel(entries: Sequence[StyledRun], tests: bool = True) -> Panel:
@@ -41,12 +43,16 @@ def loss_panel(entries: Sequence[StyledRun], tests: bool = True) -> Panel:
         lines.append(line(run.updates, run.history.test_loss, look.dotted))
         fitted.append(run.history.test_loss[: None if run.diverged_at is None else 1])
     axis = spanning(fitted, log=True)
-    return over_time(tr("Loss"), axis, lines, _last(entries), tr("dotted: test") if tests else "")
+    return over_time(
+        tr("Loss"), axis, lines, _last(entries), tr("dotted: test") if tests else "", name="loss"
+    )
 
 
 def slope_panel(entries: Sequence[StyledRun]) -> Panel:
     lines, fitted = _curves(entries, "gradient_norm")
-    return over_time(tr("Gradient norm"), spanning(fitted, log=True), lines, _last(entries))
+    return over_time(
+        tr("Gradient norm"), spanning(fitted, log=True), lines, _last(entries), name="gradient-norm"
+    )
 
 
 def accuracy_panel(entries: Sequence[StyledRun]) -> Panel:
@@ -55,14 +61,20 @@ def accuracy_panel(entries: Sequence[StyledRun]) -> Panel:
         lines.append(line(run.updates, run.history.train_accuracy, look.named("")))
         lines.append(line(run.updates, run.history.test_accuracy, look.dotted))
     axis = shares(max(spanning(one.y for one in lines).low, 0))
-    return over_time(tr("Accuracy"), axis, lines, _last(entries), tr("dotted: test"))
+    return over_time(
+        tr("Accuracy"), axis, lines, _last(entries), tr("dotted: test"), name="accuracy"
+    )
 
 
 def rate_panel(entries: Sequence[StyledRun]) -> Panel:
     times = np.arange(_last(entries) + 1)
     lines = [line(*thinned(times, run.rates), look.named("")) for run, look in entries]
     return over_time(
-        tr("Learning rate η"), spanning((one.y for one in lines), zero=True), lines, times[-1]
+        tr("Learning rate η"),
+        spanning((one.y for one in lines), zero=True),
+        lines,
+        times[-1],
+        name="learning-rate-η",
     )
 
 

@@ -1,9 +1,8 @@
 """Small charts as plain data. The player, Matplotlib and Plotly all draw from these."""
 
 import math
-import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -12,12 +11,14 @@ from numpy.typing import ArrayLike, NDArray
 from landscape.figures.scales import Axis
 from landscape.optim.base import RULES, Optimizer
 from landscape.runtime.arrays import Floats
-from landscape.text.messages import PLACEHOLDER, tr
+from landscape.text.messages import tr
 from landscape.text.numbers import number
 
 DASHES = ((), (7, 6), (1, 5), (10, 5, 1, 5))
 ROUNDING = 1e-13
 """A loss, a slope or an eigenvalue below this cannot be told from rounding error."""
+RUNS = "runs"
+"""The name that all panels about a single run share, so that they are shown or hidden together."""
 
 
 @dataclass(frozen=True)
@@ -152,18 +153,8 @@ class Panel:
     """From this frame on there is only this text to show."""
     floor: bool = False
     """Values below a log axis are drawn on its lowest edge, which is marked "≤"."""
-    name: str = ""
-    """What a scene's `panels` call it: by default its title, or "runs" if it is about one run."""
-
-    def __post_init__(self) -> None:
-        name = "runs" if self.look else self.name or panel_name(self.title)
-        object.__setattr__(self, "name", name)
-
-
-def panel_name(title: str) -> str:
-    """The English words of a title, without any values in it. Saved scenes rely on them."""
-    words = PLACEHOLDER.sub("", getattr(title, "key", title).rpartition("\x04")[2])
-    return "-".join(re.findall(r"[^\W_]+", words.lower())) or "chart"
+    name: str = field(kw_only=True)
+    """What a scene's `panels` call it. Saved scenes hold this name, so it must never change."""
 
 
 def spanning(values: Iterable[ArrayLike], log: bool = False, zero: bool = False) -> Axis:

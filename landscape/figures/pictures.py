@@ -25,23 +25,27 @@ def tiled(images: Floats) -> Floats:
     return framed.reshape(rows * height, columns * width, *channels)[-2::-1, :-1]
 
 
-def shaded(title: str, images: Floats, look: RunStyle = BLUE, foot: str = "") -> Panel:
+def shaded(
+    title: str, images: Floats, look: RunStyle = BLUE, foot: str = "", *, name: str
+) -> Panel:
     """Square, of values from 0 up, with the largest in full colour."""
     values = tiled(images / (images.max() or 1))
     levels = np.where(np.isnan(values), 0, 60 + (CELL_RANGE - 61) * values)
     picture = cells("shades", 0, levels, [look.named("")], CELL_RANGE - 1)
-    return Panel(title, BLANK, BLANK, foot=foot, equal=True, cells=picture)
+    return Panel(title, BLANK, BLANK, foot=foot, equal=True, cells=picture, name=name)
 
 
-def coloured(title: str, images: Floats, foot: str = "") -> Panel:
+def coloured(title: str, images: Floats, foot: str = "", *, name: str) -> Panel:
     """Square, of red, green and blue from 0 to 1."""
     levels = np.round(tiled(images).clip(0, 1) * (LEVELS - 1)) @ [LEVELS**2, LEVELS, 1]
     values = np.nan_to_num(levels, nan=-1).astype(np.int16)
     picture = Cells("colors", values, len(values), values.shape[1], [], np.ones(1))
-    return Panel(title, BLANK, BLANK, foot=foot, equal=True, cells=picture)
+    return Panel(title, BLANK, BLANK, foot=foot, equal=True, cells=picture, name=name)
 
 
-def grid_panel(title: str, grid: Grid, marks: Sequence[Series] = (), aside: str = "") -> Panel:
+def grid_panel(
+    title: str, grid: Grid, marks: Sequence[Series] = (), aside: str = "", *, name: str
+) -> Panel:
     """Darker is lower, as on the stage."""
     x, y, places = grid.x, grid.y, grid.shade(grid.loss)
     contours = contour_generator(x, y, places)
@@ -57,4 +61,5 @@ def grid_panel(title: str, grid: Grid, marks: Sequence[Series] = (), aside: str 
         aside=aside,
         equal=True,
         cells=cells("field", 0, depth, [BLUE], 1.8 * CELL_RANGE),
+        name=name,
     )

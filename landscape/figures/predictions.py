@@ -11,6 +11,7 @@ from landscape.figures.panels import (
     INK,
     MUTED,
     ORANGE,
+    RUNS,
     Panel,
     RunStyle,
     categories,
@@ -112,7 +113,7 @@ def _regions(run: Training, look: RunStyle) -> Panel:
     regions = cells("regions", predicted(z), (CELL_RANGE - 1) * margin / tops, hues, tops.ravel())
     across, up = data.feature_names
     foot = "" if equal else tr("{across} across, {up} up", across=across, up=up)
-    return Panel("", x, y, dots, foot, equal=equal, cells=regions)
+    return Panel("", x, y, dots, foot, equal=equal, cells=regions, name=RUNS)
 
 
 def _confusion(run: Training, look: RunStyle) -> Panel:
@@ -133,7 +134,7 @@ def _confusion(run: Training, look: RunStyle) -> Panel:
         names = [f"{i + 1} {name[:9]}{'…' * (len(name) > 9)}" for i, name in enumerate(names)]
     y = categories(names[::-1])
     foot = tr("predicted, in % of each row") if large else tr("predicted")
-    return Panel("", x, y, foot=foot, equal=True, cells=table)
+    return Panel("", x, y, foot=foot, equal=True, cells=table, name=RUNS)
 
 
 def _fit(run: Training, look: RunStyle) -> Panel:
@@ -152,6 +153,7 @@ def _fit(run: Training, look: RunStyle) -> Panel:
         y,
         [*dots, fit],
         tr("{target} against {feature}", target=data.target_name, feature=data.feature_names[0]),
+        name=RUNS,
     )
 
 
@@ -163,7 +165,13 @@ def _scatter(run: Training, look: RunStyle) -> Panel:
     ideal = line([axis.low, axis.high], [axis.low, axis.high], MUTED.dashed)
     dots = series("dots", true, values.reshape(len(values), -1), look)
     return Panel(
-        "", axis, axis, [ideal, dots], tr("true {target}", target=data.target_name), equal=True
+        "",
+        axis,
+        axis,
+        [ideal, dots],
+        tr("true {target}", target=data.target_name),
+        equal=True,
+        name=RUNS,
     )
 
 
@@ -175,7 +183,7 @@ def _modes(run: Training, look: RunStyle) -> Panel:
     goal = line(ends, np.repeat(wanted, 3), INK.dashed.named(tr("target")))
     bars = series("bars", places, learnt, look, 0 * wanted)
     names = categories([tr("singular value {number}", number=i) for i in places[1:]])
-    return Panel("", names, spanning([wanted], zero=True), [bars, goal])
+    return Panel("", names, spanning([wanted], zero=True), [bars, goal], name=RUNS)
 
 
 _PICTURES = {

@@ -57,7 +57,9 @@ def _from_above(surface_paths: SurfacePaths) -> Panel:
         kind = "dots" if overlay.style == "swarm" else "line"
         marks.append(series(kind, overlay.points[:, 0], overlay.points[:, 1], ORANGE.dotted))
     grid = Grid.of(surface_paths.surface, surface_paths.axes, log=True, stride=RELIEF_STRIDE)
-    return grid_panel("Loss", grid, marks, "{} across, {} up".format(*surface_paths.axes))
+    return grid_panel(
+        "Loss", grid, marks, "{} across, {} up".format(*surface_paths.axes), name="loss"
+    )
 
 
 def _slice(cut: Slice, solid: bool) -> go.Figure:

@@ -48,7 +48,15 @@ def sorted_panel(spectrum: Spectrum) -> Panel:
     dots = [series(mark, ranks[rows], values[rows], look) for look, rows in kinds]
     aside = tr("zero means |λ| ≤ {cutoff}", cutoff=number(cutoff))
     foot = tr("in ascending order; the vertical scale is logarithmic on both sides of 0")
-    return Panel(tr("Eigenvalues"), across, _axis(values, 1e-10), [band, *dots], foot, aside)
+    return Panel(
+        tr("Eigenvalues"),
+        across,
+        _axis(values, 1e-10),
+        [band, *dots],
+        foot,
+        aside,
+        name="eigenvalues",
+    )
 
 
 def density_panel(density: Density) -> Panel:
@@ -89,6 +97,7 @@ def density_panel(density: Density) -> Panel:
         bars,
         foot,
         tr("a Lanczos estimate"),
+        name="share-of-the-eigenvalues",
     )
 
 
@@ -103,7 +112,12 @@ def extremes_panel(ends: Extremes) -> Panel:
     up = spanning([values - errors, values + errors], zero=True)
     aside = "" if ends.converged else tr("not converged")
     return Panel(
-        tr("Extreme eigenvalues"), categories([tr("lowest"), tr("highest")]), up, marks, aside=aside
+        tr("Extreme eigenvalues"),
+        categories([tr("lowest"), tr("highest")]),
+        up,
+        marks,
+        aside=aside,
+        name="extreme-eigenvalues",
     )
 
 
@@ -137,4 +151,6 @@ def matrix_panel(spectrum: Spectrum, names: Sequence[str]) -> Panel:
         if stride > 1
         else ""
     )
-    return Panel(tr("Hessian"), x, y, [borders], foot, aside, equal=True, cells=picture)
+    return Panel(
+        tr("Hessian"), x, y, [borders], foot, aside, equal=True, cells=picture, name="hessian"
+    )

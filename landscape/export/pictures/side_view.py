@@ -68,7 +68,11 @@ class SidePicture:
         frame_panel(
             self.ax,
             Panel(
-                self.say(tr("The loss along a line")), Axis(first, last, log=False), up, foot=foot
+                self.say(tr("The loss along a line")),
+                Axis(first, last, log=False),
+                up,
+                foot=foot,
+                name="the-loss-along-a-line",
             ),
         )
 

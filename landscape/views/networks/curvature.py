@@ -156,7 +156,9 @@ def lowest_panel(race: NetworkRace, look: RunStyle) -> Panel:
     track = studies.track(race.recipe)
     curve = line(track.updates, track.lowest, look)
     axis = spanning([track.lowest], zero=True)
-    return over_time(tr("Lowest eigenvalue"), axis, [curve], race.recipe.updates)
+    return over_time(
+        tr("Lowest eigenvalue"), axis, [curve], race.recipe.updates, name="lowest-eigenvalue"
+    )
 
 
 def _over_time(race: NetworkRace) -> Iterator[Board]:
@@ -210,7 +212,11 @@ def _over_time(race: NetworkRace) -> Iterator[Board]:
             residual=number(track.residual, 2),
         )
     highest = over_time(
-        tr("Highest eigenvalue"), spanning(fitted, zero=True), lines, race.recipe.updates
+        tr("Highest eigenvalue"),
+        spanning(fitted, zero=True),
+        lines,
+        race.recipe.updates,
+        name="highest-eigenvalue",
     )
     yield replace(
         _about_the_run(race),

@@ -83,13 +83,14 @@ def render(scene: NetworkScene, upload: Upload) -> Iterator[Payload]:
     board = Board(
         tr("After update {update:,}, {verdict:lower}", update=when, verdict=_describe(race, at)),
         [
-            over_time(tr("Loss"), axis, [*lines, kick], recipe.updates),
+            over_time(tr("Loss"), axis, [*lines, kick], recipe.updates, name="loss"),
             Panel(
                 tr("The same, from the kick on"),
                 since,
                 axis,
                 zoomed,
                 tr("updates since, on a log scale"),
+                name="the-same-from-the-kick-on",
             ),
         ],
         joined(

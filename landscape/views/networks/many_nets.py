@@ -100,6 +100,7 @@ def _ratios(
                 Axis(0, 1.06, False),
                 dots,
                 tr("training loss"),
+                name="minimum-ratio",
             ),
             Panel(
                 tr("Signs after training"),
@@ -107,6 +108,7 @@ def _ratios(
                 shares(),
                 bars,
                 tr("seed"),
+                name="signs-after-training",
             ),
         ],
         tr(
@@ -140,14 +142,19 @@ def _prices(found: Sequence[Cost]) -> Board:
     n, whole, ends, products = np.transpose(found)
     both = ORANGE.named(tr("whole Hessian")), BLUE.named(tr("both ends, by Lanczos"))
 
-    def panel(title: str, values: Sequence[np.ndarray]) -> Panel:
+    def panel(title: str, values: Sequence[np.ndarray], *, name: str) -> Panel:
         marks = [
             mark
             for look, y in zip(both, values, strict=True)
             for mark in (line(n, y, look), series("ball", n, y, look.named("")))
         ]
         return Panel(
-            title, spanning([n], log=True), spanning(values, log=True), marks, tr("parameters n")
+            title,
+            spanning([n], log=True),
+            spanning(values, log=True),
+            marks,
+            tr("parameters n"),
+            name=name,
         )
 
     megabytes = 8e-6 * n * n, 8e-6 * n * np.minimum(products, LARGEST_BASIS)
@@ -165,8 +172,12 @@ def _prices(found: Sequence[Cost]) -> Board:
             ),
         ),
         [
-            panel(tr("Seconds"), [whole, ends]),
-            panel(tr("Megabytes for the matrix or the vectors"), megabytes),
+            panel(tr("Seconds"), [whole, ends], name="seconds"),
+            panel(
+                tr("Megabytes for the matrix or the vectors"),
+                megabytes,
+                name="megabytes-for-the-matrix-or-the-vectors",
+            ),
         ],
         tr(
             "Timed on this {device}, leaving compilation out, on untrained nets like this one at "

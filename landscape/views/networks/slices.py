@@ -162,8 +162,17 @@ def _errors(
     extent = 1e-3 * max(np.abs(path.coordinates).max() for path in sound or paths)
     distance_axis = spanning([[extent], *(path.distance for path in sound or paths)], zero=True)
     return [
-        over_time(tr("True loss"), loss_axis, losses, last, tr("dotted: in the plane")),
-        over_time(tr("Distance from the plane"), distance_axis, distances, last, " "),
+        over_time(
+            tr("True loss"), loss_axis, losses, last, tr("dotted: in the plane"), name="true-loss"
+        ),
+        over_time(
+            tr("Distance from the plane"),
+            distance_axis,
+            distances,
+            last,
+            " ",
+            name="distance-from-the-plane",
+        ),
     ]
 
 
@@ -176,4 +185,12 @@ def _line_panel(ask: SliceRequest) -> Panel:
     foot = tr("ends {first} and {last}", first=first, last=last)
     marks = [line(LINE, loss, BLUE), series("dots", LINE[ends], loss[ends], BLUE)]
     aside = tr("peak {within}", within=number(within.max()))
-    return Panel(tr("Loss on the line"), axis, spanning([within], zero=True), marks, foot, aside)
+    return Panel(
+        tr("Loss on the line"),
+        axis,
+        spanning([within], zero=True),
+        marks,
+        foot,
+        aside,
+        name="loss-on-the-line",
+    )

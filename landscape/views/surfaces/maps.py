@@ -147,7 +147,13 @@ def _momentum(scene: Scene) -> MapData:
     up = Axis(-found.y[1] / 2, 1 - found.y[1] / 2, log=False)
     limit = [line(found.boundary, found.y, look) for look in (replace(BEYOND, width=4), INK)]
     panel = Panel(
-        tr("Momentum β"), _around(found.x), up, limit, tr("learning rate η"), cells=picture
+        tr("Momentum β"),
+        _around(found.x),
+        up,
+        limit,
+        tr("learning rate η"),
+        cells=picture,
+        name="momentum-β",
     )
     rows = partial(_cells, surface, found, "eta", "beta")
     return MapData("momentum", caption, panel=panel, legend=legend, x=found.x, y=found.y, rows=rows)
@@ -164,9 +170,11 @@ def _sweep(scene: Scene) -> MapData:
     # A run has one count on the page, so the loss is timed only where no verdict gives a step.
     if np.isfinite(sweep.arrivals).any():
         counts, title = sweep.arrivals, tr("Steps to the minimum")
+        name = "steps-to-the-minimum"
         caption = tr("Steps to reach the window's lowest minimum, as the verdict counts them.")
     else:
         counts, title = sweep.steps, tr("Steps to a loss of {goal}", goal=number(sweep.goal, 4))
+        name = "steps-to-a-loss-of"
         caption = tr(
             "No run settles at the window's lowest place. Shown are the steps until the loss stays "
             "99.9% of the way down to it, for runs that end in the window."
@@ -192,7 +200,9 @@ def _sweep(scene: Scene) -> MapData:
         caption, tr("Tuning takes the fewest, or else a rate that ends low and in the window.")
     )
     up = Axis(1 if (counts < 10).any() else 10, max(scene.steps, 20), log=True)
-    panel = Panel(title, _around(sweep.rates), up, rings, tr("learning rate η"), floor=True)
+    panel = Panel(
+        title, _around(sweep.rates), up, rings, tr("learning rate η"), floor=True, name=name
+    )
     columns = {"eta": sweep.rates, "steps": counts, "final_loss": sweep.final_loss}
     rows = partial(rows_of, run=_labels(scene), **columns)
     drawn = MapData("sweep", caption, legend=legend, x=sweep.rates, best=tuned, rows=rows)
@@ -220,7 +230,9 @@ def _escape(scene: Scene) -> MapData:
             tr("Dotted: theory for GD, ln({radius}/δ) / ln(1 − ηλ).", radius=number(times.radius)),
         )
     foot = tr("distance δ from the stable curve")
-    panel = Panel(tr("Steps to escape"), _around(times.distances), up, theory, foot)
+    panel = Panel(
+        tr("Steps to escape"), _around(times.distances), up, theory, foot, name="steps-to-escape"
+    )
     legend = [Fact(scene.looks[index].label, "", scene.looks[index]) for index in rules]
     rows = partial(rows_of, run=_labels(scene), distance=times.distances, steps=times.steps)
     drawn = MapData(
