@@ -44,7 +44,7 @@ class Batches:
 
     @contextmanager
     def reading(self) -> Iterator[Iterator[Any]]:
-        """One pass. Afterwards the program's random numbers go on as if it had not been made."""
+        """Gives one pass over the batches, and then puts the program's random generators back."""
         before = [get() for get, _ in self._generators]
         try:
             self._set(self._states)
@@ -84,7 +84,7 @@ class BatchedLoss(ABC):
 
 
 def _generators(source: Source) -> list[tuple[Callable[[], Any], Callable[[Any], Any]]]:
-    """How to get and set the state of each random generator that a loader is likely to use."""
+    """Returns a getter and a setter for the state of each random generator a loader may use."""
     found: list[tuple[Callable[[], Any], Callable[[Any], Any]]] = [
         (random.getstate, random.setstate),
         (np.random.get_state, np.random.set_state),

@@ -130,7 +130,7 @@ class Spectrum:
 
     @np.errstate(divide="ignore", over="ignore")
     def _distance(self) -> float:
-        """How far away the Taylor quadratic levels out, with the cutoff for each zero λ."""
+        """Returns how far away the Taylor quadratic levels out, with the cutoff for a zero λ."""
         slopes = self.eigenvectors.T @ self.gradient
         bends = np.maximum(np.abs(self.eigenvalues), self.cutoff)
         return float(np.linalg.norm(slopes[slopes != 0] / bends[slopes != 0]))
@@ -153,7 +153,7 @@ def spectrum(
     tolerance: float = TOLERANCE.default,
     precision: Precision | None = None,
 ) -> Spectrum:
-    """The exact Hessian of `loss_fn` at `params`, with all its eigenvalues."""
+    """Computes the exact Hessian of `loss_fn` at `params`, with all its eigenvalues."""
     tolerance = TOLERANCE.check("tolerance", tolerance)
     with progress_bar():
         objective = objective_of(loss_fn, params, precision)
@@ -181,7 +181,7 @@ def spectrum_of(objective: Objective, tolerance: float = TOLERANCE.default) -> S
 
 
 def _fades(objective: Objective, found: Spectrum) -> bool:
-    """Beside a valley of minima some λ is negative, but no longer after a step of Newton's."""
+    """Tells whether a negative λ fades after a Newton step, as beside a valley of minima."""
     values, vectors = found.eigenvalues, found.eigenvectors
     curved = np.abs(values) > found.cutoff
     step = vectors @ np.where(curved, vectors.T @ found.gradient / np.where(curved, values, 1), 0)

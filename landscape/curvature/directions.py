@@ -17,7 +17,7 @@ ZERO = 1e-12
 
 
 def filter_normalized(objective: Objective, seed: int, filter_axis: FilterAxis = None) -> Floats:
-    """Random directions that span a plane: `by_filters` if it can, or else at right angles.
+    """Returns two random directions, scaled by `by_filters` if it can, or else at right angles.
 
     Those are as long as the parameters, or unit vectors if the parameters are all zero.
     """
@@ -29,7 +29,7 @@ def filter_normalized(objective: Objective, seed: int, filter_axis: FilterAxis =
 
 
 def by_filters(objective: Objective, seed: int, filter_axis: FilterAxis = None) -> Floats | None:
-    """Random, with each filter as long as the model's own (Li et al., 2018).
+    """Returns random directions with each filter as long as the model's own (Li et al., 2018).
 
     A filter is all that feeds one output. A vector is one filter.
     No such pair spans a plane if the parameters are all zero, or a lone number outweighs the rest.
@@ -54,13 +54,13 @@ def by_filters(objective: Objective, seed: int, filter_axis: FilterAxis = None) 
 
 
 def alignment(directions: Floats) -> float:
-    """The size of the cosine between two directions, or 1 if either is zero."""
+    """Returns the size of the cosine between two directions, or 1 if either is zero."""
     lengths = np.linalg.norm(directions, axis=1, keepdims=True)
     return abs(float(np.dot(*(directions / lengths)))) if lengths.all() else 1.0
 
 
 def principal(offsets: Floats) -> tuple[Floats, Floats]:
-    """The plane through the origin nearest to some points, and each axis's share of their spread.
+    """Finds the plane through the origin nearest to some points, and each axis's share of spread.
 
     The spread is measured from the origin, which is the model, and not from the points' mean.
     """
@@ -77,7 +77,10 @@ def principal(offsets: Floats) -> tuple[Floats, Floats]:
 
 
 def orthonormal(vectors: Floats) -> Floats:
-    """Two unit vectors at right angles that span the first independent two. Random ones fill in."""
+    """Returns two orthogonal unit vectors that span the first two independent `vectors`.
+
+    If there are fewer than two, random ones fill in.
+    """
     found: list[Floats] = []
     for vector in (*vectors, *seeded(0).standard_normal((2, vectors.shape[1]))):
         rest = vector - sum((vector @ unit) * unit for unit in found)

@@ -13,7 +13,10 @@ FilterAxis = int | Mapping[str, int] | None
 
 
 def jax_axes(layout: Layout) -> list[int | None]:
-    """Weights are (out, in) inside an Equinox module, and (in, out) elsewhere, as in Flax."""
+    """Returns the axis that counts the filters of each array.
+
+    Weights are (out, in) inside an Equinox module, and (in, out) elsewhere, as in Flax.
+    """
     equinox = sys.modules.get("equinox")
 
     def is_module(node: object) -> bool:
@@ -35,7 +38,7 @@ def jax_axes(layout: Layout) -> list[int | None]:
 
 
 def chosen_axes(objective: Objective, filter_axis: FilterAxis) -> list[int | None]:
-    """The objective's own axes, but for those that the user has given."""
+    """Returns the objective's own filter axes, except where the user has given others."""
     blocks, axes = objective.loss.layout.blocks, objective.filter_axes()
     if filter_axis is None:
         return axes

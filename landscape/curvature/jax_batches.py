@@ -31,7 +31,10 @@ class BatchedJaxLoss(BatchedLoss):
     """What the check that the loss splits has left to say, once it has been made."""
 
     def objective(self, params: PyTree, precision: Precision | None) -> Objective:
-        """As with any JAX loss, one that cannot be traced in float64 keeps float32."""
+        """Returns the objective at `params`.
+
+        A loss that cannot be traced in float64 keeps float32.
+        """
         point, traces = checked_point(params), _Traces(self.batch_loss, Layout.of(params))
         precision = precision or "float64"
         with self.batches.reading() as batches:

@@ -81,7 +81,7 @@ class JaxObjective(Objective):
         return joined(*(getattr(argument, "note", "") for argument in self.loss.fn.args))
 
     def run(self, kernel: Callable[..., Any], *arrays: Floats, **static: Hashable) -> Any:
-        """`kernel(loss, point, *arrays)`, as NumPy arrays."""
+        """Calls `kernel(loss, point, *arrays)`, and returns the results as NumPy arrays."""
         arguments = (array.astype(self.precision, copy=False) for array in (self.point, *arrays))
         return compiled.fetch(self._on_device(kernel, self.loss, *arguments, **static))
 
@@ -102,7 +102,7 @@ class JaxObjective(Objective):
     def run_on_plane(
         self, kernel: Callable[..., Any], directions: Floats, coordinates: Floats
     ) -> Floats:
-        """Always with the same number of points, so that the kernel compiles once."""
+        """Runs a kernel on points of a plane, padded to a fixed number so that it compiles once."""
         padded = np.pad(coordinates, ((0, -len(coordinates) % PLANE_POINTS), (0, 0)))
         return self.run(kernel, directions, padded)[: len(coordinates)]
 
@@ -111,7 +111,7 @@ class JaxObjective(Objective):
 
     @cached_property
     def _linearized(self) -> Partial:
-        """All that products at this point share, kept on the device."""
+        """Computes what all products at this point share, and keeps it on the device."""
         return self._on_device(_linearize, self.loss, self.point.astype(self.precision))
 
     def _on_device(self, kernel: Callable[..., Any], *arguments: Any, **static: Hashable) -> Any:
@@ -131,7 +131,7 @@ def checked_point(params: PyTree) -> Floats:
 def traced(
     loss_fn: Callable[..., Any], precision: Precision, *example: PyTree
 ) -> Callable[..., Array]:
-    """A user's loss, for arguments like `example`. TypeError if it cannot be this precise."""
+    """Traces a user's loss for arguments like `example`. Raises TypeError if it is less precise."""
 
     def scalar(*arguments: PyTree) -> Array:
         value = loss_fn(*arguments)

@@ -40,27 +40,30 @@ class Krylov:
                 self.projected[-1, row] = gap
 
     def ritz(self) -> tuple[Floats, Floats]:
-        """The eigenvalues of H within the basis, ascending, and each one's mix of the rows."""
+        """Returns H's eigenvalues within the basis, ascending, and each one's mix of the rows."""
         # eigh reads the lower triangle, and the overlaps are in the upper.
         return np.linalg.eigh(self.projected[: self.size, : self.size].T)
 
     def combine(self, mixes: Floats) -> Floats:
-        """A row of parameters for each column of `mixes`."""
+        """Returns a row of parameters for each column of `mixes`."""
         return self._mixed(mixes).astype(np.float64, copy=False)
 
     def unexplored(self, mixes: Floats) -> Floats:
-        """The part of each Ritz vector's residual that more products can remove."""
+        """Returns the part of each Ritz vector's residual that more products can remove."""
         waiting = self.projected[self.size : self.size + self.waiting, : self.size]
         return np.linalg.norm(waiting @ mixes, axis=0)
 
     def residuals(self, values: Floats, mixes: Floats) -> Floats:
-        """‖Hv − λv‖, from the products already made. Any lack of symmetry in them shows here."""
+        """Returns each ‖Hv − λv‖ from the products so far.
+
+        Any lack of symmetry in them shows here.
+        """
         errors = self.projected[:, : self.size] @ mixes
         errors[: self.size] -= mixes * values
         return np.linalg.norm(errors, axis=0)
 
     def shrink(self, kept: int) -> None:
-        """A thick restart, which keeps this many Ritz vectors at each end of the spectrum."""
+        """Makes a thick restart, which keeps this many Ritz vectors at each end of the spectrum."""
         values, mixes = self.ritz()
         ends, size = np.r_[:kept, -kept:0], 2 * kept
         self.basis[:size] = self._mixed(mixes[:, ends])
@@ -79,7 +82,7 @@ class Krylov:
         self.waiting += 1
 
     def _split(self, vector: Floats) -> tuple[Floats, Floats]:
-        """A vector's coordinates in the basis, and the rest of it."""
+        """Returns a vector's coordinates in the basis, and the rest of it."""
         basis = self.basis[: self.size + self.waiting]
         column, rest = np.zeros(len(basis)), vector.astype(basis.dtype)
         # Twice, since one pass leaves enough rounding error to breed false copies of eigenvalues.

@@ -63,12 +63,12 @@ class Extremes:
 
     @property
     def residuals(self) -> tuple[float, float]:
-        """Of the lowest and the highest."""
+        """Returns the residuals of the lowest and the highest eigenvalue."""
         return float(self.bottom_residuals[0]), float(self.top_residuals[0])
 
     @property
     def vectors(self) -> Floats:
-        """Of the lowest and the highest, as columns."""
+        """Returns the eigenvectors of the lowest and the highest eigenvalue, as columns."""
         return np.array([self.bottom_vectors[:, 0], self.top_vectors[:, 0]]).T
 
 
@@ -93,7 +93,7 @@ def extremes(
     end: End = "both",
     precision: Precision | None = None,
 ) -> Extremes:
-    """The Hessian's `k` lowest and `k` highest eigenvalues, by block Lanczos iteration.
+    """Finds the Hessian's `k` lowest and `k` highest eigenvalues, by block Lanczos iteration.
 
     It has converged if all residuals are within `tolerance` of the largest |λ|. With one `end`,
     it stops when that has converged, and the other is only a bound.
@@ -183,7 +183,7 @@ def density(
     seed: int = 0,
     precision: Precision | None = None,
 ) -> Density:
-    """The spread of the Hessian's eigenvalues, by stochastic Lanczos quadrature."""
+    """Estimates the spread of the Hessian's eigenvalues, by stochastic Lanczos quadrature."""
     sizes = checked_integer("probes", probes, 1, 1000), checked_integer("steps", steps, 1, 1000)
     with progress_bar():
         objective = objective_of(loss_fn, params, precision)

@@ -20,7 +20,7 @@ SAME_LOSS = 1e-4
 def batched(
     batch_loss: Callable[[PyTree, Any], Any], batches: Source, *, reduction: Reduction = "mean"
 ) -> BatchedLoss:
-    """The JAX loss `batch_loss(params, batch)` over all batches, as a function of `params`.
+    """Makes one function of `params` from the JAX loss `batch_loss(params, batch)` on all batches.
 
     `reduction` says whether `batch_loss` gives the mean over a batch's rows, or their sum.
     Any other loss is refused at its first use, unless there is only one batch.

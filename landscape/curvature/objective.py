@@ -74,15 +74,15 @@ class Objective(ABC):
 
     @abstractmethod
     def products(self, vectors: Floats) -> Floats:
-        """H·v for each row v, finite or not."""
+        """Returns H·v for each row v, without checking that it is finite."""
 
     @abstractmethod
     def on_plane(self, directions: Floats, coordinates: Floats) -> Floats:
-        """The loss at point + coordinates @ directions, for up to `PLANE_POINTS` rows."""
+        """Returns the loss at point + coordinates @ directions, for up to `PLANE_POINTS` rows."""
 
     @abstractmethod
     def filter_axes(self) -> list[int | None]:
-        """For each block, the axis that counts its filters, or None if it is all one filter."""
+        """Returns the axis that counts each block's filters, or None if it is all one filter."""
 
     @property
     def size(self) -> int:
@@ -90,7 +90,7 @@ class Objective(ABC):
 
     @property
     def note(self) -> str:
-        """What the loss wants said of any result, such as which statistics it uses."""
+        """Returns a remark to go with any result, such as which statistics the loss uses."""
         return ""
 
     @property
@@ -99,7 +99,7 @@ class Objective(ABC):
 
     @cached_property
     def sizes(self) -> Floats:
-        """For each parameter, the root mean square of its array, and at least 0.1."""
+        """Returns for each parameter the root mean square of its array, but at least 0.1."""
         parts = (self.point[block.start : block.stop] for block in self.loss.layout.blocks)
         return np.concatenate(
             [np.full(len(p), max(np.sqrt(np.mean(p**2)), 0.1)) for p in parts if len(p)]
@@ -107,7 +107,7 @@ class Objective(ABC):
 
     @property
     def trained(self) -> Floats:
-        """It is 1 for each parameter, but 0 for those that the model itself holds fixed."""
+        """Returns 1 for each parameter, but 0 for those that the model itself holds fixed."""
         return np.ones(self.size)
 
     def nudged(self, share: float) -> Self:
@@ -123,7 +123,7 @@ class Objective(ABC):
         return replace(self, point=point)
 
     def at_tree(self, name: str, tree: PyTree) -> Self:
-        """The same loss at an item of the user's list `name`, which must be shaped like params."""
+        """Returns the same loss at an item of the user's list `name`, shaped like params."""
         if Layout.of(tree) != self.loss.layout:
             raise InputError(f"{name} must be a list of pytrees shaped like params")
         return self.at(finite(name, flatten(tree)))
@@ -136,11 +136,11 @@ class Objective(ABC):
         return gradient.astype(np.float64)
 
     def corner(self) -> Floats:
-        """As large a first block of the Hessian as can be had more quickly than by products."""
+        """Returns as large a first block of the Hessian as can be had faster than by products."""
         return np.zeros((0, 0))
 
     def hessian_times(self, vectors: Floats) -> Floats:
-        """H·v for each row v, without forming H."""
+        """Returns H·v for each row v, without forming H. Refuses a result that is not finite."""
         products = self.products(vectors)
         if not np.isfinite(products).all():
             raise InputError(tr("the Hessian is not finite at these parameters"))

@@ -40,7 +40,10 @@ class Projection:
 
 @dataclass(frozen=True, eq=False)
 class Slice:
-    """`loss[i, j]` is at centre + x[j]·directions[0] + y[i]·directions[1], or NaN if not finite."""
+    """The loss on a grid in a plane of parameters, with NaN where it is not finite.
+
+    `loss[i, j]` is at centre + x[j]·directions[0] + y[i]·directions[1].
+    """
 
     x: Floats
     y: Floats
@@ -68,7 +71,7 @@ def loss_slice(
     filter_axis: FilterAxis = None,
     precision: Precision | None = None,
 ) -> Slice:
-    """The loss around `params`, from −span to span along two directions.
+    """Computes the loss around `params`, from −span to span along two directions.
 
     They are random and filter-normalized by default. "pca" takes the plane nearest to `path`, and
     "hessian" the eigenvectors of the highest and lowest eigenvalue. `path` is projected onto the
@@ -154,7 +157,7 @@ def cut(
 
 
 def losses(objective: Objective, directions: Floats, coordinates: Floats) -> Floats:
-    """The loss at points of the plane, with NaN for what is not finite."""
+    """Returns the loss at points of the plane, with NaN for what is not finite."""
     firsts = range(0, len(coordinates), PLANE_POINTS)
     parts = [
         objective.on_plane(directions, coordinates[first : first + PLANE_POINTS])
@@ -165,7 +168,7 @@ def losses(objective: Objective, directions: Floats, coordinates: Floats) -> Flo
 
 
 def project(centre: Floats, directions: Floats, path: Floats) -> Floats:
-    """By least squares, since the directions need be neither unit nor orthogonal."""
+    """Returns a path's coordinates in the plane. The directions need not be unit or orthogonal."""
     return (path - centre) @ np.linalg.pinv(directions)
 
 

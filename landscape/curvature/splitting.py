@@ -106,7 +106,7 @@ def _trials(
 
 
 def _attempted(trial: Callable[[], _Trial | None]) -> _Trial | None:
-    """The user's code need not accept a batch that we made, and may raise any error at it."""
+    """Returns the trial's result, or None if the user's code rejects a batch that we made."""
     with suppress(Exception):
         return trial()
     progress.checkpoint()

@@ -40,7 +40,7 @@ Values = dict[str, Floats]
 
 @cache
 def digits(rows: int = 1280) -> Dataset:
-    """With that many training rows. The rest are for testing."""
+    """Returns the digits with `rows` of them for training and the rest for testing."""
     whole = dataset("digits")
     return replace(whole, test_share=1 - rows / len(whole.targets))
 
@@ -52,20 +52,20 @@ def relu(width: int, depth: int, init: str | float = "he", **more: Any) -> MLP:
 def recipe(
     common: CommonSettings, net: Network, rule: Optimizer, batch: int, updates: int, **more: Any
 ) -> Recipe:
-    """On the digits, and with few checkpoints, unless `more` says otherwise."""
+    """Returns a recipe that uses the digits and few checkpoints, unless `more` says otherwise."""
     given: dict[str, Any] = {"data": digits(), "intervals": 15, "convention": common.convention}
     return Recipe(net, optimizer=rule, batch_size=batch, updates=updates, **given | more)
 
 
 def on_seeds(common: CommonSettings, base: Recipe) -> list[Recipe]:
-    """One seed gives every arm the same random numbers for its weights and its batches."""
+    """Returns the recipe once for each seed. A seed gives every arm the same random numbers."""
     return [replace(base, seed=seed) for seed in common.seeds]
 
 
 def paired(
     common: CommonSettings, arms: Sequence[Arm], measure: Callable[[Recipe], Any]
 ) -> Iterator[Done]:
-    """Gives all that is known each time that an arm finishes."""
+    """Measures each arm on every seed, and yields all results so far each time an arm finishes."""
 
     def one(arm: Arm) -> Floats:
         found = []
@@ -81,7 +81,7 @@ def paired(
 
 @remembered
 def scores(own: Recipe) -> Floats:
-    """The training loss and the test accuracy by checkpoint. A diverged run has no accuracy."""
+    """Returns the training loss and test accuracy by checkpoint. A diverged run has no accuracy."""
     run, found = own.run(), np.full((2, len(own.marks)), np.nan)
     for i in range(len(run.updates)):
         found[LOSS, i] = run.in_training(i).loss
@@ -90,7 +90,7 @@ def scores(own: Recipe) -> Floats:
 
 
 def walked(own: Recipe) -> Floats:
-    """The two parameters at each checkpoint, and NaN once the run has diverged."""
+    """Returns the two parameters at each checkpoint, and NaN once the run has diverged."""
     points = own.run().checkpoints
     return np.pad(points, ((0, len(own.marks) - len(points)), (0, 0)), constant_values=np.nan)
 
@@ -98,7 +98,10 @@ def walked(own: Recipe) -> Floats:
 def compared(
     common: CommonSettings, arms: Sequence[Arm], conclude: Callable[[Values], str]
 ) -> Findings:
-    """`conclude` gets each arm's whole curve of test accuracy. The values are their ends."""
+    """Trains the arms and yields their curves. The last finding has the final accuracies as values.
+
+    `conclude` writes the headline from each arm's whole curve of test accuracy.
+    """
     for done in paired(common, arms, scores):
         curves = {arm.look.label: found[:, ACCURACY] for arm, found in done.items()}
         values = {name: final(curve) for name, curve in curves.items()}
@@ -114,7 +117,10 @@ def compared(
 def swept(
     common: CommonSettings, arms: Sequence[Arm], foot: str, conclude: Callable[[Values], str]
 ) -> Iterator[Finding]:
-    """The values are each look's final test accuracy, by [seed, place]."""
+    """Trains the arms and yields a chart of their final test accuracy against their place.
+
+    The last finding's values are each look's final test accuracy, by [seed, place].
+    """
     ends = [arm._replace(recipe=replace(arm.recipe, intervals=1)) for arm in arms]
     across = places_axis(sorted({arm.place for arm in arms}))
     for done in paired(common, ends, scores):
@@ -126,7 +132,7 @@ def swept(
 
 
 def by_look(done: Done) -> dict[RunStyle, tuple[Floats, Floats]]:
-    """Each look's places, and its values by [seed, place]."""
+    """Groups the arms by look, and returns each look's places and its values by [seed, place]."""
     groups = {arm.look: [other for other in done if other.look == arm.look] for arm in done}
     return {
         look: (np.array([arm.place for arm in own]), np.stack([done[arm] for arm in own], axis=1))
@@ -164,7 +170,7 @@ def loss_over_time(done: Done) -> Panel:
 
 
 def with_losses(look: RunStyle, values: Floats) -> RunStyle:
-    """Its entry in the key counts the seeds that diverged."""
+    """Returns the style with the number of seeds that diverged added to its label, if any did."""
     lost = int(np.isnan(final(values)).sum())
     if lost == len(values):
         return look.named(tr("{label} (all diverged)", label=look.label))

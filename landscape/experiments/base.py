@@ -50,7 +50,7 @@ def count(label: str, default: int, low: int, high: int) -> Setting:
 
 
 def factor(label: str, default: float, low: float, high: float) -> Setting:
-    """On a logarithmic slider."""
+    """Returns a setting that has a logarithmic slider."""
     return Setting(label, default, (low, high), step=None)
 
 
@@ -63,7 +63,7 @@ class CommonSettings(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Finding(Board):
-    """Its headline is computed from its values. One that is not yet whole has neither."""
+    """A board with the values from which its headline is computed. A partial one has neither."""
 
     values: Mapping[str, Floats] = field(default_factory=dict, metadata={"sent": False})
 
@@ -84,7 +84,7 @@ class Experiment:
     """Knobs that matter only while another has a certain value."""
 
     def fill(self, given: Mapping[str, Any]) -> Settings:
-        """Every setting, checked, with defaults for those not given."""
+        """Returns every setting, checked, with defaults for those not given."""
         if unknown := [name for name in given if name not in self.knobs]:
             offer = ", ".join(self.knobs)
             raise InputError(

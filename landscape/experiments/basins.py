@@ -45,7 +45,7 @@ def _surface() -> Surface:
 
 @remembered
 def _swarms(rate: float, seed: int) -> Floats:
-    """Positions by [batch size, frame, particle]. Every size has the same draws."""
+    """Returns positions by [batch size, frame, particle]. Every size has the same random draws."""
     draws = seeded(seed).standard_normal((FRAMES, STRIDE, PARTICLES, 2))
     starts, rule = np.tile([-1.0, 0.0], (PARTICLES, 1)), GD(rate)
     paths = [_surface().run(_jittered, rule, starts, draws, 0.5 / size**0.5) for size in SIZES]

@@ -99,7 +99,7 @@ def shuffling(common: CommonSettings, epochs: int, rate: float) -> Findings:
 
 @remembered
 def _late_answers(own: Recipe) -> float:
-    """The share of the test digits that the trained net puts in the last three classes."""
+    """Returns the share of the test digits that the trained net puts in the last three classes."""
     if (run := replace(own, intervals=1).run()).diverged_at is not None:
         return np.nan
     return float(np.mean(predicted(run.outputs(own.data.test.x)[-1]) >= 7))

@@ -91,7 +91,7 @@ def tolerance(common: CommonSettings, rate: float, gain: float) -> Findings:
 
 @remembered
 def _bumpiness(own: Recipe) -> Floats:
-    """How much the full gradient changes over single updates, for the distance moved."""
+    """Returns how much the full gradient changes over single updates, for the distance moved."""
     run, found = trained(own), np.full(len(PLACES), np.nan)
     for i in range(len(PLACES) if run.diverged_at is None else 0):
         here, there = run.objective(2 * i), run.objective(2 * i + 1)

@@ -24,12 +24,12 @@ FALL = 0.1
 
 
 def final(values: Floats) -> Floats:
-    """By seed."""
+    """Returns each seed's last value."""
     return values.reshape(len(values), -1)[:, -1]
 
 
 def told(values: Floats, write: Callable[[float], str] = percent) -> str:
-    """The range, such as "97–98%", with any seeds that diverged."""
+    """Writes the range of the values, such as "97–98%", and mentions any seeds that diverged."""
     sound = np.sort(values[~np.isnan(values)])
     if not len(sound):
         return tr("diverged")
@@ -46,14 +46,14 @@ def roughly(values: Floats) -> str:
 
 
 def gets(values: Floats) -> str:
-    """For accuracies that are drawn as one point of a band."""
+    """Writes "gets 97%" or "diverges", for accuracies that are drawn as one point of a band."""
     return (
         tr("diverges") if np.isnan(values).all() else tr("gets {accuracy}", accuracy=told(values))
     )
 
 
 def ends(curve: Floats) -> str:
-    """For accuracies that are drawn over the course of training."""
+    """Writes how a curve of accuracy ends, and mentions its peak if it has fallen since."""
     if np.isnan(final(curve)).all():
         return tr("diverges")
     top, text = band_of(curve).high, tr("ends at {accuracy}", accuracy=told(final(curve)))
@@ -73,35 +73,38 @@ def fails(accuracies: Floats) -> bool:
 
 
 def never_learns(curve: Floats) -> bool:
-    """Every seed is stuck at every checkpoint. One that diverged is not stuck."""
+    """Tells whether every seed is stuck at every checkpoint. One that diverged is not stuck."""
     return bool((curve <= STUCK).all())
 
 
 def above(first: Floats, second: Floats) -> bool:
-    """The first band ends wholly above the second, and no seed diverged."""
+    """Tells whether the first band ends wholly above the second, and no seed diverged."""
     return bool(final(first).min() > final(second).max())
 
 
 def lead(first: Floats, second: Floats) -> float:
-    """How far the first line ends above the second. A line that is missing counts as 0."""
+    """Returns how far the first line ends above the second. A line that is missing counts as 0."""
     one, other = (np.nan_to_num(band_of(final(own)).middle) for own in (first, second))
     return float(one - other)
 
 
 def beats(first: Floats, second: Floats, by: float = NOISE) -> bool:
-    """Ahead on every seed, and visibly so: lines whose bands overlap must be widely apart."""
+    """Tells whether the first is ahead on every seed, and by enough to be seen.
+
+    If their bands overlap, the two lines must be widely apart.
+    """
     one, other = np.nan_to_num(final(first)), np.nan_to_num(final(second))
     least = by if above(one, other) else max(by, GAP)
     return bool((one > other).all()) and lead(first, second) >= least
 
 
 def close(first: Floats, second: Floats) -> bool:
-    """The lines end less than a wide gap apart, and no seed diverged."""
+    """Tells whether the lines end less than a wide gap apart, and no seed diverged."""
     return not np.isnan([final(first), final(second)]).any() and abs(lead(first, second)) < GAP
 
 
 def either(first: Floats, second: Floats, ahead: str, behind: str, level: str = "") -> str:
-    """The words for whichever is ahead, or else for why neither is."""
+    """Returns the words for whichever is ahead, or else for why neither is."""
     if not (np.array([final(first), final(second)]) > STUCK).any():
         return tr("Neither ends above {accuracy}.", accuracy=percent(STUCK))
     if beats(first, second):
@@ -116,11 +119,14 @@ def either(first: Floats, second: Floats, ahead: str, behind: str, level: str = 
 
 
 def ranked(accuracies: Mapping[str, Floats]) -> list[str]:
-    """The names, from the line that ends highest down to any that is missing."""
+    """Returns the names, from the line that ends highest down to any that is missing."""
     return sorted(accuracies, key=lambda name: lead(np.zeros(1), accuracies[name]))
 
 
 def best_place(accuracies: Floats) -> int:
-    """Of values by [seed, place]: the line's highest point where the fewest seeds diverged."""
+    """Returns the place with the highest median, among those where the fewest seeds diverged.
+
+    The accuracies are indexed [seed, place].
+    """
     lost = np.isnan(accuracies).sum(axis=0)
     return int(np.where(lost == lost.min(), np.nan_to_num(band_of(accuracies).middle), -1).argmax())

@@ -49,7 +49,7 @@ EXPERIMENTS = {one.name: one for page in PAGES.values() for one in page}
 def findings(
     name: str, settings: dict[str, Any], seed: int, seeds: int, convention: Convention
 ) -> Findings:
-    """Each is fuller than the last."""
+    """Runs an experiment, and yields findings of which each is more complete than the last."""
     chosen, first = EXPERIMENTS[name], checked_integer("seed", seed, 0, 2**32 - 1)
     count = checked_integer("seeds", seeds, *map(int, SEEDS.limits))
     checked_choice("convention", convention, CONVENTIONS)

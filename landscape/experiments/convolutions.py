@@ -61,7 +61,7 @@ def _first_layer(problem: Problem, params: Params) -> Array:
 
 
 def _maps(own: Recipe, shift: int) -> list[Panel]:
-    """A test digit and the CNN's first eight feature maps, in place and shifted."""
+    """Draws a test digit and the CNN's first eight feature maps, both in place and shifted."""
     run = trained(own)
 
     def panel(title: str, by: int, *, name: str) -> Panel:

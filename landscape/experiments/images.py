@@ -33,7 +33,7 @@ def _discs(centres: Floats, colours: Floats) -> Floats:
 
 
 def _measured(random: Generator, over: str, divide: bool, noise: float) -> list[Floats]:
-    """The samples before and after, their means and stds, and three measures of harm."""
+    """Returns the samples before and after, their means and stds, and three measures of harm."""
     training = _discs(random.uniform(5.5, 9.5, (COUNT, 2)), random.uniform(0.4, 1, (COUNT, 3)))
     training += random.normal(0, noise, training.shape)
     [disc], plain = _discs(np.array([[7.5, 7.5]]), YELLOW[None]), np.ones((SIDE, SIDE, 1))

@@ -31,7 +31,7 @@ TREATMENTS = {"none": tr("as they come"), "centred": tr("centred"), "standard": 
 
 @lru_cache(32)
 def table(seed: int, scale: float, offset: float, correlation: float, treatment: str) -> Dataset:
-    """Two uniform features, and a target that is the same however they are scaled."""
+    """Returns two uniform features, and a target that is the same however they are scaled."""
     first, other, noise = seeded(seed).uniform(-(3**0.5), 3**0.5, (3, ROWS))
     second = correlation * first + (1 - correlation**2) ** 0.5 * other
     y = first - second / 2 + noise / 5
@@ -43,7 +43,7 @@ def table(seed: int, scale: float, offset: float, correlation: float, treatment:
 
 
 def _squared_error(w: Array, a: float, b: float, c: float, d: float, e: float) -> Array:
-    """½·mean (w·x − y)², from the means of x₁², x₁x₂, x₂², x₁y and x₂y. That of y² is 1."""
+    """Returns ½·mean (w·x − y)² from the means of x₁², x₁x₂, x₂², x₁y and x₂y. That of y² is 1."""
     return (a * w[0] ** 2 + 2 * b * w[0] * w[1] + c * w[1] ** 2 + 1) / 2 - d * w[0] - e * w[1]
 
 
@@ -60,7 +60,7 @@ def _surface(data: Dataset) -> Surface:
 
 
 def condition(x: Floats) -> float:
-    """Of the Hessian XᵀX/N of a linear model's squared error."""
+    """Returns the condition number of XᵀX/N, the Hessian of a linear model's squared error."""
     high, *_, low = np.linalg.svd(x, compute_uv=False)
     return float((high / low) ** 2) if low > 1e-12 * high else np.inf
 
@@ -141,7 +141,7 @@ def inputs(
 
 
 def _conclusion(features: list[Floats], ratios: Floats, steps: Floats, treatment: str) -> str:
-    """Each argument but the last is by seed."""
+    """Writes the headline. Each argument but the last has one entry for each seed."""
     if not features[0][:, 0].any():
         kept = (
             tr("It is left at 0, and not divided by its std of 0.")

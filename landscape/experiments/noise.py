@@ -61,7 +61,10 @@ LEFT = 0.5
 
 @cache
 def flowers(standard: bool) -> Dataset:
-    """Petal width from sepal length: in z-scores, or else in cm, with 5 taken off the length."""
+    """Returns the iris data for predicting petal width from sepal length.
+
+    The length is in z-scores if `standard` is set, and otherwise in cm with 5 taken off.
+    """
     table = dataset("iris").features
     x, y = table[:, :1] - 5, table[:, 3]
     return Dataset(x, y, ("sepal length",), test_share=0, scaling="each" if standard else "none")
@@ -73,7 +76,7 @@ def _surface(net: MLP, data: Dataset, x: tuple[float, float], y: tuple[float, fl
 
 
 def by_row(own: Recipe, points: Floats) -> tuple[Floats, Floats]:
-    """Each row's own loss and gradient, by [point, row]."""
+    """Returns each row's own loss and gradient, by [point, row]."""
     return compiled.fetch(compiled.run(_by_row, own.untrained().loss, points))
 
 

@@ -150,7 +150,7 @@ def one_batch(
 
 
 def _reach(z: Array, chosen: Array, fixed: Array | None, norm: str) -> Array:
-    """Where the chosen output's gradient is not zero."""
+    """Marks the inputs on which the chosen output depends: those where its gradient is not zero."""
     mode = Mode(fixed=fixed)
     return jax.grad(lambda z: jnp.sum(chosen * normalized(norm, z, mode, "lecture")[0]))(z) != 0
 

@@ -60,7 +60,7 @@ def _losses(own: Recipe) -> Floats:
 
 @remembered
 def _solution(own: Recipe, checkpoint: int) -> Floats:
-    """Its test accuracy, λ max, training loss and update."""
+    """Returns the test accuracy, λ max, training loss and update number at a checkpoint."""
     if (run := trained(own)).diverged_at is not None:
         return np.full(4, np.nan)
     found = run.in_test(checkpoint).accuracy, sharpest(run.objective(checkpoint)).highest
@@ -69,7 +69,7 @@ def _solution(own: Recipe, checkpoint: int) -> Floats:
 
 @remembered
 def _cut(small: Recipe, first: int, large: Recipe, second: int) -> Floats:
-    """The training and the test loss on the line through two solutions."""
+    """Returns the training and the test loss on the line through two solutions."""
     run, other = trained(small), trained(large)
     if run.diverged_at is not None or other.diverged_at is not None:
         return np.full((2, len(CUT)), np.nan)
@@ -79,7 +79,7 @@ def _cut(small: Recipe, first: int, large: Recipe, second: int) -> Floats:
 
 
 def _stops(arms: list[Arm], curves: Floats, equal: str) -> IntArray:
-    """The checkpoint to compare, by [arm, seed], from the losses by [arm, seed, checkpoint]."""
+    """Picks the checkpoint to compare, by [arm, seed], from losses by [arm, seed, checkpoint]."""
     if equal == "loss":
         # A run that diverged has no lowest loss, and so sets no goal for the others.
         goal = np.fmax.reduce(curves.min(axis=2), axis=0)
@@ -205,7 +205,10 @@ def _conclusion(equal: str, accuracy: Floats, sharpness: Floats, loss: Floats) -
 
 @remembered
 def _rescaled(own: Recipe, scale: float) -> Floats:
-    """Test accuracy and λ max, and then the training loss along the sharpest direction."""
+    """Rescales the two layers by `scale` and by its inverse, and measures the result.
+
+    Returns the test accuracy and λ max, and then the training loss along the sharpest direction.
+    """
     run = trained(own)
     first, last = run.params
     first = first._replace(weights=scale * first.weights, bias=scale * first.bias)

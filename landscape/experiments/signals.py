@@ -149,7 +149,7 @@ def _steady(line: Floats) -> bool:
 
 
 def _trend(line: Floats, shrink: str) -> str:
-    """What the line of median stds does, in the order in which the signal passes the layers."""
+    """Says what the line of median stds does, in the order that the signal passes the layers."""
     if _steady(line):
         return tr("keep their scale, with median stds within a factor of ten")
     if _steady(ends := line[[0, -1]]):
@@ -165,7 +165,7 @@ def _trend(line: Floats, shrink: str) -> str:
 
 
 def _decades(values: list[Floats]) -> Axis:
-    """Logarithmic over all that is positive, and never so narrow that noise looks like a trend."""
+    """Returns a log axis over the positive values, too wide for noise to look like a trend."""
     kept = np.concatenate([part[part > 0] for part in values])
     return Axis(kept.min() / 4, kept.max() * 4, True) if kept.size else Axis(0, 1, False)
 

@@ -36,7 +36,7 @@ def _slice(own: Recipe, rows: int) -> Slice | None:
 
 
 def slice_panels(common: CommonSettings, arms: Sequence[Arm], rows: int) -> tuple[list[Panel], str]:
-    """For the first seed; with a caption."""
+    """Returns a slice of the loss for the first seed of each arm, and a caption for them all."""
     firsts = [on_seeds(common, arm.recipe)[0] for arm in arms]
     cuts = list(
         progress.together(tr("Evaluating the slices"), lambda own: _slice(own, rows), firsts)

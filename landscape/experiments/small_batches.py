@@ -47,7 +47,7 @@ LOOKS = {"batch": BLUE, "layer": ORANGE, "group": GREEN, "instance": PURPLE}
 
 
 def _in_batches(problem: Problem, params: Params) -> Array:
-    """The accuracy on rows by [batch, row], with each batch's own statistics."""
+    """Returns the accuracy on rows by [batch, row], with each batch's own statistics."""
 
     def right(rows: Rows) -> Array:
         return losses.predicted(losses.forward(replace(problem, rows=rows), params)[0]) == rows.y
@@ -57,7 +57,7 @@ def _in_batches(problem: Problem, params: Params) -> Array:
 
 @remembered
 def _modes(own: Recipe) -> Floats:
-    """By checkpoint: the accuracy in test mode and in training mode, and running σ / true σ."""
+    """Returns the test-mode and training-mode accuracy, and running σ / true σ, by checkpoint."""
     run, found = trained(own), np.full((3, len(own.marks)), np.nan)
     order = seeded(0).permutation(len(own.data.test.x))[:TESTED]
     rows = Rows(*(part[order] for part in own.data.test))

@@ -55,7 +55,7 @@ class Assignments(NamedTuple):
 
     @property
     def used(self) -> list[str]:
-        """The names on the right sides, in order."""
+        """Returns the names on the right sides, in order."""
         parts = (part for line in self.lines for part in walk(line.tree))
         return list(dict.fromkeys(part for part in parts if isinstance(part, str)))
 
@@ -79,7 +79,7 @@ def looks_like_a_rule(text: str) -> bool:
 
 
 def spelt(word: str) -> str:
-    """The one spelling of a name: β1 for beta1, beta_1 and β₁."""
+    """Returns the one spelling of a name: β1 for beta1, beta_1 and β₁."""
     found = _LEXEME.fullmatch(plain(word).text)
     if not (found and found["word"]):
         return word
@@ -120,7 +120,10 @@ def read(text: object) -> Assignments:
 
 
 def _refuse_merged_names(text: str, left: list[Token], right: list[Token]) -> None:
-    """A capital is its small letter, since phones begin lines with one, unless both are meant."""
+    """Refuses a rule that uses a letter and its capital as two names.
+
+    A capital is read as its small letter, since phones begin lines with one.
+    """
     cases: dict[str, str] = {}
     for token in (*left, *(token for token in right if token not in left)):
         at, letter = token.start_pos or 0, text[token.start_pos or 0]
@@ -138,7 +141,7 @@ def _refuse_merged_names(text: str, left: list[Token], right: list[Token]) -> No
 
 
 def _divides_by_zero_at_first(tree: Tree, divisor: bool = False) -> bool:
-    """By t, by 1 − βᵗ or by the root of either, as books that count from 1 do."""
+    """Tells whether it divides by t, 1 − βᵗ or the root of either, as books counting from 1 do."""
     match tree:
         case Node("/", (_, below)) if not divisor:
             return _divides_by_zero_at_first(below, divisor=True)
@@ -150,7 +153,7 @@ def _divides_by_zero_at_first(tree: Tree, divisor: bool = False) -> bool:
 
 
 def _halves(text: str, start: int, end: int) -> tuple[Token, str, Plain, int]:
-    """A line's name, the sign of any +=, its right side, and its end."""
+    """Returns a line's name, the sign of any +=, its right side, and its end."""
     line = plain(" " * start + text[start:end])
     line = line.replaced(r"\\hat\s*\(?\s*([a-z])\)?", r"\1_hat").replaced("\u0302", "_hat")
     line = line.replaced(r"(?:‖|\|\|)(.+?)(?:‖|\|\|)", r" norm(\1)")
@@ -207,7 +210,7 @@ def _scan(text: str, part: Plain, known: Collection[str] | None, literal: bool) 
 def _word(
     text: str, found: re.Match[str], at: int, end: int, known: Collection[str] | None
 ) -> Token:
-    """A word is one name. If it may be a product or a misspelt function, the writer is asked."""
+    """Reads a word as one name, and refuses it if it may be a product or a misspelt function."""
     word = found["word"]
     if word.startswith("\\") and word[1:] not in COMMANDS:
         raise FormulaError(text, tr("“{shown}” is not known here", shown=word), at)
@@ -260,7 +263,10 @@ def _within(what: str, count: int, limit: int) -> None:
 
 
 def written(tree: Tree, symbols: dict[str, str], least: int = 0) -> str:
-    """On one line, with each name's symbol in braces. Parts looser than `least` get brackets."""
+    """Writes a tree on one line, with each name's symbol in braces.
+
+    Parts that bind less tightly than `least` get brackets.
+    """
     if isinstance(tree, float):
         return f"{tree:.15g}"
     if isinstance(tree, str):

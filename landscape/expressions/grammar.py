@@ -177,7 +177,7 @@ class _Build(Transformer_NonRecursive[Token, Part]):
         return Part(tree, base.first, exponent.last._replace(form=form))
 
     def _refuse_power_after_braces(self, base: Edge) -> None:
-        """LaTeX shows \\sin{x}^2 as sin x², though its writer may have meant (sin x)²."""
+        r"""Refuses \sin{x}^2, which LaTeX shows as sin x² but which may mean (sin x)²."""
         typed, call = self.typed, self.typed[base.start : base.end]
         bracketed = re.search(r"[{〖]\s*(\\left)?[(|].*[)|]\s*[}〗]$", call)
         if base.form == "function" and re.search(r"(?<!\\)[}〗]$", call) and not bracketed:
@@ -255,7 +255,7 @@ def _logarithm(operand: Tree, base: Tree) -> Tree:
 
 
 def _root(operand: Tree, degree: Tree) -> Tree:
-    """An odd root of a negative number is negative."""
+    """Returns the tree for a root. An odd root of a negative number is negative."""
     if name := {2.0: "sqrt", 3.0: "cbrt"}.get(degree):  # type: ignore[arg-type]
         return Node(name, (operand,))
     share = Node("/", (1.0, degree))

@@ -12,7 +12,7 @@ _BINDING |= {"abs": _ATOM, "sqrt": _ATOM, "cbrt": _ATOM}
 
 
 def written(formula: Formula) -> str:
-    """With a heading if it needs one, so that reading it gives the same formula."""
+    """Writes a formula as LaTeX, with a heading if reading it back needs one."""
     tree, coordinates, sliders = formula
     used = {part for part in walk(tree) if isinstance(part, str)}
     indexed = any(name[-1].isdigit() for name in sliders)
@@ -53,7 +53,7 @@ def latex(tree: Tree) -> str:
 
 
 def _at_least(tree: Tree, binding: int) -> str:
-    """The tree, in brackets if it binds less tightly than its place needs."""
+    """Writes the tree, in brackets if it binds less tightly than its place needs."""
     text = latex(tree)
     if isinstance(tree, Node):
         own = _BINDING.get(tree.operation, _POWER)

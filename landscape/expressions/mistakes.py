@@ -24,5 +24,5 @@ class FormulaError(InputError):
 
 
 def ambiguous(typed: str, reason: str, at: int, insert: str = "*") -> FormulaError:
-    """For text whose literal meaning is the one with `insert` put in at that place."""
+    """Returns the error for doubtful text, whose literal reading has `insert` at index `at`."""
     return FormulaError(typed, reason, at, typed[:at] + insert + typed[at:])

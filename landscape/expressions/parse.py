@@ -44,7 +44,7 @@ def parse(text: object) -> Formula:
 
 
 def remarks(text: str) -> list[str]:
-    """What a sound formula's writer may not expect of how it was read."""
+    """Returns remarks on how a valid formula was read, where its writer may not expect it."""
     written = {(str(t), text[t.start_pos : t.end_pos].lstrip("\\").lower()) for t in tokens(text)}
     said = [tr("e is taken as Euler's number, 2.718.")] if "e" in dict(written) else []
     if written & {("sigmoid", "σ"), ("sigmoid", "sigma")}:
@@ -63,7 +63,7 @@ def remarks(text: str) -> list[str]:
 
 
 def usual_coordinates(names: set[str]) -> tuple[str, str]:
-    """Those of a formula with these names and no heading."""
+    """Returns the coordinates of a formula that has these names and no heading."""
     whole = [pair for pair in PAIRS if set(pair) <= names]
     if names & {"w1", "w2"} and not set(PAIRS[1]) <= names:
         return PAIRS[0]
@@ -87,7 +87,7 @@ def _parse(text: str) -> Formula:
 
 
 def _named(text: str, head: Heading, names: set[str]) -> tuple[str, str] | None:
-    """The coordinates, if the heading gives them."""
+    """Returns the coordinates, if the heading gives them."""
     variables, usual = head.variables, usual_coordinates(names)
 
     def refusal(reason: str) -> FormulaError:
@@ -157,7 +157,7 @@ def _within(what: str, count: int, limit: int) -> None:
 
 
 def _depth(tree: Tree, chain: str = "") -> int:
-    """A long sum or product is one level, though its tree leans far to the left."""
+    """Returns how deeply a tree is nested. A long sum or product counts as one level."""
     if not isinstance(tree, Node):
         return 0
     kind = {"+": "sum", "-": "sum", "*": "product", "/": "product"}.get(tree.operation, "")

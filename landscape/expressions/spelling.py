@@ -76,7 +76,7 @@ def heading(typed: str) -> Heading:
 
 
 def tokens(typed: str) -> list[Token]:
-    """Each token's `start_pos` and `end_pos` are its place in the text as typed."""
+    """Splits a formula into tokens, whose `start_pos` and `end_pos` refer to the typed text."""
     head, whole = heading(typed), plain(typed)
     body = whole.replaced("^[^=]*=", "") if head.end else whole
     scanned = list(_scan(typed, body, head.variables))
@@ -120,7 +120,7 @@ def _scan(typed: str, body: Plain, variables: tuple[str, ...]) -> Iterator[Token
 def _split_word(
     typed: str, body: Plain, match: re.Match[str], variables: tuple[str, ...]
 ) -> list[tuple[str, int, int]]:
-    """ "xy" and "asinx" are products, but a misspelt function must not become a row of sliders."""
+    """Splits a product such as "xy" or "asinx" into names, but refuses a misspelt function."""
     word, rest, at = match[0], body.text[match.end() :], body.places[match.start()]
     stems = {name.rstrip("0123456789") for name in variables} - {""}
     known = sorted([*CALLABLE, *ALIASES, *stems], key=len, reverse=True)

@@ -28,7 +28,10 @@ class Operation(NamedTuple):
 
 
 def _power(base: Array, exponent: Array) -> Array:
-    """XLA would turn ln(aᵇ) into b·ln|a|, which has a value where aᵇ has none. This stops it."""
+    """Returns aᵇ in a form that stops XLA from turning ln(aᵇ) into b·ln|a|.
+
+    That would have a value where aᵇ has none.
+    """
     power = jnp.power(base, exponent)
     return jnp.where(jnp.isnan(power), power + 1, power)
 
@@ -138,7 +141,7 @@ def evaluate(tree: Tree, values: Mapping[str, Any]) -> Array:
 
 
 def is_built_in(node: Node, place: int) -> bool:
-    """Whether `evaluate` reads this operand as part of the operation, and not as a value."""
+    """Tells whether `evaluate` reads this operand as part of the operation, and not as a value."""
     if node.operation != "^":
         return False
     base, exponent = node.operands
@@ -146,7 +149,7 @@ def is_built_in(node: Node, place: int) -> bool:
 
 
 def seams(tree: Tree) -> list[Tree]:
-    """The expressions whose zeros are the formula's kinks, poles and edges."""
+    """Returns the expressions whose zeros are the formula's kinks, poles and edges."""
     found: list[Tree] = []
     for node in (part for part in walk(tree) if isinstance(part, Node)):
         if node.operation == "/":

@@ -62,7 +62,7 @@ class Plain(NamedTuple):
     """For each character, where it came from in the text as typed."""
 
     def replaced(self, pattern: str, template: str) -> "Plain":
-        """As `re.sub`, but each character keeps its place, and only \\1 to \\9 are special."""
+        r"""Works like `re.sub`, but characters keep their places. Only \1 to \9 are special."""
         kept: list[tuple[str, int]] = []
         done, pairs = 0, list(zip(self.text, self.places, strict=True))
         for match in re.finditer(pattern, self.text, re.DOTALL):
@@ -96,7 +96,7 @@ def plain(typed: str) -> Plain:
 
 
 def _script(character: str) -> str:
-    """ "^" for a raised character and "_" for a lowered one."""
+    """Returns "^" for a raised character, "_" for a lowered one, and "" for any other."""
     tag = unicodedata.decomposition(character).partition(" ")[0]
     return "" if character in "ªº" else _SCRIPTS.get(tag, "")
 

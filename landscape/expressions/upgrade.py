@@ -47,7 +47,7 @@ def saved_rule(text: str) -> str:
 
 
 def without_word_roots(text: str) -> str:
-    """In version 1 the & of √(3&x) was a space, and it is the one sign that now means more."""
+    """Replaces the & of √(3&x) with a space, which is how version 1 read it."""
     return re.sub(r"((?:√|sqrt)\s*\([^&()]+)&", r"\1 ", text)
 
 

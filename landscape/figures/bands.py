@@ -18,20 +18,20 @@ class Band(NamedTuple):
 
 
 def band_of(values: Floats) -> Band:
-    """The range and the median of values by [seed, ...], over the seeds that have one."""
+    """Returns the range and the median of values by [seed, ...], over the seeds that have one."""
     kept = np.ma.masked_invalid(values)
     return Band(*(np.ma.filled(f(kept, 0), np.nan) for f in (np.min, np.ma.median, np.max)))
 
 
 def banded(x: ArrayLike, values: Floats, look: RunStyle, dots: bool = False) -> list[Series]:
-    """A band and its line, for values by [seed, x]."""
+    """Returns a band and its line, for values by [seed, x]."""
     low, middle, high = band_of(values)
     marks = [series("band", x, high, look.named(""), low), line(x, middle, look)]
     return marks + [series("ball", x, middle, look.named(""))] * dots
 
 
 def places_axis(places: Sequence[float]) -> Axis:
-    """Logarithmic, with a tick at each place."""
+    """Returns a logarithmic axis with a tick at each place."""
     ticks = tuple((float(place), f"{place:,g}") for place in places)
     return Axis(places[0] / 1.25, places[-1] * 1.25, True, ticks=ticks)
 
@@ -41,7 +41,7 @@ def upright(place: float, axis: Axis, label: str = "") -> Series:
 
 
 def violins(edges: Floats, counts: Floats, look: RunStyle) -> Series:
-    """An upright histogram at 1, 2 and so on for each row of counts.
+    """Draws an upright histogram for each row of counts, at x = 1, 2 and so on.
 
     Widths go as the root of the count, so that a spike does not hide the rest.
     """

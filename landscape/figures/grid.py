@@ -100,7 +100,7 @@ def relief_figure(grid: Grid) -> go.Figure:
 
 @cache
 def blank_figures() -> dict[str, str]:
-    """Both figures as JSON with no values, for the player to fill."""
+    """Returns the contour and the 3D figure as JSON with no values, for the player to fill."""
     ends, scale = np.array([0.0, 1.0]), Scale(0, 1, 1)
     blank = Grid(ends, ends, np.zeros((2, 2)), ("", ""), scale, scale)
     return {"2d": contour_figure(blank).to_json(), "3d": relief_figure(blank).to_json()}

@@ -20,7 +20,10 @@ class StyledRun(NamedTuple):
 
 
 def curve(run: Training, field: str) -> tuple[Floats, Floats]:
-    """The loss or gradient norm on all rows: at every update, where each update saw them all."""
+    """Returns the updates, and the loss or gradient norm on all rows at each of them.
+
+    A run on full batches has a value at every update, and any other only at its checkpoints.
+    """
     at_checkpoints = getattr(run.history, field)
     if run.batch_size < len(run.data.train.x):
         return run.updates.astype(float), at_checkpoints
@@ -86,7 +89,10 @@ def training_panels(entries: Sequence[StyledRun]) -> list[Panel]:
 
 
 def _curves(entries: Sequence[StyledRun], field: str) -> tuple[list[Series], list[Floats]]:
-    """The lines, and the values that the axis should hold. A diverged run leaves by the top."""
+    """Returns the lines, and the values that the axis should hold.
+
+    A diverged run exits at the top.
+    """
     lines, fitted = [], []
     for run, look in entries:
         x, y = thinned(*curve(run, field))

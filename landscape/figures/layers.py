@@ -72,7 +72,7 @@ LAYERS: dict[Layer, LayerKind] = {
 
 
 def taylor_overlays(at: Anatomy, height: Scale) -> list[Overlay]:
-    """The quadratic near the point: as contours at the surface's own levels, and as a mesh."""
+    """Draws the Taylor quadratic near the point, as a mesh and at the surface's contour levels."""
     surface, sides = at.surface, np.linspace(-1, 1, 61)
     square = np.stack(np.meshgrid(sides, sides), axis=-1)
     grid = at.position + TAYLOR_RADIUS * surface.size * square

@@ -64,7 +64,7 @@ def _apart(one: tuple[str, str], other: tuple[str, str]) -> float:
 
 
 def looks_of(rules: Sequence[type[Optimizer]]) -> list[RunStyle]:
-    """The twin of `looksOf` in player/theme.js."""
+    """Returns a distinct style for each run, just as `looksOf` in player/theme.js does."""
     looks: list[RunStyle] = []
     for i, rule in enumerate(rules):
         if before := [one.label for one in rules[:i]].count(rule.label):
@@ -79,7 +79,10 @@ def looks_of(rules: Sequence[type[Optimizer]]) -> list[RunStyle]:
 
 @dataclass(frozen=True, eq=False)
 class Series:
-    """`x` and `y` each hold one row, or a row for each frame of the playhead. NaN is a gap."""
+    """One set of marks in a panel, such as a line or some dots.
+
+    `x` and `y` each hold one row, or a row for each frame of the playhead. NaN is a gap.
+    """
 
     kind: Literal["line", "dots", "rings", "ball", "halo", "crosses", "band", "bars"]
     x: Floats
@@ -158,7 +161,7 @@ class Panel:
 
 
 def spanning(values: Iterable[ArrayLike], log: bool = False, zero: bool = False) -> Axis:
-    """An axis around the finite values. It is logarithmic only if they differ enough for that.
+    """Returns an axis around the finite values, logarithmic only if they differ enough for that.
 
     `log` and `zero` are for computed sizes, in which rounding error is drawn as the 0 that it is.
     """
@@ -180,7 +183,10 @@ def spanning(values: Iterable[ArrayLike], log: bool = False, zero: bool = False)
 
 
 def signed_log(low: float, high: float, knee: float) -> Axis:
-    """Linear within ±knee, which is rounded down to a power of ten, and logarithmic beyond."""
+    """Returns an axis that is linear within ±knee and logarithmic beyond.
+
+    The knee is rounded down to a power of ten.
+    """
     knee = float(10 ** np.floor(np.log10(knee)))
     low, high = min(2 * low, -3 * knee), max(2 * high, 3 * knee)
     powers = knee * 10.0 ** np.arange(np.log10(max(high, -low) / knee))[::-1]
@@ -190,12 +196,12 @@ def signed_log(low: float, high: float, knee: float) -> Axis:
 
 
 def categories(names: Sequence[str]) -> Axis:
-    """A unit for each name, from 0."""
+    """Returns an axis that starts at 0 and gives one unit to each name."""
     return Axis(0, len(names), False, ticks=tuple((i + 0.5, name) for i, name in enumerate(names)))
 
 
 def shares(low: float = 0) -> Axis:
-    """Fractions up to 1, written as percentages."""
+    """Returns an axis for fractions up to 1, whose ticks are written as percentages."""
     step = next(step for step in (0.01, 0.02, 0.05, 0.1, 0.25) if 1 - low <= 4.01 * step)
     marks = 1 - step * np.arange(max(np.ceil((1 - low) / step - 1e-9), 1) + 1)
     ticks = tuple((float(at), f"{abs(at):.0%}") for at in marks)

@@ -18,7 +18,10 @@ LEVELS = 32
 
 
 def tiled(images: Floats) -> Floats:
-    """Images by [row, column, y, x, any channel] as one, bottom row first, with NaN between."""
+    """Joins images into one, with the bottom row first and NaN between them.
+
+    The images are indexed [row, column, y, x, any channel].
+    """
     rim = [(0, 0), (0, 0), (0, 1), (0, 1), *[(0, 0)] * (images.ndim - 4)]
     framed = np.pad(images, rim, constant_values=np.nan).swapaxes(1, 2)
     rows, height, columns, width, *channels = framed.shape
@@ -28,7 +31,7 @@ def tiled(images: Floats) -> Floats:
 def shaded(
     title: str, images: Floats, look: RunStyle = BLUE, foot: str = "", *, name: str
 ) -> Panel:
-    """Square, of values from 0 up, with the largest in full colour."""
+    """Returns a square panel of images whose values start at 0. The largest has the full colour."""
     values = tiled(images / (images.max() or 1))
     levels = np.where(np.isnan(values), 0, 60 + (CELL_RANGE - 61) * values)
     picture = cells("shades", 0, levels, [look.named("")], CELL_RANGE - 1)
@@ -36,7 +39,7 @@ def shaded(
 
 
 def coloured(title: str, images: Floats, foot: str = "", *, name: str) -> Panel:
-    """Square, of red, green and blue from 0 to 1."""
+    """Returns a square panel of images whose red, green and blue run from 0 to 1."""
     levels = np.round(tiled(images).clip(0, 1) * (LEVELS - 1)) @ [LEVELS**2, LEVELS, 1]
     values = np.nan_to_num(levels, nan=-1).astype(np.int16)
     picture = Cells("colors", values, len(values), values.shape[1], [], np.ones(1))
@@ -46,7 +49,7 @@ def coloured(title: str, images: Floats, foot: str = "", *, name: str) -> Panel:
 def grid_panel(
     title: str, grid: Grid, marks: Sequence[Series] = (), aside: str = "", *, name: str
 ) -> Panel:
-    """Darker is lower, as on the stage."""
+    """Returns a contour plot of the grid's loss, in which darker is lower, as on the stage."""
     x, y, places = grid.x, grid.y, grid.shade(grid.loss)
     contours = contour_generator(x, y, places)
     lines = with_gaps(

@@ -53,7 +53,7 @@ def _title(panel: Panel) -> str:
 
 
 def _warped(axis: Axis, values: Any) -> Floats:
-    """Plotly has no signed log axis, so such values are given as places along it."""
+    """Converts values to places along a signed log axis, since Plotly has no such axis."""
     return np.arcsinh(np.asarray(values) / axis.knee) if axis.knee else np.asarray(values)
 
 
@@ -92,7 +92,7 @@ def _trace(one: Series, panel: Panel) -> go.Scatter:
 
 
 def _heatmaps(cells: Cells, panel: Panel) -> list[go.Heatmap]:
-    """One for each hue. A colour image gets a scale that lists the colours it has."""
+    """Returns a heatmap for each hue, or for a colour image one whose scale lists its colours."""
     values = cells.values.reshape(-1, cells.rows, cells.columns)[-1]
     hue, level = np.divmod(values, CELL_RANGE)
     spacing = int(cells.kind in ("regions", "field"))

@@ -14,14 +14,14 @@ MakeRows = Callable[[], Iterable[dict[str, Any]]]
 
 
 def rows_of(**columns: ArrayLike) -> Rows:
-    """A row for each entry of the columns, once they are broadcast together."""
+    """Yields a row for each entry of the columns, once they are broadcast together."""
     spread = np.broadcast_arrays(*map(np.asarray, columns.values()))
     for values in zip(*(column.ravel().tolist() for column in spread), strict=True):
         yield dict(zip(columns, values, strict=True))
 
 
 def panel_rows(panels: Iterable[Panel]) -> Rows:
-    """The points of charts that do not change with the playhead. A bar is given by its middle."""
+    """Yields the points of charts that do not change with the playhead. A bar gives its middle."""
     for panel in panels:
         for one in panel.series:
             x = (one.x[:-1] + one.x[1:]) / 2 if one.kind == "bars" else one.x

@@ -27,7 +27,7 @@ class Scale:
 
     @classmethod
     def for_grid(cls, losses: Floats, log: bool) -> tuple[Self, Self]:
-        """The shade and the height, for losses that belong to no `Surface`."""
+        """Returns the scales of shade and of height, for losses that belong to no `Surface`."""
         kept = losses[np.abs(losses) < LARGEST]
         ends = [float(kept.min()), float(kept.max())] if kept.size else [0.0, 1.0]
         shade, height = (cls._over(_finite(losses), ends, s) for s in (0.3, 0.72 if log else 1))
@@ -39,7 +39,10 @@ class Scale:
 
     @classmethod
     def for_height(cls, surface: Surface, log: bool) -> Self:
-        """Bent less than the shading, which would make every valley look like a crease."""
+        """Returns the scale of heights.
+
+        It bends less than the shading, or valleys would be creases.
+        """
         return cls._fitted(surface, 0.72 if log else 1)
 
     @classmethod
@@ -55,7 +58,7 @@ class Scale:
 
     @classmethod
     def _over(cls, sample: Floats, ends: list[float], share: float) -> Self:
-        """The lowest `share` of the sample takes at least half of the scale."""
+        """Returns a scale of which the lowest `share` of the sample takes at least half."""
         low = min(ends)
         relief = max(max(ends) - low, 1e-12 * abs(low), 1e-280) if max(ends) > low else 1 + abs(low)
         middle = max(float(np.quantile(sample, share)) - low, 1e-6 * relief)
@@ -67,7 +70,10 @@ class Scale:
         return self.knee < 1e3 * (self.high - self.low)
 
     def __call__(self, loss: Floats) -> Floats:
-        """Beyond its ends, which only a pole goes, the scale runs on for a little and stops."""
+        """Returns where each loss lies on the scale, from 0 to 1.
+
+        Only a pole goes beyond those ends, where the scale runs on for a little and stops.
+        """
         share = (loss - self.low) / self.knee
         return (np.sign(share) * np.log1p(np.abs(share)) / self._span).clip(-0.1, 1.1)
 
@@ -75,7 +81,7 @@ class Scale:
         return self.low + self.knee * np.expm1(places * self._span)
 
     def ticks(self) -> list[tuple[float, str]]:
-        """About five round losses, with where each lies on the scale."""
+        """Returns about five round losses, with where each lies on the scale."""
         marks = self.inverse(np.linspace(0, 1, 5))
         gaps = np.diff(marks)
         units = 10 ** np.floor(np.log10(np.append(gaps[0], gaps).clip(1e-300)))
@@ -127,12 +133,12 @@ def slope_axis(surface: Surface) -> Axis:
 
 
 def _tenth(values: Floats) -> float:
-    """The top of the lowest tenth, which is the part of a surface where races end."""
+    """Returns the top of the lowest tenth, which is the part of a surface where races end."""
     return float(np.quantile(_finite(values), 0.1))
 
 
 def _finite(values: Floats) -> Floats:
-    """A sample of a grid's finite values, never empty."""
+    """Returns a sample of a grid's finite values, which is never empty."""
     kept = values[np.abs(values) < LARGEST]
     return kept[:: len(kept) // 4000 + 1] if len(kept) else np.zeros(1)
 

@@ -33,7 +33,7 @@ DECADES = 3
 
 
 def _axis(values: Floats, depth: float) -> Axis:
-    """Reaches down to the smallest |λ|, or else to `depth` times the largest."""
+    """Returns a signed log axis down to the smallest |λ| or `depth` × the largest, if more."""
     top = float(np.abs(values).max()) or 1.0
     knee = max(float(np.abs(values).min()), depth * top, 1e-290)
     return signed_log(float(values.min()), float(values.max()), knee)

@@ -38,7 +38,7 @@ Watcher = Callable[[Summary, Array, Record, Array], Summary]
 
 
 def over_its_tail(so_far: Summary, t: Array, record: Record, goal: Array) -> Summary:
-    """Measures its steps after goal[0] and after goal[1], in windows of size goal[2:]."""
+    """Measures a run's steps after goal[0] and after goal[1], in windows of size goal[2:]."""
     stride = _distance(record, so_far.end, goal[2], goal[3])
     early = jnp.maximum(so_far.early, stride * ((t > goal[0]) & (t <= goal[1])))
     late = jnp.maximum(so_far.late, stride * (t > goal[1]))
@@ -46,7 +46,10 @@ def over_its_tail(so_far: Summary, t: Array, record: Record, goal: Array) -> Sum
 
 
 def until_it_stays(so_far: Summary, t: Array, record: Record, goal: Array) -> Summary:
-    """Counts to its arrival for good at goal[:2], in windows of size goal[2:], as verdicts do."""
+    """Counts the steps until a run stays at goal[:2], as verdicts do.
+
+    Distances are in windows of size goal[2:].
+    """
     distance = _distance(record, goal, goal[2], goal[3])
     farthest = jnp.maximum(so_far.farthest, distance)
     step = jnp.where(distance <= nearness(farthest), so_far.step, t + 1)
@@ -54,7 +57,7 @@ def until_it_stays(so_far: Summary, t: Array, record: Record, goal: Array) -> Su
 
 
 def until_it_leaves(so_far: Summary, t: Array, record: Record, goal: Array) -> Summary:
-    """Counts to its first step outside the circle of radius goal[2] around goal[:2]."""
+    """Counts the steps until a run first leaves the circle of radius goal[2] around goal[:2]."""
     farthest = jnp.maximum(so_far.farthest, _distance(record, goal, goal[2], goal[2]))
     return so_far._replace(step=jnp.where(farthest <= 1, t + 1, so_far.step), farthest=farthest)
 
@@ -74,7 +77,7 @@ def run_many(
     goals: Any,
     watched_from: int | None = None,
 ) -> Summary:
-    """One run for each row of `starts`, with the settings in `varied` differing from row to row."""
+    """Makes one run for each row of `starts`. The settings in `varied` differ from row to row."""
     count = len(starts)
     if count * conditions.steps > MOST_UPDATES:
         raise InputError(f"runs times steps must be at most {MOST_UPDATES:,}")

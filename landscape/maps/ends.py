@@ -26,7 +26,7 @@ Place = CriticalPoint | CriticalCurve
 
 @dataclass(frozen=True, eq=False)
 class Ends:
-    """Arrays are indexed [row, column], with `y` along the rows and `x` along the columns."""
+    """Where each run of a map ends. Arrays are indexed [y, x]."""
 
     x: Floats
     y: Floats
@@ -40,7 +40,7 @@ class Ends:
 
 @dataclass(frozen=True, eq=False)
 class MomentumMap(Ends):
-    """`x` is the rate and `y` is β."""
+    """Where momentum's runs end, with the rate as `x` and β as `y`."""
 
     sharpness: float
     """The largest eigenvalue at `measured_at`."""
@@ -49,7 +49,7 @@ class MomentumMap(Ends):
 
     @property
     def boundary(self) -> Floats:
-        """The stability limit at each β."""
+        """Returns the stability limit at each β."""
         limits = [Momentum(beta=beta).stability()[1] for beta in self.y]
         return np.array(limits) / self.sharpness if self.sharpness > 0 else self.y + np.inf
 
@@ -61,7 +61,7 @@ def start_map(
     resolution: int = 256,
     **options: Unpack[RaceOptions],
 ) -> Ends:
-    """A run from the middle of each cell of a grid over the window."""
+    """Maps where runs end, starting one from the middle of each cell of a grid over the window."""
     middles = (np.arange(checked_integer("resolution", resolution, 2, 1024)) + 0.5) / resolution
     x, y = (checked(surface).corner + middles[:, None] * surface.size).T
     starts = np.stack(np.meshgrid(x, y), axis=-1).reshape(-1, 2)
@@ -71,7 +71,7 @@ def start_map(
 def momentum_map(
     surface: Surface, start: ArrayLike, steps: int = 500, **options: Unpack[RaceOptions]
 ) -> MomentumMap:
-    """A run of momentum for each of 96 rates and 50 values of β."""
+    """Runs momentum at each of 96 rates and 50 values of β, and says where each run ends."""
     origin, found = pair("start", start), critical_points(surface)
     loss_at_start(surface, origin)
     minima = [point.position for point in found.points if _is_smooth_minimum(point)]
@@ -98,7 +98,7 @@ def _is_smooth_minimum(place: Place) -> bool:
 
 @np.errstate(all="ignore")
 def locate(surface: Surface, points: Floats) -> tuple[tuple[Place, ...], NDArray[np.int64]]:
-    """The window's critical points and curves, and which one each point is near."""
+    """Returns the window's critical points and curves, and which one each point is near."""
     # Its import is slow enough to be felt at every start.
     from scipy.spatial import KDTree
 

@@ -27,7 +27,7 @@ STEPS_HELD = 200_000
 
 @dataclass(frozen=True, eq=False)
 class RateSweep:
-    """Arrays are indexed [optimizer, rate]."""
+    """How each optimizer does at each rate. Arrays are indexed [optimizer, rate]."""
 
     rates: Floats
     goal: float
@@ -135,7 +135,7 @@ def escape_times(
     optimizers: Iterable[Optimizer],
     **options: Unpack[RaceOptions],
 ) -> EscapeTimes:
-    """How long each optimizer takes, from rest, to leave the saddle that is nearest to `near`."""
+    """Times how long each optimizer takes, from rest, to leave the saddle nearest to `near`."""
     point, rules, conditions = pair("near", near), listed(optimizers), Conditions(steps, **options)
     points = critical_points(surface).points
     saddles = [found for found in points if found.kind == "saddle"]

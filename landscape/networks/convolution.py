@@ -17,7 +17,7 @@ HEADS = ("max", "flat")
 
 @dataclass(frozen=True)
 class CNN(Network):
-    """Convolutions that wrap around the edges, then a linear layer.
+    """A network of convolutions that wrap around the edges, followed by a linear layer.
 
     That layer sees each channel's maximum over the image; or, with head="flat", every position.
     """

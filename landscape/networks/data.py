@@ -22,7 +22,7 @@ class Rows(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """Every row, before splitting or scaling."""
+    """A data set with all its rows, as they are before splitting or scaling."""
 
     features: Floats
     targets: NDArray[Any]
@@ -38,14 +38,17 @@ class Dataset:
 
     @property
     def outputs(self) -> int:
-        """Two classes need one logit."""
+        """Returns how many outputs a network needs. Two classes need only one logit."""
         if self.classes:
             return len(self.classes) if len(self.classes) > 2 else 1
         return self.targets.size // len(self.targets)
 
     @cached_property
     def is_test(self) -> NDArray[np.bool_]:
-        """The same for every seed, with each class in proportion and in the training rows."""
+        """Marks the test rows, which are the same for every seed.
+
+        Each class is split in proportion, and keeps at least one training row.
+        """
         order = seeded(0).permutation(len(self.targets))
         groups = self.targets[order] if self.classes else np.zeros(len(order), int)
         rank = np.empty(len(order))
@@ -64,7 +67,7 @@ class Dataset:
 
     @cached_property
     def on_device(self) -> tuple[Rows, Rows]:
-        """The training and the test rows in float64, so that no call has to send them again."""
+        """Puts the training and test rows on the device in float64, so that they are sent once."""
         with jax.enable_x64(True):
             return jax.device_put((self.train, self.test))
 
@@ -73,7 +76,7 @@ class Dataset:
         return (features - mean) / deviation
 
     def unscaled(self, outputs: Floats) -> Floats:
-        """A regression's outputs in the targets' own units."""
+        """Returns a regression's outputs in the targets' own units."""
         mean, deviation = self._moments(self.targets)
         return outputs * deviation + mean
 

@@ -119,7 +119,7 @@ DATASETS = {
 
 
 def dataset(name: str, *, noise: float | None = None) -> Dataset:
-    """A bundled data set. `noise` is the deviation of the scatter in one that is generated."""
+    """Returns a bundled data set. `noise` is the deviation of the scatter in a generated one."""
     plain = name.replace("_", "-") if isinstance(name, str) else name
     if DATASETS[checked_choice("data set", plain, DATASETS)].generated:
         return _made(plain, NOISE.check("noise", NOISE.default if noise is None else noise))

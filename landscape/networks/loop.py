@@ -30,7 +30,7 @@ STRETCH_WORK = 2e8
 
 @dataclass(frozen=True)
 class Batches:
-    """How rows are dealt out. An epoch's last batch may be short."""
+    """The way that rows are divided into batches. An epoch's last batch may be short."""
 
     rows: int
     size: int
@@ -42,7 +42,7 @@ class Batches:
         return -(-self.rows // self.size)
 
     def __iter__(self) -> Iterator[IntArray]:
-        """Each batch's row numbers, for ever. −1 pads a short one."""
+        """Yields each batch's row numbers, without end. A short batch is padded with −1."""
         random, padding = seeded(self.seed, stream=1), np.full(-self.rows % self.size, -1)
         while True:
             order = random.permutation(self.rows) if self.shuffle else np.arange(self.rows)
@@ -125,7 +125,7 @@ def _stretch(
     convention, shifts = problem.convention, problem.mode.shifts
 
     def batch(i: Array) -> tuple[Problem, Array | int]:
-        """With its number of rows."""
+        """Returns the i-th batch's problem and its number of rows."""
         shift = None if shifts is None else shifts[(first + i) % len(shifts)]
         mode = problem.mode._replace(shifts=shift)
         if batch_rows is None:

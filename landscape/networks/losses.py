@@ -30,7 +30,7 @@ class Problem:
 
     @property
     def note(self) -> str:
-        """What a Hessian or a slice of this loss must say about itself."""
+        """Returns the remark that a Hessian or a slice of this loss must carry, if any."""
         if not self.net.batch_normed:
             return ""
         if self.mode.fixed is not None:
@@ -42,7 +42,7 @@ class Problem:
 
 
 def loss(problem: Problem, params: Params) -> Array:
-    """The mean of the rows' losses, by their shares if they have any, plus ½·decay·‖θ‖²."""
+    """Returns the mean of the rows' losses, weighted by any shares, plus ½·decay·‖θ‖²."""
     each = row_losses(forward(problem, params)[0], jnp.asarray(problem.rows.y))
     shares = problem.mode.shares
     squares = sum(jnp.sum(jnp.square(leaf)) for leaf in jax.tree.leaves(params))
@@ -55,13 +55,13 @@ def forward(problem: Problem, params: Params) -> tuple[Array, list[LayerValues]]
 
 
 def batch_moments(problem: Problem, params: Params) -> Array:
-    """BatchNorm's means and variances on these rows, by [2, unit]."""
+    """Returns BatchNorm's means and variances on these rows, by [2, unit]."""
     layers = forward(problem, params)[1]
     return jnp.concatenate([one.moments[:, 0] for one in layers if one.moments is not None], 1)
 
 
 def row_losses(z: Array, y: Array) -> Array:
-    """Half the squared error for rows of values, and cross-entropy for classes."""
+    """Returns each row's loss: half the squared error for values, and cross-entropy for classes."""
     if y.ndim == 2:
         return jnp.sum((z - y) ** 2, axis=1) / 2
     if z.shape[1] == 1:
@@ -71,5 +71,5 @@ def row_losses(z: Array, y: Array) -> Array:
 
 
 def predicted(z: Any) -> Any:
-    """The class that each row of logits chooses."""
+    """Returns the class that each row of logits chooses."""
     return (z[..., 0] > 0).astype("int32") if z.shape[-1] == 1 else z.argmax(axis=-1)

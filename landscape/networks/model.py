@@ -78,7 +78,10 @@ _SUBSCRIPT = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
 class Network:
-    """Hidden layers of one kind, then a linear one. Subclasses are frozen dataclasses."""
+    """A network of hidden layers of one kind, then a linear one.
+
+    Subclasses are frozen dataclasses.
+    """
 
     activation: str
     init: str | float
@@ -88,22 +91,22 @@ class Network:
 
     @property
     def widths(self) -> tuple[int, ...]:
-        """The units or channels of each hidden layer."""
+        """Returns the units or channels of each hidden layer."""
         raise NotImplementedError
 
     def shapes(self, inputs: int, outputs: int) -> list[tuple[int, ...]]:
-        """Of each layer's weights, with its inputs and then its outputs as the last two axes."""
+        """Returns each layer's shape of weights, whose last two axes are inputs and outputs."""
         return list(pairwise((inputs, *self.widths, outputs)))
 
     def positions(self, inputs: int) -> int:
-        """At how many places each hidden layer's weights are used."""
+        """Returns the number of places at which each hidden layer's weights are used."""
         return 1
 
     def mix(self, x: Array, weights: Array) -> Array:
         return x @ weights
 
     def pool(self, x: Array) -> Array:
-        """What the last layer is given."""
+        """Turns the last hidden layer's values into the input of the output layer."""
         return x
 
     def check(self, name: str, widths: object) -> None:
@@ -123,7 +126,7 @@ class Network:
 
     @property
     def shape(self) -> Self:
-        """Without what only decides the first weights, so that changing that never compiles."""
+        """Returns the net with a fixed `init` and `gain`, so that changing them never compiles."""
         return replace(self, init="xavier", gain=1)  # type: ignore[type-var]
 
     @property
@@ -156,12 +159,15 @@ class Network:
         )
 
     def work(self, inputs: int, outputs: int) -> int:
-        """Multiplications for one row."""
+        """Counts the multiplications that one row takes."""
         *hidden, last = map(prod, self.shapes(inputs, outputs))
         return self.positions(inputs) * sum(hidden) + last
 
     def deviation(self, shape: tuple[int, ...]) -> float:
-        """Of the first weights of a layer. A convolution's fan-in is k² times its channels."""
+        """Returns the deviation of a layer's first weights.
+
+        A convolution's fan-in is k² × channels.
+        """
         fans = prod(shape[:-1]), prod(shape) // shape[-2]
         std = INITS[self.init].variance(*fans) ** 0.5 if isinstance(self.init, str) else self.init
         return self.gain * std
@@ -180,7 +186,7 @@ class Network:
     def forward(
         self, params: Params, x: Array, mode: Mode = PLAIN, convention: Convention = "lecture"
     ) -> tuple[Array, list[LayerValues]]:
-        """The logits or values, a row for each row of `x`; and what each hidden layer did."""
+        """Returns the logits or values for each row of `x`, and what each hidden layer did."""
         seen: list[LayerValues] = []
         first = 0
         for weights, bias, gamma, beta in params[:-1]:
@@ -205,7 +211,9 @@ def _plus(z: Array, addend: Array | None) -> Array:
 
 @dataclass(frozen=True)
 class MLP(Network):
-    """`init` is a name, or the deviation of every weight, and `gain` multiplies it.
+    """A fully connected network.
+
+    `init` is a name, or the deviation of every weight, and `gain` multiplies it.
 
     Biases start at zero. A `norm` stands between each hidden layer and its activation.
     """
@@ -240,7 +248,7 @@ def name_layers(count: int, activation: str) -> str:
 
 
 def name_block(block: Block) -> str:
-    """W₁, b₁, W₂ and so on, for the arrays of a network's parameters."""
+    """Names one array of a network's parameters as W₁, b₁, W₂ and so on."""
     layer, part = block.name.split(".")
     symbols = {"weights": "W", "bias": "b", "gamma": "γ", "beta": "β"}
     return symbols[part] + str(int(layer) + 1).translate(_SUBSCRIPT)

@@ -37,13 +37,19 @@ class Mode(NamedTuple):
 
 
 def groups(norm: str, channels: int) -> int:
-    """A group of one unit would have no spread in an MLP, so GroupNorm's hold at least two."""
+    """Returns how many groups a norm divides the channels into.
+
+    A group of one unit would have no spread in an MLP, so GroupNorm's hold at least two.
+    """
     fitting = [n for n in range(1, MOST_GROUPS + 1) if channels % n == 0 and channels >= 2 * n]
     return {"layer": 1, "group": max(fitting, default=1)}.get(norm, channels)
 
 
 def normalized(norm: str, z: Array, mode: Mode, convention: Convention) -> tuple[Array, Array]:
-    """(z − μ)/σ for z by [row, any positions, channel]; and the means and variances of z."""
+    """Returns (z − μ)/σ, and the means and variances of z.
+
+    z is indexed [row, any positions, channel].
+    """
     count = groups(norm, z.shape[-1])
     cube = z.reshape(len(z), prod(z.shape[1:-1]), count, z.shape[-1] // count)
 
@@ -65,7 +71,7 @@ def normalized(norm: str, z: Array, mode: Mode, convention: Convention) -> tuple
 
 
 def averaged(running: Array, seen: Array, count: Array | int, convention: Convention) -> Array:
-    """The running averages after a batch whose means and variances were of `count` values each.
+    """Updates the running averages with a batch's means and variances, each of `count` values.
 
     Lectures average σ, and PyTorch the unbiased variance. One value has no spread, and is skipped.
     """
@@ -77,7 +83,7 @@ def averaged(running: Array, seen: Array, count: Array | int, convention: Conven
 
 
 def recalled(running: Any, convention: Convention) -> Any:
-    """Running averages, by [..., 2, unit], as μ and σ."""
+    """Converts running averages, by [..., 2, unit], to μ and σ."""
     if convention == "lecture":
         return running
     recall = running.copy()

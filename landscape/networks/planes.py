@@ -45,7 +45,10 @@ class SliceRequest(NamedTuple):
 
     @property
     def sound_paths(self) -> Floats:
-        """A run that diverged is drawn, but decides neither the plane nor the window."""
+        """Returns the centre and the checkpoints of the runs that did not diverge.
+
+        A run that diverged is drawn, but decides neither the plane nor the window.
+        """
         runs = map(studies.trained, self.runs)
         return np.vstack([self.centre, *(r.checkpoints for r in runs if r.diverged_at is None)])
 
@@ -161,7 +164,7 @@ PLANES = {
 
 
 def refuse_diverged(ends: Mapping[str, Training]) -> None:
-    """The runs at the two ends of a line, by their names."""
+    """Raises InputError, with the run's name, if the run at either end of a line diverged."""
     for name, run in ends.items():
         if run.diverged_at is not None:
             raise InputError(
@@ -180,7 +183,7 @@ def slice_runs(
     seed: int = 0,
     weights: tuple[int, int] = (0, 1),
 ) -> Slice:
-    """The Slices page's plane through `runs[centre]` after `update`, with every run's path.
+    """Returns the Slices page's plane through `runs[centre]` after `update`, with every run's path.
 
     "line" goes towards the last run. `seed` is for "random", and `weights` for "weights".
     """
@@ -231,7 +234,10 @@ def sliced(ask: SliceRequest) -> tuple[PlaneChoice, Slice]:
 
 
 def _looks_the_same(objective: Objective, rough: Slice) -> bool:
-    """Tries float64 at the lowest points, which a log scale magnifies, and at some others."""
+    """Tells whether float64 would give the same picture as this rougher slice.
+
+    It tries the lowest points, which a log scale magnifies, and some others.
+    """
     if rough.masked:
         return False
     order = np.argsort(rough.loss, axis=None)
@@ -243,7 +249,7 @@ def _looks_the_same(objective: Objective, rough: Slice) -> bool:
 
 @remembered
 def along_line(ask: SliceRequest) -> tuple[Floats, Floats]:
-    """The plane's coordinates at each place of `LINE`, and the loss there."""
+    """Returns the plane's coordinates at each place of `LINE`, and the loss there."""
     directions, other = sliced(ask)[0].directions, studies.trained(ask.runs[-1]).checkpoints[-1:]
     places = LINE[:, None] * project(ask.centre, directions, other)
     return places, losses(studies.trained(ask.model).objective(ask.checkpoint), directions, places)

@@ -71,7 +71,7 @@ def check_pair(net: Network, data: Dataset) -> None:
 
 @dataclass(frozen=True)
 class Recipe:
-    """Already checked. It can be a cache's key."""
+    """Everything that decides one training run. It is already checked, and can be a cache's key."""
 
     net: Network
     data: Dataset
@@ -111,7 +111,7 @@ class Recipe:
 
     @property
     def work(self) -> int:
-        """Multiplications for one pass over the training rows."""
+        """Counts the multiplications in one pass over the training rows."""
         return self.batches.rows * self.net.work(self.data.features.shape[1], self.data.outputs)
 
     def for_epochs(self, epochs: int) -> "Recipe":
@@ -155,7 +155,7 @@ class Recipe:
 
 
 def _divergence(run: Training) -> int | None:
-    """The first update from which the loss is never again within bounds."""
+    """Returns the first update from which the loss is never again within bounds."""
     bound, last = BLOWN_UP * run.in_training(0).loss, run.in_training(-1).loss
     if last <= bound and np.isfinite(last) and len(run.checkpoints) == len(run.updates):
         return None

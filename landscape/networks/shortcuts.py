@@ -43,7 +43,10 @@ class NetObjective(JaxObjective):
         return self.run_on_plane(_on_plane, directions, coordinates)
 
     def corner(self) -> Floats:
-        """∂²L/∂W_aj∂W_bk = Σ x_a x_b ∂²L/∂z_j∂z_k over the rows, unless a norm ties the rows."""
+        """Computes the first weights' block of the Hessian directly, unless a norm ties the rows.
+
+        It is ∂²L/∂W_aj∂W_bk = Σ x_a x_b ∂²L/∂z_j∂z_k, summed over the rows.
+        """
         [problem], (inputs, *rest) = self.loss.fn.args, self.loss.layout.blocks[0].shape
         if inputs < FEWEST_INPUTS or len(rest) > 1 or problem.net.batch_normed:
             return super().corner()
@@ -68,7 +71,7 @@ def _given(loss: FlatLoss, point: Array, product: Array) -> Array:
 
 
 def _by_columns(loss: FlatLoss, point: Array, product: Array) -> Array:
-    """`_given` for a plain classifier, with an example in each column.
+    """Computes the same as `_given` for a plain classifier, with an example in each column.
 
     The long axis then fills the processor's vectors, which a row of ten logits cannot.
     """
@@ -104,7 +107,10 @@ def _on_plane(loss: FlatLoss, centre: Array, directions: Array, coordinates: Arr
 
 
 def _bends(loss: FlatLoss, point: Array) -> Array:
-    """By [unit, row, unit]. Rows do not meet, so one product serves them all."""
+    """Returns the loss's second derivatives by the first layer's products, as [unit, row, unit].
+
+    Rows do not affect each other, so one Hessian-vector product serves them all.
+    """
     z = _product(loss, point)
     times = jax.linearize(jax.grad(lambda z: _given(loss, point, z)), z)[1]
     return jax.lax.map(lambda unit: times(jnp.broadcast_to(unit, z.shape)), jnp.eye(z.shape[1]))

@@ -28,7 +28,10 @@ FLAT = 0.1
 
 @dataclass(frozen=True, eq=False)
 class LayerStats:
-    """An entry for each hidden layer. A gradient is of a row's own loss, by a unit's input."""
+    """The activations and gradients in a net, with an entry for each hidden layer.
+
+    A gradient is that of a row's own loss with respect to a unit's input.
+    """
 
     activations: list[Floats]
     gradients: list[Floats]
@@ -52,7 +55,7 @@ class LayerStats:
 
 @np.errstate(all="ignore")
 def layer_stats(net: Network, data: Dataset, seed: int = 0) -> LayerStats:
-    """The net at initialization, on up to 256 of the training rows."""
+    """Measures each layer of the net at initialization, on up to 256 of the training rows."""
     check_pair(net, data)
     if not net.widths:
         raise InputError("the net has no hidden layer")
@@ -94,7 +97,10 @@ def _with_slope(z: Array, activation: str) -> Any:
 
 
 def _predicted(net: Network, params: Params, square: float) -> tuple[Floats, Floats]:
-    """A unit's input has variance fan-in × the weights' variance × its inputs' mean square."""
+    """Predicts the deviation of each layer's activations, and the relative size of its gradients.
+
+    A unit's input has variance fan-in × the weights' variance × its inputs' mean square.
+    """
     # The midpoints crowd around 0, where a saturated unit has all of its slope.
     edges = 1e-4 * np.sinh(np.linspace(-1, 1, 1001) * np.arcsinh(8e4))
     z = (edges[1:] + edges[:-1]) / 2

@@ -73,7 +73,7 @@ def track(recipe: Recipe) -> SpectrumTrack:
 
 
 def kick(run: Training, update: int, length: float = 0.5, seed: int | None = None) -> Training:
-    """The run again, with a jump of `length` at the checkpoint nearest to `update`.
+    """Repeats the run, with a jump of `length` at the checkpoint nearest to `update`.
 
     The jump follows the Hessian's lowest eigenvector; or with a `seed`, a random direction.
     """
@@ -91,7 +91,7 @@ def kick_checkpoint(run: Training, update: int) -> int:
 
 @remembered
 def kicked(recipe: Recipe, checkpoint: int, length: float, draw: int | None) -> Training:
-    """The same run with a jump: along the lowest eigenvector, or else at random by seed `draw`."""
+    """Repeats the run with a jump along the lowest eigenvector, or at random by seed `draw`."""
     run = trained(recipe)
     objective = run.objective(checkpoint)
     if draw is None:
@@ -105,7 +105,7 @@ def kicked(recipe: Recipe, checkpoint: int, length: float, draw: int | None) -> 
 
 
 class SeedSpectrum(NamedTuple):
-    """One seed's net, before or after training."""
+    """The spectrum of one seed's net, before or after training."""
 
     loss: float
     gradient_norm: float
@@ -114,7 +114,7 @@ class SeedSpectrum(NamedTuple):
 
 @remembered
 def seed_spectra(recipe: Recipe) -> tuple[SeedSpectrum, SeedSpectrum] | None:
-    """Untrained and trained; or nothing, if it diverged."""
+    """Returns the net's spectra before and after training, or None if it diverged."""
 
     def measure(objective: Objective) -> SeedSpectrum:
         slope, matrix = float(np.linalg.norm(objective.gradient())), dense.hessian(objective)

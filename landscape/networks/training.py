@@ -38,7 +38,7 @@ class Score(NamedTuple):
 
 
 class Scores(NamedTuple):
-    """On all the rows, at one checkpoint or at each. NaN stands for what there is none of."""
+    """A net's scores on all the rows, at one checkpoint or at each. A missing score is NaN."""
 
     loss: Any
     gradient_norm: Any
@@ -80,13 +80,13 @@ class Training:
         return self._layout.unflatten(self.checkpoints[checkpoint].copy())
 
     def nearest_checkpoint(self, update: float | None) -> int:
-        """With None, the last."""
+        """Returns the index of the checkpoint nearest to `update`, or the last one for None."""
         last = len(self.updates) - 1
         return last if update is None else int(np.abs(self.updates - update).argmin())
 
     @property
     def loss_fn(self) -> PureLoss:
-        """The loss on all the training rows, as a JAX function of the parameters."""
+        """Returns the loss on all the training rows, as a JAX function of the parameters."""
         return loss_of(replace(self._problem, rows=self.data.train))
 
     @property
@@ -99,17 +99,20 @@ class Training:
 
     @property
     def test_accuracy(self) -> float:
-        """A fraction; NaN for a regression, and for a run that diverged."""
+        """Returns the test accuracy as a fraction, or NaN for a regression or a diverged run."""
         return self._last[1].accuracy
 
     @cached_property
     def history(self) -> Scores:
-        """The scores at each checkpoint."""
+        """Returns the scores at each checkpoint."""
         test = self.data.on_device[1]
         return Scores(*self._at_each(tr("Scoring"), _scores, test, self._problem).T)
 
     def _at_each(self, doing: str, kernel: Callable[..., Array], rows: Rows, *more: Any) -> Floats:
-        """A few checkpoints to each call, since a call costs more than a small net's pass."""
+        """Runs a kernel at each checkpoint.
+
+        Each call takes a few checkpoints, since a call costs more than a small net's pass.
+        """
         work = len(self.data.train.x) * self.checkpoints.shape[1]
         count, size = len(self.updates), 17 if work < SMALL_PASS else 1
         parts = []
@@ -121,11 +124,11 @@ class Training:
         return np.concatenate(parts)[:count]
 
     def in_training(self, checkpoint: int = -1) -> Score:
-        """On all the training rows at once, whose own statistics BatchNorm uses."""
+        """Scores a checkpoint on all training rows at once, whose statistics BatchNorm uses."""
         return self.score(self._problem, checkpoint)
 
     def in_test(self, checkpoint: int = -1, rows: Rows | None = None) -> Score:
-        """Without the weight decay, and with BatchNorm's running averages."""
+        """Scores a checkpoint without the weight decay, using BatchNorm's running averages."""
         return self.score(self.testing(rows or self.data.on_device[1], checkpoint), checkpoint)
 
     def testing(self, rows: Rows, checkpoint: int = -1) -> Problem:
@@ -138,7 +141,7 @@ class Training:
 
     @property
     def caution(self) -> str:
-        """Why a norm cannot work as meant in this run, if it cannot."""
+        """Says why a norm cannot work as meant in this run, if it cannot."""
         alone = self.net.positions(self.data.features.shape[1]) == 1
         if alone and self.net.norm in ("layer", "group") and 1 in self.net.widths:
             return tr(
@@ -199,14 +202,14 @@ class Training:
         return joined(sentence(with_semicolons(clauses)), self.caution)
 
     def slice(self, resolution: int = 51, seed: int = 0, **options: Any) -> Slice:
-        """`ls.loss_slice` around the trained parameters."""
+        """Returns `ls.loss_slice` around the trained parameters."""
         return loss_slice(self.loss_fn, self.params, resolution, seed, **options)
 
     def objective(self, checkpoint: int = -1, problem: Problem | None = None) -> JaxObjective:
         return loss_of(problem or self._problem).at(self._layout, self.checkpoints[checkpoint])
 
     def outputs(self, x: Floats) -> Floats:
-        """The net's outputs for scaled rows, at each checkpoint."""
+        """Returns the net's outputs for scaled rows, at each checkpoint."""
         return self._at_each(tr("Predicting"), _outputs, Rows(x, None))
 
     @cached_property
@@ -224,7 +227,7 @@ def _score(problem: Problem, point: Array, layout: Layout) -> Array:
 
 
 def _scores(testing: Problem, point: Array, training: Problem, layout: Layout) -> Array:
-    """In the order of `Scores`."""
+    """Returns one checkpoint's scores, in the order of the fields of `Scores`."""
     gradient = jax.grad(lambda flat: losses.loss(training, layout.unflatten(flat)))(point)
     loss, right = _score(training, point, layout)
     return jnp.array([loss, jnp.linalg.norm(gradient), right, *_score(testing, point, layout)])

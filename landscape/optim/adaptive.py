@@ -52,7 +52,7 @@ class AdaGrad(Optimizer):
     eps: float = setting(replace(EPSILON, label=tr("ε, or 0 for usual"), default=0))
 
     def epsilon(self, convention: Convention) -> float:
-        """The conventions differ in the usual one."""
+        """Returns ε. A setting of 0 stands for the usual one, which depends on the convention."""
         return self.eps + (self.eps == 0) * (1e-8 if convention == "lecture" else 1e-10)
 
     def step(self, g: Array, state: State, context: StepContext) -> tuple[Array, State]:
@@ -95,7 +95,7 @@ class RMSProp(Optimizer):
 
 
 class Adam(Optimizer):
-    """Running averages of g and g², both corrected for starting at zero."""
+    """Divides a running average of g by the root of one of g², both corrected for starting at 0."""
 
     name = "adam"
     label = "Adam"

@@ -80,7 +80,7 @@ def lines(*equations: str | tuple[str, ...]) -> tuple[Line, ...]:
 
 
 def decay(label: str, symbol: str, default: float, step: float = 0.01) -> Setting:
-    """The share of a running average that survives one update."""
+    """Returns a setting for the share of a running average that survives one update."""
     return Setting(
         label, default, limits=(0, 1 - 1e-6), slider=(0, 1 - step), step=step, symbol=symbol
     )
@@ -136,15 +136,15 @@ class Optimizer:
             object.__setattr__(self, name, spec.check(name, getattr(self, name)))
 
     def start(self, theta: Any) -> State:
-        """The state before the first update."""
+        """Returns the state before the first update."""
         return {name: np.zeros(theta.shape, theta.dtype) for name in self.state}
 
     def step(self, g: Array, state: State, context: StepContext) -> tuple[Array, State]:
-        """The change to the parameters, and the state after it."""
+        """Returns the change to the parameters, and the state after it."""
         raise NotImplementedError(f"{type(self).__name__} needs a step(g, state, context) method")
 
     def stability(self) -> tuple[str, float] | None:
-        """Where the rule has a stability limit c/λ_max: its formula, and c."""
+        """Returns the formula of the stability limit c/λ_max, and c, if the rule has one."""
         return None
 
     def epsilon(self, convention: Convention) -> float:
@@ -165,7 +165,7 @@ class Optimizer:
 
 
 def _setting_of(field: dataclasses.Field[Any]) -> Setting:
-    """A program's own rule may give a plain default, or none."""
+    """Returns the setting that a field declares. A program's own rule may give a plain default."""
     default = field.default if isinstance(field.default, int | float) else 0
     plain = RATE if field.name == "lr" else Setting(field.name, 0, (-1e300, 1e300), (0, 1))
     return field.metadata.get("setting") or dataclasses.replace(plain, default=default)

@@ -105,6 +105,6 @@ class LAMB(Optimizer):
 
 
 def _trust(share: float, theta: Array, d: Array) -> Array:
-    """A layer with no size or no pull takes its step unscaled."""
+    """Returns the trust ratio, share·‖θ‖/‖d‖, or 1 for a layer in which either norm is zero."""
     size, pull = jnp.linalg.norm(theta.ravel()), jnp.linalg.norm(d.ravel())
     return jnp.full_like(d, jnp.where((size == 0) | (pull == 0), 1, share * size / pull))

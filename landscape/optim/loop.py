@@ -18,7 +18,7 @@ Summary = TypeVar("Summary")
 
 
 class Record(NamedTuple):
-    """One update: where it began, what it saw there, and what it did."""
+    """The record of one update: where it began, what it saw there, and what it did."""
 
     params: PyTree
     loss: Array
@@ -81,7 +81,7 @@ def summarise(
 
 
 class Surroundings(NamedTuple):
-    """How a rule looks beyond its own point."""
+    """The functions by which a rule looks beyond its own point."""
 
     loss: LossFn
     losses: LossFn
@@ -91,7 +91,7 @@ class Surroundings(NamedTuple):
 
 
 def _parts(optimizer: Optimizer, tree: PyTree) -> tuple[list[Any], Callable[[Any], PyTree]]:
-    """What the rule acts on, and the way back from such parts to a pytree."""
+    """Splits a pytree into the parts that the rule acts on, with a function to rejoin them."""
     if optimizer.acts_on == "tree":
         return [tree], lambda parts: parts[0]
     if optimizer.acts_on == "all":
@@ -135,7 +135,7 @@ def move(
     gradient: PyTree,
     around: Surroundings,
 ) -> tuple[Any, Record]:
-    """The part of an update that comes after the loss has been differentiated."""
+    """Performs the part of an update that comes after the loss has been differentiated."""
     params, states = carry
     thetas, joined = _parts(optimizer, params)
 
@@ -163,7 +163,7 @@ def move(
 
 
 def _step(optimizer: Optimizer, g: Any, state: State, context: StepContext) -> tuple[Any, State]:
-    """A number stands for an array of it, and a program's own mistake is named."""
+    """Calls the rule's `step`, names a mistake in its result, and turns numbers into arrays."""
     result = optimizer.step(g, dict(state), context)
     if optimizer.acts_on == "tree":
         return result

@@ -41,7 +41,7 @@ class PerturbedGD(Optimizer):
 
 
 def _scattered(count: int, t: Array, seed: float) -> Array:
-    """Pseudo-random numbers within ±½, from arithmetic that a browser repeats exactly."""
+    """Returns pseudo-random numbers within ±½, from arithmetic that a browser repeats exactly."""
     x = 7919.0 * jnp.arange(1, count + 1) + 104_729 * t + 1_299_709 * jnp.floor(seed)
     for _ in range(3):
         x = (x - _PRIME * jnp.floor(x / _PRIME)) ** 2 + 12_345

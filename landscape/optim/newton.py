@@ -64,7 +64,7 @@ def _divide(g: Array, hessian: Array, divisor: Callable[[Array], Array]) -> Arra
 
 
 def eigenpairs(hessian: Array) -> tuple[tuple[Array, Array], tuple[Array, Array]]:
-    """A 2×2 Hessian's eigenvalues and eigenvectors, neither sorted nor of unit length.
+    """Returns a 2×2 Hessian's eigenvalues and eigenvectors, neither sorted nor of unit length.
 
     This is one Jacobi rotation, which keeps the digits of a small eigenvalue beside a large one.
     """

@@ -12,7 +12,10 @@ from landscape.text.errors import InputError
 
 
 def from_optax(transformation: Any, label: str = "optax") -> Optimizer:
-    """Its `lr` is 1, and multiplies the updates, as a schedule then does too."""
+    """Wraps an Optax rule as an optimizer.
+
+    Its `lr` is 1, and like a schedule scales the updates.
+    """
     try:
         import optax  # type: ignore[import-untyped]
     except ImportError:
@@ -42,7 +45,10 @@ def from_optax(transformation: Any, label: str = "optax") -> Optimizer:
 
 
 def _updated(transformation: Any, g: Any, state: Any, context: StepContext) -> tuple[Any, Any]:
-    """Optax has no way to ask which extra arguments a rule takes, so each set is tried in turn."""
+    """Calls Optax's `update`, trying each set of extra arguments in turn.
+
+    Optax has no way to ask which of them a rule takes.
+    """
     update = partial(transformation.update, g, state, context.theta)
     with suppress(TypeError, ValueError):
         # Line searches and Polyak's step need these, and most rules ignore them.

@@ -20,7 +20,7 @@ _GRADIENTS, _THETAS = np.array([[0.37, 0.37, 2e-3, 900], [0, 0.7, 0.7, 0.7]])
 
 
 class Trial:
-    """One coordinate of a rule, which NumPy runs without compiling anything."""
+    """A trial of a rule on one coordinate, which NumPy runs without compiling anything."""
 
     def __init__(self, rule: Assignments) -> None:
         self.kept = list(dict.fromkeys(["θ", *(line.name for line in rule.lines)]))
@@ -47,7 +47,10 @@ class Trial:
         return np.allclose(twice, 2 * once, rtol=1e-6, atol=1e-14, equal_nan=True)
 
     def role(self, slider: str) -> Role | None:
-        """Looks for a kept value that, with no gradient, the slider keeps whole or wipes out."""
+        """Says whether a slider is a decay or the share of the new value in an average, or neither.
+
+        It looks for a kept value that, with no gradient, the slider keeps whole or wipes out.
+        """
         before = np.linspace(0.3, 0.8, len(self.kept))
         before[0], sliders = 0, self.sliders | {slider: np.array([0.0, 1.0])}
         shares = self._update(0, 5, 0.1, *before, *sliders.values())[1:] / before[1:, None]

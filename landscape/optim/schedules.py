@@ -70,12 +70,15 @@ class Schedule:
         return hash((self.kind, self.warmup, *self.settings.values()))
 
     def factors(self, steps: int) -> Floats:
-        """What multiplies the rate at each of the steps + 1 points of a run."""
+        """Returns the factor on the rate at each of the steps + 1 points of a run."""
         return factor(self.kind, np.arange(steps + 1.0), steps, self.warmup, self.settings)
 
 
 def factor(kind: str, t: Any, steps: Any, warmup: Any, settings: Mapping[str, Any]) -> Any:
-    """What multiplies the rate at update t. The engine runs it in NumPy, and JAX traces it."""
+    """Returns the factor on the rate at update t.
+
+    The engine runs it in NumPy, and JAX traces it.
+    """
     xp = t.__array_namespace__()
     since, total = xp.maximum(t - warmup, 0), xp.maximum(steps - warmup, 1)
     later = SCHEDULES[kind].factor(xp, since, total, **settings)

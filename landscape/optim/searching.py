@@ -63,7 +63,7 @@ class BFGS(Optimizer):
 
 
 def _backtracked(g: Array, d: Array, decrease: float, context: StepContext) -> Array:
-    """Armijo's rate for a step along −d, or 0 if no trial passes."""
+    """Returns Armijo's rate for a step along −d, or 0 if no trial passes."""
     rates = context.rate * 0.5 ** np.arange(TRIALS)
     losses = context.loss_at(context.theta[None] - jnp.outer(rates, d))
     passed = losses <= context.loss - decrease * rates * (g @ d)

@@ -36,7 +36,7 @@ _SPECIAL = "step", "gradient", "rate", "carried", "sigma", "path"
 
 
 class TypedRule(Optimizer):
-    """Each text has a subclass, whose name is the text."""
+    """An optimizer that was typed as text. Each text has a subclass, whose name is the text."""
 
     label = tr("Own rule")
     settings: ClassVar[dict[str, Setting]] = {}
@@ -75,7 +75,7 @@ class TypedRule(Optimizer):
 
 
 def rule(text: str, **settings: float) -> Optimizer:
-    """An optimizer from lines such as "m = beta*m + g; theta = theta - lr*m"."""
+    """Makes an optimizer from lines such as "m = beta*m + g; theta = theta - lr*m"."""
     kind = typed_rule(text) if isinstance(text, str) else assignments.read(text)
     assert isinstance(kind, type)
     keywords, given = {"η": "lr", **kind.sliders}, {}
@@ -88,14 +88,14 @@ def rule(text: str, **settings: float) -> Optimizer:
 
 
 def rule_named(name: str) -> type[Optimizer]:
-    """A scene names a built-in rule, or spells out its own."""
+    """Returns the class of a scene's rule, which is a built-in rule's name or a typed text."""
     if assignments.looks_like_a_rule(name):
         return typed_rule(name)
     return RULES[checked_choice("rule", name, RULES)]
 
 
 def as_text(optimizer: Optimizer, convention: Convention) -> tuple[str, dict[str, float]]:
-    """The text and settings of a typed rule that does the same."""
+    """Returns the text and settings of a typed rule that does the same."""
     if not (text := optimizer.as_text.get(convention)):
         raise InputError(tr("{label} cannot be written as such lines", label=optimizer.label))
     if not getattr(optimizer, "bias_correction", True):
@@ -147,5 +147,5 @@ def typed_rule(text: str) -> type[TypedRule]:
 
 
 def _symbol(name: str) -> str:
-    """In an equation, a plain n stands for t + 1."""
+    """Returns a name's symbol. An n is set in italics, since a plain n in an equation is t + 1."""
     return "𝑛" if name == "n" else name.translate(_LOWERED)

@@ -16,7 +16,10 @@ from jax.extend.core import ClosedJaxpr, jaxpr_as_fun
 
 
 def detached(fn: Callable[..., Array], *args: Any, **named: Any) -> Callable[..., Array]:
-    """`fn`, which returns one array, for arguments like these in the precision now in force."""
+    """Returns `fn` with its own copies of any arrays that it closes over.
+
+    `fn` must return one array. The result is for arguments like these, in the present precision.
+    """
 
     def trace() -> ClosedJaxpr:
         return jax.make_jaxpr(lambda args, named: fn(*args, **named))(args, named)

@@ -11,7 +11,10 @@ from landscape.runtime.device import options_for
 
 
 def run(kernel: Callable[..., Any], *traced: Any, x64: bool = True, **static: Hashable) -> Any:
-    """`kernel(*traced, **static)`. Only a change of shapes or of `static` compiles."""
+    """Calls `kernel(*traced, **static)`.
+
+    Only a change of shapes or of `static` compiles it again.
+    """
     leaves, structure = jax.tree.flatten(traced)
     shapes = tuple(getattr(leaf, "shape", ()) for leaf in leaves)
     with jax.enable_x64(x64):

@@ -29,7 +29,7 @@ _UNREADABLE = re.compile(r"Error reading persistent compilation cache entry for 
 
 
 def select(name: str) -> None:
-    """For the whole process, and before JAX's first use."""
+    """Chooses the device for the whole process. It must be called before JAX's first use."""
     if name == "cpu":
         # Worker processes read the variable.
         os.environ["JAX_PLATFORMS"] = "cpu"
@@ -62,7 +62,7 @@ def prepare() -> None:
 
 
 def _replace_if_damaged(show: Callable[..., None], warning: Any, *where: Any) -> None:
-    """JAX warns of a file that it cannot read, compiles again, and never overwrites the file.
+    """Deletes a cache file that JAX warns it cannot read, since JAX would never overwrite it.
 
     It names only the function, so all of that name go.
     """
@@ -96,7 +96,7 @@ def trim_cache() -> None:
 
 
 def describe_device() -> str:
-    """JAX's default device, which is the GPU when there is one."""
+    """Names JAX's default device, which is the GPU when there is one."""
     device = jax.devices()[0]
     if device.platform == "cpu":
         return "CPU"
@@ -156,7 +156,10 @@ def runs_long(kernel: Kernel) -> Kernel:
 
 
 def options_for(kernel: Callable[..., Any]) -> dict[str, Any]:
-    """Small kernels compile in nearly half the time, and long ones take the widest vectors."""
+    """Returns the compiler options for a kernel.
+
+    With them small kernels compile in nearly half the time, and long ones take the widest vectors.
+    """
     if kernel in _long_kernels:
         return _known(xla_cpu_prefer_vector_width=512)
     return _known(xla_backend_optimization_level=1, xla_cpu_use_fusion_emitters=False)
@@ -164,7 +167,7 @@ def options_for(kernel: Callable[..., Any]) -> dict[str, Any]:
 
 @cache
 def _known(**options: Any) -> dict[str, Any]:
-    """They are XLA's debug options, any of which a later jaxlib may drop."""
+    """Keeps the options that this jaxlib accepts. They are debug options, which it may drop."""
     return {name: value for name, value in options.items() if _compiles(_counted, {name: value})}
 
 

@@ -44,7 +44,7 @@ def remembered(function: Function) -> Function:
 
 
 def keep(key: Hashable, value: object) -> None:
-    """A value that is larger than the whole store is not kept."""
+    """Stores a value in the cache, unless it is larger than the whole cache."""
     with _turn, contextlib.suppress(ValueError):
         _store[key] = value
 

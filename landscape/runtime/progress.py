@@ -19,7 +19,7 @@ _listener: ContextVar[Listener] = ContextVar("listener", default=_nobody)
 
 
 class StoppedError(Exception):
-    """What a listener raises."""
+    """A listener raises this to stop the work."""
 
 
 def report(doing: str, share: float) -> None:
@@ -46,7 +46,7 @@ def listening(listener: Listener) -> Iterator[None]:
 
 @contextmanager
 def part(doing: str, index: int, count: int) -> Iterator[None]:
-    """What is reported inside counts as one of `count` equal parts of the whole."""
+    """Counts the progress that is reported inside as one of `count` equal parts of the whole."""
     outer = _listener.get()
     outer(doing, index / count)
     with listening(lambda _, share: outer(doing, (index + share) / count)):

@@ -33,7 +33,7 @@ class Setting:
 
     @property
     def brief(self) -> str:
-        """Its symbol, if that is not an English word."""
+        """Returns the setting's symbol, or its label if the symbol is plain ASCII."""
         return self.label if self.symbol.isascii() else self.symbol
 
     def check(self, name: str, value: object) -> float:
@@ -64,7 +64,7 @@ class Setting:
 
 
 def fill(owner: str, known: Mapping[str, Setting], given: Mapping[str, Any]) -> dict[str, float]:
-    """Every setting in `known`, checked, with defaults for those not given."""
+    """Returns every setting in `known`, checked, with defaults for those not given."""
     for name in given:
         if name not in known:
             offer = tr("it has {names}", names=", ".join(known)) if known else tr("it has none")

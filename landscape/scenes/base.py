@@ -32,7 +32,9 @@ def bounded(setting: Setting) -> Any:
 
 
 class BaseScene(BaseModel):
-    """Preset, link and socket message in one. Validation fills in every default.
+    """The base of every scene, which presets, links and socket messages all hold.
+
+    Validation fills in every default.
 
     A link spells the fields in their order, and relies on `view` being the last.
     """
@@ -64,17 +66,17 @@ class BaseScene(BaseModel):
             raise refusal(error, field) from None
 
     def is_like(self, other: "BaseScene") -> bool:
-        """Whether the two differ only in how they are looked at."""
+        """Tells whether the two differ only in how they are looked at."""
         looks = {*DISPLAY, "height", "equal_axes", "layers", "at", "home", "window"}
         return self.model_dump(exclude=looks) == other.model_dump(exclude=looks)
 
     def without_display(self) -> Self:
-        """With the usual display, so that one result serves every way of showing it."""
+        """Returns a copy with the default display, so that one result serves every display."""
         fields = type(self).model_fields
         return self.model_copy(update={k: fields[k].default for k in DISPLAY if k in fields})
 
     def edited(self, path: str, value: Any) -> Self:
-        """A copy with the value at a dotted path, such as "runs.0.lr", replaced."""
+        """Returns a copy with the value at a dotted path, such as "runs.0.lr", replaced."""
         data = self.model_dump(mode="json")
         *parents, last = path.split(".")
         try:
@@ -87,12 +89,12 @@ class BaseScene(BaseModel):
         return self.read(data | self._consequences(path, data), path)
 
     def _consequences(self, path: str, data: dict[str, Any]) -> dict[str, Any]:
-        """The other fields that must change with the one at `path`."""
+        """Returns the other fields that must change with the one at `path`."""
         return {}
 
 
 def _reason(error: ErrorDetails) -> str:
-    """Pydantic's own text is the last resort, since it is English."""
+    """Says what is wrong in words that can be translated, or failing that in Pydantic's English."""
     kind, facts = error["type"], error.get("ctx", {})
     if isinstance(raised := facts.get("error"), InputError):
         return raised.message
@@ -122,7 +124,7 @@ def _reason(error: ErrorDetails) -> str:
 
 
 def refusal(error: ValidationError, field: str | None = None) -> InputError:
-    """Pydantic's first complaint, as "field: reason"."""
+    """Turns Pydantic's first complaint into an InputError that reads "field: reason"."""
     first = error.errors(include_url=False)[0]
     field = field or ".".join(map(str, first["loc"])) or tr("message")
     return InputError(tr("{field:.60}: {reason}", field=field, reason=_reason(first)))

@@ -26,7 +26,10 @@ def write_link(scene: BaseScene) -> str:
 
 
 def brief_link(scene: BaseScene, presets: Presets[Any]) -> str:
-    """Without the fields that reading fills in alike. It is for now, and not for keeping."""
+    """Writes a link without the fields that reading would fill in with the same values.
+
+    Those defaults may change, so the link is for use now and not for keeping.
+    """
     fields = dict(parse_qsl(write_link(scene), keep_blank_values=True))
     # Naming a rule resets its run, so the rules can only go all together, and had best go first.
     rules = {path for path in fields if path.endswith(".rule")}
@@ -40,7 +43,7 @@ def read_link(
     query: Mapping[str, str],
     presets: Presets[Kind] = SURFACE_PRESETS,  # type: ignore[assignment]
 ) -> tuple[Kind, list[str]]:
-    """The scene, and what was wrong with the link. Good fields survive bad ones beside them.
+    """Returns the scene, and what was wrong with the link. Good fields survive bad ones.
 
     Reading starts from the subject's first preset and applies each field as an edit.
     """

@@ -17,7 +17,7 @@ from landscape.text.errors import InputError
 
 
 def migrated(data: Any) -> Any:
-    """Takes a scene as a file holds it. What is malformed is left for validation to name."""
+    """Upgrades a scene as a file holds it. What is malformed is left for validation to name."""
     if not isinstance(data, dict) or data.get("version") not in (None, 1, "1"):
         return data
     stored, changed = "version" in data, dict[str, Any](version=VERSION)
@@ -31,7 +31,7 @@ def migrated(data: Any) -> Any:
 
 
 def migrated_link(fields: Mapping[str, str]) -> dict[str, str]:
-    """Does the same for a link's dotted fields."""
+    """Upgrades a link's dotted fields in the same way as a file's scene."""
 
     def under(prefix: str) -> dict[str, str]:
         return {k.removeprefix(prefix): text for k, text in fields.items() if k.startswith(prefix)}

@@ -94,7 +94,10 @@ def _parsed(raw: bytes) -> "Table":
 
 @remembered
 def _table_dataset(raw: bytes, target: str | None, task: Task, decimal: Decimal) -> Dataset:
-    """The same object each time, since results are remembered by it."""
+    """Returns a table's data set.
+
+    It is the same object each time, since results are cached by it.
+    """
     from landscape.tables.reading import dataset_from_table
 
     table = _parsed(raw)
@@ -163,7 +166,7 @@ class NetworkScene(RaceScene):
 
     @property
     def net(self) -> Network:
-        """Refuses choices that make no net together."""
+        """Builds the network, and refuses choices that do not go together."""
         init = self.std if self.init == FIXED else self.init
         norm = self.norm if self.norm in NORMS else None
         shared = (self.width,) * self.depth, self.activation, init, norm, self.bias
@@ -192,7 +195,7 @@ class NetworkScene(RaceScene):
         return [recipe.run() for recipe in self.recipes(self.dataset(None)).values()]
 
     def recipes(self, data: Dataset) -> dict[int, Recipe]:
-        """The runs that are switched on, by their place in `runs`."""
+        """Returns a recipe for each run that is switched on, by its place in `runs`."""
         if (size := self.net.size(data.features.shape[1], data.outputs)) > MOST_PARAMETERS:
             raise InputError(
                 tr(
@@ -221,7 +224,7 @@ class NetworkScene(RaceScene):
 
 
 def afford(recipe: Recipe, runs: float, passes: float = 0) -> None:
-    """Refuses that many such runs and further passes over the rows, if they would take too long."""
+    """Raises InputError if that many runs and further passes over the rows would take too long."""
     epochs = recipe.updates / recipe.batches.per_epoch + recipe.intervals
     if (work := (runs * epochs + passes) * recipe.work) > MOST_WORK:
         raise InputError(

@@ -79,7 +79,7 @@ class RaceScene(BaseScene):
 
     @property
     def optimizers(self) -> dict[int, Optimizer]:
-        """Those that are switched on, by their place in `runs`."""
+        """Returns the optimizer of each run that is switched on, by its place in `runs`."""
         return {i: run.optimizer(self.rate_scale) for i, run in enumerate(self.runs) if run.on}
 
     @property
@@ -92,7 +92,7 @@ class RaceScene(BaseScene):
 
     @property
     def focused(self) -> int | None:
-        """`focus`, or the first run that is on if that one is not."""
+        """Returns `focus` if that run is switched on, or else the first run that is."""
         on = [i for i, run in enumerate(self.runs) if run.on]
         return self.focus if self.focus in on else next(iter(on), None)
 

@@ -37,14 +37,17 @@ class Presets(dict[str, Preset[Kind]]):
         return next(iter(self))
 
     def on(self, subject: str) -> list[str]:
-        """The names of a surface's or data set's presets. The first is the one it opens with."""
+        """Returns the names of a surface's or data set's presets. It opens with the first."""
         return [name for name, preset in self.items() if preset.scene.subject == subject]
 
     def first_for(self, page: str) -> str:
         return next((name for name, preset in self.items() if preset.page == page), self.opening)
 
     def offered(self, page: str, subject: str) -> list[str]:
-        """The home page offers its subject's presets. Each other page has few, and offers all."""
+        """Returns the names of the presets that a page offers.
+
+        The home page offers those of its subject. Each other page has few, and offers all.
+        """
         names = self.on(subject) if page == self.home else self
         return [name for name in names if self[name].page == page]
 

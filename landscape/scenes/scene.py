@@ -127,7 +127,7 @@ class Scene(RaceScene):
     @field_validator("start", "probe")
     @classmethod
     def _in_window(cls, point: Point | None, info: ValidationInfo) -> Point | None:
-        """A panned or zoomed picture may leave the point outside."""
+        """Refuses a point outside the window, unless the picture has been panned or zoomed."""
         if point and info.data.get("surface") != LINE and (entry := _entry(info.data)):
             moved = info.data["home" if info.data["formula"] else "window"]
             window = (-WIDEST, WIDEST) * 2 if moved else info.data["window"] or entry.x + entry.y
@@ -145,12 +145,15 @@ class Scene(RaceScene):
         return super()._consequences(path, data)
 
     def in_own_window(self) -> dict[str, Any]:
-        """A start that a line's new window does not hold goes to that window's origin."""
+        """Returns changes that move the start to the origin, if it is outside a line's window."""
         lost = not self.window and self.shown_surface().beyond(np.array(self.start)) > 0
         return {"start": (0, 0), "probe": None} if lost else {}
 
     def _moved_into(self, window: Any) -> dict[str, Any]:
-        """The start stays if it can, and otherwise keeps its place in the picture."""
+        """Returns the changes that a new window needs.
+
+        The start stays if it can, and otherwise keeps its place in the picture.
+        """
         try:
             left, right, bottom, top = map(float, window)
         except (TypeError, ValueError):
@@ -171,13 +174,13 @@ class Scene(RaceScene):
 
     @property
     def fitted(self) -> Surface | None:
-        """The error of a line through the points, if there are any."""
+        """Returns the error of a line through the points, if there are any."""
         pairs = np.reshape(self.points or (), (-1, 2))
         return fitting.fit_line(pairs, bool(self.settings["standardize"])) if len(pairs) else None
 
     @property
     def home_window(self) -> Window:
-        """The window before any panning or zooming."""
+        """Returns the window before any panning or zooming."""
         if fitted := self.fitted:
             return fitted.x + fitted.y
         return self.home or (self.formula and self.window) or self.entry.x + self.entry.y
@@ -188,11 +191,11 @@ class Scene(RaceScene):
         return self.entry.at(self.settings, window[:2], window[2:])
 
     def shown_surface(self) -> Surface:
-        """The surface as the picture shows it."""
+        """Returns the surface as the picture shows it."""
         return self.surface_in(self.window or self.home_window)
 
     def whole_surface(self) -> Surface:
-        """In a window that holds the picture's, the home window and the start.
+        """Returns the surface in a window that holds the picture's, the home window and the start.
 
         Runs are judged in it, so that zooming in changes no verdict.
         """
@@ -217,7 +220,7 @@ class Scene(RaceScene):
 
 
 def _entry(valid: dict[str, Any]) -> SurfaceDefinition | None:
-    """The surface's entry, if the fields that decide it have passed."""
+    """Returns the surface's entry, if the fields that decide it have passed."""
     if not {"surface", "formula", "home", "window"} <= valid.keys():
         return None
     return _definition(valid["surface"], valid["formula"])

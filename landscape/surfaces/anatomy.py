@@ -23,7 +23,7 @@ ESCAPE_ERROR = 0.1
 
 
 def taylor(loss: Any, gradient: Any, hessian: Any, v: Any) -> Any:
-    """L + gᵀv + ½vᵀHv, in NumPy or JAX."""
+    """Returns L + gᵀv + ½vᵀHv, for NumPy or JAX arrays."""
     return loss + v @ gradient + (v @ hessian * v).sum(axis=-1) / 2
 
 
@@ -52,19 +52,19 @@ class Anatomy:
     """A "slope" so gentle that rounding error hides it, and any critical point on it."""
 
     def taylor(self, points: ArrayLike) -> Floats:
-        """The Taylor quadratic, at points of shape (..., 2)."""
+        """Returns the Taylor quadratic, at points of shape (..., 2)."""
         steps = np.asarray(points, dtype=float) - self.position
         return taylor(self.loss, self.gradient, self.hessian, steps)
 
     def cut(self, direction: ArrayLike, distances: ArrayLike) -> Cut:
-        """At `position + s * direction`, for each s in `distances`."""
+        """Evaluates the loss and its quadratic at `position + s * direction` for each s given."""
         along = numbers("distances", distances, np.shape(distances), "finite numbers")
         points = self.position + along[..., None] * pair("direction", direction)
         return Cut(points, self.surface.derivatives(points).loss, self.taylor(points))
 
     @property
     def way_out(self) -> Floats | None:
-        """The unit eigenvector of the most negative curvature, on its downhill side."""
+        """Returns the unit eigenvector of the most negative curvature, on its downhill side."""
         if self.eigenvalues[0] >= 0:
             return None
         vector = self.eigenvectors[:, 0]
@@ -72,7 +72,7 @@ class Anatomy:
 
     @property
     def escape_length(self) -> float | None:
-        """A step along `way_out` that the quadratic still predicts, of at most ⅛ of the window."""
+        """Returns how far along `way_out` the quadratic still holds, up to ⅛ of the window."""
         if self.way_out is None:
             return None
         # A shade under an eighth, so that no length lies half way between two round ones.
@@ -84,14 +84,14 @@ class Anatomy:
         return float(lengths[sliding_window_view(holds, 24).sum(axis=1).argmax()])
 
     def escape(self, length: float | None = None) -> Cut:
-        """A step along `way_out`, of `escape_length` unless another is given."""
+        """Returns a step along `way_out`, of `escape_length` unless another is given."""
         if self.way_out is None or (suitable := self.escape_length) is None:
             raise InputError("no eigenvalue is negative here, so there is no way out to take")
         return self.cut(self.way_out, suitable if length is None else length)
 
 
 def anatomy(surface: Surface, point: ArrayLike) -> Anatomy:
-    """The derivatives, eigenpairs and kind of any point where the loss is smooth."""
+    """Returns the derivatives, eigenpairs and kind of any point where the loss is smooth."""
     position = pair("point", point)
     if has_kink(checked(surface), position[None])[0]:
         where = surface.describe(position)

@@ -41,12 +41,15 @@ class SurfaceDefinition:
 
     @property
     def equation(self) -> str:
-        """As LaTeX. A typed formula may have a heading of its own."""
+        """Returns the equation as LaTeX. A typed formula may have a heading of its own."""
         return self.latex if self.latex.startswith("L(") else f"L = {self.latex}"
 
     @cached_property
     def _first(self) -> Surface:
-        """The others are copies of it, and share its compiled code."""
+        """Builds the surface at its default settings.
+
+        The others copy it, and share its compiled code.
+        """
         fn, defaults = self.fn, fill(self.title, self.settings, {})
 
         def loss(w: Array, /, **given: Array) -> Array:
@@ -63,7 +66,10 @@ class SurfaceDefinition:
         x: Sequence[float] | None = None,
         y: Sequence[float] | None = None,
     ) -> Surface:
-        """The surface at these settings. Recent ones are kept, with what is known of them."""
+        """Returns the surface at these settings.
+
+        Recent ones are cached, with what is known of them.
+        """
         window = (
             interval("x", self.x if x is None else x),
             interval("y", self.y if y is None else y),
@@ -238,5 +244,5 @@ SURFACES: dict[str, SurfaceDefinition] = {
 
 
 def surface(name: str, **settings: float) -> Surface:
-    """A built-in surface, such as `surface("bowl", condition=10)`."""
+    """Returns a built-in surface, such as `surface("bowl", condition=10)`."""
     return SURFACES[checked_choice("surface", name, SURFACES)].at(settings)

@@ -46,19 +46,22 @@ class Conditions:
 
     @property
     def capacity(self) -> int:
-        """The length of an array is compiled in, so it is rounded up to a power of two."""
+        """Returns the length of a run's arrays.
+
+        It is compiled in, so it is rounded up to a power of 2.
+        """
         return max(512, 1 << self.steps.bit_length())
 
     @cached_property
     def factors(self) -> Floats:
-        """The schedule, padded with zeros."""
+        """Returns the schedule's factor for each update, padded with zeros."""
         factors = np.zeros(self.capacity)
         factors[: self.steps + 1] = factors_of(self.schedule, self.steps)
         return factors
 
     @cached_property
     def kicks(self) -> Floats:
-        """The noise on each update's gradient. A longer run begins with the same draws."""
+        """Returns the noise on each update's gradient. A longer run begins with the same draws."""
         if not self.noise:
             return np.zeros((self.capacity, 2))
         return self.noise * np.random.default_rng(self.seed).standard_normal((self.capacity, 2))

@@ -65,7 +65,7 @@ class CriticalSet:
 
 
 def critical_points(surface: Surface) -> CriticalSet:
-    """The isolated critical points in the window, and the curves made of critical points."""
+    """Finds the isolated critical points in the window, and the curves made of critical points."""
     return checked(surface).remember(_search)
 
 
@@ -88,7 +88,10 @@ def _search(surface: Surface) -> CriticalSet:
 
 
 def _land(surface: Surface, seeds: Floats) -> tuple[Floats, Floats, bool]:
-    """The critical points reached, with no zero eigenvalue and with one; and if any met a flat."""
+    """Settles the seeds, and returns the critical points that they reach.
+
+    Those with no zero eigenvalue come first, then the others, then whether any seed met a flat.
+    """
     landed = settle(surface, seeds[:: len(seeds) // MOST_SEEDS + 1])
     landed = landed[surface.beyond(landed) <= 1e-9]
     cells = np.round((landed - surface.corner) / surface.size / SAME_POINT)
@@ -124,7 +127,7 @@ def _at_kinks(
 
 
 def _distinct(surface: Surface, points: Floats, apart: float = 10 * SAME_POINT) -> Floats:
-    """One of each, lowest first."""
+    """Returns the points with near duplicates removed, the lowest first."""
     points = points[np.argsort(surface.derivatives(points).loss, kind="stable")]
     kept: list[Floats] = []
     while len(points) and len(kept) < MOST_POINTS:
@@ -171,7 +174,7 @@ def _sort_out(surface: Surface, points: Floats) -> Sorted:
 
 
 def _is_sloping(surface: Surface, trail: Floats) -> bool:
-    """Whether the loss changes along a curve that seemed critical, in the window or beyond it."""
+    """Tells whether the loss changes along a curve that seemed critical, even past the window."""
     if np.ptp(surface.derivatives(trail).loss) > 8 * loss_error(surface, trail).max():
         return True
     if len(trail) < 2 or (trail[0] == trail[-1]).all():
@@ -181,7 +184,7 @@ def _is_sloping(surface: Surface, trail: Floats) -> bool:
 
 
 def _split_by_kind(surface: Surface, positions: Floats) -> list[CriticalCurve]:
-    """A valley can turn into a ridge, as x²y does at the origin."""
+    """Splits a curve where its kind changes, as x²y's valley turns into a ridge at the origin."""
     kinds = [kind_of(signs, on_curve=True) for signs in examine(surface, positions).signs]
     if kinds.count("degenerate") < len(kinds) / 2:
         # Where two curves cross, one point is flat both ways. It does not interrupt them.

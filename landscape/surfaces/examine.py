@@ -28,7 +28,10 @@ class Examination(NamedTuple):
 
 
 def kind_of(signs: Floats, on_curve: bool = False) -> Kind:
-    """The second-derivative test. On a curve of critical points, the sign across it decides."""
+    """Applies the second-derivative test.
+
+    On a curve of critical points, the sign across it decides.
+    """
     total = signs.sum()
     if not (signs.any() if on_curve else signs.all()):
         return "degenerate"
@@ -37,7 +40,7 @@ def kind_of(signs: Floats, on_curve: bool = False) -> Kind:
 
 @np.errstate(all="ignore")
 def examine(surface: Surface, points: Floats) -> Examination:
-    """Examines points of shape (n, 2)."""
+    """Finds which points of an (n, 2) array are critical, and the signs of their eigenvalues."""
     here, noise, _, vanishes, flat = surroundings(surface, points)
     hessian = np.where(vanishes[:, None, None], here.hessian, 0)
     values, vectors = np.linalg.eigh(hessian)
@@ -81,7 +84,7 @@ def onto_axes(surface: Surface, points: Floats) -> Floats:
 
 
 def is_level(surface: Surface, points: Floats) -> Flags:
-    """Whether the gradient vanishes as a whole. A far gentler direction may still slope."""
+    """Tells whether the gradient vanishes as a whole. A far gentler direction may still slope."""
     seen = surroundings(surface, points)
     return seen.vanishes & ~seen.flat
 

@@ -21,7 +21,7 @@ _SUMMARY = "mean_x", "mean_y", "variance", "slope", "least"
 def _error(
     w: Array, b: Array, mean_x: Array, mean_y: Array, variance: Array, slope: Array, least: Array
 ) -> Array:
-    """As a sum of squares, which keeps its digits near the minimum."""
+    """Computes the mean squared error as a sum of squares, which stays precise near the minimum."""
     return variance * (w - slope) ** 2 + (w * mean_x + b - mean_y) ** 2 + least
 
 
@@ -50,7 +50,9 @@ DEFINITION = replace(
 
 
 def fit_line(points: ArrayLike, standardize: bool = False) -> Surface:
-    """The mean squared error of y = wx + b, in a window that holds its minimum and the origin.
+    """Returns the mean squared error of y = wx + b as a surface.
+
+    Its window holds the minimum and the origin.
 
     With `standardize`, x is first shifted and scaled to a mean of 0 and a deviation of 1.
     """
@@ -91,7 +93,7 @@ def describe_fit(points: ArrayLike) -> str:
 
 
 def standardizing(x: Floats) -> tuple[float, float]:
-    """The shift and the scale."""
+    """Returns the shift and the scale that standardize `x`."""
     return float(x.mean()), float(x.std()) if np.ptp(x) else 1.0
 
 

@@ -16,7 +16,7 @@ _TIMES = 2.0 ** np.arange(-3, 14)
 
 @dataclass(frozen=True, eq=False)
 class SaddleCurves:
-    """Each curve runs through the saddle, and has shape (n, 2)."""
+    """A saddle's stable and unstable curves. Each runs through the saddle, and has shape (n, 2)."""
 
     saddle: CriticalPoint
     stable: Floats
@@ -26,7 +26,7 @@ class SaddleCurves:
 
 
 def saddle_curves(surface: Surface) -> list[SaddleCurves]:
-    """The stable and unstable curves of the window's saddles; of the lowest 64, if it has more."""
+    """Returns the stable and unstable curves of the window's saddles, up to the lowest 64."""
     saddles = [point for point in critical_points(surface).points if point.kind == "saddle"]
     saddles = sorted(saddles, key=lambda saddle: saddle.loss)[:MOST_SADDLES]
     if not saddles:
@@ -49,7 +49,10 @@ def saddle_curves(surface: Surface) -> list[SaddleCurves]:
 
 @np.errstate(all="ignore")
 def _follow(surface: Surface, points: Floats, uphill: Floats) -> list[Floats]:
-    """Each stride solves the flow of the local quadratic exactly, which suits a stiff valley."""
+    """Follows the gradient flow from each point.
+
+    Each stride solves the flow of the local quadratic exactly, which suits a stiff valley.
+    """
     arms = [[point.copy()] for point in points]
     going, before = np.arange(len(points)), np.full(len(points), -np.inf)
     steepest = np.zeros(len(points))

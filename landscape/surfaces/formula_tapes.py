@@ -33,8 +33,10 @@ class Expansion(NamedTuple):
 
 @lru_cache(512)
 def _derivatives(node: Node, varying: tuple[bool, ...]) -> Tape:
-    """From the operands "0" and "1": the value, then the first and the second derivatives by
-    those that vary."""
+    """Returns a tape that computes a node's value and derivatives from its operands "0" and "1".
+
+    The value comes first, then the first and the second derivatives by the operands that vary.
+    """
     moving = [i for i, varies in enumerate(varying) if varies]
 
     def by(fn: Callable[..., Array], i: int) -> Callable[..., Array]:
@@ -93,7 +95,7 @@ class _Expander:
         return Expansion(value, tuple(gradient), tuple(hessian))
 
     def _sum(self, terms: list[tuple[Number, ...]]) -> Number:
-        """Of products."""
+        """Adds up the terms, each of which is the product of its factors. None stands for zero."""
 
         def join(name: str, numbers: list[int]) -> int:
             return reduce(lambda a, b: self.tape.apply(name, a, b), numbers)

@@ -23,13 +23,13 @@ _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 def formula(
     text: str, x: Sequence[float] = (-2, 2), y: Sequence[float] = (-2, 2), **sliders: float
 ) -> Surface:
-    """A surface from a formula. Letters other than its two coordinates are 1 unless given."""
+    """Returns a formula's surface. Letters other than its two coordinates are 1 unless given."""
     settings = {name.lower(): value for name, value in sliders.items()}
     return entry_for(text).at(settings, x, y)
 
 
 def is_defined_somewhere(text: str) -> bool:
-    """Tries values of every size and sign, for the sliders too."""
+    """Tells whether the formula is ever finite, trying points and sliders of any size and sign."""
     tapes, random = tapes_of(entry_for(text).at({})), np.random.default_rng(0)
     sizes = np.repeat([0.01, 1, 1, 3, 10, 100, 1e4, 1e6], 256)
     points = sizes * random.uniform(-1, 1, (2, len(sizes)))

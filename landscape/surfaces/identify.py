@@ -37,7 +37,10 @@ class Identity(NamedTuple):
 
 
 def identify(surface: Surface, points: Floats) -> Identity:
-    """From close by, a slope that has underflowed looks like a valley, so the search decides."""
+    """Finds which of the points are critical, and which of those lie on a curve.
+
+    From close by, a slope that has underflowed looks like a valley, so the search decides.
+    """
     critical, flat, signs = examine(surface, points)
     singular = critical & ~signs.all(axis=1)
     on_curve, alone = np.zeros((2, len(points)), bool)

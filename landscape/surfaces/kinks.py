@@ -136,7 +136,7 @@ def _rise_on_rings(surface: Surface, points: Floats, radii: list[float], sign: i
 
 @np.errstate(all="ignore")
 def _is_continuous(surface: Surface, points: Floats) -> Flags:
-    """Whether the loss closes in on its value at each point, as it does at no jump or pole."""
+    """Tells whether the loss tends to its value at each point, unlike at a jump or a pole."""
     own = surface.derivatives(points).loss[:, None]
     near, far = (
         np.abs(in_windows(surface, points, radius * RING).loss - own).max(axis=1)

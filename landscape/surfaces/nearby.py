@@ -30,7 +30,7 @@ _INNER, _FARTHER, _OUTER = slice(1, 9), slice(9, None), slice(-8, None)
 
 
 class Surroundings(NamedTuple):
-    """For each of n points."""
+    """What the loss is like at and around each of n points."""
 
     here: Derivatives
     noise: Floats
@@ -70,7 +70,7 @@ def surroundings(surface: Surface, points: Floats) -> Surroundings:
 
 
 def _limit(values: Floats, rounding: Floats) -> tuple[Floats, Flags]:
-    """A derivative at the centre of the rings, and whether it has one limit from all sides.
+    """Returns a derivative at the rings' centre, and whether it has one limit from all sides.
 
     Exactly on the seam of an `abs` or a `max`, automatic differentiation picks a side for each of
     them separately. Its value can then be wrong even where the kinks cancel, so the limit is taken.
@@ -87,7 +87,10 @@ def _limit(values: Floats, rounding: Floats) -> tuple[Floats, Flags]:
 
 @np.errstate(all="ignore")
 def has_kink(surface: Surface, points: Floats) -> Flags:
-    """Whether the loss has no Hessian at each point. Jumps all around one are rounding error."""
+    """Tells whether the loss has no Hessian at each point.
+
+    Jumps on all sides are rounding error.
+    """
     around = points[:, None] + np.vstack([np.zeros(2), NEARBY * RING]) * surface.size
     seen = surroundings(surface, around.reshape(-1, 2))
     (loss, gradient, hessian), shape = seen.here, around.shape[:2]

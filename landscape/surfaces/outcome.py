@@ -124,7 +124,7 @@ def _falling_away(surface: Surface, history: RunHistory, left: int) -> str:
 
 
 def _has_no_bottom(surface: Surface, point: Floats, towards: Floats) -> bool:
-    """Whether the loss falls without slowing on a ray to `towards`, or on an axis or a diagonal."""
+    """Tells whether the loss falls without slowing on a ray to `towards`, an axis or a diagonal."""
     ways = np.vstack([(towards - point) / np.abs(towards - point).max(), _COMPASS])
     rays = surface.derivatives(point + ways[:, None] * _FARTHER * surface.size.max()).loss
     for ray in rays:
@@ -136,7 +136,7 @@ def _has_no_bottom(surface: Surface, point: Floats, towards: Floats) -> bool:
 
 
 def _is_unstable(surface: Surface, history: RunHistory) -> bool:
-    """Whether the rate is above the rule's stability limit at the end of the run."""
+    """Tells whether the rate is above the rule's stability limit at the end of the run."""
     return bool(history.rates[-1] > limits_at(surface, history.optimizer, history.path[-1:])[0])
 
 
@@ -180,7 +180,7 @@ def _oscillating(
 
 
 def _trend(surface: Surface, path: Floats) -> str:
-    """A trend is named only if it holds all through the run's second half. Bursts have none."""
+    """Says whether the swings grow or die down, if they do so all through the run's second half."""
     strides = surface.distance(path[1:], path[:-1])[len(path) // 2 :]
     if len(strides) < 8:
         return ""
@@ -191,7 +191,7 @@ def _trend(surface: Surface, path: Floats) -> str:
 
 
 def _is_sole_centre(surface: Surface, site: EndPoint, middle: Floats, swing: float) -> bool:
-    """A run that sweeps over several critical points does not oscillate around any one of them."""
+    """Tells whether the run oscillates around this site, and over no other critical point."""
     others = np.reshape([point.position for point in critical_points(surface).points], (-1, 2))
     apart = surface.distance(others, site.position)
     # The slope does not shrink towards a kink, so a bounce across one need not be even.
@@ -209,7 +209,7 @@ def _is_direct(surface: Surface, path: Floats) -> bool:
 
 
 def _is_zigzag(surface: Surface, path: Floats) -> bool:
-    """Whether it bounces from side to side while making more headway than it bounces."""
+    """Tells whether a run bounces from side to side while making more headway than it bounces."""
     middles = (path[1:] + path[:-1]) / 2
     headway = surface.distance(middles[-1], middles[0])
     return (
@@ -221,7 +221,7 @@ def _is_zigzag(surface: Surface, path: Floats) -> bool:
 
 
 def _arrival(surface: Surface, path: Floats, site: EndPoint | None) -> int | None:
-    """The step from which the run stays at the site, unless it may be just passing through."""
+    """Returns the step from which the run stays at the site, unless it may be passing through."""
     if site is None:
         return None
     distance = surface.distance(path, site.position)
@@ -234,12 +234,18 @@ def tail_length(points: int) -> int:
 
 
 def keeps_bouncing(early: Any, late: Any, last: Any) -> Any:
-    """From the longest step in each half of the tail, and the last step."""
+    """Tells whether a run still bounces.
+
+    It compares the longest step in each half of the run's tail, and the last step.
+    """
     return (late > VISIBLE_SWING) & (late > 0.9 * early) & (last > late / 10)
 
 
 def nearness(farthest: Any) -> Any:
-    """How near counts as there, for a run that has been this far away. Maps trace this in JAX."""
+    """Returns how near counts as arrived, for a run that has been this far away.
+
+    Maps trace it in JAX.
+    """
     return (farthest / 100).clip(1e-5, REACH)
 
 
@@ -335,7 +341,7 @@ def _refusal_to_step(history: RunHistory) -> str:
 
 
 def _brake(surface: Surface, history: RunHistory, gradient: Floats) -> str:
-    """What holds a run still on a slope, if something does."""
+    """Says what holds a run still on a slope, if something does."""
     if history.rates[-1] < history.rates.max() / 50:
         return tr("its rate has decayed")
     strides = surface.distance(history.path[1:], history.path[:-1])
@@ -356,6 +362,6 @@ def _where(surface: Surface, point: Floats) -> str:
 
 
 def _since(flags: np.ndarray) -> int:
-    """The index from which every flag is set; their count if the last is not."""
+    """Returns the index from which every flag is set, or their count if the last is not set."""
     unset = np.flatnonzero(~flags)
     return int(unset[-1]) + 1 if len(unset) else 0

@@ -55,7 +55,10 @@ class Run:
 
     @property
     def outcome(self) -> Outcome:
-        """Judging takes longer than racing, so it waits until one of a race's runs is asked."""
+        """Returns how the run ended.
+
+        Judging is slow, so it waits until one of the runs is asked.
+        """
         return self._judged()[self._place]
 
 
@@ -101,7 +104,10 @@ def race(
 def _table(
     loss: Loss, rule: Optimizer, start: Array, course: Array, convention: Convention, whole: bool
 ) -> Array:
-    """A row for each of `course`, since every array that leaves JAX has its price."""
+    """Runs the rule, and returns one array with a row for each row of `course`.
+
+    It is one array because each array that leaves JAX takes time.
+    """
 
     def advance(carry: Any, row: Array) -> tuple[Any, Array]:
         now = StepInputs(rule.lr * row[1], row[2:])

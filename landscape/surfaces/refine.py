@@ -26,7 +26,7 @@ class Grids(NamedTuple):
 
 @np.errstate(all="ignore")
 def roughness(found: Derivatives, spacing: Floats, rounding: float) -> tuple[Floats, Floats]:
-    """By how much Simpson's rule on the curvatures misses the change of slope across each point.
+    """Measures how far Simpson's rule on the curvatures misses the change of slope at each point.
 
     It is given in units of loss and as a share of the derivatives there, and is 0 unless rough.
     """
@@ -46,7 +46,10 @@ def roughness(found: Derivatives, spacing: Floats, rounding: float) -> tuple[Flo
 
 
 def peaks(values: Floats) -> np.ndarray:
-    """The local maxima above 0 of a grid. Along a level ridge, only the first point is one."""
+    """Returns the local maxima above 0 of a grid.
+
+    Along a level ridge, only the first point is one.
+    """
     padded, (rows, columns) = np.pad(values, 1), values.shape
     found = values > 0
     for place in (0, 1, 2, 3, 5, 6, 7, 8) if found.any() else ():
@@ -56,13 +59,13 @@ def peaks(values: Floats) -> np.ndarray:
 
 
 def patches(centres: Floats, spacing: Floats, reach: int) -> Floats:
-    """A square grid around each centre, with `reach` points to each side."""
+    """Returns a square grid around each centre, with `reach` points to each side."""
     steps = np.arange(-reach, reach + 1)
     return centres[:, None, None] + np.stack(np.meshgrid(steps, steps), axis=-1) * spacing
 
 
 def refine(surface: Surface, spots: Floats, spacing: Floats, rounding: float) -> Iterator[Grids]:
-    """A finer grid around each spot, then around the roughest point of each, until none is."""
+    """Yields a finer grid around each spot, then around its roughest point, until none is rough."""
     for _ in range(LEVELS):
         if not len(spots):
             return

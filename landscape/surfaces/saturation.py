@@ -36,7 +36,7 @@ class _Floor(NamedTuple):
 
 @np.errstate(all="ignore")
 def is_saturated(surface: Surface, points: Floats, headings: Floats) -> Flags:
-    """Whether the loss gradually changes along the valley that runs each way from each point."""
+    """Tells whether the loss gradually changes along the valley each way from each point."""
     places, headings = np.vstack([points, points]), np.vstack([headings, -headings])
     level = surface.derivatives(places).loss
     tolerance = TOUCHING * survey(surface).relief + 8 * loss_error(surface, places)

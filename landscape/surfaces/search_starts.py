@@ -25,7 +25,10 @@ class Seeds(NamedTuple):
 
 @np.errstate(all="ignore")
 def seeds_for(surface: Surface) -> Seeds:
-    """Where the slopes change sign or dip, each grid's lowest point, and a coarse grid."""
+    """Returns the points from which the search for critical points starts.
+
+    They are where the slopes change sign or dip, each grid's lowest point, and a coarse grid.
+    """
     grid, seen = surface.grid(SURVEY), survey(surface)
     spots, passed_over = _rough_spots(surface, grid)
     levels = [
@@ -46,14 +49,14 @@ def seeds_for(surface: Surface) -> Seeds:
 
 
 def too_fine(surface: Surface, points: Floats, spacing: Floats) -> Floats:
-    """Those of the points around which a grid of this spacing could miss others."""
+    """Returns those of the points around which a grid of this spacing could miss others."""
     # A little to one side, since the derivatives exactly on a seam may be wrong.
     around = surface.derivatives(patches(points + spacing * [0.003, 0.007], spacing, reach=1))
     return points[roughness(around, spacing, rounding=0)[1][:, 1, 1] > UNRESOLVED]
 
 
 def seeds_around(surface: Surface, points: Floats, spacing: Floats) -> Floats:
-    """Where the slopes change sign on a grid around each point that is finer than `spacing`."""
+    """Returns where the slopes change sign, on a grid finer than `spacing` around each point."""
     return _crossings(next(refine(surface, points, spacing, rounding=0)))
 
 
@@ -70,7 +73,7 @@ def _rough_spots(surface: Surface, grid: Floats) -> tuple[Floats, bool]:
 
 
 def _crossings(grids: Grids) -> Floats:
-    """The middle of each cell in which both slopes change sign."""
+    """Returns the middle of each cell in which both slopes change sign."""
 
     def in_cell(flags: np.ndarray) -> np.ndarray:
         return flags[:, :-1, :-1] | flags[:, :-1, 1:] | flags[:, 1:, :-1] | flags[:, 1:, 1:]
@@ -88,7 +91,7 @@ def _dips(slope: Floats) -> np.ndarray:
 
 
 def _local_minima(grids: Grids, sign: int, rounding: float) -> Floats:
-    """The points where `sign` times the loss is no higher than at any neighbour, and not flat."""
+    """Returns the points where `sign` times the loss is not flat, and no neighbour is lower."""
     padded = np.pad(sign * grids.loss, ((0, 0), (1, 1), (1, 1)), constant_values=np.nan)
     rows, columns = grids.loss.shape[1:]
     around = np.stack([padded[:, i : i + rows, k : k + columns] for i, k in np.ndindex(3, 3)])
@@ -103,7 +106,7 @@ def _local_minima(grids: Grids, sign: int, rounding: float) -> Floats:
 
 
 def _lowest(surface: Surface, grids: Grids) -> Floats:
-    """The x, y and loss of each grid's lowest point in the window."""
+    """Returns the x, y and loss of each grid's lowest point in the window."""
     x, y = grids.points[..., 0], grids.points[..., 1]
     inside = (surface.x[0] <= x) & (x <= surface.x[1]) & (surface.y[0] <= y) & (y <= surface.y[1])
     loss = np.where(inside & np.isfinite(grids.loss), grids.loss, np.inf).reshape(len(x), -1)

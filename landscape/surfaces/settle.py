@@ -32,7 +32,7 @@ class _Search(NamedTuple):
 
 
 def settle(surface: Surface, points: Floats, batch: int = 32) -> Floats:
-    """Where each point comes to rest. `examine` says whether that is a critical point."""
+    """Returns where each point comes to rest. `examine` says whether that is a critical point."""
     return surface.run_batches(_settle, points, surface.size, batch=batch)
 
 

@@ -10,7 +10,7 @@ from landscape.text.numbers import number
 
 
 def limits_at(surface: Surface, optimizer: Optimizer, points: Floats) -> Floats:
-    """The largest stable rate at each point; infinite where there is no limit."""
+    """Returns the largest stable rate at each point, which is infinite where there is no limit."""
     stability = optimizer.stability()
     if stability is None:
         return np.full(len(points), np.inf)

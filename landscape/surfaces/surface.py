@@ -103,16 +103,16 @@ class Surface:
         self.size: Floats = np.array([self.x[1], self.y[1]]) - self.corner
 
     def beyond(self, points: Floats) -> Floats:
-        """How many windows outside this one each point lies; negative inside."""
+        """Returns how many windows outside this one each point lies, which is negative inside."""
         return np.abs((points - self.corner) / self.size - 0.5).max(axis=-1) - 0.5
 
     def distance(self, a: Floats, b: Floats) -> Floats:
-        """Distance with the window as the unit square, which no change of scale can alter."""
+        """Measures distance with the window as the unit square, so that scale does not matter."""
         return length((a - b) / self.size)
 
     @property
     def scales(self) -> Floats:
-        """A length for each coordinate, which is written to a thousandth of it or better."""
+        """Returns a length for each coordinate, which is written to at least a thousandth of it."""
         return self.own_scales(**self.settings) if self.own_scales else self.size
 
     def describe(self, point: Floats) -> str:
@@ -124,7 +124,7 @@ class Surface:
         x: Sequence[float] | None = None,
         y: Sequence[float] | None = None,
     ) -> Self:
-        """The same function and compiled code at other settings, or in another window."""
+        """Returns a copy with other settings or another window, which shares the compiled code."""
         other = copy.copy(self)
         other._frame(self.x if x is None else x, self.y if y is None else y)
         other.settings, other._results = dict(settings), {}
@@ -133,7 +133,7 @@ class Surface:
     def run(
         self, kernel: Callable[..., T], *args: Any, small: bool = False, **static: Hashable
     ) -> T:
-        """`kernel(loss, *args, **static)`, compiled once, in float64, with NumPy results.
+        """Calls `kernel(loss, *args, **static)`, compiled once, in float64, for NumPy results.
 
         `small` work is a sequence of tiny steps, which a GPU may not be the best place for.
         """
@@ -154,12 +154,12 @@ class Surface:
         return result
 
     def _loss_and_values(self) -> tuple[Callable[[Any], Loss], Any]:
-        """What makes the loss inside a kernel, and the traced values that it makes it from."""
+        """Returns a function that makes the loss inside a kernel, and the values that it takes."""
         fn = self.fn
         return lambda settings: partial(fn, **settings), self.settings
 
     def for_heavy_work(self) -> "Surface":
-        """The same surface, as it runs fastest where that is worth seconds of compiling."""
+        """Returns the fastest form of this surface, for work that is worth seconds of compiling."""
         return self
 
     def has_compiled(self, kernel: Callable[..., Any]) -> bool:
@@ -168,7 +168,7 @@ class Surface:
     def run_batches(
         self, kernel: Callable[..., Any], points: Floats, *args: Any, batch: int
     ) -> Floats:
-        """`run` over any number of points, in batches of one shape so that it compiles once."""
+        """Calls `run` on any number of points, in batches of one shape so that it compiles once."""
         rows = points.reshape(-1, 2)
         padded = np.empty((max(1, -(-len(rows) // batch)) * batch, 2))
         padded[: len(rows)] = rows
@@ -182,21 +182,21 @@ class Surface:
         return results[: len(rows)].reshape(*points.shape[:-1], results.shape[-1])
 
     def remember(self, compute: Callable[..., T], *arguments: Hashable) -> T:
-        """`compute(self, *arguments)`, worked out once."""
+        """Returns `compute(self, *arguments)`, which is computed once and then cached."""
         if (key := (compute, *arguments)) not in self._results:
             progress.checkpoint()
             self._results[key] = compute(self, *arguments)
         return self._results[key]
 
     def derivatives(self, points: Floats) -> Derivatives:
-        """Exact loss, gradient and Hessian at points of shape (..., 2)."""
+        """Returns the exact loss, gradient and Hessian at points of shape (..., 2)."""
         rows = self.run_batches(_derivatives, points, batch=BATCH)
         return Derivatives(
             rows[..., 0], rows[..., 1:3], rows[..., 3:].reshape(*points.shape[:-1], 2, 2)
         )
 
     def grid(self, count: int) -> Floats:
-        """Evenly spaced points of the window, indexed [y, x]."""
+        """Returns evenly spaced points of the window, indexed [y, x]."""
         return np.stack(np.meshgrid(np.linspace(*self.x, count), np.linspace(*self.y, count)), -1)
 
 
@@ -207,12 +207,12 @@ def checked(surface: Surface) -> Surface:
 
 
 def length(vectors: Floats) -> Floats:
-    """Euclidean length along the last axis, safe from overflow and underflow."""
+    """Returns the Euclidean length along the last axis, safe from overflow and underflow."""
     return np.hypot(vectors[..., 0], vectors[..., 1])
 
 
 def to_second_order(loss: Loss, point: Array) -> tuple[Array, Array, Array]:
-    """The loss, gradient and Hessian from one trace of the loss."""
+    """Returns the loss, gradient and Hessian from one trace of the loss."""
 
     def slope(at: Array) -> tuple[Array, tuple[Array, Array]]:
         value, gradient = jax.value_and_grad(loss)(at)

@@ -63,7 +63,7 @@ def _survey(surface: Surface) -> Survey:
 
 @np.errstate(all="ignore")
 def _near_seam(surface: Surface, seams: Callable[..., Floats]) -> NDArray[np.bool_]:
-    """The grid points nearest to where a seam's value crosses or touches zero."""
+    """Returns the grid points nearest to where a seam's value crosses or touches zero."""
     values = seams(surface.grid(SURVEY), surface.settings)
     padded = np.pad(values, ((1, 1), (1, 1), (0, 0)), mode="edge")
     near = np.zeros(values.shape, bool)
@@ -75,13 +75,13 @@ def _near_seam(surface: Surface, seams: Callable[..., Floats]) -> NDArray[np.boo
 
 
 def is_masked(surface: Surface, points: Floats) -> NDArray[np.bool_]:
-    """For points in the window."""
+    """Tells whether the survey masks the loss at each point, which must lie in the window."""
     column, row = np.round((points - surface.corner) / surface.size * (SURVEY - 1)).astype(int).T
     return np.isnan(survey(surface).loss[row, column])
 
 
 def thinned(surface: Surface, stride: int) -> Floats:
-    """The survey's loss at every `stride`-th point, masked if a point that it stands for is."""
+    """Returns the survey's loss at every `stride`-th point, masked if any that it stands for is."""
     loss = survey(surface).loss
     masked = sliding_window_view(np.pad(np.isnan(loss), stride // 2), (stride, stride))
     return np.where(masked[::stride, ::stride].any(axis=(2, 3)), np.nan, loss[::stride, ::stride])

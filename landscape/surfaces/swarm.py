@@ -39,7 +39,10 @@ def swarm(
     spread: float = SPREAD.default,
     **options: Unpack[RaceOptions],
 ) -> Swarm:
-    """Starts are Gaussian, with `spread` windows as their deviation. Each has its own noise."""
+    """Runs one optimizer from many starts, each with its own noise.
+
+    The starts are Gaussian around `start`, with a deviation of `spread` windows.
+    """
     surface, rule, conditions = checked(surface), single(optimizer), Conditions(steps, **options)
     if checked_integer("particles", particles, 1, 100_000) * conditions.steps > MOST_POSITIONS:
         raise InputError(f"particles times steps must be at most {MOST_POSITIONS:,}")
@@ -60,12 +63,12 @@ def swarm(
 
 
 def start_draws(seed: int, particles: int) -> Floats:
-    """The standard normal draws that scatter a swarm's starts."""
+    """Returns the standard normal draws that scatter a swarm's starts."""
     return np.concatenate([_draws(seed, batch)[1] for batch in range(-(-particles // BATCH))])
 
 
 def _draws(seed: int, batch: int) -> tuple[np.random.Generator, Floats]:
-    """A batch's starts are drawn first, and its noise after them."""
+    """Returns a batch's random generator and its starts. Its noise is drawn after them."""
     random = np.random.default_rng([seed, batch + 1])
     return random, random.standard_normal((BATCH, 2))
 

@@ -20,7 +20,7 @@ from landscape.tapes.tracing import trace
 
 @dataclass(frozen=True)
 class SurfaceTapes:
-    """Each takes the two coordinates, and then the settings in this order."""
+    """A surface's tapes. Each takes the two coordinates, and then the settings in this order."""
 
     settings: tuple[str, ...]
     loss: Tape
@@ -33,7 +33,7 @@ class SurfaceTapes:
 
 
 class TapedSurface(Surface):
-    """It runs its tapes through code that all such surfaces share, and so compiles nothing."""
+    """A surface that compiles nothing, as it runs its tapes through code that others share."""
 
     sequential = True
 
@@ -77,7 +77,7 @@ _program = lru_cache(256)(program)
 
 @lru_cache(6)
 def _compiled(fn: Callable[..., Array], names: tuple[str, ...]) -> Surface:
-    """Each holds about 20 MB of code, so only the latest few are kept."""
+    """Returns a compiled surface for `fn`. Each holds about 20 MB of code, so few are cached."""
     return Surface(fn, settings=dict.fromkeys(names, 1.0))
 
 
@@ -90,7 +90,7 @@ _traced: WeakKeyDictionary[Callable[..., Array], SurfaceTapes] = WeakKeyDictiona
 
 
 def tapes_of(surface: Surface) -> SurfaceTapes:
-    """Raises NoTapeError if the loss uses something that a tape cannot hold."""
+    """Returns the surface's tapes. Raises NoTapeError if a tape cannot hold its loss."""
     if isinstance(surface, TapedSurface):
         return surface.tapes
     names = tuple(surface.settings)
@@ -106,7 +106,7 @@ def tapes_of(surface: Surface) -> SurfaceTapes:
 
 
 def is_smooth_at(surface: Surface, points: Floats) -> np.ndarray:
-    """For points of shape (n, 2): whether the loss and its slope are defined, off any seam."""
+    """Tells whether each point of an (n, 2) array is off any seam, with finite loss and slope."""
     tapes = tapes_of(surface)
     inputs = *points.T, *(surface.settings[name] for name in tapes.settings)
     smooth = np.isfinite(tapes.gradient(*inputs)).all(axis=0) & tapes.loss(*inputs)[1:].all(axis=0)

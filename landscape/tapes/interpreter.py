@@ -37,7 +37,7 @@ class Program(NamedTuple):
 
 
 def program(tape: Tape) -> Program:
-    """For a tape whose first two inputs are a point. The others are 0 until they are set."""
+    """Makes a program from a tape whose first two inputs are a point. The rest are 0 until set."""
     given, operations = tape.inputs + len(tape.constants), tape.operations.tolist()
     reads = [row[1 : 1 + arity(row[0])] for row in operations]
     last_read = {value: i for i, operands in enumerate(reads) for value in operands}
@@ -93,7 +93,7 @@ def _loop(code: Program, point: Array) -> Array:
 
 @custom_vmap
 def interpret(code: Program, point: Array) -> Array:
-    """The outputs at a point, or at points along further axes."""
+    """Returns the outputs at a point, or at points along further axes."""
     return _whole(code, point)
 
 
@@ -102,12 +102,12 @@ _whole = jax.jit(as_one_kernel(_loop))
 
 @interpret.def_vmap
 def _with_the_batch_last(_: int, __: Any, code: Program, points: Array) -> tuple[Array, bool]:
-    """Each register is then one stretch of memory."""
+    """Interprets a batch of points with the batch axis last, so each register is contiguous."""
     return jnp.moveaxis(interpret(code, jnp.moveaxis(points, 0, -1)), -1, 0), True
 
 
 def as_loss(slope: Program, curve: Program) -> Callable[[Array], Array]:
-    """A function that JAX can differentiate twice, from programs for (L, g) and for (L, g, H)."""
+    """Makes a loss that JAX can differentiate twice, from programs for (L, g) and for (L, g, H)."""
 
     @jax.custom_jvp
     def first(slope: Program, curve: Program, point: Array) -> Array:

@@ -48,7 +48,10 @@ class NoTapeError(Exception):
 
 @dataclass(frozen=True, eq=False)
 class Tape:
-    """Values are numbered: the inputs, then the constants, then each operation's result."""
+    """A list of arithmetic operations on numbered values.
+
+    The inputs are numbered first, then the constants, then each operation's result.
+    """
 
     inputs: int
     constants: Floats
@@ -106,7 +109,7 @@ class Recorder:
         return self._numbers.setdefault(key, self.inputs + len(self._numbers))
 
     def tape(self, outputs: Iterable[int]) -> Tape:
-        """With only what these outputs need."""
+        """Returns a tape with only the operations and constants that these outputs need."""
         needed = set(wanted := list(outputs))
         for number, (_, operands) in reversed(self._made.items()):
             needed.update(operands if number in needed else ())

@@ -16,7 +16,7 @@ Numbers = NDArray[np.int_]
 
 
 def trace(fn: Callable[[Array], Sequence[Array]], inputs: int) -> list[Tape]:
-    """A tape for each array that `fn` makes from one vector of inputs. Nothing is compiled."""
+    """Records a tape for each array that `fn` makes from a vector of inputs, without compiling."""
     # Without their own jit, the functions of jax.numpy are traced in two thirds of the time.
     with jax.enable_x64(True), jax.disable_jit():
         traced = jax.make_jaxpr(fn)(np.zeros(inputs))
@@ -99,7 +99,7 @@ def _dot(recorder: Recorder, a: Numbers, b: Numbers, dimensions: Any) -> Numbers
 
 
 def _integer_power(recorder: Recorder, x: int, y: int) -> int:
-    """By repeated squaring, as XLA does it."""
+    """Records xʸ by repeated squaring, as XLA computes it."""
     result, left = recorder.constant(1), abs(y)
     while left:
         result = recorder.apply("mul", result, x) if left % 2 else result

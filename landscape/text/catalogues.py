@@ -45,7 +45,10 @@ def catalogue(language: str) -> Catalogue:
 
 
 def translate(text: str, language: str) -> str:
-    """player/language.js does the same in the browser. A plain string stays as it is."""
+    """Translates a message, as player/language.js does in the browser.
+
+    A plain string is unchanged.
+    """
     if not isinstance(text, Message) or text.key not in (own := catalogue(language)).messages:
         return str(text)
     count = text.amount
@@ -55,7 +58,7 @@ def translate(text: str, language: str) -> str:
 
 
 def map_text(data: T, change: Callable[[str], str]) -> T:
-    """A copy of nested dataclasses, lists, tuples and dicts, with each string value changed."""
+    """Copies nested dataclasses, lists, tuples and dicts, with `change` applied to each string."""
     value: Any = data
     if isinstance(value, str):
         value = change(value)

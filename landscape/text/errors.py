@@ -6,5 +6,5 @@ class InputError(ValueError):
 
     @property
     def message(self) -> str:
-        """The text as it was raised, which unlike `str(error)` can still be translated."""
+        """Returns the text as it was raised, which unlike `str(error)` can still be translated."""
         return self.args[0]

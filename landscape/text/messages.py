@@ -24,7 +24,10 @@ class Message(str):
 
 
 def fill(template: str, values: Mapping[str, str]) -> str:
-    """Chinese puts a space beside a number or a Latin name, but not beside more Chinese."""
+    """Puts the values into a template's placeholders.
+
+    Chinese puts a space beside a number or a Latin name, but not beside more Chinese.
+    """
 
     def value(found: re.Match[str]) -> str:
         before, name, form, after = found.groups("")
@@ -54,12 +57,15 @@ def tr(template: str, /, **values: object) -> str:
 
 
 def tr_as(context: str, text: str) -> str:
-    """For a word that has another meaning elsewhere."""
+    """Marks text for translation in a context, for a word that has another meaning elsewhere."""
     return _message(f"{context}\x04{text}", text, None, {})
 
 
 def plural(one: str, several: str, count: int, /, **values: object) -> str:
-    """Both forms must have the same placeholders. They may use {count}."""
+    """Marks a singular and a plural for translation, and chooses between them by `count`.
+
+    Both forms must have the same placeholders. They may use {count}.
+    """
     given = {"count": f"{count:,}", **values}
     return _message(one, one if count == 1 else several, int(count), given)
 
@@ -69,7 +75,10 @@ def sentence(clause: str) -> str:
 
 
 def _chain(parts: Iterable[str], pair: str) -> str:
-    """Leaves out empty parts. It halves the list, so that a long one does not nest deeply."""
+    """Joins the parts that are not empty.
+
+    It halves the list, so a long one does not nest deeply.
+    """
     kept = [part for part in parts if part]
     if len(kept) < 2:
         return kept[0] if kept else ""

@@ -9,7 +9,7 @@ _SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def number(value: float, digits: int = 3) -> str:
-    """Significant digits, a true minus sign, and a power of ten only when far from 1."""
+    """Writes significant digits with a true minus sign, and a power of ten only when far from 1."""
     if not math.isfinite(value):
         return tr("undefined") if math.isnan(value) else "∞" if value > 0 else "−∞"
     mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
@@ -30,13 +30,13 @@ def signed(value: float, digits: int = 3) -> str:
 
 
 def percent(share: float) -> str:
-    """Never 100% or 0% unless it is."""
+    """Writes a share as a whole percentage, with a decimal if it would round to 0% or 100%."""
     whole = round(100 * share)
     return f"{100 * share:.1f}%" if whole in (0, 100) and share not in (0, 1) else f"{whole}%"
 
 
 def ratio(share: float) -> str:
-    """Never 1.00 unless it is."""
+    """Writes a share with two decimals, or with four if it would round up to 1.00."""
     return f"{share:.4f}" if 0.995 <= share < 1 else f"{share:.2f}"
 
 
@@ -55,5 +55,5 @@ def rounded(value: float, scale: float) -> str:
 
 
 def cleaned(value: float, scale: float) -> float:
-    """0 for what is only rounding error in a sum of terms as large as `scale`."""
+    """Returns the value, or 0 if it is rounding error in a sum of terms as large as `scale`."""
     return 0.0 if abs(value) <= 1e-13 * scale else float(value)

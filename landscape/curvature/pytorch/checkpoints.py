@@ -17,7 +17,10 @@ HOLDERS = ("state_dict", "model_state_dict", "model")
 def read(
     what: str, checkpoint: object, like: Mapping[str, Tensor], needed: Collection[str]
 ) -> dict[str, Tensor]:
-    """Those tensors of `like` that the checkpoint has, which must include all that are `needed`."""
+    """Returns the checkpoint's tensors for the names in `like`.
+
+    It must have all that are `needed`.
+    """
     given, found = _entries(what, checkpoint), {}
     unwrapped = {_unwrapped(str(name)): value for name, value in given.items()}
     for name, own in like.items():

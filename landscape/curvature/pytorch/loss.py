@@ -38,7 +38,7 @@ class TorchLoss(BatchedLoss):
                 raise error from None
 
     def params(self) -> dict[str, Tensor]:
-        """In the order of `model.parameters()`, which is also that of the Hessian's rows."""
+        """Copies the parameters, in the order of `model.parameters()` and the Hessian's rows."""
         return OrderedDict((name, self.model.state[name].clone()) for name in self.model.trained)
 
     def objective(self, params: PyTree, precision: Precision | None) -> TorchObjective:

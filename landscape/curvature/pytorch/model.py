@@ -57,7 +57,7 @@ class Model:
 
     @cached_property
     def outside_padding(self) -> Floats:
-        """It is 0 for the padding rows of embeddings, which PyTorch never trains, and else 1."""
+        """Returns 0 for embeddings' padding rows, which PyTorch never trains, and 1 elsewhere."""
         masks = [np.ones(block.shape) for block in self.layout.blocks]
         for mask, layer in zip(masks, self.layers, strict=True):
             if isinstance(layer, nn.Embedding | nn.EmbeddingBag) and layer.padding_idx is not None:
@@ -72,7 +72,7 @@ class Model:
         precision: Precision,
         derivatives: bool,
     ) -> Iterator[None]:
-        """The model holds these parameters, and copies of its other tensors that it may change."""
+        """Makes the model hold these parameters for a while, and copies of its other tensors."""
         # A criterion may be a module too, with class weights to move or a dropout to turn off.
         parts = self.module, self._criterion, self._batch_loss
         modules = nn.ModuleList(part for part in parts if isinstance(part, nn.Module))
@@ -141,7 +141,7 @@ class Model:
 
 
 def _trainable(model: nn.Module) -> list[str]:
-    """The names of the parameters that require a gradient, with one name for tied ones."""
+    """Returns the names of the parameters that require a gradient, with one name for tied ones."""
     if any(isinstance(layer, torch.jit.ScriptModule) for layer in model.modules()):
         raise InputError(
             "model uses TorchScript, whose second derivatives can be wrong; give the plain module"

@@ -141,7 +141,10 @@ class TorchObjective(BatchedObjective):
         return found.cpu().numpy()
 
     def _values(self, parameters: list[Tensor], move: Callable[[int], None], count: int) -> Floats:
-        """The loss after each `move` of the parameters. Each batch is read once for all of them."""
+        """Returns the loss after each `move` of the parameters.
+
+        Each batch is read once for all of them.
+        """
         total, weights = np.zeros(count), np.zeros(count)
         with self._for_values(parameters), self.batches.reading() as batches:
             while group := list(islice(batches, GROUP if count > 1 else 1)):
@@ -165,7 +168,7 @@ class TorchObjective(BatchedObjective):
 
     @cached_property
     def _only_slope(self) -> _Slope:
-        """With one batch, all products can share one graph."""
+        """Returns the only batch's slope, whose graph all the products can share."""
         [slope] = self._slopes(graph=True)
         return slope
 
@@ -219,7 +222,7 @@ class TorchObjective(BatchedObjective):
         return 1 if self.weighting == SUM else weights
 
     def _for_values(self, parameters: list[Tensor]) -> AbstractContextManager[None]:
-        """The stand-ins share the memory of `parameters`, and so follow a change to them."""
+        """Makes the model hold stand-ins that share memory with `parameters`, and follow them."""
         graph = self.loss.differentiates_its_weights
         with torch.inference_mode(False):
             stand_ins = [part.detach().requires_grad_(graph) for part in parameters]

@@ -15,7 +15,7 @@ _NARROW = torch.float32, torch.float16, torch.bfloat16
 
 
 class OperationMode(TorchDispatchMode):
-    """Inside it, `run` takes the place of each of PyTorch's lowest operations.
+    """A context in which `run` takes the place of each of PyTorch's lowest operations.
 
     A `TorchFunctionMode` would change results: under one, `l1_loss` drops its `weight`.
     """
@@ -33,13 +33,13 @@ class OperationMode(TorchDispatchMode):
 
     @classmethod
     def _should_skip_dynamo(cls) -> bool:
-        """The default would import the compiler, which takes seconds."""
+        """Returns False, since the default would import the compiler, which takes seconds."""
         return False
 
 
 @contextmanager
 def computing_in(precision: Precision) -> Iterator[None]:
-    """Holds to float64 even where the code calls `float()` or has float32 constants."""
+    """Keeps to float64, if asked, even where the code calls `float()` or has float32 constants."""
     if precision == "float32":
         yield
         return
@@ -61,7 +61,7 @@ class _Widened(OperationMode):
 
 @cache
 def _returns_its_input(operation: Any) -> bool:
-    """A view or an operation in place needs the tensor itself, and not a wider copy."""
+    """Tells whether it is a view or works in place, and so cannot be given a wider copy."""
     return operation.is_view or operation._schema.is_mutable
 
 

@@ -14,7 +14,7 @@ from torch.utils.checkpoint import CheckpointFunction
 
 @contextmanager
 def measuring(model: nn.Module, device: torch.device, derivatives: bool) -> Iterator[None]:
-    """Eval mode at full precision, whatever mode the caller is in."""
+    """Uses eval mode at full precision for a while, whatever mode the caller is in."""
     with ExitStack() as stack:
         for module in model.modules():
             stack.enter_context(_in_eval_mode(module))
@@ -57,7 +57,7 @@ def _plain_weight_norm(v: Tensor, g: Tensor, axis: int) -> Tensor:
 
 @contextmanager
 def same_noise(device: torch.device) -> Iterator[None]:
-    """A model that draws random numbers even in eval mode draws the same ones each time."""
+    """Makes a model that draws random numbers even in eval mode draw the same ones each time."""
     with torch.random.fork_rng([] if device.type == "cpu" else [device], device_type=device.type):
         torch.default_generator.manual_seed(0)
         if device.type != "cpu":
@@ -68,7 +68,10 @@ def same_noise(device: torch.device) -> Iterator[None]:
 
 @contextmanager
 def _in_eval_mode(module: nn.Module) -> Iterator[None]:
-    """Also undoes what a forward pass leaves in attributes, as pruning and caches do."""
+    """Puts a module in eval mode, and afterwards undoes what a forward pass left in its attributes.
+
+    Pruning and caches leave such values.
+    """
     holders: list[Any] = [vars(module), module._parameters, module._buffers]
     before, training = [dict(holder) for holder in holders], module.training
     try:
@@ -87,7 +90,7 @@ def _in_eval_mode(module: nn.Module) -> Iterator[None]:
 
 @contextmanager
 def _without_tf32() -> Iterator[None]:
-    """TF32 keeps three digits of a float32 product, and its error shows as negative eigenvalues.
+    """Turns off TF32, which keeps three digits of a product and causes false negative eigenvalues.
 
     PyTorch has an older and a newer set of switches, and refuses to read the older if they differ.
     """

@@ -25,7 +25,7 @@ def tensors_of(module: nn.Module) -> dict[str, Tensor]:
 
 @contextmanager
 def exchanged(pairs: Iterable[tuple[Tensor, Tensor]]) -> Iterator[None]:
-    """Inside, each pair's two objects hold each other's contents."""
+    """Swaps the contents of each pair's two tensors, and swaps them back afterwards."""
     # The exchange refuses a tensor that the cache of autocast refers to.
     torch.clear_autocast_cache()
     # The public `swap_tensors` refuses a weight that the last training step's graph still uses.
@@ -52,7 +52,7 @@ class View(NamedTuple):
 
 
 class ViewFinder(TorchFunctionMode):
-    """While stand-ins are in place, it notes the tensors that still read the parameters' memory."""
+    """Notes the tensors that still read the parameters' memory while stand-ins are in place."""
 
     def __init__(self, parameters: Mapping[str, Tensor]) -> None:
         self.views: dict[int, View] = {}

@@ -38,7 +38,10 @@ class Divisors(OperationMode):
         return result
 
     def counts(self, batch: Any, rows: Rows) -> dict[str, float]:
-        """The batch's own sizes are for a mean that divides by a plain number."""
+        """Returns the counts that the batch's loss may have been divided by, by name.
+
+        The batch's own sizes are for a mean that divides by a plain number.
+        """
         tensors = [field for field in fields(batch) if isinstance(field, Tensor)]
         count = rows.count(batch) or 1
         values = tensors[-1].numel() if tensors else count

@@ -29,7 +29,7 @@ class Video(NamedTuple):
 def images(
     shown: Contents, language: str, pixels: tuple[int, int], frames: Sequence[int]
 ) -> Iterator[Image.Image]:
-    """What stands still is drawn once, and each frame adds what moves."""
+    """Yields an image for each frame. What stands still is drawn once, and each adds what moves."""
     with drawing(shown, language, pixels) as (figure, paint):
         canvas: Any = figure.canvas
         canvas.draw()
@@ -64,7 +64,7 @@ def gif(shown: Contents, language: str) -> bytes:
 
 
 def _palette(image: Image.Image) -> Image.Image:
-    """The commonest colours exactly, and a spread of the rest for edges and lettering."""
+    """Chooses the commonest colours exactly, and a spread of the rest for edges and lettering."""
     common: Any = sorted(image.getcolors(image.width * image.height) or (), reverse=True)[:128]
     spread = image.quantize(127, Image.Quantize.MAXCOVERAGE)
     parts = [*(part for _, color in common for part in color), *(spread.getpalette() or ())]
@@ -74,7 +74,10 @@ def _palette(image: Image.Image) -> Image.Image:
 
 
 def video(shown: Contents, language: str, pixels: tuple[int, int] = FULL_HD) -> Video:
-    """H.264 in yuv420p, which PowerPoint, Keynote and browsers play. It ends on a second's rest."""
+    """Encodes H.264 in yuv420p, which PowerPoint, Keynote and browsers play.
+
+    The last frame is held for a second.
+    """
     seconds = min(len(shown.marks) / FEWEST_STEPS_A_SECOND, VIDEO_SECONDS)
     frames, repeats = np.unique(_spread(shown, round(seconds * VIDEO_RATE)), return_counts=True)
     repeats[-1] += VIDEO_RATE

@@ -43,7 +43,7 @@ def with_notes(panel: Panel) -> Panel:
 
 
 def frame_panel(ax: Axes, panel: Panel) -> None:
-    """What is the same in every frame."""
+    """Draws the parts of a panel that are the same in every frame: its axes, title and key."""
     _scale(ax, "x", panel.x)
     _scale(ax, "y", panel.y)
     ax.set_title(
@@ -152,7 +152,7 @@ def _paint_series(ax: Axes, one: Series, frame: int, now: float) -> None:
 
 
 def cell_colors(cells: Cells, frame: int) -> Any:
-    """Red, green, blue and opacity, by row and column."""
+    """Returns the red, green, blue and opacity of each cell, by row and column."""
     values = _row(cells.values, frame, 2).astype(int)
     scale = cells.scales[min(frame, len(cells.scales) - 1)]
     hue, level = np.divmod(values.clip(0), CELL_RANGE)
@@ -169,7 +169,7 @@ def cell_colors(cells: Cells, frame: int) -> Any:
 
 
 def paint_cells(ax: Axes, cells: Cells, frame: int, **style: Any) -> None:
-    """They fill the axes evenly, whatever the scales are."""
+    """Draws the cells so that they fill the axes evenly, whatever the scales are."""
     hue, level = np.divmod(_row(cells.values, frame, 2).astype(int).clip(0), CELL_RANGE)
     sampled = cells.kind in ("regions", "field")
     x, y = (np.linspace(0, 1, n + (not sampled)) for n in (cells.columns, cells.rows))

@@ -55,7 +55,7 @@ class Contents:
 
     @property
     def playhead(self) -> int:
-        """The frame on the screen, where the player would have come to rest."""
+        """Returns the frame on the screen, where the player would have come to rest."""
         scene, last = self.payload.scene, len(self.marks) - 1
         waits = self.payload.page == "update" and getattr(scene, "view", "") != "side"
         usual = 3 if waits else last
@@ -63,7 +63,10 @@ class Contents:
 
 
 def contents(title: str, about: str, payload: Payload, panel: str = "") -> Contents:
-    """With a `panel`'s name, only that one, and the words without which it cannot be read."""
+    """Chooses the panels and the words that a picture of the payload shows.
+
+    With a `panel`'s name, it keeps only that one and the words that are needed to read it.
+    """
     page, scene = PAGES[payload.page], payload.scene
     if isinstance(scene, Scene) and (page.side == "update" or (payload.map and payload.map.cells)):
         payload = replace(payload, runs=[run for run in payload.runs if run.index == scene.focused])
@@ -136,7 +139,7 @@ def working_words(payload: Payload, step: int) -> list[Words]:
 
 
 def _worded_parts(payload: Payload, board: Board) -> dict[str, list[Words]]:
-    """The parts that a scene's `panels` may name, besides charts."""
+    """Returns the parts that a scene's `panels` may name, besides charts."""
     page = PAGES[payload.page]
     if payload.anatomy:
         return _anatomy(payload.anatomy)
@@ -184,7 +187,7 @@ def _anatomy(at: AnatomyData) -> dict[str, list[Words]]:
 
 
 def _settings(payload: Payload, looks: list[RunStyle], verdicts: bool) -> list[Words]:
-    """Each run with its rate, and perhaps its verdict; or an experiment's knobs."""
+    """Writes each run with its rate and perhaps its verdict, or else an experiment's settings."""
     scene = payload.scene
     if isinstance(scene, ExperimentScene):
         side = PAGES[payload.page].controls(scene).side
@@ -226,7 +229,7 @@ def _settings(payload: Payload, looks: list[RunStyle], verdicts: bool) -> list[W
 
 
 def _rates(rule: Any) -> list[str]:
-    """Its rate, its momentum, and any other setting that is not the usual one."""
+    """Writes a rule's rate, its momentum, and any other setting that differs from its default."""
     return [
         tr("{name} = {value}", name=spec.brief, value=number(getattr(rule, key), 6))
         for key, spec in rule.settings.items()
@@ -235,7 +238,7 @@ def _rates(rule: Any) -> list[str]:
 
 
 def _beside_a_race(payload: Payload, looks: list[RunStyle]) -> Board:
-    """The panels that the player shows beside the picture."""
+    """Returns the panels that the player shows beside the picture."""
     if anatomy := payload.anatomy:
         return Board(anatomy.verdict, side=[anatomy.cut])
     scene, page = payload.scene, PAGES[payload.page]

@@ -14,7 +14,7 @@ MARK = 7
 
 
 class Labels:
-    """Boxes are rows of a middle and a half size, in points."""
+    """Places labels on a picture. A box is a row of a middle and a half size, in points."""
 
     def __init__(self, ax: Any) -> None:
         self.ax, self.taken = ax, list[Any]()

@@ -23,7 +23,7 @@ _UNBROKEN = re.compile(
 
 
 def families(text: str) -> list[str]:
-    """The fonts that this text needs."""
+    """Returns the fonts that this text needs."""
     if not re.search(CHINESE, text):
         return [LATIN]
     # Matplotlib lists the fonts once, and would never notice one that was installed since.
@@ -44,7 +44,7 @@ def families(text: str) -> list[str]:
 
 
 def columns_of(text: str) -> int:
-    """A Chinese character takes two."""
+    """Returns the width of the text in columns. A Chinese character takes two."""
     return len(text) + len(re.findall(CHINESE, text))
 
 

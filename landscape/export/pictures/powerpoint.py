@@ -43,7 +43,10 @@ def deck(
     contents_of: Callable[[Slide], Contents],
     address_of: Callable[[Slide], str],
 ) -> bytes:
-    """A slide that is refused says so in its place, and the others are kept."""
+    """Writes a lecture as a PowerPoint file.
+
+    A slide that is refused says so, and the rest are kept.
+    """
     file: Any = Presentation()
     file.slide_width, file.slide_height = map(Pt, SLIDE)
     about = file.core_properties
@@ -63,7 +66,10 @@ def deck(
 
 
 def _only_layout(file: Any) -> Any:
-    """The library's template is 4:3. New slides that a lecturer adds get our places too."""
+    """Returns the one layout that is kept, with its boxes moved from their 4:3 places to ours.
+
+    New slides that a lecturer adds then get our places too.
+    """
     layout = file.slide_layouts[TITLE_AND_CONTENT]
     for other in [one for one in file.slide_layouts if one.name != layout.name]:
         file.slide_layouts.remove(other)
@@ -77,7 +83,10 @@ def _only_layout(file: Any) -> Any:
 
 
 def _add_words(page: Any, slide: Slide, language: str) -> None:
-    """Notes that are too long for the slide are whole in the speaker's notes."""
+    """Adds a slide's title and notes.
+
+    Notes too long for the slide are whole in the speaker's notes.
+    """
     title, body = page.placeholders
     one_line = "\n" not in wrapped(slide.title, 52)
     _fill(title, slide.title, 28 if one_line else 18, bold=True)

@@ -104,7 +104,7 @@ def drawing(shown: Contents, language: str, pixels: tuple[int, int] = FULL_HD) -
 
 
 def still(ending: str, shown: Contents, language: str) -> bytes:
-    """A PNG or an SVG of the frame at the playhead."""
+    """Returns a PNG or an SVG of the frame at the playhead."""
     with drawing(shown, language) as (figure, paint):
         paint(shown.playhead)
         figure.savefig(out := io.BytesIO(), format=ending)
@@ -115,7 +115,7 @@ def still(ending: str, shown: Contents, language: str) -> bytes:
 
 
 def _heading(shown: Contents, width: float) -> tuple[str, str]:
-    """The counter stands beside the first line."""
+    """Wraps the title and the headline, and leaves room for the counter beside the first line."""
     counter = (max(map(columns_of, shown.counters)) + 3) * LETTER * (len(shown.marks) > 1)
     title = wrapped(shown.title, int((width - counter - 16) / (1.75 * LETTER)))
     return title, wrapped(shown.headline, int((width - 16 - counter * (not title)) / LETTER))
@@ -210,7 +210,7 @@ def _lay_out(
 
 
 def _writing_area(place: SubFigure, width: float, height: float) -> Any:
-    """Axes that count points from the top left."""
+    """Adds axes whose unit is the point, counted from the top left."""
     ax = place.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(height, 0))
     ax.set_axis_off()
     return ax

@@ -137,7 +137,10 @@ class SurfacePicture:
             side.set_pane_color("white")
 
     def plot(self, points: Floats, **style: Any) -> None:
-        """Rows of x, y and loss. In relief nothing clips a line, so it stops at the window."""
+        """Plots rows of x, y and loss.
+
+        In 3D nothing clips a line, so it is cut off at the window.
+        """
         x, y, loss = np.reshape(points, (-1, 3)).T
         if not self.solid:
             return self.ax.plot(x.clip(-1e12, 1e12), y.clip(-1e12, 1e12), **style)
@@ -155,14 +158,17 @@ class SurfacePicture:
         return proj_transform(*point[:2], self.grid.height(point[2:])[0], self.ax.get_proj())[:2]
 
     def _on_paper(self, point: Floats, move: Floats) -> Floats:
-        """A move from a point, in points. A tiny copy keeps its direction in perspective."""
+        """Converts a move from a place on the surface to points on the paper.
+
+        It projects a tiny copy of the move, which keeps its direction in perspective.
+        """
         shrink = 1e-4 * np.ptp(self.grid.x) / (np.hypot(*move) or 1)
         ends = [self._flat(point), self._flat(point + np.append(shrink * move, 0))]
         tail, tip = self.ax.transData.transform(ends)
         return (tip - tail) / shrink * 72 / self.ax.figure.dpi
 
     def _arrow(self, point: Floats, tail: Floats, tip: Floats, color: str, width: float) -> None:
-        """Its ends are in points from `point`."""
+        """Draws an arrow, whose ends are given in points on the paper from `point`."""
         ax, scale = self.ax, self.ax.figure.dpi / 72
         ends = ax.transData.transform(self._flat(point)) + scale * np.array([tail, tip])
         start, end = map(tuple, ax.transData.inverted().transform(ends))
@@ -172,7 +178,7 @@ class SurfacePicture:
         ax.annotate("", end, start, arrowprops=style, zorder=5.5, annotation_clip=False)
 
     def _eigenvectors(self) -> None:
-        """Arrows leave a point where the loss curves down, and arrive where it curves up."""
+        """Draws arrows out of a point where the loss curves down, and in where it curves up."""
         points = self.grid.points if len(self.grid.points) <= MOST_LABELS else ()
         for point in (one for one in points if one.kind == "saddle" or self.payload.anatomy):
             at = np.array([*point.position, point.loss])
@@ -185,7 +191,7 @@ class SurfacePicture:
                         self._arrow(at, 20 * unit, 8 * unit, MUTED.colors[0], 1)
 
     def _update_arrows(self, run: RunData, step: int) -> None:
-        """The three parts of a step, magnified as a key says."""
+        """Draws the three parts of a step, magnified as a key says."""
         at, factors = np.array([*run.path[step], run.loss[step]]), self.payload.factors
         rate = run.lr * (1 if factors is None else factors[step])
         moves = [(tr("step taken"), run.inner["step"][step], self.looks[run.index], 2.8)]
@@ -247,7 +253,7 @@ class SurfacePicture:
                 self.labels.add(("point", i), text, at, 19, bbox=LABEL_BOX, zorder=6.5)
 
     def paint(self, frame: int) -> None:
-        """What moves, and what can be placed only once the figure is laid out."""
+        """Draws what moves, and what can be placed only once the figure is laid out."""
         self._name_points()
         self._eigenvectors()
         named = []

@@ -18,7 +18,7 @@ LAST = 10**9
 
 
 def thumbnail(shown: PageScene, upload: Upload = None) -> bytes:
-    """As WebP. It has no lettering, so that it serves every language."""
+    """Draws a small WebP picture of a scene. It has no lettering, so it serves every language."""
     payload = shown.final_payload(upload)
     figure: Any = Figure((4, 2.5), dpi=100)
     board, chart = payload.board, payload.map and payload.map.panel

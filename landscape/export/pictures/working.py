@@ -10,7 +10,7 @@ from landscape.views.payload import Payload, RunData
 
 
 def worked(payload: Payload, run: RunData, step: int, coordinate: int) -> list[tuple[str, str]]:
-    """Each equation in force: in symbols, and with numbers."""
+    """Writes each equation that is in force twice: in symbols, and with numbers."""
     assert isinstance(payload.scene, Scene)
     values = _values(payload, payload.scene, run, step, coordinate)
 

@@ -73,7 +73,7 @@ class NetworkRace:
         return dict(zip(self.recipes, runs, strict=True))
 
     def in_updates(self, label: str) -> Setting:
-        """A slider over the checkpoints."""
+        """Returns a slider that counts updates and moves from checkpoint to checkpoint."""
         total = self.recipe.updates
         return replace(Setting(label, 0, (0, total)), step=max(total // self.recipe.intervals, 1))
 

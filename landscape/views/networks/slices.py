@@ -46,7 +46,10 @@ def side_controls(scene: NetworkScene, upload: Upload) -> SideControls:
 
 
 def request(race: NetworkRace) -> tuple[SliceRequest, dict[int, RunStyle]]:
-    """With the look of each run in it, by its place among the scene's runs and then the guests."""
+    """Returns the slice that a race asks for, and the style of each run in it.
+
+    The styles are keyed by place among the scene's runs and then the guests.
+    """
     scene, model, pair = race.scene, race.recipe, _pair(race)
     side = next(side for most, side in RESOLUTIONS if model.work <= most)
     afford(model, len(race.recipes) + 1, side**2 / 2)
@@ -99,7 +102,7 @@ def render(scene: NetworkScene, upload: Upload) -> Iterator[Payload]:
 
 
 def _points(cut: Slice, looks: Sequence[RunStyle], runs: Sequence[Training]) -> Rows:
-    """Each run's checkpoints, and then the grid, which belongs to no run."""
+    """Yields a table row for each run's checkpoints, and then for the grid, which has no run."""
     for look, run, path in zip(looks, runs, cut.paths, strict=True):
         x, y = path.coordinates.T
         errors = {"loss_in_plane": path.plane_loss, "distance": path.distance}

@@ -24,7 +24,7 @@ def _look(color: str) -> RunStyle:
 
 
 def by_place(surface: Surface, ends: Ends) -> tuple[Cells, list[Fact]]:
-    """A hue for each minimum, paler where a run is near it but has not settled."""
+    """Colours a map by where each run ends, paler where it is near there but has not settled."""
     looks = [*map(_look, (*HUES, STALLED)), BEYOND, UNSETTLED]
     # Minima take the hues in a fixed order, so each keeps its colour as the settings change.
     minima = np.array([place.kind == "minimum" for place in ends.places], bool)
@@ -44,7 +44,7 @@ def by_place(surface: Surface, ends: Ends) -> tuple[Cells, list[Fact]]:
 
 
 def by_pace(surface: Surface, ends: Ends) -> tuple[Cells, list[Fact]]:
-    """The steps taken to settle, on a log scale."""
+    """Colours a map by the number of steps that each run takes to settle, on a log scale."""
     stops = np.array([list(bytes.fromhex(color)) for color in PACE])
     shares, at_stops = np.linspace(0, 1, SHADES), np.linspace(0, 1, len(PACE))
     ramp = np.transpose([np.interp(shares, at_stops, part) for part in stops.T]).round()

@@ -52,7 +52,7 @@ def render(scene: Scene, _: object) -> Iterator[Payload]:
 
 
 def map_of(scene: Scene) -> MapData:
-    """Each map is kept for a scene without the fields that it ignores."""
+    """Returns the scene's map, which is cached by the scene without the fields that it ignores."""
     kept, runs = scene.model_dump(include=_COMMON), scene.model_dump()["runs"]
     if scene.map in ("ends", "time"):
         ignores, runs = rf"start|runs\.(?!{scene.focused}\.|\d\.on).*", [runs[scene.focused or 0]]
@@ -125,7 +125,7 @@ def _cells(surface: Surface, ends: Ends, across: str, up: str) -> Rows:
 
 
 def _labels(scene: Scene) -> list[list[str]]:
-    """As a column."""
+    """Returns the labels of the runs that are switched on, as a column."""
     return [[scene.looks[index].label] for index in scene.optimizers]
 
 
@@ -242,13 +242,13 @@ def _escape(scene: Scene) -> MapData:
 
 
 def _around(values: Floats) -> Axis:
-    """Logarithmic, with half a cell to spare at each end."""
+    """Returns a logarithmic axis around the values, with half a cell to spare at each end."""
     half = (values[-1] / values[0]) ** (0.5 / (len(values) - 1))
     return Axis(values[0] / half, values[-1] * half, log=True)
 
 
 def _with_curves(drawn: MapData, panel: Panel, scene: Scene, counts: Floats) -> MapData:
-    """A curve for each run, and a strip above them for the cases that never finish."""
+    """Adds a curve for each run, and a strip above them for the cases that never finish."""
     low, high, log = panel.y.low, panel.y.high, panel.y.log
 
     def above(share: float) -> float:

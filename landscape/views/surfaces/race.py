@@ -73,7 +73,10 @@ def surface_at(scene: Scene, point: Floats) -> Payload:
 
 
 def _lowest(scene: Scene) -> Floats | None:
-    """The lowest minimum found, be it a kink; of several as low, the one nearest to the start."""
+    """Returns the lowest minimum found, even at a kink.
+
+    Of equals, it takes the nearest to the start.
+    """
     surface = scene.whole_surface()
     found = critical_points(surface)
     places = [(one.loss, one.position) for one in found.points if one.kind == "minimum"]
@@ -129,7 +132,7 @@ def name_outside(surface: Surface) -> str:
 
 
 def tally(surface: Surface, places: tuple[Place, ...], place: NDArray[np.int64]) -> dict[int, Fact]:
-    """The share of the runs that ends at each place, the commonest first."""
+    """Returns the share of the runs that ends at each place, the commonest first."""
     names = {
         ELSEWHERE: tr("near no critical point"),
         OUTSIDE: name_outside(surface),

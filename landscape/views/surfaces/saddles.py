@@ -40,7 +40,10 @@ ON_CURVE = {
 
 
 def probe_of(scene: Scene) -> Floats:
-    """The scene's probe; or else the saddle, or other point with a Hessian, nearest the start."""
+    """Returns the scene's probe, or else the saddle nearest to the start.
+
+    With no saddle it takes the nearest critical point that has a Hessian, or else the start.
+    """
     if scene.probe:
         return np.array(scene.probe)
     surface, start = scene.whole_surface(), np.array(scene.start)
@@ -181,7 +184,7 @@ def _along(at: Anatomy, direction: Floats) -> str:
 
 
 def _scale(at: Anatomy, distance: float) -> float:
-    """The size of the Taylor terms at this distance, against which rounding error is judged."""
+    """Returns the size of the Taylor terms at this distance, to judge rounding error against."""
     terms = (
         abs(at.loss),
         np.abs(at.gradient).max() * distance,
@@ -197,7 +200,7 @@ def _change(at: Anatomy, loss: float, scale: float) -> list[str]:
 
 
 def _broken_at_seams(at: Anatomy, direction: Floats, half: float, true: Floats) -> Floats:
-    """The cut with a gap wherever it crosses the mask, which may be thinner than its spacing."""
+    """Puts a gap in the cut wherever it crosses the mask, which may be thinner than its spacing."""
     points = at.position + np.linspace(-half, half, 15 * len(true))[:, None] * direction
     inside = at.surface.beyond(points) <= 0
     masked = np.zeros(len(points), bool)

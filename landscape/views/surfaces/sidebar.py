@@ -90,7 +90,10 @@ def formula_box(text: str) -> TextBox:
 def settings(
     page: str, scene: Scene, recorded_layers: Iterable[str] | None = None
 ) -> list[Control]:
-    """With no server there is one seed, and only the layers that were recorded."""
+    """Returns the sidebar's settings.
+
+    With no server there is one seed, and only recorded layers.
+    """
     offered = list(LAYERS if recorded_layers is None else recorded_layers)
     layers = [Switch("layers", v.label, name) for name, v in LAYERS.items() if name in offered]
     looks = [*layers, *sidebars.SCALES]

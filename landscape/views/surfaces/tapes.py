@@ -53,7 +53,7 @@ class RuleTapes:
 
 @dataclass(frozen=True, eq=False)
 class CommonTapes:
-    """What does not depend on the surface."""
+    """The tapes that do not depend on the surface."""
 
     rules: Mapping[str, RuleTapes]
     schedules: Mapping[str, tuple[Tape, Sequence[str]]]
@@ -82,8 +82,11 @@ def rule_tapes(rule: type[Optimizer]) -> RuleTapes:
 
 
 def _trace_rule(rule: type[Optimizer]) -> RuleTapes:
-    """Each is from t, the rate, the noise, θ, L, g, H, the state, the settings, and L and g at each
-    probe; to θ, Δθ, the state, and the place of each probe."""
+    """Records the tapes that make one update of a rule.
+
+    Each takes t, the rate, the noise, θ, L, g, H, the state, the settings, and L and g at each
+    probe. It gives θ, Δθ, the state, and the place of each probe.
+    """
     sizes = [1, 1, 2, 2, 1, 2, 4, 2 * len(rule.state), len(rule.settings), 3 * MOST_PROBES]
     probes: list[tuple[Array, int]] = []
     asked = set()
@@ -123,7 +126,7 @@ def _trace_rule(rule: type[Optimizer]) -> RuleTapes:
 
 
 def _schedule_tape(kind: str) -> Tape:
-    """From t, the steps, the warm-up and the settings, to what multiplies the rate."""
+    """Records a tape from t, the steps, the warm-up and the settings to the factor on the rate."""
     names = list(SCHEDULES[kind].settings)
 
     def outputs(inputs: Array) -> list[Array]:
@@ -134,12 +137,12 @@ def _schedule_tape(kind: str) -> Tape:
 
 
 def _taylor(inputs: Any) -> list[Array]:
-    """From a step v, L, g and H."""
+    """Evaluates the Taylor quadratic, from inputs that hold a step v, L, g and H."""
     return [taylor(inputs[2], inputs[3:5], inputs[5:].reshape(2, 2), inputs[:2])]
 
 
 def _eigenpairs(hessian: Array) -> list[Array]:
-    """From H, the eigenvalues in ascending order, and then each one's unit eigenvector."""
+    """Returns the eigenvalues of H in ascending order, and then each one's unit eigenvector."""
     (one, other), (first, second) = eigenpairs(hessian.reshape(2, 2))
     vectors = jnp.where(one <= other, jnp.stack([first, second]), jnp.stack([second, first]))
     values = jnp.stack([jnp.minimum(one, other), jnp.maximum(one, other)])
