@@ -91,7 +91,7 @@ def tolerance(common: CommonSettings, rate: float, gain: float) -> Findings:
 
 @remembered
 def _bumpiness(own: Recipe) -> Floats:
-    """How much the full gradient changes over single updates, for the distance moved."""
+    """Returns how much the full gradient changes over single updates, for the distance moved."""
     run, found = trained(own), np.full(len(PLACES), np.nan)
     for i in range(len(PLACES) if run.diverged_at is None else 0):
         here, there = run.objective(2 * i), run.objective(2 * i + 1)
@@ -124,7 +124,14 @@ def smoothness(common: CommonSettings, rate: float, statistics: str) -> Findings
             for mark in banded(PLACES, found, lab.with_losses(arm.look, found), dots=True)
         ]
         axis = spanning(done.values(), zero=True)
-        path = Panel(tr("‖Δg‖ / ‖Δθ‖ over one update"), until(UPDATES), axis, marks, tr("update"))
+        path = Panel(
+            tr("‖Δg‖ / ‖Δθ‖ over one update"),
+            until(UPDATES),
+            axis,
+            marks,
+            tr("update"),
+            name="δg-δθ-over-one-update",
+        )
         yield Finding(main=[path])
     plain, normed = (np.median(found, axis=1) for found in done.values())
     name = arms[1].look.label

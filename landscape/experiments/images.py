@@ -33,7 +33,7 @@ def _discs(centres: Floats, colours: Floats) -> Floats:
 
 
 def _measured(random: Generator, over: str, divide: bool, noise: float) -> list[Floats]:
-    """The samples before and after, their means and stds, and three measures of harm."""
+    """Returns the samples before and after, their means and stds, and three measures of harm."""
     training = _discs(random.uniform(5.5, 9.5, (COUNT, 2)), random.uniform(0.4, 1, (COUNT, 3)))
     training += random.normal(0, noise, training.shape)
     [disc], plain = _discs(np.array([[7.5, 7.5]]), YELLOW[None]), np.ones((SIDE, SIDE, 1))
@@ -88,14 +88,22 @@ def images(common: CommonSettings, over: str, noise: float, divide: float) -> Fi
     yield Finding(
         tr("With statistics {over}, {outcome}.", over=TITLES[over], outcome=harm or harmless),
         [
-            coloured(tr("Before"), before, " "),
+            coloured(tr("Before"), before, " ", name="before"),
             coloured(
                 tr("After"),
                 0.5 + after / (2 * reach),
                 tr("grey is 0; clipped at ±{reach:g}", reach=reach),
+                name="after",
             ),
-            coloured(tr("The mean that is taken off"), mean, " "),
-            coloured(tr("The std that divides"), std / 0.4, tr("black is 0; white from 0.4 on")),
+            coloured(
+                tr("The mean that is taken off"), mean, " ", name="the-mean-that-is-taken-off"
+            ),
+            coloured(
+                tr("The std that divides"),
+                std / 0.4,
+                tr("black is 0; white from 0.4 on"),
+                name="the-std-that-divides",
+            ),
         ][: 3 + int(divide)],
         tr(
             "Two plain images, a disc, and that disc shifted. Statistics per image are each "

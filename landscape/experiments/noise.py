@@ -61,7 +61,10 @@ LEFT = 0.5
 
 @cache
 def flowers(standard: bool) -> Dataset:
-    """Petal width from sepal length: in z-scores, or else in cm, with 5 taken off the length."""
+    """Returns the iris data for predicting petal width from sepal length.
+
+    The length is in z-scores if `standard` is set, and otherwise in cm with 5 taken off.
+    """
     table = dataset("iris").features
     x, y = table[:, :1] - 5, table[:, 3]
     return Dataset(x, y, ("sepal length",), test_share=0, scaling="each" if standard else "none")
@@ -73,7 +76,7 @@ def _surface(net: MLP, data: Dataset, x: tuple[float, float], y: tuple[float, fl
 
 
 def by_row(own: Recipe, points: Floats) -> tuple[Floats, Floats]:
-    """Each row's own loss and gradient, by [point, row]."""
+    """Returns each row's own loss and gradient, by [point, row]."""
     return compiled.fetch(compiled.run(_by_row, own.untrained().loss, points))
 
 
@@ -161,7 +164,13 @@ def batch(common: CommonSettings, batch: int, rate: float, updates: int) -> Find
         ),
         side=[
             _fit_panel(data, path, batch_rows),
-            by_update(tr("Loss on all rows"), loss, spanning(loss.values(), log=True), keyed=False),
+            by_update(
+                tr("Loss on all rows"),
+                loss,
+                spanning(loss.values(), log=True),
+                keyed=False,
+                name="loss-on-all-rows",
+            ),
             _cloud_panel(full, taken, cloud),
         ],
         marks=own.marks.astype(float),
@@ -209,6 +218,7 @@ def _fit_panel(data: Dataset, path: Floats, batch_rows: list[IntArray]) -> Panel
         marks,
         "x",
         sizes,
+        name="batch",
     )
 
 
@@ -223,7 +233,7 @@ def _cloud_panel(full: Floats, taken: Floats, cloud: Floats) -> Panel:
     ]
     # A few batches at the start would otherwise decide the scale for the whole run.
     axis = spanning([np.quantile(cloud, [0.002, 0.998]), full, [0]])
-    return Panel(tr("Gradients"), axis, axis, marks, tr("∂L/∂w across, ∂L/∂b up"))
+    return Panel(tr("Gradients"), axis, axis, marks, tr("∂L/∂w across, ∂L/∂b up"), name="gradients")
 
 
 @experiment(
@@ -302,9 +312,14 @@ def off_a_saddle(common: CommonSettings, model: str, batch: int, rate: float) ->
                 Axis(-1, 1, False),
                 by_iris,
                 tr("row"),
+                name="l-w₂-of-each-row",
             ),
             by_update(
-                tr("Distance from the start"), away, spanning([noisy, [1]], zero=True), False
+                tr("Distance from the start"),
+                away,
+                spanning([noisy, [1]], zero=True),
+                False,
+                name="distance-from-the-start",
             ),
         ],
         facts=[

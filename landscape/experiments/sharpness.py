@@ -60,7 +60,7 @@ def _losses(own: Recipe) -> Floats:
 
 @remembered
 def _solution(own: Recipe, checkpoint: int) -> Floats:
-    """Its test accuracy, λ max, training loss and update."""
+    """Returns the test accuracy, λ max, training loss and update number at a checkpoint."""
     if (run := trained(own)).diverged_at is not None:
         return np.full(4, np.nan)
     found = run.in_test(checkpoint).accuracy, sharpest(run.objective(checkpoint)).highest
@@ -69,7 +69,7 @@ def _solution(own: Recipe, checkpoint: int) -> Floats:
 
 @remembered
 def _cut(small: Recipe, first: int, large: Recipe, second: int) -> Floats:
-    """The training and the test loss on the line through two solutions."""
+    """Returns the training and the test loss on the line through two solutions."""
     run, other = trained(small), trained(large)
     if run.diverged_at is not None or other.diverged_at is not None:
         return np.full((2, len(CUT)), np.nan)
@@ -79,7 +79,7 @@ def _cut(small: Recipe, first: int, large: Recipe, second: int) -> Floats:
 
 
 def _stops(arms: list[Arm], curves: Floats, equal: str) -> IntArray:
-    """The checkpoint to compare, by [arm, seed], from the losses by [arm, seed, checkpoint]."""
+    """Picks the checkpoint to compare, by [arm, seed], from losses by [arm, seed, checkpoint]."""
     if equal == "loss":
         # A run that diverged has no lowest loss, and so sets no goal for the others.
         goal = np.fmax.reduce(curves.min(axis=2), axis=0)
@@ -107,7 +107,10 @@ def generalization(common: CommonSettings, equal: str, rate: float, gain: float)
     arms = [Arm(look.named(f"B = {b}"), replace(own, batch_size=b), b) for b, look in LOOKS.items()]
     for done in paired(common, arms, _losses):
         axis = spanning([np.minimum(loss, 3 * loss[:, :1]) for loss in done.values()], log=True)
-        course = replace(lab.by_update(tr("Training loss"), done, axis), x=Axis(1, UPDATES, True))
+        course = replace(
+            lab.by_update(tr("Training loss"), done, axis, name="training-loss"),
+            x=Axis(1, UPDATES, True),
+        )
         yield Finding(side=[course])
 
     picks = _stops(arms, np.array(list(done.values())), equal)
@@ -136,9 +139,20 @@ def generalization(common: CommonSettings, equal: str, rate: float, gain: float)
         _conclusion(equal, accuracy, sharpness, loss),
         [
             lab.accuracy_by_place(finals, across, tr("batch size")),
-            Panel("λ max", across, spanning([sharpness], zero=True), sharp, tr("batch size")),
             Panel(
-                tr("Loss on the line through two solutions"), ends, spanning([cuts], True), between
+                "λ max",
+                across,
+                spanning([sharpness], zero=True),
+                sharp,
+                tr("batch size"),
+                name="λ-max",
+            ),
+            Panel(
+                tr("Loss on the line through two solutions"),
+                ends,
+                spanning([cuts], True),
+                between,
+                name="loss-on-the-line-through-two-solutions",
             ),
         ],
         joined(
@@ -191,7 +205,10 @@ def _conclusion(equal: str, accuracy: Floats, sharpness: Floats, loss: Floats) -
 
 @remembered
 def _rescaled(own: Recipe, scale: float) -> Floats:
-    """Test accuracy and λ max, and then the training loss along the sharpest direction."""
+    """Rescales the two layers by `scale` and by its inverse, and measures the result.
+
+    Returns the test accuracy and λ max, and then the training loss along the sharpest direction.
+    """
     run = trained(own)
     first, last = run.params
     first = first._replace(weights=scale * first.weights, bias=scale * first.bias)
@@ -253,7 +270,9 @@ def rescaling(common: CommonSettings, scale: float, activation: str) -> Findings
         if scale != 1
         else tr("With α = 1 nothing changes. Move α either way."),
         [
-            lab.marked(Panel("λ max", across, spanning([sharpness], True), sharp, "α"), scale),
+            lab.marked(
+                Panel("λ max", across, spanning([sharpness], True), sharp, "α", name="λ-max"), scale
+            ),
             lab.marked(lab.accuracy_by_place(finals, across, "α"), scale),
         ],
         joined(lab.describe(common, own), tr("The cut averages both ways along its direction.")),
@@ -264,6 +283,7 @@ def rescaling(common: CommonSettings, scale: float, activation: str) -> Findings
                 height,
                 cuts,
                 tr("distance along the sharpest direction"),
+                name="loss",
             )
         ],
         values={"α": np.array(scales, float), "accuracy": accuracy, "λ max": sharpness},

@@ -1,9 +1,8 @@
 """Small charts as plain data. The player, Matplotlib and Plotly all draw from these."""
 
 import math
-import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -12,12 +11,14 @@ from numpy.typing import ArrayLike, NDArray
 from landscape.figures.scales import Axis
 from landscape.optim.base import RULES, Optimizer
 from landscape.runtime.arrays import Floats
-from landscape.text.messages import PLACEHOLDER, tr
+from landscape.text.messages import tr
 from landscape.text.numbers import number
 
 DASHES = ((), (7, 6), (1, 5), (10, 5, 1, 5))
 ROUNDING = 1e-13
 """A loss, a slope or an eigenvalue below this cannot be told from rounding error."""
+RUNS = "runs"
+"""The name that all panels about a single run share, so that they are shown or hidden together."""
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,7 @@ def _apart(one: tuple[str, str], other: tuple[str, str]) -> float:
 
 
 def looks_of(rules: Sequence[type[Optimizer]]) -> list[RunStyle]:
-    """The twin of `looksOf` in player/theme.js."""
+    """Returns a distinct style for each run, just as `looksOf` in player/theme.js does."""
     looks: list[RunStyle] = []
     for i, rule in enumerate(rules):
         if before := [one.label for one in rules[:i]].count(rule.label):
@@ -78,7 +79,10 @@ def looks_of(rules: Sequence[type[Optimizer]]) -> list[RunStyle]:
 
 @dataclass(frozen=True, eq=False)
 class Series:
-    """`x` and `y` each hold one row, or a row for each frame of the playhead. NaN is a gap."""
+    """One set of marks in a panel, such as a line or some dots.
+
+    `x` and `y` each hold one row, or a row for each frame of the playhead. NaN is a gap.
+    """
 
     kind: Literal["line", "dots", "rings", "ball", "halo", "crosses", "band", "bars"]
     x: Floats
@@ -152,22 +156,12 @@ class Panel:
     """From this frame on there is only this text to show."""
     floor: bool = False
     """Values below a log axis are drawn on its lowest edge, which is marked "≤"."""
-    name: str = ""
-    """What a scene's `panels` call it: by default its title, or "runs" if it is about one run."""
-
-    def __post_init__(self) -> None:
-        name = "runs" if self.look else self.name or panel_name(self.title)
-        object.__setattr__(self, "name", name)
-
-
-def panel_name(title: str) -> str:
-    """The English words of a title, without any values in it. Saved scenes rely on them."""
-    words = PLACEHOLDER.sub("", getattr(title, "key", title).rpartition("\x04")[2])
-    return "-".join(re.findall(r"[^\W_]+", words.lower())) or "chart"
+    name: str = field(kw_only=True)
+    """What a scene's `panels` call it. Saved scenes hold this name, so it must never change."""
 
 
 def spanning(values: Iterable[ArrayLike], log: bool = False, zero: bool = False) -> Axis:
-    """An axis around the finite values. It is logarithmic only if they differ enough for that.
+    """Returns an axis around the finite values, logarithmic only if they differ enough for that.
 
     `log` and `zero` are for computed sizes, in which rounding error is drawn as the 0 that it is.
     """
@@ -189,7 +183,10 @@ def spanning(values: Iterable[ArrayLike], log: bool = False, zero: bool = False)
 
 
 def signed_log(low: float, high: float, knee: float) -> Axis:
-    """Linear within ±knee, which is rounded down to a power of ten, and logarithmic beyond."""
+    """Returns an axis that is linear within ±knee and logarithmic beyond.
+
+    The knee is rounded down to a power of ten.
+    """
     knee = float(10 ** np.floor(np.log10(knee)))
     low, high = min(2 * low, -3 * knee), max(2 * high, 3 * knee)
     powers = knee * 10.0 ** np.arange(np.log10(max(high, -low) / knee))[::-1]
@@ -199,12 +196,12 @@ def signed_log(low: float, high: float, knee: float) -> Axis:
 
 
 def categories(names: Sequence[str]) -> Axis:
-    """A unit for each name, from 0."""
+    """Returns an axis that starts at 0 and gives one unit to each name."""
     return Axis(0, len(names), False, ticks=tuple((i + 0.5, name) for i, name in enumerate(names)))
 
 
 def shares(low: float = 0) -> Axis:
-    """Fractions up to 1, written as percentages."""
+    """Returns an axis for fractions up to 1, whose ticks are written as percentages."""
     step = next(step for step in (0.01, 0.02, 0.05, 0.1, 0.25) if 1 - low <= 4.01 * step)
     marks = 1 - step * np.arange(max(np.ceil((1 - low) / step - 1e-9), 1) + 1)
     ticks = tuple((float(at), f"{abs(at):.0%}") for at in marks)
