@@ -62,6 +62,7 @@ def test_bad_input_is_named(name, given, cause):
         ls.experiment(name, **given)
 
 
+@pytest.mark.afresh
 def test_arms_are_drawn_as_they_finish_and_only_the_whole_has_a_conclusion():
     first, whole = findings("shuffling", {}, 0, 4, "lecture")
     assert (len(first.facts), first.headline, first.values) == (1, "", {})

@@ -52,6 +52,7 @@ def test_a_races_snippet_gives_its_numbers():
             np.testing.assert_equal(one.path, other.path)
 
 
+@pytest.mark.afresh
 def test_other_pages_snippets_give_theirs(capsys):
     assert run_snippet(preset("origin"))["at"].eigenvalues.tolist() == [-2, 2]
     assert run_snippet(preset("stability-boundary"))["found"].boundary[0] == pytest.approx(0.04)
