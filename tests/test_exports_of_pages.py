@@ -1,12 +1,12 @@
 """Every format of every page holds what that page shows."""
 
-import csv
 import io
 import json
 import re
+from collections.abc import Callable
+from typing import NamedTuple
 from xml.etree import ElementTree
 
-import av
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -20,83 +20,158 @@ from landscape.export.formats import FORMATS, export
 from landscape.export.pictures import drawing
 from landscape.export.working import worked
 from landscape.optim.base import RULES
+from landscape.scenes.base import BaseScene
+from landscape.scenes.experiment import ExperimentScene
 from landscape.views.files import PageScene, preset, read
 from landscape.views.registry import PAGES
 from tests.node import in_node
+from tests.support.marks import slow
+from tests.support.pictures import first_and_last_frames, pixels, poster_of
 from tests.test_exports import edited, rows_of, run_snippet
 
 SMALL_NET = edited("circles", epochs=20, width=3, depth=1).scene
 RACE = edited("saddle-escape", steps=40).scene
-SHOWN = {
-    "race": (RACE, "Adam, η = 0.03: ", "move_x"),
-    "update": (RACE, "θ ← θ − η g = ", "move_x"),
-    "saddles": (RACE, "λ₁ = −2, u₁ = (0.707, 0.707)", "quantity"),
-    "maps": (RACE.edited("map", "momentum"), "Momentum β", "steps_to_settle"),
-    "train": (SMALL_NET, "Accuracy", "test_loss"),
-    "curvature": (SMALL_NET, "minimum ratio", "eigenvalue"),
-    "escape": (SMALL_NET, "eigenvector kick", "test_loss"),
-    "slices": (SMALL_NET, "Distance from the plane", "loss_in_plane"),
-    "batches": (edited("shuffling", seeds=3).scene, None, "measure"),
-    "rates": (
-        edited("rates/" + PAGES["rates"].presets.first_for("rates"), seeds=3).scene,
-        None,
-        "measure",
+
+
+class Case(NamedTuple):
+    """A scene to export from a page, and what the exports of that page must hold."""
+
+    scene: BaseScene
+    words: str = ""
+    """No other page of its kind shows these. Without any, its headline is looked for."""
+    column: str = ""
+    """The name of a column of its table."""
+    computed: Callable | None = None
+    """Takes the exported program's variables, and returns the first numbers of that column."""
+
+
+def experiment_case(name, **edits):
+    def values(found, **_):
+        return np.concatenate([np.ravel(part) for part in found.values.values()])
+
+    return Case(edited(name, **edits).scene, column="value", computed=values)
+
+
+def moves(runs, **_):
+    return np.concatenate([run.step[:, 0] for run in runs])
+
+
+def losses_in_testing(*runs):
+    return np.concatenate([run.history.test_loss for run in runs])
+
+
+CASES = {
+    "race": Case(RACE, "Adam, η = 0.03: ", "move_x", moves),
+    "update": Case(RACE, "θ ← θ − η g = ", "move_x", moves),
+    "saddles": Case(
+        RACE,
+        "λ₁ = −2, u₁ = (0.707, 0.707)",
+        "value",
+        lambda at, **_: [at.loss, *[np.nan] * 4, *at.eigenvalues],
     ),
-    "init": (
-        edited("init/" + PAGES["init"].presets.first_for("init"), seeds=3).scene,
-        None,
-        "measure",
+    "maps": Case(
+        RACE.edited("map", "momentum"),
+        "Momentum β",
+        "steps_to_settle",
+        lambda found, **_: found.steps.ravel(),
     ),
-    "norm": (preset("one-batch").scene, None, "measure"),
+    "train": Case(SMALL_NET, "Accuracy", "test_loss", lambda runs, **_: losses_in_testing(*runs)),
+    "curvature": Case(
+        SMALL_NET, "minimum ratio", "eigenvalue", lambda found, **_: found.eigenvalues
+    ),
+    "escape": Case(
+        SMALL_NET,
+        "eigenvector kick",
+        "test_loss",
+        lambda run, at_random, along_eigenvector, **_: losses_in_testing(
+            run, at_random, along_eigenvector
+        ),
+    ),
+    "slices": Case(
+        SMALL_NET,
+        "Distance from the plane",
+        "loss_in_plane",
+        lambda found, **_: np.concatenate([path.plane_loss for path in found.paths]),
+    ),
+    "batches": experiment_case("shuffling", seeds=3),
+    "rates": experiment_case("rates/" + PAGES["rates"].presets.first_for("rates"), seeds=3),
+    "init": experiment_case("init/" + PAGES["init"].presets.first_for("init"), seeds=3),
+    "norm": experiment_case("one-batch"),
 }
-"""For each page: a scene, words that no other page of its kind shows, and a column."""
+"""A page that is not listed here is tested on its first example."""
+
+SLOW_PAGES = [page for page in CASES if page not in ("race", "train", "norm")]
+QUICK_PAGES = [page for page in PAGES if page not in SLOW_PAGES]
+"""The quick tests export one page of each kind of scene, and any new page."""
 
 
 def text_of(svg):
     return " ".join(" ".join(ElementTree.fromstring(svg).itertext()).split())
 
 
-def pixels(image):
-    return np.asarray(image.convert("RGB").resize((128, 72), Image.Resampling.BOX), float)
+@pytest.fixture
+def short_animations():
+    """Two frames each. `monkeypatch` would turn off the store, and these change no result."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(animations, "GIF_FRAMES", 2)
+        # At another size, lettering takes other widths, which shifts the charts.
+        patch.setattr(animations, "GIF_PIXELS", (1920, 1080))
+        patch.setattr(animations, "VIDEO_RATE", 4)
+        patch.setattr(animations, "VIDEO_SECONDS", 0.5)
+        yield
 
 
-def frames_of(mp4):
-    with av.open(io.BytesIO(mp4)) as file:
-        return [frame.to_image() for frame in file.decode(video=0)]
+@pytest.mark.usefixtures("short_animations")
+@pytest.mark.parametrize("page", [*QUICK_PAGES, *slow(*SLOW_PAGES)])
+def test_each_format_holds_what_the_page_shows(page, capsys):
+    presets = PAGES[page].presets
+    case = CASES.get(page) or Case(presets[presets.first_for(page)].scene)
+    shown = PageScene(page, case.scene.edited("playhead", 5000))
+    payload = shown.whole()
+    made = {ending: export(shown, ending) for ending in FORMATS if ending != "csv"}
 
-
-@pytest.mark.parametrize("page", PAGES)
-def test_each_format_holds_what_the_page_shows(page, monkeypatch, capsys):
-    monkeypatch.setattr(animations, "GIF_FRAMES", 2)
-    # At another size, lettering takes other widths, which shifts the charts.
-    monkeypatch.setattr(animations, "GIF_PIXELS", (1920, 1080))
-    monkeypatch.setattr(animations, "VIDEO_SECONDS", 0.08)
-    scene, words, column = SHOWN[page]
-    shown = PageScene(page, scene.edited("playhead", 5000))
-    payload, made = shown.whole(), {ending: export(shown, ending) for ending in FORMATS}
-
-    assert (words or payload.board.headline) in text_of(made.pop("svg"))
+    words = case.words or (payload.board and payload.board.headline) or shown.title
+    assert words in text_of(made.pop("svg"))
     still = Image.open(io.BytesIO(made.pop("png")))
     gif = Image.open(io.BytesIO(made.pop("gif")))
     gif.seek(gif.n_frames - 1)
-    for last in gif, frames_of(made.pop("mp4"))[-1]:
+    for last in gif, first_and_last_frames(made.pop("mp4"))[-1]:
         assert np.abs(pixels(last) - pixels(still)).mean() < 2.5
     [slide] = Presentation(io.BytesIO(made.pop("pptx"))).slides
     assert slide.shapes.title.text == shown.title
     assert pixels(poster_of(slide)).std() > 5
-    assert column in next(csv.reader(io.StringIO(made.pop("csv").decode("utf-8-sig"))))
-    exec(made.pop("py"), {})
-    printed = capsys.readouterr().out
-    assert all(run.verdict in printed for run in payload.runs)
-    assert words or payload.board.headline in printed
     assert read(made.pop("json")) == shown
     assert f"<title>{shown.title}</title>".encode() in made.pop("html")
+
+    exec(made.pop("py"), variables := {})
+    check_printed(capsys.readouterr().out, payload)
+    if case.column:
+        computed = np.asarray(case.computed(**variables))
+        column = [float(row[case.column] or "nan") for row in rows_of(shown)]
+        assert np.isfinite(computed).any()
+        assert_allclose(column[: len(computed)], computed, 1e-9, 1e-12)
+    elif list(payload.rows()):
+        assert rows_of(shown)
+    else:
+        with pytest.raises(ls.InputError, match="no result to put in a table"):
+            export(shown, "csv")
     assert not made
 
 
-def poster_of(slide):
-    shape = slide.shapes[-1]
-    return Image.open(io.BytesIO((getattr(shape, "poster_frame", None) or shape.image).blob))
+def check_printed(printed, payload):
+    """A program prints its page's headline, its kind of point, or each run's verdict."""
+    if isinstance(payload.scene, ExperimentScene):
+        assert printed.strip() == payload.board.headline != ""
+    elif payload.anatomy:
+        kind = printed.splitlines()[0]
+        assert payload.anatomy.verdict.startswith(f"A {kind}:")
+    else:
+        lines = dict(zip(payload.scene.optimizers, printed.splitlines(), strict=False))
+        for index, optimizer in payload.scene.optimizers.items():
+            assert lines[index].startswith(f"{optimizer} ")
+        assert payload.runs or payload.page not in CASES
+        for run in payload.runs:
+            assert lines[run.index] == f"{payload.scene.optimizers[run.index]} {run.verdict}"
 
 
 def test_the_saddles_table_is_its_closed_form():
@@ -144,7 +219,7 @@ def test_a_map_lies_on_the_surface_in_3d_too():
         assert near.sum() > 5000
 
 
-@pytest.mark.parametrize("plane", ["pca", "random", "hessian", "weights", "line"])
+@pytest.mark.parametrize("plane", ["pca", *slow("random", "hessian", "weights", "line")])
 def test_the_program_for_a_slice_computes_that_slice(plane):
     scene = SMALL_NET.model_copy(update={"plane": plane, "at": 10, "focus": 1, "span": 2.0})
     shown = PageScene("slices", scene)

@@ -16,6 +16,7 @@ from landscape.server.work import rendering
 from landscape.views.files import PageScene, preset
 from landscape.views.registry import PAGES
 from tests.examples import board, facts, runs_of, scene_of, shown
+from tests.support.marks import slow
 
 
 def test_every_data_set_opens_on_the_train_page():
@@ -129,7 +130,8 @@ def test_beyond_the_dense_limit_lanczos_gives_the_ends():
     assert "needs none" in board("digits-by-layer", **edits | {"tab": "matrix"}).headline
 
 
-@pytest.mark.parametrize("columns", ["a,y", "a,b,y", "a,b,c", "a,c"])
+@pytest.mark.parametrize("columns", ["a,b,c", *slow("a,y", "a,b,y", "a,c")])
+@pytest.mark.afresh
 def test_two_visitors_uploads_never_share_a_result(columns):
     random = np.random.default_rng(0)
 
@@ -174,6 +176,7 @@ def test_a_version_1_link_opens_whole():
     assert scene.net == ls.MLP((48, 48, 48), "gelu", 0.5, bias=False)
 
 
+@pytest.mark.afresh
 def test_the_preview_of_a_training_is_its_first_frame():
     page, scene = preset("circles")
     [first], whole = PAGES[page].payloads(scene, preview=True), PAGES[page].whole(scene)

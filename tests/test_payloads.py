@@ -7,11 +7,16 @@ from landscape.scenes.presets import SURFACE_PRESETS
 from landscape.views.files import PageScene
 from landscape.views.wire import pack
 from tests.examples import cut_of, probed
+from tests.support.marks import slow
 
 
 @pytest.mark.parametrize(
     "formula",
-    ["sqrt(-1 - x^2)", "0x", "1/(x y)", "exp(1000x) - y", "1e300 x^2", "1e-300(x^2 - y^2)", "|x|"],
+    [
+        "sqrt(-1 - x^2)",
+        "1/(x y)",
+        *slow("0x", "exp(1000x) - y", "1e300 x^2", "1e-300(x^2 - y^2)", "|x|"),
+    ],
 )
 def test_an_extreme_formula_gives_a_picture_or_a_warning_on_every_page(formula):
     scene = SURFACE_PRESETS["your-formula"].scene.edited("formula", formula).edited("start", [0, 1])

@@ -13,8 +13,8 @@ from landscape.export.formats import export
 from landscape.scenes.links import write_link
 from landscape.views.files import Lecture, Question, Slide, preset
 from tests.programs import program
+from tests.support.pictures import first_and_last_frames, pixels, poster_of
 from tests.test_exports import edited
-from tests.test_exports_of_pages import frames_of, pixels, poster_of
 
 RACE = edited("zigzag", steps=6)
 NOTES = "Some <b>notes</b> & more. " * 60
@@ -47,7 +47,7 @@ def test_a_video_is_1080p_h264_that_moves_and_keeps_its_colours(tmp_path):
     [stream] = json.loads(subprocess.run(asked, capture_output=True, check=True).stdout)["streams"]
     facts = [stream[key] for key in ("codec_name", "pix_fmt", "width", "height", "color_space")]
     assert facts == ["h264", "yuv420p", 1920, 1080, "bt709"]
-    first, *_, last = frames_of(file.read_bytes())
+    first, last = first_and_last_frames(file.read_bytes())
     assert np.abs(pixels(first) - pixels(last)).max() > 40
     still = np.asarray(Image.open(io.BytesIO(export(RACE, "png"))).convert("RGB"), int)
     vivid = np.ptp(still, axis=-1) > 170
@@ -65,7 +65,8 @@ def test_a_deck_has_real_titles_notes_videos_and_links(deck):
     assert saddle.notes_slide.notes_text_frame.text == NOTES
 
     [mp4] = {r.target_part.blob for r in race.part.rels.values() if r.reltype.endswith("video")}
-    assert np.abs(pixels(frames_of(mp4)[-1]) - pixels(poster_of(race))).mean() < 1.5
+    _, last = first_and_last_frames(mp4)
+    assert np.abs(pixels(last) - pixels(poster_of(race))).mean() < 1.5
     links = [{r.target_ref for r in one.part.rels.values() if r.is_external} for one in file.slides]
     assert links[0] == {f"https://course.example/?{write_link(RACE.scene)}&language=en"}
     assert [len(slide.shapes) for slide in file.slides] == [5, 5, 3]
