@@ -14,15 +14,15 @@ from PIL import Image, ImageColor
 from pptx import Presentation
 
 import landscape as ls
-from landscape.export import animations
-from landscape.export.contents import contents
 from landscape.export.formats import FORMATS, export
-from landscape.export.pictures import drawing
-from landscape.export.working import worked
+from landscape.export.pictures import animations, drawing
+from landscape.export.pictures.contents import contents
+from landscape.export.pictures.working import worked
+from landscape.lessons.files import read
 from landscape.optim.base import RULES
 from landscape.scenes.base import BaseScene
 from landscape.scenes.experiment import ExperimentScene
-from landscape.views.files import PageScene, preset, read
+from landscape.views.page_scene import PageScene, preset
 from landscape.views.registry import PAGES
 from tests.node import in_node
 from tests.support.marks import slow
@@ -127,7 +127,7 @@ def test_each_format_holds_what_the_page_shows(page, capsys):
     presets = PAGES[page].presets
     case = CASES.get(page) or Case(presets[presets.first_for(page)].scene)
     shown = PageScene(page, case.scene.edited("playhead", 5000))
-    payload = shown.whole()
+    payload = shown.final_payload()
     made = {ending: export(shown, ending) for ending in FORMATS if ending != "csv"}
 
     words = case.words or (payload.board and payload.board.headline) or shown.title
@@ -189,7 +189,7 @@ def test_the_saddles_table_is_its_closed_form():
 
 def test_a_map_of_basins_has_the_colours_of_its_key_and_the_places_of_its_table():
     shown = edited("basins", layers=[], eigenvalues=False)
-    payload, rows = shown.whole(), rows_of(shown)
+    payload, rows = shown.final_payload(), rows_of(shown)
     assert len(rows) == 256**2
     with drawing(contents("", "", payload), "en") as (figure, _):
         figure.canvas.draw()
@@ -214,7 +214,7 @@ def test_a_map_of_basins_has_the_colours_of_its_key_and_the_places_of_its_table(
 def test_a_map_lies_on_the_surface_in_3d_too():
     shown = edited("basins", view="3d")
     image = np.asarray(Image.open(io.BytesIO(export(shown, "png"))).convert("RGB"), int)[:, :1100]
-    for _, _, look in shown.whole().map.legend[:4]:
+    for _, _, look in shown.final_payload().map.legend[:4]:
         near = np.abs(image - ImageColor.getrgb(look.colors[0])).max(axis=-1) < 35
         assert near.sum() > 5000
 
@@ -223,7 +223,7 @@ def test_a_map_lies_on_the_surface_in_3d_too():
 def test_the_program_for_a_slice_computes_that_slice(plane):
     scene = SMALL_NET.model_copy(update={"plane": plane, "at": 10, "focus": 1, "span": 2.0})
     shown = PageScene("slices", scene)
-    found, payload = run_snippet(shown)["found"], shown.whole()
+    found, payload = run_snippet(shown)["found"], shown.final_payload()
     assert_allclose(found.loss, payload.grid.losses, 1e-12)
     for path, run in zip(found.paths, payload.runs, strict=True):
         assert_allclose(path.coordinates, run.path, atol=1e-12)
@@ -254,7 +254,7 @@ def test_a_picture_works_an_update_as_the_player_does(convention):
     for first in range(0, len(names), 8):
         runs = [{"rule": name, "lr": 0.013} for name in names[first : first + 8]]
         edits = {"runs": runs, "convention": convention, "steps": 20, "schedule.warmup": 4}
-        payload = PageScene("update", edited("zigzag", **edits).scene).whole()
+        payload = PageScene("update", edited("zigzag", **edits).scene).final_payload()
         theirs = in_node(
             "worked", payload=payload, rules=PAGES["update"].layout.rules, steps=[0, 7]
         )
@@ -268,7 +268,7 @@ def test_a_picture_keeps_the_playhead_the_camera_the_title_and_the_language():
     for words in ("Week 3", "60 / 450", "动量法、η = 0.06"):
         assert words in text
     turned = shown.scene.edited("camera", [0.5, 1.2, 3])
-    with drawing(contents("", "", PageScene("race", turned).whole()), "en") as (figure, _):
+    with drawing(contents("", "", PageScene("race", turned).final_payload()), "en") as (figure, _):
         [ax] = [ax for ax in figure.axes if ax.name == "3d"]
         assert_allclose(np.radians([ax.azim, ax.elev]), [0.5, 1.2])
 

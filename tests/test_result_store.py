@@ -9,8 +9,8 @@ import pytest
 import landscape as ls
 from landscape.experiments import arms
 from landscape.networks.recipe import Recipe
-from landscape.views.files import preset
 from landscape.views.page import Page
+from landscape.views.page_scene import preset
 from landscape.views.wire import pack
 from tests.support.results import ResultStore, hash_of
 
@@ -55,12 +55,12 @@ def test_what_cannot_be_kept_exactly_is_not_stored(result_store):
 
 def test_a_stored_payload_is_the_computed_one(result_store):
     shown = preset("origin")
-    shown.whole()
+    shown.final_payload()
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Page, "payloads", never)
-        stored = shown.whole()
+        stored = shown.final_payload()
     with result_store.bypassed():
-        computed = shown.whole()
+        computed = shown.final_payload()
     assert pack(stored) == pack(computed)
     assert list(stored.rows()) == list(computed.rows()) != []
 
@@ -80,7 +80,7 @@ def test_a_test_that_patches_anything_computes_afresh(result_store, monkeypatch)
     monkeypatch.setattr(Page, "payloads", never)
     assert not result_store.in_use
     with pytest.raises(AssertionError, match="computed again"):
-        preset("origin").whole()
+        preset("origin").final_payload()
 
 
 @pytest.mark.afresh

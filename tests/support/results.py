@@ -101,8 +101,8 @@ class ResultStore:
 
 
 def share_results(store, patch):
-    """Sends `Page.whole` and the experiments' measurements through the store."""
-    patch.setattr(Page, "whole", _stored_payloads(store, Page.whole))
+    """Sends `Page.final_payload` and the experiments' measurements through the store."""
+    patch.setattr(Page, "final_payload", _stored_payloads(store, Page.final_payload))
     for name, module in list(sys.modules.items()):
         if name.startswith("landscape.experiments."):
             for attribute, value in list(vars(module).items()):
