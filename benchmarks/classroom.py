@@ -15,8 +15,8 @@ from benchmarks.hall import SCENES, Hall
 from benchmarks.tables import files
 from landscape.scenes.links import write_link
 from landscape.server.warmup import REST_SECONDS
-from tests.harness import LANDSCAPE, launch
-from tests.session import Session
+from tests.support.harness import LANDSCAPE, launch
+from tests.support.session import Session
 from tests.support.visits import as_request, file, request
 
 CLASS = 30

@@ -17,8 +17,8 @@ from websockets.asyncio.client import connect
 
 from landscape.scenes.links import write_link
 from landscape.scenes.presets import SURFACE_PRESETS
-from tests.harness import LANDSCAPE, launch
-from tests.session import Session
+from tests.support.harness import LANDSCAPE, launch
+from tests.support.session import Session
 
 VISITORS, HANDS = 100, 30
 BETWEEN_PAUSES, HOG_SECONDS = 0.5, 40

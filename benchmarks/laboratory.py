@@ -10,7 +10,7 @@ from landscape.expressions.parse import parse
 from landscape.expressions.tree import Node, walk
 from landscape.scenes.presets import SURFACE_PRESETS
 from landscape.views.registry import PAGES
-from tests.harness import LANDSCAPE, PROJECTOR, chromium, serve
+from tests.support.harness import LANDSCAPE, PROJECTOR, chromium, serve
 
 EXISTS = "(selector) => Boolean(document.querySelector(selector))"
 LARGE = (

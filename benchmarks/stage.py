@@ -6,7 +6,7 @@ Both race the opening scene's five optimizers for 500 steps. Times are taken ins
 import os
 from statistics import median, quantiles
 
-from tests.harness import LANDSCAPE, PROJECTOR, ROOT, STREAMLIT, chromium, serve
+from tests.support.harness import LANDSCAPE, PROJECTOR, ROOT, STREAMLIT, chromium, serve
 
 # From an input event to the end of the frame callback that draws its result. The waits between
 # moves are uneven so that the moves fall at every phase of the display's cycle.

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from tests.harness import LANDSCAPE, PROJECTOR, STREAMLIT, chromium, launch
+from tests.support.harness import LANDSCAPE, PROJECTOR, STREAMLIT, chromium, launch
 
 ROUNDS = 5
 BARE = """

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from PIL import Image
 
-from tests.browser.visitor import Visitor
-from tests.harness import LANDSCAPE, PLAIN_STREAMLIT, PROJECTOR, ROOT, chromium, serve
+from tests.support.harness import LANDSCAPE, PLAIN_STREAMLIT, PROJECTOR, ROOT, chromium, serve
+from tests.support.visitor import Visitor
 
 DOCS = Path(__file__).parent
 STEPS = [*range(0, 130, 3), *range(130, 451, 8)]

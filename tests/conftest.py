@@ -9,8 +9,8 @@ from hypothesis import settings
 from threadpoolctl import threadpool_limits
 
 from landscape.runtime import device
-from tests.harness import LANDSCAPE, QUIET, serve
 from tests.support import tuning
+from tests.support.harness import LANDSCAPE, QUIET, serve
 from tests.support.results import ResultStore, share_results
 
 RESULTS_FOLDER = "LANDSCAPE_TEST_RESULTS"

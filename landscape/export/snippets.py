@@ -115,9 +115,9 @@ def _training(page: str, scene: NetworkScene, upload: Upload) -> list[str]:
         "for run in runs:",
         "    print(run.optimizer, run.verdict)",
     ]
-    if page == "train" or not scene.optimizers:
+    on_its_page = {"curvature": _curvature, "escape": _kicks, "slices": _slice}.get(page)
+    if not (on_its_page and scene.optimizers):
         return lines
-    on_its_page = {"curvature": _curvature, "escape": _kicks, "slices": _slice}[page]
     return [*lines, f"run = runs[{_place(scene)}]", *on_its_page(NetworkRace.of(scene, upload))]
 
 

@@ -1,4 +1,4 @@
-// Generated from the Python classes by `python -m tests.server_types`.
+// Generated from the Python classes by `python -m tests.support.server_types`.
 type AnatomyData = { loss: string; gradient: Array<string>; hessian: Array<string>; equation: string; eigenpairs: Array<[string, string]>; verdict: string; alongCut: string; wayOut: number | null; escapeLength: number | null; overlays: Array<Overlay>; cut: Panel; step: Float64Array; predicted: Array<string>; real: Array<string> };
 type Answer = [options: Array<string>, right: number | null];
 type AppSetup = { page: string; pages: Array<PageLink>; formats: Array<[string, string]>; site: string; network: string };

@@ -4,8 +4,8 @@ import os
 import pytest
 from playwright.sync_api import Error
 
-from tests.browser.visitor import Visitor
-from tests.harness import CHROMIUM, PROJECTOR, chromium
+from tests.support.harness import CHROMIUM, PROJECTOR, chromium
+from tests.support.visitor import Visitor
 
 
 @pytest.fixture(scope="package")

@@ -6,7 +6,7 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
-from tests.harness import launch
+from tests.support.harness import launch
 
 pytestmark = pytest.mark.slow
 

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 import landscape as ls
 from landscape.export.formats import export
 from landscape.views.page_scene import preset
-from tests.browser.visitor import Visitor
+from tests.support.visitor import Visitor
 
 
 def drag_the_only_low_point(visitor):

@@ -8,17 +8,9 @@ from playwright.sync_api import expect
 from landscape.export.formats import export
 from landscape.views.page_scene import preset
 from landscape.views.registry import PAGES
-from tests.browser.visitor import Visitor
-from tests.english import english_words
+from tests.support.english import english_words
+from tests.support.visitor import Visitor, note_canvas_text
 
-NOTE_CANVAS_TEXT = """
-    window.painted = new Set();
-    const { fillText } = CanvasRenderingContext2D.prototype;
-    CanvasRenderingContext2D.prototype.fillText = function (text, ...rest) {
-        painted.add(text);
-        fillText.call(this, text, ...rest);
-    };
-"""
 ALL_TEXT = """() => {
     const parts = [...document.querySelectorAll(".player *, .form *, nav.pages *")];
     const texts = parts.filter((part) => !part.closest("style, math")).flatMap((part) => [
@@ -31,10 +23,6 @@ ALL_TEXT = """() => {
 
 def english_on(page):
     return [text for text in page.evaluate(ALL_TEXT) if english_words(text)]
-
-
-def note_canvas_text(page):
-    page.add_init_script(NOTE_CANVAS_TEXT)
 
 
 def switch(visitor, name):

@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.harness import PLAIN_STREAMLIT, ROOT, serve
+from tests.support.harness import PLAIN_STREAMLIT, ROOT, serve
 
 SCRIPT = """
 import streamlit as st

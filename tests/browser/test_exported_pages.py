@@ -11,10 +11,9 @@ from landscape.export.formats import export
 from landscape.lessons.files import read
 from landscape.lessons.library import lesson
 from landscape.views.page_scene import preset
-from tests.browser.test_lectures import title
-from tests.browser.visitor import Visitor
-from tests.harness import PROJECTOR
-from tests.test_files import LECTURE, SCENE
+from tests.support.harness import PROJECTOR
+from tests.support.samples import LECTURE, SCENE
+from tests.support.visitor import Visitor, title
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ from landscape.lessons.gallery import cards
 from landscape.optim.base import RULES
 from landscape.scenes.presets import NETWORK_PRESETS
 from landscape.views.page_scene import PageScene
-from tests.browser.test_chinese import note_canvas_text
+from tests.support.visitor import note_canvas_text
 
 PHONE = {"width": 390, "height": 800}
 ON_ONE_LINE = "surface=bowl&settings.condition=1&start=-4,0&steps=60&" + "&".join(

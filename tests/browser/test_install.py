@@ -6,7 +6,7 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
-from tests.harness import ROOT, is_listening, serve
+from tests.support.harness import ROOT, is_listening, serve
 
 
 def pip(*arguments):

@@ -10,8 +10,8 @@ from playwright.sync_api import expect
 from landscape.lessons.files import Lecture, Slide, read
 from landscape.lessons.library import lesson
 from landscape.views.page_scene import preset
-from tests.browser.visitor import Visitor
-from tests.harness import CHROMIUM, LANDSCAPE, PROJECTOR, free_port, serve
+from tests.support.harness import CHROMIUM, LANDSCAPE, PROJECTOR, free_port, serve
+from tests.support.visitor import Visitor
 
 THREE = Lecture(
     slides=tuple(

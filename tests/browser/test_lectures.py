@@ -6,11 +6,8 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.test_files import LECTURE
-
-
-def title(visitor):
-    return visitor.page.locator(".slide h2")
+from tests.support.samples import LECTURE
+from tests.support.visitor import title
 
 
 def test_a_question_hides_its_answer_and_the_scene_stays_live(visit):

@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 import landscape as ls
-from tests.browser.test_ownership import on_the_server
+from tests.support.visitor import on_the_server
 
 # While `window.muted` is set, nothing reaches the server. `window.sent` counts what was tried.
 MUTE = """

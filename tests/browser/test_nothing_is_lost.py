@@ -11,8 +11,8 @@ from playwright.sync_api import expect
 
 from landscape.export.formats import export
 from landscape.lessons.library import LESSONS, lesson
-from tests.browser.visitor import Visitor
-from tests.harness import LANDSCAPE, PROJECTOR, launch
+from tests.support.harness import LANDSCAPE, PROJECTOR, launch
+from tests.support.visitor import Visitor
 
 PHONE = {"width": 390, "height": 844}
 RULE = "θ ← θ − η sign(g)"

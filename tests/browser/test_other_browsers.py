@@ -16,7 +16,7 @@ from selenium.webdriver.support.wait import WebDriverWait
 
 from landscape.player import assets
 from landscape.scenes.links import read_link
-from tests.programs import program
+from tests.support.programs import program
 
 WATCH = """
     window.errors = [];

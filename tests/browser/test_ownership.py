@@ -4,7 +4,8 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.harness import LANDSCAPE, free_port, serve
+from tests.support.harness import LANDSCAPE, free_port, serve
+from tests.support.visitor import on_the_server
 
 # Holds back all that the player sends, and lets a test break its socket or keep it from opening.
 POOR_LINK = """
@@ -19,13 +20,6 @@ POOR_LINK = """
         }
     };
 """
-
-
-def on_the_server(visitor):
-    """Goes to another page, whose address is written from the scene that the server holds."""
-    visitor.go("update")
-    expect(visitor.page).to_have_url(re.compile(r"/update\?version"))
-    visitor.settle()
 
 
 def test_the_address_reproduces_the_scene_and_adds_no_history(visit):

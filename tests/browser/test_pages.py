@@ -6,7 +6,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect
 
-from tests.harness import LANDSCAPE, ROOT, STREAMLIT, free_port, serve
+from tests.support.harness import LANDSCAPE, ROOT, STREAMLIT, free_port, serve
 
 NOTES = """
 import streamlit as st

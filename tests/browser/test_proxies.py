@@ -6,7 +6,7 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-from tests.harness import LANDSCAPE, ROOT, free_port, launch
+from tests.support.harness import LANDSCAPE, ROOT, free_port, launch
 from tests.support.nginx import needs_nginx, proxy
 
 pytestmark = needs_nginx

@@ -15,13 +15,11 @@ from landscape.lessons.library import lesson
 from landscape.scenes.links import read_link, write_link
 from landscape.scenes.presets import OPENING, SURFACE_PRESETS
 from landscape.surfaces.catalogue import SURFACES
-from tests.browser.test_lectures import title
-from tests.browser.visitor import Visitor
-from tests.harness import LANDSCAPE, PROJECTOR, serve
-from tests.node import in_node
-from tests.session import stored
-from tests.test_files import FIXTURES
-from tests.test_links import VERSION_1
+from tests.support.harness import LANDSCAPE, PROJECTOR, serve
+from tests.support.node import in_node
+from tests.support.samples import FIXTURES, VERSION_1
+from tests.support.session import stored
+from tests.support.visitor import Visitor, title
 
 pytestmark = pytest.mark.slow
 

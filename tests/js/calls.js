@@ -1,4 +1,4 @@
-// What tests/node.py can ask of the player: a message comes in, and JSON goes out.
+// What tests/support/node.py can ask of the player: a message comes in, and JSON goes out.
 import { readFileSync } from "node:fs";
 import {
   inForce,

@@ -8,7 +8,7 @@ import time
 
 import pytest
 
-from tests.harness import free_port, is_listening
+from tests.support.harness import free_port, is_listening
 
 NGINX = shutil.which("nginx", path=f"{os.environ['PATH']}{os.pathsep}/usr/sbin")
 TEMPORARY = "client_body", "proxy", "fastcgi", "uwsgi", "scgi"
