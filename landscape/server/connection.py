@@ -67,7 +67,9 @@ class Connection:
         except Exception:
             logging.getLogger(__name__).exception("A request could not be applied")
             self.wanted, self.preview, self.fault = None, None, FAULT
-            received, state = [], pack({"state": {"acknowledged": self.visit.acknowledged}})
+            failed = JobProgress(done=True, failure=FAULT)
+            answer = {"state": {"acknowledged": self.visit.acknowledged}, "progress": failed}
+            received, state = [], pack(answer)
         self.dragged = all(isinstance(one, Edit) and one.dragged for one in received)
         if (job := self.held.get("shown")) and job.failure:
             self._hold("shown", None)

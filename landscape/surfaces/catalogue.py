@@ -38,6 +38,7 @@ class SurfaceDefinition:
     tapes: SurfaceTapes | None = None
     """With these it compiles no code of its own."""
     own_scales: Callable[..., Floats] | None = None
+    known_lowest: Callable[..., Floats] | None = None
 
     @property
     def equation(self) -> str:
@@ -58,6 +59,7 @@ class SurfaceDefinition:
         first = TapedSurface(loss, self.tapes) if self.tapes else Surface(loss, settings=defaults)
         first.latex, first.elementwise = self.latex, not self.tapes
         first.axes, first.sliders, first.own_scales = self.axes, self.settings, self.own_scales
+        first.known_lowest = self.known_lowest
         return first
 
     def at(

@@ -62,7 +62,7 @@ def test_a_rule_is_added_typed_mended_and_dragged(visit):
     assert box.evaluate("(one) => one.value.slice(one.selectionStart)") == "(m"
     box.fill("m = k*m + g\ntheta = theta - lr*m")
     box.press("Control+Enter")
-    visitor.hold_slider("runs.1.k", 0.6)
+    visitor.hold_slider("runs.1.k", 0.4)
     visitor.draws_the_engines_race(lambda scene: 0.2 < getattr(scene.runs[1], "k", 0) < 0.6)
     visitor.let_go()
     visitor.page.wait_for_timeout(300)

@@ -1,6 +1,7 @@
 """A lecture is never lost, and all of a slide can be edited."""
 
 import io
+import json
 import re
 
 import pytest
@@ -11,6 +12,7 @@ from landscape.lessons.files import Lecture, Slide, read
 from landscape.lessons.library import lesson
 from landscape.views.page_scene import preset
 from tests.support.harness import CHROMIUM, LANDSCAPE, PROJECTOR, free_port, serve
+from tests.support.samples import FIXTURES
 from tests.support.visitor import Visitor
 
 THREE = Lecture(
@@ -88,6 +90,25 @@ def test_a_title_and_a_scene_are_kept_without_being_asked_and_outlive_the_tab(ta
     assert first.scene.start == pytest.approx((-2, 1), abs=0.05)
     for picture in cards(again).locator("img").all():
         expect(picture).to_have_js_property("naturalWidth", 400)
+
+
+def test_a_lecture_that_version_1_left_in_the_browser_opens_whole_and_is_saved_as_version_2(tab):
+    left = (FIXTURES / "version-1" / "browser-lecture.json").read_text("utf-8")
+    visitor = tab(script=f"localStorage['landscape.lecture /stage'] ??= {json.dumps(left)}")
+    filed = json.loads(left)
+    for slide in filed["slides"]:
+        del slide["id"]
+    expected = read(json.dumps(filed).encode())
+    cards(visitor).nth(6).click()
+    expect(visitor.page.locator(".slide")).to_contain_text("Can a plain step of α beat Adam?")
+    visitor.settle()
+    # Its second rule is θ = θ − α g, whose α is a setting in version 1 and the rate since.
+    visitor.draws_the_engines_race(lambda scene: scene.runs == expected.slides[6].scene.runs)
+    visitor.page.reload()
+    with visitor.page.expect_download() as download:
+        visitor.button("Save").click()
+    written = download.value.path().read_bytes()
+    assert (json.loads(written)["version"], read(written)) == (2, expected)
 
 
 def test_a_double_click_removes_one_slide_and_every_change_can_be_undone(tab):

@@ -34,15 +34,16 @@ def test_a_question_hides_its_answer_and_the_scene_stays_live(visit):
 
 def test_an_edit_before_the_first_result_is_asked_about_and_marked(visit):
     visitor = visit("lesson=momentum&step=2", path="lessons")
-    # Both patches go out together, so the server never computes the slide's own scene.
+    # Both requests go out together, so the server never computes the slide's own scene.
     visitor.page.evaluate("""async () => {
         const loaded = performance.getEntriesByType("resource");
         const module = loaded.find((one) => one.name.endsWith("/edits.js"));
         const { Edits } = await import(module.name);
-        const commit = Edits.prototype.commit;
-        Edits.prototype.commit = function (path, value) {
-            commit.call(this, path, value);
-            commit.call(this, "runs.1.lr", 0.03);
+        const request = Edits.prototype.request;
+        Edits.prototype.request = function (sent) {
+            const number = request.call(this, sent);
+            if (sent.kind === "open") this.commit("runs.1.lr", 0.03);
+            return number;
         };
     }""")
     visitor.page.keyboard.press("PageUp")

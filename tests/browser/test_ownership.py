@@ -22,7 +22,7 @@ POOR_LINK = """
 """
 
 
-def test_the_address_reproduces_the_scene_and_adds_no_history(visit):
+def test_the_address_reproduces_the_scene_and_only_a_new_surface_adds_to_the_history(visit):
     visitor = visit()
     history = visitor.page.evaluate("history.length")
     visitor.choose("Surface", "Bowl")
@@ -31,7 +31,7 @@ def test_the_address_reproduces_the_scene_and_adds_no_history(visit):
     visitor.type_number("Steps", 77)
     visitor.until(lambda: visitor.scene.steps == 77)
     assert (visitor.scene.settings["rotation"], visitor.scene.runs[0].lr) == (30, 0.01)
-    assert visitor.page.evaluate("history.length") == history
+    assert visitor.page.evaluate("history.length") == history + 1
 
     other = visit(visitor.page.url.partition("?")[2])
     assert other.page.url == visitor.page.url

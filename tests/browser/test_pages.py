@@ -93,3 +93,26 @@ def test_with_the_server_stopped_a_race_goes_on_under_a_quiet_notice_and_back_ho
         expect(page.locator(".lost")).to_be_hidden()
         page.go_forward()
         expect(page).to_have_url(re.compile(r"/update\?.*steps=31"))
+
+
+def test_back_holds_when_it_comes_before_the_next_pages_script_has_begun(visit):
+    held, holding = [], []
+
+    def delay(socket):
+        server = socket.connect_to_server()
+        server.on_message(lambda m: held.append((socket, m)) if holding else socket.send(m))
+
+    visitor = visit(prepare=lambda page: page.route_web_socket("**/_stcore/stream", delay))
+    page, app = visitor.page, visitor.page.get_by_test_id("stApp")
+    holding.append(True)
+    visitor.go("update")
+    visitor.until(lambda: len(held) > 3)
+    page.go_back()
+    holding.clear()
+    for socket, message in held:
+        socket.send(message)
+    expect(page.locator(".st-key-landscape-race .player")).to_be_visible()
+    expect(app).to_have_attribute("data-test-script-state", "notRunning")
+    assert "/update" not in page.url
+    page.go_forward()
+    expect(page.locator(".st-key-landscape-update .player")).to_be_visible()

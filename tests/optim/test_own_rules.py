@@ -194,10 +194,8 @@ def test_a_rule_with_no_rate_offers_none():
     sweep = ls.scene("/maps?surface=bowl&map=sweep&steps=20")
     both = sweep.edited({"runs": [{"rule": ADADELTA}, {"rule": "gd"}]}).final_payload().map
     assert (both.runs, both.legend[-1].value) == ([1], "has no learning rate")
-    assert (
-        "has a learning rate"
-        in sweep.edited({"runs": [{"rule": ADADELTA}]}).final_payload().refusal
-    )
+    alone = sweep.edited({"runs": [{"rule": ADADELTA}]}).final_payload().map
+    assert "no rule that is switched on has a learning rate" in alone.caption
 
 
 @pytest.mark.parametrize(

@@ -50,6 +50,8 @@ def places(data):
 def damaged(draw, sound, values=VALUES):
     data = copy.deepcopy(sound)
     for _ in range(draw(st.integers(1, 2))):
+        if not data:
+            break
         holder, name = draw(st.sampled_from(list(places(data))))
         match draw(st.sampled_from(["change", "change", "change", "drop", "add"])):
             case "drop":

@@ -6,6 +6,7 @@ from numpy.testing import assert_allclose
 
 import landscape as ls
 from landscape.export.pictures.contents import contents
+from landscape.figures.scales import loss_axis
 from landscape.scenes.links import read_link
 from landscape.surfaces.fitting import describe_fit
 from landscape.views.registry import PAGES
@@ -158,3 +159,12 @@ def test_the_heading_says_which_line_a_place_stands_for():
     assert "y = wx + b" in about()
     assert "Try “standardize x”" in about(points=years)
     assert "μ = 2017 and σ = 2." in about(points=years, **{"settings.standardize": "1"})
+
+
+@pytest.mark.parametrize("first", [2015, 100_000, 999_990])
+def test_the_loss_chart_reaches_the_least_loss_however_far_the_points_lie_from_zero(first):
+    x, y = np.arange(5.0), np.array([13.6, 16.2, 18.4, 21.3, 23.6])
+    least = np.mean((np.polyval(np.polyfit(x, y, 1), x) - y) ** 2)
+    surface = ls.fit_line(np.c_[first + x, y])
+    assert ls.critical_points(surface).lowest_loss == pytest.approx(least)
+    assert least / 10 < loss_axis(surface).low < least

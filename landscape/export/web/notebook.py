@@ -60,7 +60,8 @@ def show(result: Run | Sequence[Run] | Finding, view: str = "2d") -> Player:
         recording = Recording(state, [experiments.payload_of(scene, result)])
     else:
         recording = _race([result] if isinstance(result, Run) else result, state)
-    return Player(single_file(Lecture(slides=(Slide(page=page, scene=scene),)), [recording]))
+    slide = Slide.model_construct(page=page, scene=recording.state.scene)
+    return Player(single_file(Lecture.model_construct(slides=(slide,)), [recording]))
 
 
 def _race(runs: Sequence[Run], state: PageState) -> Recording:

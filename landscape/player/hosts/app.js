@@ -21,6 +21,8 @@ startLanguage(CATALOGUES);
 let shell;
 /** The page whose script Streamlit last ran. */
 let running = "";
+/** The pages that Streamlit has been sent to since it was last at rest. @type {Set<string>} */
+const asked = new Set();
 /** The running script's element for the player. @type {HTMLElement | undefined} */
 let slot;
 /** Where the player waits between two scripts, so that it never leaves the screen. @type {HTMLElement | undefined} */
@@ -28,14 +30,17 @@ let holder;
 
 /** @param {string} page */
 const addressOf = (page) => HOME + (page === "race" ? "" : encodeURIComponent(page));
-const addressed = () => decodeURIComponent(location.pathname.slice(HOME.length)) || "race";
+/** @param {{pathname: string}} address */
+const pageOf = ({ pathname }) => decodeURIComponent(pathname.slice(HOME.length)) || "race";
+const addressed = () => pageOf(location);
 /** Streamlit runs the address's script when it hears this, and the shell enters that page. */
 const announce = () => dispatchEvent(new PopStateEvent("popstate"));
 
 // Streamlit pushes its own page's address whenever a run ends elsewhere. That happens after Back
 // during a run or a lost connection, and would undo Back and drop every entry ahead of it.
 history.pushState = (_, __, address) => {
-  if (shell && shell.page !== running) return;
+  const page = pageOf(new URL(String(address), location.href));
+  if (shell && (shell.page !== running || (page !== running && asked.has(page)))) return;
   pushAddress(String(address));
   // A script has changed the page or the query.
   shell?.enter();
@@ -104,11 +109,17 @@ function start(setup) {
   history.replaceState(history.state, "", addressOf(setup.page) + location.search);
   // Before Streamlit's own listener, which takes the last script's elements away.
   addEventListener("popstate", () => addressed() !== running && place(holder), true);
+  addEventListener("popstate", () => asked.add(addressed()));
   // Streamlit misses a change of page while it has no connection.
   const app = document.querySelector("[data-testid=stApp]");
   const connected = () => app?.getAttribute("data-test-connection-state") === "CONNECTED";
   const catchUp = new MutationObserver(() => connected() && started.page !== running && announce());
+  const atRest = () => app?.getAttribute("data-test-script-state") === "notRunning";
+  const caughtUp = new MutationObserver(
+    () => atRest() && started.page === running && asked.clear(),
+  );
   if (app) catchUp.observe(app, { attributeFilter: ["data-test-connection-state"] });
+  if (app) caughtUp.observe(app, { attributeFilter: ["data-test-script-state"] });
   started.enter();
   queueMicrotask(() => place());
   return started;

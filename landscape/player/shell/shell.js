@@ -170,9 +170,14 @@ export class Shell {
     );
   }
 
-  /** What was asked for could not be loaded, so the last place stays. @param {Error} error */
-  failed(error, retry = this.#again) {
+  /** What was asked for will not come, so the last place stays. */
+  stay(retry = this.#again) {
     [this.#opening, this.#position, this.retry] = [[], this.place.slide?.position, retry];
+  }
+
+  /** Stays, and says why. @param {Error} error */
+  failed(error, retry = this.#again) {
+    this.stay(retry);
     this.player.fail(error.message);
   }
 

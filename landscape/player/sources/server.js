@@ -65,7 +65,9 @@ export class Server {
 
   /** @param {Message} message */
   received(message) {
-    const { state, download: file } = message;
+    const { state, progress, download: file } = message;
+    // After a fault the state is still the last scene's, which must not stand in for the next.
+    if (state && progress?.failure && this.shell.entering) this.shell.stay();
     this.shell.player.receive(message);
     this.shell.lecture?.received(message);
     if (state?.notice) this.#hand();
