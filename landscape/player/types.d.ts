@@ -67,7 +67,6 @@ type Host = {
 
 /** What Streamlit gives to a component. */
 type StreamlitPart = {
-  key: string;
   data: Uint8Array;
   parentElement: HTMLElement;
   setStateValue(name: string, value: unknown): void;

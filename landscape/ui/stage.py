@@ -72,7 +72,8 @@ def _component(slot: _Slot, controls: Sequence[str] | None, key: str) -> None:
     if slot.as_left(state) != slot.returned:
         st.rerun()
     page, scene = slot.returned
-    setup = StageSetup(slot.origin, page, scene, controls, slot.mailbox.exchange(state.get("mail")))
+    delivery = slot.mailbox.exchange(state.get("mail"))
+    setup = StageSetup(key, slot.origin, page, scene, controls, delivery)
     ignored = dict.fromkeys(("on_left_change", "on_mail_change"), lambda: None)
     mount("hosts/component.js", "mountScene", key, pack(setup), **ignored)
 

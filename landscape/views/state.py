@@ -192,6 +192,8 @@ class Delivery:
 class StageSetup:
     """What each run of `ls.stage` tells the browser."""
 
+    key: str
+    """Unlike the key that Streamlit gives the browser, it lasts when the stage moves."""
     origin: str
     """It changes when the script brings a new scene."""
     page: str

@@ -8,6 +8,8 @@ from landscape.lessons.library import LESSONS, lesson
 from landscape.text.catalogues import LANGUAGES
 from landscape.views.page_scene import preset
 
+pytestmark = pytest.mark.slow
+
 NOTE_SMALL_CANVAS_TEXT = """
     window.enlargement = () => {
         const player = document.querySelector(".player");
@@ -57,7 +59,6 @@ FAULTS = """() => {
 }"""
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_every_slide_can_be_read_from_the_back_row(visit, language):
     query, faults = f"mode=present&language={language}", {}

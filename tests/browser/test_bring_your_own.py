@@ -1,12 +1,15 @@
 """Fitting a line to one's own points, and typing a rule."""
 
 import numpy as np
+import pytest
 from playwright.sync_api import expect
 
 import landscape as ls
 from landscape.export.formats import export
 from landscape.views.page_scene import preset
 from tests.support.visitor import Visitor
+
+pytestmark = pytest.mark.slow
 
 
 def drag_the_only_low_point(visitor):

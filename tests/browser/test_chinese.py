@@ -11,6 +11,8 @@ from landscape.views.registry import PAGES
 from tests.support.english import english_words
 from tests.support.visitor import Visitor, note_canvas_text
 
+pytestmark = pytest.mark.slow
+
 ALL_TEXT = """() => {
     const parts = [...document.querySelectorAll(".player *, .form *, nav.pages *")];
     const texts = parts.filter((part) => !part.closest("style, math")).flatMap((part) => [
@@ -29,7 +31,6 @@ def switch(visitor, name):
     visitor.page.locator("select.language").select_option(label=name)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("path", [*PAGES, "lessons", "gallery"])
 def test_a_page_in_chinese_has_no_english(visit, path):
     visitor = visit("language=zh", path=path.removeprefix("race"), prepare=note_canvas_text)

@@ -15,6 +15,8 @@ from tests.support.harness import PROJECTOR
 from tests.support.samples import LECTURE, SCENE
 from tests.support.visitor import Visitor, title
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def offline(browser, tmp_path):

@@ -13,6 +13,8 @@ from landscape.scenes.presets import NETWORK_PRESETS
 from landscape.views.page_scene import PageScene
 from tests.support.visitor import note_canvas_text
 
+pytestmark = pytest.mark.slow
+
 PHONE = {"width": 390, "height": 800}
 ON_ONE_LINE = "surface=bowl&settings.condition=1&start=-4,0&steps=60&" + "&".join(
     f"runs.{i}.rule={rule}&runs.{i}.lr=0.1" for i, rule in enumerate(["gd", "adagrad", "rmsprop"])

@@ -15,6 +15,8 @@ from tests.support.harness import CHROMIUM, LANDSCAPE, PROJECTOR, free_port, ser
 from tests.support.samples import FIXTURES
 from tests.support.visitor import Visitor
 
+pytestmark = pytest.mark.slow
+
 THREE = Lecture(
     slides=tuple(
         Slide(title=title, **preset(name)._asdict())
@@ -100,7 +102,7 @@ def test_a_lecture_that_version_1_left_in_the_browser_opens_whole_and_is_saved_a
         del slide["id"]
     expected = read(json.dumps(filed).encode())
     cards(visitor).nth(6).click()
-    expect(visitor.page.locator(".slide")).to_contain_text("Can a plain step of α beat Adam?")
+    expect(visitor.page.locator(".question")).to_contain_text("Can a plain step of α beat Adam?")
     visitor.settle()
     # Its second rule is θ = θ − α g, whose α is a setting in version 1 and the rate since.
     visitor.draws_the_engines_race(lambda scene: scene.runs == expected.slides[6].scene.runs)
@@ -230,7 +232,6 @@ def test_a_kept_change_rewords_the_question_and_a_presented_one_is_not_kept(tab)
     assert saved(visitor).slides[0].scene.runs[1].lr == 0.03
 
 
-@pytest.mark.slow
 def test_a_lecture_and_its_table_outlive_the_server(tab):
     port, slide = free_port(), Slide(title="Mine", **preset("your-table")._asdict())
     with serve(LANDSCAPE, port) as address:

@@ -7,6 +7,8 @@ from playwright.sync_api import expect
 import landscape as ls
 from tests.support.visitor import on_the_server
 
+pytestmark = pytest.mark.slow
+
 # While `window.muted` is set, nothing reaches the server. `window.sent` counts what was tried.
 MUTE = """
     const send = WebSocket.prototype.send;

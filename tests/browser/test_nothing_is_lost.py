@@ -14,6 +14,8 @@ from landscape.lessons.library import LESSONS, lesson
 from tests.support.harness import LANDSCAPE, PROJECTOR, launch
 from tests.support.visitor import Visitor
 
+pytestmark = pytest.mark.slow
+
 PHONE = {"width": 390, "height": 844}
 RULE = "θ ← θ − η sign(g)"
 
@@ -79,6 +81,7 @@ def test_the_choices_for_one_upload_do_not_reach_the_next(visit):
         expect(visitor.page.locator(".sidebar")).to_contain_text(file["name"])
         visitor.settle()
         assert (visitor.scene.decimal, visitor.scene.task) == kept
+        visitor.page.locator(".sidebar").get_by_role("button", name="Remove").click()
 
 
 def test_back_to_the_gallery_finds_it_where_it_was_left(visit):
@@ -113,9 +116,11 @@ def test_on_a_phone_a_swipe_on_the_points_scrolls_and_a_tap_adds_one(visit):
     chart.scroll_into_view_if_needed()
     box, scrolled = chart.bounding_box(), main.evaluate("main => main.scrollTop")
     x, y = box["x"] + 70, box["y"] + 25
-    swipe = {"x": x, "y": y, "yDistance": 120, "gestureSourceType": "touch"}
-    page.context.new_cdp_session(page).send("Input.synthesizeScrollGesture", swipe)
-    assert main.evaluate("main => main.scrollTop") < scrolled - 50
+    touch = page.context.new_cdp_session(page)
+    for step, kind in enumerate(["touchStart", *["touchMove"] * 8, "touchEnd"]):
+        finger = [] if kind == "touchEnd" else [{"x": x, "y": y + 15 * step}]
+        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": finger})
+    visitor.until(lambda: main.evaluate("main => main.scrollTop") < scrolled - 50)
     assert len(visitor.drawn.points) == count
     chart.tap(position={"x": 70, "y": 25})
     visitor.until(lambda: len(visitor.drawn.points) == count + 2)
@@ -126,7 +131,7 @@ def test_on_a_phone_the_sidebar_makes_way_for_the_lesson_that_was_chosen(visit):
     page.get_by_test_id("stExpandSidebarButton").tap()
     page.get_by_label("The rate, and momentum").tap()
     expect(page.locator(".slide h2")).to_have_text(lesson("momentum", "en").slides[0].title)
-    expect(page.get_by_test_id("stSidebar")).to_have_attribute("aria-expanded", "false")
+    expect(page.get_by_test_id("stSidebar")).to_have_attribute("data-collapsed", "true")
 
 
 def test_the_owners_lecture_is_at_every_address_and_in_no_other_visitors_reach(browser, tmp_path):

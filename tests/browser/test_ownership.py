@@ -2,10 +2,13 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.harness import LANDSCAPE, free_port, serve
 from tests.support.visitor import on_the_server
+
+pytestmark = pytest.mark.slow
 
 # Holds back all that the player sends, and lets a test break its socket or keep it from opening.
 POOR_LINK = """

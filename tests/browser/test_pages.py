@@ -8,6 +8,8 @@ from playwright.sync_api import expect
 
 from tests.support.harness import LANDSCAPE, ROOT, STREAMLIT, free_port, serve
 
+pytestmark = pytest.mark.slow
+
 NOTES = """
 import streamlit as st
 import landscape as ls

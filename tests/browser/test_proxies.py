@@ -9,7 +9,8 @@ from playwright.sync_api import expect
 from tests.support.harness import LANDSCAPE, ROOT, free_port, launch
 from tests.support.nginx import needs_nginx, proxy
 
-pytestmark = needs_nginx
+pytestmark = [needs_nginx, pytest.mark.slow]
+
 
 STRIPPING = """server {
     listen 80;

@@ -21,13 +21,15 @@ startLanguage(CATALOGUES);
 
 /** Streamlit calls this whenever a run brings other data. @param {StreamlitPart} part */
 export function mountScene(part) {
-  const stage = stages.get(part.key) ?? new EmbeddedStage(part);
-  stages.set(part.key, stage);
-  stage.follow(part);
+  /** @type {StageSetup} */
+  const given = unpack(part.data);
+  const stage = stages.get(given.key) ?? new EmbeddedStage(part);
+  stages.set(given.key, stage);
+  stage.follow(part, given);
   return () =>
     setTimeout(() => {
-      if (stage.shell.player.element.isConnected || stages.get(part.key) !== stage) return;
-      stages.delete(part.key);
+      if (stage.part !== part || stage.shell.player.element.isConnected) return;
+      stages.delete(given.key);
       stage.shell.player.close();
     }, KEPT_MS);
 }
@@ -54,11 +56,9 @@ class EmbeddedStage {
     });
   }
 
-  /** @param {StreamlitPart} part */
-  follow(part) {
+  /** @type {(part: StreamlitPart, given: StageSetup) => void} */
+  follow(part, given) {
     const [last, { player }] = [this.#given, this.shell];
-    /** @type {StageSetup} */
-    const given = unpack(part.data);
     [this.part, this.#given] = [part, given];
     if (player.element.parentNode !== part.parentElement) part.parentElement.append(player.element);
     const { origin, page, scene, controls } = given;

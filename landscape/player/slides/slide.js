@@ -90,7 +90,7 @@ export class Slide {
       Math.ceil((to - 6) / clientHeight),
     );
     this.rest.hidden = !(pages > 1);
-    write(this.rest, `${page} / ${pages} ▾`);
+    write(this.rest, pages > 1 ? `${page} / ${pages} ▾` : "");
     rename(this.rest, tr("More of the note"));
     this.on.disabled = !this.data.after && !this.data.question && !(page < pages);
     this.back.disabled = !this.data.before && !scrollTop;
