@@ -65,7 +65,7 @@ def test_stages_share_a_page_and_give_the_script_their_scenes(visit, own_app):
     assert (one.evaluate("stage => stage.same"), one.get_attribute("data-step")) == (True, "1")
     expect(one).to_have_attribute("data-link", re.compile("rate_scale=0.1&"))
 
-    page.get_by_label("Length").fill("55")
+    page.get_by_label("Length", exact=True).fill("55")
     page.keyboard.press("Enter")
     expect(one).to_have_attribute("data-link", re.compile("steps=55"))
     expect(two).to_have_attribute("data-link", re.compile("angle=45"))

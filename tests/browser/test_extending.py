@@ -23,7 +23,7 @@ def project(tmp_path_factory):
     for file in "app.py", "pyproject.toml":
         shutil.copy(ROOT / file, copy)
     manual = (ROOT / "docs" / "extending.md").read_text("utf-8")
-    surface, rule, script, view, page, its_script, lesson = re.findall(
+    surface, preset, rule, script, view, page, its_script, lesson = re.findall(
         r"```\w+\n(.*?)```", manual, re.DOTALL
     )
 
@@ -33,6 +33,7 @@ def project(tmp_path_factory):
         (copy / "landscape" / file).write_text(old.replace(before, text + before, 1), "utf-8")
 
     insert("surfaces/catalogue.py", '    "sharp-and-flat":', textwrap.indent(surface, "    "))
+    insert("scenes/presets.toml", "[never-leaves]", f"{preset}\n")
     insert("optim/adaptive.py", "class Adam(", f"{rule}\n\n")
     insert("views/registry.py", "LEARN,", "from landscape.views import distances\n\n")
     insert("views/registry.py", '        _experiments("batches"', f"{page.strip()},\n")

@@ -15,8 +15,9 @@ from pptx import Presentation
 
 import landscape as ls
 from landscape.export.formats import FORMATS, export
-from landscape.export.pictures import animations, drawing
+from landscape.export.pictures import animations
 from landscape.export.pictures.contents import contents
+from landscape.export.pictures.stills import drawing
 from landscape.export.pictures.working import worked
 from landscape.lessons.files import read
 from landscape.optim.base import RULES
@@ -24,7 +25,8 @@ from landscape.scenes.base import BaseScene
 from landscape.scenes.experiment import ExperimentScene
 from landscape.views.page_scene import PageScene, preset
 from landscape.views.registry import PAGES
-from tests.support.examples import edited, rows_of, run_snippet
+from tests.support.examples import edited
+from tests.support.exported import rows_of, run_snippet
 from tests.support.marks import slow
 from tests.support.node import in_node
 from tests.support.pictures import first_and_last_frames, pixels, poster_of
