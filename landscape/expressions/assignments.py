@@ -42,6 +42,9 @@ _LEXEME = re.compile(
 )
 _COMPOUND = re.compile(r"(?:δ|d|[a-z]+_(?![tkin]$))(?:[a-zα-ω]|d[a-zα-ω]|[a-z]{2,})")
 """A name such as Δθ or v_dw, which is one name only in a rule that sets it."""
+_FLAT_INDEX = re.compile(r"(?<![^\W\d])[^\W\d_](?P<index>[tk])\s*[-−+]\s*1(?![\w.])")
+"""A subscript that copying from a PDF has flattened, as in mt−1."""
+_NO_INDICES = tr("leave out indices such as t: the lines run in order")
 
 
 class Assignment(NamedTuple):
@@ -93,7 +96,11 @@ def read(text: object) -> Assignments:
     literal = text.startswith(LITERAL)
     _within(tr("characters"), len(text.removeprefix(f"{LITERAL}\n")), LONGEST)
     spans = [found.span() for found in re.finditer(r"#[^\n]*|[^#;；\n]+", text) if found[0].strip()]
-    halves = [_halves(text, start, end) for start, end in spans if text[start] != "#"]
+    spans = [(start, end) for start, end in spans if text[start] != "#"]
+    for span in () if literal else spans:
+        if indexed := _FLAT_INDEX.search(text, *span):
+            raise FormulaError(text, _NO_INDICES, indexed.start("index"))
+    halves = [_halves(text, start, end) for start, end in spans]
     _within(tr("lines"), len(halves), MOST_LINES)
     assigned = {str(name) for name, *_ in halves}
     parameters = {"θ"} & assigned or assigned & {*PARAMETERS}
@@ -194,7 +201,7 @@ def _scan(text: str, part: Plain, known: Collection[str] | None, literal: bool) 
         done = found.end()
         at, end = part.places[found.start()], part.places[found.end() - 1] + 1
         if found["other"] == "_":
-            raise FormulaError(text, tr("leave out indices such as t: the lines run in order"), at)
+            raise FormulaError(text, _NO_INDICES, at)
         if found["other"] == "∇":
             raise FormulaError(text, tr("the gradient is g, or grad(…) at another point"), at)
         if found["other"]:

@@ -30,6 +30,7 @@ type OpenRequest = {
   recording?: StoredRecording | null;
   keep?: Partial<Scene>;
   rules?: RunSettings[];
+  followed?: string;
   restart?: boolean;
   idle?: boolean;
 };

@@ -25,6 +25,8 @@ class Open(_Numbered):
     """Fields to carry over from the last scene, such as the view."""
     rules: Annotated[list[dict[str, Any]], Field(max_length=MOST_RUNS)] = []
     """Typed rules to carry over."""
+    followed: str = ""
+    """The typed rule whose run was in focus, and stays so."""
     restart: bool = True
     idle: bool = False
     """Nothing of the scene is shown, as behind the gallery, so nothing is computed."""

@@ -28,8 +28,10 @@ def with_rule_text(scene: Kind, index: int, text: str | None) -> Kind:
     return scene.edited(f"runs.{index}", {"rule": text, "on": True, **kept}).edited("focus", index)
 
 
-def with_rules(scene: Kind, rules: list[dict[str, Any]]) -> Kind:
+def with_rules(scene: Kind, rules: list[dict[str, Any]], followed: str) -> Kind:
     """Adds the runs whose rules the scene lacks. If there is no room, its last runs make way."""
     runs = scene.model_dump()["runs"]
     added = [one for one in rules if all(one.get("rule") != run["rule"] for run in runs)]
-    return scene.edited("runs", [*runs[: MOST_RUNS - len(added)], *added])
+    scene = scene.edited("runs", [*runs[: MOST_RUNS - len(added)], *added])
+    names = [run.rule for run in scene.runs]
+    return scene.edited("focus", names.index(followed)) if followed in names else scene

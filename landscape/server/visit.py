@@ -117,7 +117,7 @@ class Visit:
             opened = PageScene.read(request.page, request.scene)
         page, scene = opened.edited(request.keep)
         if request.rules and isinstance(scene, RaceScene):
-            scene = with_rules(scene, request.rules)
+            scene = with_rules(scene, request.rules, request.followed)
         self.page, self.scene, self.idle = page, scene, request.idle
         if problems:
             more = tr("and {count} more", count=len(problems) - 4) if len(problems) > 4 else ""
@@ -140,7 +140,7 @@ class Visit:
         except InputError as error:
             if text is None:
                 raise
-            reason = tr("{reason:upper}. The last good rule stays.", reason=error.message)
+            reason = tr("The last good rule stays: {reason}.", reason=error.message)
             self.rule_mistake = RuleMistake(run, text, reason, getattr(error, "at", None))
 
     def _export_work(self, asked: requests.Export) -> Work:

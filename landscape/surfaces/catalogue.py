@@ -38,7 +38,7 @@ class SurfaceDefinition:
     tapes: SurfaceTapes | None = None
     """With these it compiles no code of its own."""
     own_scales: Callable[..., Floats] | None = None
-    known_lowest: Callable[..., Floats] | None = None
+    known_lowest: Callable[..., tuple[Floats, float]] | None = None
 
     @property
     def equation(self) -> str:

@@ -82,11 +82,10 @@ def _search(surface: Surface) -> CriticalSet:
     points.sort(key=lambda point: _reading_order(surface, point))
     places = [(point.position, point.loss) for point in points]
     places += [(curve.positions[0], curve.loss) for curve in curves]
-    others = seeds.lowest[None]
+    places.append((seeds.lowest, float(cleaned_loss(surface, seeds.lowest[None])[0])))
     if surface.known_lowest:
-        known = surface.known_lowest(**surface.settings)[None]
-        others = np.vstack([others, known[surface.beyond(known) <= 0]])
-    places += zip(others, cleaned_loss(surface, others).tolist(), strict=True)
+        known = surface.known_lowest(**surface.settings)
+        places = [known] if surface.beyond(known[0][None])[0] <= 0 else places
     lowest = min(places, key=lambda place: place[1])
     return CriticalSet(tuple(points), tuple(curves), faded or flat, complete, *lowest)
 

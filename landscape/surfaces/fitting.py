@@ -42,7 +42,7 @@ ERROR = SurfaceDefinition(
     axes=("w", "b"),
     settings=dict.fromkeys(_SUMMARY, Setting("", 0, (-1e300, 1e300))),
     own_scales=_scales,
-    known_lowest=lambda least, **summary: _best_line(**summary),
+    known_lowest=lambda least, **summary: (_best_line(**summary), least),
 )
 DEFINITION = replace(
     ERROR, settings={"standardize": Setting(tr("standardize x"), 0, (0, 1), switch=True)}

@@ -82,8 +82,8 @@ class Surface:
         """Of points and the settings: values that are zero on a kink, a pole or an edge."""
         self.own_scales: Callable[..., Floats] | None = None
         """Of the settings: `scales`, where the window is no guide to them."""
-        self.known_lowest: Callable[..., Floats] | None = None
-        """Of the settings: the lowest place, where a closed form gives it."""
+        self.known_lowest: Callable[..., tuple[Floats, float]] | None = None
+        """Of the settings: the lowest place and its loss, where a closed form gives them."""
 
     def loss(self, point: ArrayLike) -> float:
         return float(self._at(point).loss)

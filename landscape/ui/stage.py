@@ -39,7 +39,8 @@ class _Slot:
             case {"origin": origin, "page": str(page), "scene": scene} if origin == self.origin:
                 with suppress(InputError):
                     return PageScene.read(page, scene)
-        return self.given
+        # Streamlit forgets the report while the visitor is on another page.
+        return self.returned
 
 
 def stage(
@@ -59,7 +60,7 @@ def stage(
     key = key or f"landscape-{_digest(f'{given.link} {paths}')}"
     slot: _Slot = st.session_state.setdefault(f"{key} slot", _Slot(given, given, given))
     if given not in (slot.passed, slot.returned):
-        slot.given = given
+        slot.given = slot.returned = given
     slot.passed, slot.returned = given, slot.as_left(st.session_state.get(key, {}))
     _component(slot, paths, key)
     return slot.returned

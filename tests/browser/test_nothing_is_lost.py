@@ -26,7 +26,7 @@ def test_a_typed_rule_and_formula_survive_a_look_at_another_surface(visit):
     visitor.until(lambda: visitor.scene.surface == "bowl")
     scene = visitor.scene
     assert (scene.runs[0].rule, scene.runs[-1].rule, scene.runs[-1].lr) == ("gd", RULE, 0.02)
-    assert scene.view == "side"
+    assert (scene.view, scene.runs[scene.focus].rule) == ("side", RULE)
     visitor.choose("Surface", "Your own formula")
     visitor.until(lambda: visitor.scene.formula == "x^4-y^2")
     assert [run.rule for run in visitor.scene.runs] == [RULE]

@@ -14,7 +14,7 @@ NOTES = """
 import streamlit as st
 import landscape as ls
 
-st.write("Steps:", str(ls.stage("zigzag", key="one").scene.steps))
+st.write("Scale:", format(ls.stage("zigzag", key="one").scene.rate_scale, "g"))
 st.page_link("pages/update.py", label="Onwards")
 1 / 0
 """
@@ -59,10 +59,15 @@ def test_a_teachers_page_has_stages_links_and_its_errors(visit, tmp_path):
         page = visitor.page
         expect(page.get_by_text("ZeroDivisionError")).to_be_visible()
         expect(page.get_by_text("Another page has the address of")).to_contain_text("race.py")
-        expect(page.get_by_text(re.compile(r"^Steps: \d+$"))).to_be_visible()
+        page.locator(".st-key-one input[name=lr]").fill("-1")
+        expect(page.get_by_text("Scale: 0.1", exact=True)).to_be_visible()
+        expect(page).to_have_title("notes · Landscape")
         page.get_by_text("Onwards").click()
         expect(page).to_have_url(re.compile(r"/update\?version=2"))
         expect(page.locator(".working")).to_be_visible()
+        page.go_back()
+        expect(page.locator(".st-key-one input[name=lr]")).to_have_value("-1")
+        expect(page.get_by_text("Scale: 0.1", exact=True)).to_be_visible()
 
 
 def test_the_page_says_so_when_the_player_cannot_load(browser, address):

@@ -92,6 +92,8 @@ def test_a_rule_opened_as_text_trains_the_same_net(rule):
         ("θ = θ - ; m = g", "is missing.*▸; m"),
         ("θ = (θ - g", r"never closed.*▸\(θ"),
         ("θ_{t+1} = θ_t - η g", "leave out indices"),
+        ("mt = β1 mt−1 + (1 − β1) g; θ = θ − α mt", "leave out indices.*m▸t−1"),
+        ("θk+1 ← θk − η g", "leave out indices"),
         ("m = g; θ = θ - lr*sgin(m)", "did you mean s"),
         ("m = bm + g; θ = θ - m", r"put \* between.*b▸m"),
         ("m̂ ← g/(1−β₁ᵗ); θ ← θ − η m̂", "t counts from 0.*▸ᵗ"),

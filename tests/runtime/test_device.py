@@ -41,7 +41,10 @@ def test_ctrl_c_prints_no_traceback_however_early_it_comes(module, tmp_path):
     (tmp_path / "scene.json").write_text('{"experiment": "one-batch"}')
     command = [LANDSCAPE[0], "export", "scene.json", "out.mp4"]
     env = os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
+    # A shell starts its background jobs with Ctrl+C ignored, and a child would inherit that.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
     with subprocess.Popen(command, cwd=tmp_path, env=env, stderr=subprocess.PIPE, text=True) as run:
+        signal.signal(signal.SIGINT, before)
         next(line for line in run.stderr if f" {module}." in line)
         run.send_signal(signal.SIGINT)
         rest = run.stderr.read()

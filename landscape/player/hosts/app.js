@@ -120,6 +120,10 @@ function start(setup) {
   );
   if (app) catchUp.observe(app, { attributeFilter: ["data-test-connection-state"] });
   if (app) caughtUp.observe(app, { attributeFilter: ["data-test-script-state"] });
+  // Each run of a script sets the tab's title again.
+  new MutationObserver(() => {
+    if (document.title !== started.navigation.title) document.title = started.navigation.title;
+  }).observe(document.head, { childList: true, subtree: true });
   started.enter();
   queueMicrotask(() => place());
   return started;

@@ -15,7 +15,9 @@ const COMMANDS = {
     const [field] = subjectOf(scene).split("=");
     const fresh = `${field}=${value}`;
     const link = (MADE.test(fresh) && shell.visited.about(field, value)) || fresh;
-    shell.choose({ link, rules: scene.runs?.filter(({ rule }) => isTyped(rule)) });
+    const rules = scene.runs?.filter(({ rule }) => isTyped(rule));
+    const followed = rules?.find((run) => run === scene.runs[scene.focus])?.rule;
+    shell.choose({ link, rules, followed });
     if (field === "experiment") shell.host.chosen?.();
   },
   example(shell, name) {

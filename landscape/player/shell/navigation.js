@@ -22,6 +22,9 @@ export class Navigation {
   /** By page. @type {Map<string, HTMLAnchorElement>} */
   #links = new Map();
 
+  /** The title of the browser's tab. */
+  title = "Landscape";
+
   /** @param {Shell} shell */
   constructor(shell) {
     this.shell = shell;
@@ -49,7 +52,7 @@ export class Navigation {
   /** @type {(pages: PageLink[], page: string, start: string) => void} */
   #build(pages, page, start) {
     const here = pages.find(({ name }) => name === page);
-    document.title = here ? `${here.title} · Landscape` : "Landscape";
+    document.title = this.title = here ? `${here.title} · Landscape` : "Landscape";
     this.#links.clear();
     const folds = [...new Set(pages.map(({ group }) => group))].map((group) => {
       const links = pages

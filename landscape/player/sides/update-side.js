@@ -121,6 +121,7 @@ export class UpdateSide {
   paintOver(pen, view, show, time) {
     const [{ result, looks, theme }, run, step] = [show, focusedRun(show), Math.floor(time)];
     write(this.magnified, "");
+    this.key[0].style.display = run?.lr ? "" : "none";
     if (!run?.inner || step >= (run.divergedAt ?? run.loss.length)) return [];
     const { grid } = result;
     const rate = run.lr * (result.factors?.[step] ?? 1);
