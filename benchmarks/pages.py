@@ -8,15 +8,23 @@ from tests.support.visitor import Visitor
 PAGES = "update", "saddles", "race", "lessons", "gallery", "train"
 ROUNDS = 7
 
-# From the click to the frame in which the page's own script holds the stage, with its new scene.
+# From the click until the new scene is drawn with its whole result, and until the script has run.
 CHANGE = """async (name) => {
-    const began = performance.now();
+    const stage = document.querySelector("[data-stage]");
+    const [began, times] = [performance.now(), []];
     document.querySelector(`nav.pages a[name=${name}]`).click();
-    const arrived = () => document.querySelector(`.st-key-landscape-${name} .player`)
-        && (name === "gallery" ? document.querySelector(".gallery:not([hidden])")
-            : document.querySelector("[data-stage]:not([data-pending])"));
-    do await new Promise(requestAnimationFrame); while (!arrived());
-    return performance.now() - began;
+    let { revision } = stage.dataset;
+    do {
+        await new Promise(requestAnimationFrame);
+        const { pending, revision: now } = stage.dataset;
+        if (!location.search) revision = now;
+        const drawn = name === "gallery" ? document.querySelector(".gallery:not([hidden])")
+            : pending === undefined && location.search && now !== revision;
+        if (drawn) times[0] ??= performance.now() - began;
+        if (document.querySelector(`.st-key-landscape-${name} .player`))
+            times[1] ??= performance.now() - began;
+    } while (!(times[0] && times[1]));
+    return times;
 }"""
 
 if __name__ == "__main__":
@@ -27,7 +35,8 @@ if __name__ == "__main__":
             times[name].append(page.evaluate(CHANGE, name))
             visitor.settle()
             page.wait_for_timeout(500)
-        print("| To | Median, ms | Worst |\n|---|---|---|")
+        print("| To | Drawn, ms: median (worst) | Its script has run |\n|---|---|---|")
         # The first round computes each page's scene.
         for name, (_, *taken) in times.items():
-            print(f"| {name} | {median(taken):.0f} | {max(taken):.0f} |")
+            cells = (f"{median(one):.0f} ({max(one):.0f})" for one in zip(*taken, strict=True))
+            print(f"| {name} | {' | '.join(cells)} |")

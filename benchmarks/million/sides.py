@@ -17,27 +17,23 @@ from benchmarks.peers.timing import megabytes
 
 
 def our_top(model, batches, _, **options):
-    import landscape as ls
+    from landscape import extremes, from_torch
 
-    return lambda: (
-        ls.extremes(*ls.from_torch(model, CRITERION, batches), end="highest", **options).top
-    )
+    return lambda: extremes(*from_torch(model, CRITERION, batches), end="highest", **options).top
 
 
 def our_density(model, batches, _):
-    import landscape as ls
+    from landscape import density, from_torch
 
-    return lambda: ls.density(
-        *ls.from_torch(model, CRITERION, batches), probes=1, steps=STEPS
-    ).nodes[-1:]
+    return lambda: density(*from_torch(model, CRITERION, batches), probes=1, steps=STEPS).nodes[-1:]
 
 
 def our_slice(model, batches, given):
-    import landscape as ls
+    from landscape import from_torch, loss_slice
 
     def work():
-        loss_fn, params = ls.from_torch(model, CRITERION, batches)
-        return ls.loss_slice(loss_fn, params, SIDE, directions=given["directions"]).loss[:, ::2]
+        loss_fn, params = from_torch(model, CRITERION, batches)
+        return loss_slice(loss_fn, params, SIDE, directions=given["directions"]).loss[:, ::2]
 
     return work
 

@@ -81,7 +81,8 @@ function place(parent = slot) {
   else if (element && element.parentNode !== parent) {
     const focused = document.activeElement;
     parent.append(element);
-    if (focused instanceof HTMLElement) focused.focus({ preventScroll: true });
+    if (focused instanceof HTMLElement && element.contains(focused))
+      focused.focus({ preventScroll: true });
     shell?.restoreScroll();
   }
   showHolder();
