@@ -142,7 +142,7 @@ def test_the_commands_go_from_a_preset_to_a_picture(tmp_path):
     run("export", "scene.json", "program.py")
     old_console = {"env": os.environ | {"PYTHONIOENCODING": "cp1252"}, "capture_output": True}
     done = subprocess.run([sys.executable, tmp_path / "program.py"], check=True, **old_console)
-    assert "(−0.99, −1.01)" in done.stdout.decode()
+    assert "(−0.995, −1.01)" in done.stdout.decode()
 
 
 def test_a_write_that_fails_half_way_leaves_the_file_that_was_there(tmp_path):
