@@ -180,10 +180,17 @@ def _is_sloping(surface: Surface, trail: Floats) -> bool:
     """Tells whether the loss changes along a curve that seemed critical, even past the window."""
     if np.ptp(surface.derivatives(trail).loss) > 8 * loss_error(surface, trail).max():
         return True
-    if len(trail) < 2 or (trail[0] == trail[-1]).all():
+    if len(trail) < 2 or _is_a_loop((trail - trail[0]) / surface.size):
         return False
     heading = (trail[1:2] - trail[:1]) / surface.size / surface.distance(trail[1], trail[0])
     return bool(is_saturated(surface, trail[:1], heading)[0])
+
+
+def _is_a_loop(offsets: Floats) -> bool:
+    """A trail that rounding error has turned back ends at its start too, but encloses no area."""
+    x, y = offsets.T
+    area = abs(x[:-1] @ y[1:] - x[1:] @ y[:-1]) / 2
+    return not offsets[-1].any() and bool(area > 1e-3 * np.ptp(offsets, axis=0).max() ** 2)
 
 
 def _split_by_kind(surface: Surface, positions: Floats) -> list[CriticalCurve]:
