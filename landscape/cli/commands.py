@@ -10,14 +10,15 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from landscape.cli import doctor
-from landscape.export.formats import FORMATS, as_lecture, export
+from landscape.export.formats import FORMATS, export
 from landscape.export.saving import save
 from landscape.lessons import files
-from landscape.lessons.library import LESSONS, lesson
+from landscape.lessons.library import EXERCISES, LESSONS, SERVED, lesson, served_lectures
 from landscape.player.assets import SITE_ADDRESS
-from landscape.runtime import device, progress
+from landscape.runtime import device
 from landscape.runtime.checks import checked_choice
 from landscape.runtime.progress_bar import progress_bar
+from landscape.tables.options import MOST_BYTES
 from landscape.text.catalogues import ENGLISH, LANGUAGES
 from landscape.text.errors import InputError
 from landscape.views.page_scene import preset
@@ -48,6 +49,14 @@ def _parser() -> argparse.ArgumentParser:
     )
     parser.add_argument(
         "--pages", type=_folder, metavar="DIR", help="a folder of more Streamlit pages"
+    )
+    parser.add_argument(
+        "--lecture",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="a lecture that the class can open; give it once for each",
     )
     parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
     parser.add_argument(
@@ -85,6 +94,12 @@ def _parser() -> argparse.ArgumentParser:
     )
     site.set_defaults(run=_write_site)
 
+    mark = commands.add_parser("mark", help="mark a table of the codes that students handed in")
+    mark.add_argument("homework", type=Path, metavar="LECTURE.json")
+    mark.add_argument("answers", type=Path, metavar="ANSWERS.csv", help="CSV or .xlsx")
+    mark.add_argument("-o", "--out", type=Path, metavar="MARKS.csv", required=True)
+    mark.set_defaults(run=_mark)
+
     check = commands.add_parser("doctor", help="print versions and the device, and check the sums")
     check.set_defaults(run=lambda _: sys.exit(0 if doctor.examine() else 1))
     return parser
@@ -100,6 +115,10 @@ def _serve(options: argparse.Namespace) -> None:
     os.environ[BROWSER] = "none" if options.no_browser else "open"
     if options.pages:
         os.environ[MORE_PAGES] = str(options.pages)
+    if options.lecture:
+        os.environ[SERVED] = os.pathsep.join(str(path.resolve()) for path in options.lecture)
+        # A damaged file is refused now, and not when the class opens it.
+        served_lectures()
     if options.site:
         os.environ[SITE_ADDRESS] = options.site
     flags = [f"--server.address={options.host}", f"--server.baseUrlPath={options.base_path}"]
@@ -111,7 +130,9 @@ def _serve(options: argparse.Namespace) -> None:
 def _write_scene(options: argparse.Namespace) -> None:
     page, _, name = options.preset.rpartition("/")
     if page == "lessons":
-        text = lesson(checked_choice("lesson", name, LESSONS), options.language).saved()
+        text = lesson(
+            checked_choice("lesson", name, [*LESSONS, EXERCISES]), options.language
+        ).saved()
     else:
         text = preset(options.preset).saved()
     if options.out:
@@ -130,29 +151,35 @@ def _export(options: argparse.Namespace) -> None:
 
 
 def _write_site(options: argparse.Namespace) -> None:
-    # Serving needs neither, and should not wait for their import.
-    from tqdm import tqdm
-
+    # Serving should not wait for this import.
     from landscape.export.web.site import write_site
 
-    lectures = []
-    for path in options.lectures:
-        try:
-            lectures.append(as_lecture(files.read_path(path), options.language))
-        except InputError as error:
-            raise InputError(f"{path}: {error}") from None
-        if not lectures[-1].slides:
-            raise InputError(f"{path}: this lecture has no slides")
-    with tqdm(total=100, bar_format="{percentage:3.0f}% |{bar:30}| {elapsed} {desc}") as bar:
-
-        def show(doing: str, share: float) -> None:
-            bar.set_description_str(doing, refresh=False)
-            bar.update(max(100 * share - bar.n, 0))
-
-        with progress.listening(show):
-            write_site(options.folder, lectures, options.language)
-        show("", 1)
+    lectures = [files.read_lecture(path, options.language) for path in options.lectures]
+    with progress_bar(always=True):
+        write_site(options.folder, lectures, options.language)
     print(f"Open {options.folder / 'index.html'}")
+
+
+def _mark(options: argparse.Namespace) -> None:
+    from landscape.lessons.marking import mark_table
+
+    if options.out.resolve() in (options.answers.resolve(), options.homework.resolve()):
+        raise InputError(f"{options.out}: the marks need a file of their own")
+    if options.out.suffix.lower() != ".csv":
+        raise InputError(f"{options.out}: the marks are written as CSV, so end the name in .csv")
+    lecture = files.read_lecture(options.homework)
+    with options.answers.open("rb") as file, progress_bar(always=True):
+        marked = mark_table(lecture, file.read(MOST_BYTES + 1))
+    save(options.out, marked.csv)
+    rows = len(marked.marks)
+    # An old console cannot show every title.
+    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
+    for i, title in enumerate(marked.exercises):
+        solved = sum(scores[i] for scores, _ in marked.marks)
+        print(f"{solved:>{len(str(rows))}} of {rows} solved  {title}")
+    if troubled := sum(bool(problem) for _, problem in marked.marks):
+        print(f"{troubled} of {rows} rows have a note in the column 'problem'.")
+    print(f"Wrote {options.out}")
 
 
 def _app_script() -> Path:

@@ -5,43 +5,20 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple
 
-from landscape.experiments.catalogue import EXPERIMENTS
 from landscape.export.snippets import snippet
 from landscape.export.tables import table
 from landscape.export.web.addresses import address_of
 from landscape.export.web.pages import record_all, single_file
-from landscape.lessons.files import LONGEST_NOTES, Lecture, Slide
-from landscape.networks.datasets import DATASETS
+from landscape.lessons.files import Lecture, about, as_lecture
 from landscape.runtime.checks import checked_choice
-from landscape.scenes.experiment import ExperimentScene
 from landscape.scenes.network import Upload
 from landscape.scenes.scene import Scene
-from landscape.text.catalogues import ENGLISH, translate
+from landscape.text.catalogues import ENGLISH
 from landscape.text.errors import InputError
 from landscape.text.messages import Message, tr
 from landscape.views.page_scene import PageScene
 from landscape.views.payload import Payload
 from landscape.views.surfaces.grid import scene_grid
-
-
-def about(page_scene: PageScene) -> str:
-    scene = page_scene.scene
-    if isinstance(scene, Scene):
-        return f"L = {scene.formula}"[:LONGEST_NOTES] if scene.formula else scene.entry.shows
-    if isinstance(scene, ExperimentScene):
-        return EXPERIMENTS[scene.experiment].about
-    return DATASETS[scene.data].shows if scene.data in DATASETS else ""
-
-
-def as_lecture(
-    source: PageScene | Lecture, language: str | None = None, title: str = ""
-) -> Lecture:
-    if isinstance(source, Lecture):
-        return source
-    texts = title or source.title, about(source)
-    title, notes = (translate(text, language or ENGLISH) for text in texts)
-    slide = Slide(title=title, notes=notes, page=source.page, scene=source.scene)
-    return Lecture(slides=(slide,))
 
 
 def _unless_refused(payload: Payload) -> Payload:

@@ -1,6 +1,7 @@
 """Scene files and lecture files."""
 
 import copy
+import hashlib
 import json
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -16,10 +17,15 @@ from pydantic import (
     model_validator,
 )
 
+from landscape.experiments.catalogue import EXPERIMENTS
+from landscape.lessons.goals import Goal
+from landscape.networks.datasets import DATASETS
 from landscape.runtime.checks import checked_choice
-from landscape.scenes.base import VERSION, BaseScene, refusal
+from landscape.scenes.base import DISPLAY, VERSION, BaseScene, refusal
+from landscape.scenes.experiment import ExperimentScene
 from landscape.scenes.links import write_link
-from landscape.text.catalogues import ENGLISH, LANGUAGES
+from landscape.scenes.scene import Scene
+from landscape.text.catalogues import ENGLISH, LANGUAGES, translate
 from landscape.text.errors import InputError
 from landscape.text.messages import tr, with_commas
 from landscape.views.page_scene import PageScene, as_json
@@ -28,6 +34,10 @@ from landscape.views.registry import PAGES
 MOST_BYTES = 2_000_000
 MOST_SLIDES = 100
 LONGEST_TITLE, LONGEST_NOTES = 120, 2000
+MOST_OPTIONS = MOST_CASES = 8
+KEY_LENGTH = 6
+
+_NO_PART_OF_A_TASK = {*DISPLAY, "version", "height", "equal_axes", "layers"}
 
 Title = Annotated[str, Field(max_length=LONGEST_TITLE)]
 Notes = Annotated[str, Field(max_length=LONGEST_NOTES)]
@@ -38,9 +48,9 @@ class _Strict(BaseModel):
 
 
 class Question(_Strict):
-    """The engine supplies the options, and knows which is right."""
+    """The engine supplies the options and knows which is right, unless it is a "choice"."""
 
-    kind: Literal["first", "fate", "point", "best"]
+    kind: Literal["first", "fate", "point", "best", "choice"]
     text: Notes = ""
     answer: Notes = ""
     """Shown once the result is."""
@@ -49,6 +59,11 @@ class Question(_Strict):
 
     Of any other scene, the player asks in its own words.
     """
+    options: Annotated[tuple[Notes, ...], Field(max_length=MOST_OPTIONS)] = ()
+    right: Annotated[int, Field(ge=0, lt=MOST_OPTIONS)] = 0
+    """The right option, counted from 0."""
+    hides_result: bool = False
+    """These three are a choice's. Every other kind hides the result until it is answered."""
 
 
 class Slide(_Strict):
@@ -57,7 +72,11 @@ class Slide(_Strict):
     equation: Notes = ""
     controls: Annotated[tuple[Title, ...], Field(max_length=12)] | None = None
     """Paths of the scene, or "cases" for an experiment's buttons. None keeps all its controls."""
+    cases: Annotated[tuple[dict[str, Any], ...], Field(max_length=MOST_CASES)] = ()
+    """Edits of the scene that the notes speak of. A recording offers each as a button."""
     question: Question | None = None
+    goal: Goal | None = None
+    hint: Notes = ""
     page: str
     scene: SerializeAsAny[BaseScene]
 
@@ -83,6 +102,38 @@ class Slide(_Strict):
             )
         return self
 
+    @model_validator(mode="after")
+    def _with_a_goal_and_cases_that_fit(self) -> Self:
+        if self.goal and PAGES[self.page].side not in ("race", "update"):
+            raise InputError(tr("a goal needs a race on a surface, on the page race or update"))
+        if self.goal and self.controls is None:
+            object.__setattr__(self, "controls", ())
+        for edits in self.cases:
+            self.page_scene.edited(edits)
+        return self
+
+    @property
+    def is_choice(self) -> bool:
+        return bool(self.question and self.question.kind == "choice")
+
+    @property
+    def is_exercise(self) -> bool:
+        return bool(self.goal) or self.is_choice
+
+    @property
+    def key(self) -> str:
+        """Names the slide in a browser's storage and in a code of answers.
+
+        It changes with the task, and not with the notes, the order of slides or the view.
+        Codes must stay valid, so a new field may enter only where it is not at its default.
+        """
+        task: list[Any] = [self.scene.model_dump(exclude=_NO_PART_OF_A_TASK, exclude_defaults=True)]
+        if self.goal:
+            task += [self.controls, self.goal.model_dump(exclude_defaults=True)]
+        if self.question and self.is_choice:
+            task += [self.question.text, self.question.options]
+        return hashlib.sha256(json.dumps(task, sort_keys=True).encode()).hexdigest()[:KEY_LENGTH]
+
     @property
     def page_scene(self) -> PageScene:
         return PageScene(self.page, self.scene)
@@ -95,7 +146,7 @@ class Slide(_Strict):
 
     @property
     def question_holds(self) -> bool:
-        return self.question_scene.is_like(self.scene)
+        return self.is_choice or self.question_scene.is_like(self.scene)
 
 
 class Lecture(_Strict):
@@ -123,6 +174,37 @@ class Lecture(_Strict):
 
     def saved(self) -> str:
         return as_json(self.model_dump(mode="json"))
+
+
+def about(page_scene: PageScene) -> str:
+    scene = page_scene.scene
+    if isinstance(scene, Scene):
+        return f"L = {scene.formula}"[:LONGEST_NOTES] if scene.formula else scene.entry.shows
+    if isinstance(scene, ExperimentScene):
+        return EXPERIMENTS[scene.experiment].about
+    return DATASETS[scene.data].shows if scene.data in DATASETS else ""
+
+
+def as_lecture(
+    source: PageScene | Lecture, language: str | None = None, title: str = ""
+) -> Lecture:
+    if isinstance(source, Lecture):
+        return source
+    texts = title or source.title, about(source)
+    title, notes = (translate(text, language or ENGLISH) for text in texts)
+    slide = Slide(title=title, notes=notes, page=source.page, scene=source.scene)
+    return Lecture(slides=(slide,))
+
+
+def read_lecture(path: Path, language: str | None = None) -> Lecture:
+    """Reads a file of either kind as a lecture with slides. A refusal names the file."""
+    try:
+        lecture = as_lecture(read_path(path), language)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    if not lecture.slides:
+        raise InputError(f"{path}: this lecture has no slides")
+    return lecture
 
 
 def read_path(path: Path) -> PageScene | Lecture:

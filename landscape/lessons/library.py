@@ -1,11 +1,13 @@
-"""Reads the lessons. Each file in course/ is one, and its text is given for each language."""
+"""Reads the lessons in course/ and the exercises, whose text is given for each language."""
 
+import os
 import tomllib
 from functools import cache
 from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
-from landscape.lessons.files import Lecture, Slide
+from landscape.lessons.files import Lecture, Slide, read_lecture
 from landscape.scenes.links import write_link
 from landscape.text.catalogues import ENGLISH
 from landscape.views.page_scene import preset
@@ -16,6 +18,11 @@ _FILES = {
     for file in sorted((_FOLDER / "course").iterdir(), key=lambda file: file.name)
 }
 LESSONS = list(_FILES)
+EXERCISES = "exercises"
+"""`lesson` takes this name too."""
+_FILES[EXERCISES] = _FOLDER / "exercises.toml"
+SERVED = "LANDSCAPE_LECTURES"
+"""The variable that holds the paths of the lectures that the app's visitors can open."""
 
 
 def _in_language(data: Any, language: str) -> Any:
@@ -28,8 +35,13 @@ def _in_language(data: Any, language: str) -> Any:
     return {key: _in_language(part, language) for key, part in data.items()}
 
 
+@cache
+def _parsed(name: str) -> Any:
+    return tomllib.loads(_FILES[name].read_text("utf-8"))
+
+
 def _read(name: str, language: str) -> Any:
-    return _in_language(tomllib.loads(_FILES[name].read_text("utf-8")), language)
+    return _in_language(_parsed(name), language)
 
 
 def about(name: str, language: str) -> str:
@@ -42,7 +54,20 @@ def lesson(name: str, language: str) -> Lecture:
     return Lecture(title=data["title"], language=language, slides=tuple(map(_slide, data["steps"])))
 
 
+def exercises_of(name: str) -> list[int]:
+    """Returns the places, among the exercises, of those that practise a lesson."""
+    steps = _read(EXERCISES, ENGLISH)["steps"]
+    return [i for i, step in enumerate(steps) if name in step["lessons"]]
+
+
+@cache
+def served_lectures() -> list[Lecture]:
+    paths = os.environ.get(SERVED, "").split(os.pathsep)
+    return [read_lecture(Path(path)) for path in paths if path]
+
+
 def _slide(step: dict[str, Any]) -> Slide:
+    step.pop("lessons", None)
     page, scene = preset(step.pop("scene"))
     for path, value in step.pop("edits", {}).items():
         scene = scene.edited(path, value)

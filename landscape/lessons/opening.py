@@ -2,10 +2,10 @@
 
 import os
 from pathlib import Path
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from landscape.lessons import files
-from landscape.lessons.library import LESSONS, lesson
+from landscape.lessons.library import EXERCISES, LESSONS, lesson
 from landscape.runtime.checks import checked_choice, checked_integer
 from landscape.text.catalogues import ENGLISH
 from landscape.text.errors import InputError
@@ -39,16 +39,19 @@ def scene(source: SceneSource) -> PageScene:
 def _linked(link: str) -> PageScene:
     address = urlsplit(link if "?" in link or "=" not in link else f"?{link}")
     page, fields = page_at(address.path), dict(parse_qsl(address.query))
-    if page == "lessons":
-        slides = lesson(
-            checked_choice("lesson", fields.get("lesson", LESSONS[0]), LESSONS), ENGLISH
-        ).slides
-        step = int(text) if (text := fields.get("step", "1")).isdecimal() else text
-        return slides[checked_integer("step", step, 1, len(slides)) - 1].page_scene
+    if page in ("lessons", EXERCISES):
+        name = checked_choice("lesson", fields.pop("lesson", LESSONS[0]), LESSONS)
+        slides = lesson(name if page == "lessons" else page, ENGLISH).slides
+        step = int(text) if (text := fields.pop("step", "1")).isdecimal() else text
+        slide = slides[checked_integer("step", step, 1, len(slides)) - 1]
+        return _unless_damaged(*slide.page_scene.changed(urlencode(fields)))
     if not address.path:
         # A bare query is for the first page that shows its kind of scene.
         page = next((k for k, one in PAGES.items() if one.presets.kind.SUBJECT in fields), page)
-    found, problems = PageScene.linked(page, address.query)
+    return _unless_damaged(*PageScene.linked(page, address.query))
+
+
+def _unless_damaged(found: PageScene, problems: list[str]) -> PageScene:
     if problems:
         raise InputError(f"this link is damaged: {'; '.join(problems[:4])}")
     return found

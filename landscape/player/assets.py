@@ -32,7 +32,7 @@ def version() -> str:
 
 @cache
 def styles() -> str:
-    sheets = "colors controls stage sides board slide form lecture gallery embedded"
+    sheets = "colors controls stage sides board slide exercises form lecture gallery embedded"
     return "".join(
         (FOLDER / "styles" / f"{name}.css").read_text(encoding="utf-8") for name in sheets.split()
     )

@@ -117,3 +117,14 @@ export function download(name, file) {
 }
 
 export const randomName = () => crypto.getRandomValues(new Uint32Array(2)).join("-");
+
+/**
+ * Copies a box's text, and says whether that worked. Over plain http, which is how a class reaches
+ * the app, there is no `navigator.clipboard`.
+ * @param {HTMLInputElement} box
+ */
+export function copyFrom(box) {
+  box.focus({ preventScroll: true });
+  box.setSelectionRange(0, box.value.length);
+  return document.execCommand("copy");
+}

@@ -64,7 +64,7 @@ const CHINESE = /[\u2e80-\u9fff\uff00-\uffef]/;
  * Chinese puts a space beside a number or a Latin name, but not beside more Chinese.
  * @type {(template: string, values: Values) => string}
  */
-const fill = (template, values) =>
+export const fill = (template, values) =>
   template.replace(/( ?)\{(\w+)([!:][^}]*)?\}( ?)/g, (whole, before, name, form, after, at) => {
     if (!Object.hasOwn(values, name)) return whole;
     const text = String(values[name]);
@@ -95,6 +95,7 @@ const chain = (key, english) => (parts) =>
     "",
   );
 export const joined = chain("sentences\x04{first} {rest}", "{first} {rest}");
+export const withCommas = chain("names\x04{first}, {rest}", "{first}, {rest}");
 export const withSemicolons = chain("clauses\x04{first}; {rest}", "{first}; {rest}");
 
 /**

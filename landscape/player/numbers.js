@@ -86,3 +86,9 @@ export function roundedDown(value) {
   const unit = 10 ** Math.floor(Math.log10(value));
   return unit * ([5, 2].find((n) => n * unit <= value) ?? 1);
 }
+
+/** As `Math.hypot`, which is many times slower. @type {(x: number, y: number) => number} */
+export function length(x, y) {
+  const plain = Math.sqrt(x * x + y * y);
+  return plain > 1e-150 && plain < 1e150 ? plain : Math.hypot(x, y);
+}

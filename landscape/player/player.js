@@ -3,11 +3,11 @@
 import { describe, Form } from "./controls/form.js";
 import { Heading } from "./controls/heading.js";
 import { Status } from "./controls/status.js";
-import { h } from "./dom.js";
+import { h, presenting } from "./dom.js";
 import { chooseLanguage, tr, translated } from "./language.js";
 import { learnRules } from "./rules.js";
 import { Edits } from "./scene/edits.js";
-import { fieldsOf, subjectOf, writeLink } from "./scene/links.js";
+import { briefLink, DISPLAY, subjectOf } from "./scene/links.js";
 import { Stage } from "./stage.js";
 import { blankResult, Live } from "./tapes/live.js";
 
@@ -70,11 +70,19 @@ export class Player {
   }
 
   get link() {
-    return writeLink(fieldsOf(this.scene()));
+    return briefLink(this.scene(), this.state.layout);
+  }
+
+  /** In an exercise, only the slide's own controls change anything but the view. @param {string} path */
+  allows(path) {
+    const { slide } = this.state;
+    const free = !slide?.goal || (slide.editable && !presenting());
+    return free || DISPLAY.test(path) || Boolean(slide?.controls?.includes(path));
   }
 
   /** @type {(path: string, value: unknown) => void} */
   preview(path, value) {
+    if (!this.allows(path)) return;
     this.edits.hold(path, value);
     this.#edited();
   }
@@ -85,6 +93,7 @@ export class Player {
       this.commanded.set(path, value);
       return this.shell.command(path.slice(1), value);
     }
+    if (!this.allows(path)) return;
     this.edits.commit(path, value);
     this.stage?.warn();
     this.#edited();

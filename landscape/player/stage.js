@@ -127,6 +127,7 @@ export class Stage {
       if (this.slide.element.parentNode !== this.root) this.root.prepend(this.slide.element);
       const { element } = this.side;
       if (this.slide.panel.parentNode !== element) element.prepend(this.slide.panel);
+      if (this.slide.list.element.parentNode !== element) element.append(this.slide.list.element);
     }
     const { classList } = this.root;
     classList.toggle("bare", hidesControls || Boolean(slide?.controls));
@@ -180,7 +181,7 @@ export class Stage {
     this.restarting = this.pending && !this.state.live;
     const { timeline, controls } = this;
     const { playhead = null } = this.editor.scene();
-    if (this.slide?.unanswered) timeline.seek(0);
+    if (this.slide?.hidesResult) timeline.seek(0);
     else if (this.playback.element.hidden) timeline.seek(timeline.steps);
     else if (this.restarting || controls.side.playhead) return;
     else if (playhead !== null || this.restsAt < timeline.steps)
@@ -270,7 +271,15 @@ export class Stage {
     if (shown.result.grid) this.toolbar?.show(shown);
     this.slide?.show(shown);
     this.tools.show(this.state, this.controls);
-    this.root.classList.toggle("unanswered", Boolean(this.slide?.unanswered));
+    const { editor, slide, root } = this;
+    root.classList.toggle("unanswered", Boolean(slide?.hidesResult));
+    root.classList.toggle("fixed-window", !editor.allows("window"));
+    root.classList.toggle("fixed-start", !editor.allows("start"));
+    root.classList.toggle("offers-start", Boolean(slide?.data.controls?.includes("start")));
+    this.#setHooks({
+      goal: slide?.data.goal ? (slide.goal.met ? "met" : "unmet") : "",
+      answers: slide?.data.code ?? "",
+    });
   }
 
   /** With no text, it says only why a surface has no race, if it has none. A board says that itself. */
@@ -326,19 +335,29 @@ export class Stage {
     picture?.draw(shown, timeline.time, this.editing);
     // On a slow device a drag's paths come first, and the side panel follows in the next frame.
     const late = this.editing && this.sideCanWait && performance.now() - began > SLOW_PICTURE_MS;
-    // It never waits twice, nor with a verdict on it.
-    this.sideCanWait = !late && Boolean(this.result.unjudged);
+    // It never waits twice in a row.
+    this.sideCanWait = !late && Boolean(this.result.own);
     if (late) this.redraw();
     else {
       this.side.draw(shown, timeline.time);
       if (this.controlsDue) this.#showControls(shown);
     }
     this.playback.draw(this.result.board?.counters);
-    const ends = JSON.stringify(this.result.runs.map(({ path }) => [...path.subarray(-2)]));
-    const link = writeLink(fieldsOf(this.result.scene));
-    const hooks = { step: timeline.step, link, ends, revision: this.revision };
+    const { runs, scene, grid } = this.result;
+    this.#setHooks({
+      ...{ step: timeline.step, link: writeLink(fieldsOf(scene)), revision: this.revision },
+      ends: JSON.stringify(runs.map(({ path }) => [...path.subarray(-2)])),
+      verdicts: JSON.stringify(runs.map(({ kind, step }) => (kind ? [kind, step] : null))),
+      points: JSON.stringify(grid?.points.map(({ kind, position }) => [kind, ...position]) ?? []),
+    });
+  }
+
+  /** For browser tests. An empty value removes its attribute. @param {Record<string, string | number>} hooks */
+  #setHooks(hooks) {
+    const { dataset } = this.root;
     for (const [name, value] of Object.entries(hooks)) {
-      if (this.root.dataset[name] !== String(value)) this.root.dataset[name] = String(value);
+      if (value === "") delete dataset[name];
+      else if (dataset[name] !== String(value)) dataset[name] = String(value);
     }
   }
 

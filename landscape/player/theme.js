@@ -78,13 +78,22 @@ const channels = (hex) => [1, 3, 5].map((i) => Number.parseInt(hex.slice(i, i + 
 
 const DASHES = [[], [7, 6], [1, 5], [10, 5, 1, 5]];
 
+/** A second run of a rule is "GD 2". @type {(all: RunSettings[], layout: PageLayout) => string[]} */
+export const labelsOf = (all, layout) =>
+  all
+    .map(({ rule }) => ruleOf(layout, rule).label)
+    .map((rule, index, rules) => {
+      const number = rules.slice(0, index + 1).filter((other) => other === rule).length;
+      return number > 1 ? tr("{rule} {number}", { rule, number }) : rule;
+    });
+
 /**
- * A rule keeps its colour everywhere. A second run of it is "GD 2", dashed, in a spare colour.
+ * A rule keeps its colour everywhere. A second run of it is dashed, in a spare colour.
  * @type {(all: RunSettings[], layout: PageLayout, theme: Theme) => RunLook[]}
  */
 export function looksOf(all, layout, theme) {
   const [rules, { spareColors }] = [all.map(({ rule }) => ruleOf(layout, rule)), layout];
-  const used = new Set(rules.map(({ colors }) => colors[0]));
+  const [used, labels] = [new Set(rules.map(({ colors }) => colors[0])), labelsOf(all, layout)];
   return rules.map(({ label, colors: own }, index) => {
     const before = rules.slice(0, index).filter((other) => other.label === label).length;
     /** @param {string[]} colors */
@@ -97,7 +106,7 @@ export function looksOf(all, layout, theme) {
     const colors = before ? spareColors.reduce((a, b) => (unlike(b) > unlike(a) ? b : a)) : own;
     used.add(colors[0]);
     return {
-      label: before ? tr("{rule} {number}", { rule: label, number: before + 1 }) : label,
+      label: labels[index],
       color: colors[Number(theme.dark)],
       dash: DASHES[before % DASHES.length],
     };

@@ -27,6 +27,8 @@ type OpenRequest = {
   page: string;
   link?: string;
   scene?: Scene;
+  /** A visitor's changes to that scene, as the fields of a link. */
+  changes?: string;
   recording?: StoredRecording | null;
   keep?: Partial<Scene>;
   rules?: RunSettings[];
@@ -89,11 +91,16 @@ type Place = {
 type PlacedSlide = Partial<
   Pick<SlideState, "before" | "after" | "address" | "sidebar" | "editable">
 > & {
-  deck: Omit<Deck, "slides"> & {
-    slides: (Omit<OwnSlide, "id"> & Pick<Partial<DeckSlide>, "recording">)[];
+  deck: Pick<Deck, "title" | "language"> & {
+    slides: (Omit<OwnSlide, "id"> & Pick<Partial<DeckSlide>, "recording" | "key">)[];
+    practice?: Practice[];
   };
   index: number;
   position?: import("./shell/decks.js").Position;
+  /** It came in its scene's link. */
+  linked?: boolean;
+  /** The option that was marked when the visitor last saw it, or −1 if it was revealed. */
+  guess?: number;
   /** In the place of the slide's own. */
   words?: { title: string; notes: string };
 };
@@ -113,6 +120,23 @@ type SlideState = Omit<OwnSlide, "id" | "page"> & {
   sidebar: Control[];
   /** It is of the visitor's own lecture. */
   editable: boolean;
+  guess?: number;
+  /** Those of its deck, and the code of the visitor's answers to them. */
+  exercises: ListedExercise[];
+  code: string;
+  /** At a lesson's end, those that practise it. */
+  practice: ListedExercise[] | null;
+};
+
+type ListedExercise = { step: number; title: string; mark: "" | "done" | "wrong" };
+
+/** See landscape/lessons/goals.py. */
+type Goal = {
+  ends?: keyof ReturnType<typeof import("./slides/goal.js").endings>;
+  within?: number | null;
+  lowest?: boolean;
+  overshoots?: boolean | null;
+  before?: number | null;
 };
 
 /** With any cards, the gallery takes the place of the scene. */
@@ -125,8 +149,11 @@ type OwnSlide = {
   notes: string;
   equation: string;
   controls: string[] | null;
-  /** It has `kind`, `text`, `answer` and `written_for`. */
-  question: Record<string, string> | null;
+  /** See `Question` in landscape/lessons/files.py. */
+  question: Record<string, any> | null;
+  goal?: Goal | null;
+  hint?: string;
+  cases?: Record<string, any>[];
   page: string;
   scene: Scene;
 };
@@ -139,20 +166,20 @@ type Catalogue = { name: string; messages: Record<string, string[]>; forms: numb
 /** How controls change the scene: `preview` while a hand is on one, `commit` when it lets go. */
 type Editor = import("./player.js").Player;
 
-/** `unmarked` says so, if the player sampled it and nobody has searched all of it. */
+/** `unmarked` says so, if the player sampled it and may have missed critical points. */
 type Grid = GridData & { unmarked?: string };
 
 /** A run as the player computes it. `broke` says what became of the step after its last. */
-type RawRun = Omit<RunData, "kind" | "verdict" | "divergedAt" | "ending"> & {
-  broke: "" | "undefined" | "overflowed";
+type RawRun = Pick<RunData, "index" | "path" | "loss" | "slope" | "lr" | "epsilon" | "inner"> & {
+  broke: "" | "undefined" | "overflowed" | "rule";
 };
 
 /** A payload, or one that the player computed. The picture is only given those with a grid. */
 type Result = Omit<Payload, "grid"> & {
   grid: Grid;
-  /** The player computed it, so it has no verdicts. */
-  unjudged?: boolean;
-  /** And the server's are to come. */
+  /** The player computed it. */
+  own?: boolean;
+  /** And the server's is to come. */
   awaiting?: boolean;
   /** Samples the surface closely, for the contours. */
   finer?: () => Float64Array;

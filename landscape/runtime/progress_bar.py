@@ -11,16 +11,20 @@ DELAY_SECONDS = 2.0
 
 
 @contextmanager
-def progress_bar() -> Iterator[None]:
-    """Draws what is reported inside on stderr, unless the app or another bar already listens."""
-    if progress.has_listener() or not _is_watched():
+def progress_bar(always: bool = False) -> Iterator[None]:
+    """Draws what is reported inside on stderr, unless the app or another bar already listens.
+
+    With `always`, the bar shows at once, stays, and is written to a log too.
+    """
+    if progress.has_listener() or not (always or _is_watched()):
         yield
         return
     # The app never draws a bar, and should not wait for this import.
     from tqdm import tqdm
 
     form = "{percentage:3.0f}% |{bar:30}| {elapsed} {desc}"
-    with tqdm(total=1, bar_format=form, delay=DELAY_SECONDS, leave=False, miniters=0) as bar:
+    delay = 0 if always else DELAY_SECONDS
+    with tqdm(total=1, bar_format=form, delay=delay, leave=always, miniters=0) as bar:
 
         def show(doing: str, share: float) -> None:
             if doing:
@@ -30,6 +34,7 @@ def progress_bar() -> Iterator[None]:
 
         with progress.listening(show):
             yield
+        bar.n = 1
 
 
 def _is_watched() -> bool:

@@ -21,6 +21,8 @@ class Open(_Numbered):
     page: str
     link: str = ""
     scene: dict[str, Any] | None = None
+    changes: str = ""
+    """A visitor's changes to a slide's scene, as the fields of a link."""
     keep: dict[str, Any] = {}
     """Fields to carry over from the last scene, such as the view."""
     rules: Annotated[list[dict[str, Any]], Field(max_length=MOST_RUNS)] = []

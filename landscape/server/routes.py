@@ -16,23 +16,13 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from landscape.export.web import addresses
 from landscape.export.web.library import library
 from landscape.export.web.pages import LIBRARY, Store
+from landscape.lessons.library import served_lectures
 from landscape.player import assets
 from landscape.server import own_lecture
 from landscape.server.connection import Connection
 from landscape.server.jobs import Jobs
-
-LONGEST_ADDRESS = 16_384
-
-
-def _code(request: HttpRequest) -> Response:
-    try:
-        image = addresses.code(request.query_params.get("address", "")[:LONGEST_ADDRESS])
-    except ValueError:
-        return Response("This address is too long for a QR code.", 422)
-    return Response(image, media_type="image/svg+xml")
 
 
 def _compressed(name: str, source: Callable[[], bytes]) -> Callable[[HttpRequest], Response]:
@@ -46,7 +36,7 @@ def _compressed(name: str, source: Callable[[], bytes]) -> Callable[[HttpRequest
 @cache
 def library_scripts() -> dict[str, str]:
     store = Store()
-    store.add(library(store), LIBRARY)
+    store.add(library(store, served_lectures()), LIBRARY)
     return store.scripts
 
 
@@ -77,7 +67,6 @@ def routes(jobs: Jobs) -> list[BaseRoute]:
     folder = f"{root}/{assets.version()}"
     return [
         WebSocketRoute(f"{root}/socket", partial(_serve_socket, jobs)),
-        Route(f"{root}/code", _code),
         Route(f"{root}/lecture", own_lecture.answer, methods=["GET", "PUT"]),
         Route(f"{folder}/data/{{name}}.js", _library_script),
         *(Route(f"{folder}/{k}", _compressed(k, source)) for k, source in assets.GENERATED.items()),

@@ -8,10 +8,9 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from landscape.export.formats import as_lecture
 from landscape.export.web.addresses import is_on_the_site
 from landscape.lessons import files
-from landscape.lessons.files import Lecture
+from landscape.lessons.files import Lecture, as_lecture
 from landscape.player.assets import SITE_ADDRESS
 from landscape.runtime.checks import checked_choice
 from landscape.scenes.base import refusal
@@ -114,7 +113,7 @@ class Visit:
         if request.scene is None:
             opened, problems = PageScene.linked(request.page, request.link)
         else:
-            opened = PageScene.read(request.page, request.scene)
+            opened, problems = PageScene.read(request.page, request.scene).changed(request.changes)
         page, scene = opened.edited(request.keep)
         if request.rules and isinstance(scene, RaceScene):
             scene = with_rules(scene, request.rules, request.followed)

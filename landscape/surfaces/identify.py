@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from landscape.runtime.arrays import Floats
-from landscape.surfaces.critical import critical_points
+from landscape.surfaces.criteria import CRITERIA, say
+from landscape.surfaces.critical import CriticalCurve, CriticalPoint, critical_points
 from landscape.surfaces.curves import lies_on
 from landscape.surfaces.examine import Kind, examine, kind_of, neighbours_of, onto_axes
 from landscape.surfaces.nearby import NEARBY, Flags
@@ -88,20 +89,21 @@ def sites_near(surface: Surface, points: Floats) -> list[EndPoint | None]:
 def name_of(surface: Surface, site: EndPoint) -> str:
     place = surface.describe(site.position)
     if site.on_curve:
-        return {
-            "minimum": tr("the valley of minima at {place}", place=place),
-            "maximum": tr("the ridge of maxima at {place}", place=place),
-        }.get(site.kind, tr("the flat point at {place}", place=place))
-    if site.kink:
-        place = tr("at the kink {place}", place=place)
-    lower = (
-        site.kind == "minimum"
-        and critical_points(surface).lowest_loss < site.loss - 1e-9 * survey(surface).relief
+        return say(f"{site.kind} on curve", place=place)
+    local = site.kind == "minimum" and _is_above(
+        surface, site, critical_points(surface).lowest_loss
     )
-    return {
-        "minimum": tr("the local minimum {place}", place=place)
-        if lower
-        else tr("the minimum {place}", place=place),
-        "maximum": tr("the maximum {place}", place=place),
-        "saddle": tr("the saddle {place}", place=place),
-    }.get(site.kind, tr("the flat point {place}", place=place))
+    place = say("at kink", place=place) if site.kink else place
+    return say("local minimum" if local else site.kind, place=place)
+
+
+def is_lowest_minimum(surface: Surface, site: EndPoint) -> bool:
+    """Tells whether no minimum in the window is lower. The window's edge may be."""
+    found = critical_points(surface)
+    places: list[CriticalPoint | CriticalCurve] = [*found.points, *found.curves]
+    minima = (place.loss for place in places if place.kind == "minimum")
+    return not _is_above(surface, site, min(minima, default=np.inf))
+
+
+def _is_above(surface: Surface, site: EndPoint, loss: float) -> bool:
+    return bool(loss < site.loss - CRITERIA.same_loss * survey(surface).relief)

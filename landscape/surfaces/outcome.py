@@ -1,4 +1,4 @@
-"""Says how each run ended. Lengths are in windows, and docs/verdicts.md states the criteria."""
+"""Says how each run ended. Lengths are in windows. player/judging/outcome.js is its twin."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,18 +9,16 @@ import numpy as np
 from landscape.optim.base import Optimizer
 from landscape.optim.searching import BFGS, LineSearch
 from landscape.runtime.arrays import Floats
+from landscape.surfaces.criteria import CRITERIA, say
 from landscape.surfaces.critical import critical_points
-from landscape.surfaces.identify import EndPoint, name_of, sites_near
+from landscape.surfaces.identify import EndPoint, is_lowest_minimum, name_of, sites_near
 from landscape.surfaces.nearby import has_kink
 from landscape.surfaces.stability import against_limit, compare, limits_at
 from landscape.surfaces.surface import Surface, length
 from landscape.surfaces.survey import survey
-from landscape.text.messages import joined, sentence, tr, with_semicolons
+from landscape.text.messages import joined, sentence, with_semicolons
 from landscape.text.numbers import number
 
-REACH = 5e-3
-VISIBLE_SWING = 2e-4
-FAR = 10
 _COMPASS = np.array([(x, y) for x in (-1, 0, 1) for y in (-1, 0, 1) if x or y])
 _FARTHER = 2.0 ** np.arange(-4, 41)[:, None]
 
@@ -36,6 +34,10 @@ class Outcome:
 
     undefined: bool = False
     """It "diverged" only in that it stepped to where the loss has no value."""
+    overshoots: bool = False
+    """It crossed the minimum that it reached three times or more, along some eigenvector."""
+    lowest: bool = False
+    """It reached a minimum, and none in the window is lower."""
 
     def __str__(self) -> str:
         return str(self.text)
@@ -77,23 +79,19 @@ def _diverged(surface: Surface, history: RunHistory, site: EndPoint | None) -> O
         strides = surface.distance(path[1:], path[:-1])
         earlier, latest = strides[: -(len(strides) // 4 or 1)], strides[-(len(strides) // 4 or 1) :]
         growth = latest.max() / earlier.max(initial=0)
-        escaping = (growth > 1.001 and beyond[-1] > FAR) or (
-            1.5 < growth < np.inf and beyond[-1] > 1
+        escaping = (growth > CRITERIA.growth and beyond[-1] > CRITERIA.far) or (
+            CRITERIA.fast_growth < growth < np.inf and beyond[-1] > 1
         )
-        climbing = growth > 1.001 and loss[-1] >= loss.max()
+        climbing = growth > CRITERIA.growth and loss[-1] >= loss.max()
         if not (escaping or (climbing and _is_unstable(surface, history))):
             return None
 
     left = _since(beyond > 0)
     if history.broke == "rule" and beyond[-1] < 1:
-        text = tr(
-            "Stopped at step {step}, where the rule's own step is undefined.", step=len(path) - 1
-        )
+        text = say("rule undefined", step=len(path) - 1)
         return Outcome("diverged", text, len(path), undefined=True)
     if history.broke == "nan" and beyond[-1] < 1:
-        text = tr(
-            "Stopped at step {step}, where the loss or its slope is undefined.", step=len(path)
-        )
+        text = say("loss undefined", step=len(path))
         return Outcome("diverged", text, len(path), undefined=True)
     if falling := _falling_away(surface, history, left):
         # Far down such a slope any rate is above the limit, which is not why the run left.
@@ -101,11 +99,7 @@ def _diverged(surface: Surface, history: RunHistory, site: EndPoint | None) -> O
     else:
         rate = against_limit(surface, history.optimizer, path, history.rates)
     cause = with_semicolons([falling, rate])
-    text = (
-        tr("Diverged at step {step}: {cause}.", step=left, cause=cause)
-        if cause
-        else tr("Diverged at step {step}.", step=left)
-    )
+    text = say("diverged because", step=left, cause=cause) if cause else say("diverged", step=left)
     return Outcome("diverged", text, left)
 
 
@@ -117,8 +111,8 @@ def _falling_away(surface: Surface, history: RunHistory, left: int) -> str:
     bottomless = _has_no_bottom(surface, path[inside - 1], path[loss.argmin()])
     return with_semicolons(
         [
-            tr("the loss keeps falling") if loss[-1] == loss.min() else "",
-            tr("the surface has no bottom") if bottomless else "",
+            say("falling") if loss[-1] == loss.min() else "",
+            say("bottomless") if bottomless else "",
         ]
     )
 
@@ -129,7 +123,11 @@ def _has_no_bottom(surface: Surface, point: Floats, towards: Floats) -> bool:
     rays = surface.derivatives(point + ways[:, None] * _FARTHER * surface.size.max()).loss
     for ray in rays:
         drops = -np.diff(ray[np.isfinite(ray)])[-3:]
-        steady = len(drops) == 3 and drops[0] > 0 and (drops[1:] > 0.99 * drops[:-1]).all()
+        steady = (
+            len(drops) == 3
+            and drops[0] > 0
+            and (drops[1:] > CRITERIA.steady_fall * drops[:-1]).all()
+        )
         if steady and not np.isposinf(ray).any():
             return True
     return False
@@ -151,31 +149,23 @@ def _oscillating(
     early, late = strides[:half].max(), strides[half:].max()
     swing = surface.distance(tail[half:], tail[half:].mean(axis=0)).max()
     arrived = _arrival(surface, history.path, at_end) is not None
-    if swing < VISIBLE_SWING / 2 or (arrived and not keeps_bouncing(early, late, strides[-1])):
+    if swing < CRITERIA.visible_swing / 2 or (
+        arrived and not keeps_bouncing(early, late, strides[-1])
+    ):
         return None
 
-    verb = tr("Jittering") if history.noisy else tr("Oscillating")
+    verb = say("jittering") if history.noisy else say("oscillating")
     trend = "" if history.noisy else _trend(surface, history.path)
     if at_centre and _is_sole_centre(surface, at_centre, tail.mean(axis=0), swing):
-        text = tr(
-            "{motion} around {place}{trend}.",
-            motion=verb,
-            place=name_of(surface, at_centre),
-            trend=trend,
-        )
+        text = say("swings around", motion=verb, place=name_of(surface, at_centre), trend=trend)
         if not at_centre.kink:
             limit = limits_at(surface, history.optimizer, at_centre.position[None])[0]
-            rate = compare(history.optimizer, history.rates[-1], limit, tr("there"))
+            rate = compare(history.optimizer, history.rates[-1], limit, say("there"))
             text = joined(text, rate and sentence(rate))
         return Outcome("oscillating", text, position=at_centre.position)
     return Outcome(
         "oscillating",
-        tr(
-            "{motion}{trend}; it ends {where}.",
-            motion=verb,
-            trend=trend,
-            where=_where(surface, tail[-1]),
-        ),
+        say("swings", motion=verb, trend=trend, where=_where(surface, tail[-1])),
     )
 
 
@@ -185,9 +175,9 @@ def _trend(surface: Surface, path: Floats) -> str:
     if len(strides) < 8:
         return ""
     peaks = np.array([part.max() for part in np.array_split(strides, 4)])
-    if (peaks[1:] > 1.02 * peaks[:-1]).all():
-        return tr(", the swings growing")
-    return tr(", dying down") if (peaks[1:] < 0.98 * peaks[:-1]).all() else ""
+    if (peaks[1:] > (1 + CRITERIA.trend) * peaks[:-1]).all():
+        return say("growing")
+    return say("dying down") if (peaks[1:] < (1 - CRITERIA.trend) * peaks[:-1]).all() else ""
 
 
 def _is_sole_centre(surface: Surface, site: EndPoint, middle: Floats, swing: float) -> bool:
@@ -195,11 +185,11 @@ def _is_sole_centre(surface: Surface, site: EndPoint, middle: Floats, swing: flo
     others = np.reshape([point.position for point in critical_points(surface).points], (-1, 2))
     apart = surface.distance(others, site.position)
     # The slope does not shrink towards a kink, so a bounce across one need not be even.
-    off_centre = swing * (1.1 if site.kink else 0.5)
+    off_centre = swing * (CRITERIA.off_kink if site.kink else CRITERIA.off_centre)
     return bool(
         surface.beyond(site.position) <= 0
         and surface.distance(site.position, middle) < off_centre
-        and not ((apart > 1e-4) & (apart < swing)).any()
+        and not ((apart > CRITERIA.same_point) & (apart < swing)).any()
     )
 
 
@@ -230,7 +220,7 @@ def _arrival(surface: Surface, path: Floats, site: EndPoint | None) -> int | Non
 
 
 def tail_length(points: int) -> int:
-    return min(points, max(21, points // 5))
+    return min(points, max(CRITERIA.shortest_tail, points // CRITERIA.tail_parts))
 
 
 def keeps_bouncing(early: Any, late: Any, last: Any) -> Any:
@@ -238,7 +228,8 @@ def keeps_bouncing(early: Any, late: Any, last: Any) -> Any:
 
     It compares the longest step in each half of the run's tail, and the last step.
     """
-    return (late > VISIBLE_SWING) & (late > 0.9 * early) & (last > late / 10)
+    lasting = (late > CRITERIA.lasting_bounce * early) & (last > CRITERIA.last_bounce * late)
+    return lasting & (late > CRITERIA.visible_swing)
 
 
 def nearness(farthest: Any) -> Any:
@@ -246,11 +237,12 @@ def nearness(farthest: Any) -> Any:
 
     Maps trace it in JAX.
     """
-    return (farthest / 100).clip(1e-5, REACH)
+    return (CRITERIA.near_share * farthest).clip(CRITERIA.least_near, CRITERIA.most_near)
 
 
 def stayed(arrival: Any, steps: int, at_minimum: Any) -> Any:
-    return steps - arrival >= np.maximum(1, np.where(at_minimum, 0.02, 0.1) * steps)
+    share = np.where(at_minimum, CRITERIA.stay_at_minimum, CRITERIA.stay_elsewhere)
+    return steps - arrival >= np.maximum(1, share * steps)
 
 
 def _arrived(surface: Surface, history: RunHistory, site: EndPoint | None) -> Outcome | None:
@@ -258,74 +250,60 @@ def _arrived(surface: Surface, history: RunHistory, site: EndPoint | None) -> Ou
     if site is None or step is None:
         return None
     name = name_of(surface, site)
-    text = (
-        tr("Reached {place} at step {step}", place=name, step=step)
-        if step
-        else tr("Stayed at {place}", place=name)
-    )
+    text = say("reached", place=name, step=step) if step else say("stayed", place=name)
     if site.kind == "minimum":
-        return Outcome("minimum", sentence(text), step, site.position)
+        overshoots = _crossings(surface, history.path, site.position) >= CRITERIA.crossings
+        more = {"overshoots": overshoots, "lowest": is_lowest_minimum(surface, site)}
+        return Outcome("minimum", sentence(text), step, site.position, **more)
     if site.kind == "degenerate":
         return Outcome(
             "plateau",
-            tr("{arrival}; the Hessian is inconclusive.", arrival=text),
+            say("inconclusive", arrival=text),
             step,
             site.position,
         )
     return Outcome(
         site.kind,
-        tr("Stalled at {place} from step {step}.", place=name, step=step),
+        say("stalled", place=name, step=step),
         step,
         site.position,
     )
 
 
+def _crossings(surface: Surface, path: Floats, minimum: Floats) -> int:
+    """Counts how often the run crosses a point, along the eigenvector where that is most often."""
+    (a, b), (_, c) = np.nan_to_num(surface.hessian(minimum))
+    angle = np.arctan2(2 * b, a - c) / 2
+    cos, sin = np.cos(angle), np.sin(angle)
+    rounding = CRITERIA.least_crossing * (length(path) + length(minimum))
+    offsets = np.array([[cos, sin], [-sin, cos]]) @ (path - minimum).T
+    return max(int(np.diff(along[np.abs(along) > rounding] > 0).sum()) for along in offsets)
+
+
 def _under_way(surface: Surface, history: RunHistory) -> Outcome:
     end = history.path[-1]
     _, gradient, hessian = surface.derivatives(end)
-    around = surface.size / 20
+    around = CRITERIA.plateau_reach * surface.size
     tilt, bend = np.abs(gradient) @ around, around @ np.abs(hessian) @ around / 2
-    level = min(1e6 * (tilt + bend), 1e12 * tilt) <= survey(surface).relief
-    still = surface.distance(history.path, end) < VISIBLE_SWING
+    unevenness = min((tilt + bend) / CRITERIA.level_loss, tilt / CRITERIA.level_slope)
+    level = unevenness <= survey(surface).relief
+    still = surface.distance(history.path, end) < CRITERIA.visible_swing
     slope = number(float(length(gradient)))
     if still[-len(history.tail) :].all() and has_kink(surface, end[None])[0]:
-        text = tr(
-            "Came to rest at {place}, on a kink, where there is no Hessian.",
-            place=surface.describe(end),
-        )
+        text = say("on kink", place=surface.describe(end))
         return Outcome("plateau", text, _since(still))
     if level and still[-len(history.tail) :].all():
-        text = tr(
-            "Stalled on a plateau at {place}, where ‖g‖ is {slope}.",
-            place=surface.describe(end),
-            slope=slope,
-        )
+        text = say("on plateau", place=surface.describe(end), slope=slope)
         return Outcome("plateau", text, _since(still))
     slowed = still[-len(history.tail) // 4 :].all() and _brake(surface, history, gradient)
     if cause := slowed or _refusal_to_step(history):
         if (history.path == end).all():
-            text = tr(
-                "Never moved from {place}, where ‖g‖ is {slope}: {cause}.",
-                place=surface.describe(end),
-                slope=slope,
-                cause=cause,
-            )
+            text = say("never moved", place=surface.describe(end), slope=slope, cause=cause)
             return Outcome("plateau", text, 0)
-        text = tr(
-            "Came to rest {where}, where ‖g‖ is {slope}: {cause}.",
-            where=_where(surface, end),
-            slope=slope,
-            cause=cause,
-        )
+        text = say("at rest", where=_where(surface, end), slope=slope, cause=cause)
         return Outcome("plateau", text, _since(still))
-    where = _where(surface, end)
-    text = tr("Still moving at the last step, {where}; ‖g‖ {slope}.", where=where, slope=slope)
-    if _is_zigzag(surface, history.tail):
-        text = tr(
-            "Still moving in a zigzag at the last step, {where}; ‖g‖ {slope}.",
-            where=where,
-            slope=slope,
-        )
+    motion = "zigzag" if _is_zigzag(surface, history.tail) else "moving"
+    text = say(motion, where=_where(surface, end), slope=slope)
     if falling := _falling_away(surface, history, _since(surface.beyond(history.path) > 0)):
         text = joined(text, sentence(falling))
     return Outcome("moving", text)
@@ -336,28 +314,24 @@ def _refusal_to_step(history: RunHistory) -> str:
     if len(history.path) < 2 or (history.path[-1] != history.path[-2]).any():
         return ""
     if isinstance(history.optimizer, BFGS | LineSearch):
-        return tr("no step that its line search tries lowers the loss enough")
-    return tr("its step is zero there")
+        return say("no step found")
+    return say("zero step")
 
 
 def _brake(surface: Surface, history: RunHistory, gradient: Floats) -> str:
     """Says what holds a run still on a slope, if something does."""
-    if history.rates[-1] < history.rates.max() / 50:
-        return tr("its rate has decayed")
+    if history.rates[-1] < CRITERIA.decayed_rate * history.rates.max():
+        return say("decayed")
     strides = surface.distance(history.path[1:], history.path[:-1])
-    inwards = -gradient @ history.path[-1] > 0 and strides[-1] < strides.max() / 100
-    return (
-        tr("weight decay holds it")
-        if getattr(history.optimizer, "weight_decay", 0) and inwards
-        else ""
-    )
+    inwards = -gradient @ history.path[-1] > 0 and strides[-1] < CRITERIA.held_step * strides.max()
+    return say("held") if getattr(history.optimizer, "weight_decay", 0) and inwards else ""
 
 
 def _where(surface: Surface, point: Floats) -> str:
     return (
-        tr("outside the window")
+        say("outside")
         if surface.beyond(point) > 0
-        else tr("at {place}", place=surface.describe(point))
+        else say("at place", place=surface.describe(point))
     )
 
 

@@ -42,7 +42,7 @@ def _settle(loss: Loss, points: Array, size: Array) -> Array:
 
     def advance(search: _Search) -> _Search:
         _, gradient, hessian = to_second_order(loss, search.point)
-        step = _damped_step(gradient * size, hessian * jnp.outer(size, size))
+        step = damped_step(gradient * size, hessian * jnp.outer(size, size))
         point, stride = search.point + step * size, jnp.abs(step).max()
         best = jnp.where(stride < search.shortest, point, search.best)
         shortest = jnp.minimum(stride, search.shortest)
@@ -55,7 +55,8 @@ def _settle(loss: Loss, points: Array, size: Array) -> Array:
     return jax.vmap(from_one)(points)
 
 
-def _damped_step(gradient: Array, hessian: Array) -> Array:
+def damped_step(gradient: Array, hessian: Array) -> Array:
+    """Returns one step of the method. The player runs it as a tape."""
     # Dividing by the largest entry keeps the squares below from overflowing or underflowing.
     scale = jnp.maximum(jnp.abs(gradient).max(), jnp.abs(hessian).max())
     gx, gy = gradient / scale

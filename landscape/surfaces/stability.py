@@ -4,8 +4,8 @@ import numpy as np
 
 from landscape.optim.base import Optimizer
 from landscape.runtime.arrays import Floats
+from landscape.surfaces.criteria import CRITERIA, say
 from landscape.surfaces.surface import Surface
-from landscape.text.messages import tr
 from landscape.text.numbers import number
 
 
@@ -22,28 +22,17 @@ def limits_at(surface: Surface, optimizer: Optimizer, points: Floats) -> Floats:
 def against_limit(surface: Surface, optimizer: Optimizer, path: Floats, rates: Floats) -> str:
     """Sets the rate against the limit where it first reaches it. It is empty if it never does."""
     limits = limits_at(surface, optimizer, path)
-    index = int((limits < rates[: len(path)] * (1 + 1e-9)).argmax())
-    where = tr("at step {index}", index=index) if index else tr("at the start")
+    index = int((limits < rates[: len(path)] * (1 + CRITERIA.at_limit)).argmax())
+    where = say("at step", index=index) if index else say("at start")
     return compare(optimizer, rates[index], limits[index], where)
 
 
 def compare(optimizer: Optimizer, rate: float, limit: float, where: str) -> str:
     """Says that the rate is at or above the limit. A rate below it explains nothing."""
     stability = optimizer.stability()
-    if stability is None or not 0 < limit < rate * (1 + 1e-9):
+    if stability is None or not 0 < limit < rate * (1 + CRITERIA.at_limit):
         return ""
     digits = next((d for d in range(3, 10) if number(rate, d) != number(limit, d)), 3)
     used, bound = number(rate, digits), f"{stability[0]} = {number(limit, digits)}"
-    if abs(rate - limit) < 1e-9 * limit:
-        return tr(
-            "rate {rate} is at the stability limit {limit} {where}",
-            rate=used,
-            limit=bound,
-            where=where,
-        )
-    return tr(
-        "rate {rate} is above the stability limit {limit} {where}",
-        rate=used,
-        limit=bound,
-        where=where,
-    )
+    name = "at limit" if abs(rate - limit) < CRITERIA.at_limit * limit else "above limit"
+    return say(name, rate=used, limit=bound, where=where)

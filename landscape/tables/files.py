@@ -4,7 +4,8 @@ import csv
 import io
 import warnings
 import zipfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from itertools import compress
 from typing import Any, NamedTuple
 
@@ -25,6 +26,7 @@ MOST_UNPACKED_BYTES = 30_000_000
 _SPARE_ROWS, _SPARE_COLUMNS = 20_000, 50
 _ROWS_OF_A_SHEET = 2**20
 _SHEETS_SEARCHED = 10
+_ZIP = b"PK\3\4"
 _UNREADABLE = tr(
     "the file is not plain text, nor a workbook that can be read; save it as CSV or .xlsx"
 )
@@ -70,12 +72,39 @@ def check_size(rows: int, columns: int) -> None:
 
 
 def read_cells(raw: bytes, notes: list[str]) -> Table:
+    with _reading(raw):
+        return _read_workbook(raw, notes) if raw.startswith(_ZIP) else _read_text(raw, notes)
+
+
+def read_sheets(raw: bytes) -> list[list[list[str]]]:
+    """Returns each sheet's rows as they were written, apart from blank ones. Text is one sheet."""
+    with _reading(raw):
+        if raw.startswith(_ZIP):
+            sheets = [(row for _, row in _worksheet_rows(one, set())) for one in _worksheets(raw)]
+        else:
+            text = _decoded(raw, [])
+            # People write spaces in names, so here a space separates nothing.
+            separator = find_separator(text.replace(" ", "_"))
+            csv.field_size_limit(MOST_BYTES)
+            sheets = [(row for row in csv.reader(io.StringIO(text, ""), delimiter=separator))]
+        kept = ([row for row in rows if "".join(row).strip()] for rows in sheets[:_SHEETS_SEARCHED])
+        return list(map(_without_empty_columns, kept))
+
+
+def _without_empty_columns(rows: list[list[str]]) -> list[list[str]]:
+    """A worksheet's rows are all padded to the widest that is read."""
+    width = max((i + 1 for row in rows for i, cell in enumerate(row) if cell), default=0)
+    return [row[:width] for row in rows]
+
+
+@contextmanager
+def _reading(raw: bytes) -> Iterator[None]:
     if len(raw) > MOST_BYTES:
         raise InputError(
             tr("the file is larger than the limit of {limit} MB", limit=MOST_BYTES // 10**6)
         )
     try:
-        return _read_workbook(raw, notes) if raw.startswith(b"PK\3\4") else _read_text(raw, notes)
+        yield
     except InputError:
         raise
     except Exception as error:  # A damaged file raises many types, from codecs, ZIP and XML.
@@ -83,6 +112,12 @@ def read_cells(raw: bytes, notes: list[str]) -> Table:
 
 
 def _read_text(raw: bytes, notes: list[str]) -> Table:
+    text = _decoded(raw, notes)
+    separator = find_separator(text)
+    return _table(_text_rows(text, separator), separator, set())
+
+
+def _decoded(raw: bytes, notes: list[str]) -> str:
     encoding = chardet.detect(raw, max_bytes=MOST_BYTES, include_encodings=ENCODINGS)["encoding"]
     text = raw.decode(str(encoding))
     if not raw.isascii() and not str(encoding).lower().startswith("utf"):
@@ -90,8 +125,7 @@ def _read_text(raw: bytes, notes: list[str]) -> Table:
             "Read as {encoding}. If names look garbled, save the file as UTF-8.", encoding=encoding
         )
         notes.append(note)
-    separator = find_separator(text)
-    return _table(_text_rows(text, separator), separator, set())
+    return text
 
 
 def _text_rows(text: str, separator: str) -> NumberedRows:
@@ -120,8 +154,8 @@ def _check_cell_of_several_lines(lines: list[str], dialect: Any, length: int) ->
         raise csv.Error
 
 
-def _read_workbook(raw: bytes, notes: list[str]) -> Table:
-    """Reads the first sheet that holds a table, with the values that formulas were saved with."""
+def _worksheets(raw: bytes) -> list[Any]:
+    """Returns the visible sheets, with the values that formulas were saved with."""
     import openpyxl
 
     # The sizes can be trusted, since zipfile unpacks no more than they say.
@@ -131,7 +165,12 @@ def _read_workbook(raw: bytes, notes: list[str]) -> Table:
     # It warns of styles and extensions that it leaves out, none of which hold values.
     warnings.filterwarnings("ignore", module="openpyxl")
     book = openpyxl.load_workbook(io.BytesIO(raw), read_only=True, data_only=True)
-    visible = [worksheet for worksheet in book.worksheets if worksheet.sheet_state == "visible"]
+    return [worksheet for worksheet in book.worksheets if worksheet.sheet_state == "visible"]
+
+
+def _read_workbook(raw: bytes, notes: list[str]) -> Table:
+    """Reads the first sheet that holds a table."""
+    visible = _worksheets(raw)
     for worksheet in visible[:_SHEETS_SEARCHED]:
         exact: set[str] = set()
         table = _table(_worksheet_rows(worksheet, exact), "", exact)

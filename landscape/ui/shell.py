@@ -7,6 +7,7 @@ import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from landscape.export.formats import FORMATS
+from landscape.lessons.library import served_lectures
 from landscape.player import assets
 from landscape.server.network_address import network_host
 from landscape.text.messages import tr
@@ -58,6 +59,8 @@ def _pages(folders: list[Path]) -> tuple[dict[str, st.Page], list[Path]]:
     for script in (one for folder in folders for one in sorted(folder.glob("[!_.]*.py"))):
         _forget_if_edited(script)
         name = st.Page(script).url_path
+        if script.parent == folders[0] and name == "lectures" and not served_lectures():
+            continue
         if name in pages:
             clashes.append(script)
         else:

@@ -15,7 +15,8 @@ FATES = (
     *(tr("Reaches a minimum"), tr("Stalls elsewhere"), tr("Keeps bouncing"), tr("Diverges")),
     tr("Is still on its way"),
 )
-FATE_OF = {"minimum": 0, "saddle": 1, "maximum": 1, "plateau": 1, "oscillating": 2, "diverged": 3}
+FATE_OF = {"minimum": 0, "saddle": 1, "maximum": 1, "plateau": 1}
+FATE_OF |= {"oscillating": 2, "diverged": 3, "moving": 4}
 POINTS = {
     "minimum": tr("A minimum"),
     "maximum": tr("A maximum"),
@@ -23,6 +24,8 @@ POINTS = {
     "degenerate": tr("It cannot tell"),
 }
 NONE_FIRST, NO_WINNER = tr("None first"), tr("No clear winner")
+OPTIONS = {"fate": FATES, "point": [*POINTS.values()], "first": [NONE_FIRST]}
+"""Those that are the same in every scene. The player has them, to mark its own races."""
 
 
 def standard_question(kind: str, scene: BaseScene) -> str:
@@ -45,7 +48,7 @@ def about_race(scene: Scene, runs: Mapping[int, Run]) -> dict[str, Answer]:
     best = min((time for time in times if time is not None), default=None)
     alone = best is not None and times.count(best) == 1
     names = [_name(scene, index) for index in runs]
-    fate = None if scene.focused is None else FATE_OF.get(runs[scene.focused].outcome.kind, 4)
+    fate = None if scene.focused is None else FATE_OF[runs[scene.focused].outcome.kind]
     return {
         "first": Answer([*names, NONE_FIRST], times.index(best) if alone else len(runs)),
         "fate": Answer(FATES, fate),
@@ -71,7 +74,7 @@ def _name(scene: Scene, index: int) -> str:
 
 def about_point(kind: str) -> dict[str, Answer]:
     """What does the Hessian make of the point?"""
-    return {"point": Answer([*POINTS.values()], [*POINTS].index(kind) if kind in POINTS else None)}
+    return {"point": Answer(OPTIONS["point"], [*POINTS].index(kind) if kind in POINTS else None)}
 
 
 def about_arms(values: Mapping[str, Floats]) -> dict[str, Answer]:

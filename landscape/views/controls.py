@@ -11,6 +11,8 @@ from typing import Any, Literal, NamedTuple
 from landscape.runtime.arrays import Floats
 from landscape.runtime.settings import Setting
 from landscape.scenes.base import BaseScene
+from landscape.text.messages import tr
+from landscape.text.numbers import number
 
 Value = str | float | bool | None
 
@@ -151,6 +153,14 @@ class SideControls:
     """The update at each frame of the playhead, until a board has its own."""
     playhead: str = ""
     """The path of the scene that follows the playhead."""
+
+    def describe(self, path: str, value: Any) -> str:
+        """Names a setting and a value of it, in the words of its control."""
+        label = self.sliders[path].label if path in self.sliders else path
+        for one in (menu for menu in self.menus if menu.path == path):
+            label, value = one.label, dict(one.options).get(value, value)
+        text = number(value, 6) if isinstance(value, int | float) else value
+        return tr("{field:.60}: {reason}", field=label, reason=text)
 
 
 @dataclass(frozen=True)

@@ -100,6 +100,7 @@ class Page:
             blank_figures(),
             menu("convention", tr("equations as in"), CONVENTIONS),
             self.presets.kind.STAYS,
+            _schema(self.presets.kind),
         )
 
     def controls(self, scene: BaseScene, upload: Upload = None) -> PageControls:
@@ -143,6 +144,12 @@ class Page:
     def final_payload(self, scene: BaseScene, upload: Upload = None) -> Payload:
         """The last payload, for those who can wait for it."""
         return deque(self.payloads(scene, upload), maxlen=1).pop()
+
+
+def _schema(kind: type[BaseScene]) -> dict[str, Any]:
+    used = {"type", "enum", "items", "minimum", "maximum", "exclusiveMaximum", "default"}
+    fields = kind.model_json_schema()["properties"].items()
+    return {name: {k: v for k, v in field.items() if k in used} for name, field in fields}
 
 
 def rule_data(rule: type[Optimizer], rate: float | None = None) -> RuleData:

@@ -10,14 +10,14 @@ import numpy as np
 from landscape.runtime.checks import checked_choice
 from landscape.scenes.base import VERSION
 from landscape.scenes.experiment import ExperimentScene
-from landscape.scenes.links import read_link, write_link
+from landscape.scenes.links import brief_link, read_link, with_fields
 from landscape.scenes.migration import migrated
 from landscape.scenes.network import Upload
 from landscape.text.errors import InputError
 from landscape.views.payload import Payload
 from landscape.views.registry import PAGES, address_of_page
 
-_SHOWING = "mode", "controls", "language"
+_SHOWING = "mode", "controls", "language", "slide"
 """The fields of an address that say how it is shown, and are no part of its scene."""
 
 
@@ -37,7 +37,7 @@ class PageScene(NamedTuple):
     def linked(cls, page: str, query: str) -> tuple["PageScene", list[str]]:
         """Returns a link's scene, or the page's first example, with what was wrong in the link."""
         presets, problems = PAGES[checked_choice("page", page, PAGES)].presets, list[str]()
-        fields = {k: v for k, v in parse_qsl(query, keep_blank_values=True) if k not in _SHOWING}
+        fields = _fields_of(query)
         scene = presets[presets.first_for(page)].scene
         is_experiment = isinstance(scene, ExperimentScene)
         if list(fields) == ["example"] and fields["example"] in presets:
@@ -49,9 +49,14 @@ class PageScene(NamedTuple):
         # Each experiment belongs to one page.
         return cls(presets[scene.subject].page if is_experiment else page, scene), problems
 
+    def changed(self, query: str) -> tuple["PageScene", list[str]]:
+        """Lays a link's fields over the scene, and returns it with what was wrong in them."""
+        scene, problems = with_fields(self.scene, _fields_of(query))
+        return PageScene(self.page, scene), problems
+
     @property
     def link(self) -> str:
-        return f"/{address_of_page(self.page)}?{write_link(self.scene)}"
+        return f"/{address_of_page(self.page)}?{brief_link(self.scene)}"
 
     def edited(self, changes: Mapping[str, Any]) -> "PageScene":
         """Returns a copy with new values at the paths that links use, such as "runs.0.lr"."""
@@ -68,16 +73,19 @@ class PageScene(NamedTuple):
         """Returns what `ls.race`, `ls.train` for each optimizer, or `ls.experiment` gives."""
         return self.scene.results()
 
-    def checked_controls(self, controls: Sequence[str]) -> list[str]:
-        """Refuses a path that has no control on this page."""
+    @property
+    def controls(self) -> list[str]:
+        """The paths that can have a control on this page."""
         side = PAGES[self.page].controls(self.scene).side
         offered = [*side.sliders, *(menu.path for menu in side.menus), "convention"]
         offered += ["cases"] * bool(side.buttons)
         for i, run in enumerate(getattr(self.scene, "runs", ())):
             offered += [f"runs.{i}.{name}" for name in run.kind.settings]
-        offered += [path for path in ("rate_scale", "start") if hasattr(self.scene, path)]
+        return offered + [path for path in ("rate_scale", "start") if hasattr(self.scene, path)]
+
+    def checked_controls(self, controls: Sequence[str]) -> list[str]:
         paths = [controls] if isinstance(controls, str) else controls
-        return [checked_choice("control", path, offered) for path in paths]
+        return [checked_choice("control", path, self.controls) for path in paths]
 
     @property
     def title(self) -> str:
@@ -88,6 +96,10 @@ class PageScene(NamedTuple):
 
     def saved(self) -> str:
         return as_json({"version": VERSION, "page": self.page} | self.scene.model_dump(mode="json"))
+
+
+def _fields_of(query: str) -> dict[str, str]:
+    return {k: v for k, v in parse_qsl(query, keep_blank_values=True) if k not in _SHOWING}
 
 
 def _is_numpy(value: object) -> bool:

@@ -91,6 +91,10 @@ class RunData:
     slope: Floats = field(default_factory=_empty)
     inner: Mapping[str, Floats] = field(default_factory=dict)
     """The gradient, the step and the rule's state, for each coordinate."""
+    step: int | None = None
+    overshoots: bool = False
+    lowest: bool = False
+    """These three are as in its `Outcome`."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -106,6 +106,8 @@ PAGES = {
 OPENING_PAGE = "race"
 NAVIGATION = [
     PageLink("lessons", tr("Follow the lessons"), LEARN),
+    PageLink("exercises", tr("Solve the exercises"), LEARN),
+    PageLink("lectures", tr("Open the lectures"), LEARN),
     PageLink("gallery", tr("Browse the gallery"), LEARN),
     PageLink("lecture", tr("Build my lecture"), LEARN),
     *(PageLink(one.name, one.title, one.group, one.presets.kind.SUBJECT) for one in PAGES.values()),

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from landscape.optim.base import Line
 from landscape.runtime.settings import Setting
@@ -75,6 +75,8 @@ class PageLayout:
     """For a slide that offers it."""
     stays: Sequence[str]
     """The fields that choosing another subject or example leaves as they are."""
+    fields: Mapping[str, Any]
+    """The JSON schema of each field of its scenes, with which the player reads and writes links."""
 
 
 @dataclass(frozen=True)
@@ -118,10 +120,23 @@ class DeckSlide:
     notes: str
     equation: str
     controls: Sequence[str] | None
-    question: Mapping[str, str] | None
+    cases: Sequence[Mapping[str, Any]]
+    question: Mapping[str, Any] | None
+    goal: Mapping[str, Any] | None
+    hint: str
     page: str
     scene: BaseScene
+    key: str
+    """The browser keeps a visitor's work under it. With none, it keeps nothing."""
     recording: StoredRecording | None
+
+
+class Practice(NamedTuple):
+    """A slide of the course of exercises."""
+
+    title: str
+    step: int
+    key: str
 
 
 @dataclass(frozen=True)
@@ -129,6 +144,8 @@ class Deck:
     title: str
     language: str
     slides: Sequence[DeckSlide]
+    practice: Sequence[Practice] = ()
+    """The exercises that its last slide points at."""
 
 
 @dataclass(frozen=True)

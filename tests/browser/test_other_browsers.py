@@ -5,6 +5,7 @@ import json
 import os
 import re
 import subprocess
+import time
 from pathlib import Path
 from urllib.parse import parse_qsl
 
@@ -39,7 +40,7 @@ def webkit():
             with webdriver.WebKitGTK(options, webdriver.WebKitGTKService(service, env=env)) as one:
                 yield one
         finally:
-            display.terminate()
+            display.kill()
 
 
 def firefox():
@@ -65,7 +66,14 @@ def test_a_race_is_played_dragged_and_presented(start, address):
         def drawn():
             return read_link(dict(parse_qsl(stage.get_attribute("data-link"))))[0]
 
+        def at_rest(_):
+            """Going to full screen lays the stage out several times."""
+            before = box(".handle"), box(".picture")
+            time.sleep(0.7)
+            return (box(".handle"), box(".picture")) == before
+
         def drag_the_start(right, down):
+            until(at_rest)
             before, (x, y, width, height) = drawn().start, box(".handle")
             hand = ActionChains(browser, duration=50)
             hand.w3c_actions.pointer_action.move_to_location(x + width // 2, y + height // 2)

@@ -9,7 +9,10 @@ import {
 import { readPoints } from "../../landscape/player/controls/points-box.js";
 import { startLanguage, translated } from "../../landscape/player/language.js";
 import { learnRules } from "../../landscape/player/rules.js";
-import { fieldsOf, writeLink } from "../../landscape/player/scene/links.js";
+import { briefLink, changesTo, fieldsOf, writeLink } from "../../landscape/player/scene/links.js";
+import { Answers } from "../../landscape/player/shell/answers.js";
+import { checkGoal } from "../../landscape/player/slides/goal.js";
+import { tries } from "../../landscape/player/slides/goal-search.js";
 import { readLink } from "../../landscape/player/sources/read-link.js";
 import { unpack } from "../../landscape/player/sources/wire.js";
 import { describeFit, fitOf } from "../../landscape/player/tapes/fitting.js";
@@ -45,6 +48,52 @@ const calls = {
     return results;
   },
 
+  /** Races and judges each scene. The paths come back in base64, which is quicker than JSON. */
+  verdicts: ({ common, cases }) =>
+    cases.map(({ state, payload, scenes }) => {
+      const live = new Live({ ...state, common }, () => {});
+      if (payload) live.learn(payload);
+      const text = (array) => Buffer.from(array.slice().buffer).toString("base64");
+      return scenes.map((scene) =>
+        live.race(scene, [...scene.runs.keys()]).map(({ inner, slope, path, loss, ...run }) => ({
+          ...run,
+          path: text(path),
+          loss: text(loss),
+        })),
+      );
+    }),
+
+  /** For each exercise: its checklist with some settings, and how many random ones solve it. */
+  exercises: ({ cases }) =>
+    cases.map(({ state, payload, exercise, scenes, search }) => {
+      const live = new Live(state, () => {});
+      learnRules(state);
+      live.learn(payload);
+      let seed = 1;
+      const random = () => {
+        seed = (48271 * seed) % 2147483647;
+        return seed / 2147483647;
+      };
+      const solutions = search ? [...tries(exercise, live, random)] : [];
+      return { checks: scenes.map((scene) => checkGoal(exercise.goal, scene, live)), solutions };
+    }),
+
+  /** The code of each student's answers. One is a scene or an option's place for each slide. */
+  codes({ layout, slides, students }) {
+    Object.assign(globalThis, { addEventListener() {}, document: { body: { dataset: {} } } });
+    return students.map((given) => {
+      const answers = new Answers(() => {});
+      given.forEach((answer, i) => {
+        const changes = answer?.version ? changesTo(answer, slides[i].scene) : "";
+        answers.keep(slides[i], i, {
+          changes,
+          guess: Number.isInteger(answer) ? answer : undefined,
+        });
+      });
+      return answers.codeOf(slides, layout);
+    });
+  },
+
   /** Takes the messages as they were sent. */
   translations({ catalogues, language }, { messages }) {
     Object.assign(globalThis, { location: { search: "" }, document: { documentElement: {} } });
@@ -73,6 +122,7 @@ const calls = {
       }
     }),
   written: ({ scenes }) => scenes.map((scene) => writeLink(fieldsOf(scene))),
+  brief: ({ cases }) => cases.map(({ scene, layout }) => briefLink(scene, layout)),
   read: ({ links, site }) => links.map((link) => readLink(new URLSearchParams(link), site)),
 };
 

@@ -17,7 +17,7 @@ NAMES = """
 NOT_READ = """
     scene kind style path edits playhead per icon mathml shape ignores layers page side runs figures
     live common saved address language name quantity unless when template colors on off value mime
-    rare_panels spare_colors symbol picture words stays
+    rare_panels spare_colors symbol picture words stays fields key
 """
 """Fields that hold names for the code, unless they hold a message or something with fields."""
 

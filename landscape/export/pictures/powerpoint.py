@@ -134,7 +134,7 @@ def _add_link(page: Any, address: str, language: str) -> None:
     # No phone reaches a loopback address, and no code holds a very long one.
     if not addresses.is_loopback(address):
         with contextlib.suppress(ValueError):
-            code = io.BytesIO(addresses.code(address, "png"))
+            code = io.BytesIO(addresses.code(address))
             page.shapes.add_picture(code, *map(Pt, CODE)).click_action.hyperlink.address = address
 
 

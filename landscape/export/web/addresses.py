@@ -2,15 +2,14 @@
 
 import io
 import re
-from functools import lru_cache
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import urlsplit
 
 import segno
 
-from landscape.scenes.links import brief_link, read_link, write_link
+from landscape.scenes.links import brief_link
 from landscape.scenes.network import TABLE
 from landscape.views.page_scene import PageScene
-from landscape.views.registry import PAGES, address_of_page, page_at
+from landscape.views.registry import PAGES, address_of_page
 
 
 def is_on_the_site(shown: PageScene) -> bool:
@@ -23,7 +22,7 @@ def is_on_the_site(shown: PageScene) -> bool:
 
 def address_of(shown: PageScene, app: str, site: str, language: str) -> str:
     """On the site if it can be. `app` and `site` end in a slash, or are empty."""
-    query = f"?{write_link(shown.scene)}&language={language}"
+    query = f"?{brief_link(shown.scene)}&language={language}"
     if site and is_on_the_site(shown):
         return site + address_of_page(shown.page, ".html") + query
     return app + address_of_page(shown.page) + query if app and shown.scene.subject != TABLE else ""
@@ -34,22 +33,8 @@ def is_loopback(address: str) -> bool:
     return bool(re.fullmatch(r"(.*\.)?localhost|127\.[\d.]+|0\.0\.0\.0|::1?", host))
 
 
-def shortened(address: str) -> str:
-    """Without default values, so that the back of a hall can scan it."""
-    parts = urlsplit(address)
-    if page := PAGES.get(page_at(parts.path)):
-        presets = page.presets
-        fields = dict(parse_qsl(parts.query, keep_blank_values=True))
-        language = f"&language={fields.pop('language')}" if "language" in fields else ""
-        scene, problems = read_link(fields, presets)
-        brief = parts._replace(query=brief_link(scene, presets) + language)
-        return address if problems else brief.geturl()
-    return address
-
-
-@lru_cache(64)
-def code(address: str, kind: str = "svg") -> bytes:
-    """An address that no code can hold raises ValueError."""
-    out, size = io.BytesIO(), {"omitsize": True} if kind == "svg" else {"scale": 8}
-    segno.make(shortened(address), error="l", micro=False).save(out, kind, border=3, **size)
+def code(address: str) -> bytes:
+    """Returns a PNG. An address that no code can hold raises ValueError."""
+    out = io.BytesIO()
+    segno.make(address, error="l", micro=False).save(out, "png", border=3, scale=8)
     return out.getvalue()

@@ -21,8 +21,8 @@ from landscape.scenes.experiment import ExperimentScene
 from landscape.scenes.network import Upload
 from landscape.scenes.scene import Scene
 from landscape.text.catalogues import ENGLISH, LANGUAGES, translate
-from landscape.text.messages import tr
-from landscape.views.controls import Control, SideControls
+from landscape.text.messages import tr, with_commas
+from landscape.views.controls import Button, Control, SideControls
 from landscape.views.payload import Payload
 from landscape.views.registry import PAGES
 from landscape.views.state import (
@@ -31,6 +31,7 @@ from landscape.views.state import (
     DeckSlide,
     Library,
     PageState,
+    Practice,
     Shelf,
     StoredRecording,
 )
@@ -40,11 +41,11 @@ from landscape.views.wire import pack
 
 LIBRARY = "library"
 """The name under which every host stores its decks and its gallery."""
-_WORDS_AND_SCENE = "title", "notes", "equation", "controls", "page", "scene"
+_AS_THEY_ARE = "title", "notes", "equation", "controls", "cases", "hint", "page", "scene"
 
 
 class Recording(NamedTuple):
-    """What the server would send for a scene, and then for each other case of an experiment."""
+    """What the server would send for a scene, and then for each of its other cases."""
 
     state: PageState
     payloads: Sequence[Payload]
@@ -75,43 +76,62 @@ class Store:
         state: PageState,
         layers: Sequence[str],
         sidebar: Sequence[Control] = (),
-        cases: bool = False,
     ) -> str:
         """Keeps only the controls that work with no server, and any cases that were recorded."""
         side = state.controls.side
         if state.live and isinstance(state.scene, Scene):
             own = settings(state.layout.name, state.scene, layers)
         else:
-            buttons = side.buttons if cases else ()
-            side, own = SideControls(buttons=buttons, marks=side.marks, playhead=side.playhead), []
+            side, own = replace(side, sliders={}, menus=()), []
         controls = replace(state.controls, sidebar=sidebar, settings=own, side=side)
         return self.add(replace(state, controls=controls, common=None))
 
-    def add_deck(self, lecture: Lecture, recordings: Sequence[Recording]) -> str:
+    def add_deck(
+        self, lecture: Lecture, recordings: Sequence[Recording], practice: Sequence[Practice] = ()
+    ) -> str:
         slides = [
             DeckSlide(
-                **{name: getattr(slide, name) for name in _WORDS_AND_SCENE},
+                **{name: getattr(slide, name) for name in _AS_THEY_ARE},
                 question=slide.question.model_dump() if slide.question else None,
+                goal=slide.goal.model_dump() if slide.goal else None,
+                # A figure in a notebook has no words, and starts afresh each time.
+                key=slide.key if slide.title or slide.question or slide.goal else "",
                 recording=recording and self._add_recording(*recording),
             )
             for slide, recording in zip_longest(lecture.slides, recordings)
         ]
-        return self.add(Deck(lecture.title, lecture.language, slides))
+        return self.add(Deck(lecture.title, lecture.language, slides, practice))
 
     def _add_recording(self, state: PageState, payloads: Sequence[Payload]) -> StoredRecording:
         grid, common = payloads[0].grid, self.add_tapes(state.common.seed) if state.common else ""
-        stored = self.add_state(state, grid.layers if grid else (), cases=len(payloads) > 1)
+        stored = self.add_state(state, grid.layers if grid else ())
         return StoredRecording(stored, [*map(self.add, payloads)], common)
 
 
 def record(slide: Slide, upload: Upload = None) -> Recording:
-    own, scenes = PAGES[slide.page], [slide.scene]
-    state = own.state(slide.scene)
-    offers_cases = slide.controls is None or "cases" in slide.controls
-    if isinstance(slide.scene, ExperimentScene) and offers_cases:
-        cases = (one.edits["settings"] for one in state.controls.side.buttons)
-        scenes += [c for one in cases if (c := slide.scene.edited("settings", one)) != slide.scene]
-    return Recording(state, [own.final_payload(scene, upload) for scene in scenes])
+    state = PAGES[slide.page].state(slide.scene)
+    buttons = [] if state.live else _case_buttons(slide, state.controls.side)
+    others = [slide.page_scene.edited(button.edits) for button in buttons]
+    scenes = [slide.page_scene, *(one for one in others if one != slide.page_scene)]
+    controls = replace(state.controls, side=replace(state.controls.side, buttons=buttons))
+    state = state if state.live else replace(state, controls=controls)
+    return Recording(state, [one.final_payload(upload) for one in scenes])
+
+
+def _case_buttons(slide: Slide, side: SideControls) -> list[Button]:
+    """Returns a button for each case that the slide names, or that its experiment offers."""
+    if not slide.cases:
+        offered = slide.controls is None or "cases" in slide.controls
+        return [*side.buttons] if offered and isinstance(slide.scene, ExperimentScene) else []
+    cases = {tr("As at first"): slide.page_scene}
+    for edits in slide.cases:
+        label = with_commas(side.describe(path, value) for path, value in edits.items())
+        cases[label] = slide.page_scene.edited(edits)
+    fields = {path.partition(".")[0] for edits in slide.cases for path in edits}
+    return [
+        Button(label, case.scene.model_dump(mode="json", include=fields))
+        for label, case in cases.items()
+    ]
 
 
 def record_all(lecture: Lecture, upload: Upload) -> list[Recording]:

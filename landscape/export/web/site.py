@@ -13,19 +13,19 @@ from landscape.export.web.pages import Recording, Store, page, player_script, re
 from landscape.figures.layers import LAYERS
 from landscape.lessons import gallery
 from landscape.lessons.files import Lecture, Slide
-from landscape.lessons.library import LESSONS, lesson
+from landscape.lessons.library import EXERCISES, LESSONS, lesson
 from landscape.player import assets
 from landscape.runtime import progress
 from landscape.runtime.settings import Setting
 from landscape.scenes.base import BaseScene
 from landscape.scenes.presets import SURFACE_PRESETS
-from landscape.scenes.scene import FORMULA, TITLES, Scene
+from landscape.scenes.scene import FORMULA, TITLES
 from landscape.text.catalogues import ENGLISH, LANGUAGES, translate
 from landscape.text.messages import tr
 from landscape.views import sidebars
 from landscape.views.controls import Examples, command, menu
 from landscape.views.page_scene import PageScene
-from landscape.views.registry import LEARN, NAVIGATION, PAGES, address_of_page
+from landscape.views.registry import NAVIGATION, PAGES, address_of_page
 from landscape.views.state import Library, PageLayout, PageLink, Shelf
 from landscape.views.surfaces.grid import scene_grid
 
@@ -57,9 +57,6 @@ class SiteIndex:
     """What every page needs before anything else has loaded, such as what a link may hold."""
 
     layout: PageLayout
-    layers: Sequence[str]
-    fields: Mapping[str, Any]
-    """The JSON schema of each of a scene's fields."""
     surfaces: Mapping[str, SiteSurface]
     examples: Sequence[SiteExample]
     pages: Sequence[PageLink]
@@ -79,7 +76,7 @@ def write_site(folder: Path, lectures: Sequence[Lecture] = (), language: str | N
         and (own in LIVE_PAGES or name == SURFACE_PRESETS.on(scene.surface)[0])
     ]
     others = recorded_examples()
-    wholes = [*(lesson(name, ENGLISH) for name in LESSONS), *lectures]
+    wholes = [*(lesson(name, ENGLISH) for name in (*LESSONS, EXERCISES)), *lectures]
     count = len(names) + len(others) + sum(len(whole.slides) for whole in wholes)
     done = itertools.count()
 
@@ -96,26 +93,17 @@ def write_site(folder: Path, lectures: Sequence[Lecture] = (), language: str | N
         versions = {code: _as_lecture(name, shown, code) for code in LANGUAGES}
         recordings = recorded(versions[ENGLISH])
         recorded_decks.append(
-            deck_entry(store, f"{shown.page}-{name}", versions, recordings, shown.page)
+            deck_entry(store, f"{shown.page}-{name}", versions, recordings, page=shown.page)
         )
     shelves = {"examples": Shelf("example", tr("Example"), recorded_decks)}
-    pages = [link for link in NAVIGATION if link.name != "lecture"]
-    if lectures:
-        decks = [
-            deck_entry(store, str(i + 1), dict.fromkeys(LANGUAGES, one), recorded(one))
-            for i, one in enumerate(lectures)
-        ]
-        shelves["lectures"] = Shelf("lecture", tr("Lecture"), decks)
-        pages.insert(2, PageLink("lectures", tr("Watch the lectures"), LEARN))
-    whole = library(store, recorded, shelves)
+    whole = library(store, lectures, recorded, shelves)
 
     surfaces = {name: _surface(name, store) for name in SURFACES}
-    fields = Scene.model_json_schema()["properties"]
     files = {
         name: address_of_page(name, ".html") or "index.html"
         for name in (*LIVE_PAGES, "gallery", *whole.shelves)
     }
-    parts = [*LAYERS], fields, surfaces, examples, pages, files, whole
+    parts = surfaces, examples, NAVIGATION, files, whole
     index = store.add(SiteIndex(PAGES["race"].layout, *parts))
     # The pages come last, so that a site that fails half way still opens as it was.
     for name, script in store.scripts.items():

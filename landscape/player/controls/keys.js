@@ -72,6 +72,8 @@ export function listenToKeys(stage) {
       event.stopPropagation();
       if (clicked) target.blur();
       if (clicked) keepFocus();
+      // A clicker first closes a QR code, which would hide the slides that it turned.
+      if (stage.tools.code.open && /^(page|arrow)/.test(key)) return stage.tools.code.close();
       actions[key](event.shiftKey ? 10 : 1);
     },
     early,

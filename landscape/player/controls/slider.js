@@ -107,6 +107,7 @@ export function slider(editor, path, name, setting) {
     (value) => editor.commit(path, stored(value)),
     name,
   );
+  box.element.dataset.path = path;
   const changed = changes();
   const show = () => {
     const shown = (read() ?? Number.NaN) * factor();

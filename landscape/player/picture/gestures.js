@@ -124,7 +124,7 @@ export function listen(picture, editor) {
       const share = eye ? null : pick(pixelOf(event));
       // In a course page, the wheel alone goes on scrolling that page.
       const embedded = document.body.dataset.mode === "embed" || editor.shell.host.embedded;
-      const scrolls = embedded && !event.ctrlKey;
+      const scrolls = (embedded && !event.ctrlKey) || !editor.allows("window");
       if (!eye && (!panZoom || scrolls || !share || !inWindow(share))) return;
       event.preventDefault();
       const turned = -clamp(event.deltaY * (event.deltaMode ? 33 : 1), -150, 150);

@@ -44,6 +44,42 @@ export const writeLink = (fields) =>
     .replaceAll("%7E", "~")
     .replaceAll("*", "%2A");
 
+/**
+ * A link without the values that the format version fixes as defaults. See `defaults_for` in Python.
+ * @type {(scene: Scene, layout: PageLayout) => string}
+ */
+export function briefLink(scene, { fields, rules, schedules }) {
+  const usual = fieldsOf(
+    /** @type {any} */ ({
+      ...{ ...defaults(fields), version: null, view: null },
+      schedule: { ...fields.schedule?.default, ...defaults(schedules[scene.schedule?.kind] ?? {}) },
+      runs: scene.runs?.map(({ rule }) => ({
+        on: true,
+        ...defaults(rules[rule]?.settings ?? {}),
+        lr: null,
+      })),
+    }),
+  );
+  return writeLink(
+    new Map([...fieldsOf(scene)].filter(([path, text]) => usual.get(path) !== text)),
+  );
+}
+
+/**
+ * The fields of a link that make one scene of another. Naming a rule or a kind of schedule resets
+ * all that belongs to it, so then all of that is given.
+ * @type {(scene: Scene, base: Scene) => string}
+ */
+export function changesTo(scene, base) {
+  const changed = differences(fieldsOf(scene), fieldsOf(base)).filter(
+    (path) => path !== "playhead",
+  );
+  const reset = changed.flatMap((path) => (/\.(rule|kind)$/.test(path) ? path.split(".")[0] : []));
+  /** @param {[string, string]} field */
+  const isGiven = ([path]) => changed.includes(path) || reset.includes(path.split(".")[0]);
+  return writeLink(new Map([...fieldsOf(scene)].filter(isGiven)));
+}
+
 /** @type {(a: Map<string, string>, b: Map<string, string>) => string[]} the paths that differ */
 export const differences = (a, b) =>
   [...new Set([...a.keys(), ...b.keys()])].filter((path) => a.get(path) !== b.get(path));
@@ -61,7 +97,7 @@ export function isLike(a, b) {
 /** @type {(scene: Scene) => string} as in "surface=bowl", which a link has second */
 export const subjectOf = (scene) => [...fieldsOf(scene)][1].join("=");
 
-/** @type {(settings: Record<string, Setting>) => Record<string, number>} */
+/** @type {(settings: Record<string, {default: any}>) => Record<string, any>} */
 export const defaults = (settings) =>
   Object.fromEntries(Object.entries(settings).map(([name, spec]) => [name, spec.default]));
 

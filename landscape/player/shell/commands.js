@@ -25,6 +25,7 @@ const COMMANDS = {
     shell.host.chosen?.();
   },
   deck: (shell, name) => shell.chooseDeck(name),
+  slide: (shell, index) => shell.showSlide(index),
   formula: ({ player }, text) => player.request({ kind: "formula", text }),
   edge: ({ player }, value, end) => player.request({ kind: "edge", end: Number(end), value }),
   table({ player, source, place }, file) {
@@ -65,4 +66,4 @@ export function appAddress({ host }, page) {
 
 /** @param {string} address */
 export const isLoopback = (address) =>
-  /^(localhost|.*\.localhost|127\.[\d.]+|0\.0\.0\.0|\[::1?\])$/.test(new URL(address).hostname);
+  /^(localhost|.*\.localhost|127\.[\d.]+|0\.0\.0\.0|\[::1?\])?$/.test(new URL(address).hostname);

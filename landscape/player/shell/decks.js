@@ -3,9 +3,11 @@
 import { describe } from "../controls/form.js";
 import { language, tr, translated } from "../language.js";
 import { clamp } from "../numbers.js";
+import { DISPLAY, writeLink } from "../scene/links.js";
 import { load } from "../sources/stored.js";
+import { isExercise } from "./answers.js";
 
-/** @typedef {{shelf: Shelf, entry: DeckEntry, index: number, linked?: boolean, unknown?: boolean}} Position */
+/** @typedef {{shelf: Shelf, entry: DeckEntry, index: number, linked?: boolean, unknown?: boolean, query?: URLSearchParams}} Position */
 
 /** @type {(shelf: Shelf, query: URLSearchParams) => Position} */
 export function positionIn(shelf, query) {
@@ -14,7 +16,7 @@ export function positionIn(shelf, query) {
   const step = query.get("step") ?? "1";
   const index = (Math.trunc(Number(step)) || 1) - 1;
   const unknown = !entry || step !== String(index + 1);
-  return { shelf, entry: entry ?? shelf.decks[0], index, linked: true, unknown };
+  return { shelf, entry: entry ?? shelf.decks[0], index, linked: true, unknown, query };
 }
 
 /** One lesson leads into the next. @type {(position: Position, by: number) => DeckEntry | undefined} */
@@ -60,7 +62,9 @@ export async function slideAt(position, inTheApp) {
     after: index < deck.slides.length - 1 || Boolean(neighbour(position, 1)),
     address: shelf.field ? `${shelf.field}=${entry.name}&${step}` : step,
     sidebar: [
-      /** @type {Control} */ ({ ...menu, value: entry.name, style: "radios" }),
+      ...(shelf.field
+        ? [/** @type {Control} */ ({ ...menu, value: entry.name, style: "radios" })]
+        : []),
       ...translated(shelf.sidebar),
       ...(inTheApp ? buttons : []),
     ],
@@ -68,19 +72,60 @@ export async function slideAt(position, inTheApp) {
 }
 
 /** Returns a deck as a lecture file has it. @param {PlacedSlide["deck"]} deck */
-export const asLecture = (deck) => ({
-  ...deck,
-  slides: deck.slides.map(({ recording, ...slide }) => slide),
+export const asLecture = ({ title, language, slides }) => ({
+  title,
+  language,
+  slides: slides.map(({ recording, key, ...slide }) => slide),
 });
 
-/** Returns what the stage needs of a slide. @type {(placed: PlacedSlide, state: PageState, computes: boolean) => SlideState} */
-export function slideState({ deck, index, ...place }, { scene, live }, computes) {
-  const { title = "", notes = "", equation = "", ...slide } = deck.slides[index] ?? {};
+/**
+ * The changes with which a slide opens: a link's, or else those that the visitor left on it.
+ * A link never replaces an exercise's solution, nor changes what its controls cannot.
+ * @type {(slide: import("./answers.js").AnySlide, query: URLSearchParams | undefined,
+ *   work: import("./answers.js").Work) => string}
+ */
+export function changesFor({ scene, goal, controls }, query, { changes = "", met }) {
+  const linked = [...(query ?? [])].filter(([path]) =>
+    goal
+      ? controls?.includes(path) || DISPLAY.test(path)
+      : Object.hasOwn(scene, path.split(".")[0]),
+  );
+  return linked.length && !met ? writeLink(new Map(linked)) : changes;
+}
+
+/**
+ * Returns what the stage needs of a slide.
+ * @type {(placed: PlacedSlide, state: PageState, computes: boolean,
+ *   answers: import("./answers.js").Answers) => SlideState}
+ */
+export function slideState({ deck, index, ...place }, { scene, live, layout }, computes, answers) {
+  const { title = "", notes = "", equation = "", hint = "", ...slide } = deck.slides[index] ?? {};
   const recorded = !live && !computes;
+  const kept = deck.slides.filter(({ key }) => key);
+  const exercises = kept.filter(isExercise).map((one) => {
+    return { step: deck.slides.indexOf(one) + 1, title: one.title, mark: answers.markOf(one) };
+  });
+  const practice = deck.practice?.map(([title, step, key]) => {
+    return { step, title, mark: answers.markOf(/** @type {any} */ ({ key, goal: {} })) };
+  });
+  const ends = place.position?.shelf.field === "lesson" && index === deck.slides.length - 1;
+  /** @type {[number, string][]} */
+  const listed = exercises.map(({ step, title, mark }) => [
+    step - 1,
+    mark === "done" ? `${title} ✓` : title,
+  ]);
+  const list = {
+    ...describe.menu("!slide", tr("Exercise"), listed),
+    value: index,
+    style: "radios",
+  };
   return {
-    ...{ before: false, after: false, address: null, sidebar: [], editable: false, ...place },
+    ...{ before: false, after: false, address: null, editable: false, ...place },
     ...{ course: deck.title, language: deck.language, index, count: deck.slides.length },
-    ...{ title, notes, equation, question: slide.question ?? null, scene: slide.scene ?? scene },
+    ...{ title, notes, equation, hint, question: slide.question ?? null, goal: slide.goal ?? null },
+    ...{ exercises, code: answers.codeOf(kept, layout), practice: (ends && practice) || null },
+    scene: slide.scene ?? scene,
+    sidebar: [...(listed.length ? [/** @type {Control} */ (list)] : []), ...(place.sidebar ?? [])],
     controls: recorded ? ["cases"] : (slide.controls ?? null),
     note: recorded ? tr("A recording. Other settings need the app.") : "",
     ...place.words,

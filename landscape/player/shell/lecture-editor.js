@@ -5,12 +5,13 @@ import { changes, download, h, presenting, write } from "../dom.js";
 import { language, plural, tr } from "../language.js";
 import { clamp } from "../numbers.js";
 import { differences, fieldsOf, isLike, writeLink } from "../scene/links.js";
+import { GoalSearch } from "../slides/goal-search.js";
 import { focusOf } from "../tapes/live.js";
 import { askForExport } from "./commands.js";
 import { LectureFile } from "./lecture-file.js";
 import { LectureStore, MOST_SLIDES, VERSION } from "./lecture-store.js";
 import { merged } from "./merge.js";
-import { LONGEST_TITLE, MOST_CONTROLS, slideFields } from "./slide-fields.js";
+import { LONGEST_TITLE, MOST_CONTROLS, MOST_OPTIONS, slideFields } from "./slide-fields.js";
 import { SlideList } from "./slide-list.js";
 
 /** A table's limit, which is above a lecture's. The server refuses what is over either. */
@@ -19,6 +20,16 @@ const { button, group, text } = describe;
 
 /** @type {(one: Scene, other: Scene) => boolean} */
 const differ = (one, other) => differences(fieldsOf(one), fieldsOf(other)).length > 0;
+
+const BLANK_QUESTION = { text: "", answer: "", options: [], right: 0, hides_result: false };
+
+/** @param {string} text */
+const optionsIn = (text) =>
+  text
+    .split("\n")
+    .map((line) => line.trim())
+    .filter(Boolean)
+    .slice(0, MOST_OPTIONS);
 
 const emptyLecture = () => ({
   title: tr("Your own lecture"),
@@ -37,7 +48,10 @@ export class LectureEditor {
   #kept;
   /** The lecture that the server is bringing up to the present format. @type {{number: number, lecture: OwnLecture} | null} */
   #upgrading = null;
-  #changed = { mode: changes(), words: changes(), outdated: changes() };
+  #changed = { mode: changes(), words: changes(), outdated: changes(), goal: changes() };
+  search = new GoalSearch(() => this.#show());
+  /** The open slide's options as they are being typed, blank lines included. */
+  #typedOptions = "";
 
   /**
    * @param {Shell} shell
@@ -247,11 +261,19 @@ export class LectureEditor {
   /** What the forms show, by path. */
   #values() {
     const [slide, { stage }] = [this.#slide, this.player];
+    const options = slide?.question?.options ?? [];
     return {
       ...slide,
       course: this.store.lecture.title,
       allControls: !slide?.controls,
       kind: slide?.question?.kind ?? "",
+      options:
+        String(optionsIn(this.#typedOptions)) === String(options)
+          ? this.#typedOptions
+          : options.join("\n"),
+      goal: { ends: slide?.goal ? "minimum" : "", lowest: false, ...slide?.goal },
+      timed: typeof slide?.goal?.within === "number",
+      hint: slide?.hint ?? "",
       focus: stage && focusOf(this.player.scene()),
       panels: [...(stage?.chosenPanels ?? [])],
     };
@@ -267,6 +289,8 @@ export class LectureEditor {
       const written_for = writeLink(fieldsOf(this.#kept ?? player.scene()));
       set({ question: { kind: "", text: "", answer: "", ...question, ...words, written_for } });
     };
+    /** @param {Goal} changed */
+    const setGoal = (changed) => set({ goal: { ...this.#slide?.goal, ...changed } });
     /** @param {string} format */
     const save = (format) => {
       this.keepAll();
@@ -298,13 +322,37 @@ export class LectureEditor {
       panels: () => player.commit(path, value),
       focus: () => player.commit(path, value),
       // Words that were written for one kind would be false of another.
-      kind: () => (value ? ask({ kind: value, text: "", answer: "" }) : set({ question: null })),
-      "question.text": () => ask({ text: value }),
-      "question.answer": () => ask({ answer: value }),
+      kind: () => (value ? ask({ ...BLANK_QUESTION, kind: value }) : set({ question: null })),
       holds: () => ask({}),
+      options: () => {
+        const options = optionsIn(value);
+        this.#typedOptions = value;
+        ask({ options, right: clamp(question?.right ?? 0, 0, Math.max(options.length - 1, 0)) });
+      },
+      // The other conditions belong to one kind of ending.
+      "goal.ends": () =>
+        set(
+          value ? { goal: { ends: value }, controls: this.#slide?.controls ?? [] } : { goal: null },
+        ),
+      timed: () => setGoal({ within: value ? Math.ceil(player.scene().steps / 2) : null }),
     };
-    (actions[path] ?? (() => set({ [path]: value })))();
+    const [whole, part] = path.split(".");
+    if (actions[path]) actions[path]();
+    else if (whole === "question") ask({ [part]: value });
+    else if (whole === "goal") setGoal({ [part]: value });
+    else set({ [path]: value });
     this.#show();
+  }
+
+  /** Looks for a solution whenever the exercise changes. @param {OwnSlide} [slide] */
+  #search(slide) {
+    const [{ live, state }, { goal, controls = null } = {}] = [this.player, slide];
+    const task =
+      goal && live && JSON.stringify([goal, controls, { ...state.scene, playhead: null }]);
+    // Python's marks may let more of the tries be judged.
+    if (!this.#changed.goal(task, task && live?.judged)) return;
+    if (task) this.search.start({ goal, controls, scene: state.scene }, live);
+    else this.search.stop();
   }
 
   #show() {
@@ -315,6 +363,7 @@ export class LectureEditor {
     for (const part of stage ? [stage.main, stage.side.element, this.player.sidebar.element] : []) {
       if (part.inert !== stale) part.inert = stale;
     }
+    this.#search(this.#active && !stale && !presenting() ? slide : undefined);
     if (!this.#active || !stage) return;
     const reworded = !stale && this.#changed.words(this.store.lecture, this.shell.place, language);
     if (reworded) return this.shell.reword({ slide: this.#placed });
@@ -336,7 +385,7 @@ export class LectureEditor {
     const label = tr("Add the slides of a lecture or scene file");
     this.rest.show([
       ...(slide || this.store.can("undo") || this.store.can("redo") ? [group(arranging)] : []),
-      ...(slide ? [...slideFields(slide, stage), group(saving)] : []),
+      ...(slide ? [...slideFields(slide, stage, this.search), group(saving)] : []),
       { type: "FileButton", path: "file", label, mostBytes: MOST_BYTES },
     ]);
   }

@@ -1,7 +1,17 @@
 // Joins two sets of changes to one lecture. Undo, other tabs and the owner's file all rely on this.
 
 /** Objects that differ in one of these are about different things, so their fields do not mix. */
-const IDENTITY = ["version", "page", "surface", "formula", "data", "experiment", "rule", "kind"];
+const IDENTITY = [
+  "version",
+  "page",
+  "surface",
+  "formula",
+  "data",
+  "experiment",
+  "rule",
+  "kind",
+  "ends",
+];
 
 /** @param {any} value */
 const isObject = (value) => typeof value === "object" && value !== null;

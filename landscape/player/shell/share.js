@@ -1,10 +1,11 @@
-// What Share offers: the link and its QR code, a place in the visitor's lecture, and the exports.
+// What Share offers: the link and its QR code; and in the app, a place in the visitor's lecture
+// and the exports.
 
 import { describe, formOver } from "../controls/form.js";
-import { h, write } from "../dom.js";
-import { tr, translated, withLanguage } from "../language.js";
-import { differences, fieldsOf } from "../scene/links.js";
+import { changes, copyFrom, h, write } from "../dom.js";
+import { language, tr, translated, withLanguage } from "../language.js";
 import { appAddress, askForExport, isLoopback } from "./commands.js";
+import { qrCode } from "./qr-code.js";
 import { LONGEST_NOTES, LONGEST_TITLE } from "./slide-fields.js";
 
 const PICTURES = ["png", "svg", "gif", "mp4"];
@@ -16,6 +17,7 @@ export class Share {
   link = h("input", { class: "box", readonly: "", onfocus: () => this.link.select() });
   copy = h("button", { onclick: () => this.#copyLink() });
   note = h("small");
+  changed = changes();
   form = formOver(
     () => this.values,
     (path, value) => this.#edit(path, value),
@@ -23,46 +25,59 @@ export class Share {
 
   /**
    * @param {Editor} editor
-   * @param {NonNullable<Host["app"]>} app
    * @param {() => void} enlarge shows the code to a hall
    */
-  constructor(editor, app, enlarge) {
+  constructor(editor, enlarge) {
     this.editor = editor;
-    this.app = app;
-    // Browsers offer the clipboard on https and on this computer only.
-    this.copy.hidden = !navigator.clipboard;
+    this.app = editor.shell.host.app;
     const code = h("button", { class: "small-code", onclick: enlarge }, this.code);
     const link = h("div", { class: "link" }, code, this.link, this.copy);
     this.element = h("div", { class: "form" }, link, this.note, this.form.element);
   }
 
-  /** Returns the address for others, on the static site if that can show it, and its QR code's. */
-  shared() {
-    const [{ state, link, shell }, { site, routes }] = [this.editor, this.app];
-    const edits =
-      state.slide && differences(fieldsOf(this.editor.scene()), fieldsOf(state.slide.scene));
-    const whole = shell.page === "gallery" || (shell.page === "lessons" && !edits?.length);
+  /** The address for others, on the static site if that can show it. */
+  get address() {
+    const [{ state, shell }, site] = [this.editor, this.app?.site];
+    const { gallery, slide } = shell.place;
+    const whole = gallery || slide?.position;
     const name = whole ? shell.page : state.layout.name;
-    const onTheSite = site && (whole || state.onTheSite);
+    const query = whole
+      ? shell.query
+      : slide && !state.idle
+        ? shell.linkWithSlide
+        : this.editor.link;
+    const unchanged = whole && query === (slide?.address ?? query);
+    const onTheSite = site && name !== "lectures" && (unchanged || state.onTheSite);
     const page = onTheSite
       ? site + (name === "race" ? "" : `${name}.html`)
       : appAddress(shell, name);
-    const address = `${page}?${withLanguage(whole ? shell.query : link)}`.replace(/\?$/, "");
-    return { address, image: `${routes}/code?${new URLSearchParams({ address })}` };
+    return `${page}?${withLanguage(query)}`.replace(/\?$/, "");
+  }
+
+  /** Says why others cannot use the address or its code, if they cannot. */
+  get trouble() {
+    const { address } = this;
+    if (!qrCode(address)) return tr("This link is too long for a QR code. Copy it instead.");
+    if (!isLoopback(address)) return "";
+    return this.app
+      ? tr(
+          "This address works on this computer only. For a class, start the app with --host 0.0.0.0.",
+        )
+      : tr("This address works on this computer only.");
   }
 
   show() {
-    const { stage, state } = this.editor;
+    const [{ stage, state }, { address, app }] = [this.editor, this];
     if (!stage) return;
-    const { address, image } = this.shared();
-    if (this.link.value !== address) {
+    if (this.changed(address, language)) {
+      const src = qrCode(address);
       this.link.value = address;
-      Object.assign(this.code, { src: image, alt: tr("QR code") });
+      Object.assign(this.code, { src, alt: tr("QR code"), hidden: !src });
+      write(this.note, this.trouble);
     }
     this.link.ariaLabel = tr("Link");
     write(this.copy, tr("Copy link"));
-    write(this.note, isLoopback(address) ? tr("This address works on this computer only.") : "");
-    if (state.idle) return this.form.show([]);
+    if (state.idle || !app) return this.form.show([]);
 
     const { grid, map } = stage.result;
     /** @type {[string, string][]} */
@@ -80,7 +95,7 @@ export class Share {
     this.form.show([
       text("title", tr("Title"), LONGEST_TITLE, 1, this.#usualTitle),
       ...(state.slide?.editable ? [] : adding),
-      menu("format", tr("Export as"), translated(this.app.formats)),
+      menu("format", tr("Export as"), translated(app.formats)),
       ...(pictured ? [menu("panel", tr("Picture of"), panels)] : []),
       group([
         button(tr("Download"), "download"),
@@ -93,22 +108,16 @@ export class Share {
     return this.editor.state.slide?.title || this.editor.state.title;
   }
 
-  async #copyLink() {
+  #copyLink() {
     this.editor.stage?.viewpoint.save();
-    await this.#copied(
-      navigator.clipboard.writeText(this.shared().address),
-      tr("The link is copied."),
-    );
+    this.show();
+    this.#copied(copyFrom(this.link) && tr("The link is copied."));
   }
 
-  /** @type {(copying: Promise<void>, said: string) => Promise<void>} */
-  #copied(copying, said) {
+  /** @param {string | false} said */
+  #copied(said) {
     const { stage } = this.editor;
-    const refused = tr("The browser did not allow copying.");
-    return copying.then(
-      () => stage?.warn(said),
-      () => void (stage?.notice.hidden && stage.warn(refused)),
-    );
+    if (said || stage?.notice.hidden) stage?.warn(said || tr("The browser did not allow copying."));
   }
 
   /** @type {(path: string, value: any) => void} */
@@ -122,17 +131,11 @@ export class Share {
     stage?.viewpoint.save();
     const title = values.title || this.#usualTitle;
     if (path === "collect") {
-      const { notes = "", equation = "", controls = null, question = null } = state.slide ?? {};
+      const { notes = "", equation = "", controls = null, ...task } = state.slide ?? {};
+      const { question = null, goal = null, hint = "" } = /** @type {Partial<SlideState>} */ (task);
       const [page, scene] = [state.layout.name, editor.scene()];
-      const slide = {
-        title,
-        notes: values.notes || notes,
-        equation,
-        controls,
-        question,
-        page,
-        scene,
-      };
+      const words = { title, notes: values.notes || notes, equation };
+      const slide = { ...words, controls, question, goal, hint, page, scene };
       Object.assign(values, { title: "", notes: "" });
       this.show();
       return editor.shell.lecture?.add({ slides: [slide] });
@@ -144,6 +147,9 @@ export class Share {
     askForExport(editor.shell, { ...request, taken: path === "copy" });
     if (path !== "copy" || !editor.source.takeExport) return;
     const item = new ClipboardItem({ "image/png": editor.source.takeExport() });
-    this.#copied(navigator.clipboard.write([item]), tr("The picture is copied."));
+    navigator.clipboard.write([item]).then(
+      () => this.#copied(tr("The picture is copied.")),
+      () => this.#copied(false),
+    );
   }
 }

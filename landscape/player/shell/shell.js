@@ -1,20 +1,30 @@
 // The shell decides what the player shows: a page's scene, a slide or the gallery. Every host has
 // this one, and its source only answers scenes.
 
-import { h } from "../dom.js";
-import { language, withLanguage } from "../language.js";
+import { changes, h } from "../dom.js";
+import { language, tr, withLanguage } from "../language.js";
 import { Player } from "../player.js";
-import { DISPLAY, differences, fieldsOf, subjectOf, writeLink } from "../scene/links.js";
+import {
+  briefLink,
+  changesTo,
+  DISPLAY,
+  differences,
+  fieldsOf,
+  subjectOf,
+  writeLink,
+} from "../scene/links.js";
 import { load } from "../sources/stored.js";
 import { pushAddress, writeAddress } from "./address.js";
+import { Answers, isExercise } from "./answers.js";
 import { obey } from "./commands.js";
-import { noticeOf, positionIn, slideAt, slideState, turned } from "./decks.js";
+import { changesFor, noticeOf, positionIn, slideAt, slideState, turned } from "./decks.js";
 import { LectureEditor } from "./lecture-editor.js";
 import { Navigation } from "./navigation.js";
+import { readSlideField, slideField } from "./slide-links.js";
 import { Visited } from "./visited.js";
 
 /** The pages that show decks of slides. */
-const SHELVES = ["lessons", "lectures", "examples", "slides"];
+const SHELVES = ["lessons", "exercises", "lectures", "examples", "slides"];
 /** The stage needs a scene even where it shows none. */
 const NOTHING = { page: "race", idle: true };
 
@@ -34,6 +44,11 @@ export class Shell {
   /** Repeats what was last asked for, if that failed. @type {(() => void) | null} */
   retry = null;
   #again = () => {};
+  answers = new Answers(() => this.place.slide && this.player.reframe());
+  #work = changes();
+  /** A link has just been followed, so its slide opens as the link says, and unanswered. */
+  #followed =
+    Reflect.get(performance.getEntriesByType("navigation")[0] ?? {}, "type") === "navigate";
 
   /** @param {Host} host */
   constructor(host) {
@@ -57,8 +72,23 @@ export class Shell {
 
   /** The query that opens what is shown. */
   get query() {
-    const { stage, link } = this.player;
-    return this.place.gallery ? (stage?.gallery.query ?? "") : (this.place.slide?.address ?? link);
+    const [{ player }, { gallery, slide }] = [this, this.place];
+    if (gallery) return player.stage?.gallery.query ?? "";
+    if (slide?.linked) return this.linkWithSlide;
+    if (slide?.position) return [slide.address, this.#changes].filter(Boolean).join("&");
+    return slide?.address ?? player.link;
+  }
+
+  /** The scene's link, with the slide's words and question in it. */
+  get linkWithSlide() {
+    const { link, state } = this.player;
+    return state.slide ? `${link}&${slideField(state.slide, this.player.scene())}` : link;
+  }
+
+  /** What the visitor has changed of the slide's scene. */
+  get #changes() {
+    const { state, edits } = this.player;
+    return state.slide ? changesTo(edits.committed, state.slide.scene) : "";
   }
 
   /** Shows what the address names. */
@@ -69,7 +99,10 @@ export class Shell {
     const subject = this.host.pages?.find(({ name }) => name === page)?.subject;
     [this.page, this.#position] = [page, undefined];
     this.#queue = { last: Promise.resolve(), length: 0 };
-    if (subject) {
+    const field = query.get("slide");
+    query.delete("slide");
+    if (subject && field) this.#showLinkedSlide({ page, link: String(query) }, field);
+    else if (subject) {
       const link = String(query) || this.visited.onPage(page, subject);
       this.open({ page, link }, { unchosen: !link });
     } else if (page === "lecture") this.lecture?.enter(Math.trunc(Number(query.get("step"))));
@@ -90,6 +123,18 @@ export class Shell {
     this.player.edits.held.clear();
     this.#opening.push({ number: this.player.request({ kind: "open", ...request }), place });
     [this.retry, this.#again] = [null, () => this.open(request, place)];
+  }
+
+  /** @type {(request: OpenRequest, field: string) => void} */
+  #showLinkedSlide(request, field) {
+    try {
+      const deck = { title: "", language: "en", slides: [readSlideField(field)] };
+      this.open(request, { slide: { deck, index: 0, linked: true } });
+    } catch {
+      this.open(request, {
+        notice: tr("This link's slide is damaged, so only its scene is shown."),
+      });
+    }
   }
 
   /** Shows a scene with all its page's controls, or only these. @type {(request: OpenRequest, controls: string[] | null) => void} */
@@ -127,19 +172,45 @@ export class Shell {
     this.#showSlide(async () => this.#position && turned(this.#position, by));
   }
 
+  /** Goes to another slide of the open deck. @param {number} index */
+  showSlide(index) {
+    this.#showSlide(async () => this.#position && { ...this.#position, index });
+    this.host.chosen?.();
+  }
+
+  get canReset() {
+    const { position, linked, editable } = this.place.slide ?? {};
+    return Boolean(position || linked || editable);
+  }
+
+  /** Takes back the visitor's changes to the slide, and asks its question again. */
+  resetSlide() {
+    const { slide, scene } = this.place;
+    if (!slide) return;
+    const [{ deck, index }, page] = [slide, this.player.state.layout.name];
+    const own = deck.slides[index];
+    this.answers.keep(own, index, {});
+    const request = { page, scene: own.scene ?? scene, recording: own.recording };
+    const link = slide.linked && scene ? briefLink(scene, this.player.state.layout) : undefined;
+    this.open({ ...request, link }, { slide: { ...slide, guess: undefined } });
+  }
+
   /** @param {() => Promise<Position | undefined>} find */
   #showSlide(find) {
     const loaded = async () => {
       const found = await find();
       const slide = found && (await slideAt(found, Boolean(this.host.app)));
-      return slide && { slide, notice: noticeOf(found, slide.index) };
+      return slide && { slide, notice: noticeOf(found, slide.index), query: found.query };
     };
-    this.#later(loaded, (place) => {
-      if (!place) return;
-      const { deck, index, position } = place.slide;
-      const { page, scene, recording } = deck.slides[index];
-      this.#position = position;
-      this.open({ page, scene, recording }, place);
+    this.#later(loaded, (found) => {
+      if (!found) return;
+      const { slide, notice, query } = found;
+      const [{ deck, index, position }, own] = [slide, slide.deck.slides[slide.index]];
+      const work = this.#followed && !isExercise(own) ? {} : this.answers.of(own, index);
+      const { page, scene, recording } = own;
+      [this.#position, this.#followed] = [position, false];
+      const request = { page, scene, recording, changes: changesFor(own, query, work) };
+      this.open(request, { slide: { ...slide, guess: work.guess }, notice });
       this.prepare(deck.slides[index + 1]);
     });
   }
@@ -197,12 +268,14 @@ export class Shell {
     this.#opening = this.#opening.filter(({ number }) => number > state.acknowledged);
     if (arrived) {
       this.place = { ...arrived.place, scene: state.scene };
+      const { deck, linked } = this.place.slide ?? {};
+      if (deck && linked) deck.slides[0].scene = state.scene;
       this.#position = this.entering ? this.#position : this.place.slide?.position;
       queueMicrotask(() => this.restoreScroll());
     }
     const { slide, gallery = [] } = this.place;
     const notice = arrived?.place.notice || state.notice;
-    const shown = slide ? slideState(slide, state, this.source.computes) : null;
+    const shown = slide ? slideState(slide, state, this.source.computes, this.answers) : null;
     return { ...state, notice, gallery, slide: shown };
   }
 
@@ -234,6 +307,7 @@ export class Shell {
     const { player, place, host } = this;
     this.lecture?.follow();
     if (player.stage && !this.entering && !this.retry && !place.hidden) {
+      this.#keepWork();
       this.#remember();
       if (host.embedded) host.changed?.();
       else writeAddress(this.query);
@@ -247,10 +321,23 @@ export class Shell {
     this.navigation.show();
   }
 
+  #keepWork() {
+    const [{ slide, scene }, shown] = [this.place, this.player.stage?.slide];
+    if (!slide?.position || !shown) return;
+    const own = slide.deck.slides[slide.index];
+    const guess = own.question && !shown.unanswered ? shown.guess : undefined;
+    const work = { changes: this.#changes, guess, met: Boolean(own.goal) && shown.goal.met };
+    // Only what is done in this tab is written, so that it cannot undo another tab's work.
+    if (!this.#work(scene, JSON.stringify(work))) return;
+    this.answers.keep(own, slide.index, work);
+    if (isExercise(own)) this.player.reframe();
+  }
+
   #remember() {
     const { player, place, page, visited } = this;
     const [scene, { slide, gallery, unchosen }] = [player.scene(), place];
-    if (slide?.position && page === "lessons") visited.remember(page, page, "", this.query);
+    if (slide?.position && page !== "examples")
+      visited.remember(page, page, "", slide.address ?? "");
     if (slide || gallery || !place.scene) return;
     const edits = differences(fieldsOf(scene), fieldsOf(place.scene));
     // Until the visitor has chosen or changed a scene, each page opens on its own example.
@@ -286,7 +373,7 @@ export class Shell {
     if (!host.go) return false;
     // A second click on the page that is open would only lose its place.
     const same = new URL(address, location.href).pathname === location.pathname;
-    if (!same || /[?&](lesson|example)=/.test(address)) host.go(address);
+    if (!same || /[?&](lesson|example|step)=/.test(address)) host.go(address);
     this.#scroller?.scrollTo(0, 0);
     host.chosen?.();
     return true;

@@ -2,7 +2,7 @@ import { Form } from "../controls/form.js";
 import { h, presenting, write } from "../dom.js";
 import { catalogues, language, tr, withLanguage } from "../language.js";
 import { isTyped } from "../rules.js";
-import { isLoopback } from "./commands.js";
+import { qrCode } from "./qr-code.js";
 import { hidesControls, present } from "./screen.js";
 import { Share } from "./share.js";
 
@@ -18,15 +18,16 @@ export class Tools {
   constructor(editor) {
     this.editor = editor;
     this.form = new Form(editor);
-    const { app, embedded } = editor.shell.host;
-    this.share = app && new Share(editor, app, () => this.showCode());
+    const { addressOf, embedded } = editor.shell.host;
+    this.share = addressOf && new Share(editor, () => this.showCode());
     const ontoggle = () => {
       editor.stage?.viewpoint.save();
       editor.refresh();
     };
-    const attributes = { class: app ? "share" : "", ontoggle };
+    const attributes = { class: this.share ? "share" : "", ontoggle };
     // A stage inside someone's page has no sidebar, and offers what that would hold.
     const folded = this.share ?? (embedded ? editor.sidebar : this.form);
+    this.share?.element.append(this.form.element);
     this.fold = h("details", attributes, this.title, folded.element);
     this.languages = h(
       "select",
@@ -35,7 +36,7 @@ export class Tools {
         h("option", { value, lang: value }, name),
       ),
     );
-    this.qr.hidden = !app;
+    this.qr.hidden = !this.share;
     this.element = h(
       "div",
       { class: "tools" },
@@ -70,7 +71,7 @@ export class Tools {
     if (page) this.full.href = `${page}?${withLanguage(editor.link)}`;
     else this.full.removeAttribute("href");
     // A slide with no full page to open offers that page's settings here.
-    const offered = slide && !page && !slide.controls && !this.share ? settings : [];
+    const offered = slide && !page && !slide.controls && !host.app ? settings : [];
     write(this.title, this.share ? tr("Share") : tr("Settings"));
     this.fold.hidden =
       hidesControls || !(this.share || offered.length || (host.embedded && !slide));
@@ -80,17 +81,11 @@ export class Tools {
 
   showCode() {
     this.editor.stage?.viewpoint.save();
-    const shared = this.share?.shared();
-    if (!shared || this.code.open) return this.code.close();
-    const link = h("a", { href: shared.address, target: "_blank" }, new URL(shared.address).host);
-    const unreachable = tr(
-      "This address works on this computer only. For a class, start the app with --host 0.0.0.0.",
-    );
-    const note = isLoopback(shared.address) ? unreachable : link;
-    this.code.replaceChildren(
-      h("img", { src: shared.image, alt: tr("QR code of {address}", { address: shared.address }) }),
-      h("p", {}, note),
-    );
+    if (!this.share || this.code.open) return this.code.close();
+    const { address, trouble } = this.share;
+    const [src, alt] = [qrCode(address), tr("QR code of {address}", { address })];
+    const link = h("a", { href: address, target: "_blank" }, new URL(address).host);
+    this.code.replaceChildren(src && h("img", { src, alt }), h("p", {}, trouble || link));
     this.code.showModal();
   }
 }

@@ -4,15 +4,15 @@ import { slidersInUse } from "../controls/sliders.js";
 import { tr } from "../language.js";
 import { ruleOf } from "../rules.js";
 
-/** @type {(state: PageState, scene: Scene, looks: RunLook[]) => SideControls} */
-export function possibleControls({ layout, controls: { side } }, scene, looks) {
+/** @type {(state: PageState, scene: Scene, labels: string[]) => SideControls} */
+export function possibleControls({ layout, controls: { side } }, scene, labels) {
   const { runs = [] } = scene;
   /** @type {Record<string, Setting>} */
   const sliders = runs.length ? { rate_scale: layout.rateScale } : {};
   runs.forEach(({ rule }, i) => {
     for (const [name, spec] of Object.entries(ruleOf(layout, rule).settings)) {
       const setting = name === "lr" || /^[ -~]*$/.test(spec.symbol) ? spec.label : spec.symbol;
-      const label = tr("{run} {setting}", { run: looks[i].label, setting });
+      const label = tr("{run} {setting}", { run: labels[i], setting });
       sliders[`runs.${i}.${name}`] = runs.length > 1 ? { ...spec, label } : spec;
     }
   });

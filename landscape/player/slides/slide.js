@@ -1,11 +1,13 @@
-// What a lesson or a lecture adds to the stage: its words, its few controls, and a question.
+// What a lesson or a lecture adds to the stage: its words, its few controls, and a question or a goal.
 
 import { ControlGroup } from "../controls/side-controls.js";
 import { changes, h, iconButton, presenting, rename, watchSize, write } from "../dom.js";
 import { explain } from "../glossary.js";
 import { language, tr, translated } from "../language.js";
 import { isLike } from "../scene/links.js";
-import { looksOf } from "../theme.js";
+import { labelsOf } from "../theme.js";
+import { ExerciseList } from "./exercise-list.js";
+import { GoalPanel } from "./goal-panel.js";
 import { standardQuestion } from "./question.js";
 import { chosenControls, possibleControls } from "./slide-controls.js";
 
@@ -19,6 +21,10 @@ export class Slide {
   unanswered = false;
   /** The option that was picked, or −1. */
   guess = -1;
+  /** The scene of which it was picked. @type {Scene | null} */
+  #guessed = null;
+  goal = new GoalPanel();
+  reset = h("button", { class: "again", onclick: () => this.editor.shell.resetSlide() });
   changed = { words: changes(), question: changes() };
 
   /**
@@ -32,7 +38,16 @@ export class Slide {
     this.revealed = revealed;
     this.controls = new ControlGroup(editor);
     const knobs = h("div", { class: "knobs" }, ...this.controls.elements);
-    this.panel = h("div", { class: "ask" }, this.question, this.answer, knobs, this.note);
+    this.list = new ExerciseList(editor.shell);
+    this.panel = h(
+      "div",
+      { class: "ask" },
+      this.question,
+      this.answer,
+      knobs,
+      this.goal.element,
+      this.note,
+    );
     this.back = iconButton("back", "", () => this.turn(-1));
     this.on = iconButton("forward", "", () => this.turn(1));
     this.parts = [
@@ -63,7 +78,14 @@ export class Slide {
     this.data = data;
     // Whoever is editing a slide needs to see its result.
     const asking = Boolean(question) && (!data.editable || presenting());
-    [this.unanswered, this.guess] = turned ? [asking, -1] : [asking && this.unanswered, this.guess];
+    this.unanswered = asking && (turned ? data.guess === undefined : this.unanswered);
+    if (turned) [this.guess, this.#guessed] = [data.guess ?? -1, this.editor.scene()];
+    if (turned) this.goal.showHint(false);
+    this.list.show(data);
+    write(this.reset, tr("Reset"));
+    if (data.goal && this.reset.parentNode !== this.goal.buttons)
+      this.goal.buttons.append(this.reset);
+    if (!data.goal && this.parts[1].nextSibling !== this.reset) this.parts[1].after(this.reset);
     const texts = [
       `${data.index + 1} / ${data.count}`,
       data.title,
@@ -84,6 +106,19 @@ export class Slide {
     this.#countPages();
   }
 
+  get #isChoice() {
+    return this.data.question?.kind === "choice";
+  }
+
+  get hidesResult() {
+    return this.unanswered && (!this.#isChoice || Boolean(this.data.question?.hides_result));
+  }
+
+  /** A student who passes over a multiple-choice question may want to come back to it. */
+  get #revealable() {
+    return this.unanswered && (!this.#isChoice || presenting());
+  }
+
   #countPages() {
     const { scrollTop, scrollHeight, clientHeight } = this.parts[3];
     const [page, pages] = [scrollTop + clientHeight, scrollHeight].map((to) =>
@@ -92,7 +127,7 @@ export class Slide {
     this.rest.hidden = !(pages > 1);
     write(this.rest, pages > 1 ? `${page} / ${pages} ▾` : "");
     rename(this.rest, tr("More of the note"));
-    this.on.disabled = !this.data.after && !this.data.question && !(page < pages);
+    this.on.disabled = !this.data.after && !this.#revealable && !(page < pages);
     this.back.disabled = !this.data.before && !scrollTop;
   }
 
@@ -107,50 +142,63 @@ export class Slide {
   remove() {
     this.element.remove();
     this.panel.remove();
+    this.list.element.remove();
   }
 
   /** Going on first shows the rest of a long note, and then reveals any answer. @param {number} by */
   turn(by) {
     const turning = this.editor.shell.entering;
     if (!turning && this.#pageNote(by)) return;
-    if (by > 0 && this.unanswered && !turning) this.#reveal(-1);
+    if (by > 0 && this.#revealable && !turning) this.#reveal(-1);
     else if (turning || (by > 0 ? this.data.after : this.data.before)) this.editor.shell.turn(by);
   }
 
   /** @param {Shown} shown */
-  show({ result, scene, layout, theme }) {
-    const { controls, question, scene: own } = this.data;
-    const looks = looksOf(scene.runs ?? [], layout, theme);
-    const possible = controls && possibleControls(this.editor.state, scene, looks);
+  show({ result, scene, layout }) {
+    const { controls, question, goal, editable, scene: own } = this.data;
+    const labels = labelsOf(scene.runs ?? [], layout);
+    const possible = controls && possibleControls(this.editor.state, scene, labels);
     this.controls.show(possible && chosenControls(controls, possible));
-    if (!question) return;
+    this.goal.show(this.data, result, this.editor.live);
+    const touched = goal || !isLike(scene, own) || (question && !this.unanswered);
+    this.reset.hidden = !touched || !this.editor.shell.canReset || (editable && !presenting());
+    if (question) this.#ask(question, result, scene, labels);
+  }
+
+  /** @type {(question: Record<string, any>, result: Result, scene: Scene, labels: string[]) => void} */
+  #ask(question, result, scene, labels) {
     // Its own words are known to be true of one scene only, and the mark is of the scene as it is.
-    const [{ kind, text, answer }, written] = [question, question.written_for || own];
-    const holds = isLike(scene, written);
-    write(this.asked, (holds && text) || standardQuestion(kind, scene, looks));
+    const [{ kind, text, answer }, own] = [question, this.data.scene];
+    const written = question.written_for || own;
+    const holds = this.#isChoice || isLike(scene, written);
+    write(this.asked, (holds && text) || standardQuestion(kind, scene, labels));
     const marked = isLike(result.scene, scene) ? result.answers[kind] : undefined;
-    const [options, right] = translated(marked ?? [[], null]);
-    if (!isLike(scene, own)) this.guess = -1;
+    /** @type {Answer} */
+    const [options, right] = this.#isChoice
+      ? [question.options ?? [], question.right ?? 0]
+      : translated(marked ?? [[], null]);
+    if (!this.#isChoice && !isLike(scene, this.#guessed ?? scene)) this.guess = -1;
     const before = answer && isLike(own, written) && !this.data.editable;
     const said = holds ? answer : before ? tr("Before your change: {answer}", { answer }) : "";
-    write(this.answer, this.unanswered ? "" : said);
-    if (!this.changed.question(String(options), right, this.unanswered, this.guess, language))
-      return;
+    write(this.answer, this.unanswered ? "" : (said ?? ""));
+    const state = [right, this.unanswered, this.#revealable, this.guess, language];
+    if (!this.changed.question(String(options), ...state)) return;
+    this.options.classList.toggle("own", this.#isChoice);
     const buttons = options.map((text, i) => {
-      const mark = this.unanswered ? "" : i === right ? "right" : "other";
-
+      const mark = this.unanswered || right === null ? "" : i === right ? "right" : "other";
       const button = h("button", { class: mark, onclick: () => this.#reveal(i) }, text);
-      button.classList.toggle("wrong", mark === "other" && i === this.guess && right !== null);
+      button.classList.toggle("wrong", mark === "other" && i === this.guess);
       button.disabled = !this.unanswered;
       return button;
     });
     const plain = h("button", { class: "lead", onclick: () => this.#reveal(-1) }, tr("Reveal"));
-    this.options.replaceChildren(...buttons, ...(this.unanswered ? [plain] : []));
+    this.options.replaceChildren(...buttons, ...(this.#revealable ? [plain] : []));
+    this.#countPages();
   }
 
   /** @param {number} guess */
   #reveal(guess) {
-    [this.guess, this.unanswered] = [guess, false];
+    [this.guess, this.#guessed, this.unanswered] = [guess, this.editor.scene(), false];
     this.revealed();
   }
 }

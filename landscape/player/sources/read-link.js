@@ -1,6 +1,6 @@
-// Reads a link on the static site, with the limits that landscape/scenes/ gives the app's.
+// Reads a link where there is no server, with the limits that landscape/scenes/ gives the app's.
 
-import { tr } from "../language.js";
+import { tr, withSemicolons } from "../language.js";
 import { number } from "../numbers.js";
 import { isTyped } from "../rules.js";
 import { defaults, LISTS, setField, valueAt } from "../scene/links.js";
@@ -14,6 +14,14 @@ const SWITCH = new Map(
 
 /** @type {(field: string, reason: string) => string} */
 const problem = (field, reason) => tr("{field:.60}: {reason}", { field, reason });
+
+/** @param {string[]} problems */
+export function noticeOfProblems(problems) {
+  const said = withSemicolons(problems.slice(0, 5));
+  return said && tr("Defaults fill in for part of this link. {problems}.", { problems: said });
+}
+
+/** @typedef {{layout: PageLayout, sliders: Record<string, Setting>, home: Bounds}} Limits */
 
 /**
  * The scene, and what was wrong with the link. Good fields survive bad ones beside them.
@@ -36,13 +44,27 @@ export function readLink(query, site) {
     return { scene, problems: [problem("surface", reason), ...problems] };
   }
   fields.delete("surface");
+  if (fields.get("version") === String(scene.version)) {
+    const { points, ...usual } = defaults(site.layout.fields);
+    for (const [name, value] of Object.entries(usual))
+      if (value !== undefined) Reflect.set(scene, name, structuredClone(value));
+  }
+  const limits = { layout: site.layout, ...site.surfaces[surface] };
+  return { scene, problems: [...problems, ...applyFields(scene, fields, limits)] };
+}
 
-  const rules = Array.from({ length: site.layout.mostRuns }, (_, i) =>
+/**
+ * Changes a scene in place, and returns what was wrong. Any rule that is named replaces all the runs.
+ * @type {(scene: Scene, fields: Map<string, string>, limits: Limits) => string[]}
+ */
+export function applyFields(scene, fields, limits) {
+  const problems = [];
+  const rules = Array.from({ length: limits.layout.mostRuns }, (_, i) =>
     fields.get(`runs.${i}.rule`),
   );
   const named = rules.slice(0, rules.findLastIndex(Boolean) + 1).map((rule = "", i) => {
     fields.delete(`runs.${i}.rule`);
-    const on = Object.hasOwn(site.layout.rules, rule);
+    const on = Object.hasOwn(limits.layout.rules, rule);
     if (!on) {
       // It keeps its place, switched off, so the others keep theirs.
       problems.push(
@@ -57,7 +79,7 @@ export function readLink(query, site) {
     return /** @type {RunSettings} */ ({
       rule: name,
       on,
-      ...defaults(site.layout.rules[name].settings),
+      ...defaults(limits.layout.rules[name].settings),
     });
   });
   if (named.length) scene.runs = named;
@@ -65,17 +87,17 @@ export function readLink(query, site) {
   // These two decide what other fields may hold.
   for (const path of new Set(["window", "schedule.kind", ...fields.keys()])) {
     try {
-      if (fields.has(path)) set(scene, path, fields.get(path) ?? "", site);
+      if (fields.has(path)) set(scene, path, fields.get(path) ?? "", limits);
     } catch (error) {
       problems.push(problem(path.slice(0, 60), /** @type {Error} */ (error).message));
     }
   }
   if (!fields.has("start")) keepStartInView(scene);
-  return { scene, problems };
+  return problems;
 }
 
-/** @type {(scene: Scene, path: string, text: string, site: SiteIndex) => void} */
-function set(scene, path, text, site) {
+/** @type {(scene: Scene, path: string, text: string, limits: Limits) => void} */
+function set(scene, path, text, limits) {
   if (path === "playhead") {
     scene.playhead = Math.trunc(within(text, 0, 50_000));
     return;
@@ -86,23 +108,23 @@ function set(scene, path, text, site) {
   if (!known || !leaf || path === "home" || (path === "points" && !old))
     throw new Error(tr("there is no such field"));
   if (path === "schedule.kind") {
-    const { schedules } = site.layout;
+    const { schedules } = limits.layout;
     setField(scene, path, among(text, Object.keys(schedules)), schedules);
     return;
   }
   const names = path.split(".");
   const last = names.pop() ?? "";
   const holder = names.length ? valueAt(scene, names.join(".")) : scene;
-  const { sliders, home } = site.surfaces[scene.surface];
+  const { sliders, home } = limits;
   const setting =
     names[0] === "runs"
-      ? site.layout.rules[holder.rule].settings[last]
+      ? limits.layout.rules[holder.rule].settings[last]
       : names[0]
         ? sliders[path]
         : null;
-  const schema = Object.hasOwn(site.fields, path) ? site.fields[path] : {};
+  const schema = Object.hasOwn(limits.layout.fields, path) ? limits.layout.fields[path] : {};
   if (LISTS.includes(path))
-    holder[last] = list(path, text, scene.window || scene.points ? null : home, site);
+    holder[last] = list(path, text, scene.window || scene.points ? null : home, limits);
   else if (typeof old === "string") holder[last] = among(text, schema.enum ?? []);
   else if (typeof old === "boolean" || setting?.switch) {
     const on = SWITCH.get(among(text.toLowerCase(), [...SWITCH.keys()]));
@@ -117,10 +139,11 @@ function set(scene, path, text, site) {
   }
 }
 
-/** @type {(path: string, text: string, bounds: Bounds | null, site: SiteIndex) => unknown[]} */
-function list(path, text, bounds, site) {
+/** @type {(path: string, text: string, bounds: Bounds | null, limits: Limits) => unknown[]} */
+function list(path, text, bounds, limits) {
   const parts = text.split(/[,\s]+/).filter(Boolean);
-  if (path === "layers") return parts.map((part) => among(part, site.layers));
+  if (path === "layers")
+    return parts.map((part) => among(part, limits.layout.fields.layers.items.enum));
   if (path === "panels") return parts;
   if (path === "points") {
     if (parts.length % 2 || !parts.length || parts.length > 2 * MOST_POINTS)

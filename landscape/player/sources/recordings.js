@@ -1,6 +1,8 @@
 // The source of a player with no server. Races are recomputed from tapes, and the rest is replayed.
 
-import { isLike } from "../scene/links.js";
+import { tr } from "../language.js";
+import { fieldsOf, isLike, writeLink } from "../scene/links.js";
+import { applyFields, noticeOfProblems } from "./read-link.js";
 import { load } from "./stored.js";
 
 /** @typedef {{recording: StoredRecording, scene: Scene, notice: string}} Found */
@@ -30,8 +32,13 @@ export class Recordings {
     if (opening) this.#open(opening).catch((error) => this.#failed(opening, error));
     if (this.#opening) return;
     const { committed: scene, count: acknowledged } = player.edits;
-    const fitting = this.#payloads.find((one) => isLike(one.scene, scene));
-    player.receive({ state: { scene, acknowledged }, payload: player.live ? undefined : fitting });
+    if (player.live) return player.receive({ state: { scene, acknowledged } });
+    // An edit that leads to no recording is undone.
+    const payload = this.#payloads.find((one) => isLike(one.scene, scene));
+    player.receive({
+      state: { scene: payload ? scene : player.state.scene, acknowledged },
+      payload,
+    });
   }
 
   /** @param {PlayerRequest} request */
@@ -39,17 +46,15 @@ export class Recordings {
     const { player } = this.shell;
     this.#opening = request;
     const found = /** @type {Found} */ (request.recording ? request : this.find?.(request));
-    const { recording, scene, notice = "" } = found;
+    const { recording } = found;
     const { state, common, payloads } = recording;
     const loading = [load(state), common ? load(common) : null, ...payloads.map(load)];
     const [stored, tapes, ...recorded] = await Promise.all(loading);
     if (this.#opening !== request) return;
     [this.#opening, this.#payloads] = [null, recorded];
+    const { scene, notice, payload } = changed(found, request.changes, stored, recorded);
     const own = { common: tapes, scene, notice, idle: Boolean(request.idle) };
-    player.receive({
-      state: { ...stored, ...own, acknowledged: player.edits.count },
-      payload: recorded[0],
-    });
+    player.receive({ state: { ...stored, ...own, acknowledged: player.edits.count }, payload });
   }
 
   /** @type {(request: PlayerRequest, error: Error) => void} */
@@ -58,4 +63,29 @@ export class Recordings {
     this.#opening = null;
     this.shell.failed(error);
   }
+}
+
+/**
+ * Lays a visitor's changes over a scene: any on a surface, and elsewhere those that were recorded.
+ * @type {(found: Found, changes: string | undefined, state: PageState, payloads: Payload[]) =>
+ *   {scene: Scene, notice: string, payload: Payload}}
+ */
+function changed({ scene, notice = "" }, changes, { live, layout, controls }, payloads) {
+  const fields = new Map(new URLSearchParams(changes));
+  if (!fields.size) return { scene, notice, payload: payloads[0] };
+  if (!live) {
+    const wanted = writeLink(new Map([...fieldsOf(scene), ...fields]));
+    const payload = payloads.find((one) => isLike(one.scene, wanted));
+    const missing = tr("This link's settings were not recorded, so the slide's own are shown.");
+    return payload
+      ? { scene: payload.scene, notice, payload }
+      : { scene, notice: missing, payload: payloads[0] };
+  }
+  const own = structuredClone(scene);
+  const problems = applyFields(own, fields, {
+    layout,
+    sliders: controls.side.sliders,
+    home: live.home,
+  });
+  return { scene: own, notice: noticeOfProblems(problems), payload: payloads[0] };
 }

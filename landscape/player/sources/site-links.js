@@ -1,8 +1,8 @@
 // Finds the recording with which the static site can show a link.
 
-import { tr, withSemicolons } from "../language.js";
+import { tr } from "../language.js";
 import { differences, fieldsOf, LOOKS } from "../scene/links.js";
-import { readLink } from "./read-link.js";
+import { noticeOfProblems, readLink } from "./read-link.js";
 
 /** @type {(site: SiteIndex, request: OpenRequest) => import("./recordings.js").Found} */
 export function recordingFor(site, { page, link = "", keep }) {
@@ -10,7 +10,9 @@ export function recordingFor(site, { page, link = "", keep }) {
   const named = site.examples.find((example) =>
     link ? example.name === query.get("example") : example.page === page,
   );
-  const { scene, problems } = named ? { scene: named.scene, problems: [] } : readLink(query, site);
+  const { scene, problems } = named
+    ? { scene: named.scene, problems: /** @type {string[]} */ ([]) }
+    : readLink(query, site);
   // The nearest example brings the verdicts, if it is this very scene, or at least the marks.
   /** @param {SiteExample} example */
   const distance = (example) =>
@@ -21,15 +23,11 @@ export function recordingFor(site, { page, link = "", keep }) {
   const [{ payload, common, scene: nearest }] = site.examples
     .filter((example) => example.scene.surface === scene.surface)
     .sort((a, b) => distance(a) - distance(b));
-  const said = withSemicolons([
-    ...problems.slice(0, 4),
-    scene.seed !== nearest.seed && (scene.noise || scene.particles)
-      ? tr("seed: another seed needs the app")
-      : "",
-  ]);
+  if (scene.seed !== nearest.seed && (scene.noise || scene.particles))
+    problems.unshift(tr("seed: another seed needs the app"));
   return {
     recording: { state: site.surfaces[scene.surface].states[page], payloads: [payload], common },
     scene: { ...scene, ...keep, seed: nearest.seed },
-    notice: said && tr("Defaults fill in for part of this link. {problems}.", { problems: said }),
+    notice: noticeOfProblems(problems),
   };
 }

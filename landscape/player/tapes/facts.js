@@ -1,4 +1,4 @@
-// What can be said of a run or a point without judging it. Verdicts come from the server alone.
+// What can be said of a run or a point without judging it.
 import { tr } from "../language.js";
 import { number, rounded } from "../numbers.js";
 
@@ -8,7 +8,7 @@ const FAR = 10;
 
 /**
  * The marked point or curve within `reach` windows of a place.
- * @type {(grid: Grid, place: ArrayLike<number>, reach: number) =>
+ * @type {(grid: Pick<Grid, "points" | "curves" | "x" | "y">, place: ArrayLike<number>, reach: number) =>
  *   MarkedPoint | MarkedCurve | undefined}
  */
 export function markAt({ points, curves, x, y }, place, reach) {
@@ -39,38 +39,34 @@ export function markName(mark) {
   return "positions" in mark ? tr("curve of critical points") : tr("flat point");
 }
 
-/** @type {(place: ArrayLike<number>, grid: Grid) => string} */
+/** @type {(place: ArrayLike<number>, grid: {scales: Pair}) => string} */
 export const describe = (place, { scales }) =>
   `(${scales.map((scale, i) => rounded(place[i], scale)).join(", ")})`;
 
 /**
  * A run with plain facts in the place of a verdict.
- * @type {(run: RawRun, grid: Grid, home: Bounds) => RunData}
+ * @type {(run: RawRun, survey: import("../judging/survey.js").Survey) => RunData}
  */
-export function withFacts(run, grid, home) {
+export function withFacts(run, survey) {
   const { path, loss, slope, broke } = run;
   const last = loss.length - 1;
-  const [left, bottom] = [0, 1].map((i) => Math.min(home[2 * i], grid[i ? "y" : "x"][0], path[i]));
-  const [right, top] = [0, 1].map((i) =>
-    Math.max(home[2 * i + 1], grid[i ? "y" : "x"][1], path[i]),
-  );
-  /** @type {(step: number) => number} in windows; negative inside */
-  const beyond = (step) =>
-    Math.max(
-      Math.abs((path[2 * step] - left) / (right - left) - 0.5),
-      Math.abs((path[2 * step + 1] - bottom) / (top - bottom) - 0.5),
-    ) - 0.5;
+  const beyond = (/** @type {number} */ step) => survey.beyond(path[2 * step], path[2 * step + 1]);
   const end = path.subarray(-2);
-  const mark = markAt(grid, end, AT);
+  const mark = markAt(
+    { x: survey.x, y: survey.y, curves: survey.marked?.curves ?? [], points: survey.found.points },
+    end,
+    AT,
+  );
   const values = {
     step: last + 1,
-    place: describe(end, grid),
+    place: survey.describe(end),
     mark: mark ? markName(mark) : "",
     loss: number(loss[last]),
     slope: number(slope[last]),
   };
   const verdict = {
     undefined: tr("At step {step} its numbers are undefined.", values),
+    rule: tr("At step {step} its numbers are undefined.", values),
     overflowed: tr("At step {step} its numbers overflow.", values),
     "": mark
       ? tr("Ends at {place}, at the marked {mark}; loss\u00a0{loss}, ‖g‖\u00a0{slope}.", values)
@@ -79,7 +75,8 @@ export function withFacts(run, grid, home) {
   // A run that ends far away goes on leaping across the window, so it is drawn until it leaves.
   let gone = last + 1;
   while (gone > 0 && beyond(gone - 1) > 1e-9) gone--;
-  const cause = broke === "undefined" ? tr("undefined") : tr("overflowed");
+  const cause = broke === "overflowed" ? tr("overflowed") : tr("undefined");
   const divergedAt = broke || beyond(last) > FAR ? gone : null;
-  return { ...run, kind: "", verdict, divergedAt, ending: gone > last ? cause : tr("outside") };
+  const unjudged = { kind: "", step: null, overshoots: false, lowest: false };
+  return { ...run, ...unjudged, verdict, divergedAt, ending: gone > last ? cause : tr("outside") };
 }

@@ -1,9 +1,10 @@
 // Gives the result of any scene on a surface at once: the server's if it has come, or else its own.
 
 import { changes } from "../dom.js";
+import { aboutRace } from "../judging/answers.js";
+import { judged } from "../judging/outcome.js";
+import { Survey } from "../judging/survey.js";
 import { tr } from "../language.js";
-import { number } from "../numbers.js";
-import { inWindow, toCube } from "../picture/cube.js";
 import { STYLES } from "../picture/overlays.js";
 import { DISPLAY, differences, fieldsOf, writeLink } from "../scene/links.js";
 import { describe, withFacts } from "./facts.js";
@@ -11,7 +12,7 @@ import { fitOf, homeOf, settingsOf } from "./fitting.js";
 import { downTo, FINE, sample, sampleGrid } from "./grids.js";
 import { examinePoint } from "./probe.js";
 import { factorsOf, GrowingSwarm, race } from "./races.js";
-import { atSettings, TapeRunner } from "./tape.js";
+import { atSettings } from "./tape.js";
 
 /** The fields that change the loss itself; those that change its grid; and those that change no number. */
 const LOSS = /^(surface|formula|points|settings\.)/;
@@ -34,29 +35,13 @@ export function focusOf({ runs = [], focus }) {
 }
 
 /**
- * A line's one minimum is known without a search, unless the valley is as good as level.
- * @type {(scene: Scene, grid: Grid, surface: SurfaceRunners, common: CommonTapes) => MarkedPoint | null}
+ * The smallest window that holds the surface's own, the picture's and the start. Runs are judged in it.
+ * @type {(scene: Scene, home: Bounds) => Bounds}
  */
-function lineMinimum(scene, grid, surface, common) {
-  const { lowest, settings } = fitOf(scene);
-  const [low, high, a, b, c, d] = new TapeRunner(common.eigenpairs).call(surface.hessian.at(0, 0));
-  if (!(settings.variance > 1e-11 * settings.mean_x ** 2)) return null;
-  return {
-    ...{
-      kind: "minimum",
-      kink: false,
-      name: tr("minimum"),
-      position: Float64Array.from(lowest),
-      loss: settings.least,
-    },
-    ...{ eigenvalues: Float64Array.of(low, high), eigenvectors: Float64Array.of(a, c, b, d) },
-    ...{
-      where: describe(lowest, grid),
-      value: number(settings.least),
-      spectrum: `+${number(low)}, +${number(high)}`,
-    },
-  };
-}
+const wholeWindow = ({ window, start }, home) =>
+  /** @type {Bounds} */ (
+    home.map((end, i) => (i % 2 ? Math.max : Math.min)(end, window?.[i] ?? end, start[i >> 1]))
+  );
 
 export class Live {
   /** What the server has judged, the latest first. @type {Result[]} */
@@ -67,7 +52,9 @@ export class Live {
   #computed = null;
   /** @type {Result | null} */
   #result = null;
-  #changed = { grid: changes(), computed: changes(), result: changes() };
+  #changed = { grid: changes(), computed: changes(), result: changes(), loss: changes() };
+  /** Those of the loss that was last asked about, by window. @type {Map<string, Survey>} */
+  #surveys = new Map();
   #growing = 0;
   #growth = 0;
 
@@ -82,6 +69,15 @@ export class Live {
 
   get surface() {
     return /** @type {LiveSurface} */ (this.state.live);
+  }
+
+  /** The window before any panning or zooming. @param {Scene} scene */
+  homeOf(scene) {
+    return homeOf(scene, this.surface);
+  }
+
+  get #common() {
+    return /** @type {CommonTapes} */ (this.state.common);
   }
 
   get #probing() {
@@ -122,7 +118,7 @@ export class Live {
       this.#computed = judged ? null : this.#compute(scene);
     }
     const result = /** @type {Result} */ (judged ?? this.#computed);
-    const grid = judged ? this.#gridFor(scene, judged.grid, judged.grid) : result.grid;
+    const grid = judged ? this.#gridFor(scene, judged.grid) : result.grid;
     const mapped = this.#judgedLike(
       scene,
       (path, { map }) => !RegExp(`^(${map?.ignores})$`).test(path),
@@ -130,11 +126,40 @@ export class Live {
     const surface = atSettings(this.surface.tapes, settingsOf(scene));
     this.#result = {
       ...{ ...result, scene, grid, map: mapped.find(({ map }) => map)?.map ?? null },
-      ...{ unjudged: !judged, awaiting: served && !judged },
+      ...{ own: !judged, awaiting: served && !judged },
       finer: () => sample(surface, grid.x, grid.y, FINE),
       lossAt: (x, y) => surface.loss.at(x, y)[0],
     };
     return this.#result;
+  }
+
+  /** @type {(scene: Scene, bounds: Bounds) => Survey} */
+  #survey(scene, bounds) {
+    const loss = String([...fieldsOf(scene)].filter(([path]) => LOSS.test(path)));
+    const changed = this.#changed.loss(loss, this.judged, this.state.live, this.#common);
+    if (changed || this.#surveys.size > REMEMBERED) this.#surveys.clear();
+    const known = this.#surveys.get(String(bounds));
+    if (known) return known;
+    const grids = this.#judgedLike(scene, (path) => LOSS.test(path)).map(({ grid }) => grid);
+    const made = new Survey(atSettings(this.surface.tapes, settingsOf(scene)), bounds, {
+      ...{ common: this.#common, smooth: this.surface.smooth, grids },
+      scales: scene.points ? fitOf(scene).scales : undefined,
+    });
+    this.#surveys.set(String(bounds), made);
+    return made;
+  }
+
+  /**
+   * Races and judges some of a scene's runs. One that cannot be judged here has plain facts.
+   * @type {(scene: Scene, indices: number[], rounding?: number) => RunData[]}
+   */
+  race(scene, indices, rounding = 0) {
+    const survey = this.#survey(scene, wholeWindow(scene, this.homeOf(scene)));
+    const factors = factorsOf(scene, this.#common);
+    return indices
+      .map((i) => race(scene, i, survey.surface, this.#common, factors, rounding))
+      .filter(({ loss }) => loss.length)
+      .map((run) => judged(run, scene, factors, survey) ?? withFacts(run, survey));
   }
 
   /** @type {(scene: Scene) => Result} */
@@ -142,11 +167,10 @@ export class Live {
     const [[sameLoss], [sameGrid]] = [LOSS, GRID].map((fields) =>
       this.#judgedLike(scene, (path) => fields.test(path)),
     );
-    const [{ tapes }, home] = [this.surface, homeOf(scene, this.surface)];
-    const common = /** @type {CommonTapes} */ (this.state.common);
-    const surface = atSettings(tapes, settingsOf(scene));
-    const grid = this.#gridFor(scene, sameLoss?.grid, sameGrid?.grid);
-    const [x, y] = this.#probing ? this.#probe(scene, sameLoss?.grid) : scene.start;
+    const [common, home] = [this.#common, this.homeOf(scene)];
+    const surface = atSettings(this.surface.tapes, settingsOf(scene));
+    const grid = this.#gridFor(scene, sameGrid?.grid);
+    const [x, y] = this.#probing ? this.#probe(scene, home) : scene.start;
     const point = Float64Array.of(x, y, surface.loss.at(x, y)[0]);
     const result = { ...blankResult(scene), grid, point, lowest: sameLoss?.lowest ?? null };
     if (this.#probing) return { ...result, ...examinePoint(scene, [x, y], grid, surface, common) };
@@ -158,11 +182,11 @@ export class Live {
     }
     // Another seed's draws are on their way.
     if (common.seed !== scene.seed && (scene.noise || scene.particles)) return result;
-    const [factors, focus] = [factorsOf(scene, common), focusOf(scene)];
-    result.runs = scene.runs.flatMap(({ on }, i) =>
-      on ? [withFacts(race(scene, i, surface, common, factors), grid, home)] : [],
-    );
-    result.factors = scene.schedule.kind !== "constant" || scene.schedule.warmup ? factors : null;
+    const [on, focus] = [scene.runs.flatMap(({ on }, i) => (on ? [i] : [])), focusOf(scene)];
+    result.runs = this.race(scene, on);
+    result.answers = aboutRace(result, focus, this.state);
+    if (scene.schedule.kind !== "constant" || scene.schedule.warmup)
+      result.factors = factorsOf(scene, common);
     if (scene.particles && focus !== null) {
       const growing = new GrowingSwarm(scene, focus, surface, common, home);
       result.swarm = growing.swarm;
@@ -183,28 +207,27 @@ export class Live {
 
   /**
    * The scene's probe; or else the marked saddle, or other mark with a Hessian, nearest to the start.
-   * @type {(scene: Scene, marked: Grid | undefined) => ArrayLike<number> & Iterable<number>}
+   * @type {(scene: Scene, home: Bounds) => ArrayLike<number> & Iterable<number>}
    */
-  #probe(scene, marked) {
-    const [{ probe, start }, [left, right, bottom, top]] = [scene, homeOf(scene, this.surface)];
+  #probe(scene, home) {
+    const [{ probe, start }, survey] = [scene, this.#survey(scene, home)];
     /** @param {MarkedPoint} point */
-    const rank = ({ kind, position: [x, y] }) =>
-      Math.hypot((x - start[0]) / (right - left), (y - start[1]) / (top - bottom)) +
-      (kind === "saddle" ? 0 : 1e9);
-    const smooth = marked?.points.filter(({ kink }) => !kink);
-    const nearest = smooth?.sort((a, b) => rank(a) - rank(b))[0]?.position;
-    return probe ?? nearest ?? (marked ? null : this.judged[0]?.point) ?? start;
+    const rank = ({ kind, position }) =>
+      survey.distance(position, start) + (kind === "saddle" ? 0 : 1e9);
+    if (probe) return probe;
+    const smooth = survey.found.points.filter(({ kink }) => !kink);
+    return smooth.sort((a, b) => rank(a) - rank(b))[0]?.position ?? start;
   }
 
   /**
    * @param {Scene} scene
-   * @param {Grid | undefined} marked one of the same loss, whose marks hold in any window
    * @param {Grid | undefined} theirs the server's for this very window
    */
-  #gridFor(scene, marked, theirs) {
+  #gridFor(scene, theirs) {
+    const survey = this.#survey(scene, scene.window ?? this.homeOf(scene));
     const shape =
       theirs?.shape ?? `own ${[...fieldsOf(scene)].filter(([path]) => GRID.test(path))}`;
-    const source = theirs ?? marked;
+    const source = theirs ?? survey.marked;
     const layers = scene.layers.filter((layer) => source?.layers.includes(layer));
     if (theirs && String(theirs.layers) === String(layers)) return theirs;
     if (!this.#changed.grid(shape, source, String(layers)) && this.#grid) return this.#grid;
@@ -212,7 +235,7 @@ export class Live {
       layers.some((layer) => layer === STYLES[style].layer),
     );
     this.#grid = {
-      ...(theirs ?? this.#sampled(scene, marked)),
+      ...(theirs ?? this.#sampled(scene, survey)),
       shape,
       layers,
       overlays: overlays ?? [],
@@ -220,32 +243,25 @@ export class Live {
     return this.#grid;
   }
 
-  /** @type {(scene: Scene, marked: Grid | undefined) => Grid} */
-  #sampled(scene, marked) {
-    const [{ tapes, axes, bands }, home] = [this.surface, homeOf(scene, this.surface)];
-    const surface = atSettings(tapes, settingsOf(scene));
-    const sampled = sampleGrid(surface, scene.window ?? home, scene.height === "log");
-    const grid = { ...sampled, axes, bands, shape: "" };
-    if (scene.points) grid.scales = fitOf(scene).scales;
-    const lowest =
-      scene.points &&
-      !marked &&
-      lineMinimum(scene, grid, surface, /** @type {CommonTapes} */ (this.state.common));
-    if (lowest)
-      return {
-        ...grid,
-        lossAxis: downTo(lowest, grid),
-        points: inWindow(toCube(grid, lowest.position[0], lowest.position[1], 0)) ? [lowest] : [],
-      };
-    if (!marked) return { ...grid, unmarked: tr("Critical points are not marked here.") };
-    const { x, y } = grid;
-    const within = [0, 1].every((i) => inWindow(toCube(marked, x[i], y[i], 0)));
-    return {
-      ...grid,
-      ...{ lossAxis: marked.lossAxis, slopeAxis: marked.slopeAxis, complete: marked.complete },
-      points: marked.points.filter(({ position: [u, v] }) => inWindow(toCube(grid, u, v, 0))),
-      curves: marked.curves,
-      unmarked: within ? "" : tr("Critical points are marked in the original window only."),
-    };
+  /** @type {(scene: Scene, survey: Survey) => Grid} */
+  #sampled(scene, survey) {
+    const [{ axes, bands }, { surface, x, y, scales, marked }] = [this.surface, survey];
+    const sampled = sampleGrid(surface, [...x, ...y], scene.height === "log");
+    const grid = { ...sampled, axes, bands, scales, shape: "" };
+    const fit = scene.points && !marked && fitOf(scene);
+    // A line's one minimum is known without a search, unless the valley is as good as level.
+    if (fit && fit.settings.variance > 1e-11 * fit.settings.mean_x ** 2) {
+      const lowest = survey.mark({
+        position: fit.lowest,
+        loss: fit.settings.least,
+        kind: "minimum",
+      });
+      const points = survey.beyond(fit.lowest[0], fit.lowest[1]) <= 0 ? [lowest] : [];
+      return { ...grid, lossAxis: downTo(lowest, grid), points };
+    }
+    const { points, complete, ordinary } = survey.found;
+    const unmarked = ordinary ? "" : tr("Kinks, valleys and flat points may be unmarked here.");
+    const { lossAxis, slopeAxis, curves } = marked ?? grid;
+    return { ...grid, lossAxis, slopeAxis, curves, points, complete, unmarked };
   }
 }

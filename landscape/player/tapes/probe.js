@@ -1,6 +1,7 @@
 // The saddles page's point from tapes, laid out as landscape/views/surfaces/saddles.py lays out the server's.
 
 import { axis, panel, series } from "../charts/series.js";
+import { aboutPoint } from "../judging/answers.js";
 import { tr } from "../language.js";
 import { cleaned, largest, number, signed, significant } from "../numbers.js";
 import { describe, markAt, markName } from "./facts.js";
@@ -133,7 +134,10 @@ export function examinePoint(scene, position, grid, surface, common) {
     predicted: change(step[3]),
     real: change(step[2]),
   };
-  return { anatomy };
+  return {
+    anatomy,
+    answers: aboutPoint(at.mark && ("positions" in at.mark ? "degenerate" : at.mark.kind), common),
+  };
 }
 
 /** @type {(at: Point, direction: number[], half: number) => number[][]} with a gap at each seam */

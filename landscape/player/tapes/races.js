@@ -1,4 +1,5 @@
 // Races and swarms: a surface's tapes and a rule's, composed in a loop.
+import { largest } from "../numbers.js";
 import { tapesOf } from "../rules.js";
 import { TapeRunner } from "./tape.js";
 
@@ -80,10 +81,11 @@ class Descent {
 
 /**
  * One run, up to its last finite point, as `race` in landscape/surfaces/race.py cuts it.
+ * `rounding` adds a random error of that relative size to each point.
  * @type {(scene: Scene, index: number, surface: SurfaceRunners, common: CommonTapes,
- *   factors: Float64Array) => RawRun}
+ *   factors: Float64Array, rounding?: number) => RawRun}
  */
-export function race(scene, index, surface, common, factors) {
+export function race(scene, index, surface, common, factors, rounding = 0) {
   const descent = new Descent(scene, scene.runs[index], surface, common, factors);
   const { values, out } = descent.runner;
   const names = ["step", ...descent.rule.state];
@@ -94,7 +96,11 @@ export function race(scene, index, surface, common, factors) {
   let [count, overflowed] = [0, false];
   for (; count <= scene.steps; count++) {
     const at = 2 * count;
-    for (let i = 0; i < 2; i++) path[at + i] = values[THETA + i];
+    for (let i = 0; i < 2; i++) {
+      if (rounding)
+        values[THETA + i] *= 1 + rounding * common.starts[(at + i) % common.starts.length];
+      path[at + i] = values[THETA + i];
+    }
     descent.advance(count, count);
     loss[count] = values[LOSS];
     // An overflowed σ makes every later step zero, which would pass for standing still.
@@ -111,6 +117,9 @@ export function race(scene, index, surface, common, factors) {
   /** @type {(array: Float64Array) => Float64Array} */
   const kept = (array) => array.subarray(0, 2 * count);
   const inner = Object.fromEntries(names.map((name, k) => [name, kept(columns[k])]));
+  const before = [...kept(path).slice(-2), loss[count - 1], slope[count - 1]];
+  const noStep = inner.step.slice(-2).some(Number.isNaN) && largest(before) < 1e100;
+  const cause = noStep ? "rule" : Number.isNaN(loss[count]) ? "undefined" : "overflowed";
   return {
     index,
     lr: descent.lr,
@@ -119,7 +128,7 @@ export function race(scene, index, surface, common, factors) {
     loss: loss.subarray(0, count),
     slope: slope.subarray(0, count),
     inner: { gradient: kept(gradient), ...inner },
-    broke: count > scene.steps ? "" : Number.isNaN(loss[count]) ? "undefined" : "overflowed",
+    broke: count > scene.steps ? "" : cause,
   };
 }
 

@@ -100,6 +100,9 @@ def run_data(index: int, run: Run) -> RunData:
         epsilon=run.optimizer.epsilon(run.conditions.convention),
         slope=length(run.gradient),
         inner={"gradient": run.gradient + run.noise, "step": run.step, **run.state},
+        step=step,
+        overshoots=run.outcome.overshoots,
+        lowest=run.outcome.lowest,
     )
 
 

@@ -15,18 +15,22 @@ from landscape.optim.base import CONVENTIONS, RULES, Convention, Optimizer
 from landscape.optim.loop import StepInputs, Surroundings, move
 from landscape.optim.newton import eigenpairs
 from landscape.optim.schedules import SCHEDULES, factor
+from landscape.optim.searching import BFGS, LineSearch
 from landscape.runtime.arrays import Floats
 from landscape.runtime.memory import remembered
 from landscape.scenes.scene import MOST_PARTICLES, MOST_STEPS
 from landscape.surfaces.anatomy import taylor
 from landscape.surfaces.conditions import Conditions
+from landscape.surfaces.criteria import CRITERIA, SENTENCES, Criteria
+from landscape.surfaces.settle import damped_step
 from landscape.surfaces.surface import Surface
 from landscape.surfaces.swarm import start_draws
 from landscape.surfaces.taped import SurfaceTapes, tapes_of
-from landscape.tapes.tape import Tape
+from landscape.tapes.tape import OPERATIONS, Tape
 from landscape.tapes.tracing import trace
 from landscape.text.errors import InputError
 from landscape.text.messages import tr
+from landscape.views import answers
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,8 @@ class LiveSurface:
     axes: tuple[str, str]
     home: tuple[float, float, float, float]
     """The window before any panning or zooming."""
+    smooth: bool
+    """None of its operations can make a kink."""
     bands: int = BANDS
 
 
@@ -49,6 +55,27 @@ class RuleTapes:
     tapes: Mapping[Convention, Tape]
     epsilon: Mapping[Convention, float]
     """The usual one."""
+    stability: tuple[str, Tape] | None
+    """The formula of its stability limit c/λ, and a tape from its settings to c."""
+    searches: bool
+    """It finds its step by a line search."""
+
+
+@dataclass(frozen=True)
+class JudgingData:
+    """What the player needs to give verdicts and to mark predictions as Python does."""
+
+    criteria: Criteria
+    sentences: Mapping[str, str]
+    options: Mapping[str, Sequence[str]]
+    """By kind of question."""
+    fates: Mapping[str, int]
+    """The right option for each kind of verdict."""
+    point_kinds: Sequence[str]
+    """The kind that each option names."""
+
+
+JUDGING = JudgingData(CRITERIA, SENTENCES, answers.OPTIONS, answers.FATE_OF, [*answers.POINTS])
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,15 +87,24 @@ class CommonTapes:
     """Each with the names of its settings."""
     taylor: Tape
     eigenpairs: Tape
+    newton_step: Tape
+    """From a gradient and a Hessian to a step towards a critical point."""
     seed: int
     noise: Floats
     """Pairs of standard normal draws: one for each step."""
     starts: Floats
     """And one for each particle."""
+    judging: JudgingData
+
+
+_MAY_KINK = {"select", "max", "min", "abs", "sign", "floor", "eq", "lt", "le"}
+_MAY_KINK |= {"pow", "sqrt", "cbrt", "asin", "acos", "atan2", "acosh"}
 
 
 def live_surface(surface: Surface) -> LiveSurface:
-    return LiveSurface(tapes_of(surface), surface.axes, surface.x + surface.y)
+    tapes = tapes_of(surface)
+    smooth = _MAY_KINK.isdisjoint(OPERATIONS[code] for code in tapes.loss.operations[:, 0])
+    return LiveSurface(tapes, surface.axes, surface.x + surface.y, smooth)
 
 
 MOST_PROBES = 24
@@ -122,7 +158,19 @@ def _trace_rule(rule: type[Optimizer]) -> RuleTapes:
     tapes = {one: trace(partial(outputs, one), sum(sizes))[0] for one in CONVENTIONS}
     epsilon = {one: rule().epsilon(one) for one in CONVENTIONS}
     counts = [count for _, count in probes]
-    return RuleTapes(rule.state, list(rule.settings), bool(asked), counts, tapes, epsilon)
+    verdicts = _stability(rule), issubclass(rule, BFGS | LineSearch)
+    return RuleTapes(
+        rule.state, list(rule.settings), bool(asked), counts, tapes, epsilon, *verdicts
+    )
+
+
+def _stability(rule: type[Optimizer]) -> tuple[str, Tape] | None:
+    def constant(settings: Array) -> list[Array]:
+        optimizer: Any = rule().with_unchecked(dict(zip(rule.settings, settings, strict=True)))
+        return [jnp.asarray(optimizer.stability()[1], float)]
+
+    usual = rule().stability()
+    return usual and (usual[0], trace(constant, len(rule.settings))[0])
 
 
 def _schedule_tape(kind: str) -> Tape:
@@ -149,14 +197,25 @@ def _eigenpairs(hessian: Array) -> list[Array]:
     return [jnp.append(values, vectors / jnp.hypot(*first))]
 
 
+def _newton_step(inputs: Array) -> list[Array]:
+    return [damped_step(inputs[:2], inputs[2:].reshape(2, 2))]
+
+
 @remembered
-def _traced() -> tuple[dict[str, RuleTapes], dict[str, tuple[Tape, list[str]]], Tape, Tape]:
+def _traced() -> dict[str, Any]:
     rules = {name: rule_tapes(rule) for name, rule in RULES.items()}
     schedules = {k: (_schedule_tape(k), list(shape.settings)) for k, shape in SCHEDULES.items()}
-    return rules, schedules, trace(_taylor, 9)[0], trace(_eigenpairs, 4)[0]
+    return {
+        "rules": rules,
+        "schedules": schedules,
+        "taylor": trace(_taylor, 9)[0],
+        "eigenpairs": trace(_eigenpairs, 4)[0],
+        "newton_step": trace(_newton_step, 6)[0],
+    }
 
 
 @lru_cache(8)
 def common_tapes(seed: int) -> CommonTapes:
     noise = Conditions(MOST_STEPS, noise=1, seed=seed).kicks[: MOST_STEPS + 1]
-    return CommonTapes(*_traced(), seed, noise, start_draws(seed, MOST_PARTICLES))
+    draws: Any = {"seed": seed, "noise": noise, "starts": start_draws(seed, MOST_PARTICLES)}
+    return CommonTapes(**_traced(), **draws, judging=JUDGING)

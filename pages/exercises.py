@@ -1,0 +1,5 @@
+"""The exercises: races with a goal to reach."""
+
+import landscape as ls
+
+ls.stage("/exercises")
