@@ -14,6 +14,7 @@ PAGES = {
     "saddle": "saddles?surface=two-weights&probe=0,0&view=3d",
     "network": "train?data=moons",
     "lesson": "lessons?lesson=momentum&step=3",
+    "exercise": "exercises?step=6&runs.0.beta=0.5",
 }
 
 
@@ -44,7 +45,9 @@ if __name__ == "__main__":
             visitor = Visitor(page, address)
             record_the_race(visitor.open(""))
             for name, link in PAGES.items():
-                for language, ending in ("en", "png"), ("zh", "zh.png"):
+                for language, ending in [("en", "png"), ("zh", "zh.png")][
+                    : 1 + (name != "exercise")
+                ]:
                     visitor.open(f"{link}&language={language}")
                     save(screenshot(page), f"{name}.{ending}")
         with serve([*PLAIN_STREAMLIT, str(ROOT / "examples" / "course_page.py")]) as address:

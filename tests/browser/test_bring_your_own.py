@@ -50,7 +50,7 @@ def test_pasted_points_are_fitted_in_an_exported_page_too(browser, tmp_path):
         box.fill("x\ty\n0\t0,01\n1\t0,03")
         visitor.draws_the_engines_race(lambda scene: scene.points == (0, 0.01, 1, 0.03))
         assert visitor.drawn.start == (0, 0)
-        expect(visitor.row("Momentum")).to_contain_text("at the marked minimum")
+        expect(visitor.row("Momentum")).to_contain_text("Reached the minimum")
         assert visitor.errors == []
 
 

@@ -102,7 +102,7 @@ def test_an_exported_lesson_keeps_its_controls_and_its_answer(offline):
     visitor.page.locator(".ask").get_by_label("GD 2 learning rate η, typed").fill("0.03")
     visitor.page.keyboard.press("Enter")
     visitor.draws_the_engines_race(lambda scene: scene.runs[1].lr == 0.03)
-    expect(visitor.row("GD 2")).to_contain_text("at the marked minimum")
+    expect(visitor.row("GD 2")).to_contain_text("Reached the minimum")
     expect(visitor.page.locator(".answer")).to_contain_text("Before your change")
     expect(visitor.page.locator(".question")).to_have_text("GD 2 has η = 0.03. How does it end?")
     expect(visitor.page.locator(".recording")).to_be_hidden()

@@ -1,5 +1,7 @@
 """What follows the hand with no round trip, and the window's panning and zooming."""
 
+import json
+
 import numpy as np
 import pytest
 from playwright.sync_api import expect
@@ -89,15 +91,21 @@ def test_no_verdict_or_mark_outlives_its_scene(cut_off):
     page, saddle = visitor.page, visitor.page.locator(".marks .label", has_text="saddle")
     expect(saddle).to_contain_text("−2, +2")
     visitor.hold_slider("lr", 0.55)
-    expect(visitor.row("GD")).to_contain_text("Ends at")
-    expect(page.locator(".side").get_by_text("Reached")).to_have_count(0)
+    visitor.until(lambda: visitor.drawn.rate_scale != 1)
+    expect(page.locator(".verdict")).to_have_text(
+        [run.outcome.text for run in visitor.drawn.results()]
+    )
     expect(saddle).to_contain_text("−2, +2")
     visitor.let_go()
 
     visitor.unfold("More")
     visitor.hold_slider("settings.sample_y", 0.9)
-    expect(page.locator(".marks .label")).to_have_count(0)
-    expect(page.locator(".side").get_by_text("marked")).to_have_count(0)
+    visitor.until(lambda: visitor.drawn.settings["sample_y"] != 1)
+    # The saddle follows at once. The valleys wait for Python, and so does a run that ends in one.
+    size = f"{2 * visitor.drawn.settings['sample_y']:.3g}"
+    expect(page.locator(".marks .label")).to_have_text([f"saddle λ = −{size}, +{size}"])
+    expect(visitor.row("GD")).to_contain_text("Ends at")
+    assert json.loads(visitor.stage.get_attribute("data-points")) == [["saddle", 0, 0]]
     page.evaluate(UNMUTE)
     # The hand has paused, and has not let go.
     scene = visitor.drawn
@@ -168,7 +176,7 @@ def test_fit_takes_in_the_paths_and_the_lowest_minimum(visit):
     assert np.ptp(scene.window[:2]) < 0.7 * np.ptp(scene.home_window[:2])
 
 
-def test_a_typed_formula_races_before_the_server_has_judged_it(visit):
+def test_a_typed_formula_races_and_is_judged_before_the_server_answers(visit):
     watch = """new MutationObserver(() => {
         const { link, ends } = document.querySelector("[data-stage]").dataset;
         const said = document.querySelector(".verdict").textContent;
@@ -181,6 +189,6 @@ def test_a_typed_formula_races_before_the_server_has_judged_it(visit):
     box.press("Enter")
     visitor.until(lambda: visitor.page.evaluate("window.first"))
     said, ends = visitor.page.evaluate("window.first")
-    assert said.startswith("Ends at")
     visitor.settle()
+    assert said == visitor.scene.race()[0].outcome.text
     np.testing.assert_allclose(ends, [run.path[-1] for run in visitor.scene.race().values()], 1e-9)

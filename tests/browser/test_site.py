@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 from landscape import cli
 from landscape.export.web import library, site
 from landscape.lessons.library import lesson
-from landscape.scenes.links import read_link, write_link
+from landscape.scenes.links import brief_link, read_link, write_link
 from landscape.scenes.presets import OPENING, SURFACE_PRESETS
 from landscape.surfaces.catalogue import SURFACES
 from tests.support.harness import LANDSCAPE, PROJECTOR, serve
@@ -67,8 +67,8 @@ def test_the_opening_race_is_judged_and_a_drag_races_again(student):
     student.hold(student.centre(".handle"), student.pixel((1, 0.5)))
     student.draws_the_engines_race(lambda scene: abs(scene.start[0] - 1) < 0.02)
     student.let_go()
-    expect(student.row("GD")).to_contain_text("at the marked")
     student.until(lambda: student.scene == student.drawn)
+    expect(student.row("GD")).to_contain_text(student.drawn.race()[0].outcome.text)
     scene = student.scene
     student.go("update")
     student.settle()
@@ -121,6 +121,19 @@ def test_next_after_a_failed_load_goes_to_the_step_that_failed(student):
     expect(page.locator(".fault")).to_be_hidden()
 
 
+def test_the_site_gives_a_link_and_a_code_of_a_slide_with_its_changes(student):
+    student.open("exercises.html?step=2&runs.0.lr=0.038&start=0,0")
+    expect(student.stage).to_have_attribute("data-goal", "met")
+    link = f"{student.address}/exercises.html?step=2&runs.0.lr=0.038"
+    student.unfold("Share")
+    student.button("Copy link").click()
+    expect(student.page.get_by_text("The link is copied.")).to_be_visible()
+    expect(student.page.get_by_label("Link", exact=True)).to_have_value(link)
+    title(student).click()
+    student.page.keyboard.press("q")
+    expect(student.page.locator(".code img")).to_have_attribute("alt", f"QR code of {link}")
+
+
 def test_back_undoes_a_choice_of_surface(student):
     student.open("index.html?surface=bowl&steps=77")
     student.choose("Surface", "Himmelblau")
@@ -132,12 +145,14 @@ def test_back_undoes_a_choice_of_surface(student):
 def test_a_link_gives_the_scene_that_it_gives_in_the_app(folder):
     [index] = [message for message in map(stored, folder.glob("data/*")) if "surfaces" in message]
     links = [
-        write_link(one.scene)
+        write(one.scene)
         for one in SURFACE_PRESETS.values()
+        for write in (write_link, brief_link)
         if not (one.scene.formula or one.scene.typed_rules)
     ]
     links += [
         VERSION_1,
+        "version=2&surface=saddle&start=1,1&view=2d",
         "surface=bowl&settings.condition=10&start=-4,2&runs.0.rule=gd&runs.0.lr=0.19",
         "steps=7&schedule.gamma=0.9&schedule.kind=exponential&equal_axes=no&layers=field",
         "surface=bowl&start=30,30&window=-1,1,-1,1&runs.1.rule=adam&runs.1.bias_correction=0",

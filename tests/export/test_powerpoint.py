@@ -11,7 +11,7 @@ from pptx import Presentation
 
 from landscape.export.formats import export
 from landscape.lessons.files import Lecture, Question, Slide
-from landscape.scenes.links import write_link
+from landscape.scenes.links import brief_link
 from landscape.views.page_scene import preset
 from tests.support.examples import edited
 from tests.support.pictures import first_and_last_frames, pixels, poster_of
@@ -69,7 +69,7 @@ def test_a_deck_has_real_titles_notes_videos_and_links(deck):
     _, last = first_and_last_frames(mp4)
     assert np.abs(pixels(last) - pixels(poster_of(race))).mean() < 1.5
     links = [{r.target_ref for r in one.part.rels.values() if r.is_external} for one in file.slides]
-    assert links[0] == {f"https://course.example/?{write_link(RACE.scene)}&language=en"}
+    assert links[0] == {f"https://course.example/?{brief_link(RACE.scene)}&language=en"}
     assert [len(slide.shapes) for slide in file.slides] == [5, 5, 3]
     assert (links[2], "needs a file" in table.shapes[-1].text) == (set(), True)
 

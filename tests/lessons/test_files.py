@@ -1,15 +1,12 @@
 """Scene files, lecture files, and the edits to a lecture."""
 
 import json
-from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
 import landscape as ls
-from landscape.export.web.addresses import shortened
 from landscape.lessons.files import read
 from landscape.lessons.library import lesson
-from landscape.scenes.links import read_link, write_link
 from landscape.views.page_scene import PageScene, preset
 from landscape.views.registry import PAGES
 from tests.support.samples import FIXTURES, LECTURE, SCENE
@@ -33,18 +30,12 @@ def test_every_released_file_opens_whole(path):
     assert holds(json.loads(read(path.read_bytes()).saved()), json.loads(path.read_bytes()))
 
 
-def test_every_preset_survives_its_file_and_its_shortened_address():
+def test_every_preset_survives_its_file_and_its_link():
     for name in sorted(EVERY_PRESET):
         page, scene = preset(name)
         scene = scene.edited("seed", 3)
         assert read(PageScene(page, scene).saved().encode()) == (page, scene)
-        address = f"http://host/base/{page}?{write_link(scene)}"
-        short = shortened(address)
-        assert len(short) < 0.8 * len(address)
-        assert read_link(dict(parse_qsl(urlsplit(short).query, True)), PAGES[page].presets) == (
-            scene,
-            [],
-        )
+        assert ls.scene(f"http://host/base{PageScene(page, scene).link}") == (page, scene)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])

@@ -4,10 +4,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from landscape.scenes.links import read_link, write_link
+from landscape.lessons.gallery import examples
+from landscape.optim.base import RULES
+from landscape.optim.schedules import SCHEDULES
+from landscape.scenes.links import brief_link, defaults_for, read_link, write_link
 from landscape.scenes.presets import EXPERIMENT_PRESETS, NETWORK_PRESETS, OPENING, SURFACE_PRESETS
+from landscape.views.page_scene import PageScene, preset
+from landscape.views.registry import PAGES
 from tests.support.node import in_node
-from tests.support.samples import VERSION_1
+from tests.support.samples import FIXTURES, VERSION_1
 
 VERSION_1_LABORATORY = (
     "version=1&surface=formula&formula=a+x%C2%B2+%2B+b%7Cy%7C&window=3,9,-0.5,20"
@@ -133,3 +138,40 @@ def test_a_moved_window_may_leave_the_start_outside_and_changes_no_verdict():
     assert (problems, zoomed.start, zoomed.shown_surface().x) == ([], scene.start, (-0.1, 0.1))
     verdicts = [[run.outcome.text for run in one.race().values()] for one in (scene, zoomed)]
     assert verdicts[0] == verdicts[1]
+
+
+def test_a_copied_link_leaves_out_defaults_and_opens_its_scene_whatever_the_first_example_has():
+    shown = [one for _, one in examples()]
+    # These differ from their surface's first example only by being at a default.
+    shown += [preset("plain-saddle").edited({"height": "log"})]
+    shown += [preset("braking").edited({"equal_axes": True, "schedule.kind": "exponential"})]
+    cases = [{"scene": one.scene, "layout": PAGES[one.page].layout} for one in shown]
+    for one, link in zip(shown, in_node("brief", cases=cases), strict=True):
+        assert link == brief_link(one.scene)
+        assert PageScene.linked(one.page, link) == (one, [])
+    assert brief_link(preset("one-ball").scene) == (
+        "version=2&surface=bowl&runs.0.rule=gd&runs.0.lr=0.2&settings.condition=1"
+        "&settings.rotation=0&start=-4,0&steps=40&view=2d"
+    )
+
+
+def what_links_leave_out():
+    race = preset("one-ball").scene
+    scenes = {name: preset(name).scene for name in ("one-ball", "moons", "rates/warm-up")}
+    scenes |= {rule: race.edited("runs", [{"rule": rule}]) for rule in RULES}
+    scenes |= {kind: race.edited("schedule.kind", kind) for kind in SCHEDULES}
+    fields = {name: defaults_for(scene).items() for name, scene in scenes.items()}
+    return {
+        f"{name} {path}={text}"
+        for name, items in fields.items()
+        for path, text in items
+        if name == "one-ball"
+        or (path, text) not in fields["one-ball"]
+        or name in ("moons", "rates/warm-up")
+    }
+
+
+def test_the_defaults_of_version_2_never_change():
+    """Stored links rely on each. Changing one needs a new version, and a migration."""
+    pinned = (FIXTURES / "version-2-defaults.txt").read_text("utf-8").splitlines()
+    assert set(pinned) <= what_links_leave_out()

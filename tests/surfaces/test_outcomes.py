@@ -186,3 +186,20 @@ def test_any_verdict_is_borne_out_by_its_run(name, rule, place, power, steps):
         assert np.abs(ran.path[outcome.step :] - outcome.position).max() <= 0.005 * surface.size[0]
     if outcome.kind == "diverged":
         assert (np.abs(ran.path[outcome.step :]).max(axis=1) > SURFACES[name].x[1]).all()
+
+
+@pytest.mark.parametrize("rotation", [0, 30])
+def test_gd_overshoots_and_arrives_exactly_between_one_and_two_over_lambda(rotation):
+    bowl = ls.surface("bowl", condition=10, rotation=rotation)
+    rates = [0.01, 0.05, 0.099, 0.1, 0.1001, 0.101, 0.15, 0.199, 0.2, 0.21]
+    for lr, found in zip(rates, ls.race(bowl, (-4, 3), 2000, map(ls.GD, rates)), strict=True):
+        assert found.outcome.overshoots is (0.1 < lr < 0.2), lr
+        assert (found.outcome.kind == "minimum") == (lr < 0.2)
+
+
+def test_momentum_overshoots_past_critical_damping_and_rounding_error_does_not():
+    """On curvature 1 its roots turn complex at β = (1 − √η)², which is 0.49 here."""
+    bowl, betas = ls.surface("bowl", condition=1), [0.3, 0.48, 0.55, 0.9]
+    runs = ls.race(bowl, (-4, 3), 2000, [ls.Momentum(0.09, beta) for beta in betas])
+    assert [one.outcome.overshoots for one in runs] == [False, False, True, True]
+    assert not run("himmelblau", (3.1, 2.1), 2000, ls.GD(0.002)).outcome.overshoots

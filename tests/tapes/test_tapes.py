@@ -234,7 +234,7 @@ def test_the_probe_gives_the_servers_numbers(surface):
         for one, other in zip(ours["cut"]["series"], theirs["cut"]["series"], strict=True):
             assert (one["kind"], one["look"]) == (other["kind"], other["look"])
             assert_allclose([one["x"], one["y"]], [other["x"], other["y"]], 1e-9, 1e-9)
-        assert result["answers"] == {}
+        assert result["answers"] == from_server(scene, "saddles")["answers"]
 
 
 def test_a_swarm_without_noise_is_the_servers():
@@ -244,21 +244,15 @@ def test_a_swarm_without_noise_is_the_servers():
     assert_allclose(result["swarm"]["frames"], theirs.ravel(), atol=1)
 
 
-def test_without_a_verdict_a_run_states_facts_and_only_marks_that_still_hold():
-    scene = first_scene("himmelblau", runs=[{"rule": "gd", "lr": 0.01}], steps=300, start=(1, 1))
-    known = from_server(scene)
-    edits = [("steps", 300), ("start", (-3, -3)), ("rate_scale", 100), ("window", (0, 9, 0, 9))]
-    same, moved, wild, panned = in_browser([scene.edited(*edit) for edit in edits], known=known)
-    assert same["runs"][0]["verdict"] == known["runs"][0]["verdict"]
-    assert moved["runs"][0]["verdict"].startswith("Ends at (−3.78, −3.28), at the marked minimum")
-    assert wild["runs"][0]["verdict"].endswith("its numbers overflow.")
-    assert [run["kind"] for run in moved["runs"] + wild["runs"]] == ["", ""]
-    inside = [point for point in moved["grid"]["points"] if min(point["position"]) >= 0]
-    assert 0 < len(inside) < 9
-    assert panned["grid"]["points"] == inside
-    assert "original window only" in panned["grid"]["unmarked"]
-
-    scene = first_scene("two-weights")
-    [reshaped] = in_browser([scene.edited("settings.sample_y", 2)], known=from_server(scene))
-    assert reshaped["grid"]["points"] == reshaped["grid"]["curves"] == []
-    assert not any("marked" in run["verdict"] for run in reshaped["runs"])
+def test_a_run_that_cannot_be_judged_states_facts_and_only_marks_that_still_hold_are_kept():
+    scene = first_scene("two-weights", runs=[{"rule": "gd", "lr": 0.05}], steps=300, start=(1, 0))
+    edits = [("steps", 301), ("window", (0, 9, 0, 9)), ("settings.sample_y", 2)]
+    scenes = [scene.edited(*edit) for edit in edits]
+    longer, panned, reshaped = in_browser(scenes, known=from_server(scene))
+    assert longer["runs"][0]["verdict"].startswith("Reached the valley of minima")
+    assert (len(longer["grid"]["curves"]), longer["grid"]["unmarked"]) == (2, "")
+    assert panned["grid"]["points"] == longer["grid"]["points"]
+    assert reshaped["grid"]["curves"] == []
+    assert [point["spectrum"] for point in reshaped["grid"]["points"]] == ["−4, +4"]
+    assert all("may be unmarked" in one["grid"]["unmarked"] for one in (panned, reshaped))
+    assert (reshaped["runs"][0]["kind"], reshaped["runs"][0]["verdict"][:8]) == ("", "Ends at ")

@@ -15,7 +15,6 @@ from PIL import Image
 import landscape as ls
 from landscape.export.formats import export
 from landscape.export.pictures import lettering
-from landscape.export.web.addresses import shortened
 from landscape.player.assets import catalogues_module
 from landscape.scenes.network import TableFile
 from landscape.scenes.presets import SURFACE_PRESETS
@@ -177,11 +176,6 @@ def test_a_tables_notes_are_translated_and_its_own_words_are_not():
     raw = "\n".join(["说明", "Loss,身高,类", *rows, ",3,A"]).encode()
     payload = shown("your-table", upload=TableFile("表", raw), epochs=1)
     assert {word for text in english_in(payload) for word in english_words(text)} == {"Loss"}
-
-
-def test_a_qr_code_is_shortened_and_keeps_its_language():
-    address = "http://host/?surface=bowl&steps=200&language=zh"
-    assert shortened(address) == "http://host/?version=2&surface=bowl&view=2d&language=zh"
 
 
 def test_a_new_slide_is_titled_in_the_visitors_language():

@@ -54,7 +54,11 @@ export class ExerciseList {
     };
     write(this.said, tr("{done} of {count} solved", counts));
     Object.assign(this.code, { value: code, hidden: true, ariaLabel: tr("Your code") });
-    const copy = h("button", { class: "hand-in", onclick: () => this.#copy() }, tr("Copy my answers"));
+    const copy = h(
+      "button",
+      { class: "hand-in", onclick: () => this.#copy() },
+      tr("Copy my answers"),
+    );
     const parts = [h("div", { class: "steps" }, ...buttons), copy, this.said, this.code];
     this.element.replaceChildren(...(exercises.length ? parts : []));
   }

@@ -43,8 +43,7 @@ export class GoalPanel {
     write(this.doubt, delicate ? doubt : "");
     const { children } = this.list;
     while (children.length > lines.length) children[0].remove();
-    while (children.length < lines.length)
-      this.list.append(h("li", {}, h("span"), h("small")));
+    while (children.length < lines.length) this.list.append(h("li", {}, h("span"), h("small")));
     lines.forEach(({ asks, met, instead }, i) => {
       children[i].classList.toggle("met", met);
       write(children[i].children[0], asks);
