@@ -7,6 +7,6 @@ from tests.support.vendor import COPIES, VENDOR
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", COPIES)
-def test_a_copy_is_its_packages_file(name):
-    assert (VENDOR / name).read_bytes() == (ROOT / "node_modules" / COPIES[name]).read_bytes()
+def test_each_copy_is_its_packages_file():
+    for name, source in COPIES.items():
+        assert (VENDOR / name).read_bytes() == (ROOT / "node_modules" / source).read_bytes(), name

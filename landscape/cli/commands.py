@@ -7,13 +7,14 @@ import sys
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
 from landscape.cli import doctor
 from landscape.export.formats import FORMATS, export
 from landscape.export.saving import save
 from landscape.lessons import files
 from landscape.lessons.library import EXERCISES, LESSONS, SERVED, lesson, served_lectures
+from landscape.lessons.opening import opened
 from landscape.player.assets import SITE_ADDRESS
 from landscape.runtime import device
 from landscape.runtime.checks import checked_choice
@@ -72,14 +73,15 @@ def _parser() -> argparse.ArgumentParser:
     scene.add_argument("-o", "--out", type=Path, metavar="FILE", help="write it to this file")
     scene.set_defaults(run=_write_scene)
 
-    out = commands.add_parser("export", help="turn a scene or lecture file into another file")
-    out.add_argument("source", type=Path)
+    out = commands.add_parser("export", help="turn a link, a scene or a lecture into a file")
+    out.add_argument("source", help="a scene or lecture file, a link in quotes, or an example")
     out.add_argument("out", type=Path, help=f"ending in .{', .'.join(FORMATS)}")
     out.add_argument(
         "--language", choices=LANGUAGES, help="default: English, or in HTML the reader's"
     )
     out.add_argument("--title", help="a scene's title; default: its subject")
     out.add_argument("--panel", help="the one panel that a picture shows, such as surface or loss")
+    out.add_argument("--answered", action="store_true", help="a picture shows its slide's answer")
     out.add_argument("--app", type=_address, help="the app's address, for a deck's links")
     out.add_argument(
         "--site", type=_address, default=argparse.SUPPRESS, help="a static site's, for the same"
@@ -143,10 +145,13 @@ def _write_scene(options: argparse.Namespace) -> None:
 
 
 def _export(options: argparse.Namespace) -> None:
-    source, ending = files.read_path(options.source), options.out.suffix[1:].lower()
+    linked = dict(parse_qsl(urlsplit(options.source).query)).get("language")
+    options.language = options.language or (linked if linked in LANGUAGES else None)
+    source = opened(options.source, options.language or ENGLISH)
+    ending = options.out.suffix[1:].lower()
     more: Any = {name: getattr(options, name) or "" for name in ("title", "panel", "app", "site")}
     with progress_bar():
-        data = export(source, ending, language=options.language, **more)
+        data = export(source, ending, language=options.language, answered=options.answered, **more)
     save(options.out, data)
 
 

@@ -9,7 +9,7 @@ from landscape.export.snippets import snippet
 from landscape.export.tables import table
 from landscape.export.web.addresses import address_of
 from landscape.export.web.pages import record_all, single_file
-from landscape.lessons.files import Lecture, about, as_lecture
+from landscape.lessons.files import Lecture, Slide, about, as_lecture
 from landscape.runtime.checks import checked_choice
 from landscape.scenes.network import Upload
 from landscape.scenes.scene import Scene
@@ -41,6 +41,8 @@ class Options:
     app: str = ""
     site: str = ""
     """The addresses of the app and of a static site, for a deck's links."""
+    answered: bool = False
+    """A picture of a slide shows the answer to its question."""
 
 
 def _page(source: PageScene | Lecture, options: Options) -> bytes:
@@ -50,7 +52,7 @@ def _page(source: PageScene | Lecture, options: Options) -> bytes:
     if isinstance(source, PageScene):
         _unless_refused(recordings[0].payloads[0])
         # As messages, these follow the page's language switch.
-        words = {"title": options.title or source.title, "notes": about(source)}
+        words = {"title": options.title or source.title, "notes": about(source), "plain": True}
         slide = lecture.slides[0].model_copy(update=words)
         lecture = lecture.model_copy(update={"slides": (slide,)})
     return single_file(lecture, recordings, options.language).encode()
@@ -68,11 +70,25 @@ def _contents(shown: PageScene, upload: Upload, title: str, about: str, panel: s
     return contents(title, about, payload, panel)
 
 
-def _picture(ending: str, source: PageScene, options: Options) -> bytes:
+def _of_slide(slide: Slide, options: Options, title: str = "", answered: bool = True) -> Any:
+    from landscape.export.pictures.questions import with_question
+
+    if slide.text_only:
+        raise InputError(tr("this slide is text alone, so it has no picture"))
+    shown = _contents(slide.page_scene, options.upload, title, "", options.panel)
+    return with_question(shown, slide, answered)
+
+
+def _picture(ending: str, source: PageScene | Lecture, options: Options) -> bytes:
     from landscape.export.pictures import animations, stills
 
-    title, language = options.title or source.title, options.language or ENGLISH
-    shown = _contents(source, options.upload, title, about(source), options.panel)
+    language = options.language or ENGLISH
+    if isinstance(source, Lecture):
+        [slide], language = source.slides, options.language or source.language
+        shown = _of_slide(slide, options, options.title or slide.title, options.answered)
+    else:
+        title = options.title or source.title
+        shown = _contents(source, options.upload, title, about(source), options.panel)
     if ending == "mp4":
         return animations.video(shown, language).mp4
     if ending == "gif":
@@ -88,8 +104,8 @@ def _deck(source: PageScene | Lecture, options: Options) -> bytes:
     return deck(
         lecture,
         language,
-        lambda slide: _contents(slide.page_scene, options.upload, "", ""),
-        lambda slide: address_of(slide.page_scene, options.app, options.site, language),
+        lambda slide, answered: _of_slide(slide, replace(options, panel=""), answered=answered),
+        lambda slide: address_of(slide, options.app, options.site, language),
     )
 
 
@@ -130,11 +146,13 @@ def export(
     ending: str,
     upload: Upload = None,
     language: str | None = None,
-    **more: str,
+    **more: Any,
 ) -> bytes:
     """`more` are the other fields of `Options`."""
     kind = FORMATS[checked_choice("format", ending, FORMATS)]
-    if isinstance(source, Lecture) and not kind.lectures:
+    if isinstance(source, Lecture) and len(source.slides) == 1 and ending in ("csv", "py"):
+        source = source.slides[0].page_scene
+    if isinstance(source, Lecture) and len(source.slides) != 1 and not kind.lectures:
         raise InputError(
             tr(
                 "a lecture is exported as html or pptx; only a single scene makes a {ending}",

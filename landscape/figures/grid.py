@@ -1,4 +1,4 @@
-"""A surface's grid as Plotly's contours and relief. The player adds the theme and the camera."""
+"""A surface's grid as Plotly's contours and relief. The player uses only the relief."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -99,8 +99,8 @@ def relief_figure(grid: Grid) -> go.Figure:
 
 
 @cache
-def blank_figures() -> dict[str, str]:
-    """Returns the contour and the 3D figure as JSON with no values, for the player to fill."""
+def blank_relief() -> str:
+    """Returns the 3D figure as JSON with no values, for the player to fill."""
     ends, scale = np.array([0.0, 1.0]), Scale(0, 1, 1)
     blank = Grid(ends, ends, np.zeros((2, 2)), ("", ""), scale, scale)
-    return {"2d": contour_figure(blank).to_json(), "3d": relief_figure(blank).to_json()}
+    return relief_figure(blank).to_json()

@@ -1,6 +1,6 @@
 """Lines, arrows and dots that lie on a surface, for either view."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -10,7 +10,7 @@ from contourpy import contour_generator
 from landscape.figures.scales import BANDS, Scale
 from landscape.runtime.arrays import Floats
 from landscape.surfaces.anatomy import Anatomy
-from landscape.surfaces.flow import saddle_curves
+from landscape.surfaces.flow import SaddleCurves, saddle_curves
 from landscape.surfaces.surface import Surface, length
 from landscape.surfaces.survey import is_masked
 from landscape.text.messages import tr
@@ -52,7 +52,10 @@ def _concave(surface: Surface) -> list[Overlay]:
 
 
 def _curves(surface: Surface) -> list[Overlay]:
-    found = saddle_curves(surface)
+    return curve_overlays(surface, saddle_curves(surface))
+
+
+def curve_overlays(surface: Surface, found: Sequence[SaddleCurves]) -> list[Overlay]:
     return [
         Overlay("stable", _on(surface, [curves.stable for curves in found])),
         Overlay("unstable", _on(surface, [curves.unstable for curves in found])),

@@ -13,12 +13,25 @@ from landscape.figures import spectra
 from landscape.figures.board import Board, SurfacePaths
 from landscape.figures.grid import RELIEF_STRIDE, Grid, contour_figure, not_finite, relief_figure
 from landscape.figures.histories import StyledRun, training_panels
-from landscape.figures.panels import ORANGE, Panel, line, looks_of, series
+from landscape.figures.panels import (
+    BLUE,
+    INK,
+    ORANGE,
+    Panel,
+    categories,
+    line,
+    looks_of,
+    series,
+    spanning,
+)
 from landscape.figures.pictures import grid_panel
 from landscape.figures.plotted import plotted
+from landscape.networks.signals import LayerStats
 from landscape.networks.training import Training
+from landscape.runtime.arrays import Floats
 from landscape.runtime.checks import checked_choice
 from landscape.text.errors import InputError
+from landscape.text.messages import joined, tr
 from landscape.text.numbers import number
 
 SHADES = ["rgb(150,178,210)", "rgb(250,252,254)"]
@@ -28,27 +41,49 @@ def figure(result: object, view: Literal["2d", "3d"] = "2d") -> go.Figure:
     """Draws a result of curvature, training or an experiment. A slice has a 3D view."""
     if checked_choice("view", view, ("2d", "3d")) == "3d" and not isinstance(result, Slice):
         raise InputError("only a slice has a 3d view")
+    if isinstance(result, Slice):
+        return _slice(result, view == "3d")
+    board = board_of(result)
+    above = [_from_above(board.surface_paths)] if board.surface_paths else []
+    return plotted([*above, *board.main, *board.side], board.headline)
+
+
+def board_of(result: object) -> Board:
     match result:
+        case Board():
+            return result
         case Slice():
-            return _slice(result, view == "3d")
+            grid = Grid.of_slice(result, ("direction 1", "direction 2"), log=True)
+            marks = [line(x, y, ORANGE) for x, y in (path.coordinates.T for path in result.paths)]
+            return Board(result.note, [grid_panel(tr("Loss"), grid, marks, name="loss")])
         case Spectrum():
             names = [block.name for block in result.blocks]
-            panels = [spectra.sorted_panel(result), spectra.matrix_panel(result, names)]
-            return plotted(panels, f"{result.verdict} {result.note}".strip())
+            main, side = spectra.sorted_panel(result), spectra.matrix_panel(result, names)
+            return Board(joined(result.verdict, result.note), [main], side=[side])
         case Extremes():
-            return plotted([spectra.extremes_panel(result)], result.note)
+            return Board(result.note, [spectra.extremes_panel(result)])
         case Density():
-            return plotted([spectra.density_panel(result)], result.note)
-        case Board():
-            above = [_from_above(result.surface_paths)] if result.surface_paths else []
-            return plotted([*above, *result.main, *result.side], result.headline)
+            return Board(result.note, [spectra.density_panel(result)])
         case Training():
             [look] = looks_of([type(result.optimizer)])
-            return plotted(training_panels([StyledRun(result, look)]), result.verdict)
-    raise InputError(
-        "figure draws what spectrum, extremes, density, loss_slice, train and experiment return, "
-        f"not a {type(result).__name__}"
-    )
+            return Board(result.verdict, training_panels([StyledRun(result, look)]))
+        case LayerStats():
+            return _layers(result)
+    raise InputError(f"expected a result such as ls.spectrum returns, not {result!r:.40}")
+
+
+def _layers(stats: LayerStats) -> Board:
+    names = [str(i + 1) for i in range(len(stats.activations))]
+    depth = np.arange(len(names)) + 0.5
+
+    def panel(title: str, measured: Floats, predicted: Floats, name: str) -> Panel:
+        marks = [line(depth, predicted, INK.dotted), series("ball", depth, measured, BLUE)]
+        axes = categories(names), spanning([measured], log=True)
+        return Panel(title, *axes, marks, tr("hidden layer"), tr("dotted: predicted"), name=name)
+
+    forward = stats.activation_std, stats.predicted_std, "activation-std"
+    backward = stats.gradient_std, stats.predicted_gradient_std, "gradient-std"
+    return Board(main=[panel(tr("Activation std"), *forward), panel(tr("Gradient std"), *backward)])
 
 
 def _from_above(surface_paths: SurfacePaths) -> Panel:

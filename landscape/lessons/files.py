@@ -24,11 +24,12 @@ from landscape.runtime.checks import checked_choice
 from landscape.scenes.base import DISPLAY, VERSION, BaseScene, refusal
 from landscape.scenes.experiment import ExperimentScene
 from landscape.scenes.links import write_link
+from landscape.scenes.presets import OPENING
 from landscape.scenes.scene import Scene
 from landscape.text.catalogues import ENGLISH, LANGUAGES, translate
 from landscape.text.errors import InputError
 from landscape.text.messages import tr, with_commas
-from landscape.views.page_scene import PageScene, as_json
+from landscape.views.page_scene import PageScene, as_json, preset
 from landscape.views.registry import PAGES
 
 MOST_BYTES = 2_000_000
@@ -70,6 +71,12 @@ class Slide(_Strict):
     title: Title = ""
     notes: Notes = ""
     equation: Notes = ""
+    speaker_notes: Notes = ""
+    """They are in the editor and in a PowerPoint deck, and in nothing that students are given."""
+    plain: bool = False
+    """The notes, the equation and the hint are shown as typed, and not as Markdown with LaTeX."""
+    text_only: bool = False
+    """Its scene is not shown. A slide that has no page and no scene is one."""
     controls: Annotated[tuple[Title, ...], Field(max_length=12)] | None = None
     """Paths of the scene, or "cases" for an experiment's buttons. None keeps all its controls."""
     cases: Annotated[tuple[dict[str, Any], ...], Field(max_length=MOST_CASES)] = ()
@@ -79,6 +86,13 @@ class Slide(_Strict):
     hint: Notes = ""
     page: str
     scene: SerializeAsAny[BaseScene]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _text_alone(cls, data: Any) -> Any:
+        if not isinstance(data, dict) or data.get("page") or data.get("scene"):
+            return data
+        return data | preset(OPENING)._asdict() | {"text_only": True}
 
     @field_validator("page")
     @classmethod
@@ -106,6 +120,8 @@ class Slide(_Strict):
     def _with_a_goal_and_cases_that_fit(self) -> Self:
         if self.goal and PAGES[self.page].side not in ("race", "update"):
             raise InputError(tr("a goal needs a race on a surface, on the page race or update"))
+        if self.text_only:
+            object.__setattr__(self, "goal", None)
         if self.goal and self.controls is None:
             object.__setattr__(self, "controls", ())
         for edits in self.cases:
@@ -158,13 +174,14 @@ class Lecture(_Strict):
     @model_validator(mode="before")
     @classmethod
     def _from_version_1(cls, data: Any) -> Any:
-        """A scene that names no version has its lecture's."""
+        """A scene that names no version has its lecture's, and text was plain then."""
         if not isinstance(data, dict) or data.get("version") != 1:
             return data
         data = copy.deepcopy(data) | {"version": VERSION}
         for slide in data["slides"] if isinstance(data.get("slides"), list) else ():
             if isinstance(slide, dict) and isinstance(slide.get("scene"), dict):
                 slide["scene"].setdefault("version", 1)
+                slide.setdefault("plain", True)
         return data
 
     @field_validator("language")
@@ -192,7 +209,9 @@ def as_lecture(
         return source
     texts = title or source.title, about(source)
     title, notes = (translate(text, language or ENGLISH) for text in texts)
-    slide = Slide(title=title, notes=notes, page=source.page, scene=source.scene)
+    # A typed formula may hold stars, which Markdown would take for emphasis.
+    plain = bool(getattr(source.scene, "formula", None))
+    slide = Slide(title=title, notes=notes, plain=plain, page=source.page, scene=source.scene)
     return Lecture(slides=(slide,))
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from landscape.lessons.files import Lecture, Slide, read_lecture
 from landscape.scenes.links import write_link
-from landscape.text.catalogues import ENGLISH
+from landscape.text.catalogues import ENGLISH, LANGUAGES
 from landscape.views.page_scene import preset
 
 _FOLDER = files("landscape.lessons")
@@ -54,6 +54,12 @@ def lesson(name: str, language: str) -> Lecture:
     return Lecture(title=data["title"], language=language, slides=tuple(map(_slide, data["steps"])))
 
 
+def translations(lecture: Lecture) -> dict[str, Lecture]:
+    """Returns a lecture by language. Only a lesson that is unedited differs between them."""
+    own = next((name for name in _FILES if lesson(name, lecture.language) == lecture), None)
+    return {code: lesson(own, code) if own else lecture for code in LANGUAGES}
+
+
 def exercises_of(name: str) -> list[int]:
     """Returns the places, among the exercises, of those that practise a lesson."""
     steps = _read(EXERCISES, ENGLISH)["steps"]
@@ -68,6 +74,8 @@ def served_lectures() -> list[Lecture]:
 
 def _slide(step: dict[str, Any]) -> Slide:
     step.pop("lessons", None)
+    if "scene" not in step:
+        return Slide.model_validate(step)
     page, scene = preset(step.pop("scene"))
     for path, value in step.pop("edits", {}).items():
         scene = scene.edited(path, value)

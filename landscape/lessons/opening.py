@@ -5,6 +5,7 @@ from pathlib import Path
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from landscape.lessons import files
+from landscape.lessons.files import Lecture
 from landscape.lessons.library import EXERCISES, LESSONS, lesson
 from landscape.runtime.checks import checked_choice, checked_integer
 from landscape.text.catalogues import ENGLISH
@@ -17,6 +18,14 @@ SceneSource = PageScene | str | os.PathLike[str]
 
 def scene(source: SceneSource) -> PageScene:
     """Returns the scene that an example's name, a link or a scene file's path stands for."""
+    found = opened(source)
+    if isinstance(found, Lecture):
+        raise InputError(f"{source} holds a lecture, and not one scene")
+    return found
+
+
+def opened(source: SceneSource, language: str | None = None) -> PageScene | Lecture:
+    """Takes a lecture file too. With a `language`, a lesson's link gives its whole slide."""
     if isinstance(source, PageScene):
         return source
     if not isinstance(source, str | os.PathLike):
@@ -24,27 +33,30 @@ def scene(source: SceneSource) -> PageScene:
     text = os.fspath(source).strip()
     is_link = "=" in text or "://" in text or text in ("/", *(f"/{name}" for name in PAGES))
     if isinstance(source, str) and is_link and not os.path.isfile(text):  # noqa: PTH113
-        return _linked(text)
+        return _linked(text, language)
     if isinstance(source, str) and not (Path(text).suffix or Path(text).is_file()):
         return preset(text)
     try:
-        found = files.read_path(Path(text))
+        return files.read_path(Path(text))
     except OSError as error:
         raise InputError(f"{text}: {error.strerror}") from None
-    if not isinstance(found, PageScene):
-        raise InputError(f"{text} holds a lecture, and not one scene")
-    return found
 
 
-def _linked(link: str) -> PageScene:
+def _linked(link: str, language: str | None) -> PageScene | Lecture:
     address = urlsplit(link if "?" in link or "=" not in link else f"?{link}")
     page, fields = page_at(address.path), dict(parse_qsl(address.query))
     if page in ("lessons", EXERCISES):
         name = checked_choice("lesson", fields.pop("lesson", LESSONS[0]), LESSONS)
-        slides = lesson(name if page == "lessons" else page, ENGLISH).slides
+        slides = lesson(name if page == "lessons" else page, language or ENGLISH).slides
         step = int(text) if (text := fields.pop("step", "1")).isdecimal() else text
         slide = slides[checked_integer("step", step, 1, len(slides)) - 1]
-        return _unless_damaged(*slide.page_scene.changed(urlencode(fields)))
+        found = _unless_damaged(*slide.page_scene.changed(urlencode(fields)))
+        if language:
+            own = slide.model_copy(update={"scene": found.scene})
+            return Lecture(language=language, slides=(own,))
+        if slide.text_only:
+            raise InputError("that slide is text alone, and has no scene")
+        return found
     if not address.path:
         # A bare query is for the first page that shows its kind of scene.
         page = next((k for k, one in PAGES.items() if one.presets.kind.SUBJECT in fields), page)

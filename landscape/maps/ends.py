@@ -1,7 +1,7 @@
 """Where many runs end, and when they get there."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Unpack
 
 import numpy as np
@@ -12,7 +12,7 @@ from landscape.optim.base import Optimizer, single
 from landscape.optim.rules import Momentum
 from landscape.runtime.arrays import Floats
 from landscape.runtime.checks import checked_integer, pair
-from landscape.surfaces.conditions import Conditions, RaceOptions, loss_at_start
+from landscape.surfaces.conditions import Conditions, RaceInputs, RaceOptions, loss_at_start
 from landscape.surfaces.critical import CriticalCurve, CriticalPoint, critical_points
 from landscape.surfaces.outcome import keeps_bouncing, stayed, tail_length
 from landscape.surfaces.settle import settle
@@ -36,6 +36,7 @@ class Ends:
     """Which of `places` the run ends near; −1 for none, −2 for outside the window or undefined."""
     steps: Floats
     """The step from which it stays there, or NaN if it has not settled."""
+    inputs: RaceInputs = field(repr=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,4 +144,5 @@ def _ends(
     settled &= ~keeps_bouncing(tail.early, tail.late, tail.last)
     shape = len(y), len(x)
     steps = np.where(settled, step, np.nan).reshape(shape)
-    return Ends(x, y, end.reshape(*shape, 2), places, place.reshape(shape), steps)
+    inputs = RaceInputs(surface, [rule], conditions)
+    return Ends(x, y, end.reshape(*shape, 2), places, place.reshape(shape), steps, inputs)

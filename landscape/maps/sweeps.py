@@ -1,7 +1,7 @@
 """Each optimizer over a range of rates, and over a range of distances from a saddle."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from typing import NamedTuple, Unpack
 
 import numpy as np
@@ -12,7 +12,7 @@ from landscape.optim.base import Optimizer
 from landscape.runtime import progress
 from landscape.runtime.arrays import Floats
 from landscape.runtime.checks import pair
-from landscape.surfaces.conditions import Conditions, RaceOptions, listed, loss_at_start
+from landscape.surfaces.conditions import Conditions, RaceInputs, RaceOptions, listed, loss_at_start
 from landscape.surfaces.critical import CriticalPoint, critical_points
 from landscape.surfaces.race import Run, race
 from landscape.surfaces.surface import Surface, checked
@@ -41,6 +41,7 @@ class RateSweep:
     """It diverged, or ended outside the window at no such minimum. It then has no `steps`."""
     best: list[Optimizer]
     """Each at its rate of earliest arrival; or else of fewest `steps`, or of lowest final loss."""
+    inputs: RaceInputs = field(repr=False)
 
 
 class RateScore(NamedTuple):
@@ -61,6 +62,7 @@ class EscapeTimes:
     radius: float
     steps: Floats
     """[optimizer, distance]: the first step farther than `radius` from the saddle, or NaN."""
+    inputs: RaceInputs = field(repr=False)
 
 
 def rate_sweep(
@@ -94,7 +96,8 @@ def rate_sweep(
     # NaN sorts last. If every rate is lost, that leaves the smallest.
     ranks = np.lexsort([np.where(lost, np.nan, final), needed, arrivals, lost])
     best = [_at(rule, rates[rank[0]]) for rule, rank in zip(rules, ranks, strict=True)]
-    return RateSweep(rates, goal, needed, arrivals, final, lost.astype(bool), best)
+    inputs = RaceInputs(surface, rules, conditions)
+    return RateSweep(rates, goal, needed, arrivals, final, lost.astype(bool), best, inputs)
 
 
 def _at(rule: Optimizer, rate: float) -> Optimizer:
@@ -109,7 +112,7 @@ def _scores(
     goal: float,
     rates: Sequence[float],
 ) -> list[RateScore]:
-    options = {field.name: getattr(conditions, field.name) for field in fields(conditions)}
+    options = {one.name: getattr(conditions, one.name) for one in fields(conditions)}
     rules, group = [_at(rule, rate) for rate in rates], max(1, STEPS_HELD // conditions.steps)
     return [
         _score(run, goal)
@@ -154,7 +157,9 @@ def escape_times(
         run_many(surface, rule, conditions, starts, {}, until_it_leaves, goal) for rule in rules
     ]
     needed = _within([run.step for run in runs], steps, len(distances))
-    return EscapeTimes(saddle, distances, starts, radius, needed)
+    return EscapeTimes(
+        saddle, distances, starts, radius, needed, RaceInputs(surface, rules, conditions)
+    )
 
 
 def _within(counts: list[Floats], steps: int, width: int) -> Floats:

@@ -75,7 +75,8 @@ export class Player {
 
   /** In an exercise, only the slide's own controls change anything but the view. @param {string} path */
   allows(path) {
-    const { slide } = this.state;
+    const [{ slide }, { figure }] = [this.state, this.shell.host];
+    if (figure && /^(view|window|home)$/.test(path)) return path === "view" && figure.views;
     const free = !slide?.goal || (slide.editable && !presenting());
     return free || DISPLAY.test(path) || Boolean(slide?.controls?.includes(path));
   }
@@ -221,7 +222,7 @@ export class Player {
     const busy = source.online && (!progress.done || edits.pending.length > 0);
     this.status.show(progress, busy);
     if (!stage) return;
-    const served = source.online && !progress.failure;
+    const served = source.online && !progress.failure && !state.idle;
     const result =
       this.live?.resultFor(this.scene(), served) ??
       /** @type {Result | null} */ (this.payload) ??

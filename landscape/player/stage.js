@@ -37,6 +37,8 @@ const SIDES = {
   maps: MapsSide,
 };
 const SLOW_PICTURE_MS = 5;
+/** The share of the picture that must be on the screen. */
+const IN_VIEW = 0.3;
 
 export class Stage {
   redraw = () => {
@@ -66,7 +68,8 @@ export class Stage {
   surface = h("div", { class: "surface" });
   main = h("div", { class: "main" });
   root = h("div", { class: "stage", "data-stage": "", "data-step": 0, "data-revision": 0 });
-  viewpoint = new Viewpoint(this);
+  /** In someone's page, it plays only while it can be seen. */
+  inView = true;
   timeline = new Timeline(() => {
     this.viewpoint.moved();
     this.redraw();
@@ -87,6 +90,7 @@ export class Stage {
   constructor(editor, state) {
     this.editor = editor;
     this.state = state;
+    this.viewpoint = new Viewpoint(this, state.layout.picture);
     this.controls = state.controls;
     this.result = blankResult(state.scene);
     this.tools = new Tools(editor);
@@ -104,7 +108,18 @@ export class Stage {
     // The page around the stage announces no change of theme.
     const watching = setInterval(() => this.#followTheme(), 300);
     signal.addEventListener("abort", () => clearInterval(watching));
+    if (editor.shell.host.framed || editor.shell.host.embedded) this.#watchView();
     document.fonts.ready.then(() => this.picture?.invalidate());
+  }
+
+  #watchView() {
+    this.inView = false;
+    /** @param {IntersectionObserverEntry[]} entries */
+    const seen = (entries) => {
+      this.inView = Number(entries.at(-1)?.intersectionRatio) >= IN_VIEW;
+      this.redraw();
+    };
+    new IntersectionObserver(seen, { threshold: IN_VIEW }).observe(this.main);
   }
 
   /** Another page or language replaces the side and the picture, and another slide only its words. @param {StageState} state */
@@ -125,8 +140,10 @@ export class Stage {
     if (slide && this.slide) {
       this.slide.follow(slide, state.restart);
       if (this.slide.element.parentNode !== this.root) this.root.prepend(this.slide.element);
-      const { element } = this.side;
-      if (this.slide.panel.parentNode !== element) element.prepend(this.slide.panel);
+      // A slide that is text alone has no side, and its question stands under its words.
+      const element = state.idle ? this.slide.element : this.side.element;
+      if (this.slide.panel.parentNode !== element)
+        element[state.idle ? "append" : "prepend"](this.slide.panel);
       if (this.slide.list.element.parentNode !== element) element.append(this.slide.list.element);
     }
     const { classList } = this.root;
@@ -256,7 +273,9 @@ export class Stage {
     // A recording holds one checkpoint, and a moving playhead would claim others.
     const { playhead, marks: expected } = this.controls.side;
     const marks = playhead && state.slide?.note ? null : (board?.marks ?? expected);
-    this.playback.element.hidden = side.main ? !marks : Boolean(side.noPlayback);
+    this.playback.element.hidden = side.main
+      ? !marks
+      : side.noPlayback || !scene.runs.some(({ on }) => on);
     timeline.resize(marks ? marks.length - 1 : (scene.steps ?? 1), marks);
   }
 
@@ -325,9 +344,9 @@ export class Stage {
     this.frame = 0;
     // A long pause, such as Plotly's first draw, holds the race instead of skipping part of it.
     timeline.advance(Math.min((now - (this.before ?? now)) / 1000, 0.1));
-    this.before = timeline.playing ? now : null;
-    if (timeline.playing) this.redraw();
-    else if (played) this.viewpoint.moved();
+    this.before = timeline.playing && this.inView ? now : null;
+    if (this.before !== null) this.redraw();
+    else if (played && !timeline.playing) this.viewpoint.moved();
     const picture = !this.result.grid ? null : this.#fromSide ? this.sideView : this.picture;
     if (picture && !picture.size[0]) return;
 

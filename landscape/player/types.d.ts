@@ -65,6 +65,10 @@ type Host = {
   app?: AppSetup & { routes: string };
   /** It is one element of someone else's page, which keeps the address bar and the keyboard. */
   embedded?: boolean;
+  /** It is a figure in someone's page. */
+  figure?: FigureOptions | null;
+  /** It is in a frame of another page. */
+  framed?: boolean;
   changed?(): void;
 };
 
@@ -121,6 +125,8 @@ type SlideState = Omit<OwnSlide, "id" | "page"> & {
   /** It is of the visitor's own lecture. */
   editable: boolean;
   guess?: number;
+  /** The option that the visitor chose first. */
+  first?: number;
   /** Those of its deck, and the code of the visitor's answers to them. */
   exercises: ListedExercise[];
   code: string;
@@ -153,6 +159,9 @@ type OwnSlide = {
   question: Record<string, any> | null;
   goal?: Goal | null;
   hint?: string;
+  speaker_notes?: string;
+  plain?: boolean;
+  text_only?: boolean;
   cases?: Record<string, any>[];
   page: string;
   scene: Scene;
@@ -216,8 +225,8 @@ type View = {
   pick(pixel: Pair): Pair | null;
   /** Whether a hill stands between the point and the eye. */
   hidden(point: Cube): boolean;
-  /** Plotly's layout for the same mapping. */
-  layout: Record<string, any>;
+  /** In 3D, Plotly's scene for the same mapping. */
+  scene?: Record<string, any>;
   /** Where the eye is in the cube's coordinates; null for the flat view. */
   eye: Cube | null;
 };

@@ -94,6 +94,8 @@ class Export(_Numbered):
     panel: Title = ""
     playhead: Annotated[int, Field(ge=0)] | None = None
     """Where playback has got to, which the scene knows only while it is paused."""
+    answered: bool = False
+    """A picture of a slide shows the answer to its question."""
     language: str = ENGLISH
     app: Annotated[str, Field(pattern=r"^(https?://[^\s?#]{1,500}/)?$")] = ""
     """The app's address, for the links in a deck."""

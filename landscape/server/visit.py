@@ -148,7 +148,7 @@ class Visit:
             source = files.lecture_of(asked.lecture)
         elif asked.playhead is not None:
             source = PageScene(self.page, self.scene.edited("playhead", asked.playhead))
-        options: dict[str, Any] = asked.model_dump(include={"title", "panel", "app"})
+        options: dict[str, Any] = asked.model_dump(include={"title", "panel", "app", "answered"})
         options |= {"language": checked_choice("language", asked.language, LANGUAGES)}
         options |= {"site": os.environ.get(SITE_ADDRESS, "")}
         name = asked.name or f"{self.scene.subject}-{self.page}"

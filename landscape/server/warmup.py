@@ -63,7 +63,8 @@ def examples() -> Iterator[Work]:
     for presets in (SURFACE_PRESETS, NETWORK_PRESETS, EXPERIMENT_PRESETS):
         yield from (rendering(PageScene(one.page, one.scene)) for one in presets.values())
     for name in LESSONS:
-        yield from (rendering(slide.page_scene) for slide in lesson(name, ENGLISH).slides)
+        slides = lesson(name, ENGLISH).slides
+        yield from (rendering(slide.page_scene) for slide in slides if not slide.text_only)
 
 
 def _is_idle(jobs: Jobs, seconds: float = 0) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 from landscape.export.formats import FORMATS, export
 from landscape.lessons.files import Lecture
@@ -49,7 +50,7 @@ def _messages(
 
 
 def exporting(
-    source: PageScene | Lecture, ending: str, name: str, upload: Upload, **options: str
+    source: PageScene | Lecture, ending: str, name: str, upload: Upload, **options: Any
 ) -> Work:
     checked_choice("format", ending, FORMATS)
     parts = max(len(source.slides), 1) if isinstance(source, Lecture) else 1
@@ -64,7 +65,7 @@ def exporting(
 
 
 def _file(
-    source: PageScene | Lecture, ending: str, name: str, upload: Upload, options: dict[str, str]
+    source: PageScene | Lecture, ending: str, name: str, upload: Upload, options: dict[str, Any]
 ) -> Iterator[bytes]:
     data = export(source, ending, upload, **options)
     yield pack({"download": Download(f"{name}.{ending}", FORMATS[ending].mime, data)})

@@ -1,9 +1,9 @@
 """What all the runs of a race or a map have in common."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypedDict
+from typing import NamedTuple, TypedDict
 
 import numpy as np
 
@@ -83,3 +83,11 @@ def loss_at_start(surface: Surface, start: Floats) -> float:
             )
         )
     return loss
+
+
+class RaceInputs(NamedTuple):
+    """What a swarm or a map was computed from, which `ls.show` needs to draw it."""
+
+    surface: Surface
+    optimizers: Sequence[Optimizer]
+    conditions: Conditions

@@ -1,6 +1,6 @@
 """Finds the critical points in a surface's window."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import groupby
 from typing import NamedTuple
 
@@ -62,6 +62,7 @@ class CriticalSet:
     lowest: Floats
     """The lowest place found. On the window's edge or a kinked valley's floor, it is not listed."""
     lowest_loss: float
+    surface: Surface = field(repr=False)
 
 
 def critical_points(surface: Surface) -> CriticalSet:
@@ -87,7 +88,7 @@ def _search(surface: Surface) -> CriticalSet:
         known = surface.known_lowest(**surface.settings)
         places = [known] if surface.beyond(known[0][None])[0] <= 0 else places
     lowest = min(places, key=lambda place: place[1])
-    return CriticalSet(tuple(points), tuple(curves), faded or flat, complete, *lowest)
+    return CriticalSet(tuple(points), tuple(curves), faded or flat, complete, *lowest, surface)
 
 
 def _land(surface: Surface, seeds: Floats) -> tuple[Floats, Floats, bool]:

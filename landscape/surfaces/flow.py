@@ -1,6 +1,6 @@
 """The curves along which gradient flow enters and leaves each saddle."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -23,6 +23,7 @@ class SaddleCurves:
     """The starts from which infinitely small steps downhill end at the saddle."""
     unstable: Floats
     """The way such steps take after leaving it."""
+    surface: Surface = field(repr=False)
 
 
 def saddle_curves(surface: Surface) -> list[SaddleCurves]:
@@ -44,7 +45,9 @@ def saddle_curves(surface: Surface) -> list[SaddleCurves]:
     def joined(first: int) -> Floats:
         return np.vstack([arms[first][::-1], saddles[first // 4].position, arms[first + 1]])
 
-    return [SaddleCurves(s, joined(4 * i), joined(4 * i + 2)) for i, s in enumerate(saddles)]
+    return [
+        SaddleCurves(s, joined(4 * i), joined(4 * i + 2), surface) for i, s in enumerate(saddles)
+    ]
 
 
 @np.errstate(all="ignore")

@@ -1,6 +1,6 @@
 """Many runs of one rule from a cloud of starts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Unpack
 
 import jax
@@ -14,7 +14,7 @@ from landscape.runtime import progress
 from landscape.runtime.arrays import Floats
 from landscape.runtime.checks import checked_integer, pair
 from landscape.runtime.settings import Setting
-from landscape.surfaces.conditions import Conditions, RaceOptions
+from landscape.surfaces.conditions import Conditions, RaceInputs, RaceOptions
 from landscape.surfaces.surface import Loss, Surface, checked
 from landscape.text.errors import InputError
 from landscape.text.messages import tr
@@ -28,6 +28,7 @@ BATCH = 100
 class Swarm:
     paths: Floats
     """Indexed [particle, step]. A particle that diverges has values that are not finite."""
+    inputs: RaceInputs = field(repr=False)
 
 
 def swarm(
@@ -59,7 +60,7 @@ def swarm(
             _paths, rule, starts, all_inputs, convention=conditions.convention
         )
         paths.append(np.asarray(whole_paths)[:, : steps + 1])
-    return Swarm(np.concatenate(paths)[:particles])
+    return Swarm(np.concatenate(paths)[:particles], RaceInputs(surface, [rule], conditions))
 
 
 def start_draws(seed: int, particles: int) -> Floats:

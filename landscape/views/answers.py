@@ -39,6 +39,7 @@ def standard_question(kind: str, scene: BaseScene) -> str:
         "first": tr("Which settles at a minimum first?"),
         "point": tr("What does the Hessian say about this point?"),
         "best": tr("Which does best?"),
+        "choice": tr("Which is right?"),
     }.get(kind, "")
 
 

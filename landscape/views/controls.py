@@ -154,6 +154,14 @@ class SideControls:
     playhead: str = ""
     """The path of the scene that follows the playhead."""
 
+    def paths_for(self, scene: BaseScene) -> list[str]:
+        """Returns the paths that a slide or a figure can offer a control for."""
+        paths = [*self.sliders, *(menu.path for menu in self.menus), "convention"]
+        paths += ["cases"] * bool(self.buttons)
+        for i, run in enumerate(getattr(scene, "runs", ())):
+            paths += [f"runs.{i}.{name}" for name in run.model_extra]
+        return paths + [path for path in ("rate_scale", "start") if hasattr(scene, path)]
+
     def describe(self, path: str, value: Any) -> str:
         """Names a setting and a value of it, in the words of its control."""
         label = self.sliders[path].label if path in self.sliders else path

@@ -8,6 +8,7 @@ import numpy as np
 
 from landscape.experiments.base import Finding, OptionsKnob
 from landscape.experiments.catalogue import EXPERIMENTS, findings
+from landscape.figures.board import Board
 from landscape.figures.rows import Rows
 from landscape.runtime.settings import Setting
 from landscape.scenes.base import BaseScene
@@ -25,10 +26,11 @@ def render(scene: ExperimentScene, _: object) -> Iterator[Payload]:
         yield payload_of(scene, found)
 
 
-def payload_of(scene: BaseScene, found: Finding) -> Payload:
-    payload = Payload(
-        scene, found, answers=answers.about_arms(found.values), rows=partial(_values, found)
-    )
+def payload_of(scene: BaseScene, found: Board) -> Payload:
+    payload = Payload(scene, found)
+    if isinstance(found, Finding):
+        asked = answers.about_arms(found.values)
+        payload = replace(payload, answers=asked, rows=partial(_values, found))
     if not found.surface_paths:
         return payload
     surface, axes, paths, frames = found.surface_paths

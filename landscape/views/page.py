@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from landscape.figures.grid import blank_figures
+from landscape.figures.grid import blank_relief
 from landscape.figures.panels import SPARE_COLORS
 from landscape.optim.base import CONVENTIONS, RULES, Optimizer
 from landscape.optim.schedules import SCHEDULES
@@ -97,7 +97,7 @@ class Page:
             RATE_SCALE,
             MOST_RUNS,
             schedules,
-            blank_figures(),
+            blank_relief(),
             menu("convention", tr("equations as in"), CONVENTIONS),
             self.presets.kind.STAYS,
             _schema(self.presets.kind),

@@ -76,12 +76,7 @@ class PageScene(NamedTuple):
     @property
     def controls(self) -> list[str]:
         """The paths that can have a control on this page."""
-        side = PAGES[self.page].controls(self.scene).side
-        offered = [*side.sliders, *(menu.path for menu in side.menus), "convention"]
-        offered += ["cases"] * bool(side.buttons)
-        for i, run in enumerate(getattr(self.scene, "runs", ())):
-            offered += [f"runs.{i}.{name}" for name in run.kind.settings]
-        return offered + [path for path in ("rate_scale", "start") if hasattr(self.scene, path)]
+        return PAGES[self.page].controls(self.scene).side.paths_for(self.scene)
 
     def checked_controls(self, controls: Sequence[str]) -> list[str]:
         paths = [controls] if isinstance(controls, str) else controls

@@ -56,6 +56,24 @@ class RunChart(NamedTuple):
 
 
 @dataclass(frozen=True)
+class PictureRules:
+    """What the screen and exported pictures must decide alike."""
+
+    few_points: int = 5
+    """Up to this many critical points, each label gives the kind."""
+    crowd: int = 16
+    crowd_in_3d: int = 9
+    """With more points than these, only the lowest of each kind is labelled."""
+    camera: tuple[float, float, float] = (-2.05, 0.78, 2.08)
+    """For a scene that has none."""
+    update_step: int = 3
+    """The step at which the Update page waits."""
+
+
+PICTURE = PictureRules()
+
+
+@dataclass(frozen=True)
 class PageLayout:
     name: str
     doing: str
@@ -69,14 +87,15 @@ class PageLayout:
     rate_scale: Setting
     most_runs: int
     schedules: Mapping[str, Mapping[str, Setting]]
-    figures: Mapping[str, str]
-    """Plotly's figure for each view as JSON, with no values."""
+    relief: str
+    """Plotly's 3D figure as JSON, with no values."""
     convention: Menu
     """For a slide that offers it."""
     stays: Sequence[str]
     """The fields that choosing another subject or example leaves as they are."""
     fields: Mapping[str, Any]
     """The JSON schema of each field of its scenes, with which the player reads and writes links."""
+    picture: PictureRules = PICTURE
 
 
 @dataclass(frozen=True)
@@ -103,13 +122,29 @@ class Card:
     """What a search looks through, in every language."""
 
 
+class StoredTapes(NamedTuple):
+    common: str
+    noise: str
+    """The draws that were left out of those, unless no control can ask for them."""
+
+
+@dataclass(frozen=True)
+class FigureOptions:
+    """How `ls.show` trims a player to a figure in someone's page."""
+
+    panels: bool
+    """It has any beside the picture."""
+    views: bool
+    """It offers the choice of 2D, 3D and the side view."""
+
+
 @dataclass(frozen=True)
 class StoredRecording:
     """The names of the stored messages that a server would send for a scene."""
 
     state: str
     payloads: Sequence[str]
-    common: str
+    tapes: StoredTapes | None
 
 
 @dataclass(frozen=True)
@@ -124,6 +159,8 @@ class DeckSlide:
     question: Mapping[str, Any] | None
     goal: Mapping[str, Any] | None
     hint: str
+    plain: bool
+    text_only: bool = field(metadata={"sent as": "text_only"})
     page: str
     scene: BaseScene
     key: str

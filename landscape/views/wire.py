@@ -22,8 +22,8 @@ from landscape.views.controls import Control
 @cache
 def sent_names(kind: Any) -> dict[str, str]:
     """The player's name for each field of a dataclass that it is sent."""
-    sent = (one.name for one in dataclasses.fields(kind) if one.metadata.get("sent", True))
-    return {name: to_camel(name) for name in sent}
+    sent = (one for one in dataclasses.fields(kind) if one.metadata.get("sent", True))
+    return {one.name: one.metadata.get("sent as", to_camel(one.name)) for one in sent}
 
 
 def fields_of(value: Any) -> dict[str, Any]:

@@ -36,8 +36,10 @@ FAULTS = """() => {
         const [node, range] = [walker.currentNode, new Range()];
         const holder = node.parentElement;
         if (!node.data.trim() || !holder.checkVisibility({ visibilityProperty: true })) continue;
+        if (holder.closest(".katex-mathml, .vlist-s")) continue;
         const size = parseFloat(getComputedStyle(holder).fontSize) * enlargement();
-        const main = holder.closest(".slide h2, .words p, .question b, .answer");
+        const words = ".slide h2, .typeset, .question b, .answer";
+        const main = holder.closest(words) && !holder.closest(".katex");
         if (size < (main ? 22 : 16)) faults.push(`${node.data} is ${size} px`);
         range.selectNode(node);
         const box = range.getBoundingClientRect();
@@ -72,11 +74,14 @@ def test_every_slide_can_be_read_from_the_back_row(visit, language):
             visitor.page.keyboard.press("PageDown")
             visitor.settle()
         faults[slide.title] = visitor.page.evaluate(FAULTS)
+        expect(visitor.page.locator(".bad-formula")).to_have_count(0)
         # A panel that the page lacks would bring back all the usual ones.
         ticked = visitor.page.locator(".shown-parts :checked").evaluate_all(
             "all => all.map((one) => one.value)"
         )
-        assert not slide.scene.panels or set(ticked) == set(slide.scene.panels), slide.title
+        assert (
+            slide.text_only or not slide.scene.panels or set(ticked) == set(slide.scene.panels)
+        ), slide.title
         visitor.page.keyboard.press("PageDown")
     assert {title: found for title, found in faults.items() if found} == {}
 

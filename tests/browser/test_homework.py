@@ -58,7 +58,7 @@ def write_homework(teacher):
     editor.get_by_label("learning rate η").check()
     expect(editor).to_contain_text("No solution was found")
     teacher.type_number("Latest step", 135)
-    expect(editor).to_contain_text("random settings solve it, such as learning rate η 0.03")
+    expect(editor).to_contain_text("random settings solve it, such as learning rate η = 0.03")
     page.get_by_role("textbox", name="Hint").fill("Think of 2/λ.")
     return downloaded(teacher, "Save"), downloaded(teacher, "HTML")
 
@@ -83,6 +83,7 @@ def test_a_homework_is_written_solved_on_a_phone_and_marked(visit, browser, tmp_
         expect(page.locator(".options .right")).to_have_text("<b>λ max</b>")
         student.button("Reset").tap()
         student.button("λ min").tap()
+        expect(page.locator(".answer")).to_contain_text("Only your first answer counts")
         page.close()
 
         student = Visitor(phone.new_page(), tmp_path.as_uri()).open("homework.html")

@@ -118,12 +118,12 @@ def test_a_race_is_played_dragged_and_presented(start, address):
 
 
 def test_the_player_uses_nothing_that_ios_16_is_known_to_lack():
-    sheets = [*assets.FOLDER.rglob("*.css"), assets.FOLDER.parent / "ui" / "shell.css"]
+    sheets = [*assets.FOLDER.glob("styles/*.css"), assets.FOLDER.parent / "ui" / "shell.css"]
     for sheet in sheets:
         text = re.sub(r"/\*.*?\*/", "", sheet.read_text("utf-8"), flags=re.DOTALL)
         nested = re.search(r"[;}]\s*[^@{}\s][^{}]*\{[^{}]*\{|^[^@{}]*\{[^{}]*\{", text)
         assert not nested, (sheet.name, nested[0])
         assert not re.search(r"light-dark\(|\szoom:|@starting-style|@scope", text), sheet.name
-    for module in assets.FOLDER.rglob("*.js"):
+    for module in assets.modules():
         late = r"[pP]opover|groupBy|withResolvers|fromAsync|WellFormed|requestIdleCallback"
         assert not re.search(late, module.read_text("utf-8")), module.name

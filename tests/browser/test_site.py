@@ -122,9 +122,9 @@ def test_next_after_a_failed_load_goes_to_the_step_that_failed(student):
 
 
 def test_the_site_gives_a_link_and_a_code_of_a_slide_with_its_changes(student):
-    student.open("exercises.html?step=2&runs.0.lr=0.038&start=0,0")
-    expect(student.stage).to_have_attribute("data-goal", "met")
-    link = f"{student.address}/exercises.html?step=2&runs.0.lr=0.038"
+    student.open("exercises.html?step=2&runs.0.lr=0.02&start=0,0")
+    expect(student.stage).to_have_attribute("data-goal", "unmet")
+    link = f"{student.address}/exercises.html?step=2&runs.0.lr=0.02"
     student.unfold("Share")
     student.button("Copy link").click()
     expect(student.page.get_by_text("The link is copied.")).to_be_visible()
@@ -132,6 +132,15 @@ def test_the_site_gives_a_link_and_a_code_of_a_slide_with_its_changes(student):
     title(student).click()
     student.page.keyboard.press("q")
     expect(student.page.locator(".code img")).to_have_attribute("alt", f"QR code of {link}")
+
+    # Solving it in another tab solves it here, and the link then gives nothing away.
+    student.page.keyboard.press("q")
+    Visitor(student.page.context.new_page(), student.address).open(
+        "exercises.html?step=2&runs.0.lr=0.038"
+    )
+    expect(student.stage).to_have_attribute("data-goal", "met")
+    student.unfold("Share")
+    expect(student.page.get_by_label("Link", exact=True)).to_have_value(link.partition("&")[0])
 
 
 def test_back_undoes_a_choice_of_surface(student):

@@ -32,6 +32,8 @@ ANSWERS = {
 def test_every_step_has_its_controls_and_its_answer(name):
     lecture = lesson(name, "en")
     for index, slide in enumerate(lecture.slides):
+        if slide.text_only:
+            continue
         assert slide.page_scene.checked_controls(slide.controls) == list(slide.controls)
         right = None
         # The experiments' own tests run those that no question is about.

@@ -15,7 +15,7 @@ NAMES = """
 """
 """What Chinese textbooks too write in Latin letters. So are abbreviations in capitals."""
 NOT_READ = """
-    scene kind style path edits playhead per icon mathml shape ignores layers page side runs figures
+    scene kind style path edits playhead per icon mathml shape ignores layers page side runs relief
     live common saved address language name quantity unless when template colors on off value mime
     rare_panels spare_colors symbol picture words stays fields key
 """

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import zlib
 from base64 import b64decode
 
 import numpy as np
@@ -24,7 +25,7 @@ def unpack(message):
 
 def stored(file):
     """The message in a static site's data file."""
-    return unpack(b64decode(file.read_text().split('"')[-2]))
+    return unpack(zlib.decompress(b64decode(file.read_text().split('"')[-2])))
 
 
 class Session:

@@ -1,4 +1,4 @@
-"""Uses the page with a mouse, and reads it from its pixels and from Plotly's axes."""
+"""Uses the page with a mouse, and reads it from its pixels and from the numbers on its axes."""
 
 import io
 import json
@@ -25,6 +25,20 @@ NOTE_CANVAS_TEXT = """
 """
 
 
+NOTE_TICKS = """{
+    const { fillText, reset } = CanvasRenderingContext2D.prototype;
+    CanvasRenderingContext2D.prototype.reset = function () {
+        this.canvas.ticks = [];
+        reset.call(this);
+    };
+    CanvasRenderingContext2D.prototype.fillText = function (text, x, y, ...rest) {
+        const value = Number(text.replace("−", "-"));
+        if (Number.isFinite(value)) this.canvas.ticks?.push([this.textAlign, value, x, y]);
+        fillText.call(this, text, x, y, ...rest);
+    };
+}"""
+
+
 class Visitor:
     def __init__(self, page, address):
         self.page, self.address = page, address
@@ -32,6 +46,7 @@ class Visitor:
         self.own = (origin, f"blob:{origin}", "data:")
         self.stage = page.locator("[data-stage]")
         self.errors, self.requests = [], []
+        page.add_init_script(NOTE_TICKS)
         page.on("pageerror", lambda error: self.errors.append(str(error)))
         page.on("request", lambda request: self.requests.append(request.url))
 
@@ -41,12 +56,13 @@ class Visitor:
         return self
 
     def settle(self):
-        """Waits for the whole result, and for Plotly's surface if it has one."""
+        """Waits for the whole result, and for its fine surface and its mathematics."""
         self.page.evaluate("new Promise((r) => requestAnimationFrame(() => setTimeout(r)))")
-        whole = "[data-stage]:not([data-pending], [data-revision='0'])"
+        whole = "[data-stage]:not([data-pending], :has(.typeset[aria-busy]))"
         drawn = ":is(.picture[data-surface=fine], .board:not([hidden]), .from-side)"
         try:
-            either = f"{whole} {drawn}, .gallery:not([hidden]), .fault:not([hidden])"
+            shown = f"{whole}:not([data-revision='0'], .empty) {drawn}, {whole}.empty > .slide"
+            either = f"{shown}, .gallery:not([hidden]), .fault:not([hidden])"
             self.page.wait_for_selector(either, state="attached", timeout=90_000)
             assert not self.page.locator(".fault:not([hidden])").count(), "the server raised"
         except Error as error:
@@ -155,18 +171,17 @@ class Visitor:
         return np.array([box["x"] + box["width"] / 2, box["y"] + box["height"] / 2])
 
     def pixel(self, point):
-        """Where Plotly's tick marks say that a point of the contour view is."""
+        """Where the numbers on the axes say that a point of the contour view is."""
+        canvas = self.page.locator(".picture > canvas").first
+        box, (ticks, width) = (
+            canvas.bounding_box(),
+            canvas.evaluate("c => [c.ticks, c.offsetWidth]"),
+        )
         place = []
-        for axis, value in zip("xy", point, strict=True):
-            marks = self.page.locator(f"path.{axis}tick").evaluate_all(
-                """(ticks, axis) => ticks.map((tick) => {
-                    const { x, y, width, height } = tick.getBoundingClientRect();
-                    return [tick.__data__.x, axis === "x" ? x + width / 2 : y + height / 2];
-                })""",
-                axis,
-            )
-            place.append(np.polyval(np.polyfit(*np.transpose(marks), 1), value))
-        return np.array(place)
+        for axis, aligned in enumerate(("center", "right")):
+            values, pixels = np.transpose([(t[1], t[2 + axis]) for t in ticks if t[0] == aligned])
+            place.append(np.polyval(np.polyfit(values, pixels, 1), point[axis]))
+        return np.array([box["x"], box["y"]]) + np.array(place) * box["width"] / width
 
     def blob(self, color, within=".picture", radius=3):
         """The middle of the one round patch of a colour. Lines and lettering are too thin."""

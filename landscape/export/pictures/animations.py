@@ -24,6 +24,7 @@ BT709 = 1
 class Video(NamedTuple):
     mp4: bytes
     last_frame: Image.Image
+    seconds: float
 
 
 def images(
@@ -98,4 +99,4 @@ def video(shown: Contents, language: str, pixels: tuple[int, int] = FULL_HD) -> 
                     frame.pts = next(times)
                     file.mux(stream.encode(frame))
             file.mux(stream.encode())
-        return Video(path.read_bytes(), image)
+        return Video(path.read_bytes(), image, repeats.sum() / VIDEO_RATE)

@@ -20,6 +20,7 @@ from landscape.text.messages import plural, tr, with_commas, with_semicolons
 from landscape.text.numbers import number
 from landscape.views.payload import AnatomyData, Payload
 from landscape.views.registry import PAGES
+from landscape.views.state import PICTURE, PageLayout
 from landscape.views.surfaces.charts import run_panels
 from landscape.views.surfaces.fit_panel import fit_panel
 
@@ -58,7 +59,7 @@ class Contents:
         """Returns the frame on the screen, where the player would have come to rest."""
         scene, last = self.payload.scene, len(self.marks) - 1
         waits = self.payload.page == "update" and getattr(scene, "view", "") != "side"
-        usual = 3 if waits else last
+        usual = PICTURE.update_step if waits else last
         return min(usual if scene.playhead is None else scene.playhead, last)
 
 
@@ -96,7 +97,7 @@ def contents(title: str, about: str, payload: Payload, panel: str = "") -> Conte
         main = [one for one in main if one.look == looks[scene.focused or 0]] or main[:1]
 
     verdicts = "verdicts" in wanted if "verdicts" in worded else not panel
-    words = _settings(payload, looks, verdicts)
+    words = run_settings(payload, looks, verdicts)
     words += [one for name, lines in worded.items() if name in wanted for one in lines]
     if payload.map and wanted & {SURFACE if payload.map.cells else "map"}:
         words += _facts(board, legend=True)
@@ -122,6 +123,18 @@ def contents(title: str, about: str, payload: Payload, panel: str = "") -> Conte
         counters=board.counters or counters,
         alone=bool(panel),
     )
+
+
+def panel_names(payload: Payload, layout: PageLayout) -> list[str]:
+    """Returns the names that a scene's `panels` may have."""
+    if payload.board:
+        charts = [panel.name for panel in (*payload.board.main, *payload.board.side)]
+    elif payload.anatomy:
+        charts = [payload.anatomy.cut.name]
+    else:
+        charts = [chart.name for chart in layout.charts]
+        charts += ["points"] * bool(getattr(payload.scene, "points", None))
+    return [*dict.fromkeys(charts), *_worded_parts(payload, payload.board or Board())]
 
 
 def working_words(payload: Payload, step: int) -> list[Words]:
@@ -186,7 +199,9 @@ def _anatomy(at: AnatomyData) -> dict[str, list[Words]]:
     }
 
 
-def _settings(payload: Payload, looks: list[RunStyle], verdicts: bool) -> list[Words]:
+def run_settings(
+    payload: Payload, looks: Sequence[RunStyle], verdicts: bool = False
+) -> list[Words]:
     """Writes each run with its rate and perhaps its verdict, or else an experiment's settings."""
     scene = payload.scene
     if isinstance(scene, ExperimentScene):

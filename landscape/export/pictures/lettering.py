@@ -17,7 +17,7 @@ CHINESE_FONTS = (
     "Noto Sans CJK JP",
 )
 """The best first."""
-_UNBROKEN = re.compile(
+UNBROKEN = re.compile(
     rf"(?:\S = )?（?(?:{CHINESE}|(?:(?!{CHINESE})\S){{1,40}})[，。、；：？！）]*\s*"
 )
 
@@ -51,7 +51,7 @@ def columns_of(text: str) -> int:
 def wrapped(text: str, columns: int) -> str:
     """Breaks lines at spaces and between Chinese characters."""
     lines = [""]
-    for piece in _UNBROKEN.findall(text):
+    for piece in UNBROKEN.findall(text):
         longer = (lines[-1] + piece).rstrip()
         if lines[-1] and columns_of(longer) > columns:
             lines.append("")

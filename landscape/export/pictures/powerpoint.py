@@ -2,17 +2,21 @@
 
 import contextlib
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from PIL import Image
 from pptx import Presentation
 from pptx.enum.text import MSO_ANCHOR, MSO_AUTO_SIZE, PP_ALIGN
+from pptx.opc.constants import RELATIONSHIP_TYPE
+from pptx.oxml import parse_xml
+from pptx.oxml.ns import nsdecls
 from pptx.util import Pt
 
 from landscape.export.pictures.animations import images, video
 from landscape.export.pictures.contents import Contents
 from landscape.export.pictures.lettering import wrapped
+from landscape.export.pictures.typesetting import Line, Piece, lines_of, picture
 from landscape.export.web import addresses
 from landscape.lessons.files import Lecture, Slide
 from landscape.runtime import progress
@@ -32,20 +36,22 @@ LINK: Box = 816, 116, 144, 22
 SCENE: Box = 0, 140, 960, 400
 PIXELS = 1920, 800
 """The scene is as wide as the slide, so that its lettering keeps its size."""
-NOTE_SIZES = {18: (3, 92), 16: (4, 104), 14: (5, 118)}
-"""The lines and columns that fit, by the size of type."""
+WHOLE: Box = 24, 64, 912, 460
+"""For a slide that is text alone."""
+NOTE_SIZES, WHOLE_SIZES = (18, 16, 14), (24, 22, 20, 18, 16, 14)
 TITLE_AND_CONTENT = 1
 
 
 def deck(
     lecture: Lecture,
     language: str,
-    contents_of: Callable[[Slide], Contents],
+    contents_of: Callable[[Slide, bool], Contents],
     address_of: Callable[[Slide], str],
 ) -> bytes:
     """Writes a lecture as a PowerPoint file.
 
-    A slide that is refused says so, and the rest are kept.
+    A question becomes two slides, unanswered and then answered. A slide that is refused says so,
+    and the rest are kept.
     """
     file: Any = Presentation()
     file.slide_width, file.slide_height = map(Pt, SLIDE)
@@ -54,15 +60,27 @@ def deck(
     layout = _only_layout(file)
     for index, slide in enumerate(lecture.slides):
         with progress.part(tr("Drawing the slides"), index, len(lecture.slides)):
-            page = file.slides.add_slide(layout)
-            _add_words(page, slide, language)
-            _add_link(page, address_of(slide), language)
-            try:
-                _add_scene(page, contents_of(slide), language)
-            except InputError as error:
-                _text_box(page, SCENE, translate(sentence(error.message), language), 18)
+            for answered in (False, True) if slide.question else (True,):
+                page = file.slides.add_slide(layout)
+                _add_words(page, slide, language, answered)
+                _add_link(page, address_of(slide), language)
+                try:
+                    if not slide.text_only:
+                        _add_scene(page, contents_of(slide, answered), language)
+                except InputError as error:
+                    _text_box(page, SCENE, translate(sentence(error.message), language), 18)
+    _complete(file)
     file.save(out := io.BytesIO())
     return out.getvalue()
+
+
+def _complete(file: Any) -> None:
+    """Mends two faults of python-pptx, for which Keynote is said to refuse a file."""
+    root = file.part._element
+    del root.sldSz.attrib["type"]
+    master = file.part.relate_to(file.part.notes_master_part, RELATIONSHIP_TYPE.NOTES_MASTER)
+    listing = f'<p:notesMasterIdLst {nsdecls("p", "r")}><p:notesMasterId r:id="{master}"/>'
+    root.sldMasterIdLst.addnext(parse_xml(f"{listing}</p:notesMasterIdLst>"))
 
 
 def _only_layout(file: Any) -> Any:
@@ -82,41 +100,66 @@ def _only_layout(file: Any) -> Any:
     return layout
 
 
-def _add_words(page: Any, slide: Slide, language: str) -> None:
-    """Adds a slide's title and notes.
-
-    Notes too long for the slide are whole in the speaker's notes.
-    """
+def _add_words(page: Any, slide: Slide, language: str, answered: bool) -> None:
+    """Adds a slide's title and notes. The speaker's notes have those whole, however long."""
     title, body = page.placeholders
     one_line = "\n" not in wrapped(slide.title, 52)
-    _fill(title, slide.title, 28 if one_line else 18, bold=True)
-    text = "\n".join(filter(None, [slide.notes, slide.equation.replace("\n", ",   ")]))
-    for size in NOTE_SIZES:
-        most, columns = NOTE_SIZES[size]
-        lines = [row for part in text.splitlines() for row in wrapped(part, columns).split("\n")]
-        if len(lines) <= most:
-            break
-    _fill(body, text if len(lines) <= most else "\n".join(lines[:most]) + " …", size)
-    body.text_frame.vertical_anchor = MSO_ANCHOR.TOP
-    spoken = [slide.notes, slide.equation]
-    if asked := slide.question:
+    _fill(title, [[Piece(slide.title, bold=True)]], 28 if one_line else 18)
+    lines, equation = (lines_of(text, slide.plain) for text in (slide.notes, slide.equation))
+    if not slide.text_only:
+        equation = [[piece for line in equation for piece in (Piece(",   "), *line)][1:]]
+    lines += filter(None, equation)
+    asked, spoken = slide.question, [slide.speaker_notes, slide.notes, slide.equation]
+    if asked:
         standard = translate(standard_question(asked.kind, slide.scene), language)
-        spoken += [asked.text or standard, asked.answer] if slide.question_holds else [standard]
+        own = [asked.text or standard, asked.answer * answered]
+        spoken += own if slide.question_holds else [standard]
+    if asked and slide.text_only:
+        marks = ["✓" if answered and i == asked.right else "○" for i in range(len(asked.options))]
+        options = map(" ".join, zip(marks, asked.options, strict=True))
+        lines += [[Piece(text)] for text in (asked.text, *options, asked.answer * answered) if text]
     page.notes_slide.notes_text_frame.text = "\n".join(filter(None, spoken))
 
+    box, sizes = (WHOLE, WHOLE_SIZES) if slide.text_only else (NOTES, NOTE_SIZES)
+    if any(piece.formula for line in lines for piece in line):
+        body.element.getparent().remove(body.element)
+        # A picture cannot be cut short with a sign, so it may take smaller type.
+        drawn = picture(lines, box[2:], [*sizes, 12, 10, 8])
+        shape = page.shapes.add_picture(_png(drawn), *map(Pt, box))
+        shape.element.nvPicPr.cNvPr.set(
+            "descr", " ".join(f"{slide.notes} {slide.equation}".split())
+        )
+    else:
+        body.left, body.top, body.width, body.height = map(Pt, box)
+        _fill(body, *_fitted(lines, box, sizes))
+        body.text_frame.vertical_anchor = MSO_ANCHOR.TOP
 
-def _fill(shape: Any, text: str, size: int, bold: bool = False) -> None:
+
+def _fitted(lines: list[Line], box: Box, sizes: Sequence[int]) -> tuple[list[Line], int]:
+    """Returns the largest size of type that fits; or the smallest, with the text cut short."""
+    texts = ["".join(piece.text for piece in line) for line in lines]
+    for size in sizes:
+        most, columns = int(box[3] / (1.2 * size)), int(2.07 * box[2] / size)
+        rows = [row for text in texts for row in wrapped(text, columns).split("\n")]
+        if len(rows) <= most:
+            return lines, size
+    return lines_of("\n".join(rows[:most]) + " …", plain=True), size
+
+
+def _fill(shape: Any, lines: list[Line], size: int) -> None:
     frame = shape.text_frame
-    frame.text, frame.word_wrap, frame.auto_size = text, True, MSO_AUTO_SIZE.NONE
+    frame.text, frame.word_wrap, frame.auto_size = "\n" * (len(lines) - 1), True, MSO_AUTO_SIZE.NONE
     frame.margin_top = frame.margin_bottom = frame.margin_left = 0
-    for paragraph in frame.paragraphs:
+    for paragraph, line in zip(frame.paragraphs, lines, strict=False):
         paragraph.alignment, paragraph.space_before = PP_ALIGN.LEFT, Pt(0)
         # The library has no setting for a paragraph without a bullet.
         style = paragraph._p.get_or_add_pPr()
         style.attrib.update({"marL": "0", "indent": "0"})
         style.append(style.makeelement(style.tag.replace("pPr", "buNone")))
-        for run in paragraph.runs:
-            run.font.size, run.font.bold = Pt(size), bold
+        for piece in line:
+            run = paragraph.add_run()
+            run.text, run.font.size = piece.text, Pt(size)
+            run.font.bold, run.font.italic = piece.bold, piece.italic
 
 
 def _text_box(page: Any, box: Box, text: str, size: int) -> Any:
@@ -143,8 +186,37 @@ def _add_scene(page: Any, shown: Contents, language: str) -> None:
         [image] = images(shown, language, PIXELS, [0])
         page.shapes.add_picture(_png(image), *map(Pt, SCENE))
     else:
-        mp4, last = video(shown, language, PIXELS)
-        page.shapes.add_movie(io.BytesIO(mp4), *map(Pt, SCENE), _png(last), "video/mp4")
+        mp4, last, seconds = video(shown, language, PIXELS)
+        movie = page.shapes.add_movie(io.BytesIO(mp4), *map(Pt, SCENE), _png(last), "video/mp4")
+        _play_on_next(page, movie.shape_id, seconds)
+
+
+def _play_on_next(page: Any, shape: int, seconds: float) -> None:
+    """Makes the video the slide's first animation, which a clicker's Next then starts."""
+
+    def step(attributes: str, delay: str, inside: str) -> str:
+        start = f'<p:stCondLst><p:cond delay="{delay}"/></p:stCondLst>'
+        children = f"<p:childTnLst>{inside}</p:childTnLst>"
+        return f'<p:par><p:cTn {attributes} fill="hold">{start}{children}</p:cTn></p:par>'
+
+    def turned(way: str) -> str:
+        condition = (
+            f'<p:cond evt="on{way.title()}" delay="0"><p:tgtEl><p:sldTgt/></p:tgtEl></p:cond>'
+        )
+        return f"<p:{way}CondLst>{condition}</p:{way}CondLst>"
+
+    play = (
+        f'<p:cmd type="call" cmd="playFrom(0.0)"><p:cBhvr><p:cTn id="7" dur="{1000 * seconds:.0f}"'
+        f' fill="hold"/><p:tgtEl><p:spTgt spid="{shape}"/></p:tgtEl></p:cBhvr></p:cmd>'
+    )
+    effect = 'id="6" presetID="1" presetClass="mediacall" presetSubtype="0" nodeType="clickEffect"'
+    steps = step('id="4"', "indefinite", step('id="5"', "0", step(effect, "0", play)))
+    sequence = (
+        f'<p:seq {nsdecls("p")} concurrent="1" nextAc="seek"><p:cTn id="3" dur="indefinite"'
+        f' nodeType="mainSeq"><p:childTnLst>{steps}</p:childTnLst></p:cTn>'
+        f"{turned('prev')}{turned('next')}</p:seq>"
+    )
+    page.element.xpath("p:timing//p:childTnLst")[0].insert(0, parse_xml(sequence))
 
 
 def _png(image: Image.Image) -> io.BytesIO:

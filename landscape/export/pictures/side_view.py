@@ -8,7 +8,8 @@ import numpy as np
 from matplotlib.figure import SubFigure
 
 from landscape.export.pictures.charts import frame_panel, stroke
-from landscape.export.pictures.surface import marker_styles
+from landscape.export.pictures.labels import Labels
+from landscape.export.pictures.surface import marker_styles, run_label
 from landscape.figures.panels import INK, MUTED, Panel, RunStyle
 from landscape.figures.scales import Axis
 from landscape.runtime.arrays import Floats
@@ -60,6 +61,7 @@ class SidePicture:
         self.scene, self.payload, self.looks = payload.scene, payload, looks
         self.line = SideLine(self.scene, payload.runs)
         self.ax: Any = place.add_subplot()
+        self.labels = Labels(self.ax)
         axes = dict(zip("xy", self.scene.entry.axes, strict=True))
         foot = axes.get(self.scene.along) or self.say(tr("position along the diagonal"))
         (first, *_, last), (low, high) = self.line.places, self.line.up
@@ -78,7 +80,8 @@ class SidePicture:
 
     def paint(self, frame: int) -> None:
         ax, line = self.ax, self.line
-        labelled: list[float] = []
+        named = []
+        self.labels.begin([])
         for run in self.payload.runs:
             last = min(
                 frame, len(run.loss) - 1, frame if run.diverged_at is None else run.diverged_at
@@ -105,21 +108,10 @@ class SidePicture:
             color, ball = look.colors[0], (places[seen[-1]], heights[seen[-1]])
             fill = {"mfc": "white", "mec": color} if state else {"mfc": color, "mec": "white"}
             ax.plot(*ball, "o", ms=13, zorder=4, clip_on=False, **fill)
-            # Labels of balls that meet stand one above another.
-            share = (ball[0] - line.places[0]) / np.ptp(line.places)
-            below = sum(abs(share - other) < 0.2 for other in labelled)
-            labelled.append(share)
-            ax.annotate(
-                " · ".join(filter(None, [look.label, state])),
-                ball,
-                (0, 14 + 16 * below),
-                textcoords="offset points",
-                color="white",
-                fontweight="bold",
-                bbox={"boxstyle": "round,pad=0.25", "fc": color, "ec": "none"},
-                ha="left" if share < 0.15 else "right" if share > 0.85 else "center",
-                zorder=5,
-            )
+            named.append((run.index, " · ".join(filter(None, [look.label, state])), ball))
+        self.labels.avoid([ball for *_, ball in named])
+        for index, text, ball in named:
+            self.labels.add(index, text, ball, 10, **run_label(self.looks[index]))
 
     def _mark(self, through: Floats) -> None:
         """Draws the critical points on the line, and names one at a kink while they are few."""

@@ -19,14 +19,14 @@ from landscape.text.catalogues import translate
 from landscape.text.messages import joined, tr
 from landscape.text.numbers import number
 from landscape.views.payload import GridData, MarkedPoint, Payload, RunData
+from landscape.views.state import PICTURE
 
 SHADES = LinearSegmentedColormap.from_list("ground", ["#b2c7de", "#fafcfe"])
 CONTOUR = "#93aac4"
 SHAPES = {"minimum": "o", "saddle": "D", "maximum": "^", "degenerate": "s"}
-MOST_LABELS = 9
+KINDS = "saddle", "degenerate", "minimum", "maximum"
+"""In the order in which they get room for their labels."""
 MAP_OPACITY = 0.78
-CAMERA = -2.05, 0.78, 2.08
-"""Where a scene has none, as in player/picture/orbit-view.js."""
 LONGEST_ARROW = 55
 """In points."""
 LABEL_BOX = {"boxstyle": "round,pad=0.15", "fc": "white", "ec": "none", "alpha": 0.8}
@@ -52,6 +52,11 @@ def marker_styles(point: MarkedPoint) -> list[dict[str, Any]]:
     return [shape, ink | {"marker": "o", "ms": 1.5}] if point.kink else [shape]
 
 
+def run_label(look: RunStyle) -> dict[str, Any]:
+    box = {"boxstyle": "round,pad=0.25", "fc": look.colors[0], "ec": "none"}
+    return {"color": "white", "fontweight": "bold", "bbox": box, "zorder": 7}
+
+
 class SurfacePicture:
     def __init__(
         self,
@@ -68,12 +73,7 @@ class SurfacePicture:
         self.ax: Any = place.add_subplot(
             **{"projection": "3d", "computed_zorder": False} if self.solid else {}
         )
-        self.ax.set(
-            xlim=grid.x,
-            ylim=grid.y,
-            xlabel=grid.axes[0],
-            ylabel=grid.axes[1],
-        )
+        self.ax.set(xlim=grid.x, ylim=grid.y)
         self.ax.tick_params(color=RULE)
         (self._relief if self.solid else self._contours)(equal)
         notes = [tr("Axis scales are not equal.")] * (not equal)
@@ -101,6 +101,7 @@ class SurfacePicture:
         filled = ax.contourf(x, y, places.clip(0, 1), levels, cmap=SHADES)
         ax.contour(x, y, places, levels[1:-1], colors=CONTOUR, linewidths=0.5)
         ax.set(aspect="equal" if equal else "auto", facecolor="#e3d5c0")
+        ax.set(xlabel=self.grid.axes[0], ylabel=self.grid.axes[1])
         for side in (ax.xaxis, ax.yaxis):
             side.set_major_formatter(TICKS)
         ax.spines[:].set_color(RULE)
@@ -127,7 +128,7 @@ class SurfacePicture:
             colors[..., :3] += MAP_OPACITY * over[..., 3:] * (over - colors)[..., :3]
         heights = grid.height(grid.losses)
         ax.plot_surface(x, y, heights, facecolors=colors, rcount=81, ccount=81, shade=False, lw=0.2)
-        azimuth, elevation, distance = self.scene.camera or CAMERA
+        azimuth, elevation, distance = self.scene.camera or PICTURE.camera
         spans = np.ptp([grid.x, grid.y], axis=1) if equal else np.ones(2)
         ax.set_box_aspect((*spans / spans.max(), 0.48), zoom=2.33 / distance)
         ax.set(zlim=(0, 1))
@@ -179,7 +180,7 @@ class SurfacePicture:
 
     def _eigenvectors(self) -> None:
         """Draws arrows out of a point where the loss curves down, and in where it curves up."""
-        points = self.grid.points if len(self.grid.points) <= MOST_LABELS else ()
+        points = self.grid.points if len(self.grid.points) <= PICTURE.crowd else ()
         for point in (one for one in points if one.kind == "saddle" or self.payload.anatomy):
             at = np.array([*point.position, point.loss])
             for value, vector in zip(point.eigenvalues, point.eigenvectors.T, strict=True):
@@ -242,19 +243,39 @@ class SurfacePicture:
                 self.plot(at, **style)
 
     def _name_points(self) -> None:
-        points = self.grid.points if len(self.grid.points) <= MOST_LABELS else ()
-        places = [self._flat(np.array([*point.position, point.loss])) for point in points]
-        self.labels.begin(places)
-        for i, (point, at) in enumerate(zip(points, places, strict=True)):
-            # Runs end at minima, where their own labels need the room.
-            if point.kink or not (self.payload.runs and point.kind == "minimum"):
-                spectrum = self.scene.eigenvalues and not point.kink
-                text = point.name + f"\nλ = {point.spectrum}" * spectrum
-                self.labels.add(("point", i), text, at, 19, bbox=LABEL_BOX, zorder=6.5)
+        """Labels the points that player/picture/marks.js does, with the same words."""
+        points = sorted(self.grid.points, key=lambda one: (KINDS.index(one.kind), one.loss))
+        few = len(points) <= PICTURE.few_points
+        crowd = len(points) > (PICTURE.crowd_in_3d if self.solid else PICTURE.crowd)
+        for i, point in enumerate(points):
+            if crowd and i and points[i - 1].kind == point.kind:
+                continue
+            name = point.name * (few or crowd or point.kink)
+            spectrum = f"λ = {point.spectrum}" * (self.scene.eigenvalues and not point.kink)
+            if text := "\n".join(filter(None, [name, spectrum])):
+                style: Any = {"bbox": LABEL_BOX, "zorder": 6.5, "optional": not (few or crowd)}
+                self.labels.add(
+                    ("point", i), text, self._place_of(point), 19 if few else 9, **style
+                )
+
+    def _place_of(self, point: MarkedPoint) -> Any:
+        return self._flat(np.array([*point.position, point.loss]))
+
+    def _name_axes(self) -> None:
+        """Names the level axes in 3D. Matplotlib may put their names outside the picture."""
+        for name, middle in zip(self.grid.axes, np.eye(2, dtype=bool), strict=True):
+            ends = np.array([self.grid.x, self.grid.y])
+            floor = [np.where(middle, ends.mean(axis=1), edge) for edge in (*ends.T, ends.mean(1))]
+            places = np.array([self._flat(np.array([*at, self.grid.height.low])) for at in floor])
+            # The ticks are along the nearer edge, which is the lower one on the paper.
+            edge = places[places[:2, 1].argmin()]
+            self.labels.add_beyond(name, edge, edge - places[2], color=MUTED.colors[0], zorder=6.5)
 
     def paint(self, frame: int) -> None:
         """Draws what moves, and what can be placed only once the figure is laid out."""
-        self._name_points()
+        self.labels.begin([self._place_of(point) for point in self.grid.points])
+        if self.solid:
+            self._name_axes()
         self._eigenvectors()
         named = []
         if anatomy := self.payload.anatomy:
@@ -288,9 +309,8 @@ class SurfacePicture:
                 named.append((run.index, " · ".join(filter(None, [look.label, state])), ball))
         self.labels.avoid([self._flat(ball) for *_, ball in named])
         for index, text, ball in named:
-            box = {"boxstyle": "round,pad=0.25", "fc": self.looks[index].colors[0], "ec": "none"}
-            style = {"color": "white", "fontweight": "bold", "bbox": box, "zorder": 7}
-            self.labels.add(index, text, self._flat(ball), 8, **style)
+            self.labels.add(index, text, self._flat(ball), 8, **run_label(self.looks[index]))
+        self._name_points()
 
     def _swarm(self, shares: Floats) -> None:
         grid = self.grid

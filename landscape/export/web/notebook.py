@@ -1,130 +1,148 @@
-"""`ls.show`: the player in a notebook."""
+"""`ls.show`: the player in a notebook or a course page."""
 
-import contextlib
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from html import escape
 from pathlib import Path
+from typing import Any
 
-import numpy as np
-
-from landscape.experiments.base import Finding
 from landscape.export.saving import save
-from landscape.export.web.pages import Recording, single_file
-from landscape.lessons.files import Lecture, Slide
-from landscape.optim.base import RULES
-from landscape.optim.schedules import Schedule
-from landscape.optim.typed import TypedRule
-from landscape.runtime.checks import checked_choice
-from landscape.scenes.parts import RunSettings, ScheduleSettings
-from landscape.scenes.presets import OPENING
-from landscape.scenes.scene import MOST_STEPS as MOST_LIVE_STEPS
+from landscape.export.web import own_surfaces
+from landscape.export.web.pages import Recording, record, record_all, single_file
+from landscape.figures.layers import curve_overlays
+from landscape.lessons.files import Lecture, Slide, about
+from landscape.lessons.opening import opened
+from landscape.runtime.checks import checked_choice, checked_integer
+from landscape.runtime.progress_bar import progress_bar
+from landscape.surfaces.anatomy import Anatomy
+from landscape.surfaces.critical import CriticalSet
+from landscape.surfaces.flow import SaddleCurves
 from landscape.surfaces.race import Run
-from landscape.tapes.tape import NoTapeError
+from landscape.surfaces.surface import Surface
+from landscape.text.catalogues import LANGUAGES
 from landscape.text.errors import InputError
-from landscape.views import experiments, sidebars
-from landscape.views.controls import PageControls, PageHeading, SideControls
-from landscape.views.page import rule_data
-from landscape.views.page_scene import preset
-from landscape.views.payload import Payload
+from landscape.views import experiments
+from landscape.views.controls import PageControls, PageHeading
+from landscape.views.page_scene import PageScene, preset
 from landscape.views.registry import PAGES
-from landscape.views.state import OwnRule, PageState
-from landscape.views.surfaces import race
-from landscape.views.surfaces.grid import marked_grid
-from landscape.views.surfaces.tapes import LiveSurface, common_tapes, live_surface, rule_tapes
+from landscape.views.results import board_of
+from landscape.views.state import FigureOptions, PageState
 
-MOST_STEPS = 50_000
+PLAYER_HEIGHT, FIGURE_HEIGHT = 640, 440
 
 
 @dataclass(frozen=True)
 class Player:
     html: str = field(repr=False)
+    height: int = PLAYER_HEIGHT
 
     def save(self, path: str | os.PathLike[str]) -> None:
         save(Path(path), self.html.encode())
 
     def _repr_html_(self) -> str:
-        size = "width: 100%; height: 640px; border: 0"
-        return f'<iframe srcdoc="{escape(self.html)}" style="{size}" allow="fullscreen"></iframe>'
+        # Quarto moves an output to the top of the page if one of its lines looks like a library's.
+        page = escape(self.html).replace("\n", "&#10;")
+        size = f"display: block; width: 100%; height: {self.height}px; border: 0"
+        return (
+            f'<iframe srcdoc="{page}" title="Landscape" style="{size}" allow="fullscreen"></iframe>'
+        )
 
 
-def show(result: Run | Sequence[Run] | Finding, view: str = "2d") -> Player:
-    """The runs of one race, or an experiment's result. It needs no server and no network."""
-    page, scene = preset("batch" if isinstance(result, Finding) else OPENING)
-    scene = scene.edited("view", checked_choice("view", view, ("2d", "3d"))).edited(
-        "equal_axes", True
+def show(
+    result: object,
+    view: str | None = None,
+    *,
+    controls: Sequence[str] | None = None,
+    panels: Sequence[str] | None = None,
+    height: int | None = None,
+    language: str | None = None,
+) -> Player:
+    """Shows a result, a lecture file, or whatever `ls.scene` takes. It needs no server or network.
+
+    With any of `controls`, `panels` and `height`, it is a figure: it has only those, and no menus.
+    """
+    language = language and checked_choice("language", language, LANGUAGES)
+    is_figure = any(option is not None for option in (controls, panels, height))
+    usual = FIGURE_HEIGHT if is_figure else PLAYER_HEIGHT
+    height = usual if height is None else checked_integer("height", height, 200, 3000)
+    controls, panels = ([one] if isinstance(one, str) else one for one in (controls, panels))
+    figure = FigureOptions(panels is None or len(panels) > 0, "view" in (controls or ()))
+    source = opened(result) if isinstance(result, str | os.PathLike | PageScene) else result
+    with progress_bar():
+        if isinstance(source, Lecture):
+            if (view, controls, panels) != (None, None, None) or not source.slides:
+                raise InputError("a lecture needs slides, which choose their own view and controls")
+            return Player(single_file(source, record_all(source, None), language), height)
+        controls = [path for path in controls or () if path != "view"] if is_figure else None
+        slide, recording = _slide_of(source, controls)
+    if isinstance(source, PageScene) and not is_figure:
+        slide = slide.model_copy(update={"title": source.title, "notes": about(source)})
+    recording = _displayed(recording, view, panels)
+    lecture = Lecture.model_construct(
+        slides=(slide.model_copy(update={"scene": recording.state.scene}),)
     )
-    state = PageState(PAGES[page].layout, scene, PageControls(PageHeading(""), ()))
-    if isinstance(result, Finding):
-        recording = Recording(state, [experiments.payload_of(scene, result)])
+    page = single_file(lecture, [recording], language, figure if is_figure else None, keep=False)
+    return Player(page, height)
+
+
+def _slide_of(source: object, controls: Sequence[str] | None) -> tuple[Slide, Recording]:
+    fields: Any = {"plain": True, "controls": None if controls is None else tuple(controls)}
+    if isinstance(source, PageScene):
+        recording = record(Slide.model_construct(**fields, **source._asdict()))
+        if refusal := recording.payloads[0].refusal:
+            raise InputError(refusal)
     else:
-        recording = _race([result] if isinstance(result, Run) else result, state)
-    slide = Slide.model_construct(page=page, scene=recording.state.scene)
-    return Player(single_file(Lecture.model_construct(slides=(slide,)), [recording]))
+        recording = _recording_of(source)
+    state = recording.state
+    for path in controls or ():
+        _check_control(path, recording)
+    return Slide.model_construct(**fields, page=state.layout.name, scene=state.scene), recording
 
 
-def _race(runs: Sequence[Run], state: PageState) -> Recording:
-    if not isinstance(runs, Sequence) or not runs or not all(isinstance(r, Run) for r in runs):
-        raise InputError(f"show takes what race or experiment returns, not {runs!r:.40}")
-    surface, steps = runs[0].surface, max(len(run.path) for run in runs) - 1
-    if any(run.surface is not surface for run in runs):
-        raise InputError("the runs must all be on one surface")
-    if steps > MOST_STEPS:
-        raise InputError(f"the player takes up to {MOST_STEPS:,} steps, and these have {steps:,}")
-    first, conditions, live = runs[0], runs[0].conditions, _live(runs)
-    plan = conditions.schedule or Schedule()
-    # A program's own race need not keep to the limits of a visitor's scene.
-    kinds = [type(run.optimizer) for run in runs]
-    names = [
-        vars(kind).get("name") if kind in RULES.values() else f"own {kinds.index(kind)}"
-        for kind in kinds
-    ]
-    settings = [
-        {"rule": k, "on": True, **vars(run.optimizer)} for k, run in zip(names, runs, strict=True)
-    ]
-    own_rules = {
-        str(name): OwnRule(rule_data(kind), rule_tapes(kind) if live else None)
-        for name, kind in zip(names, kinds, strict=True)
-        if name not in RULES
-    }
-    own = {
-        **{name: getattr(conditions, name) for name in ("convention", "noise", "seed")},
-        "surface": "own",
-        "settings": surface.settings,
-        "start": tuple(first.path[0].tolist()),
-        "steps": conditions.steps if live else max(steps, 1),
-        "runs": tuple(RunSettings.model_construct(**one) for one in settings),
-        "schedule": ScheduleSettings(kind=plan.kind, warmup=plan.warmup, **plan.settings),
-    }
-    scene = state.scene.model_copy(update=own)
-    payload = Payload(
-        scene,
-        grid=marked_grid(surface, surface.axes, log=True, fine=not live),
-        runs=[race.run_data(i, run) for i, run in enumerate(runs)],
-        point=np.array([*first.path[0], first.loss[0]]),
-        factors=race.factors(plan, conditions.steps),
-    )
-    side = SideControls(sidebars.under("settings", surface.sliders) | race.SLIDERS)
-    common = common_tapes(conditions.seed) if live else None
-    controls = replace(state.controls, side=side)
-    state = replace(
-        state, scene=scene, controls=controls, live=live, common=common, own_rules=own_rules
-    )
-    return Recording(state, [payload])
+def _recording_of(result: Any) -> Recording:
+    match result:
+        case Run():
+            return own_surfaces.of_race([result])
+        case [Run(), *others] if all(isinstance(other, Run) for other in others):
+            return own_surfaces.of_race(result)
+        case Surface():
+            return own_surfaces.of_surface(result)
+        case CriticalSet():
+            return own_surfaces.of_surface(result.surface)
+        case SaddleCurves():
+            return _recording_of([result])
+        case [SaddleCurves(surface=surface), *_]:
+            return own_surfaces.of_surface(surface, curve_overlays(surface, result))
+        case Anatomy():
+            return own_surfaces.of_anatomy(result)
+    page, scene = preset("batch")
+    state = PageState(PAGES[page].layout, scene, PageControls(PageHeading(""), ()))
+    return Recording(state, [replace(experiments.payload_of(scene, board_of(result)), page=page)])
 
 
-def _live(runs: Sequence[Run]) -> LiveSurface | None:
-    """The surface's tapes, if they and the app's own rules can make this race again."""
-    first = runs[0]
-    one_race = all(
-        run.conditions == first.conditions and (run.path[0] == first.path[0]).all() for run in runs
-    )
-    built_in = all(
-        type(run.optimizer) in RULES.values() or isinstance(run.optimizer, TypedRule)
-        for run in runs
-    )
-    if one_race and built_in and first.conditions.steps <= MOST_LIVE_STEPS:
-        with contextlib.suppress(NoTapeError):
-            return live_surface(first.surface)
-    return None
+def _check_control(path: str, recording: Recording) -> None:
+    state, [payload, *_] = recording
+    if not state.live and path != "cases":
+        raise InputError(f"with no server this is a recording, so {path} needs ls.stage")
+    checked_choice("control", path, [*state.controls.side.paths_for(state.scene), "view"])
+    if payload.map and not re.fullmatch(payload.map.ignores, path):
+        raise InputError(f"the map depends on {path}, so that control needs ls.stage")
+
+
+def _displayed(recording: Recording, view: str | None, panels: Sequence[str] | None) -> Recording:
+    state, payloads = recording
+    fields: dict[str, Any] = {}
+    if view is not None:
+        views = ["2d", *["3d"] * bool(payloads[0].grid)]
+        views += ["side"] * bool(state.live and state.layout.side != "maps")
+        fields["view"] = checked_choice("view", view, views)
+    if panels:
+        # It imports Matplotlib, which takes half a second.
+        from landscape.export.pictures.contents import panel_names
+
+        names = panel_names(payloads[0], state.layout)
+        fields["panels"] = tuple(checked_choice("panel", name, names) for name in panels)
+    shown = [replace(one, scene=one.scene.model_copy(update=fields)) for one in payloads]
+    return Recording(replace(state, scene=state.scene.model_copy(update=fields)), shown)

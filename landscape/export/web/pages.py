@@ -4,17 +4,20 @@ import hashlib
 import json
 import posixpath
 import re
+import zlib
 from base64 import b64encode
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from html import escape
 from importlib.resources import files
 from itertools import zip_longest
 from pathlib import Path
 from string import Template
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from landscape.lessons.files import Lecture, Slide
+from landscape.lessons.library import translations
 from landscape.player import assets
 from landscape.runtime import progress
 from landscape.scenes.experiment import ExperimentScene
@@ -29,19 +32,31 @@ from landscape.views.state import (
     Deck,
     DeckEntry,
     DeckSlide,
+    FigureOptions,
     Library,
     PageState,
     Practice,
     Shelf,
     StoredRecording,
+    StoredTapes,
 )
 from landscape.views.surfaces.sidebar import settings
 from landscape.views.surfaces.tapes import common_tapes
-from landscape.views.wire import pack
+from landscape.views.wire import fields_of, pack
 
 LIBRARY = "library"
 """The name under which every host stores its decks and its gallery."""
-_AS_THEY_ARE = "title", "notes", "equation", "controls", "cases", "hint", "page", "scene"
+_AS_THEY_ARE: tuple[str, ...] = (
+    "title",
+    "notes",
+    "equation",
+    "controls",
+    "cases",
+    "hint",
+    "page",
+    "scene",
+)
+_AS_THEY_ARE += "plain", "text_only"
 
 
 class Recording(NamedTuple):
@@ -52,7 +67,7 @@ class Recording(NamedTuple):
 
 
 class Store:
-    """Messages for the player, each as a script, since a page on disk may fetch nothing else.
+    """Messages for the player. Each is compressed in a script, as a page on disk may fetch nothing.
 
     A visitor's text travels inside them, in base64, and is only ever set as text.
     """
@@ -62,14 +77,34 @@ class Store:
 
     def add(self, message: object, name: str = "") -> str:
         """Returns its name, which unless given is a hash, so that no browser keeps a stale one."""
-        packed = pack(message)
-        name = name or hashlib.sha256(packed).hexdigest()[:16]
-        text = b64encode(packed).decode()
-        self.scripts[name] = f'(self.landscapeData ??= {{}})["{name}"] = "{text}";'
+        return self._add_bytes(pack(message), name)
+
+    def _add_bytes(self, data: bytes, name: str = "") -> str:
+        name = name or hashlib.sha256(data).hexdigest()[:16]
+        if name not in self.scripts:
+            text = b64encode(zlib.compress(data)).decode()
+            self.scripts[name] = f'(self.landscapeData ??= {{}})["{name}"] = "{text}";'
         return name
 
-    def add_tapes(self, seed: int) -> str:
-        return self.add(common_tapes(seed))
+    def add_player(self) -> str:
+        return self._add_bytes(_styles_and_modules())
+
+    def add_library(self, name: str) -> None:
+        self._add_bytes(assets.LIBRARIES[name](), name)
+
+    def add_tapes(self, seed: int, noisy: bool = True) -> StoredTapes:
+        """The draws for noise are most of their size, so those are loaded only if they are used."""
+        tapes = common_tapes(seed)
+        noise = self.add(tapes.noise) if noisy else ""
+        return StoredTapes(self.add(replace(tapes, noise=tapes.noise[:0])), noise)
+
+    def add_race(self, payload: Payload) -> str:
+        """Leaves out all but each run's end and verdict, since the player makes the paths again."""
+        ends = [
+            replace(run, path=run.path[-1], loss=run.loss[:0], slope=run.slope[:0], inner={})
+            for run in payload.runs
+        ]
+        return self.add(replace(payload, runs=ends))
 
     def add_state(
         self,
@@ -87,29 +122,40 @@ class Store:
         return self.add(replace(state, controls=controls, common=None))
 
     def add_deck(
-        self, lecture: Lecture, recordings: Sequence[Recording], practice: Sequence[Practice] = ()
+        self,
+        lecture: Lecture,
+        recordings: Sequence[Recording],
+        practice: Sequence[Practice] = (),
+        keep: bool = True,
     ) -> str:
         slides = [
             DeckSlide(
                 **{name: getattr(slide, name) for name in _AS_THEY_ARE},
                 question=slide.question.model_dump() if slide.question else None,
                 goal=slide.goal.model_dump() if slide.goal else None,
-                # A figure in a notebook has no words, and starts afresh each time.
-                key=slide.key if slide.title or slide.question or slide.goal else "",
-                recording=recording and self._add_recording(*recording),
+                key=slide.key if keep else "",
+                recording=recording and self._add_recording(slide, *recording),
             )
             for slide, recording in zip_longest(lecture.slides, recordings)
         ]
         return self.add(Deck(lecture.title, lecture.language, slides, practice))
 
-    def _add_recording(self, state: PageState, payloads: Sequence[Payload]) -> StoredRecording:
-        grid, common = payloads[0].grid, self.add_tapes(state.common.seed) if state.common else ""
+    def _add_recording(
+        self, slide: Slide, state: PageState, payloads: Sequence[Payload]
+    ) -> StoredRecording:
+        grid = payloads[0].grid if payloads else None
         stored = self.add_state(state, grid.layers if grid else ())
-        return StoredRecording(stored, [*map(self.add, payloads)], common)
+        if not state.common:
+            return StoredRecording(stored, [*map(self.add, payloads)], None)
+        noisy = slide.controls is None or bool(getattr(state.scene, "noise", 0))
+        tapes = self.add_tapes(state.common.seed, noisy)
+        return StoredRecording(stored, [*map(self.add_race, payloads)], tapes)
 
 
 def record(slide: Slide, upload: Upload = None) -> Recording:
     state = PAGES[slide.page].state(slide.scene)
+    if slide.text_only:
+        return Recording(replace(state, live=None, common=None), [])
     buttons = [] if state.live else _case_buttons(slide, state.controls.side)
     others = [slide.page_scene.edited(button.edits) for button in buttons]
     scenes = [slide.page_scene, *(one for one in others if one != slide.page_scene)]
@@ -143,65 +189,54 @@ def record_all(lecture: Lecture, upload: Upload) -> list[Recording]:
 
 
 def single_file(
-    lecture: Lecture, recordings: Sequence[Recording], language: str | None = None
+    lecture: Lecture,
+    recordings: Sequence[Recording],
+    language: str | None = None,
+    figure: FigureOptions | None = None,
+    keep: bool = True,
 ) -> str:
+    """Without `keep`, the browser stores nothing, and the page starts afresh each time."""
     language = language or (None if lecture.language == ENGLISH else lecture.language)
     store = Store()
-    stored = dict.fromkeys(LANGUAGES, store.add_deck(lecture, recordings))
+    versions = translations(lecture) if lecture.title else dict.fromkeys(LANGUAGES, lecture)
+    stored = {code: store.add_deck(one, recordings, keep=keep) for code, one in versions.items()}
     store.add(Library({"slides": Shelf("", "", [DeckEntry("", "", {}, stored)])}, {}), LIBRARY)
-    plotted = any(payload.grid for one in recordings for payload in one.payloads)
-    plotly = [assets.PLOTLY_JS.read_text("utf-8")] if plotted else []
-    scripts = [player_script(), *plotly, *store.scripts.values()]
-    return page(
-        title=translate(
-            lecture.title or lecture.slides[0].title or "Landscape", language or ENGLISH
-        ),
-        language=language,
-        scripts="\n".join(f"<script>{script}</script>" for script in scripts),
-        module="hosts/file.js",
-        options={},
-    )
+    grids = [payload for one in recordings for payload in one.payloads if payload.grid]
+    solid = any(getattr(payload.scene, "view", "") == "3d" for payload in grids)
+    if solid or (grids and (not figure or figure.views)):
+        store.add_library("plotly")
+    if any((one.notes or one.equation or one.hint) and not one.plain for one in lecture.slides):
+        store.add_library("typesetting")
+    title = lecture.title or lecture.slides[0].title or "Landscape"
+    player = store.add_player()
+    scripts = "\n".join(f"<script>{script}</script>" for script in store.scripts.values())
+    options = {"figure": figure and fields_of(figure), "language": language}
+    return page(translate(title, language or ENGLISH), scripts, player, "hosts/file.js", options)
 
 
-def page(
-    title: str, language: str | None, scripts: str, module: str, options: Mapping[str, object]
-) -> str:
-    """A page that passes `options` to the module's `start`. The language may be left open."""
+def page(title: str, scripts: str, player: str, module: str, options: Mapping[str, Any]) -> str:
+    """A page that passes `options` to the module's `start`. Their language may be left open."""
     template = Template(files("landscape.export.web").joinpath("player.html").read_text("utf-8"))
-    fields = {
-        "scripts": scripts,
-        "module": module,
-        "options": json.dumps({**options, "language": language}),
-    }
-    return template.substitute(fields, language=language or ENGLISH, title=escape(title))
+    fields = {"scripts": scripts, "player": player, "module": module, "title": escape(title)}
+    language = options["language"] or ENGLISH
+    return template.substitute(fields, language=language, options=json.dumps(options))
 
 
-def player_script() -> str:
-    """Adds the styles and the modules to a page, which from disk may not import a module's file."""
+@cache
+def _styles_and_modules() -> bytes:
     modules = {
-        file.relative_to(assets.FOLDER).as_posix(): _as_address(_with_whole_paths(file))
-        for file in sorted(assets.FOLDER.rglob("*.js"))
-    } | {"catalogues.js": _as_address(assets.catalogues_module())}
-    styles = assets.styles() + (assets.FOLDER / "styles" / "site.css").read_text("utf-8")
-    parts = [
-        ("style", {"textContent": styles}),
-        ("script", {"type": "importmap", "textContent": json.dumps({"imports": modules})}),
-    ]
-    return (
-        f"for (const [tag, fields] of {json.dumps(parts)})\n"
-        "  document.head.append(Object.assign(document.createElement(tag), fields));\n"
-    )
+        file.relative_to(assets.FOLDER).as_posix(): _source(file) for file in assets.modules()
+    }
+    modules["catalogues.js"] = assets.catalogues_module()
+    sheets = [(assets.FOLDER / "styles" / f"{name}.css") for name in ("site", "figure")]
+    styles = assets.styles() + "".join(sheet.read_text("utf-8") for sheet in sheets)
+    return json.dumps({"styles": styles, "modules": modules}, ensure_ascii=False).encode()
 
 
-def _with_whole_paths(module: Path) -> str:
-    """A module at a data address has no folder, so it imports others by their whole paths."""
+def _source(module: Path) -> str:
+    """Drops the lines of comments. The module will have no folder, so it imports by whole paths."""
     folder = module.parent.relative_to(assets.FOLDER).as_posix()
-    return re.sub(
-        r'(?<=from ")\.[^"]+',
-        lambda path: posixpath.normpath(f"{folder}/{path[0]}"),
-        module.read_text("utf-8"),
+    text = re.sub(
+        r"^ *(//.*|/\*\*((?!\*/)[\s\S])*\*/)\n", "", module.read_text("utf-8"), flags=re.M
     )
-
-
-def _as_address(source: str) -> str:
-    return f"data:text/javascript;base64,{b64encode(source.encode()).decode()}"
+    return re.sub(r'(?<=from ")\.[^"]+', lambda to: posixpath.normpath(f"{folder}/{to[0]}"), text)

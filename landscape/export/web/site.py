@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from landscape.export.saving import save
 from landscape.export.web.library import deck_entry, library
-from landscape.export.web.pages import Recording, Store, page, player_script, record
+from landscape.export.web.pages import Recording, Store, page, record
 from landscape.figures.layers import LAYERS
 from landscape.lessons import gallery
 from landscape.lessons.files import Lecture, Slide
@@ -26,7 +26,7 @@ from landscape.views import sidebars
 from landscape.views.controls import Examples, command, menu
 from landscape.views.page_scene import PageScene
 from landscape.views.registry import NAVIGATION, PAGES, address_of_page
-from landscape.views.state import Library, PageLayout, PageLink, Shelf
+from landscape.views.state import Library, PageLayout, PageLink, Shelf, StoredTapes
 from landscape.views.surfaces.grid import scene_grid
 
 T = TypeVar("T")
@@ -49,7 +49,7 @@ class SiteExample:
     page: str
     scene: BaseScene
     payload: str
-    common: str
+    tapes: StoredTapes
 
 
 @dataclass(frozen=True)
@@ -105,16 +105,22 @@ def write_site(folder: Path, lectures: Sequence[Lecture] = (), language: str | N
     }
     parts = surfaces, examples, NAVIGATION, files, whole
     index = store.add(SiteIndex(PAGES["race"].layout, *parts))
+    player = store.add_player()
+    for name in assets.LIBRARIES:
+        store.add_library(name)
     # The pages come last, so that a site that fails half way still opens as it was.
     for name, script in store.scripts.items():
         save(folder / "data" / f"{name}.js", script.encode())
     shutil.copytree(assets.THUMBNAILS, folder / "thumbnails", dirs_exist_ok=True)
-    save(folder / "plotly.min.js", assets.PLOTLY_JS.read_bytes())
-    save(folder / "player.js", player_script().encode())
     for own, file in files.items():
-        options = {"index": index, "page": own}
-        scripts = f'<script src="player.js?{assets.version()}"></script>'
-        html = page(f"{own.title()} · Landscape", language, scripts, "hosts/site.js", options)
+        # What a page opens with loads beside the player, and not after it.
+        first = next((one for one in examples if one.page == own), None)
+        names = [index, player]
+        if first:
+            names += [surfaces[first.scene.subject].states[own], first.payload, first.tapes.common]
+        scripts = "\n".join(f'<script src="data/{name}.js"></script>' for name in names)
+        options = {"index": index, "page": own, "language": language}
+        html = page(f"{own.title()} · Landscape", scripts, player, "hosts/site.js", options)
         save(folder / file, html.encode())
 
 
@@ -134,7 +140,7 @@ def recorded_examples() -> list[tuple[str, PageScene]]:
 def _as_lecture(name: str, shown: PageScene, language: str) -> Lecture:
     title, note, *_ = PAGES[shown.page].presets[name]
     title, note, subject = (translate(text, language) for text in (title, note, shown.title))
-    slide = Slide(title=title, notes=note, page=shown.page, scene=shown.scene)
+    slide = Slide(title=title, notes=note, plain=True, page=shown.page, scene=shown.scene)
     return Lecture(title=subject if subject != title else "", language=language, slides=(slide,))
 
 
@@ -143,7 +149,7 @@ def _example(name: str, store: Store) -> SiteExample:
     _, _, own, scene = SURFACE_PRESETS[name]
     payload = PAGES[own if own in LIVE_PAGES else "race"].final_payload(scene)
     payload = replace(payload, grid=scene_grid(scene.edited("layers", list(LAYERS))))
-    return SiteExample(name, own, scene, store.add(payload), store.add_tapes(scene.seed))
+    return SiteExample(name, own, scene, store.add_race(payload), store.add_tapes(scene.seed))
 
 
 def _surface(name: str, store: Store) -> SiteSurface:

@@ -141,7 +141,9 @@ export class FitPanel extends Panels {
       ];
     });
     const marks = [...lines, series("ball", x, y, [theme.ink, theme.ink], { width: 5.5 })];
-    const aside = tr("drag, click to add, double-click to remove");
+    const aside = this.editor.allows("points")
+      ? tr("drag, click to add, double-click to remove")
+      : "";
     this.draw(
       [panel(tr("Points and lines"), across, { y: up, series: marks, aside })],
       shown,

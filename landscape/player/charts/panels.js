@@ -14,23 +14,28 @@ export function keyOf({ cells, series }, theme) {
   const entries = [...shades.map((look) => ({ kind: "bars", look })), ...series];
   const named = new Map(entries.map((entry) => [entry.look.label, entry]));
   named.delete("");
-  return [...named.values()].map(({ kind, look }) => {
-    const style = `--run: ${inTheme(look, theme).color}`;
-    return h("span", {}, h("i", { class: look.dash.length ? "dashed" : kind, style }), look.label);
-  });
+  return [...named.values()].map(({ kind, look }) =>
+    keyEntry(look.dash.length ? "dashed" : kind, inTheme(look, theme).color, look.label),
+  );
 }
+
+/** @type {(kind: string, color: string, label: string) => Node} */
+const keyEntry = (kind, color, label) =>
+  h("span", {}, h("i", { class: kind, style: `--run: ${color}` }), label);
 
 class PanelView {
   title = h("b");
   aside = h("span", { class: "aside" });
   key = h("div", { class: "series-key" });
+  /** Beside the picture the runs' rows name their colours, but an enlarged chart covers those. */
+  runKey = h("div", { class: "series-key runs" });
   axes = h("canvas");
   /** The series that are the same in every frame. */
   still = h("canvas");
   moving = h("canvas");
   ending = h("p", { class: "ending" });
   enlarger = iconButton("enlarge", tr("Enlarge"), () => this.enlarge(!this.dialog.open));
-  header = h("header", {}, this.title, this.key, this.aside, this.enlarger);
+  header = h("header", {}, this.title, this.key, this.runKey, this.aside, this.enlarger);
   body = h("div", { class: "chart", role: "img" }, this.axes, this.moving, this.ending);
   element = h("figure", {}, this.header, this.body);
   /** Holds the heading and the chart while they fill the screen. */
@@ -40,6 +45,8 @@ class PanelView {
   changed = { axes: changes(), panel: changes(), frame: changes() };
   /** @type {Plot | null} */
   plot = null;
+  /** @type {Shown | null} */
+  shown = null;
 
   /** @param {() => void} redraw */
   constructor(redraw) {
@@ -51,11 +58,23 @@ class PanelView {
     this.body.onclick = () => this.element.closest(".map") || this.enlarge(!this.dialog.open);
   }
 
+  #runsKey() {
+    const { looks = [], theme } = this.shown ?? {};
+    const { series = [], look } = this.plot?.panel ?? {};
+    const unnamed = look ? [] : series.filter((one) => !one.look.label);
+    return looks
+      .filter(
+        ({ color }) => theme && unnamed.some((one) => inTheme(one.look, theme).color === color),
+      )
+      .map(({ label, color, dash }) => keyEntry(dash.length ? "dashed" : "line", color, label));
+  }
+
   /** @param {boolean} on */
   enlarge(on) {
     (on ? this.dialog : this.element).prepend(this.header, this.body);
     this.enlarger.dataset.icon = on ? "close" : "enlarge";
     rename(this.enlarger, on ? tr("Close") : tr("Enlarge"));
+    this.runKey.replaceChildren(...(on ? this.#runsKey() : []));
     if (on) this.dialog.showModal();
     else this.dialog.close();
   }
@@ -154,7 +173,9 @@ export class Panels {
     const style = `--columns: ${columns}; --rows: ${Math.ceil(count / columns)}; --count: ${count}`;
     if (this.element.getAttribute("style") !== style) this.element.setAttribute("style", style);
     const dimmed = dimmedColors(shown);
-    for (const [i, view] of this.views.entries())
+    for (const [i, view] of this.views.entries()) {
+      view.shown = shown;
       view.draw(panels[i], shown.theme, frame, now, dimmed);
+    }
   }
 }

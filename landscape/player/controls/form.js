@@ -247,7 +247,8 @@ function table(_, { title, head, rows, notes, wide }) {
     ...notes.map((text) => h("p", {}, text)),
   );
   if (!wide) return { element: h("details", {}, h("summary", {}, title), body) };
-  const dialog = h("dialog", {}, body);
+  const close = h("button", { class: "close", onclick: () => dialog.close() }, tr("Close"));
+  const dialog = h("dialog", {}, close, body);
   dialog.onclick = ({ target }) => target === dialog && dialog.close();
   const opener = h("button", { onclick: () => dialog.showModal() }, title);
   return { element: h("div", {}, opener, dialog) };

@@ -51,10 +51,8 @@ export function listenToKeys(stage) {
     clicked = true;
     if (!element.contains(document.activeElement)) keepFocus();
   };
-  if (embedded) {
-    element.tabIndex = -1;
-    for (const key of ["p", "q", "f5"]) delete actions[key];
-  }
+  if (embedded) element.tabIndex = -1;
+  if (embedded || editor.shell.host.figure) for (const key of ["p", "q", "f5"]) delete actions[key];
   scope.addEventListener("pointerdown", click, early);
   scope.addEventListener(
     "keydown",

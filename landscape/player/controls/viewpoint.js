@@ -6,11 +6,14 @@ import { Camera } from "../picture/orbit-view.js";
 const REST_MS = 300;
 
 export class Viewpoint {
-  camera = new Camera();
   #timer = 0;
 
-  /** @param {import("../stage.js").Stage} stage */
-  constructor(stage) {
+  /**
+   * @param {import("../stage.js").Stage} stage
+   * @param {PictureRules} rules
+   */
+  constructor(stage, rules) {
+    this.camera = new Camera(rules.camera);
     this.stage = stage;
   }
 

@@ -20,10 +20,5 @@ export function flatView(grid, [across, down], equal) {
     pick: (pixel) => [(pixel[0] - x) / width, 1 - (pixel[1] - y) / height],
     hidden: () => false,
     eye: null,
-    // Plotly is told the frame as a share of the whole, so it has no margins to adjust.
-    layout: {
-      xaxis: { domain: [x / across, (x + width) / across] },
-      yaxis: { domain: [1 - (y + height) / down, 1 - y / down] },
-    },
   };
 }

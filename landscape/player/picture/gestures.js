@@ -123,9 +123,9 @@ export function listen(picture, editor) {
       const { eye, pick } = picture.view;
       const share = eye ? null : pick(pixelOf(event));
       // In a course page, the wheel alone goes on scrolling that page.
-      const embedded = document.body.dataset.mode === "embed" || editor.shell.host.embedded;
-      const scrolls = (embedded && !event.ctrlKey) || !editor.allows("window");
-      if (!eye && (!panZoom || scrolls || !share || !inWindow(share))) return;
+      const { embedded, framed } = editor.shell.host;
+      if ((embedded || framed || document.body.dataset.mode === "embed") && !event.ctrlKey) return;
+      if (!eye && !(panZoom && editor.allows("window") && share && inWindow(share))) return;
       event.preventDefault();
       const turned = -clamp(event.deltaY * (event.deltaMode ? 33 : 1), -150, 150);
       if (!share) return picture.moveCamera((camera) => camera.zoom(Math.exp(turned / 900)));

@@ -15,13 +15,11 @@ const SHAPES = {
 };
 /** Within a shape, it marks a kink. */
 const DOT = "M-1 0a1 1 0 1 0 2 0a1 1 0 1 0-2 0";
-export const CROWD = 16;
 /** With more points than this, arrows would only blacken the picture. */
 const THRONG = 200;
 const FAINT = 0.3;
 
 export class Marks {
-  element = h("div", { class: "marks" });
   /** @type {{point: MarkedPoint, at: Pair, hidden: boolean}[]} */
   spots = [];
   /** What other labels should keep clear of. @type {Box[]} */
@@ -32,13 +30,22 @@ export class Marks {
   eigenvalues = true;
   tip = h("div", { class: "label tip", hidden: "" });
 
+  /**
+   * @param {HTMLElement} element for the labels
+   * @param {PictureRules} rules
+   */
+  constructor(element, rules) {
+    this.element = element;
+    this.rules = rules;
+  }
+
   /** @type {(pen: CanvasRenderingContext2D, grid: Grid, view: View, theme: Theme, paths: Box[]) => void} */
   draw(pen, grid, view, theme, paths) {
     this.spots = grid.points.map((point) => {
       const cube = toCube(grid, point.position[0], point.position[1], point.loss);
       return { point, at: view.screen(cube), hidden: view.hidden(cube) };
     });
-    const size = this.spots.length > CROWD ? 0.72 : 1;
+    const size = this.spots.length > this.rules.crowd ? 0.72 : 1;
     this.taken = this.spots.map(({ at }) => around(at, 7 * size));
     for (const { point, at, hidden } of this.spots) {
       pen.globalAlpha = hidden ? FAINT : 1;
@@ -85,7 +92,7 @@ export class Marks {
    * @type {(pen: CanvasRenderingContext2D, grid: Grid, view: View, theme: Theme, paths: Box[]) => void}
    */
   #label(pen, grid, view, theme, paths) {
-    const few = this.spots.length <= 5;
+    const few = this.spots.length <= this.rules.fewPoints;
     this.element.classList.toggle("many", !few);
     this.element.replaceChildren();
     this.tip.hidden = true;
@@ -111,7 +118,7 @@ export class Marks {
       this.element.append(label);
       this.taken.push(box);
     };
-    const crowd = this.spots.length > (view.eye ? 9 : CROWD);
+    const crowd = this.spots.length > (view.eye ? this.rules.crowdIn3D : this.rules.crowd);
     for (const { point, at } of worthLabels(this.spots, crowd)) {
       const name = few || crowd || point.kink ? point.name : "";
       if (this.eigenvalues && !point.kink) add(at, name, `λ = ${point.spectrum}`);
@@ -144,7 +151,7 @@ export class Marks {
         if (free) return box;
       }
     }
-    if (!name || this.spots.length <= CROWD) return;
+    if (!name || this.spots.length <= this.rules.crowd) return;
     const labels = this.taken.slice(this.spots.length);
     const { box, free } = findRoom(
       at,

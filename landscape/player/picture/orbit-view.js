@@ -5,25 +5,28 @@ import { firstHit, sampler } from "./cube.js";
 
 const HALF_FIELD = Math.PI / 8; // Plotly's vertical field of view is 45 degrees.
 const TALLNESS = 0.5;
-const USUAL = [-2.05, 0.78, 2.08];
 const CENTRE = [0, 0, -0.14];
 
 export class Camera {
-  azimuth = USUAL[0];
-  elevation = USUAL[1];
-  distance = USUAL[2];
+  /** @param {number[]} usual its azimuth, elevation and distance, where a scene has none */
+  constructor(usual) {
+    this.usual = usual;
+    this.azimuth = usual[0];
+    this.elevation = usual[1];
+    this.distance = usual[2];
+  }
 
   /** As a scene holds it: null for the usual one. */
   get inScene() {
     const turned = Math.atan2(Math.sin(this.azimuth), Math.cos(this.azimuth));
     const values = [turned, this.elevation, this.distance].map((one) => Number(one.toFixed(3)));
-    return String(values) === String(USUAL) ? null : values;
+    return String(values) === String(this.usual) ? null : values;
   }
 
   set inScene(values) {
     // Its own place, rounded, would make it jump.
     if (values && String(values) === String(this.inScene)) return;
-    [this.azimuth, this.elevation, this.distance] = values ?? USUAL;
+    [this.azimuth, this.elevation, this.distance] = values ?? this.usual;
   }
 
   /** @type {(right: number, down: number) => void} in pixels of drag */
@@ -84,12 +87,10 @@ export function orbitView(grid, [width, height], equal, { azimuth, elevation, di
     },
     // The allowance covers the grid's coarseness, so that a point never hides itself.
     hidden: (point) => firstHit(ground, point, eye, 32, 0.04) !== null,
-    layout: {
-      scene: {
-        aspectmode: "manual",
-        aspectratio: named(box),
-        camera: { eye: named(place), center: named(CENTRE), up: named([0, 0, 1]) },
-      },
+    scene: {
+      aspectmode: "manual",
+      aspectratio: named(box),
+      camera: { eye: named(place), center: named(CENTRE), up: named([0, 0, 1]) },
     },
   };
 }

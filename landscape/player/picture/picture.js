@@ -1,12 +1,12 @@
-// The picture, in layers: Plotly's surface at the bottom, and canvases above it.
+// The picture, in layers of canvases. In 3D, Plotly's surface lies beneath them.
 
 import { blank, changes, h, watchSize } from "../dom.js";
 import { tr } from "../language.js";
 import { fillFigure } from "../tapes/grids.js";
-import { drawCoarse, drawFlatAxes } from "./coarse.js";
 import { inWindow, toCube } from "./cube.js";
 import { flatView } from "./flat-view.js";
 import { listen, startHandle } from "./gestures.js";
+import { drawBands, drawFlatAxes, drawTiles, FineContours } from "./ground.js";
 import { Invitation } from "./invitation.js";
 import { around } from "./labels.js";
 import { Marks } from "./marks.js";
@@ -18,7 +18,7 @@ import { drawCurves, footprint } from "./trails.js";
 
 export class Picture {
   backdrop = new PlotlyLayer(() => this.invalidate());
-  marks = new Marks();
+  contours = new FineContours();
   runners = new Runners();
   /** From the bottom up. Only the paths and the balls are drawn on every frame. */
   layers = {
@@ -26,7 +26,7 @@ export class Picture {
     ahead: h("canvas", { class: "moving" }),
     paths: h("canvas", { class: "moving" }),
     marks: h("canvas", { class: "named" }),
-    labels: this.marks.element,
+    labels: h("div", { class: "marks" }),
     balls: h("canvas", { class: "moving" }),
   };
   /** @type {import("./trails.js").Trail[]} */
@@ -56,6 +56,7 @@ export class Picture {
    * @param {import("../controls/viewpoint.js").Viewpoint} viewpoint
    */
   constructor(editor, side, grid, redraw, panZoom, viewpoint) {
+    this.marks = new Marks(this.layers.labels, editor.state.layout.picture);
     this.viewpoint = viewpoint;
     this.camera = viewpoint.camera;
     this.panZoom = panZoom;
@@ -126,8 +127,9 @@ export class Picture {
   draw(show, time, editing) {
     const { result, scene, looks, focus, pointed, theme } = show;
     const { changed, layers, size, side } = this;
-    // Plotly must not hold the thread under a hand, nor draw a grid that the server's will replace.
-    const settled = !editing && !(result.awaiting && result.grid.shape.startsWith("own"));
+    // The fine surface takes more than a frame. Plotly takes too long to draw a grid twice.
+    const replaced = scene.view === "3d" && result.awaiting && result.grid.shape.startsWith("own");
+    const settled = !editing && !replaced;
     const keys = [result.grid, settled, side.backgroundKey?.(show), scene.view, scene.equal_axes];
     if (changed.background(this.epoch, ...keys, theme)) this.#drawBackground(show, settled);
     const { view, grid } = this;
@@ -189,7 +191,8 @@ export class Picture {
   #placeGrips(result) {
     for (const grip of this.grips) {
       const [x, y, loss] = grip.handle.at(result) ?? [];
-      grip.element.hidden = !inWindow(toCube(this.grid, x, y, 0));
+      const unused = grip.handle.path === "start" && !result.scene.runs.some(({ on }) => on);
+      grip.element.hidden = unused || !inWindow(toCube(this.grid, x, y, 0));
       grip.point = [x, y];
       grip.pixel = this.locate([x, y, Number.isFinite(loss) ? loss : this.grid.height.low]);
       grip.element.style.translate = grip.pixel.map((part) => `${part}px`).join(" ");
@@ -205,15 +208,16 @@ export class Picture {
       scene.view === "3d"
         ? orbitView(grid, this.size, scene.equal_axes, this.camera)
         : flatView(grid, this.size, scene.equal_axes);
-    const losses = () =>
-      scene.view === "3d" ? grid.losses : (result.finer?.() ?? grid.fine ?? grid.losses);
-    const figure = () => fillFigure(layout.figures[name], grid, losses());
-    const fine = this.backdrop.show(settled ? figure : null, grid, this.view, this.size, theme);
-    this.element.dataset.view = name;
-    this.element.dataset.surface = fine ? "fine" : "coarse";
-    const pen = blank(this.layers.background, this.size);
-    if (!fine) drawCoarse(pen, grid, this.view, theme);
-    if (!this.backdrop.hasAxes && !this.view.eye) drawFlatAxes(pen, grid, this.view, theme);
+    const [{ view, size }, pen] = [this, blank(this.layers.background, this.size)];
+    const figure = () => fillFigure(layout.relief, grid);
+    const losses = () => result.finer?.() ?? grid.fine ?? grid.losses;
+    const fine =
+      this.backdrop.show(settled ? figure : null, grid, view, size, theme) ||
+      (!view.eye && this.contours.draw(pen, grid, view.frame, theme, settled ? losses : null));
+    Object.assign(this.element.dataset, { view: name, surface: fine ? "fine" : "coarse" });
+    if (!fine && view.eye) drawTiles(pen, grid, view, view.eye, theme);
+    if (!fine && !view.eye) drawBands(pen, grid, view.frame, theme);
+    if (!view.eye) drawFlatAxes(pen, grid, view, theme);
     this.side.paintBackground?.(pen, this.view, show);
     drawOverlays(pen, grid.overlays, grid, this.view, theme);
     this.curves = drawCurves(pen, grid, this.view, theme);

@@ -7,11 +7,11 @@ import { joined, tr } from "../language.js";
 import { clamp, number, roundedDown, significant } from "../numbers.js";
 import { css, shade } from "../theme.js";
 import { Balls } from "./balls.js";
-import { drawBands } from "./coarse.js";
 import { toCube } from "./cube.js";
+import { drawBands } from "./ground.js";
 import { noteDrag } from "./invitation.js";
 import { around } from "./labels.js";
-import { CROWD, drawArrow, drawShape } from "./marks.js";
+import { drawArrow, drawShape } from "./marks.js";
 import { ballText } from "./runners.js";
 import { SideLine } from "./side-line.js";
 
@@ -256,7 +256,9 @@ export class SideView {
     };
     Object.assign(pen, { strokeStyle: theme.ink, lineWidth: 2 });
     pen.stroke(new Path2D(`M${ends.map((end) => pixel(end).join(" ")).join("L")}`));
-    for (const point of grid.points.length <= CROWD ? grid.points : []) {
+    for (const point of grid.points.length <= this.editor.state.layout.picture.crowd
+      ? grid.points
+      : []) {
       drawShape(pen, point, pixel(point.position), 0.72, theme);
     }
     for (const [point, color] of dots) {

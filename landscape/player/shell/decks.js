@@ -100,7 +100,9 @@ export function changesFor({ scene, goal, controls }, query, { changes = "", met
  */
 export function slideState({ deck, index, ...place }, { scene, live, layout }, computes, answers) {
   const { title = "", notes = "", equation = "", hint = "", ...slide } = deck.slides[index] ?? {};
-  const recorded = !live && !computes;
+  const recorded = !live && !computes && !slide.text_only;
+  // A prediction needs a scene.
+  const asks = slide.question && (!slide.text_only || slide.question.kind === "choice");
   const kept = deck.slides.filter(({ key }) => key);
   const exercises = kept.filter(isExercise).map((one) => {
     return { step: deck.slides.indexOf(one) + 1, title: one.title, mark: answers.markOf(one) };
@@ -122,9 +124,19 @@ export function slideState({ deck, index, ...place }, { scene, live, layout }, c
   return {
     ...{ before: false, after: false, address: null, editable: false, ...place },
     ...{ course: deck.title, language: deck.language, index, count: deck.slides.length },
-    ...{ title, notes, equation, hint, question: slide.question ?? null, goal: slide.goal ?? null },
+    ...{
+      title,
+      notes,
+      equation,
+      hint,
+      question: asks ? slide.question : null,
+      goal: (!slide.text_only && slide.goal) || null,
+    },
     ...{ exercises, code: answers.codeOf(kept, layout), practice: (ends && practice) || null },
     scene: slide.scene ?? scene,
+    first: slide.key ? answers.of(deck.slides[index], index).first : undefined,
+    // Until a slide of version 1 has been upgraded, only its scene says that its text is plain.
+    ...{ plain: slide.plain ?? slide.scene?.version === 1, text_only: Boolean(slide.text_only) },
     sidebar: [...(listed.length ? [/** @type {Control} */ (list)] : []), ...(place.sidebar ?? [])],
     controls: recorded ? ["cases"] : (slide.controls ?? null),
     note: recorded ? tr("A recording. Other settings need the app.") : "",

@@ -1,4 +1,4 @@
-// The sidebar in which a visitor edits their own lecture.
+// Where a visitor edits their own lecture: its slides in the sidebar, and their words under the stage.
 
 import { describe, formOver } from "../controls/form.js";
 import { changes, download, h, presenting, write } from "../dom.js";
@@ -11,7 +11,13 @@ import { askForExport } from "./commands.js";
 import { LectureFile } from "./lecture-file.js";
 import { LectureStore, MOST_SLIDES, VERSION } from "./lecture-store.js";
 import { merged } from "./merge.js";
-import { LONGEST_TITLE, MOST_CONTROLS, MOST_OPTIONS, slideFields } from "./slide-fields.js";
+import {
+  LONGEST_TITLE,
+  MOST_CONTROLS,
+  MOST_OPTIONS,
+  slideFields,
+  wordFields,
+} from "./slide-fields.js";
 import { SlideList } from "./slide-list.js";
 
 /** A table's limit, which is above a lecture's. The server refuses what is over either. */
@@ -74,6 +80,8 @@ export class LectureEditor {
       );
     this.top = form();
     this.rest = form();
+    this.words = form();
+    this.words.element.classList.add("slide-words");
     this.element = h(
       "div",
       { class: "form lecture", hidden: "" },
@@ -137,7 +145,12 @@ export class LectureEditor {
     const { lecture } = this.store;
     const outdated = lecture.slides.filter(({ scene }) => scene.version < VERSION);
     if (!outdated.length || !this.#changed.outdated(String(outdated.map(({ id }) => id)))) return;
-    const number = this.player.request({ kind: "read", lecture: this.store.asFile() });
+    // Text was plain in version 1.
+    const slides = lecture.slides.map((one) => ({ plain: outdated.includes(one), ...one }));
+    const number = this.player.request({
+      kind: "read",
+      lecture: this.store.asFile({ ...lecture, slides }),
+    });
     this.#upgrading = { number, lecture };
   }
 
@@ -171,7 +184,8 @@ export class LectureEditor {
   #openAt(index) {
     const slide = this.#slides[clamp(index, 0, this.#slides.length - 1)];
     [this.id, this.#stored, this.#kept] = [slide?.id ?? "", slide?.scene, undefined];
-    const request = slide ? { page: slide.page, scene: slide.scene } : { page: "race", idle: true };
+    const { page = "race", scene, text_only: idle = !slide } = slide ?? {};
+    const request = { page, scene, idle };
     this.shell.open(request, { slide: this.#placed });
     this.shell.prepare(this.#slides[this.#index + 1]);
     this.#show();
@@ -183,7 +197,11 @@ export class LectureEditor {
     if (!this.#active) return;
     const at = this.#slides.findIndex((slide) => slide.id === id);
     const same =
-      id === this.id && at >= 0 && this.#stored && !differ(this.#slides[at].scene, this.#stored);
+      id === this.id &&
+      at >= 0 &&
+      this.#stored &&
+      !differ(this.#slides[at].scene, this.#stored) &&
+      Boolean(this.#slides[at].text_only) === this.player.state.idle;
     if (same || !(this.id || this.#slides.length)) this.player.refresh();
     else this.#openAt(at < 0 ? index : at);
   }
@@ -273,7 +291,8 @@ export class LectureEditor {
           : options.join("\n"),
       goal: { ends: slide?.goal ? "minimum" : "", lowest: false, ...slide?.goal },
       timed: typeof slide?.goal?.within === "number",
-      hint: slide?.hint ?? "",
+      ...{ hint: slide?.hint ?? "", speaker_notes: slide?.speaker_notes ?? "" },
+      text_only: Boolean(slide?.text_only),
       focus: stage && focusOf(this.player.scene()),
       panels: [...(stage?.chosenPanels ?? [])],
     };
@@ -324,6 +343,16 @@ export class LectureEditor {
       // Words that were written for one kind would be false of another.
       kind: () => (value ? ask({ ...BLANK_QUESTION, kind: value }) : set({ question: null })),
       holds: () => ask({}),
+      text_only: () => {
+        set({ text_only: value });
+        this.#openAt(index);
+      },
+      addText: () => {
+        const words = { title: "", notes: "", equation: "", controls: null, question: null };
+        const [page, scene] = [player.state.layout.name, player.scene()];
+        this.add({ slides: [{ ...words, text_only: true, page, scene }] });
+        if (index >= 0) this.#move(this.id, index + 1);
+      },
       options: () => {
         const options = optionsIn(value);
         this.#typedOptions = value;
@@ -358,6 +387,10 @@ export class LectureEditor {
   #show() {
     const [{ stage }, slide, index] = [this.player, this.#slide, this.#index];
     this.element.hidden = !this.#active;
+    const writing = Boolean(this.#active && slide && stage && !presenting());
+    this.player.element.classList.toggle("editing", writing);
+    if (!writing) this.words.element.remove();
+    else if (!this.words.element.parentNode) stage?.root.after(this.words.element);
     // Until the server brings the open slide, an edit of the last one's picture would land on it.
     const stale = this.#active && this.shell.entering;
     for (const part of stage ? [stage.main, stage.side.element, this.player.sidebar.element] : []) {
@@ -368,7 +401,6 @@ export class LectureEditor {
     const reworded = !stale && this.#changed.words(this.store.lecture, this.shell.place, language);
     if (reworded) return this.shell.reword({ slide: this.#placed });
     write(this.warning, this.#trouble);
-    this.top.show(slide ? [text("course", tr("Lecture"), LONGEST_TITLE, 1, tr("Its title"))] : []);
     this.list.show(this.#slides, this.id, this.shell.source.table?.name ?? "");
     const arranging = [
       button(tr("Move up"), "move", -1, "up", index < 1),
@@ -383,9 +415,13 @@ export class LectureEditor {
       button("HTML", "save", "html"),
     ];
     const label = tr("Add the slides of a lecture or scene file");
+    const course = text("course", tr("Lecture"), LONGEST_TITLE, 1, tr("Its title"));
+    this.top.show(slide ? [course, group(saving)] : []);
+    this.words.show(slide ? wordFields(slide, stage.slide?.mistakes ?? []) : []);
     this.rest.show([
       ...(slide || this.store.can("undo") || this.store.can("redo") ? [group(arranging)] : []),
-      ...(slide ? [...slideFields(slide, stage, this.search), group(saving)] : []),
+      ...(slide ? slideFields(slide, stage, this.search) : []),
+      button(tr("Add a slide of text"), "addText"),
       { type: "FileButton", path: "file", label, mostBytes: MOST_BYTES },
     ]);
   }

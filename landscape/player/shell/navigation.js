@@ -63,7 +63,8 @@ export class Navigation {
           return Object.assign(element, { name, ariaCurrent: name === page ? "page" : null });
         });
       const fold = h("details", { name: "pages" }, h("summary", {}, group), ...links);
-      return Object.assign(fold, { open: group === here?.group });
+      // The editor needs the sidebar's room.
+      return Object.assign(fold, { open: group === here?.group && page !== "lecture" });
     });
     this.element.replaceChildren(link(this.shell, start, tr("Start here")), ...folds);
   }

@@ -40,18 +40,22 @@ export class Share {
     const [{ state, shell }, site] = [this.editor, this.app?.site];
     const { gallery, slide } = shell.place;
     const whole = gallery || slide?.position;
+    // A link that carried these changes would give the solution away.
+    const solved = slide?.position && state.slide?.goal && this.editor.stage?.slide?.goal.met;
     const name = whole ? shell.page : state.layout.name;
-    const query = whole
-      ? shell.query
-      : slide && !state.idle
-        ? shell.linkWithSlide
-        : this.editor.link;
+    const query = solved
+      ? slide.address
+      : whole
+        ? shell.query
+        : state.slide?.count
+          ? shell.linkWithSlide
+          : this.editor.link;
     const unchanged = whole && query === (slide?.address ?? query);
     const onTheSite = site && name !== "lectures" && (unchanged || state.onTheSite);
     const page = onTheSite
       ? site + (name === "race" ? "" : `${name}.html`)
       : appAddress(shell, name);
-    return `${page}?${withLanguage(query)}`.replace(/\?$/, "");
+    return `${page}?${withLanguage(query ?? "")}`.replace(/\?$/, "");
   }
 
   /** Says why others cannot use the address or its code, if they cannot. */
@@ -130,21 +134,35 @@ export class Share {
     const { stage, state } = editor;
     stage?.viewpoint.save();
     const title = values.title || this.#usualTitle;
+    const {
+      notes = "",
+      equation = "",
+      controls = null,
+      question = null,
+      ...more
+    } = state.slide ?? {};
+    const {
+      goal = null,
+      hint = "",
+      plain = false,
+      count,
+    } = /** @type {Partial<SlideState>} */ (more);
+    const [page, scene] = [state.layout.name, editor.scene()];
+    const slide = { title, notes, equation, plain, controls, question, goal, hint, page, scene };
     if (path === "collect") {
-      const { notes = "", equation = "", controls = null, ...task } = state.slide ?? {};
-      const { question = null, goal = null, hint = "" } = /** @type {Partial<SlideState>} */ (task);
-      const [page, scene] = [state.layout.name, editor.scene()];
-      const words = { title, notes: values.notes || notes, equation };
-      const slide = { ...words, controls, question, goal, hint, page, scene };
+      editor.shell.lecture?.add({ slides: [{ ...slide, notes: values.notes || notes }] });
       Object.assign(values, { title: "", notes: "" });
-      this.show();
-      return editor.shell.lecture?.add({ slides: [slide] });
+      return this.show();
     }
     const format = path === "copy" ? "png" : values.format;
     const playhead = ["png", "svg"].includes(format) ? stage?.timeline.step : null;
     const panel = PICTURES.includes(values.format) ? values.panel : "";
-    const request = { format, title: values.title || (state.slide?.title ?? ""), panel, playhead };
-    askForExport(editor.shell, { ...request, taken: path === "copy" });
+    // A slide's export has its own words, and no more of the answer than the screen has.
+    const shown = { ...slide, scene: { ...scene, playhead: playhead ?? scene.playhead } };
+    const lecture = count && format !== "json" ? { slides: [shown] } : null;
+    const request = { format, title: values.title, panel, playhead, lecture };
+    const answered = !stage?.slide?.unanswered;
+    askForExport(editor.shell, { ...request, answered, taken: path === "copy" });
     if (path !== "copy" || !editor.source.takeExport) return;
     const item = new ClipboardItem({ "image/png": editor.source.takeExport() });
     navigator.clipboard.write([item]).then(

@@ -44,7 +44,7 @@ export class Shell {
   /** Repeats what was last asked for, if that failed. @type {(() => void) | null} */
   retry = null;
   #again = () => {};
-  answers = new Answers(() => this.place.slide && this.player.reframe());
+  answers = new Answers(() => this.#followOtherTab());
   #work = changes();
   /** A link has just been followed, so its slide opens as the link says, and unanswered. */
   #followed =
@@ -129,7 +129,8 @@ export class Shell {
   #showLinkedSlide(request, field) {
     try {
       const deck = { title: "", language: "en", slides: [readSlideField(field)] };
-      this.open(request, { slide: { deck, index: 0, linked: true } });
+      const idle = deck.slides[0].text_only;
+      this.open({ ...request, idle }, { slide: { deck, index: 0, linked: true } });
     } catch {
       this.open(request, {
         notice: tr("This link's slide is damaged, so only its scene is shown."),
@@ -190,7 +191,12 @@ export class Shell {
     const [{ deck, index }, page] = [slide, this.player.state.layout.name];
     const own = deck.slides[index];
     this.answers.keep(own, index, {});
-    const request = { page, scene: own.scene ?? scene, recording: own.recording };
+    const request = {
+      page,
+      scene: own.scene ?? scene,
+      recording: own.recording,
+      idle: own.text_only,
+    };
     const link = slide.linked && scene ? briefLink(scene, this.player.state.layout) : undefined;
     this.open({ ...request, link }, { slide: { ...slide, guess: undefined } });
   }
@@ -209,15 +215,21 @@ export class Shell {
       const work = this.#followed && !isExercise(own) ? {} : this.answers.of(own, index);
       const { page, scene, recording } = own;
       [this.#position, this.#followed] = [position, false];
-      const request = { page, scene, recording, changes: changesFor(own, query, work) };
+      const request = {
+        page,
+        scene,
+        recording,
+        idle: own.text_only,
+        changes: changesFor(own, query, work),
+      };
       this.open(request, { slide: { ...slide, guess: work.guess }, notice });
       this.prepare(deck.slides[index + 1]);
     });
   }
 
-  /** Lets the server start on the next slide. @param {{page: string, scene: Scene}} [slide] */
+  /** Lets the server start on the next slide. @param {{page: string, scene: Scene, text_only?: boolean}} [slide] */
   prepare(slide) {
-    if (slide && this.source.computes)
+    if (slide && !slide.text_only && this.source.computes)
       this.player.request({ kind: "prepare", page: slide.page, scene: slide.scene });
   }
 
@@ -309,8 +321,8 @@ export class Shell {
     if (player.stage && !this.entering && !this.retry && !place.hidden) {
       this.#keepWork();
       this.#remember();
-      if (host.embedded) host.changed?.();
-      else writeAddress(this.query);
+      host.changed?.();
+      if (!host.embedded) writeAddress(this.query);
       // A link to an experiment opens the page that it belongs to.
       const home = player.state.layout.name;
       if (host.go && !place.slide && !place.gallery && home !== this.page && !player.state.idle) {
@@ -319,6 +331,18 @@ export class Shell {
       }
     }
     this.navigation.show();
+  }
+
+  /** An exercise shows what its code will hold, whichever tab last changed it. */
+  #followOtherTab() {
+    const [{ slide }, shown] = [this.place, this.player.stage?.slide];
+    if (!slide?.position || !shown || this.entering) return;
+    const own = slide.deck.slides[slide.index];
+    const { changes = "", guess } = this.answers.of(own, slide.index);
+    const same =
+      changes === this.#changes && (guess === undefined) === (shown.unanswered || !own.question);
+    if (same || !isExercise(own)) this.player.reframe();
+    else this.#showSlide(async () => slide.position);
   }
 
   #keepWork() {

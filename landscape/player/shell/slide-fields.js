@@ -19,22 +19,44 @@ const { button, group, menu, note, text, toggle } = describe;
 
 /** @type {(slide: OwnSlide, stage: import("../stage.js").Stage, search: import("../slides/goal-search.js").GoalSearch) => Control[]} */
 export function slideFields(slide, stage, search) {
+  const question = group(questionFields(slide, stage), tr("Question"));
+  const alone = toggle("text_only", tr("Text alone, with no scene"));
+  if (slide.text_only) return [question, alone];
   const { playhead } = slide.scene;
   const paused = tr("It opens paused where it is now. Press Play to let it play instead.");
   const panels = stage.panels.map(({ name, title }) => toggle("panels", title, name));
+  const isRace = /^(race|update)$/.test(stage.state.layout.side);
   return [
-    text("title", tr("Title"), LONGEST_TITLE),
-    text("notes", tr("Notes"), LONGEST_NOTES, 3),
-    text("equation", tr("Equation, as plain text"), LONGEST_NOTES, 2, "θ ← θ − η g"),
-    ...(playhead === null || playhead === undefined ? [] : [note(paused)]),
+    question,
+    ...(isRace ? [group(goalFields(slide, stage, search), tr("Goal"))] : []),
     group(controlChoices(slide, stage), tr("Controls")),
     ...(panels.length > 1 ? [group(panels, tr("Panels"))] : []),
-    group(questionFields(slide, stage), tr("Question")),
-    ...(/^(race|update)$/.test(stage.state.layout.side)
-      ? [group(goalFields(slide, stage, search), tr("Goal"))]
-      : []),
+    ...(playhead === null || playhead === undefined ? [] : [note(paused)]),
+    ...(slide.goal ? [] : [alone]),
   ];
 }
+
+/** The slide's words, which stand under the stage. @type {(slide: OwnSlide, mistakes: string[]) => Control[]} */
+export const wordFields = ({ plain }, mistakes) => [
+  text("title", tr("Title"), LONGEST_TITLE),
+  text(
+    "equation",
+    tr("Equation"),
+    LONGEST_NOTES,
+    2,
+    plain ? "" : "$\\theta \\gets \\theta - \\eta g$",
+  ),
+  text(
+    "notes",
+    tr("Notes"),
+    LONGEST_NOTES,
+    5,
+    plain ? "" : tr("Markdown, with LaTeX between $ signs"),
+  ),
+  text("speaker_notes", tr("For the speaker"), LONGEST_NOTES, 5, tr("These are not projected.")),
+  ...(plain ? [button(tr("Use Markdown and LaTeX on this slide"), "plain", false)] : []),
+  ...mistakes.slice(0, 1).map((mistake) => note(`⚠ ${mistake}`)),
+];
 
 /** @type {(slide: OwnSlide, stage: import("../stage.js").Stage) => Control[]} */
 function controlChoices(slide, { state }) {
@@ -55,7 +77,7 @@ function controlChoices(slide, { state }) {
 }
 
 /** @type {(slide: OwnSlide, stage: import("../stage.js").Stage) => Control[]} */
-function questionFields({ question }, { state, result }) {
+function questionFields({ question, text_only }, { state, result }) {
   const { scene } = state;
   const kinds = {
     first: tr("Which run arrives first"),
@@ -66,13 +88,14 @@ function questionFields({ question }, { state, result }) {
   // A race that is still being judged has no answers yet.
   const usual = !state.live ? [] : state.layout.side === "saddles" ? ["point"] : ["first", "fate"];
   const offered = Object.entries(kinds).filter(
-    ([kind]) => usual.includes(kind) || kind in result.answers || kind === question?.kind,
+    ([kind]) =>
+      !text_only && (usual.includes(kind) || kind in result.answers || kind === question?.kind),
   );
   const choice = tr("Multiple choice, with my own options");
   const fields = [
     menu("kind", tr("Ask"), [["", tr("No question")], ...offered, ["choice", choice]]),
   ];
-  if (!question) return fields;
+  if (!question || (text_only && question.kind !== "choice")) return fields;
   if (question.kind === "choice") return [...fields, ...choiceFields(question)];
   const labels = labelsOf(scene.runs ?? [], state.layout);
   const written = question.written_for;
@@ -153,7 +176,7 @@ function searchNote({ goal, controls }, { state, editor, result }, { done, solut
   const example = Object.entries(solutions[0]).map(([path, value]) =>
     Array.isArray(value)
       ? `${tr("Start")} (${value.join(", ")})`
-      : `${sliders[path]?.label ?? ""} ${value}`.trim(),
+      : [sliders[path]?.label, value].filter((part) => part !== undefined).join(" = "),
   );
   const found = { found: solutions.length, count: TRIES, example: withCommas(example) };
   return note(tr("{found} of {count} random settings solve it, such as {example}.", found));

@@ -7,21 +7,29 @@ import { endings } from "../slides/goal.js";
 const LONGEST = 700;
 
 /** @type {(slide: SlideState, scene: Scene) => string} */
-export function slideField({ title, notes, equation, controls, goal, hint, ...slide }, scene) {
+export function slideField(
+  { title, notes, equation, controls, goal, hint, plain, text_only, ...slide },
+  scene,
+) {
   const { written_for, ...asked } = slide.question ?? {};
   const holds = asked.kind === "choice" || isLike(scene, written_for || slide.scene);
   const question = slide.question && (holds ? asked : { kind: asked.kind });
   /** @param {object} more */
   const field = (more) => {
     const text = JSON.stringify(
-      { title, controls, question, goal, hint, ...more },
+      { title, controls, question, goal, hint, plain, text_only, ...more },
       (name, value) =>
-        value === null || value === "" || (name === "options" && !value.length) ? undefined : value,
+        value === null ||
+        value === "" ||
+        (value === false && name !== "overshoots") ||
+        (name === "options" && !value.length)
+          ? undefined
+          : value,
     );
     return String(new URLSearchParams({ slide: text }));
   };
   const whole = field({ notes, equation });
-  return whole.length <= LONGEST ? whole : field({});
+  return whole.length <= LONGEST || text_only ? whole : field({});
 }
 
 /** Takes from a field only what has the type that a slide needs. @param {string} field */
@@ -30,7 +38,16 @@ export function readSlideField(field) {
   const text = (value) => (typeof value === "string" ? value : "");
   /** @param {any} value */
   const texts = (value) => (Array.isArray(value) ? value.slice(0, 12).map(text) : null);
-  const { title, notes, equation, hint, controls, question: asked, goal } = JSON.parse(field);
+  const {
+    title,
+    notes,
+    equation,
+    hint,
+    controls,
+    question: asked,
+    goal,
+    ...flags
+  } = JSON.parse(field);
   const question = asked && {
     ...{ kind: text(asked.kind), text: text(asked.text), answer: text(asked.answer) },
     ...{ options: texts(asked.options) ?? [], right: Number(asked.right) || 0 },
@@ -40,5 +57,6 @@ export function readSlideField(field) {
   return /** @type {DeckSlide} */ ({
     ...{ title: text(title), notes: text(notes), equation: text(equation), hint: text(hint) },
     ...{ controls: texts(controls) ?? (sound ? [] : null), question, goal: sound ? goal : null },
+    ...{ plain: Boolean(flags.plain), text_only: Boolean(flags.text_only) },
   });
 }

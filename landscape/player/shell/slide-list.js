@@ -43,6 +43,9 @@ export class SlideList {
       card.ariaCurrent = id === chosen ? "true" : null;
       card.title = slide.title;
       write(caption, `${i + 1}. ${slide.title}`);
+      card.classList.toggle("text-only", Boolean(slide.text_only));
+      if (slide.text_only) image.removeAttribute("src");
+      if (slide.text_only) return;
       const link = writeLink(fieldsOf({ ...slide.scene, playhead: null }));
       const key = `${slide.page} ${link} ${link.includes("data=table") ? table : ""}`;
       const picture = this.#pictures.get(key);

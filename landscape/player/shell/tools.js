@@ -62,6 +62,7 @@ export class Tools {
     const { editor } = this;
     write(this.toggle, presenting() ? tr("Leave") : tr("Present"));
     write(this.qr, tr("QR code"));
+    this.toggle.hidden = slide?.count === 0;
     if (editor.stage?.editing) return;
     const [{ host }, { formula, runs }] = [editor.shell, editor.scene()];
     const typed = formula || runs?.some(({ rule }) => isTyped(rule));

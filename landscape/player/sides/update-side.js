@@ -21,7 +21,6 @@ const focusedRun = ({ result, focus }) => result.runs.find(({ index }) => index 
 /** @implements {SidePanel} */
 export class UpdateSide {
   focusedOnly = true;
-  opensAt = 3;
   heading = h("b");
   working = h("div", { class: "working" });
   magnified = h("span");
@@ -33,6 +32,7 @@ export class UpdateSide {
    * @param {() => void} redraw
    */
   constructor(editor, layout, redraw) {
+    this.opensAt = layout.picture.updateStep;
     this.chooser = new RunChooser(editor, layout);
     this.tabs = ["x", "y"].map((axis) =>
       h("button", { onclick: () => editor.commit("along", axis) }),

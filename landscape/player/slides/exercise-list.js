@@ -66,6 +66,7 @@ export class ExerciseList {
   #copy() {
     this.code.hidden = false;
     const copied = copyFrom(this.code);
+    this.code.scrollIntoView({ block: "nearest" });
     write(
       this.said,
       copied ? tr("Copied. Paste it where you hand in.") : tr("Copy this code, and hand it in."),

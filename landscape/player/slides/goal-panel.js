@@ -3,13 +3,14 @@
 import { changes, h, write } from "../dom.js";
 import { language, tr } from "../language.js";
 import { checkGoal } from "./goal.js";
+import { typeset } from "./typesetting.js";
 
 export class GoalPanel {
   met = false;
   heading = h("b", { role: "status" });
   list = h("ul");
   doubt = h("p", { class: "doubt" });
-  hint = h("p", { class: "hint", hidden: "" });
+  hint = h("div", { class: "hint typeset", hidden: "" });
   hinter = h("button", { onclick: () => this.showHint(Boolean(this.hint.hidden)) });
   buttons = h("span", {}, this.hinter);
   element = h(
@@ -27,15 +28,15 @@ export class GoalPanel {
   }
 
   /** @type {(slide: SlideState, result: Result, live: Editor["live"]) => void} */
-  show({ goal, hint }, result, live) {
+  show({ goal, hint, plain }, result, live) {
     this.element.hidden = !goal || !live;
-    if (!goal || !live || !this.#changed(goal, hint, result, language)) return;
+    if (!goal || !live || !this.#changed(goal, hint, plain, result, language)) return;
     const { lines, met, delicate } = checkGoal(goal, result.scene, live, result.runs);
     this.met = met;
     this.element.classList.toggle("met", met);
     write(this.heading, met ? tr("Solved") : tr("Goal"));
     write(this.hinter, tr("Hint"));
-    write(this.hint, hint ?? "");
+    typeset(this.hint, hint ?? "", Boolean(plain), () => {});
     this.hinter.hidden = !hint;
     const doubt = tr(
       "Not ticked: this run is so sensitive that rounding error could change how it ends. Find a steadier setting.",

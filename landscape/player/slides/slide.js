@@ -2,14 +2,14 @@
 
 import { ControlGroup } from "../controls/side-controls.js";
 import { changes, h, iconButton, presenting, rename, watchSize, write } from "../dom.js";
-import { explain } from "../glossary.js";
-import { language, tr, translated } from "../language.js";
+import { joined, language, tr, translated } from "../language.js";
 import { isLike } from "../scene/links.js";
 import { labelsOf } from "../theme.js";
 import { ExerciseList } from "./exercise-list.js";
 import { GoalPanel } from "./goal-panel.js";
 import { standardQuestion } from "./question.js";
 import { chosenControls, possibleControls } from "./slide-controls.js";
+import { typeset } from "./typesetting.js";
 
 export class Slide {
   element = h("header", { class: "slide" });
@@ -54,8 +54,8 @@ export class Slide {
       h("span"),
       h("h2"),
       h("span", { class: "course" }),
-      h("p"),
-      h("p", { class: "equation" }),
+      h("div", { class: "notes typeset" }),
+      h("div", { class: "equation typeset" }),
     ];
     const [place, title, course, text, equation] = this.parts;
     this.rest = h("button", {
@@ -86,14 +86,15 @@ export class Slide {
     if (data.goal && this.reset.parentNode !== this.goal.buttons)
       this.goal.buttons.append(this.reset);
     if (!data.goal && this.parts[1].nextSibling !== this.reset) this.parts[1].after(this.reset);
-    const texts = [
-      `${data.index + 1} / ${data.count}`,
-      data.title,
-      data.course,
-      data.notes,
-      data.equation,
-    ];
-    for (const [i, part] of this.parts.entries()) (i === 3 ? explain : write)(part, texts[i]);
+    const texts = [`${data.index + 1} / ${data.count}`, data.title, data.course];
+    for (const [i, text] of texts.entries()) write(this.parts[i], text);
+    const loaded = () => {
+      this.#countPages();
+      this.editor.refresh();
+    };
+    for (const [i, text] of [data.notes, data.equation].entries())
+      typeset(this.parts[3 + i], text, Boolean(data.plain), loaded);
+    this.element.classList.toggle("editable", data.editable && !presenting());
     if (turned) this.parts[3].scrollTop = 0;
     write(this.note, data.note);
     rename(this.back, tr("Previous"));
@@ -104,6 +105,19 @@ export class Slide {
     this.question.hidden = this.answer.hidden = !question;
     this.note.hidden = !data.note;
     this.#countPages();
+  }
+
+  /** Says what is wrong with each formula that cannot be typeset. */
+  get mistakes() {
+    const bad = [this.element, this.goal.hint].flatMap((part) => [
+      ...part.querySelectorAll(".bad-formula"),
+    ]);
+    return bad.map((one) =>
+      tr("The formula {source} cannot be read: {reason}", {
+        source: String(one.textContent).slice(0, 40),
+        reason: String(one.getAttribute("title")),
+      }),
+    );
   }
 
   get #isChoice() {
@@ -180,7 +194,12 @@ export class Slide {
     if (!this.#isChoice && !isLike(scene, this.#guessed ?? scene)) this.guess = -1;
     const before = answer && isLike(own, written) && !this.data.editable;
     const said = holds ? answer : before ? tr("Before your change: {answer}", { answer }) : "";
-    write(this.answer, this.unanswered ? "" : (said ?? ""));
+    const { first = this.guess } = this.data;
+    const again = this.#isChoice && first !== this.guess && !presenting();
+    const counts = again
+      ? tr("Only your first answer counts, and it was “{option}”.", { option: options[first] })
+      : "";
+    write(this.answer, joined([this.unanswered ? "" : said, counts]));
     const state = [right, this.unanswered, this.#revealable, this.guess, language];
     if (!this.changed.question(String(options), ...state)) return;
     this.options.classList.toggle("own", this.#isChoice);

@@ -13,6 +13,8 @@ export class Recordings {
   computes = false;
   /** The scene's payload, and those of an experiment's other cases. @type {Payload[]} */
   #payloads = [];
+  /** The name of the draws for noise, until they are asked for. */
+  #noise = "";
   /** The request that is being loaded. @type {PlayerRequest | null} */
   #opening = null;
 
@@ -32,7 +34,8 @@ export class Recordings {
     if (opening) this.#open(opening).catch((error) => this.#failed(opening, error));
     if (this.#opening) return;
     const { committed: scene, count: acknowledged } = player.edits;
-    if (player.live) return player.receive({ state: { scene, acknowledged } });
+    if (player.live && scene.noise && this.#noise) this.#loadNoise();
+    if (player.live || player.state.idle) return player.receive({ state: { scene, acknowledged } });
     // An edit that leads to no recording is undone.
     const payload = this.#payloads.find((one) => isLike(one.scene, scene));
     player.receive({
@@ -47,14 +50,29 @@ export class Recordings {
     this.#opening = request;
     const found = /** @type {Found} */ (request.recording ? request : this.find?.(request));
     const { recording } = found;
-    const { state, common, payloads } = recording;
-    const loading = [load(state), common ? load(common) : null, ...payloads.map(load)];
-    const [stored, tapes, ...recorded] = await Promise.all(loading);
-    if (this.#opening !== request) return;
-    [this.#opening, this.#payloads] = [null, recorded];
+    const [common, noise = ""] = recording.tapes ?? [];
+    const loading = [
+      load(recording.state),
+      common && load(common),
+      ...recording.payloads.map(load),
+    ];
+    const [stored, tapes = null, ...recorded] = await Promise.all(loading);
     const { scene, notice, payload } = changed(found, request.changes, stored, recorded);
-    const own = { common: tapes, scene, notice, idle: Boolean(request.idle) };
+    const noisy = noise && (scene.noise || payload.scene.noise);
+    const whole = noisy ? { ...tapes, noise: await load(noise) } : tapes;
+    if (this.#opening !== request) return;
+    [this.#opening, this.#payloads, this.#noise] = [null, recorded, noisy ? "" : noise];
+    const own = { common: whole, scene, notice, idle: Boolean(request.idle) };
     player.receive({ state: { ...stored, ...own, acknowledged: player.edits.count }, payload });
+  }
+
+  async #loadNoise() {
+    const [{ player }, name] = [this.shell, this.#noise];
+    const noise = await load(name).catch((error) => player.stage?.warn(error.message));
+    const { common } = player.state;
+    if (!noise || !common || name !== this.#noise) return;
+    this.#noise = "";
+    player.receive({ state: { common: { ...common, noise } } });
   }
 
   /** @type {(request: PlayerRequest, error: Error) => void} */

@@ -20,13 +20,13 @@ export function recordingFor(site, { page, link = "", keep }) {
       .filter((path) => !LOOKS.test(path))
       .reduce((sum, path) => sum + (/^(settings|seed)/.test(path) ? 1000 : 1), 0) +
     (example.page === page ? 0 : 0.5);
-  const [{ payload, common, scene: nearest }] = site.examples
+  const [{ payload, tapes, scene: nearest }] = site.examples
     .filter((example) => example.scene.surface === scene.surface)
     .sort((a, b) => distance(a) - distance(b));
   if (scene.seed !== nearest.seed && (scene.noise || scene.particles))
     problems.unshift(tr("seed: another seed needs the app"));
   return {
-    recording: { state: site.surfaces[scene.surface].states[page], payloads: [payload], common },
+    recording: { state: site.surfaces[scene.surface].states[page], payloads: [payload], tapes },
     scene: { ...scene, ...keep, seed: nearest.seed },
     notice: noticeOfProblems(problems),
   };

@@ -145,10 +145,10 @@ function ticks(scale) {
 }
 
 /**
- * Plotly's figure of a grid, from the blank one that landscape/figures/grid.py styles.
- * @type {(blank: string, grid: Grid, losses: Float64Array) => object}
+ * Plotly's 3D figure of a grid, from the blank one that landscape/figures/grid.py styles.
+ * @type {(blank: string, grid: Grid) => object}
  */
-export function fillFigure(blank, { x, y, axes, shade, height }, losses) {
+export function fillFigure(blank, { x, y, axes, shade, height, losses }) {
   const figure = JSON.parse(blank);
   const [[trace], { scene }] = [figure.data, figure.layout];
   const side = Math.sqrt(losses.length);
@@ -159,17 +159,18 @@ export function fillFigure(blank, { x, y, axes, shade, height }, losses) {
         Math.min(level(scale, loss), 1.1),
       ),
     );
-  Object.assign(trace, { x: spaced(x, side), y: spaced(y, side), z: rows(scene ? height : shade) });
-  [x, y].forEach((range, i) => {
-    const axis = (scene ?? figure.layout)[i ? "yaxis" : "xaxis"];
-    Object.assign(axis, { range: [...range], title: { ...axis.title, text: axes[i] } });
+  Object.assign(trace, {
+    x: spaced(x, side),
+    y: spaced(y, side),
+    z: rows(height),
+    surfacecolor: rows(shade),
   });
-  if (scene) {
-    // A tick at the very foot would be printed over the last tick of a level axis.
-    const marks = ticks(height).filter(([place]) => place > 0.2);
-    const [tickvals, ticktext] = [0, 1].map((i) => marks.map((mark) => mark[i]));
-    Object.assign(scene.zaxis, { tickvals, ticktext });
-    trace.surfacecolor = rows(shade);
-  }
+  [x, y].forEach((range, i) => {
+    Object.assign(scene[i ? "yaxis" : "xaxis"], { range: [...range], title: { text: axes[i] } });
+  });
+  // A tick at the very foot would be printed over the last tick of a level axis.
+  const marks = ticks(height).filter(([place]) => place > 0.2);
+  const [tickvals, ticktext] = [0, 1].map((i) => marks.map((mark) => mark[i]));
+  Object.assign(scene.zaxis, { tickvals, ticktext });
   return figure;
 }

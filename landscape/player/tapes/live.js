@@ -91,7 +91,23 @@ export class Live {
 
   /** @param {Payload} payload from the server */
   learn({ grid, ...rest }) {
-    if (grid) this.judged = [{ ...rest, grid }, ...this.judged].slice(0, REMEMBERED);
+    if (!grid) return;
+    const result = { ...rest, grid };
+    this.judged = [result, ...this.judged].slice(0, REMEMBERED);
+    if (result.runs.every(({ loss }) => loss.length)) return;
+    // A recording has only each run's end and verdict, which serves where we cannot judge.
+    const { scene, runs: ends } = result;
+    result.runs = this.race(
+      scene,
+      ends.map(({ index }) => index),
+    ).map((run, i) => {
+      const { path, loss, slope, inner } = run;
+      const same = ends[i].path.every(
+        (at, k) => Math.abs(at - path[path.length - 2 + k]) <= 1e-9 * (1 + Math.abs(at)),
+      );
+      return run.kind || !same ? run : { ...ends[i], path, loss, slope, inner };
+    });
+    result.answers = aboutRace(result, focusOf(scene), this.state);
   }
 
   /** @type {(scene: Scene, matters: (path: string, one: Result) => boolean) => Result[]} */
@@ -180,8 +196,9 @@ export class Live {
       });
       return { ...result, refusal };
     }
-    // Another seed's draws are on their way.
+    // The draws are on their way.
     if (common.seed !== scene.seed && (scene.noise || scene.particles)) return result;
+    if (scene.noise && !common.noise.length) return result;
     const [on, focus] = [scene.runs.flatMap(({ on }, i) => (on ? [i] : [])), focusOf(scene)];
     result.runs = this.race(scene, on);
     result.answers = aboutRace(result, focus, this.state);

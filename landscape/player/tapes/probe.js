@@ -4,6 +4,8 @@ import { axis, panel, series } from "../charts/series.js";
 import { aboutPoint } from "../judging/answers.js";
 import { tr } from "../language.js";
 import { cleaned, largest, number, signed, significant } from "../numbers.js";
+import { findContours } from "../picture/contours.js";
+import { level } from "../picture/cube.js";
 import { describe, markAt, markName } from "./facts.js";
 import { lossAt, nearZero, quantiles, spaced } from "./grids.js";
 import { TapeRunner } from "./tape.js";
@@ -217,30 +219,14 @@ function taylorOverlay(at, { shade, height, bands }, view) {
       }
     }
   } else {
-    const levels = Array.from({ length: bands - 1 }, (_, i) => lossAt(shade, (i + 1) / bands));
-    for (let row = 1; row < sides.length; row++) {
-      for (let i = 1; i < sides.length; i++) {
-        const cell = [grid[row - 1][i - 1], grid[row - 1][i], grid[row][i], grid[row][i - 1]];
-        addContours(points, cell, levels);
-      }
-    }
-  }
-  return { style: `taylor-${view}`, points: Float64Array.from(points) };
-}
-
-/** @type {(points: number[], corners: number[][], levels: number[]) => void} marching squares */
-function addContours(points, corners, levels) {
-  const [a, b, c, d] = [corners[0][2], corners[1][2], corners[2][2], corners[3][2]];
-  const [low, high] = [Math.min(a, b, c, d), Math.max(a, b, c, d)];
-  for (const level of levels) {
-    if (!(low < level && level <= high)) continue;
-    let crossings = 0;
-    corners.forEach((from, i) => {
-      const to = corners[(i + 1) % 4];
-      if (from[2] < level === to[2] < level) return;
-      const share = (level - from[2]) / (to[2] - from[2]);
-      points.push(from[0] + share * (to[0] - from[0]), from[1] + share * (to[1] - from[1]), level);
-      if (++crossings % 2 === 0) points.push(...GAP);
+    /** @type {(share: number, axis: number) => number} */
+    const place = (share, axis) =>
+      at.position[axis] + (2 * share - 1) * TAYLOR_RADIUS * at.size[axis];
+    const levels = Float64Array.from(grid.flat(), (row) => level(shade, row[2]));
+    findContours(levels, bands, (u, v, s, t, share) => {
+      const loss = lossAt(shade, share);
+      points.push(place(u, 0), place(v, 1), loss, place(s, 0), place(t, 1), loss, ...GAP);
     });
   }
+  return { style: `taylor-${view}`, points: Float64Array.from(points) };
 }

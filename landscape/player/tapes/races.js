@@ -55,7 +55,8 @@ class Descent {
     if (this.rule.curved) values.set(surface.hessian.at(values[THETA], values[THETA + 1]), HESSIAN);
     values[T] = t;
     values[RATE] = this.lr * this.factors[t];
-    for (let i = 0; i < 2; i++) values[NOISE + i] = this.noise * this.draws[2 * draw + i];
+    for (let i = 0; i < 2; i++)
+      values[NOISE + i] = this.noise && this.noise * this.draws[2 * draw + i];
     const out = runner.run();
     // One probe's place may depend on what another finds, so this repeats until none moves.
     for (let fresh = true; this.probed.length && this.#probe(fresh); fresh = false) runner.run();

@@ -1,17 +1,17 @@
 """The Maps page: the race, and then a map of every start, every rate or every distance."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from landscape.figures.board import Fact
-from landscape.figures.panels import INK, Panel, Series, line, series
+from landscape.figures.panels import INK, Panel, RunStyle, Series, line, series
 from landscape.figures.rows import Rows, rows_of
 from landscape.figures.scales import Axis
-from landscape.maps.ends import Ends, momentum_map, start_map
-from landscape.maps.sweeps import escape_times, rate_sweep
+from landscape.maps.ends import Ends, MomentumMap, momentum_map, start_map
+from landscape.maps.sweeps import EscapeTimes, RateSweep, escape_times, rate_sweep
 from landscape.optim.rules import GD
 from landscape.runtime.arrays import Floats
 from landscape.runtime.memory import remembered
@@ -27,6 +27,8 @@ from landscape.views.surfaces import race
 from landscape.views.surfaces.grid import name_place
 from landscape.views.surfaces.map_colors import BEYOND, by_pace, by_place
 
+Looks = Mapping[int, RunStyle]
+"""Of the runs on a map, by their places in the scene."""
 TABS = menu(
     "map",
     tr("Map"),
@@ -92,7 +94,11 @@ def _ends(key: str) -> Ends:
 
 def _starts(scene: Scene) -> MapData:
     ends = _ends(scene.edited("map", "ends").model_dump_json())
-    settled, side = np.isfinite(ends.steps), len(ends.x)
+    return of_starts(ends, timed=scene.map == "time")
+
+
+def of_starts(ends: Ends, timed: bool = False) -> MapData:
+    (surface, _, conditions), settled, side = ends.inputs, np.isfinite(ends.steps), len(ends.x)
     typical = (
         tr(", half of those by step {step:.0f}", step=np.median(ends.steps[settled]))
         if settled.any()
@@ -102,13 +108,13 @@ def _starts(scene: Scene) -> MapData:
         "{side}×{side} starts, {steps} each. {count:,} of {total:,} settle at a critical "
         "point in the window{typical}.",
         side=side,
-        steps=plural("{count} step", "{count} steps", scene.steps),
+        steps=plural("{count} step", "{count} steps", conditions.steps),
         count=settled.sum(),
         total=settled.size,
         typical=typical,
     )
-    picture, legend = (by_place if scene.map == "ends" else by_pace)(scene.shown_surface(), ends)
-    rows = partial(_cells, scene.shown_surface(), ends, "start_x", "start_y")
+    picture, legend = (by_pace if timed else by_place)(surface, ends)
+    rows = partial(_cells, surface, ends, "start_x", "start_y")
     return MapData("starts", caption, cells=picture, legend=legend, x=ends.x, y=ends.y, rows=rows)
 
 
@@ -124,14 +130,23 @@ def _cells(surface: Surface, ends: Ends, across: str, up: str) -> Rows:
     )
 
 
-def _labels(scene: Scene) -> list[list[str]]:
-    """Returns the labels of the runs that are switched on, as a column."""
-    return [[scene.looks[index].label] for index in scene.optimizers]
+def _labels(looks: Looks) -> list[list[str]]:
+    """Returns the runs' labels, as a column."""
+    return [[look.label] for look in looks.values()]
+
+
+def _looks(scene: Scene) -> Looks:
+    return {index: scene.looks[index] for index in scene.optimizers}
 
 
 def _momentum(scene: Scene) -> MapData:
-    surface = scene.whole_surface()
-    found = momentum_map(surface, scene.start, scene.steps, **scene.options)
+    return of_momentum(
+        momentum_map(scene.whole_surface(), scene.start, scene.steps, **scene.options)
+    )
+
+
+def of_momentum(found: MomentumMap) -> MapData:
+    surface = found.inputs.surface
     caption = tr("Steps for momentum to settle at a critical point, from this start.")
     if found.sharpness > 0:
         caption = joined(
@@ -167,6 +182,13 @@ def _sweep(scene: Scene) -> MapData:
         raise InputError(tr("no rule that is switched on has a learning rate"))
     rules, surface = scene.optimizers, scene.whole_surface()
     sweep = rate_sweep(surface, scene.start, scene.steps, rules.values(), **scene.options)
+    drawn = of_sweep(sweep, _looks(scene))
+    others = [scene.looks[index] for index in unrated]
+    legend = [*drawn.legend, *(Fact(one.label, tr("has no learning rate"), one) for one in others)]
+    return replace(drawn, legend=legend)
+
+
+def of_sweep(sweep: RateSweep, looks: Looks) -> MapData:
     # A run has one count on the page, so the loss is timed only where no verdict gives a step.
     if np.isfinite(sweep.arrivals).any():
         counts, title = sweep.arrivals, tr("Steps to the minimum")
@@ -180,8 +202,8 @@ def _sweep(scene: Scene) -> MapData:
             "99.9% of the way down to it, for runs that end in the window."
         )
     legend, tuned, rings = [], [], []
-    for row, (index, best) in enumerate(zip(rules, sweep.best, strict=True)):
-        at, look = (row, sweep.rates.tolist().index(best.lr)), scene.looks[index]
+    for row, (index, best) in enumerate(zip(looks, sweep.best, strict=True)):
+        at, look = (row, sweep.rates.tolist().index(best.lr)), looks[index]
         score = tr("no rate keeps it in the window")
         if not sweep.lost[at]:
             score = tr("final loss {final_loss}", final_loss=number(sweep.final_loss[at]))
@@ -194,24 +216,27 @@ def _sweep(scene: Scene) -> MapData:
             tuned.append((index, best.lr))
             rings.append(series("halo", [best.lr], [counts[at]], look.named("")))
         legend.append(Fact(look.label, score, look))
-    looks = [scene.looks[index] for index in unrated]
-    legend += [Fact(look.label, tr("has no learning rate"), look) for look in looks]
     caption = joined(
         caption, tr("Tuning takes the fewest, or else a rate that ends low and in the window.")
     )
-    up = Axis(1 if (counts < 10).any() else 10, max(scene.steps, 20), log=True)
+    up = Axis(1 if (counts < 10).any() else 10, max(sweep.inputs.conditions.steps, 20), log=True)
     panel = Panel(
         title, _around(sweep.rates), up, rings, tr("learning rate η"), floor=True, name=name
     )
     columns = {"eta": sweep.rates, "steps": counts, "final_loss": sweep.final_loss}
-    rows = partial(rows_of, run=_labels(scene), **columns)
+    rows = partial(rows_of, run=_labels(looks), **columns)
     drawn = MapData("sweep", caption, legend=legend, x=sweep.rates, best=tuned, rows=rows)
-    return _with_curves(drawn, panel, scene, counts)
+    return _with_curves(drawn, panel, looks, counts)
 
 
 def _escape(scene: Scene) -> MapData:
     rules, surface = scene.optimizers, scene.whole_surface()
     times = escape_times(surface, scene.start, scene.steps, rules.values(), **scene.options)
+    return of_escape(times, _looks(scene))
+
+
+def of_escape(times: EscapeTimes, looks: Looks) -> MapData:
+    surface, rules, conditions = times.inputs
     caption = tr(
         "Steps to get {radius} away from the {saddle}, starting at rest beside it, at a distance δ "
         "from its stable curve.",
@@ -219,9 +244,9 @@ def _escape(scene: Scene) -> MapData:
         saddle=name_place(surface, times.saddle),
     )
     up = Axis(0, 1.05 * np.nanmax(times.steps, initial=10), log=False)
-    gd = next((rule for rule in rules.values() if isinstance(rule, GD)), None)
+    gd = next((rule for rule in rules if isinstance(rule, GD)), None)
     theory: list[Series] = []
-    if gd and not scene.noise and (scene.schedule.kind, scene.schedule.warmup) == ("constant", 0):
+    if gd and not conditions.noise and (conditions.factors == 1).all():
         growth = np.log1p(gd.lr * -times.saddle.eigenvalues[0])
         steps = np.log(times.radius / times.distances) / growth
         theory.append(line(times.distances, np.where(steps > up.high, np.nan, steps), INK.dotted))
@@ -233,12 +258,12 @@ def _escape(scene: Scene) -> MapData:
     panel = Panel(
         tr("Steps to escape"), _around(times.distances), up, theory, foot, name="steps-to-escape"
     )
-    legend = [Fact(scene.looks[index].label, "", scene.looks[index]) for index in rules]
-    rows = partial(rows_of, run=_labels(scene), distance=times.distances, steps=times.steps)
+    legend = [Fact(look.label, "", look) for look in looks.values()]
+    rows = partial(rows_of, run=_labels(looks), distance=times.distances, steps=times.steps)
     drawn = MapData(
         "escape", caption, legend=legend, x=times.distances, starts=times.starts, rows=rows
     )
-    return _with_curves(drawn, panel, scene, times.steps)
+    return _with_curves(drawn, panel, looks, times.steps)
 
 
 def _around(values: Floats) -> Axis:
@@ -247,7 +272,7 @@ def _around(values: Floats) -> Axis:
     return Axis(values[0] / half, values[-1] * half, log=True)
 
 
-def _with_curves(drawn: MapData, panel: Panel, scene: Scene, counts: Floats) -> MapData:
+def _with_curves(drawn: MapData, panel: Panel, looks: Looks, counts: Floats) -> MapData:
     """Adds a curve for each run, and a strip above them for the cases that never finish."""
     low, high, log = panel.y.low, panel.y.high, panel.y.log
 
@@ -255,8 +280,8 @@ def _with_curves(drawn: MapData, panel: Panel, scene: Scene, counts: Floats) -> 
         return high * (high / low) ** share if log else high * (1 + share)
 
     marks, rows = [], []
-    for row, index in enumerate(scene.optimizers):
-        look, strip = scene.looks[index].named(""), above(0.06 + 0.07 * (row + 0.5) / len(counts))
+    for row, own in enumerate(looks.values()):
+        look, strip = own.named(""), above(0.06 + 0.07 * (row + 0.5) / len(counts))
         rows.append(np.nan_to_num(counts[row], nan=strip))
         marks += [line(drawn.x, counts[row], look), series("dots", drawn.x, rows[-1], look)]
     round_steps = [unit * 10**power for power in range(5) for unit in (1, 2, 5)]
@@ -269,4 +294,4 @@ def _with_curves(drawn: MapData, panel: Panel, scene: Scene, counts: Floats) -> 
     panel = replace(
         panel, y=Axis(low, above(0.14), log, ticks=ticks), series=[*marks, *panel.series]
     )
-    return replace(drawn, panel=panel, y=np.transpose(rows), runs=list(scene.optimizers))
+    return replace(drawn, panel=panel, y=np.transpose(rows), runs=list(looks))

@@ -16,6 +16,7 @@ from landscape.runtime.settings import Setting
 from landscape.scenes.scene import ANGLE, Scene
 from landscape.surfaces.anatomy import Anatomy, anatomy
 from landscape.surfaces.critical import critical_points
+from landscape.surfaces.surface import Surface
 from landscape.surfaces.survey import LARGEST, is_masked
 from landscape.text.errors import InputError
 from landscape.text.messages import sentence, tr
@@ -55,13 +56,17 @@ def probe_of(scene: Scene) -> Floats:
 
 
 def side_controls(scene: Scene, _: object) -> SideControls:
-    side = float(scene.surface_in(scene.home_window).size.max())
+    own = sidebars.under("settings", scene.entry.settings)
+    return SideControls(sliders_for(scene.surface_in(scene.home_window)) | own)
+
+
+def sliders_for(surface: Surface) -> dict[str, Setting]:
+    side = float(surface.size.max())
     step = float(10 ** np.floor(np.log10(side / 300)))
     reach = Setting(
         tr("step length s"), side / 8, (0, 2 * side), slider=(0, 0.75 * side), step=step
     )
-    own = sidebars.under("settings", scene.entry.settings)
-    return SideControls({"angle": ANGLE, "reach": reach} | own)
+    return {"angle": ANGLE, "reach": reach}
 
 
 def render(scene: Scene, _: object) -> Iterator[Payload]:
@@ -72,7 +77,7 @@ def render(scene: Scene, _: object) -> Iterator[Payload]:
     except InputError as error:
         yield replace(shown, refusal=sentence(error.message))
     else:
-        described, asked = _describe(scene, at), answers.about_point(at.kind)
+        described, asked = describe(scene, at), answers.about_point(at.kind)
         rows = partial(_quantities, at, described.cut)
         yield replace(shown, anatomy=described, answers=asked, rows=rows)
 
@@ -92,7 +97,7 @@ def _quantities(at: Anatomy, cut: Panel) -> Rows:
         yield from rows_of(quantity=f"cut_{curve.look.label.lower()}", value=curve.y, s=curve.x)
 
 
-def _describe(scene: Scene, at: Anatomy) -> AnatomyData:
+def describe(scene: Scene, at: Anatomy) -> AnatomyData:
     surface = at.surface
     direction = np.array([np.cos(np.radians(scene.angle)), np.sin(np.radians(scene.angle))])
     escape = at.escape_length

@@ -1,19 +1,56 @@
-// A quick stand-in for Plotly's surface, shown while it is being reshaped, panned or zoomed.
+// The surface on a canvas: its contours from above, and in 3D a quick stand-in for Plotly's.
 
 import { roundValues } from "../charts/plot.js";
-import { h } from "../dom.js";
+import { blank, h } from "../dom.js";
 import { number } from "../numbers.js";
 import { css, shade } from "../theme.js";
+import { findContours } from "./contours.js";
 import { levelsOf, sampler } from "./cube.js";
 
-const PIXELS = 300;
+const COARSE_PIXELS = 300;
 const TILES = 32;
-const canvas = h("canvas", { width: PIXELS, height: PIXELS });
+const canvas = h("canvas");
 
-/** @type {(pen: CanvasRenderingContext2D, grid: Grid, view: View, theme: Theme) => void} */
-export function drawCoarse(pen, grid, view, theme) {
-  if (view.eye) drawTiles(pen, grid, view, view.eye, theme);
-  else drawBands(pen, grid, view.frame, theme);
+/** The closely sampled contours, which are drawn once for each surface, window, size and theme. */
+export class FineContours {
+  #canvas = h("canvas");
+  #drawn = "";
+
+  /**
+   * Says whether it has drawn them. With no `losses`, it draws only what it has ready.
+   * @type {(pen: CanvasRenderingContext2D, grid: Grid, frame: Box, theme: Theme,
+   *   losses: (() => Float64Array) | null) => boolean}
+   */
+  draw(pen, grid, { x, y, width, height }, theme, losses) {
+    const wanted = JSON.stringify([grid.shape, width, height, theme, pen.getTransform().a]);
+    if (wanted !== this.#drawn) {
+      if (!losses || width < 1 || height < 1) return false;
+      const [own, fine] = [
+        blank(this.#canvas, [width, height]),
+        { ...grid, shade: { ...grid.shade }, losses: losses() },
+      ];
+      drawBands(
+        own,
+        fine,
+        { x: 0, y: 0, width, height },
+        theme,
+        Math.round(Math.max(width, height)),
+      );
+      findContours(levelsOf(fine, fine.shade), grid.bands, (u, v, s, t) => {
+        own.moveTo(u * width, (1 - v) * height);
+        own.lineTo(s * width, (1 - t) * height);
+      });
+      Object.assign(own, {
+        strokeStyle: theme.contour,
+        lineWidth: theme.hall ? 1 : 0.6,
+        lineCap: "butt",
+      });
+      own.stroke();
+      this.#drawn = wanted;
+    }
+    pen.drawImage(this.#canvas, x, y, width, height);
+    return true;
+  }
 }
 
 /** @type {(pen: CanvasRenderingContext2D, grid: Grid, view: View, theme: Theme) => void} */
@@ -35,6 +72,7 @@ export function drawFlatAxes(pen, grid, { frame, screen }, theme) {
       const [across, down] = screen([share, share, 0]);
       const [u, v] = upright ? [x - 6, down] : [across, y + height + 14];
       pen.fillText(number(value, 8), u, v);
+      pen.stroke(new Path2D(upright ? `M${x} ${down}h-4` : `M${across} ${y + height}v4`));
       if (upright) widest = Math.max(widest, pen.measureText(number(value, 8)).width);
     }
   });
@@ -47,29 +85,30 @@ export function drawFlatAxes(pen, grid, { frame, screen }, theme) {
   pen.restore();
 }
 
-/** @type {(pen: CanvasRenderingContext2D, grid: Grid, frame: Box, theme: Theme) => void} */
-export function drawBands(pen, grid, { x, y, width, height }, theme) {
+/** @type {(pen: CanvasRenderingContext2D, grid: Grid, frame: Box, theme: Theme, count?: number) => void} */
+export function drawBands(pen, grid, { x, y, width, height }, theme, count = COARSE_PIXELS) {
   const [levels, { bands }] = [levelsOf(grid, grid.shade), grid];
   const bytes = Array.from({ length: bands }, (_, i) => [...shade(theme, (i + 0.5) / bands), 255]);
   const colors = new Uint32Array(Uint8ClampedArray.from(bytes.flat()).buffer);
-  const image = new ImageData(PIXELS, PIXELS);
+  const image = new ImageData(count, count);
   const pixels = new Uint32Array(image.data.buffer);
   const side = Math.sqrt(levels.length);
-  const [row, stride] = [new Float64Array(side), (side - 1) / PIXELS];
+  const [row, stride] = [new Float64Array(side), (side - 1) / count];
   // Between two rows of the grid, and then along that row.
-  for (let down = 0; down < PIXELS; down++) {
-    const v = (PIXELS - 0.5 - down) * stride;
+  for (let down = 0; down < count; down++) {
+    const v = (count - 0.5 - down) * stride;
     const below = Math.floor(v);
     for (let i = 0, at = below * side; i < side; i++, at++) {
       row[i] = bands * (levels[at] + (levels[at + side] - levels[at]) * (v - below));
     }
-    for (let across = 0; across < PIXELS; across++) {
+    for (let across = 0; across < count; across++) {
       const u = (across + 0.5) * stride;
       const left = u | 0;
       const band = row[left] + (row[left + 1] - row[left]) * (u - left);
-      if (band >= 0) pixels[down * PIXELS + across] = colors[Math.min(band, bands - 1) | 0];
+      if (band >= 0) pixels[down * count + across] = colors[Math.min(band, bands - 1) | 0];
     }
   }
+  if (canvas.width !== count || canvas.height !== count) canvas.width = canvas.height = count;
   canvas.getContext("2d")?.putImageData(image, 0, 0);
   pen.fillStyle = theme.mask;
   pen.fillRect(x, y, width, height);
@@ -77,7 +116,7 @@ export function drawBands(pen, grid, { x, y, width, height }, theme) {
 }
 
 /** @type {(pen: CanvasRenderingContext2D, grid: Grid, view: View, eye: Cube, theme: Theme) => void} */
-function drawTiles(pen, grid, view, eye, theme) {
+export function drawTiles(pen, grid, view, eye, theme) {
   const [ground, level] = [sampler(grid, grid.height), sampler(grid, grid.shade)];
   // On a height field, drawing from the far rows and columns inwards hides what should be hidden.
   /** @type {(from: number) => number[]} */
