@@ -78,7 +78,7 @@ def _layers(stats: LayerStats) -> Board:
 
     def panel(title: str, measured: Floats, predicted: Floats, name: str) -> Panel:
         marks = [line(depth, predicted, INK.dotted), series("ball", depth, measured, BLUE)]
-        axes = categories(names), spanning([measured], log=True)
+        axes = categories(names), spanning([measured, predicted], log=True)
         return Panel(title, *axes, marks, tr("hidden layer"), tr("dotted: predicted"), name=name)
 
     forward = stats.activation_std, stats.predicted_std, "activation-std"

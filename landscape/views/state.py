@@ -136,6 +136,8 @@ class FigureOptions:
     """It has any beside the picture."""
     views: bool
     """It offers the choice of 2D, 3D and the side view."""
+    plays: bool
+    """Something in it moves, so it has a playhead."""
 
 
 @dataclass(frozen=True)

@@ -50,7 +50,7 @@ def test_the_players_own_words_and_the_empty_lecture_are_chinese_too(visit):
     visitor = visit("surface=bowl&runs.0.rule=momentum&language=zh", prepare=note_canvas_text)
     page = visitor.page
     visitor.hold_slider("lr", 0.99)
-    expect(visitor.row("动量法")).to_contain_text("溢出")
+    expect(visitor.row("动量法")).to_contain_text("发散")
     visitor.until(lambda: any("动量法 · " in text for text in page.evaluate("[...painted]")))
     assert english_on(page) == []
     visitor.let_go()

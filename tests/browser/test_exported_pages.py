@@ -81,7 +81,7 @@ def test_show_plays_a_race_on_any_surface_in_a_notebooks_frame(offline, own):
     expect(frame.locator(".picture")).to_have_attribute("data-surface", "fine")
 
 
-def test_an_exported_formula_races_again_and_claims_no_verdict(offline):
+def test_an_exported_formula_races_again_and_drops_its_old_verdicts(offline):
     page_scene = read(SCENE.encode())
     visitor = offline(export(page_scene._replace(page="race"), "html"))
     visitor.settle()
@@ -104,7 +104,8 @@ def test_an_exported_lesson_keeps_its_controls_and_its_answer(offline):
     visitor.draws_the_engines_race(lambda scene: scene.runs[1].lr == 0.03)
     expect(visitor.row("GD 2")).to_contain_text("Reached the minimum")
     expect(visitor.page.locator(".answer")).to_contain_text("Before your change")
-    expect(visitor.page.locator(".question")).to_have_text("GD 2 has η = 0.03. How does it end?")
+    expect(visitor.page.locator(".question b")).to_have_text("GD 2 has η = 0.03. How does it end?")
+    expect(visitor.page.locator(".options .right")).to_have_text("Reaches a minimum")
     expect(visitor.page.locator(".recording")).to_be_hidden()
 
 

@@ -7,7 +7,7 @@ import re
 import subprocess
 import time
 from pathlib import Path
-from urllib.parse import parse_qsl
+from urllib.parse import parse_qsl, urlsplit
 
 import numpy as np
 import pytest
@@ -111,7 +111,9 @@ def test_a_race_is_played_dragged_and_presented(start, address):
                 }
                 done();
             })();""")
-        until(lambda _: stage.get_attribute("data-link") in browser.current_url)
+        until(
+            lambda _: read_link(dict(parse_qsl(urlsplit(browser.current_url).query)))[0] == drawn()
+        )
         if folder := os.environ.get("SCREENSHOTS"):
             browser.save_screenshot(f"{folder}/{start.__name__}.png")
         assert browser.execute_script("return errors") == []

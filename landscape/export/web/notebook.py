@@ -68,7 +68,7 @@ def show(
     usual = FIGURE_HEIGHT if is_figure else PLAYER_HEIGHT
     height = usual if height is None else checked_integer("height", height, 200, 3000)
     controls, panels = ([one] if isinstance(one, str) else one for one in (controls, panels))
-    figure = FigureOptions(panels is None or len(panels) > 0, "view" in (controls or ()))
+    views = "view" in (controls or ())
     source = opened(result) if isinstance(result, str | os.PathLike | PageScene) else result
     with progress_bar():
         if isinstance(source, Lecture):
@@ -83,6 +83,8 @@ def show(
     lecture = Lecture.model_construct(
         slides=(slide.model_copy(update={"scene": recording.state.scene}),)
     )
+    plays = bool(recording.payloads[0].runs) or recording.state.layout.side != "race"
+    figure = FigureOptions(plays and (panels is None or len(panels) > 0), views, plays)
     page = single_file(lecture, [recording], language, figure if is_figure else None, keep=False)
     return Player(page, height)
 

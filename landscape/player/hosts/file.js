@@ -6,6 +6,8 @@ import { Shell } from "../shell/shell.js";
 import { Recordings } from "../sources/recordings.js";
 
 const SMALLEST_ZOOM = 0.45;
+/** The narrowest page that has room for panels beside the picture. */
+const TWO_COLUMNS = 740;
 
 /** @type {(element: HTMLElement, options: {language: string | null, figure: FigureOptions | null}) => void} */
 export function start(element, { language, figure }) {
@@ -13,28 +15,37 @@ export function start(element, { language, figure }) {
   const { classList } = document.body;
   classList.toggle("figure", Boolean(figure));
   classList.toggle("no-panels", figure?.panels === false);
+  classList.toggle("still", figure?.plays === false);
   classList.toggle("no-views", figure?.views === false);
+  const fit = () => requestAnimationFrame(figure ? shrinkToFit : growFrame);
   const shell = new Shell({
     page: () => "slides",
     connect: (shell) => new Recordings(shell),
     figure,
     framed: window.top !== window,
-    changed: () => requestAnimationFrame(figure ? shrinkToFit : growFrame),
+    changed: fit,
   });
   element.append(shell.player.element);
   shell.enter();
+  addEventListener("resize", fit);
+  // The panels are filled after the change has been reported.
+  if (figure)
+    new MutationObserver(fit).observe(element, {
+      attributeFilter: ["data-revision"],
+      subtree: true,
+    });
 }
 
 /** A figure keeps its height, so where it has too much to show it is drawn smaller. */
 function shrinkToFit() {
-  const [{ style }, parts] = [
-    document.body,
-    [...document.querySelectorAll(".stage, .main, .side")],
-  ];
+  if (document.querySelector(".stage :active")) return;
+  const { style, classList } = document.body;
+  const parts = [...document.querySelectorAll(".stage, .main, .side")];
   const overflows = () => parts.some((part) => part.scrollHeight > part.clientHeight + 1);
-  for (let zoom = Number(style.getPropertyValue("--zoom")); zoom > SMALLEST_ZOOM && overflows(); ) {
-    zoom *= 0.96;
+  const beside = innerWidth > 1.25 * innerHeight && !classList.contains("no-panels");
+  for (let zoom = beside ? Math.min(innerWidth / TWO_COLUMNS, 1) : 1; ; zoom *= 0.96) {
     style.setProperty("--zoom", String(zoom));
+    if (zoom < SMALLEST_ZOOM || !overflows()) return;
   }
 }
 
@@ -42,6 +53,6 @@ function shrinkToFit() {
 function growFrame() {
   const frame = location.protocol === "about:" && /** @type {HTMLElement | null} */ (frameElement);
   const { scrollHeight } = document.documentElement;
-  if (frame && innerWidth < 735 && scrollHeight > innerHeight)
+  if (frame && innerWidth < TWO_COLUMNS && scrollHeight > innerHeight)
     frame.style.height = `${scrollHeight}px`;
 }
