@@ -1,5 +1,6 @@
 """Shows a long call's progress to whoever waits for it in a terminal or a notebook."""
 
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -38,5 +39,7 @@ def progress_bar(always: bool = False) -> Iterator[None]:
 
 
 def _is_watched() -> bool:
+    if "QUARTO_DOCUMENT_PATH" in os.environ:  # It would print the bar in the finished page.
+        return False
     in_notebook = type(sys.stderr).__module__.startswith("ipykernel")
     return in_notebook or (sys.stderr is not None and sys.stderr.isatty())

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from landscape.lessons.files import LONGEST_NOTES, Lecture, Slide
+from landscape.lessons.files import LONGEST_NOTES, Lecture, Question, Slide
 from landscape.lessons.library import LESSONS, lesson
 from landscape.text.catalogues import LANGUAGES
 from landscape.views.page_scene import preset
@@ -113,3 +113,22 @@ def test_a_long_note_is_turned_like_pages_and_leaves_the_picture_its_room(visit)
         visitor.page.keyboard.press("PageDown")
     expect(visitor.page.locator(".slide h2")).to_have_text("Next")
     expect(rest).to_be_hidden()
+
+
+@pytest.mark.parametrize("controls", [None, ("runs.0.lr",)])
+def test_five_runs_and_a_question_leave_every_verdict_in_sight(visit, controls):
+    shown, notes = preset("saddle-escape")._asdict(), "Two lines of notes. " * 8
+    slide = Slide(notes=notes, question=Question(kind="fate"), controls=controls, **shown)
+    visitor, data = visit(), Lecture(slides=(slide,)).saved().encode()
+    visitor.go("lecture")
+    file = {"name": "a.json", "mimeType": "text/plain", "buffer": data}
+    visitor.page.locator(".lecture input[type=file]").set_input_files(file)
+    visitor.button("Present").click()
+    visitor.button("Diverges").click()
+    expect(visitor.row("Adam").locator(".verdict")).to_be_in_viewport(ratio=1)
+    assert (
+        visitor.page.evaluate(
+            "(e => e.scrollHeight - e.clientHeight)(document.querySelector('.rows'))"
+        )
+        <= 1
+    )

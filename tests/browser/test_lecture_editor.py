@@ -194,7 +194,7 @@ def test_the_page_says_when_the_browser_will_not_keep_the_lecture(tab, script, s
 def test_a_slide_is_given_an_equation_controls_panels_and_a_question(tab):
     visitor = tab(THREE)
     page = visitor.page
-    field(visitor, "Equation, as plain text").fill("L = ½x²")
+    field(visitor, "Equation").fill("L = ½x²")
     for title in "Controls", "Panels", "Question":
         page.locator(".lecture summary", has_text=title).click()
     field(visitor, "All the page's controls").uncheck()
@@ -286,3 +286,41 @@ def test_an_export_shows_its_progress_until_it_is_cancelled(tab):
     expect(visitor.page.locator(".exporting")).to_contain_text("drawing the slides")
     visitor.button("Cancel").click()
     expect(visitor.page.locator(".exporting")).to_be_hidden()
+
+
+def test_a_slide_of_text_is_typeset_as_it_is_typed_with_everything_in_sight(tab):
+    visitor = tab(THREE)
+    page, notes = visitor.page, visitor.page.locator(".slide .notes")
+    for part in (
+        field(visitor, "Notes"),
+        visitor.button("Save"),
+        page.get_by_text("Question", exact=True),
+    ):
+        expect(part).to_be_in_viewport(ratio=1)
+    visitor.button("Add a slide of text").click()
+    expect(cards(visitor)).to_have_count(4)
+    field(visitor, "For the speaker").fill("Breathe")
+    field(visitor, "Notes").fill(
+        r"**鞍点。**是 $\begin{pmatrix}0&1\\1&0\end{pmatrix}$, $5 or $6, $\frac{1$ <img src=x>"
+        " ![a](https://example.org/a.png) [b](javascript:alert(1)) [c](https://example.org/)"
+    )
+    expect(notes.locator("strong")).to_have_text("鞍点。")
+    expect(notes.locator(".katex mtable")).to_have_count(1)
+    expect(notes).to_contain_text("$5 or $6")
+    expect(notes).to_contain_text("<img src=x>")
+    expect(notes.locator(".bad-formula")).to_have_text(r"\frac{1")
+    expect(notes.locator("img, a:not([href^='https://'])")).to_have_count(0)
+    expect(page.locator(".picture")).to_be_hidden()
+    assert [url for url in visitor.requests if not url.startswith(visitor.own)] == []
+    visitor.button("Present").click()
+    expect(notes).to_be_visible()
+    assert "Breathe" not in page.inner_text("body")
+
+
+def test_the_text_of_version_1_is_never_taken_for_markdown(tab):
+    visitor, text = tab(), r"**a** $x$ _b_ \frac"
+    stored = json.loads((FIXTURES / "lecture-1.json").read_text("utf-8"))
+    stored["slides"][0]["notes"] = text
+    upload(visitor, "old.json", json.dumps(stored))
+    expect(visitor.page.locator(".slide .notes")).to_have_text(text)
+    assert saved(visitor).slides[0].plain

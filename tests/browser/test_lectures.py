@@ -77,7 +77,10 @@ def test_a_clicker_goes_through_a_lesson_on_a_large_screen(visit):
     visitor.page.keyboard.press("q")
     expect(visitor.page.locator(".code")).to_contain_text("this computer only")
     visitor.until(lambda: visitor.page.locator(".code img").evaluate("(img) => img.naturalWidth"))
-    visitor.page.keyboard.press("Escape")
+    shown = title(visitor).inner_text()
+    visitor.page.keyboard.press("PageDown")
+    expect(visitor.page.locator(".code")).to_be_hidden()
+    expect(title(visitor)).to_have_text(shown)
     visitor.page.keyboard.press("p")
     expect(visitor.page.get_by_test_id("stSidebar")).to_be_visible()
 

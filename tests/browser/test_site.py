@@ -1,5 +1,6 @@
 """The static site, from a double click and from a plain file server, with no Python behind it."""
 
+import gzip
 import sys
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -54,15 +55,20 @@ def student(request, browser, folder, hosted):
         visitor = Visitor(context.new_page(), address)
         yield visitor
     assert visitor.errors == []
-    assert [url for url in visitor.requests if not url.startswith((address, "data:"))] == []
+    assert [
+        url for url in visitor.requests if not url.startswith((address, "data:", "blob:"))
+    ] == []
 
 
-def test_the_opening_race_is_judged_and_a_drag_races_again(student):
+def test_the_opening_race_is_judged_and_a_drag_races_again(student, folder):
     student.open("index.html")
     opening = SURFACE_PRESETS[OPENING].scene
     assert student.scene == opening
     expect(student.row("Adam")).to_contain_text(opening.race()[4].outcome.text)
-    assert sum("/data/" in url for url in student.requests) == 4
+    loaded = [
+        folder / "data" / url.rpartition("/")[2] for url in student.requests if "/data/" in url
+    ]
+    assert 0 < sum(len(gzip.compress(file.read_bytes())) for file in loaded) < 395_000
 
     student.hold(student.centre(".handle"), student.pixel((1, 0.5)))
     student.draws_the_engines_race(lambda scene: abs(scene.start[0] - 1) < 0.02)
@@ -82,6 +88,15 @@ def test_the_opening_race_is_judged_and_a_drag_races_again(student):
 
 
 @pytest.mark.parametrize("student", ["file"], indirect=True)
+def test_a_phone_has_the_navigation_behind_a_button_at_the_top(student):
+    student.page.set_viewport_size({"width": 360, "height": 740})
+    student.open("index.html")
+    start = student.page.get_by_role("link", name="Start here")
+    expect(start).to_be_hidden()
+    student.button("Menu").click()
+    expect(start).to_be_in_viewport()
+
+
 def test_every_surface_races(student):
     student.open("index.html")
     for name in SURFACES:

@@ -15,7 +15,8 @@ from PIL import Image, ImageColor, ImageSequence
 import landscape as ls
 from landscape.export.formats import export
 from landscape.export.saving import save
-from landscape.lessons.files import read
+from landscape.lessons.files import Lecture, about, read
+from landscape.lessons.library import lesson
 from landscape.networks import studies
 from landscape.scenes.network import TableFile
 from landscape.views.page_scene import PageScene, preset
@@ -157,3 +158,35 @@ def test_a_write_that_fails_half_way_leaves_the_file_that_was_there(tmp_path):
     assert ([*tmp_path.iterdir()], old.read_bytes()) == ([old], b"last week's")
     save(old, b"this week's")
     assert old.read_bytes() == b"this week's"
+
+
+def words_of(source, **options):
+    return " ".join(
+        " ".join(ElementTree.fromstring(export(source, "svg", **options)).itertext()).split()
+    )
+
+
+def test_a_picture_of_a_question_hides_what_the_screen_hides_unless_it_is_answered():
+    slide = next(one for one in lesson("momentum", "en").slides if one.question)
+    asked, answered = (words_of(Lecture(slides=(slide,)), answered=it) for it in (False, True))
+    assert "How does it end? ○ Reaches a minimum" in asked
+    assert [word for word in ("✓", "iverged", "step taken", "Loss") if word in asked] == []
+    assert "✓ Diverges" in answered
+    assert "Diverged at step" in answered
+    assert about(slide.page_scene) not in answered
+
+
+def test_a_picture_labels_as_many_points_as_the_screen():
+    scene = ls.scene("?formula=cos(x)%2Bcos(y)&surface=formula&window=-5,8,-5,8")
+    assert words_of(scene.edited({"runs": [{"rule": "gd", "on": False}]})).count("λ =") == 16
+
+
+@pytest.mark.parametrize("camera", [(3.0, 0.15, 1), (1.55, 1.5, 2), (-0.7, 0.02, 5)])
+def test_a_turned_picture_keeps_its_axes_names_inside_it(camera):
+    svg = ElementTree.fromstring(export(edited("origin", view="3d", camera=camera), "svg"))
+    _, _, width, height = map(float, svg.get("viewBox").split())
+    names = [one for one in svg.iterfind(".//{*}text") if one.text in ("w₁", "w₂")]
+    assert len(names) == 2
+    for name in names:
+        assert 0 < float(name.get("x")) < width
+        assert 0 < float(name.get("y")) < height

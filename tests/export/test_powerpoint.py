@@ -26,6 +26,7 @@ LECTURE = Lecture(
             title="A race",
             notes="Watch it bounce.",
             equation="θ ← θ − η g",
+            speaker_notes="Pause here.",
             question=Question(
                 kind="fate", text="And at 7?", written_for="surface=bowl&runs.0.lr=7"
             ),
@@ -33,6 +34,7 @@ LECTURE = Lecture(
         ),
         Slide(title="鞍点", notes=NOTES, **preset("origin")._asdict()),
         Slide(title="My table", **preset("your-table")._asdict()),
+        Slide(title="Why", notes=r"So $\frac{2}{\lambda}$.", text_only=True, **RACE._asdict()),
     ),
 )
 
@@ -57,11 +59,14 @@ def test_a_video_is_1080p_h264_that_moves_and_keeps_its_colours(tmp_path):
 
 def test_a_deck_has_real_titles_notes_videos_and_links(deck):
     file = Presentation(io.BytesIO(deck))
-    race, saddle, table = file.slides
+    asked, race, saddle, table, _ = file.slides
     assert file.slide_width * 9 == file.slide_height * 16
-    assert [slide.shapes.title.text for slide in file.slides] == ["A race", "鞍点", "My table"]
+    assert [slide.shapes.title.text for slide in file.slides][1:4] == ["A race", "鞍点", "My table"]
+    assert asked.shapes.title.text == "A race"
+    assert not [r for r in asked.part.rels.values() if r.reltype.endswith("video")]
+    assert "Pause here." in race.notes_slide.notes_text_frame.text
     assert race.placeholders[1].text == "Watch it bounce.\nθ ← θ − η g"
-    assert race.notes_slide.notes_text_frame.text.endswith(". How does it end?")
+    assert ". How does it end?" in race.notes_slide.notes_text_frame.text
     assert saddle.placeholders[1].text.endswith("…")
     assert saddle.notes_slide.notes_text_frame.text == NOTES
 
@@ -70,8 +75,22 @@ def test_a_deck_has_real_titles_notes_videos_and_links(deck):
     assert np.abs(pixels(last) - pixels(poster_of(race))).mean() < 1.5
     links = [{r.target_ref for r in one.part.rels.values() if r.is_external} for one in file.slides]
     assert links[0] == {f"https://course.example/?{brief_link(RACE.scene)}&language=en"}
-    assert [len(slide.shapes) for slide in file.slides] == [5, 5, 3]
-    assert (links[2], "needs a file" in table.shapes[-1].text) == (set(), True)
+    assert [len(slide.shapes) for slide in file.slides][:4] == [5, 5, 5, 3]
+    assert (links[3], "needs a file" in table.shapes[-1].text) == (set(), True)
+
+
+def test_a_deck_has_what_keynote_and_a_clicker_need_and_its_formulas_as_pictures(deck):
+    file = Presentation(io.BytesIO(deck))
+    parts = [part.tag.rpartition("}")[2] for part in file.element]
+    assert parts[:4] == ["sldMasterIdLst", "notesMasterIdLst", "sldIdLst", "sldSz"]
+    assert file.element.xpath("p:sldSz/@type") == []
+    race, text = file.slides[1], file.slides[4]
+    first = "//p:cTn[@nodeType='mainSeq']//p:cTn[@nodeType='clickEffect']//p:cmd"
+    assert race.element.xpath(f"{first}/@cmd") == ["playFrom(0.0)"]
+    assert race.element.xpath(f"{first}//@spid") == [str(race.shapes[-1].shape_id)]
+    [picture] = (shape for shape in text.shapes if hasattr(shape, "image"))
+    assert picture.image.size[0] / picture.width.inches > 200
+    assert not any("frac" in shape.text for shape in text.shapes if shape.has_text_frame)
 
 
 @pytest.mark.parametrize(("app", "shapes"), [("", 3), ("http://localhost:8501/", 4)])
@@ -92,6 +111,6 @@ def test_libreoffice_opens_a_deck_and_shows_its_words_and_posters(deck, tmp_path
         subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
     text = (tmp_path / "deck.txt").read_text("utf-8")
     assert all(words in text for words in ("A race", "Watch it bounce.", "鞍点", "Open it live"))
-    poster = poster_of(Presentation(io.BytesIO(deck)).slides[0])
-    rendered = Image.open(tmp_path / "page-1.png").crop((0, 140, 960, 540))
+    poster = poster_of(Presentation(io.BytesIO(deck)).slides[1])
+    rendered = Image.open(tmp_path / "page-2.png").crop((0, 140, 960, 540))
     assert np.abs(pixels(rendered) - pixels(poster)).mean() < 3

@@ -91,3 +91,9 @@ def test_runs_and_classes_differ_clearly_in_colour(theme):
     assert closest(looks_of([RULES["gd"]] * 5 + [RULES["adam"]] * 3), theme) > 30
     assert len(HUES) == MOST_CLASSES
     assert closest(HUES, theme) > 15
+
+
+@pytest.mark.parametrize("words", ["regression", "least squares", "sgd", "最小二乘", "回归"])
+def test_cards_have_the_words_that_people_search_for(words):
+    found = [card for card in cards("en") if words in card.words.lower()]
+    assert 0 < len(found) < len(cards("en"))

@@ -44,5 +44,4 @@ def _without_result(shown: Contents) -> Contents:
 
 
 def _at_start(run: RunData) -> RunData:
-    inner = {name: values[:1] for name, values in run.inner.items()}
-    return replace(run, path=run.path[:1], loss=run.loss[:1], inner=inner, diverged_at=None)
+    return replace(run, path=run.path[:1], loss=run.loss[:1], inner={}, diverged_at=None)

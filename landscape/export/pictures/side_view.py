@@ -95,7 +95,7 @@ class SidePicture:
                 ax.fill_between(line.places, line.up[0], losses, color="#dce6f0", linewidth=0)
                 ax.plot(line.places, losses, **stroke(INK, 1.1))
                 self._mark(run.path[last])
-                if last == frame and line.places[0] <= places[-1] <= line.places[-1]:
+                if run.inner and last == frame and line.places[0] <= places[-1] <= line.places[-1]:
                     self._arrows(run, frame, places[-1], look)
             else:
                 ax.plot(line.places, losses, **stroke(look.dotted))

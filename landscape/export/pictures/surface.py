@@ -130,7 +130,10 @@ class SurfacePicture:
         ax.plot_surface(x, y, heights, facecolors=colors, rcount=81, ccount=81, shade=False, lw=0.2)
         azimuth, elevation, distance = self.scene.camera or PICTURE.camera
         spans = np.ptp([grid.x, grid.y], axis=1) if equal else np.ones(2)
-        ax.set_box_aspect((*spans / spans.max(), 0.48), zoom=2.33 / distance)
+        # Any nearer, and the axes would lie over the words.
+        ax.set_box_aspect(
+            (*spans / spans.max(), 0.48), zoom=2.33 / max(distance, PICTURE.camera[2])
+        )
         ax.set(zlim=(0, 1))
         ax.set_zticks(*zip(*grid.height.ticks(), strict=True))
         ax.view_init(*np.degrees([elevation, azimuth]))

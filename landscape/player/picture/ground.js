@@ -66,7 +66,7 @@ export function drawFlatAxes(pen, grid, { frame, screen }, theme) {
   let widest = 0;
   [grid.x, grid.y].forEach(([low, high], upright) => {
     pen.textAlign = upright ? "right" : "center";
-    const most = Math.max(upright ? height / 55 : width / 65, 2);
+    const most = Math.max(upright ? height / 55 : width / 65, 4);
     for (const value of roundValues({ low, high, log: false }, most)) {
       const share = (value - low) / (high - low);
       const [across, down] = screen([share, share, 0]);

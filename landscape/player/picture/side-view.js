@@ -84,7 +84,8 @@ export class SideView {
   draw(show, time) {
     const { result, scene, layout, theme } = show;
     const [[width, height], pen] = [this.size, blank(this.canvas, this.size)];
-    const inset = Math.min(0.2 * width, 0.4 * height, 190);
+    // A phone has no room for the small map.
+    const inset = width < 420 ? 0 : Math.min(0.2 * width, 0.4 * height, 190);
     if (this.changed.line(result))
       this.line = layout.side === "saddles" ? null : new SideLine(result);
     const { line } = this;
@@ -236,6 +237,7 @@ export class SideView {
 
   /** The surface from above, with the line and the balls. @type {(pen: Pen, room: Box, show: Shown, ends: ArrayLike<number>[], dots: [ArrayLike<number>, string][]) => void} */
   #drawMap(pen, room, { result: { grid }, theme }, ends, dots) {
+    if (!room.height) return;
     const shape = clamp((grid.y[1] - grid.y[0]) / (grid.x[1] - grid.x[0]), 0.4, 1);
     const [width, height] = [room.width, room.width * shape];
     const [x, y] = [room.x, room.y + room.height - height];
@@ -323,7 +325,7 @@ function drawArrows(pen, plot, line, { looks, theme }, run, step, [x, y]) {
   Object.assign(pen, { strokeStyle: theme.muted, lineWidth: 0.6 });
   pen.stroke(new Path2D(`M${x} 4V${y}`));
   const toLeft = x > (plot.left + plot.right) / 2;
-  Object.assign(pen, { font: `600 14px ${theme.font}`, textAlign: toLeft ? "right" : "left" });
+  Object.assign(pen, { font: `600 14px ${theme.font}`, textAlign: "left" });
   const rows = /** @type {const} */ ([
     [tr("−η × gradient"), theme.ink, 2.5],
     [tr("momentum"), theme.muted, 2.5],
@@ -334,7 +336,11 @@ function drawArrows(pen, plot, line, { looks, theme }, run, step, [x, y]) {
     const row = i - Number(i === 2 && Number.isNaN(arrows[1]));
     const [level, length] = [ARROW_ROW * (row + 1) - 3, zoom * unit * arrows[i]];
     pen.fillStyle = theme.ink;
-    pen.fillText(`${name} = ${number(arrows[i], 2)}`, x + (toLeft ? -6 : 6), level - 13);
+    const text = `${name} = ${number(arrows[i], 2)}`;
+    const { width } = pen.measureText(text);
+    const left = clamp(toLeft ? x - 6 - width : x + 6, plot.left, plot.right + 8 - width);
+    pen.clearRect(left, level - 21, width, 16);
+    pen.fillText(text, left, level - 13);
     Object.assign(pen, { fillStyle: color, strokeStyle: color, lineWidth, lineCap: "butt" });
     const head = Math.min(7 + 1.5 * lineWidth, Math.abs(length));
     if (head > 1) drawArrow(pen, [x, level], [x + length, level], head);
