@@ -1,6 +1,9 @@
 """`python -m docs.screenshots` makes the README's pictures from the running app."""
 
 import io
+import subprocess
+import sys
+import tempfile
 from pathlib import Path
 
 from PIL import Image
@@ -56,3 +59,10 @@ if __name__ == "__main__":
             page.get_by_test_id("stVegaLiteChart").locator("svg, canvas").first.wait_for()
             clip = {"x": 0, "y": 90, "width": 1760, "height": 990}
             save(screenshot(page, clip=clip).resize((1280, 720)), "course-page.png")
+        with tempfile.TemporaryDirectory() as folder:
+            subprocess.run(
+                [sys.executable, ROOT / "examples" / "own_model.py"], cwd=folder, check=True
+            )
+            page.set_viewport_size(PROJECTOR)
+            Visitor(page, Path(folder).as_uri()).open("runs.html")
+            save(screenshot(page), "own-model.png")

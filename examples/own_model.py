@@ -1,37 +1,49 @@
-"""The curvature of a model that Landscape knows nothing about: `python examples/own_model.py`.
+"""Where did my optimizers go, and was the rate too high? Run `python examples/own_model.py`.
 
-It fits a·exp(−k·t) + c to noisy points, and writes three figures into the current folder.
+It needs PyTorch. It trains a small CNN twice, keeps checkpoints in runs/, and writes runs.html.
 """
 
-import jax
-import jax.numpy as jnp
-import numpy as np
+from pathlib import Path
+
+import torch
+from torch import nn
 
 import landscape as ls
 
-times = np.linspace(0, 4, 60)
-measured = 2 * np.exp(-1.3 * times) + 0.5 + np.random.default_rng(0).normal(0, 0.05, 60)
+digits = ls.dataset("digits")
+images = torch.tensor(digits.features[:256] / 16, dtype=torch.float32).reshape(-1, 1, 8, 8)
+labels = torch.tensor(digits.targets[:256])
+criterion = nn.CrossEntropyLoss(label_smoothing=0.1)
+optimizers = {
+    "SGD": lambda parameters: torch.optim.SGD(parameters, lr=0.6),
+    "Adam": lambda parameters: torch.optim.Adam(parameters, lr=0.01),
+}
 
+for name, make in optimizers.items():
+    torch.manual_seed(0)
+    model = nn.Sequential(
+        *(nn.Conv2d(1, 4, 3), nn.BatchNorm2d(4), nn.Tanh()),
+        *(nn.Flatten(), nn.Linear(144, 10)),
+    )
+    optimizer, folder = make(model.parameters()), Path("runs", name)
+    folder.mkdir(parents=True, exist_ok=True)
+    for step in range(151):
+        if step % 10 == 0:
+            saved = {"model": model.state_dict(), "optimizer": optimizer.state_dict(), "step": step}
+            torch.save(saved, folder / f"step-{step}.pt")
+        optimizer.zero_grad()
+        criterion(model(images), labels).backward()
+        optimizer.step()
 
-def loss(params):
-    fitted = params["a"] * jnp.exp(-params["k"] * times) + params["c"]
-    return jnp.mean((fitted - measured) ** 2)
+# From here on it is the same for any model.
+runs = {"SGD": "runs/SGD", "Adam": "runs/Adam"}
+loss_fn, params = ls.from_torch(model, criterion, [(images, labels)], statistics="batch")
+cut = ls.loss_slice(loss_fn, params, resolution=31, directions="pca", path=runs)
+found = ls.track(loss_fn, runs)
+ls.show([cut, found]).save("runs.html")
 
-
-@jax.jit
-def descend(params):
-    return jax.tree.map(lambda value, slope: value - 0.5 * slope, params, jax.grad(loss)(params))
-
-
-path = [{"a": 1.0, "k": 0.5, "c": 0.0}]
-for _ in range(1000):
-    path.append(descend(path[-1]))
-
-spectrum, ends = ls.spectrum(loss, path[-1]), ls.extremes(loss, path[-1])
-print(spectrum.verdict)
-print(f"GD is stable here up to a rate of {2 / ends.highest:.2f}")
-
-cut = ls.loss_slice(loss, path[-1], path=path[::10])
-# In a notebook, a cell that ends with ls.figure(result) shows it.
-for name, result in {"spectrum": spectrum, "extremes": ends, "slice": cut}.items():
-    ls.figure(result).write_html(f"{name}.html")
+for name, run in found.items():
+    print(
+        f"{name} ends with a sharpness of {run.sharpness[-1]:.3g}; its limit is {run.limit[-1]:.4g}"
+    )
+print("Open runs.html")

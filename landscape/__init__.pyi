@@ -4,6 +4,7 @@ from .curvature.lanczos import extremes as extremes
 from .curvature.losses import batched as batched
 from .curvature.losses import from_torch as from_torch
 from .curvature.slices import loss_slice as loss_slice
+from .curvature.tracking import track as track
 from .experiments.catalogue import experiment as experiment
 from .export.web.notebook import show as show
 from .figures.results import figure as figure

@@ -33,6 +33,8 @@ class Batches:
         self._states = [get() for get, _ in self._generators]
         self.stored: list[Any] | None = None
         """The batches, if they are in memory."""
+        self.count = 1
+        """How many there were in the last whole pass."""
         if isinstance(source, list | tuple | Iterator) or length_hint(source) == 1:
             with self.reading() as batches:
                 self.stored = list(batches)
@@ -62,12 +64,13 @@ class Batches:
             put(state)
 
     def _each(self) -> Iterator[Any]:
-        source, empty = self.stored or self._source, True
+        source, count = self.stored or self._source, 0
         for batch in source if isinstance(source, Iterable) else source():
             progress.checkpoint()
-            empty = False
+            count += 1
             yield batch
-        if empty:
+        self.count = count
+        if not count:
             raise InputError("batches is empty, or was used up by an earlier pass")
 
 

@@ -1,17 +1,23 @@
 """Ways to choose the two directions of a slice. Each gives them as the rows of an array."""
 
+from collections.abc import Callable
 from math import prod
+from typing import NamedTuple
 
 import numpy as np
 
 from landscape.curvature.filters import FilterAxis, chosen_axes
 from landscape.curvature.objective import Objective
+from landscape.runtime import progress
 from landscape.runtime.arrays import Floats
 from landscape.runtime.seeds import seeded
+from landscape.text.messages import tr
 
 MOST_ALIGNED = 0.9
 """The largest cosine between two random directions. With few filters they are often parallel."""
 MOST_DRAWS = 30
+BLOCK_NUMBERS = 20_000_000
+"""How many numbers of the checkpoints PCA holds at a time."""
 ZERO = 1e-12
 """Parameters no longer than this have left zero by rounding error alone."""
 
@@ -59,21 +65,38 @@ def alignment(directions: Floats) -> float:
     return abs(float(np.dot(*(directions / lengths)))) if lengths.all() else 1.0
 
 
-def principal(offsets: Floats) -> tuple[Floats, Floats]:
-    """Finds the plane through the origin nearest to some points, and each axis's share of spread.
+class Principal(NamedTuple):
+    directions: Floats
+    shares: Floats
+    """Of the spread, which is measured from the origin (the model), and not from the mean."""
 
-    The spread is measured from the origin, which is the model, and not from the points' mean.
-    """
-    squares, mixes = np.linalg.eigh(offsets @ offsets.T)
-    squares, mixes = squares[:-3:-1], mixes[:, :-3:-1]
-    real = squares > 1e-13 * squares[0]
-    directions = orthonormal(mixes[:, real].T @ offsets)
-    along = offsets @ directions.T
+
+def principal(offset: Callable[[int], Floats], count: int) -> Principal:
+    """Finds the plane through the origin nearest to `count` points, and holds few at a time."""
+    size = len(offset(0))
+    rows, gram = max(BLOCK_NUMBERS // size, 2), np.zeros((max(count, 2),) * 2)
+    block = np.empty((min(rows, count), size))
+    for first in range(0, count, rows):
+        last = min(first + rows, count)
+        for i in range(first, count):
+            done = 1 - (1 - first / count) ** 2 + 2 * rows * (i - first) / count**2
+            progress.report(tr("Fitting the plane"), min(done, 1))
+            if i < last:
+                block[i - first] = offset(i)
+            else:
+                gram[i, first:last] = block[: last - first] @ offset(i)
+        gram[first:last, first:last] = block[: last - first] @ block[: last - first].T
+    del block
+    squares, mixes = np.linalg.eigh(gram)
+    real = squares[:-3:-1] > 1e-13 * squares[-1]
+    squares, mixes = real * squares[:-3:-1], real * mixes[:, :-3:-1]
     # The far end of the paths goes to the left and the top, so that they run towards the model.
-    directions *= np.where(along[np.abs(along).argmax(axis=0), [0, 1]] * [-1, 1] < 0, -1, 1)[
-        :, None
-    ]
-    return directions, (along**2).sum(axis=0) / max(float((offsets**2).sum()), 1e-300)
+    mixes *= np.sign(mixes[np.abs(mixes).argmax(axis=0), [0, 1]]) * [-1, 1]
+    sums = np.zeros((2, size))
+    for i in range(count):
+        progress.checkpoint()
+        sums += np.outer(mixes[i], offset(i))
+    return Principal(orthonormal(sums), squares / max(np.trace(gram), 1e-300))
 
 
 def orthonormal(vectors: Floats) -> Floats:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
+from itertools import count
 from typing import Any
 
 import jax
@@ -16,6 +17,7 @@ from landscape.curvature.filters import jax_axes
 from landscape.curvature.jax_loss import FlatLoss, JaxObjective, checked_point, traced
 from landscape.curvature.objective import Layout, Objective, Precision, PyTree
 from landscape.curvature.rows import Rows
+from landscape.runtime import progress
 from landscape.runtime.arrays import Floats
 from landscape.text.errors import InputError
 
@@ -91,7 +93,13 @@ class _JaxBatches(BatchedObjective):
 
     def on_plane(self, directions: Floats, coordinates: Floats) -> Floats:
         directions = directions.astype(self.precision, copy=False)
-        return self._total(lambda part: part.on_plane(directions, coordinates))
+        places = count()
+
+        def measure(part: JaxObjective) -> Floats:
+            with progress.part("", next(places), self.batches.count):
+                return part.on_plane(directions, coordinates)
+
+        return self._total(measure)
 
     def filter_axes(self) -> list[int | None]:
         return jax_axes(self.loss.layout)

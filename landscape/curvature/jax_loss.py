@@ -1,5 +1,7 @@
 """The value, gradient and Hessian-vector products of a JAX function of a pytree."""
 
+import os
+import time
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -19,14 +21,14 @@ from landscape.curvature.objective import (
     Objective,
     Precision,
     PyTree,
-    finite,
+    checked_finite,
     flatten,
 )
-from landscape.runtime import compiled
+from landscape.runtime import compiled, progress
 from landscape.runtime.arrays import Floats
 from landscape.runtime.closures import detached
 from landscape.text.errors import InputError
-from landscape.text.messages import joined
+from landscape.text.messages import joined, tr
 
 
 @jax.tree_util.register_pytree_node_class
@@ -97,14 +99,21 @@ class JaxObjective(Objective):
         return np.asarray(self._on_device(_each, self._linearized, given))
 
     def on_plane(self, directions: Floats, coordinates: Floats) -> Floats:
-        return self.run_on_plane(_on_plane, directions, coordinates)
+        """Takes more points at a time for as long as that leaves several reports a second."""
+        parts, first, count = [], 0, 2
+        while first < len(coordinates):
+            progress.report(tr("Evaluating the slice"), first / len(coordinates))
+            began, some = time.perf_counter(), coordinates[first : first + count]
+            parts.append(self.run_on_plane(_on_plane, directions, some, np.array(len(some))))
+            first, count = first + count, count * (4 if time.perf_counter() - began < 0.1 else 1)
+        return np.concatenate(parts)
 
     def run_on_plane(
-        self, kernel: Callable[..., Any], directions: Floats, coordinates: Floats
+        self, kernel: Callable[..., Any], directions: Floats, coordinates: Floats, *more: Floats
     ) -> Floats:
         """Runs a kernel on points of a plane, padded to a fixed number so that it compiles once."""
         padded = np.pad(coordinates, ((0, -len(coordinates) % PLANE_POINTS), (0, 0)))
-        return self.run(kernel, directions, padded)[: len(coordinates)]
+        return self.run(kernel, directions, padded, *more)[: len(coordinates)]
 
     def filter_axes(self) -> list[int | None]:
         return jax_axes(self.loss.layout)
@@ -120,12 +129,14 @@ class JaxObjective(Objective):
 
 
 def checked_point(params: PyTree) -> Floats:
+    if isinstance(params, str | os.PathLike):
+        raise InputError(f"{params} is a file, and only a loss from from_torch reads files")
     kinds = [np.asarray(leaf).dtype for leaf in jax.tree.leaves(params)]
     if not all(jnp.issubdtype(kind, jnp.floating) for kind in kinds):
         raise InputError("params must hold only floating-point arrays; close over the rest")
     if not kinds or not (point := flatten(params)).size:
         raise InputError("params holds no numbers")
-    return finite("params", point)
+    return checked_finite("params", point)
 
 
 def traced(
@@ -163,11 +174,12 @@ def _value_and_gradient(loss: FlatLoss, point: Array) -> tuple[Array, Array]:
     return jax.value_and_grad(loss)(point)
 
 
-def _on_plane(loss: FlatLoss, centre: Array, directions: Array, coordinates: Array) -> Array:
-    def at(place: Array) -> Array:
-        return loss(centre + place[0] * directions[0] + place[1] * directions[1])
+def _on_plane(loss: FlatLoss, centre: Array, directions: Array, places: Array, count: Array) -> Any:
+    def at(i: Array, found: Array) -> Array:
+        value = loss(centre + places[i, 0] * directions[0] + places[i, 1] * directions[1])
+        return found.at[i].set(value.astype(found.dtype))
 
-    return jax.lax.map(at, coordinates)
+    return jax.lax.fori_loop(0, count.astype(int), at, jnp.zeros_like(places[:, 0]))
 
 
 def _linearize(loss: FlatLoss, point: Array) -> Any:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from landscape.curvature.objective import Objective
+from landscape.curvature.stability import DividedHessian
 from landscape.runtime.arrays import Floats
 
 
@@ -13,7 +14,9 @@ class Krylov:
     is waiting once H maps the basis into itself, when its Ritz values are exact.
     """
 
-    def __init__(self, objective: Objective, starts: Floats, capacity: int) -> None:
+    def __init__(
+        self, objective: Objective | DividedHessian, starts: Floats, capacity: int
+    ) -> None:
         self.objective, self.size, self.waiting, self.products = objective, 0, 0, 0
         rows = min(capacity + len(starts), objective.size)
         # The basis is most of the memory, and need be no more precise than the products are.

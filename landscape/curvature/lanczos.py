@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from landscape.curvature.krylov import Krylov
 from landscape.curvature.losses import objective_of
 from landscape.curvature.objective import Objective, Precision, PyTree
+from landscape.curvature.stability import DividedHessian
 from landscape.runtime import progress
 from landscape.runtime.arrays import Floats
 from landscape.runtime.checks import checked_choice, checked_integer
@@ -21,6 +22,8 @@ from landscape.text.messages import tr
 LARGEST_BASIS = 100
 KEPT = 20
 """Ritz vectors kept at each end of the spectrum when the basis is full. A large k grows both."""
+SMALL_BASIS = 20
+"""Enough for a large model's highest eigenvalue alone, which stands apart from the rest."""
 PRODUCTS = 1000
 """How many products each of the k eigenvalues is allowed, by default."""
 FEWEST_STEPS = 12
@@ -121,7 +124,9 @@ def extremes_of(
     tolerance = max(tolerance, 100 * objective.epsilon)
     # Row 0 picks the lowest Ritz values, and row 1 the highest, each from the outside in.
     places = np.array([np.arange(k), -1 - np.arange(k)])
-    krylov = _iterate(objective, places[wanted], tolerance, max_products, seed)
+    # One start can find only one copy of a repeated eigenvalue, so there are k of them.
+    starts = seeded(seed).standard_normal((k, objective.size))
+    krylov = _iterate(objective, places[wanted], tolerance, max_products, starts)
     values, mixes = krylov.ritz()
     residuals = np.array([krylov.residuals(values[side], mixes[:, side]) for side in places])
     values, vectors = values[places], [krylov.combine(mixes[:, side]) for side in places]
@@ -140,8 +145,23 @@ def extremes_of(
     )
 
 
+def highest_of(
+    hessian: Objective | DividedHessian, start: Floats, tolerance: float
+) -> tuple[Krylov, bool]:
+    """Returns a basis that holds the highest eigenvalue, and whether that has converged."""
+    tolerance = max(tolerance, 100 * hessian.epsilon)
+    krylov = _iterate(hessian, np.array([[-1]]), tolerance, PRODUCTS, start[None])
+    values, mixes = krylov.ritz()
+    [residual] = krylov.residuals(values[-1:], mixes[:, -1:])
+    return krylov, bool(residual <= 1.01 * tolerance * np.abs(values).max())
+
+
 def _iterate(
-    objective: Objective, places: NDArray[np.int_], tolerance: float, max_products: int, seed: int
+    objective: Objective | DividedHessian,
+    places: NDArray[np.int_],
+    tolerance: float,
+    max_products: int,
+    starts: Floats,
 ) -> Krylov:
     """Grows a basis until the residuals at these places are within `tolerance`, with a margin."""
     # A lone eigenvalue just beyond a large cluster is only 1/√n of the start, and so adds only
@@ -149,9 +169,10 @@ def _iterate(
     aim = max(tolerance / np.sqrt(objective.size), 100 * objective.epsilon)
     ends, k = places.shape
     kept, capacity = max(KEPT, 2 * k), max(LARGEST_BASIS, 10 * k)
-    # One start can find only one copy of a repeated eigenvalue, so there are k of them.
-    krylov = Krylov(objective, seeded(seed).standard_normal((k, objective.size)), capacity)
     steps, share, costly = 0, 0.0, k == 1 and objective.size > COSTLY
+    if costly and places.tolist() == [[-1]]:
+        kept, capacity = SMALL_BASIS // 4, SMALL_BASIS
+    krylov = Krylov(objective, starts, capacity)
     while krylov.waiting and krylov.products + krylov.waiting <= max_products:
         share = max(share, krylov.products / max_products)
         progress.report(tr("Finding the extreme eigenvalues"), share)

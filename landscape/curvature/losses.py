@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from importlib.util import find_spec
-from typing import Any, get_args
+from typing import Any, Literal, get_args
 
 import numpy as np
 
@@ -38,13 +38,16 @@ def from_torch(
     *,
     batch_loss: Callable[[Any], Any] | None = None,
     reduction: Reduction | None = None,
+    statistics: Literal["running", "batch"] = "running",
 ) -> tuple[BatchedLoss, dict[str, Any]]:
     """Returns a PyTorch model's loss over all batches, and its trainable parameters.
 
     The loss is `criterion(model(inputs), targets)` for (inputs, targets) batches, or else
     `batch_loss(batch)`, in eval mode and as if the batches were one. `reduction` says whether it
-    is a mean or a sum, where that cannot be found out.
+    is a mean or a sum, where that cannot be found out. With `statistics="batch"`, BatchNorm uses
+    each batch's own, as it does in training.
     """
+    checked_choice("statistics", statistics, ("running", "batch"))
     if reduction is not None:
         checked_choice("reduction", reduction, get_args(Reduction))
     if find_spec("torch") is None:
@@ -52,7 +55,7 @@ def from_torch(
     from landscape.curvature.pytorch.loss import TorchLoss
     from landscape.curvature.pytorch.model import Model
 
-    loss = TorchLoss(Model(model, criterion, batch_loss), Batches(batches), reduction)
+    loss = TorchLoss(Model(model, criterion, batch_loss, statistics), Batches(batches), reduction)
     return loss, loss.params()
 
 

@@ -1,6 +1,7 @@
 """A loss and a point, seen as a function of one flat NumPy vector."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate, pairwise
@@ -10,6 +11,8 @@ from typing import Any, Literal, NamedTuple, Protocol, Self
 import jax
 import numpy as np
 
+from landscape.curvature import runs
+from landscape.curvature.stability import NoLimitError, Stability
 from landscape.runtime.arrays import Floats
 from landscape.runtime.seeds import seeded
 from landscape.text.errors import InputError
@@ -122,11 +125,29 @@ class Objective(ABC):
     def at(self, point: Floats) -> Self:
         return replace(self, point=point)
 
-    def at_tree(self, name: str, tree: PyTree) -> Self:
+    def at_tree(self, name: str, tree: PyTree, finite: bool = True) -> Self:
         """Returns the same loss at an item of the user's list `name`, shaped like params."""
         if Layout.of(tree) != self.loss.layout:
             raise InputError(f"{name} must be a list of pytrees shaped like params")
-        return self.at(finite(name, flatten(tree)))
+        return self.at(checked_finite(name, flatten(tree)) if finite else flatten(tree))
+
+    def towards(self, other: Self, share: float) -> Self:
+        return self.at(self.point + share * (other.point - self.point))
+
+    def times_of(self, name: str, every: Mapping[str, Sequence[Any]]) -> tuple[str, list[Floats]]:
+        """Checks every checkpoint of the runs, and returns what `runs.timed` does."""
+        return runs.timed([self._clocks(name, checkpoints) for checkpoints in every.values()])
+
+    def _clocks(self, name: str, checkpoints: Sequence[Any]) -> list[runs.Clock]:
+        for checkpoint in checkpoints:
+            self.at_tree(name, checkpoint, finite=False)
+        return [{}] * len(checkpoints)
+
+    def refuse_shared(self, checkpoints: Sequence[Any]) -> None:  # noqa: B027
+        """JAX's arrays never change, so only PyTorch's checkpoints can have been overwritten."""
+
+    def stability(self, checkpoint: object) -> Stability:
+        raise NoLimitError(tr("only a PyTorch checkpoint holds its optimizer's state"))
 
     def gradient(self) -> Floats:
         """Refuses a point at which there is no curvature to speak of."""
@@ -147,7 +168,7 @@ class Objective(ABC):
         return products.astype(np.float64, copy=False)
 
 
-def finite(name: str, point: Floats) -> Floats:
+def checked_finite(name: str, point: Floats) -> Floats:
     if not np.isfinite(point).all():
         raise InputError(f"{name} holds a number that is not finite")
     return point

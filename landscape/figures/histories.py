@@ -34,7 +34,7 @@ def curve(run: Training, field: str) -> tuple[Floats, Floats]:
 
 
 def over_time(
-    title: str, axis: Axis, lines: Sequence[Series], last: int, aside: str = "", *, name: str
+    title: str, axis: Axis, lines: Sequence[Series], last: float, aside: str = "", *, name: str
 ) -> Panel:
     return Panel(title, until(last), axis, lines, aside=aside or BY_UPDATE, timed=True, name=name)
 

@@ -1,15 +1,18 @@
 """`ls.figure`: a result as a Plotly figure."""
 
+from dataclasses import replace
 from html import escape
-from typing import Literal
+from textwrap import wrap
+from typing import Any, Literal
 
 import numpy as np
 import plotly.graph_objects as go
 
 from landscape.curvature.dense import Spectrum
 from landscape.curvature.lanczos import Density, Extremes
-from landscape.curvature.slices import Slice
-from landscape.figures import spectra
+from landscape.curvature.slices import Projection, Slice
+from landscape.curvature.tracking import Tracked
+from landscape.figures import own_runs, spectra
 from landscape.figures.board import Board, SurfacePaths
 from landscape.figures.grid import RELIEF_STRIDE, Grid, contour_figure, not_finite, relief_figure
 from landscape.figures.histories import StyledRun, training_panels
@@ -18,6 +21,7 @@ from landscape.figures.panels import (
     INK,
     ORANGE,
     Panel,
+    RunStyle,
     categories,
     line,
     looks_of,
@@ -52,10 +56,9 @@ def board_of(result: object) -> Board:
     match result:
         case Board():
             return result
-        case Slice():
-            grid = Grid.of_slice(result, ("direction 1", "direction 2"), log=True)
-            marks = [line(x, y, ORANGE) for x, y in (path.coordinates.T for path in result.paths)]
-            return Board(result.note, [grid_panel(tr("Loss"), grid, marks, name="loss")])
+        case Tracked():
+            board = own_runs.board_of(None, result)[0]
+            return replace(board, headline=joined(board.headline, board.caption))
         case Spectrum():
             names = [block.name for block in result.blocks]
             main, side = spectra.sorted_panel(result), spectra.matrix_panel(result, names)
@@ -98,31 +101,49 @@ def _from_above(surface_paths: SurfacePaths) -> Panel:
 
 
 def _slice(cut: Slice, solid: bool) -> go.Figure:
-    grid = Grid.of_slice(cut, ("direction 1", "direction 2"), log=True)
+    grid = Grid.of_slice(cut, cut.axes, log=True)
     drawn = (relief_figure if solid else contour_figure)(grid)
     places, texts = zip(*grid.shade.ticks(), strict=True)
     bar = {"title": "loss", "tickvals": places, "ticktext": texts}
     hover = {"customdata": cut.loss, "hovertemplate": "loss %{customdata:.4g}<extra></extra>"}
     if solid:
-        hover = {"hoverinfo": "skip"}
+        # The paths lie in the surface, and behind its hills.
+        hover = {"hoverinfo": "skip", "opacity": 0.75}
+        drawn.update_scenes(camera_eye={"x": -0.9, "y": -1.3, "z": 1.3}, aspectratio_z=0.5)
     drawn.update_traces(colorscale=SHADES, showscale=True, colorbar=bar, **hover)
     title = f"Loss {number(cut.centre_loss)} at the centre. {cut.note}".strip()
     title += f" {not_finite(cut.masked)}." * bool(cut.masked)
     title += " Heights are on a log scale." * (solid and grid.height.bent)
+    if cut.barrier is not None:
+        title += f" The barrier on the line is {number(cut.barrier)}."
+    looks = own_runs.looks_by_name([path.name for path in cut.paths])
     for path in cut.paths:
-        x, y = path.coordinates.T
-        style = {
-            "x": x,
-            "y": y,
-            "mode": "lines",
-            "line_color": ORANGE.colors[0],
-            "showlegend": False,
-        }
-        z = grid.height(path.plane_loss)
-        drawn.add_trace(go.Scatter3d(z=z, **style) if solid else go.Scatter(**style))
+        error = np.abs(path.loss - path.plane_loss).max()
+        drawn.add_trace(_path(path, looks[path.name], grid if solid else None))
         title += (
-            f" The path is up to {number(path.distance.max())} off the plane, which misstates"
-            f" its loss by up to {number(np.abs(path.loss - path.plane_loss).max())}."
+            f" {path.name or 'The path'} is up to {number(path.distance.max())} off the plane, "
+            f"which misstates its loss by up to {number(error)}."
         )
-    drawn.update_xaxes(constrain="domain").update_yaxes(scaleanchor="x")
-    return drawn.update_layout(title={"text": escape(title), "font_size": 14}, height=560)
+    drawn.update_xaxes(constrain="domain").update_yaxes(scaleanchor="x", constrain="domain")
+    lines = wrap(title, 90)
+    heading = {"text": "<br>".join(map(escape, lines)), "font_size": 14, "y": 0.95}
+    legend, above = {"orientation": "h", "y": -0.12}, 50 + 20 * len(lines)
+    return drawn.update_layout(title=heading, height=540 + above, margin_t=above, legend=legend)
+
+
+def _path(path: Projection, look: RunStyle, relief: Grid | None) -> go.Scatter | go.Scatter3d:
+    """Draws a ring at the start, and a ball with the run's name at the end."""
+    (x, y), color, name = path.coordinates.T, look.colors[0], escape(path.name)
+    sizes, between = np.full(len(x), 4), len(x) - 1
+    sizes[[0, -1]] = 13
+    symbols = ["circle-open" if between else "circle", *["circle"] * between]
+    marker = {"size": sizes, "symbol": symbols, "opacity": 1, "color": color, "line_width": 2}
+    marker["line_color"] = color
+    style: dict[str, Any] = {"x": x, "y": y, "name": name, "showlegend": bool(name)}
+    style |= {"mode": "lines+markers+text", "text": [""] * between + [name], "marker": marker}
+    style |= {"textposition": "top center", "textfont_color": color, "line_color": color}
+    if relief is None:
+        return go.Scatter(**style)
+    return go.Scatter3d(
+        z=relief.height(path.plane_loss).clip(0, 0.98) + 0.02, line_width=7, **style
+    )

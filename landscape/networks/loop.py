@@ -64,6 +64,8 @@ class Trace(NamedTuple):
     batch_slope: Floats
     running: Floats
     """BatchNorm's averages, by [mark, 2, unit]. Other nets have no such units."""
+    sigmas: Floats
+    """The rule's σ at each mark, in float32, if its stability depends on that."""
 
 
 def drive(
@@ -86,7 +88,10 @@ def drive(
     units = sum(net.widths) * (net.batch_normed and problem.mode.fixed is None)
     running = np.repeat([[0.0], [1.0]], units, axis=1)
     _, states = at_rest(optimizer, params)
-    kept: list[tuple[Floats, ...]] = [(flatten(params)[None], running[None])]
+    divided = layout.blocks[-1].stop * _is_divided(optimizer)
+    kept: list[tuple[Floats, ...]] = [
+        (flatten(params)[None], running[None], np.zeros((1, divided), np.float32))
+    ]
     seen, t = [np.zeros((0, 2))], 0
     while t < total:
         progress.report(tr("Training"), t / total)
@@ -108,9 +113,13 @@ def drive(
         t = end
         if not np.isfinite(seen[-1][-1, 0]):
             break
-    checkpoints, averages = map(np.concatenate, zip(*kept, strict=True))
+    checkpoints, averages, sigmas = map(np.concatenate, zip(*kept, strict=True))
     losses, slopes = np.concatenate(seen).T
-    return Trace(checkpoints, losses, slopes, averages)
+    return Trace(checkpoints, losses, slopes, averages, sigmas)
+
+
+def _is_divided(optimizer: Optimizer) -> bool:
+    return type(optimizer).divided_stability is not Optimizer.divided_stability
 
 
 def _stretch(
@@ -149,8 +158,9 @@ def _stretch(
         return (learner, running), log.at[i].set(jnp.stack([record.loss, slope]))
 
     def reach(both: Any, span: Any) -> tuple[Any, Any]:
-        ((params, _), running), _ = both = jax.lax.fori_loop(span[0], span[1], advance, both)
-        return both, (ravel_pytree(params)[0], running)
+        ((params, states), running), _ = both = jax.lax.fori_loop(span[0], span[1], advance, both)
+        sigmas = [state["sigma"] for state in states if _is_divided(optimizer)]
+        return both, (ravel_pytree(params)[0], running, ravel_pytree(sigmas)[0].astype(jnp.float32))
 
     spans = jnp.concatenate([jnp.zeros(1, stops.dtype), stops[:-1]]), stops
     (carry, log), stopped = jax.lax.scan(reach, (carry, jnp.zeros((len(rates), 2))), spans)

@@ -8,7 +8,7 @@ import numpy as np
 
 from landscape.curvature import directions as aim
 from landscape.curvature.objective import Objective
-from landscape.curvature.slices import Slice, cut, losses, project
+from landscape.curvature.slices import Slice, cut, described, framing, losses, project
 from landscape.networks import studies
 from landscape.networks.model import name_parameter
 from landscape.networks.recipe import MOST_UPDATES, Recipe, recipe_of
@@ -19,7 +19,7 @@ from landscape.runtime.memory import remembered
 from landscape.runtime.settings import Setting
 from landscape.text.errors import InputError
 from landscape.text.messages import joined, tr
-from landscape.text.numbers import number, percent, signed
+from landscape.text.numbers import number, signed
 
 SPAN = Setting(tr("window ×"), 1, (0.01, 100), slider=(0.1, 10), step=None)
 WORTH_FLOAT32 = 1e9
@@ -72,21 +72,11 @@ def _random(ask: SliceRequest) -> PlaneChoice:
 
 
 def _principal(ask: SliceRequest) -> PlaneChoice:
-    # The centre twice, so that even a path that never moves has two components.
-    directions, shares = aim.principal(np.vstack([ask.centre, ask.sound_paths]) - ask.centre)
-    first, second = (
-        tr("PC {number} ({share})", number=i + 1, share=percent(round(s, 6)))
-        for i, s in enumerate(shares)
-    )
-    caption = (
-        tr(
-            "This plane holds {share} of the paths' spread about the centre.",
-            share=percent(round(shares.sum(), 6)),
-        )
-        if shares.any()
-        else tr("No path moves, so the directions are random.")
-    )
-    return PlaneChoice(directions, (first, second), caption)
+    offsets = ask.sound_paths - ask.centre
+    directions, shares = aim.principal(offsets.__getitem__, len(offsets))
+    caption, axes = described(shares)
+    still = tr("No path moves, so the directions are random.")
+    return PlaneChoice(directions, axes, caption if shares.any() else still)
 
 
 def _eigenvectors(ask: SliceRequest) -> PlaneChoice:
@@ -215,13 +205,7 @@ def slice_runs(
 def sliced(ask: SliceRequest) -> tuple[PlaneChoice, Slice]:
     aimed = PLANES[ask.plane].aim(ask)
     shadows = project(ask.centre, aimed.directions, ask.sound_paths)
-    middle, half = (shadows.max(0) + shadows.min(0)) / 2, 0.66 * np.ptp(shadows, axis=0)
-    if aimed.half_width or half.max() < 1e-9:
-        middle, half = np.zeros(2), np.full(2, aimed.half_width or 1.0)
-    # The grid is shifted by less than a cell, so that the centre is one of its points.
-    strides = ask.span * np.maximum(half, 0.7 * half.max()) / (ask.resolution // 2)
-    shifts = np.round(min(ask.span, 1) * middle / strides) - ask.resolution // 2
-    x, y = strides[:, None] * (np.arange(ask.resolution) + shifts[:, None])
+    x, y = framing(shadows, ask.resolution, ask.span, aimed.half_width)
     objective = studies.trained(ask.model).objective(ask.checkpoint)
     paths = [studies.trained(run).checkpoints for run in ask.runs]
     if ask.model.work * ask.resolution**2 > WORTH_FLOAT32:

@@ -144,7 +144,8 @@ class Recipe:
         trace = drive(shaken, rule, params, rates, self.batches, marks, kick)
         run = Training(
             *(self.net, self.data, rule, self.batches.size, rates, marks, *trace[:3]),
-            *(recalled(trace.running, self.convention), None, problem, Layout.of(params)),
+            *(recalled(trace.running, self.convention), trace.sigmas, None),
+            *(problem, Layout.of(params)),
             recipe=None if kick else self,
         )
         if (broke := _divergence(run)) is None:

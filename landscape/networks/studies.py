@@ -9,11 +9,12 @@ import numpy as np
 
 from landscape.curvature import dense, lanczos
 from landscape.curvature.objective import Objective
+from landscape.curvature.stability import DividedHessian
 from landscape.networks.loop import Kick
 from landscape.networks.recipe import MOST_UPDATES, Recipe, recipe_of
 from landscape.networks.training import Training
 from landscape.runtime import progress
-from landscape.runtime.arrays import Floats, IntArray
+from landscape.runtime.arrays import Floats
 from landscape.runtime.checks import checked_integer
 from landscape.runtime.memory import remembered
 from landscape.runtime.seeds import seeded
@@ -49,27 +50,47 @@ def density(recipe: Recipe, checkpoint: int) -> lanczos.Density:
 class SpectrumTrack(NamedTuple):
     """The ends of the spectrum along a run."""
 
-    updates: IntArray
+    steps: Floats
     lowest: Floats
     highest: Floats
+    sharpness: Floats
+    limit: Floats
+    """These two are as in `ls.track`."""
     residual: float
     """The largest that Lanczos left; 0 where the whole Hessian was used."""
 
 
 @remembered
-def track(recipe: Recipe) -> SpectrumTrack:
-    run = trained(recipe)
+def track(recipe: Recipe, divided: bool = False) -> SpectrumTrack:
+    """Only with `divided` does a rule that divides its steps get a sharpness and a limit."""
+    run, rule = trained(recipe), recipe.optimizer
     last, small = len(run.updates) - 1, run.checkpoints.shape[1] <= SMALL
     picks, rows = sorted({*range(0, last, 2 if small else 5), last}), []
+    plain, over_sigma = rule.stability(), divided and rule.divided_stability()
     for i, pick in enumerate(picks):
         with progress.part(tr("Following the eigenvalues"), i, len(picks)):
+            objective = run.objective(pick)
             if small:
-                rows.append([*np.linalg.eigvalsh(dense.hessian(run.objective(pick)))[[0, -1]], 0])
+                matrix = dense.hessian(objective)
+                lowest, highest, residual = *np.linalg.eigvalsh(matrix)[[0, -1]], 0.0
             else:
-                ends = lanczos.extremes_of(run.objective(pick), 1e-2, 100)
-                rows.append([ends.lowest, ends.highest, max(ends.residuals)])
-    lowest, highest, residuals = np.transpose(rows)
-    return SpectrumTrack(run.updates[picks], lowest, highest, float(residuals.max()))
+                ends = lanczos.extremes_of(objective, 1e-2, 100)
+                lowest, highest, residual = ends.lowest, ends.highest, max(ends.residuals)
+            sharpness = highest if plain else np.nan
+            if over_sigma and pick:
+                hessian = DividedHessian(
+                    objective, run.sigmas[pick] + rule.epsilon(recipe.convention)
+                )
+                if small:
+                    sharpness = np.linalg.eigvalsh(matrix * np.outer(*[hessian.scales] * 2))[-1]
+                else:
+                    start = seeded(0).standard_normal(objective.size)
+                    sharpness = lanczos.highest_of(hessian, start, 1e-2)[0].ritz()[0][-1]
+            rows.append([lowest, highest, sharpness, residual])
+    lowest, highest, sharpness, residuals = np.transpose(rows)
+    steps, constant = run.updates[picks], plain[1] if plain else over_sigma or np.nan
+    limit = constant / np.where(run.rates[steps] > 0, run.rates[steps], np.nan)
+    return SpectrumTrack(steps.astype(float), lowest, highest, sharpness, limit, residuals.max())
 
 
 def kick(run: Training, update: int, length: float = 0.5, seed: int | None = None) -> Training:

@@ -66,6 +66,8 @@ class Training:
     batch_gradient_norm: Floats
     running: Floats
     """BatchNorm's running μ and σ, by [checkpoint, 2, unit]."""
+    sigmas: Floats
+    """As in `Trace`."""
     diverged_at: int | None
     _problem: Problem
     _layout: Layout

@@ -93,6 +93,9 @@ class RMSProp(Optimizer):
         rate = context.rate / (sigma + self.epsilon(context.convention))
         return -rate * g, State(square=v, sigma=sigma, rate=rate)
 
+    def divided_stability(self) -> float:
+        return 2
+
 
 class Adam(Optimizer):
     """Divides a running average of g by the root of one of g², both corrected for starting at 0."""
@@ -119,6 +122,9 @@ class Adam(Optimizer):
 
     def step(self, g: Array, state: State, context: StepContext) -> tuple[Array, State]:
         return adam_step(self, g, state, context, self.bias_correction)
+
+    def divided_stability(self) -> float:
+        return (2 + 2 * self.beta1) / (1 - self.beta1)
 
 
 class AdamW(Optimizer):

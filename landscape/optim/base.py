@@ -147,6 +147,10 @@ class Optimizer:
         """Returns the formula of the stability limit c/λ_max, and c, if the rule has one."""
         return None
 
+    def divided_stability(self) -> float | None:
+        """Returns c, if the rule is stable while λ max of P⁻¹H is under c/η, where P = σ + ε."""
+        return None
+
     def epsilon(self, convention: Convention) -> float:
         return getattr(self, "eps", 0.0)
 

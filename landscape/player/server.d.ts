@@ -45,6 +45,7 @@ type Payload = { scene: Scene; board: Board | null; grid: GridData | null; runs:
 type PictureRules = { fewPoints: number; crowd: number; crowdIn3D: number; camera: [number, number, number]; updateStep: number };
 type PointsBox = { type: "PointsBox"; most: number };
 type Practice = [title: string, step: number, key: string];
+type ResultSetup = { key: string; origin: string; state: PageState; payload: Payload };
 type RuleData = { label: string; colors: [string, string]; equations: Array<Line>; shows: Record<string, string>; settings: Record<string, Setting>; rare: boolean; editable: boolean; reading: string };
 type RuleMistake = [run: number, text: string, reason: string, at: number | null];
 type RuleTapes = { state: Array<string>; settings: Array<string>; curved: boolean; probes: Array<number>; tapes: Record<string, Tape>; epsilon: Record<string, number>; stability: [string, Tape] | null; searches: boolean };

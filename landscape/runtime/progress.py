@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar, copy_context
 from typing import TypeVar
 
@@ -45,12 +45,23 @@ def listening(listener: Listener) -> Iterator[None]:
 
 
 @contextmanager
-def part(doing: str, index: int, count: int) -> Iterator[None]:
-    """Counts the progress that is reported inside as one of `count` equal parts of the whole."""
-    outer = _listener.get()
-    outer(doing, index / count)
-    with listening(lambda _, share: outer(doing, (index + share) / count)):
+def between(doing: str, low: float, high: float) -> Iterator[None]:
+    """Counts the progress that is reported inside as this stretch of the whole."""
+    outer, reached = _listener.get(), 0.0
+
+    def note(news: str, share: float) -> None:
+        nonlocal reached
+        reached = max(reached, share)
+        outer(doing or news, low + reached * (high - low))
+
+    outer(doing, low)
+    with listening(note):
         yield
+
+
+def part(doing: str, index: int, count: int) -> AbstractContextManager[None]:
+    """Counts the progress that is reported inside as one of `count` equal parts of the whole."""
+    return between(doing, index / count, (index + 1) / count)
 
 
 def counted(doing: str, items: Sequence[Item]) -> Iterator[Item]:

@@ -23,9 +23,9 @@ def progress_bar(always: bool = False) -> Iterator[None]:
     # The app never draws a bar, and should not wait for this import.
     from tqdm import tqdm
 
-    form = "{percentage:3.0f}% |{bar:30}| {elapsed} {desc}"
+    form = "{percentage:5.1f}% |{bar:30}| {elapsed}, {remaining} left {desc}"
     delay = 0 if always else DELAY_SECONDS
-    with tqdm(total=1, bar_format=form, delay=delay, leave=always, miniters=0) as bar:
+    with tqdm(total=1, bar_format=form, delay=delay, leave=always, miniters=0, smoothing=0) as bar:
 
         def show(doing: str, share: float) -> None:
             if doing:

@@ -1,6 +1,7 @@
 """`ls.stage`: the stage in any Streamlit script."""
 
 import hashlib
+import os
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -8,14 +9,13 @@ from typing import Any
 
 import streamlit as st
 
-from landscape.lessons.opening import SceneSource
 from landscape.lessons.opening import scene as opened
 from landscape.text.errors import InputError
 from landscape.ui.component import APP_PAGE, mount
 from landscape.ui.reruns import Mailbox
 from landscape.views.page_scene import PageScene
 from landscape.views.registry import address_of_page
-from landscape.views.state import StageSetup
+from landscape.views.state import ResultSetup, StageSetup
 from landscape.views.wire import pack
 
 
@@ -44,16 +44,20 @@ class _Slot:
 
 
 def stage(
-    scene: SceneSource, controls: Sequence[str] | None = None, key: str | None = None
+    scene: object, controls: Sequence[str] | None = None, key: str | None = None
 ) -> PageScene | None:
     """Shows a scene, and returns it as the visitor has left it.
 
     `scene` is whatever `ls.scene` takes. `controls` names the only paths that get a control. Inside
     Landscape's own app, the running page's bare address gives the stage that follows the address
-    bar, and that one returns None.
+    bar, and that one returns None. So does a result of the Python interface, as `ls.show` takes.
     """
-    if APP_PAGE in st.session_state and scene == f"/{address_of_page(st.session_state[APP_PAGE])}":
+    inside = APP_PAGE in st.session_state and isinstance(scene, str)
+    if inside and scene == f"/{address_of_page(st.session_state[APP_PAGE])}":
         mount("hosts/app.js", "mountStage", f"landscape-{st.session_state[APP_PAGE]}")
+        return None
+    if not isinstance(scene, str | os.PathLike | PageScene):
+        _result(scene, controls, key)
         return None
     given = opened(scene)
     paths = None if controls is None else given.checked_controls(controls)
@@ -64,6 +68,18 @@ def stage(
     slot.passed, slot.returned = given, slot.as_left(st.session_state.get(key, {}))
     _component(slot, paths, key)
     return slot.returned
+
+
+def _result(result: object, controls: Sequence[str] | None, key: str | None) -> None:
+    # It imports the exports, which a scene never needs.
+    from landscape.export.web.notebook import recording_of
+
+    if controls is not None:
+        raise InputError("controls are for scenes; a result has the controls that it can have")
+    state, [payload] = recording_of(result)
+    origin = hashlib.sha256(pack(payload)).hexdigest()[:16]
+    key = key or f"landscape-{origin}"
+    mount("hosts/component.js", "mountResult", key, pack(ResultSetup(key, origin, state, payload)))
 
 
 @st.fragment

@@ -5,8 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from landscape.figures import results
+from landscape.curvature.slices import Slice
+from landscape.curvature.tracking import Tracked
+from landscape.figures import own_runs, results
 from landscape.figures.board import Board, SurfacePaths
+from landscape.figures.grid import Grid, not_finite
 from landscape.figures.histories import StyledRun, training_panels
 from landscape.figures.layers import Overlay
 from landscape.figures.panels import Panel, looks_of
@@ -15,18 +18,53 @@ from landscape.figures.scales import Axis
 from landscape.maps.ends import Ends, MomentumMap
 from landscape.maps.sweeps import EscapeTimes, RateSweep
 from landscape.networks.training import Training
+from landscape.scenes.base import BaseScene
 from landscape.surfaces.conditions import RaceInputs
 from landscape.surfaces.swarm import Swarm
 from landscape.text.errors import InputError
 from landscape.text.messages import joined, tr
-from landscape.views.payload import MapData
+from landscape.views import experiments
+from landscape.views.payload import MapData, Payload, RunData
 from landscape.views.surfaces import maps
+from landscape.views.surfaces.grid import plain_grid
 
 MOST_SWARM_POINTS = 100_000
 """Over all frames. A larger swarm gets fewer frames."""
 
 
-def board_of(result: object) -> Board:
+def payload_of(scene: BaseScene, result: object) -> Payload:
+    match result:
+        case Slice() | [Slice()] | Tracked() | [Tracked()]:
+            [one] = result if isinstance(result, list | tuple) else [result]
+            return _own_runs(scene, *((one, None) if isinstance(one, Slice) else (None, one)))
+        case [Slice() as cut, Tracked() as found] | [Tracked() as found, Slice() as cut]:
+            return _own_runs(scene, cut, found)
+    return experiments.payload_of(scene, _board_of(result))
+
+
+def _own_runs(scene: BaseScene, cut: Slice | None, found: Tracked | None) -> Payload:
+    board, looks = own_runs.board_of(cut, found)
+    if not cut:
+        return Payload(scene, board)
+    overlays, runs = [Overlay("centre", np.array([0, 0, cut.centre_loss]))], []
+    if cut.line:
+        places, loss, length = cut.line
+        overlays.insert(0, Overlay("cut", np.column_stack([length * places, 0 * places, loss])))
+    for index, path in enumerate(cut.paths):
+        # At another run's time, this one waits at its last checkpoint.
+        marks = path.steps if board.marks is None else board.marks
+        at = (np.searchsorted(path.steps, marks, "right") - 1).clip(0)
+        runs.append(RunData(index, path=path.coordinates[at], loss=path.plane_loss[at]))
+    if starts := [[*path.coordinates[0], path.plane_loss[0]] for path in cut.paths]:
+        overlays.append(Overlay("start", np.array(starts)))
+    grid = plain_grid(Grid.of_slice(cut, cut.axes, log=True))
+    board = replace(board, guests=[looks[path.name] for path in cut.paths])
+    return Payload(
+        scene, board, replace(grid, masked=not_finite(cut.masked), overlays=overlays), runs
+    )
+
+
+def _board_of(result: object) -> Board:
     match result:
         case Swarm():
             return _swarm(result)

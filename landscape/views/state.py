@@ -8,6 +8,7 @@ from landscape.optim.base import Line
 from landscape.runtime.settings import Setting
 from landscape.scenes.base import BaseScene
 from landscape.views.controls import Control, Menu, PageControls
+from landscape.views.payload import Payload
 from landscape.views.surfaces.tapes import CommonTapes, LiveSurface, RuleTapes
 
 SideName = Literal["board", "race", "saddles", "update", "maps"]
@@ -304,3 +305,13 @@ class Thumbnail:
     """What the player called it."""
     data: bytes
     """As WebP; or nothing, if it could not be drawn."""
+
+
+@dataclass(frozen=True, eq=False)
+class ResultSetup:
+    """What `ls.stage` tells the browser of a result that has no scene to compute again."""
+
+    key: str
+    origin: str
+    state: PageState
+    payload: Payload

@@ -26,6 +26,12 @@ if st.checkbox("Others"):
     net = ls.stage("/train?data=circles&epochs=20", key="net")
     st.text(f"net: scale {net.scene.rate_scale:g}")
     ls.stage("one-batch", key="experiment")
+if st.checkbox("Mine"):
+    import numpy as np
+
+    runs = {"A": [np.array([t, t * t]) for t in (1.0, 0.5, 0.1)]}
+    cut = ls.loss_slice(lambda w: w @ w, np.zeros(2), 9, directions="pca", path=runs)
+    ls.stage([cut, ls.track(lambda w: w @ w, runs)], key="mine")
 """
 
 
@@ -82,6 +88,19 @@ def test_networks_and_experiments_work_there_too(visit, own_app):
     expect(page.get_by_text("net: scale 0.1")).to_be_visible()
     expect(net.locator(".verdict").first).not_to_have_text(before)
     expect(stage(page, "experiment").locator("[data-panel]").first).to_be_visible(timeout=90_000)
+
+
+def test_a_result_is_shown_too_and_a_rerun_leaves_it_as_it_is(visit, own_app):
+    page = visit(at=own_app, viewport={"width": 1280, "height": 3000}).page
+    page.get_by_text("Mine", exact=True).click()
+    mine = stage(page, "mine")
+    expect(mine.locator('[data-panel="Highest eigenvalue"]')).to_be_visible(timeout=90_000)
+    mine.locator("input[name=step]").fill("1")
+    mine.get_by_role("button", name="3D").click()
+    page.get_by_text("Preface").click()
+    expect(page.get_by_text("Something above")).to_be_visible()
+    expect(mine.locator(".picture[data-view='3d']")).to_have_attribute("data-surface", "fine")
+    expect(mine.locator(".counter")).to_have_text("checkpoint 1 / 2")
 
 
 def test_the_course_page_follows_a_drag_when_it_ends(visit):

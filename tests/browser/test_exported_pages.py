@@ -1,5 +1,7 @@
 """Exported files and notebooks, with no network and no server."""
 
+import runpy
+
 import jax
 import numpy as np
 import optax
@@ -11,7 +13,7 @@ from landscape.export.formats import export
 from landscape.lessons.files import read
 from landscape.lessons.library import lesson
 from landscape.views.page_scene import preset
-from tests.support.harness import PROJECTOR
+from tests.support.harness import PROJECTOR, ROOT
 from tests.support.samples import LECTURE, SCENE
 from tests.support.visitor import Visitor, title
 
@@ -141,3 +143,22 @@ def test_show_replays_a_loss_that_has_no_tape_and_says_so(offline):
     expect(visitor.page.locator(".recording")).to_contain_text("recording")
     expect(visitor.page.locator("input[name=lr]")).to_be_hidden()
     assert visitor.ends.tolist() == [runs[0].path[-1].tolist()]
+
+
+def test_the_example_of_ones_own_model_writes_a_page_that_plays_both_runs(
+    offline, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    made = runpy.run_path(str(ROOT / "examples" / "own_model.py"))
+    visitor = offline((tmp_path / "runs.html").read_bytes())
+    visitor.settle()
+    visitor.seek(6)
+    expect(visitor.page.locator(".counter")).to_have_text("step 60 / 150")
+    for rule, path in zip((ls.GD, ls.Adam), made["cut"].paths, strict=True):
+        assert visitor.ball(rule) == pytest.approx(visitor.pixel(path.coordinates[6]), abs=3)
+    for name in "Sharpness ÷ limit", "Distance from the plane":
+        expect(visitor.panel(name)).to_be_visible()
+    visitor.button("3D").click()
+    expect(visitor.page.locator(".picture[data-view='3d']")).to_have_attribute(
+        "data-surface", "fine"
+    )

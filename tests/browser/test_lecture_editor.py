@@ -65,7 +65,7 @@ def cards(visitor):
 
 
 def field(visitor, label):
-    return visitor.page.locator(".lecture").get_by_label(label, exact=True)
+    return visitor.page.locator(".lecture, .slide-words").get_by_label(label, exact=True)
 
 
 def saved(visitor):

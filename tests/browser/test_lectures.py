@@ -60,8 +60,8 @@ def test_a_clicker_goes_through_a_lesson_on_a_large_screen(visit):
     assert title(visitor).bounding_box()["height"] > 40
     for _ in range(3):
         visitor.page.keyboard.press("PageDown")
-    expect(title(visitor)).to_have_text("A kick off the saddle")
-    for _ in range(8):
+    expect(title(visitor)).to_have_text("Derivation: the way out of a saddle")
+    for _ in range(12):
         visitor.page.keyboard.press("ArrowLeft")
     expect(title(visitor)).to_have_text("No gradient, no step")
     assert visitor.page.url.endswith("lesson=critical-points&step=1&mode=present")
@@ -125,7 +125,7 @@ def test_a_lecture_is_collected_reordered_saved_and_opened(visit):
     visitor.button("Move up").click()
     expect(page.locator(".slide nav")).to_contain_text("1 / 4")
     page.reload()
-    page.locator(".lecture").get_by_label("Notes").fill("Typed, and saved at once")
+    page.locator(".slide-words").get_by_label("Notes").fill("Typed, and saved at once")
     with page.expect_download() as download:
         visitor.button("Save").click()
     slides = json.loads(download.value.path().read_bytes())["slides"]

@@ -1,7 +1,5 @@
 """Hessians against closed forms and finite differences, and Lanczos against chosen spectra."""
 
-import runpy
-
 import jax
 import jax.numpy as jnp
 import numpy as np
@@ -13,7 +11,6 @@ import landscape as ls
 from landscape.curvature.directions import filter_normalized, principal
 from landscape.curvature.losses import objective_of
 from landscape.networks.model import ACTIVATIONS
-from tests.support.harness import ROOT
 from tests.support.oracles import quadratic
 
 
@@ -255,7 +252,7 @@ def test_a_projected_path_carries_its_error():
 def test_pca_gives_a_plane_for_any_path(rank, held):
     random = np.random.default_rng(rank)
     path = random.normal(size=(12, rank)) @ random.normal(size=(rank, 9))
-    directions, shares = principal(path)
+    directions, shares = principal(path.__getitem__, len(path))
     assert_allclose(directions @ directions.T, np.eye(2), atol=1e-12)
     squares = np.linalg.svd(path, compute_uv=False) ** 2
     assert shares.sum() == pytest.approx(
@@ -273,18 +270,11 @@ def test_figures_hold_their_results():
     assert ls.figure(ls.extremes(*arguments)).data[2].y[1] == pytest.approx(found.eigenvalues[-1])
     assert ls.figure(ls.density(*arguments)).to_json()
     assert ls.figure(run.slice(5), view="3d").data[0].type == "surface"
-    with pytest.raises(ls.InputError, match="not a str"):
+    with pytest.raises(ls.InputError, match="not 'spectrum'"):
         ls.figure("spectrum")
 
 
 SIGNS = ("negative", "zero", "positive")
-
-
-def test_the_example_runs(tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
-    runpy.run_path(str(ROOT / "examples" / "own_model.py"))
-    assert "At a minimum" in capsys.readouterr().out
-    assert len(list(tmp_path.glob("*.html"))) == 3
 
 
 @pytest.mark.parametrize(

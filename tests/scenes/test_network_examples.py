@@ -174,11 +174,32 @@ def check_mostly_flat(note):
 
 
 def check_edge_of_stability(note):
-    highest, limit = board("edge-of-stability").main[0].series
-    assert_allclose(limit.y, note.figure("rises to the limit {}/η") / 0.15)
-    assert highest.y[0] < limit.y[0] / 2
-    assert_allclose(highest.y[-10:], limit.y[0], rtol=0.06)
+    limits = note.figure("rises to the limit {}/η"), note.figure("its own limit, {}/η")
+    for seed in range(5):
+        found = board("edge-of-stability", seed=seed)
+        highest, _, limit = found.main[0].series
+        assert_allclose(limit.y, limits[0] / 0.25)
+        _, gd, adam = found.main[1].series
+        assert_allclose(gd.y, highest.y / limit.y)
+        for share in gd.y, adam.y[1:]:
+            assert share[0] < 0.7
+            assert np.median(share[-15:]) == pytest.approx(1, abs=0.1)
+    assert f"{limits[1]:g}/η = 3800" in board("edge-of-stability", focus=1).headline.replace(
+        ",", ""
+    )
     assert (np.diff(runs_of("edge-of-stability")[0].batch_loss) > 0).any()
+
+
+def check_zero_weights(note):
+    [run] = runs_of("zero-weights")
+    note.says("all-zero weights are a true saddle")
+    assert not run.checkpoints.any()
+    # The only second derivatives join each hidden unit's weights to its output: −mean(x (y − ½)).
+    x, y = run.data.train
+    size = np.linalg.norm(np.mean(x * (y[:, None] - 0.5), axis=0))
+    found = ls.spectrum(run.loss_fn, run.params)
+    assert (found.kind, found.gradient_norm) == ("saddle", 0)
+    assert_allclose(found.eigenvalues, np.repeat([-size, 0, size], 8), atol=1e-12)
 
 
 def check_digits_by_layer(note):
@@ -275,6 +296,6 @@ def test_a_figure_that_no_check_reads_is_noticed():
 
 def test_rounding_error_at_zero_weights_is_drawn_flat():
     found = board("moons", page="curvature", tab="track", init="zero", epochs=60)
-    for panel in (found.main[1], found.side[1]):
+    for panel in (found.main[-1], found.side[1]):
         assert not panel.y.log
         assert np.abs(panel.series[0].y).max() < 1e-6 * (panel.y.high - panel.y.low)

@@ -24,6 +24,7 @@ from landscape.views.wire import sent_names
 FILE = assets.FOLDER / "server.d.ts"
 SENT = Payload, SiteIndex, state.PageState, state.JobProgress, state.Download, state.Thumbnail
 SENT += state.Deck, state.Card, state.AppSetup, state.StageSetup, state.FigureOptions
+SENT += (state.ResultSetup,)
 PLAIN = {str: "string", int: "number", float: "number", bool: "boolean", type(None): "null"}
 PLAIN |= {Any: "any", bytes: "Uint8Array<ArrayBuffer>"}
 

@@ -250,7 +250,7 @@ def test_a_run_that_cannot_be_judged_states_facts_and_only_marks_that_still_hold
     scenes = [scene.edited(*edit) for edit in edits]
     longer, panned, reshaped = in_browser(scenes, known=from_server(scene))
     assert longer["runs"][0]["verdict"].startswith("Reached the valley of minima")
-    assert (len(longer["grid"]["curves"]), longer["grid"]["unmarked"]) == (2, "")
+    assert (len(longer["grid"]["curves"]), longer["grid"].get("unmarked")) == (2, None)
     assert panned["grid"]["points"] == longer["grid"]["points"]
     assert reshaped["grid"]["curves"] == []
     assert [point["spectrum"] for point in reshaped["grid"]["points"]] == ["−4, +4"]

@@ -1,5 +1,6 @@
 """Finds a model's tensors in a checkpoint, in the forms in which people save them."""
 
+import os
 from collections.abc import Collection, Mapping
 from typing import Any
 
@@ -12,6 +13,21 @@ WRAPPERS = ("module", "_orig_mod")
 """What DataParallel and torch.compile put into the names."""
 HOLDERS = ("state_dict", "model_state_dict", "model")
 """Where a checkpoint that also has an optimizer's state keeps the model's."""
+
+
+def loaded(what: str, checkpoint: object) -> tuple[str, Any]:
+    """Opens a checkpoint that is a file, without running any code from it, and names it."""
+    if not isinstance(checkpoint, str | os.PathLike):
+        return what, checkpoint
+    try:
+        return str(checkpoint), torch.load(os.fspath(checkpoint), "cpu", weights_only=True)
+    except OSError as error:
+        raise InputError(f"{checkpoint} cannot be read: {error.strerror or error}") from error
+    except Exception as error:
+        raise InputError(
+            f"{checkpoint} is damaged, or holds more than tensors and plain values; "
+            "save state_dicts, and not the model or the optimizer itself"
+        ) from error
 
 
 def read(
@@ -35,6 +51,14 @@ def read(
                     f"and the model's is {tuple(own.shape)}"
                 )
     return found
+
+
+def refuse_others(what: str, checkpoint: object, module: nn.Module) -> None:
+    """Refuses a checkpoint of a larger model, whose further layers would be dropped unseen."""
+    own = {_unwrapped(name) for name in module.state_dict(keep_vars=True)}
+    for name, value in _entries(what, checkpoint).items():
+        if isinstance(value, Tensor) and value.ndim and _unwrapped(str(name)) not in own:
+            raise InputError(f"{what} has {name!r}, which the model has not")
 
 
 def _entries(what: str, checkpoint: object) -> Mapping[Any, Any]:

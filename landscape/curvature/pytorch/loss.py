@@ -27,6 +27,8 @@ class TorchLoss(BatchedLoss):
         if batches.single:
             # With one batch a sum is right for any loss, and needs no count.
             return
+        # With each batch's own statistics no two batches can be joined, so the check does without.
+        wanted, model.statistics = model.statistics, model.statistics.replace("batch", "rows")
         try:
             self._objective = _weighted(found, reduction)
         except InputError as error:
@@ -36,6 +38,7 @@ class TorchLoss(BatchedLoss):
                 self._objective = _weighted(replace(found, rows=Rows(axis=1)), reduction)
             except InputError:
                 raise error from None
+        model.statistics = wanted
 
     def params(self) -> dict[str, Tensor]:
         """Copies the parameters, in the order of `model.parameters()` and the Hessian's rows."""

@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn.modules.batchnorm import _BatchNorm
+from torch.nn.modules.dropout import _DropoutNd
 
 from landscape.curvature.objective import Layout, Precision
 from landscape.curvature.pytorch import operations, settings
@@ -16,6 +18,7 @@ from landscape.curvature.pytorch.stand_ins import View, exchanged, tensors_of
 from landscape.curvature.rows import map_fields
 from landscape.runtime.arrays import Floats
 from landscape.text.errors import InputError
+from landscape.text.messages import tr
 
 OTHER_SHAPES = (
     "for any other shape of batch or model, give batch_loss= in place of criterion, "
@@ -26,7 +29,7 @@ OTHER_SHAPES = (
 class Model:
     """Holds a copy of the model's tensors, so training it further changes no result."""
 
-    def __init__(self, module: object, criterion: Any, batch_loss: Any) -> None:
+    def __init__(self, module: object, criterion: Any, batch_loss: Any, statistics: str) -> None:
         if not isinstance(module, nn.Module):
             raise InputError(f"model must be a torch.nn.Module, not {module!r:.40}")
         if batch_loss is None and not callable(criterion):
@@ -47,8 +50,37 @@ class Model:
         double = any(tensor.dtype == torch.float64 for tensor in own.values())
         self.precision: Precision = "float64" if double else "float32"
         self.views: list[View] = []
+        self.statistics = statistics
+        """Which of them BatchNorm uses: "running", "batch", or "rows" to keep the rows apart."""
+        self.norms = [
+            layer
+            for layer in layers.values()
+            if isinstance(layer, _BatchNorm) or getattr(layer, "running_mean", None) is not None
+        ]
         self.differentiates_its_weights = False
         """Whether even the loss's value needs a graph, as a penalty on the gradient does."""
+
+    @property
+    def _uses_running_statistics(self) -> bool:
+        kept = any(layer.running_mean is not None for layer in self.norms)
+        return kept and self.statistics == "running"
+
+    @property
+    def norms_note(self) -> str:
+        if self._uses_running_statistics:
+            return tr("BatchNorm uses its running statistics.")
+        return tr("BatchNorm uses each batch's own statistics.") if self.norms else ""
+
+    @property
+    def unlike_training(self) -> str:
+        """Says how this loss differs from the one that training saw, if it does."""
+        if self._uses_running_statistics:
+            return tr('training saw the statistics of each batch, so pass statistics="batch"')
+        for layer in self.module.modules():
+            share = layer.p if isinstance(layer, _DropoutNd) else getattr(layer, "dropout", 0)
+            if isinstance(share, float) and share:
+                return tr("training saw dropout, which is off here")
+        return ""
 
     def parameters(self) -> list[Tensor]:
         """Returns the user's own objects, which inside `holding` have our values."""
@@ -88,6 +120,11 @@ class Model:
             return self._placed(values.get(name, tensor).detach(), precision)
 
         with settings.measuring(modules, self.device, derivatives):
+            # Leaving `measuring` undoes these.
+            for layer in self.norms:
+                layer.training = self.statistics == "batch"
+                if self.statistics == "rows" and layer.running_mean is None:
+                    layer.forward = torch.tanh
             pairs = [(tensor, stand_in(tensor)) for tensor in tensors_of(modules).values()]
             pairs += [(view.tensor, view.of(trained[view.parameter])) for view in self.views]
             with exchanged(pairs):

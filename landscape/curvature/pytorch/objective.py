@@ -1,27 +1,32 @@
 """The value, gradient and Hessian-vector products of a PyTorch model's loss over batches."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import islice
+from itertools import islice, pairwise
+from numbers import Real
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.utils._pytree import tree_leaves
 
+from landscape.curvature import runs
 from landscape.curvature.batched_objective import BatchedObjective
-from landscape.curvature.objective import PyTree, finite
-from landscape.curvature.pytorch import checkpoints
+from landscape.curvature.objective import PyTree, checked_finite
+from landscape.curvature.pytorch import checkpoints, optimizers
 from landscape.curvature.pytorch.model import Model
 from landscape.curvature.pytorch.operations import WithoutNoise, computing_in
 from landscape.curvature.pytorch.stand_ins import ViewFinder
 from landscape.curvature.pytorch.weighting import Divisors
 from landscape.curvature.splitting import SUM, BatchLoss
+from landscape.curvature.stability import NoLimitError, Stability
 from landscape.runtime import progress
 from landscape.runtime.arrays import Floats
 from landscape.text.errors import InputError
+from landscape.text.messages import joined, tr
 
 GROUP = 8
 """A slice holds this many batches at a time, so that they share each move of the parameters."""
@@ -48,15 +53,66 @@ class TorchObjective(BatchedObjective):
     def trained(self) -> Floats:
         return self.loss.outside_padding
 
-    def at_tree(self, name: str, tree: PyTree) -> Self:
-        return self.at_checkpoint(f"an item of {name}", tree)
+    @property
+    def note(self) -> str:
+        return joined(self.loss.norms_note, self.remarks)
 
-    def at_checkpoint(self, what: str, checkpoint: object) -> Self:
+    def at_tree(self, name: str, tree: PyTree, finite: bool = True) -> Self:
+        return self.at_checkpoint(f"an item of {name}", tree, finite)
+
+    def at_checkpoint(self, what: str, checkpoint: object, finite: bool = True) -> Self:
+        what, checkpoint = checkpoints.loaded(what, checkpoint)
         found = checkpoints.read(what, checkpoint, self.loss.state, self.loss.trained)
         parts = [found.pop(name).cpu().double().numpy().ravel() for name in self.loss.trained]
-        return replace(
-            self, point=finite(what, np.concatenate(parts)), fixed={**self.fixed, **found}
-        )
+        point = checked_finite(what, np.concatenate(parts)) if finite else np.concatenate(parts)
+        return replace(self, point=point, fixed={**self.fixed, **found})
+
+    def towards(self, other: Self, share: float) -> Self:
+        """Blends the buffers too, so that each end has its own running statistics."""
+        fixed = {
+            name: own + share * (other.fixed[name].to(own) - own)
+            if own.is_floating_point()
+            else own
+            for name, own in self.fixed.items()
+        }
+        return replace(super().towards(other, share), fixed=fixed)
+
+    def _clocks(self, name: str, given: Sequence[Any]) -> list[runs.Clock]:
+        clocks: list[runs.Clock] = []
+        for checkpoint in given:
+            progress.checkpoint()
+            what, whole = checkpoints.loaded(f"an item of {name}", checkpoint)
+            checkpoints.read(what, whole, self.loss.state, self.loss.trained)
+            if whole is not checkpoint:
+                checkpoints.refuse_others(what, whole, self.loss.module)
+            entries = whole if isinstance(whole, Mapping) else {}
+            clocks.append({k: entries[k] for k in runs.UNITS if isinstance(entries.get(k), Real)})
+        return clocks
+
+    def refuse_shared(self, given: Sequence[Any]) -> None:
+        """Refuses checkpoints that share memory, and so all hold the last step's values."""
+
+        def memory(checkpoint: object) -> set[int]:
+            found = checkpoints.read("", checkpoint, self.loss.state, ())
+            tensors = [found[name] for name in self.loss.trained]
+            tensors += tree_leaves((optimizers.state_in(checkpoint) or {}).get("state"))
+            return {one.data_ptr() for one in tensors if isinstance(one, Tensor) and one.numel()}
+
+        for one, other in pairwise(item for item in given if isinstance(item, Mapping)):
+            if one is not other and memory(one) & memory(other):
+                raise InputError(
+                    "the checkpoints share their tensors, which training has overwritten; "
+                    "keep a copy.deepcopy of each state_dict, the optimizer's too"
+                )
+
+    def stability(self, checkpoint: object) -> Stability:
+        if not (saved := optimizers.state_in(checkpoints.loaded("", checkpoint)[1])):
+            raise NoLimitError(tr("the checkpoint holds no optimizer's state_dict"))
+        if unlike := self.loss.unlike_training:
+            raise NoLimitError(unlike)
+        if self.weighting == SUM and self.batches.count > 1:
+            raise NoLimitError(tr("this loss sums its batches, and a step may have seen only one"))
+        return optimizers.stability_of(saved, self.loss)
 
     def filter_axes(self) -> list[int | None]:
         return [
@@ -145,11 +201,14 @@ class TorchObjective(BatchedObjective):
 
         Each batch is read once for all of them.
         """
-        total, weights = np.zeros(count), np.zeros(count)
+        total, weights, done = np.zeros(count), np.zeros(count), 0
         with self._for_values(parameters), self.batches.reading() as batches:
             while group := list(islice(batches, GROUP if count > 1 else 1)):
                 losses, counts = self._zeros(count, len(group)), np.zeros((count, len(group)))
                 for index in range(count):
+                    if count > 1:
+                        share = (done + len(group) * index / count) / self.batches.count
+                        progress.report(tr("Evaluating the slice"), min(share, 1))
                     move(index)
                     for place, batch in enumerate(group):
                         progress.checkpoint()
@@ -158,7 +217,7 @@ class TorchObjective(BatchedObjective):
                 with np.errstate(over="ignore", invalid="ignore"):
                     # A batch whose targets are all ignored has a mean of NaN.
                     total += np.where(counts > 0, counts * losses.cpu().numpy(), 0).sum(axis=1)
-                weights += counts.sum(axis=1)
+                weights, done = weights + counts.sum(axis=1), done + len(group)
         return total / [self._divisor(weight) for weight in weights]
 
     def _slopes(self, graph: bool) -> Iterator[_Slope]:

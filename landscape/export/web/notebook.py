@@ -23,11 +23,10 @@ from landscape.surfaces.race import Run
 from landscape.surfaces.surface import Surface
 from landscape.text.catalogues import LANGUAGES
 from landscape.text.errors import InputError
-from landscape.views import experiments
 from landscape.views.controls import PageControls, PageHeading
 from landscape.views.page_scene import PageScene, preset
 from landscape.views.registry import PAGES
-from landscape.views.results import board_of
+from landscape.views.results import payload_of
 from landscape.views.state import FigureOptions, PageState
 
 PLAYER_HEIGHT, FIGURE_HEIGHT = 640, 440
@@ -96,14 +95,15 @@ def _slide_of(source: object, controls: Sequence[str] | None) -> tuple[Slide, Re
         if refusal := recording.payloads[0].refusal:
             raise InputError(refusal)
     else:
-        recording = _recording_of(source)
+        recording = recording_of(source)
     state = recording.state
     for path in controls or ():
         _check_control(path, recording)
     return Slide.model_construct(**fields, page=state.layout.name, scene=state.scene), recording
 
 
-def _recording_of(result: Any) -> Recording:
+def recording_of(result: Any) -> Recording:
+    """Takes any result of the Python interface."""
     match result:
         case Run():
             return own_surfaces.of_race([result])
@@ -114,14 +114,14 @@ def _recording_of(result: Any) -> Recording:
         case CriticalSet():
             return own_surfaces.of_surface(result.surface)
         case SaddleCurves():
-            return _recording_of([result])
+            return recording_of([result])
         case [SaddleCurves(surface=surface), *_]:
             return own_surfaces.of_surface(surface, curve_overlays(surface, result))
         case Anatomy():
             return own_surfaces.of_anatomy(result)
     page, scene = preset("batch")
     state = PageState(PAGES[page].layout, scene, PageControls(PageHeading(""), ()))
-    return Recording(state, [replace(experiments.payload_of(scene, board_of(result)), page=page)])
+    return Recording(state, [replace(payload_of(scene, result), page=page)])
 
 
 def _check_control(path: str, recording: Recording) -> None:

@@ -4,6 +4,7 @@ import { CATALOGUES } from "../catalogues.js";
 import { startLanguage } from "../language.js";
 import { differences, fieldsOf, subjectOf } from "../scene/links.js";
 import { Shell } from "../shell/shell.js";
+import { Recordings } from "../sources/recordings.js";
 import { Reruns } from "../sources/reruns.js";
 import { Server } from "../sources/server.js";
 import { unpack } from "../sources/wire.js";
@@ -11,7 +12,7 @@ import { unpack } from "../sources/wire.js";
 /** Streamlit takes a component away and puts it back when the elements before it change. */
 const KEPT_MS = 10_000;
 
-/** @type {Map<string, EmbeddedStage>} */
+/** @type {Map<string, EmbeddedStage | EmbeddedResult>} */
 const stages = new Map();
 
 /** Of two stages' changes in one task, Streamlit would rerun only the first one's fragment. */
@@ -19,19 +20,52 @@ let turns = Promise.resolve();
 
 startLanguage(CATALOGUES);
 
-/** Streamlit calls this whenever a run brings other data. @param {StreamlitPart} part */
-export function mountScene(part) {
-  /** @type {StageSetup} */
+/** Streamlit calls these whenever a run brings other data. @param {StreamlitPart} part */
+export const mountScene = (part) => mount(part, EmbeddedStage);
+/** @param {StreamlitPart} part */
+export const mountResult = (part) => mount(part, EmbeddedResult);
+
+/** @type {(part: StreamlitPart, Kind: typeof EmbeddedStage | typeof EmbeddedResult) => () => void} */
+function mount(part, Kind) {
   const given = unpack(part.data);
-  const stage = stages.get(given.key) ?? new EmbeddedStage(part);
-  stages.set(given.key, stage);
-  stage.follow(part, given);
+  const key = `${Kind.name} ${given.key}`;
+  const stage = stages.get(key) ?? new Kind(part);
+  const { player } = stage.shell;
+  stages.set(key, stage);
+  stage.part = part;
+  if (player.element.parentNode !== part.parentElement) part.parentElement.append(player.element);
+  stage.follow(given);
   return () =>
     setTimeout(() => {
-      if (stage.part !== part || stage.shell.player.element.isConnected) return;
-      stages.delete(given.key);
-      stage.shell.player.close();
+      if (stage.part !== part || player.element.isConnected) return;
+      stages.delete(key);
+      player.close();
     }, KEPT_MS);
+}
+
+class EmbeddedResult {
+  /** @type {ResultSetup | null} */
+  #given = null;
+
+  /** @param {StreamlitPart} part */
+  constructor(part) {
+    this.part = part;
+    const page = () => this.#given?.payload.page ?? "";
+    /** @param {{scene: Scene}} request */
+    const find = ({ scene }) => {
+      const recording = { state: this.#given?.state, payloads: [this.#given?.payload] };
+      return /** @type {any} */ ({ scene, recording });
+    };
+    this.shell = new Shell({ embedded: true, page, connect: (s) => new Recordings(s, find) });
+  }
+
+  /** @param {ResultSetup} given */
+  follow(given) {
+    const last = this.#given;
+    this.#given = given;
+    const request = { page: given.payload.page, scene: given.state.scene, restart: true };
+    if (given.origin !== last?.origin) this.shell.showScene(request, null);
+  }
 }
 
 class EmbeddedStage {
@@ -56,11 +90,10 @@ class EmbeddedStage {
     });
   }
 
-  /** @type {(part: StreamlitPart, given: StageSetup) => void} */
-  follow(part, given) {
-    const [last, { player }] = [this.#given, this.shell];
-    [this.part, this.#given] = [part, given];
-    if (player.element.parentNode !== part.parentElement) part.parentElement.append(player.element);
+  /** @param {StageSetup} given */
+  follow(given) {
+    const last = this.#given;
+    this.#given = given;
     const { origin, page, scene, controls } = given;
     if (origin !== last?.origin || JSON.stringify(controls) !== JSON.stringify(last.controls)) {
       // A script's own slider changes the scene as an edit does, and playback goes on.

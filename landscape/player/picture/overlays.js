@@ -44,6 +44,7 @@ export const STYLES = {
     layer: "curves",
   },
   centre: { colors: ["#1b2533", "#e8edf4"], width: 11, as: "cross", name: () => tr("centre") },
+  start: { colors: ["#1b2533", "#e8edf4"], width: 5, as: "dots", name: () => tr("start") },
   cut: { colors: ["#1f5fa8", "#7fb0e6"], width: 2.4 },
   batch: { colors: TAYLOR, width: 1.2, name: () => tr("this batch's loss") },
   swarm: { colors: TAYLOR, width: 2.4, as: "dots", name: () => tr("runs") },

@@ -154,7 +154,8 @@ function styleKey(styles, theme) {
   return styles.flatMap((style) => {
     const { name, colors, dash, as } = STYLES[style];
     const line = `2px ${as === "dots" ? "dotted" : dash ? "dashed" : "solid"} ${colors[Number(theme.dark)]}`;
-    const sample = as === "cross" ? "+ " : h("i", { style: `width: 15px; border-top: ${line}` });
+    const sample =
+      { centre: "+ ", start: "● " }[style] ?? h("i", { style: `width: 15px; border-top: ${line}` });
     return name ? [h("span", {}, sample, name())] : [];
   });
 }

@@ -139,7 +139,11 @@ export function slideState({ deck, index, ...place }, { scene, live, layout }, c
     ...{ plain: slide.plain ?? slide.scene?.version === 1, text_only: Boolean(slide.text_only) },
     sidebar: [...(listed.length ? [/** @type {Control} */ (list)] : []), ...(place.sidebar ?? [])],
     controls: recorded ? ["cases"] : (slide.controls ?? null),
-    note: recorded ? tr("A recording. Other settings need the app.") : "",
+    note: recorded ? recordingNote(slide.title) : "",
     ...place.words,
   };
 }
+
+/** A program's own result has no title, and the app could not compute it. @param {unknown} title */
+const recordingNote = (title) =>
+  title ? tr("A recording. Other settings need the app.") : tr("A recording.");

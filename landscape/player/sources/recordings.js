@@ -51,12 +51,11 @@ export class Recordings {
     const found = /** @type {Found} */ (request.recording ? request : this.find?.(request));
     const { recording } = found;
     const [common, noise = ""] = recording.tapes ?? [];
-    const loading = [
-      load(recording.state),
-      common && load(common),
-      ...recording.payloads.map(load),
-    ];
-    const [stored, tapes = null, ...recorded] = await Promise.all(loading);
+    // A Streamlit script sends the messages themselves, and any other host their names.
+    const loading = [recording.state, common, ...recording.payloads].map((one) =>
+      typeof one === "string" ? load(one) : one,
+    );
+    const [stored, tapes = stored.common, ...recorded] = await Promise.all(loading);
     const { scene, notice, payload } = changed(found, request.changes, stored, recorded);
     const noisy = noise && (scene.noise || payload.scene.noise);
     const whole = noisy ? { ...tapes, noise: await load(noise) } : tapes;

@@ -1,6 +1,6 @@
 """The Curvature page's tabs about one run: its Hessian at a checkpoint, and over time."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -9,12 +9,14 @@ import numpy as np
 from landscape.curvature.dense import TOLERANCE
 from landscape.figures import spectra
 from landscape.figures.board import Board, Fact
-from landscape.figures.histories import loss_panel, over_time, slope_panel
-from landscape.figures.panels import INK, Panel, RunStyle, line, spanning, thinned
+from landscape.figures.histories import StyledRun, loss_panel, over_time, slope_panel
+from landscape.figures.own_runs import ONLY_ON_A_QUADRATIC, sharpness_panels
+from landscape.figures.panels import Panel, RunStyle, line, spanning, until
 from landscape.figures.rows import Rows, panel_rows, rows_of
 from landscape.figures.spectra import NEGATIVE, POSITIVE, ZERO
 from landscape.networks import studies
 from landscape.networks.model import name_block
+from landscape.runtime import progress
 from landscape.runtime.arrays import Floats
 from landscape.scenes.network import MOST_DENSE, SEEDS, NetworkScene, Upload, afford
 from landscape.text.errors import InputError
@@ -152,79 +154,79 @@ def _by_lanczos(race: NetworkRace, at: int) -> Board:
     )
 
 
-def lowest_panel(race: NetworkRace, look: RunStyle) -> Panel:
-    track = studies.track(race.recipe)
-    curve = line(track.updates, track.lowest, look)
-    axis = spanning([track.lowest], zero=True)
-    return over_time(
-        tr("Lowest eigenvalue"), axis, [curve], race.recipe.updates, name="lowest-eigenvalue"
-    )
+def lowest_panel(tracks: Sequence[tuple[studies.SpectrumTrack, RunStyle]], last: int) -> Panel:
+    lines = [line(track.steps, track.lowest, look.named("")) for track, look in tracks]
+    axis = spanning([one.y for one in lines], zero=True)
+    return over_time(tr("Lowest eigenvalue"), axis, lines, last, name="lowest-eigenvalue")
 
 
 def _over_time(race: NetworkRace) -> Iterator[Board]:
+    """Follows all the runs, or only the one in focus where all would take too long."""
     afford(race.recipe, 1, 2 * LANCZOS_PASSES)
     if len(race.run.updates) < 2:
         raise InputError(
             tr("the run diverges at once, so there is nothing to follow. Lower the rate")
         )
-    run, track = race.run, studies.track(race.recipe)
-    lines = [line(track.updates, track.highest, POSITIVE.named("λ max"))]
-    first, last = (number(track.highest[i]) for i in (0, -1))
-    said, fitted = (
-        [tr("λ max goes from {first} to {last}.", first=first, last=last)],
-        [track.highest],
+    try:
+        afford(race.recipe, len(race.recipes), 2 * LANCZOS_PASSES * len(race.recipes))
+        runs, left_out = race.train_all(), ""
+    except InputError:
+        runs, left_out = (
+            {race.focus: race.run},
+            tr("All the runs would take too long, so this is the one in focus."),
+        )
+    entries = [StyledRun(run, race.scene.looks[i]) for i, run in runs.items()]
+    work = partial(studies.track, divided=True)
+    found = progress.together(
+        tr("Following the eigenvalues"), work, [r.recipe for r in runs.values()]
     )
-    if stability := run.optimizer.stability():
-        limits = stability[1] / run.rates.clip(1e-300)
-        name = stability[0].replace("λ", "η")
-        times = np.arange(len(limits))
-        lines.append(
-            line(*thinned(times, limits), INK.dashed.named(tr("stability limit {name}", name=name)))
-        )
-        lowest, over = float(limits.min()), int((track.highest > limits[track.updates]).sum())
-        limit = f"{name} {'≥' if np.ptp(limits) else '='} {number(lowest)}"
-        said.append(
-            tr(
-                "It is above the stability limit at {over} of the {total} checkpoints.",
-                over=over,
-                total=len(track.updates),
-            )
-            if over
-            else tr("It is below the limit {limit} at every checkpoint.", limit=limit)
-        )
-        if lowest < 6 * track.highest.max():
-            fitted.append(np.array([lowest]))
-        else:
-            said.append(tr("The limit is off the chart."))
-        if run.batch_size < len(race.data.train.x):
-            said.append(tr("That limit is for full batches."))
-    else:
-        said.append(
-            tr(
-                "{rule} adapts its steps, and has no such simple limit as GD's.",
-                rule=run.optimizer.label,
-            )
-        )
+    tracks, last = list(zip(found, (look for _, look in entries), strict=True)), race.recipe.updates
     method = tr("the whole Hessian")
-    if track.residual:
+    if residual := max(track.residual for track, _ in tracks):
         method = tr(
-            "Lanczos iteration, with residuals up to {residual},",
-            residual=number(track.residual, 2),
+            "Lanczos iteration, with residuals up to {residual},", residual=number(residual, 2)
         )
-    highest = over_time(
-        tr("Highest eigenvalue"),
-        spanning(fitted, zero=True),
-        lines,
-        race.recipe.updates,
-        name="highest-eigenvalue",
-    )
-    yield replace(
-        _about_the_run(race),
-        headline=joined(*said),
-        main=[highest, lowest_panel(race, NEGATIVE.named(""))],
-        caption=tr(
-            "From {method} at {count} checkpoints.", method=method, count=len(track.updates)
+    # A diverged run ends early, and the playhead still goes over the whole time.
+    *share, highest = (replace(one, x=until(last)) for one in sharpness_panels(tracks))
+    divided = any(run.optimizer.divided_stability() for run in runs.values())
+    said = [_against_limit(entry, track) for entry, (track, _) in zip(entries, tracks, strict=True)]
+    count = max(len(track.steps) for track, _ in tracks)
+    yield Board(
+        said[[*runs].index(race.focus)],
+        [highest, *share, lowest_panel(tracks, last)],
+        joined(
+            tr("From {method} at {count} checkpoints.", method=method, count=count),
+            tr("For RMSProp and Adam, sharpness is λ max of P⁻¹H, where P = σ + ε.")
+            if divided
+            else "",
+            ONLY_ON_A_QUADRATIC if share else "",
+            left_out,
         ),
+        [loss_panel(entries, tests=False), slope_panel(entries)],
+        marks=race.marks,
+    )
+
+
+def _against_limit(entry: StyledRun, track: studies.SpectrumTrack) -> str:
+    rule, known = entry.run.optimizer, np.isfinite(track.sharpness + track.limit)
+    if not known.any():
+        first, last = (number(track.highest[i]) for i in (0, -1))
+        return joined(
+            tr("λ max goes from {first} to {last}.", first=first, last=last),
+            tr("No stability limit is drawn for {rule}.", rule=rule.label),
+        )
+    sharpness, limits, plain = track.sharpness[known], track.limit[known], rule.stability()
+    name = plain[0].replace("λ", "η") if plain else f"{number(rule.divided_stability() or 0)}/η"
+    limit = name if np.ptp(limits) else f"{name} = {number(limits[0])}"
+    return tr(
+        "{run}: the sharpness goes from {first} to {last}. It is above the limit {limit} at {over} "
+        "of {total} checkpoints.",
+        run=entry.look.label,
+        first=number(sharpness[0]),
+        last=number(sharpness[-1]),
+        limit=limit,
+        over=int((sharpness > limits).sum()),
+        total=len(limits),
     )
 
 

@@ -101,7 +101,10 @@ def render(scene: NetworkScene, upload: Upload) -> Iterator[Payload]:
             ),
             race.hessian_note,
         ),
-        side=[lowest_panel(race, entries[0].look), slope_panel(entries)],
+        side=[
+            lowest_panel([(studies.track(race.recipe), entries[0].look)], race.recipe.updates),
+            slope_panel(entries),
+        ],
         facts=[Fact(e.look.label, text, e.look) for e, text in zip(entries, told, strict=True)][
             ::-1
         ],

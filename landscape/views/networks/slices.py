@@ -6,14 +6,13 @@ from functools import partial
 
 import numpy as np
 
-from landscape.curvature.slices import Projection, Slice
+from landscape.curvature.slices import Line, Projection, Slice
 from landscape.figures.board import Board
 from landscape.figures.grid import Grid, not_finite
-from landscape.figures.histories import over_time
 from landscape.figures.layers import Overlay
-from landscape.figures.panels import BLUE, MUTED, Panel, RunStyle, line, series, spanning
+from landscape.figures.own_runs import error_panels, line_panel
+from landscape.figures.panels import MUTED, RunStyle
 from landscape.figures.rows import Rows, rows_of
-from landscape.figures.scales import Axis
 from landscape.networks import studies
 from landscape.networks.planes import LINE, SPAN, SliceRequest, along_line, refuse_diverged, sliced
 from landscape.networks.training import Training
@@ -75,10 +74,15 @@ def render(scene: NetworkScene, upload: Upload) -> Iterator[Payload]:
     if scene.plane == "line":
         refuse_diverged({named[index].label: run for index, run in runs.items()})
     aim, cut = sliced(ask)
-    looks = [look.named("") for look in named.values()]
-    panels = _errors(list(runs.values()), cut.paths, looks, model.updates)
+    timed = [
+        (replace(path, steps=run.updates.astype(float)), run.diverged_at is None)
+        for path, run in zip(cut.paths, runs.values(), strict=True)
+    ]
+    sound = [path for path, is_sound in timed if is_sound]
+    panels = error_panels([path for path, _ in timed], [*named.values()], model.updates, sound)
     if scene.plane == "line":
-        panels[1:1] = [_line_panel(ask)]
+        places, loss = along_line(ask)
+        panels.insert(1, line_panel(Line(LINE, loss, places[-1, 0] / LINE[-1])))
     masked = not_finite(cut.masked)
     board = Board(
         joined(
@@ -147,53 +151,3 @@ def _grid(ask: SliceRequest, log: bool) -> GridData:
         overlays.insert(0, Overlay("cut", np.column_stack(along_line(ask))))
     masked = not_finite(cut.masked)
     return replace(plain_grid(Grid.of_slice(cut, aim.axes, log)), masked=masked, overlays=overlays)
-
-
-def _errors(
-    runs: Sequence[Training], paths: Sequence[Projection], looks: Sequence[RunStyle], last: int
-) -> list[Panel]:
-    losses, distances, sound = [], [], []
-    for run, path, look in zip(runs, paths, looks, strict=True):
-        losses += [
-            line(run.updates, path.loss, look),
-            line(run.updates, path.plane_loss, look.dotted),
-        ]
-        distances.append(line(run.updates, path.distance, look))
-        sound += [path] * (run.diverged_at is None)
-    loss_axis = spanning([y for p in sound or paths for y in (p.loss, p.plane_loss)], log=True)
-    # A path that lies in the plane is off it by rounding error, which should read as none.
-    extent = 1e-3 * max(np.abs(path.coordinates).max() for path in sound or paths)
-    distance_axis = spanning([[extent], *(path.distance for path in sound or paths)], zero=True)
-    return [
-        over_time(
-            tr("True loss"), loss_axis, losses, last, tr("dotted: in the plane"), name="true-loss"
-        ),
-        over_time(
-            tr("Distance from the plane"),
-            distance_axis,
-            distances,
-            last,
-            " ",
-            name="distance-from-the-plane",
-        ),
-    ]
-
-
-def _line_panel(ask: SliceRequest) -> Panel:
-    loss = along_line(ask)[1]
-    ends = np.isclose(LINE, 0) | np.isclose(LINE, 1)
-    within = loss[(LINE > -0.01) & (LINE < 1.01)]
-    axis = Axis(LINE[0], LINE[-1], False, ticks=((0, tr("centre")), (1, tr("other"))))
-    first, last = map(number, loss[ends])
-    foot = tr("ends {first} and {last}", first=first, last=last)
-    marks = [line(LINE, loss, BLUE), series("dots", LINE[ends], loss[ends], BLUE)]
-    aside = tr("peak {within}", within=number(within.max()))
-    return Panel(
-        tr("Loss on the line"),
-        axis,
-        spanning([within], zero=True),
-        marks,
-        foot,
-        aside,
-        name="loss-on-the-line",
-    )

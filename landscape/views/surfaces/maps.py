@@ -246,7 +246,7 @@ def of_escape(times: EscapeTimes, looks: Looks) -> MapData:
     up = Axis(0, 1.05 * np.nanmax(times.steps, initial=10), log=False)
     gd = next((rule for rule in rules if isinstance(rule, GD)), None)
     theory: list[Series] = []
-    if gd and not conditions.noise and (conditions.factors == 1).all():
+    if gd and not conditions.noise and (conditions.factors[: conditions.steps] == 1).all():
         growth = np.log1p(gd.lr * -times.saddle.eigenvalues[0])
         steps = np.log(times.radius / times.distances) / growth
         theory.append(line(times.distances, np.where(steps > up.high, np.nan, steps), INK.dotted))
