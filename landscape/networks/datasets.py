@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import lru_cache, partial
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -73,15 +74,14 @@ def _diagonal() -> Dataset:
 
 
 def _bundled(name: str) -> Dataset:
-    # Imported here because it takes a second, and most visits never need it.
-    from sklearn import datasets
-
-    bunch = getattr(datasets, f"load_{name}")()
-    names, classes = (tuple(map(str, part)) for part in (bunch.feature_names, bunch.target_names))
-    classes = tuple(_CLASS_NAMES.get(label, label) for label in classes)
+    """The rows are those that scikit-learn carries. docs/networks.md credits them."""
+    with np.load(Path(__file__).with_name("bundled.npz")) as file:
+        rows = file[f"{name}.features"].astype(float), file[f"{name}.targets"].astype(np.int64)
+        names, labels = (tuple(file[f"{name}.{part}"].tolist()) for part in ("names", "classes"))
+    classes = tuple(_CLASS_NAMES.get(label, label) for label in labels)
     if name == "digits":
-        return Dataset(bunch.data, bunch.target, names, classes, "digit", 517 / 1797, "global")
-    return Dataset(bunch.data, bunch.target, names, classes, "class")
+        return Dataset(*rows, names, classes, "digit", 517 / 1797, "global")
+    return Dataset(*rows, names, classes, "class")
 
 
 def _drawn(title: str, shows: str, shape: Callable[..., list[Floats]]) -> Source:

@@ -17,6 +17,7 @@ type Message = {
   exporting?: JobProgress | null;
   download?: Download;
   thumbnail?: Thumbnail;
+  warming?: boolean;
 };
 
 /** One of landscape/server/requests.py. */

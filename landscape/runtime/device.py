@@ -24,7 +24,8 @@ Kernel = TypeVar("Kernel", bound=Callable[..., Any])
 _long_kernels: set[Callable[..., Any]] = set()
 
 DEVICES = ("auto", "cpu", "gpu")
-CACHE_BYTES = 100_000_000
+CACHE_BYTES = 300_000_000
+"""For compiled code and results together."""
 _UNREADABLE = re.compile(r"Error reading persistent compilation cache entry for '(\w+)'")
 
 
@@ -57,8 +58,14 @@ def prepare() -> None:
     jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
     trim_cache()
     warnings.filterwarnings("always", _UNREADABLE.pattern)
+    # A full disk only costs time.
+    warnings.filterwarnings("ignore", "Error writing persistent compilation cache entry")
     if not isinstance(warnings.showwarning, partial):
         warnings.showwarning = partial(_replace_if_damaged, warnings.showwarning)
+
+
+def is_prepared() -> bool:
+    return jax.config.values["jax_compilation_cache_dir"] == cache_folder()
 
 
 def _replace_if_damaged(show: Callable[..., None], warning: Any, *where: Any) -> None:
@@ -82,13 +89,17 @@ def cache_folder() -> str:
 
 
 def trim_cache() -> None:
-    """Drops the code that was used longest ago.
+    """Drops the code and the results that were used longest ago.
 
     JAX's own bound reads the whole folder at each compilation, and so slows down as it fills.
     """
     # Another replica may be trimming too.
     with contextlib.suppress(OSError):
-        files = {path: path.stat() for path in Path(cache_folder()).glob("*-cache")}
+        files = {
+            path: path.stat()
+            for pattern in ("*-cache", "*-result")
+            for path in Path(cache_folder()).glob(pattern)
+        }
         room = CACHE_BYTES
         for path in sorted(files, key=lambda path: -files[path].st_atime):
             if (room := room - files[path].st_size) < 0:

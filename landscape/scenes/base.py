@@ -70,6 +70,11 @@ class BaseScene(BaseModel):
         looks = {*DISPLAY, "height", "equal_axes", "layers", "at", "home", "window"}
         return self.model_dump(exclude=looks) == other.model_dump(exclude=looks)
 
+    @property
+    def is_timed(self) -> bool:
+        """Whether its result holds times, which are of one moment on one machine."""
+        return False
+
     def without_display(self) -> Self:
         """Returns a copy with the default display, so that one result serves every display."""
         fields = type(self).model_fields

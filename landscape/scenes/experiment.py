@@ -43,6 +43,10 @@ class ExperimentScene(BaseScene):
         filled = EXPERIMENTS[info.data["experiment"]].fill(given)
         return {name: v if isinstance(v, str) else float(v) for name, v in filled.items()}
 
+    @property
+    def is_timed(self) -> bool:
+        return self.experiment == "cost"
+
     def _consequences(self, path: str, data: dict[str, Any]) -> dict[str, Any]:
         return {"settings": {}} if path == "experiment" else {}
 

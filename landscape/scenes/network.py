@@ -175,6 +175,10 @@ class NetworkScene(RaceScene):
         return CNN(*shared, head="max" if self.model == "cnn" else "flat")
 
     @property
+    def is_timed(self) -> bool:
+        return self.tab == "cost"
+
+    @property
     def generated(self) -> bool:
         return self.data != TABLE and DATASETS[self.data].generated
 

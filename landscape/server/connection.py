@@ -17,6 +17,8 @@ from landscape.views.wire import fields_of, pack
 DRAG_SECONDS = 0.4
 """During a drag, a job has this long to finish before a newer one replaces it."""
 PREVIEW_SECONDS = 0.35
+ACTIVE = "active"
+"""During the warm-up, a player says this each second in which it draws."""
 ALWAYS_SENT = "acknowledged", "restart", "notice", "added"
 
 
@@ -36,7 +38,10 @@ class Connection:
         """What the player has of each kind of message, and of each field of the state."""
 
     async def receive(self, message: str | bytes) -> None:
-        await self.inbox.put(message)
+        if message == ACTIVE:
+            self.jobs.last_request = time.monotonic()
+        else:
+            await self.inbox.put(message)
         self.news.set()
 
     async def serve(self) -> None:
@@ -143,6 +148,8 @@ class Connection:
                 # During a drag, the next job has been waiting for this.
                 self.news.set()
         await self._push("progress", pack({"progress": progress}))
+        if self.jobs.warming or "warming" in self.sent:
+            await self._push("warming", pack({"warming": self.jobs.warming}))
         await self._push_export()
         if (drawn := self.held.get("thumbnail")) and drawn.done and self.visit.thumbnail:
             (key, _), self.visit.thumbnail = self.visit.thumbnail, None

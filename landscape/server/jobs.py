@@ -6,11 +6,11 @@ import time
 from collections.abc import Callable, Hashable, Iterator
 from concurrent.futures import BrokenExecutor
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import psutil
 
-from landscape.runtime import memory
+from landscape.runtime import disk, memory
 from landscape.server import host_memory
 from landscape.server.workers import Worker
 from landscape.text.errors import InputError
@@ -34,6 +34,17 @@ FAULT = tr("Something went wrong on the server, and its log has the details.")
 LOST = tr("The computation stopped twice, perhaps for lack of memory. Try a smaller one.")
 
 
+class Stored(NamedTuple):
+    """Where on disk a result may be, and what turns that entry into the work's last value."""
+
+    key: str
+    as_value: Callable[[Any], Any]
+
+    def read(self, device: str) -> Any:
+        found = disk.read(self.key, device)
+        return found and self.as_value(found)
+
+
 @dataclass(frozen=True)
 class Work:
     """A generator function, each of whose values is a fuller result than the last."""
@@ -51,6 +62,7 @@ class Work:
     """Whether the last value is stored for other visitors."""
     parts: int = 1
     """It may take this many times as long as other work."""
+    stored: Stored | None = field(default=None, compare=False)
 
     @property
     def cost(self) -> Cost:
@@ -90,6 +102,9 @@ class Jobs:
         self.at_once = max(count - 1, 1)
         """Of each cost, so that neither medium nor long jobs take every shared worker."""
         self.last_request = time.monotonic()
+        self.device = ""
+        self.warming = False
+        """Whether the examples are being computed, which gives way to visitors who are active."""
         self._running: dict[Work, tuple[Job, asyncio.Task[None]]] = {}
         self._busy: dict[Worker, Job] = {}
         self._waiting: dict[Job, asyncio.Future[Worker]] = {}
@@ -120,9 +135,20 @@ class Jobs:
                 job.seconds_to_stop = PATIENT_SECONDS
             self._running.pop(job.work)[1].cancel()
 
+    async def is_on_disk(self, work: Work) -> bool:
+        """Results are kept by device, and only a worker knows which that is."""
+        if not (work.stored and disk.is_on()):
+            return False
+        if not self.device:
+            await asyncio.shield(self.quick.start())
+            self.device = self.quick.device
+        return disk.has(work.stored.key, self.device)
+
     async def _run(self, job: Job) -> None:
         limit = LONGEST_SECONDS * job.work.parts
-        if not (await self._attempt(job, limit) or await self._attempt(job, limit)):
+        if (stored := job.work.stored) and await self.is_on_disk(job.work):
+            job.latest = await asyncio.to_thread(stored.read, self.device)
+        if not (job.latest or await self._attempt(job, limit) or await self._attempt(job, limit)):
             job.failure = LOST
         job.done = True
         del self._running[job.work]
@@ -195,12 +221,13 @@ class Jobs:
 
         return max((one for one in workers if one not in self._busy), key=suits, default=None)
 
-    def drop_large_workers(self) -> None:
+    def drop_large_workers(self, most: int = 0) -> None:
         """Stops idle workers that have grown, which frees all they hold."""
         grown = [
             one
             for one in self.workers
-            if one not in self._busy and one.resident_bytes - GPU_BYTES * one.has_gpu > IDLE_BYTES
+            if one not in self._busy
+            and one.resident_bytes - GPU_BYTES * one.has_gpu > (most or IDLE_BYTES)
         ]
         for worker in grown:
             worker.kill()
@@ -224,7 +251,7 @@ class Jobs:
 
     def kill_workers(self) -> None:
         for worker in self.workers:
-            worker.kill()
+            worker.kill(wait=True)
 
 
 def _failure(refusal: InputError | None, fault: str) -> str:

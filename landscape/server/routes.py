@@ -2,8 +2,6 @@
 
 import asyncio
 import contextlib
-import gzip
-from collections.abc import Callable
 from functools import cache, partial
 
 import streamlit as st
@@ -22,15 +20,8 @@ from landscape.lessons.library import served_lectures
 from landscape.player import assets
 from landscape.server import own_lecture
 from landscape.server.connection import Connection
+from landscape.server.downloads import quick_downloads
 from landscape.server.jobs import Jobs
-
-
-def _compressed(name: str, source: Callable[[], bytes]) -> Callable[[HttpRequest], Response]:
-    """Streamlit would compress it again for each visitor, while all the others wait."""
-    zipped = cache(lambda: gzip.compress(source(), 3))
-    headers = {"Content-Encoding": "gzip", "Cache-Control": "max-age=31536000, immutable"}
-    kind = "text/css" if name.endswith(".css") else "text/javascript"
-    return lambda _: Response(zipped(), headers=headers, media_type=kind)
 
 
 @cache
@@ -69,7 +60,6 @@ def routes(jobs: Jobs) -> list[BaseRoute]:
         WebSocketRoute(f"{root}/socket", partial(_serve_socket, jobs)),
         Route(f"{root}/lecture", own_lecture.answer, methods=["GET", "PUT"]),
         Route(f"{folder}/data/{{name}}.js", _library_script),
-        *(Route(f"{folder}/{k}", _compressed(k, source)) for k, source in assets.GENERATED.items()),
         Mount(folder, StaticFiles(directory=assets.FOLDER)),
     ]
 
@@ -118,4 +108,4 @@ def _is_same_origin(headers: Headers) -> bool:
     return origin is None or origin.partition("://")[2] in hosts
 
 
-MIDDLEWARE = [Middleware(same_origin_sockets), Middleware(without_error_dialogs)]
+MIDDLEWARE = [*map(Middleware, (same_origin_sockets, without_error_dialogs, quick_downloads))]

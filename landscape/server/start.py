@@ -35,6 +35,7 @@ async def lifespan(jobs: Jobs, _: st.App) -> AsyncIterator[None]:
     sys.setswitchinterval(0.001)
     work = [jobs.bound_memory(), _tidy(), asyncio.to_thread(Visit().for_player)]
     if os.environ.get(warmup.SWITCH) != "0":
+        jobs.warming = True
         work.append(warmup.run(jobs))
     tasks = [asyncio.create_task(one) for one in work]
     _announce()

@@ -15,10 +15,12 @@ from landscape.views.page_scene import PageScene, preset
 
 SWITCH = "LANDSCAPE_WARM_UP"
 IDLE_SECONDS = 3.0
-"""Since any visitor's last edit."""
+"""Since any visitor's last edit, drag or frame of playback."""
 FIRST_PAGE_SECONDS = 4.0
 REST_SECONDS = 120.0
 """After this long with no edit, workers that have grown are replaced."""
+GROWN_BYTES = 650_000_000
+"""Between two examples, a larger worker is replaced."""
 _USUAL_OPERATIONS = (
     "x^2 + y^2 + (x^3 - y^4 - 2x y)/9 + sin(x) cos(y)/(2 + exp(-x)) + ln(2 + |tanh(y)|)"
     " + sqrt(9 + x^4) - 1"
@@ -59,12 +61,16 @@ async def prepare(jobs: Jobs) -> None:
 
 
 def examples() -> Iterator[Work]:
-    """The likeliest first."""
+    """The likeliest first. Timings wait for a visitor, since they are never kept on disk."""
+    return (rendering(one, example=True) for one in _scenes() if not one.scene.is_timed)
+
+
+def _scenes() -> Iterator[PageScene]:
     for presets in (SURFACE_PRESETS, NETWORK_PRESETS, EXPERIMENT_PRESETS):
-        yield from (rendering(PageScene(one.page, one.scene)) for one in presets.values())
+        yield from (PageScene(one.page, one.scene) for one in presets.values())
     for name in LESSONS:
         slides = lesson(name, ENGLISH).slides
-        yield from (rendering(slide.page_scene) for slide in slides if not slide.text_only)
+        yield from (slide.page_scene for slide in slides if not slide.text_only)
 
 
 def _is_idle(jobs: Jobs, seconds: float = 0) -> bool:
@@ -75,7 +81,8 @@ async def compute(jobs: Jobs, coming: Iterable[Work]) -> None:
     """Gives way to any visitor, and takes the same example up again once they pause."""
     began = time.monotonic()
     for work in coming:
-        done = False
+        await asyncio.sleep(0)
+        done = await jobs.is_on_disk(work)
         while not done:
             while not (_is_idle(jobs) and jobs.is_free("long")):
                 await asyncio.sleep(0.25)
@@ -84,6 +91,7 @@ async def compute(jobs: Jobs, coming: Iterable[Work]) -> None:
                 await asyncio.sleep(0.05)
             done = job.done
             jobs.leave(job, _ignore, patient=True)
+            jobs.drop_large_workers(GROWN_BYTES)
     print(f"Every example is ready, after {time.monotonic() - began:.0f} s", flush=True)
 
 
@@ -98,6 +106,7 @@ async def run(jobs: Jobs) -> None:
     # On a small host, the larger examples would only get their workers killed.
     if jobs.most_bytes == ENOUGH_BYTES:
         await compute(jobs, examples())
+    jobs.warming = False
     while True:
         # The examples have left their results with the server, and their code on disk.
         if _is_idle(jobs, REST_SECONDS):

@@ -6,11 +6,13 @@ from typing import Any
 
 from landscape.export.formats import FORMATS, export
 from landscape.lessons.files import Lecture
+from landscape.runtime import disk
 from landscape.runtime.checks import checked_choice
 from landscape.scenes.base import BaseScene
 from landscape.scenes.network import TABLE, Upload
-from landscape.server.jobs import QUICK_SECONDS, Work
+from landscape.server.jobs import QUICK_SECONDS, Stored, Work
 from landscape.views.page_scene import PageScene
+from landscape.views.payload import Payload
 from landscape.views.registry import PAGES
 from landscape.views.state import Download
 from landscape.views.wire import pack
@@ -20,7 +22,7 @@ _SHARED = "formula", "points", "settings", "window", "depth", "width", "activati
 EXPORT_SECONDS = 5
 
 
-def rendering(shown: PageScene, upload: Upload = None) -> Work:
+def rendering(shown: PageScene, upload: Upload = None, example: bool = False) -> Work:
     """An upload is part of the key, so only a visitor with the same file shares its result."""
     page, scene = shown.page, shown.scene.without_display()
     upload, seconds = upload if scene.subject == TABLE else None, PAGES[page].seconds(scene)
@@ -28,7 +30,10 @@ def rendering(shown: PageScene, upload: Upload = None) -> Work:
     detail = scene.model_dump_json(include={scene.SUBJECT, *_SHARED})
     # Races are too many, and too quick, to be worth keeping.
     kept = not (PAGES[page].needs_no_server or upload)
-    return Work(key, seconds, _messages, (page, scene, upload), scene.subject, detail, kept)
+    on_disk = PAGES[page].key_on_disk(scene)
+    arguments = page, scene, upload, on_disk if kept or example else None
+    stored = Stored(on_disk, _packed) if on_disk else None
+    return Work(key, seconds, _messages, arguments, scene.subject, detail, kept, stored=stored)
 
 
 def previewing(shown: PageScene) -> Work | None:
@@ -37,16 +42,22 @@ def previewing(shown: PageScene) -> Work | None:
         return None
     if (whole := rendering(shown)).cost == "long":
         return None
-    arguments = *whole.arguments, True
+    arguments = *whole.arguments[:3], None, True
     return Work(("preview", whole.key), QUICK_SECONDS, _messages, arguments, whole.topic)
 
 
 def _messages(
-    page: str, scene: BaseScene, upload: Upload, preview: bool = False
+    page: str, scene: BaseScene, upload: Upload, on_disk: str | None, preview: bool = False
 ) -> Iterator[tuple[bytes, bytes]]:
-    """The grid has a message of its own, which need not be sent again while it is the same."""
     for payload in PAGES[page].payloads(scene, upload, preview):
-        yield pack({"grid": payload.grid}), pack({"payload": replace(payload, grid=None)})
+        yield _packed(payload)
+    if on_disk:
+        disk.write(on_disk, payload)
+
+
+def _packed(payload: Payload) -> tuple[bytes, bytes]:
+    """The grid has a message of its own, which need not be sent again while it is the same."""
+    return pack({"grid": payload.grid}), pack({"payload": replace(payload, grid=None)})
 
 
 def exporting(

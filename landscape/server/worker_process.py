@@ -60,8 +60,8 @@ class _Task(Thread):
 _tasks: list[_Task] = []
 
 
-def prepare(server: int) -> bool:
-    """Ties this process's life to the server's, and says whether it has a GPU."""
+def prepare(server: int) -> str:
+    """Ties this process's life to the server's, and names its device."""
 
     def exit_with_the_server() -> None:
         with contextlib.suppress(psutil.Error):
@@ -79,7 +79,7 @@ def prepare(server: int) -> bool:
     gc.freeze()
     # A busy GPU may start, and fail only when it is first asked for memory.
     jax.device_put(0.0).block_until_ready()
-    return jax.default_backend() != "cpu"
+    return device.describe_device()
 
 
 def begin(function: Callable[..., Iterator[Any]], arguments: tuple[Any, ...]) -> Report:

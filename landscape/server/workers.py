@@ -37,12 +37,16 @@ class Worker:
     """
 
     def __init__(self, low_priority: bool) -> None:
-        self.low_priority, self.has_gpu = low_priority, False
+        self.low_priority, self.device = low_priority, ""
         self.seen: LRUCache[Hashable, bool] = LRUCache(256)
         """The topics and details of its latest work."""
         self._pool: Any = None
         self._process: psutil.Process | None = None
         self._started: asyncio.Task[None] | None = None
+
+    @property
+    def has_gpu(self) -> bool:
+        return self.device not in ("", "CPU")
 
     @property
     def started(self) -> bool:
@@ -83,14 +87,14 @@ class Worker:
                     self._end_process()
 
     async def _prepare(self) -> None:
-        pid, gpu = self._call(os.getpid), self._call(worker_process.prepare, os.getpid())
+        pid, device = self._call(os.getpid), self._call(worker_process.prepare, os.getpid())
         try:
             self._process = psutil.Process(await pid)
             if self.low_priority:
                 with contextlib.suppress(psutil.Error):
                     self._process.nice(LOW_PRIORITY)
         finally:
-            self.has_gpu = await gpu
+            self.device = await device
 
     def _call(self, function: Callable[..., Any], *arguments: Any) -> asyncio.Future[Any]:
         if self._pool is None:
@@ -101,6 +105,9 @@ class Worker:
         self, function: Callable[..., Iterator[Any]], arguments: tuple[Any, ...]
     ) -> AsyncIterator[Report]:
         """Raises BrokenExecutor if the process dies."""
+        if self.ready and not self.resident_bytes:
+            # It died while it was idle, which is no fault of this work.
+            self.kill()
         await asyncio.shield(self.start())
         yield (report := await self._call(worker_process.begin, function, arguments))
         while not report.done:
@@ -114,15 +121,16 @@ class Worker:
         except (TimeoutError, BrokenExecutor):
             self.kill()
 
-    def kill(self) -> None:
-        self._end_process()
+    def kill(self, wait: bool = False) -> None:
+        """With `wait`, the pool frees its semaphores now, as it must before SIGTERM ends us."""
+        self._end_process(wait)
         self._started = None
         self.seen.clear()
 
-    def _end_process(self) -> None:
+    def _end_process(self, wait: bool = False) -> None:
         if self._process:
             with contextlib.suppress(psutil.Error):
                 self._process.kill()
         if self._pool:
-            self._pool.shutdown(wait=False, kill_workers=not self._process)
+            self._pool.shutdown(wait=wait, kill_workers=not self._process)
         self._pool, self._process = None, None

@@ -12,6 +12,7 @@ from landscape.figures.grid import blank_relief
 from landscape.figures.panels import SPARE_COLORS
 from landscape.optim.base import CONVENTIONS, RULES, Optimizer
 from landscape.optim.schedules import SCHEDULES
+from landscape.runtime import disk
 from landscape.runtime.device import describe_device
 from landscape.scenes.base import BaseScene
 from landscape.scenes.experiment import ExperimentScene
@@ -142,8 +143,22 @@ class Page:
             yield Payload(scene, refusal=sentence(error.message), **own)
 
     def final_payload(self, scene: BaseScene, upload: Upload = None) -> Payload:
-        """The last payload, for those who can wait for it."""
-        return deque(self.payloads(scene, upload), maxlen=1).pop()
+        """The last payload, for those who can wait for it. It may come from the disk."""
+
+        def compute() -> Payload:
+            computed.append(deque(self.payloads(scene, upload), maxlen=1).pop())
+            return computed[-1]
+
+        computed: list[Payload] = []
+        payload = disk.kept(self.key_on_disk(scene), compute)
+        # A table's rows are made on demand by compiled functions, which no file holds.
+        return payload if computed else replace(payload, scene=scene, rows=lambda: compute().rows())
+
+    def key_on_disk(self, scene: BaseScene) -> str | None:
+        """Returns None for what must never be stored: a visitor's table, and timings."""
+        if scene.subject == TABLE or scene.is_timed:
+            return None
+        return f"{self.name} {scene.without_display().model_dump_json()}"
 
 
 def _schema(kind: type[BaseScene]) -> dict[str, Any]:

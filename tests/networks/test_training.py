@@ -8,6 +8,7 @@ import jax.numpy as jnp
 import numpy as np
 import optax
 import pytest
+import sklearn.datasets
 from numpy.testing import assert_allclose
 from sklearn.datasets import load_digits
 
@@ -121,3 +122,14 @@ def test_a_diverged_net_says_so_and_has_no_accuracy(epochs, rate):
 def test_bad_input_is_named(make, cause):
     with pytest.raises(ls.InputError, match=cause):
         make()
+
+
+@pytest.mark.parametrize("name", ["digits", "iris", "wine", "breast_cancer"])
+def test_a_bundled_data_set_has_scikit_learns_rows(name):
+    ours, theirs = ls.dataset(name), getattr(sklearn.datasets, f"load_{name}")()
+    assert ours.features.tolist() == theirs.data.tolist()
+    assert ours.targets.tolist() == theirs.target.tolist()
+    assert [*ours.feature_names, *ours.classes] == [
+        *theirs.feature_names,
+        *map(str, theirs.target_names),
+    ]

@@ -1,6 +1,7 @@
 """Runs an example as its page does."""
 
 from landscape.figures.board import Board
+from landscape.runtime import plain_data
 from landscape.scenes.presets import NETWORK_PRESETS
 from landscape.views.networks.race import NetworkRace
 from landscape.views.page_scene import PageScene, preset
@@ -25,6 +26,7 @@ def shown(name, page=None, upload=None, **edits):
     payload = page.final_payload(scene, upload)
     assert pack([page.state(scene), payload])
     assert english_in([page.state(scene), payload]) == [] or upload
+    assert pack(plain_data.loads(plain_data.dumps(payload))) == pack(payload)
     return payload
 
 

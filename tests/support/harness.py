@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 ROOT = Path(__file__).parents[2]
 QUIET = {"LANDSCAPE_WARM_UP": "0", "JAX_COMPILATION_CACHE_DIR": str(ROOT / "build" / "compiled")}
+QUIET["LANDSCAPE_KEEP_RESULTS"] = "0"
 QUIET["XDG_DATA_HOME"] = str(ROOT / "build" / "data")
 LANDSCAPE = [str(Path(sys.executable).with_name("landscape")), "--no-browser"]
 STREAMLIT = [sys.executable, "-m", "streamlit", "run"]

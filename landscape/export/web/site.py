@@ -4,6 +4,7 @@ import itertools
 import shutil
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -15,7 +16,7 @@ from landscape.lessons import gallery
 from landscape.lessons.files import Lecture, Slide
 from landscape.lessons.library import EXERCISES, LESSONS, lesson
 from landscape.player import assets
-from landscape.runtime import progress
+from landscape.runtime import disk, progress
 from landscape.runtime.settings import Setting
 from landscape.scenes.base import BaseScene
 from landscape.scenes.presets import SURFACE_PRESETS
@@ -148,7 +149,9 @@ def _example(name: str, store: Store) -> SiteExample:
     """With every layer, so that any can be switched on."""
     _, _, own, scene = SURFACE_PRESETS[name]
     payload = PAGES[own if own in LIVE_PAGES else "race"].final_payload(scene)
-    payload = replace(payload, grid=scene_grid(scene.edited("layers", list(LAYERS))))
+    layered = scene.edited("layers", list(LAYERS))
+    grid = disk.kept(f"grid {layered.model_dump_json()}", partial(scene_grid, layered))
+    payload = replace(payload, grid=grid)
     return SiteExample(name, own, scene, store.add_race(payload), store.add_tapes(scene.seed))
 
 

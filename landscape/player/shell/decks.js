@@ -139,7 +139,7 @@ export function slideState({ deck, index, ...place }, { scene, live, layout }, c
     ...{ plain: slide.plain ?? slide.scene?.version === 1, text_only: Boolean(slide.text_only) },
     sidebar: [...(listed.length ? [/** @type {Control} */ (list)] : []), ...(place.sidebar ?? [])],
     controls: recorded ? ["cases"] : (slide.controls ?? null),
-    note: recorded ? recordingNote(slide.title) : "",
+    note: recorded ? recordingNote(deck.slides[index]?.title) : "",
     ...place.words,
   };
 }

@@ -13,6 +13,7 @@ export class Server {
   table = null;
   /** Takes the file that is being exported, or nothing if that fails. @type {((file?: Blob) => void) | null} */
   #taker = null;
+  #reporting = 0;
 
   /**
    * @param {Shell} shell
@@ -65,7 +66,8 @@ export class Server {
 
   /** @param {Message} message */
   received(message) {
-    const { state, progress, download: file } = message;
+    const { state, progress, download: file, warming } = message;
+    if (warming !== undefined) return this.#reportActivity(warming);
     // After a fault the state is still the last scene's, which must not stand in for the next.
     if (state && progress?.failure && this.shell.entering) this.shell.stay();
     this.shell.player.receive(message);
@@ -75,6 +77,18 @@ export class Server {
     const blob = new Blob([file.data], { type: file.mime });
     if (this.#taker) this.#hand(blob);
     else download(file.name, blob);
+  }
+
+  /** The server's warm-up gives way to drags and playback, which send it nothing. @param {boolean} on */
+  #reportActivity(on) {
+    clearInterval(this.#reporting);
+    let last = "";
+    const report = () => {
+      const { step, link } = this.shell.player.stage?.root.dataset ?? {};
+      if (last !== `${step} ${link}` && this.online) this.channel.send("active");
+      last = `${step} ${link}`;
+    };
+    if (on) this.#reporting = window.setInterval(report, 1000);
   }
 
   /** Gives the next exported file to the caller, and does not download it. @returns {Promise<Blob>} */
