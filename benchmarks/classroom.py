@@ -11,11 +11,10 @@ import time
 
 import numpy as np
 
-from benchmarks.hall import SCENES, Hall
+from benchmarks.hall import SCENES, Hall, launch_for_a_class
 from benchmarks.tables import files
 from landscape.scenes.links import write_link
 from landscape.server.warmup import REST_SECONDS
-from tests.support.harness import LANDSCAPE, launch
 from tests.support.session import Session
 from tests.support.visits import as_request, file, request
 
@@ -137,6 +136,13 @@ async def moons(room):
     room.report("The whole result", done, median=4)
 
 
+async def rates(room):
+    visitors = await room.seat("", "rates")
+    first, done = await room.at_once(visitors, lambda i: ("seed", 100 + i), has_a_picture)
+    room.report("Each reseeds an experiment on /rates: a first picture", first, median=5)
+    room.report("The whole result", done)
+
+
 async def hundred(room):
     visitors = [one for scene in SCENES for one in await room.seat(write_link(scene), count=34)]
     async with room.dragging(visitors[:100], 2):
@@ -176,7 +182,9 @@ async def tables(room):
     room.report("A bystander meanwhile", room.waits, p95=0.5)
 
 
-CASES = {case.__name__: case for case in (formulas, weight_decay, moons, hundred, tables, hogs)}
+CASES = {
+    case.__name__: case for case in (formulas, weight_decay, moons, rates, hundred, tables, hogs)
+}
 
 
 def megabytes(server):
@@ -191,7 +199,7 @@ async def run(server, case):
 
 def main():
     names = sys.argv[1:] or [*CASES, "memory"]
-    with launch(LANDSCAPE, env={"LANDSCAPE_WARM_UP": "1"}) as server:
+    with launch_for_a_class() as server:
         while "for a class" not in (log := server.log.read_text()):
             assert server.process.poll() is None, log
             time.sleep(0.1)

@@ -17,7 +17,7 @@ from websockets.asyncio.client import connect
 
 from landscape.scenes.links import write_link
 from landscape.scenes.presets import SURFACE_PRESETS
-from tests.support.harness import LANDSCAPE, launch
+from tests.support.harness import AS_FOR_USERS, LANDSCAPE, launch
 from tests.support.session import Session
 
 VISITORS, HANDS = 100, 30
@@ -160,8 +160,15 @@ async def fill(server, minutes):
         return len(hall.errors) + sum(not hand.cancel() for hand in hands)
 
 
+@contextlib.contextmanager
+def launch_for_a_class():
+    """With a base path, a server on loopback expects a proxy, and so prepares every worker."""
+    with launch([*LANDSCAPE, "--base-path=class"], env=AS_FOR_USERS) as server:
+        yield server._replace(address=f"{server.address}/class")
+
+
 def main():
-    with launch(LANDSCAPE, env={"LANDSCAPE_WARM_UP": "1"}) as server:
+    with launch_for_a_class() as server:
         while "is ready" not in (log := server.log.read_text()) and server.process.poll() is None:
             time.sleep(1)
         print(log.splitlines()[-1])

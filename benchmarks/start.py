@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from tests.support.harness import LANDSCAPE, PROJECTOR, STREAMLIT, chromium, launch
+from tests.support.harness import AS_FOR_USERS, LANDSCAPE, PROJECTOR, STREAMLIT, chromium, launch
 
 ROUNDS = 5
 BARE = """
@@ -22,10 +22,7 @@ MOVING = "[data-stage]:not([data-step='0']) .picture"
 def seconds(browser, command, selector, **env):
     page = browser.new_page(viewport=PROJECTOR)
     began = time.perf_counter()
-    # Python is to keep its bytecode, as it does for anyone who has not told it otherwise.
-    with launch(
-        command, env={"PYTHONDONTWRITEBYTECODE": "", "LANDSCAPE_WARM_UP": "1", **env}
-    ) as server:
+    with launch(command, env=AS_FOR_USERS | env) as server:
         page.goto(server.address, wait_until="commit")
         page.wait_for_function(
             "(selector) => document.querySelector(selector)", arg=selector, polling=20

@@ -56,7 +56,13 @@ class FlatLoss:
     layout: Layout = field(metadata={"static": True})
 
     def __call__(self, flat: Array) -> Array:
-        return self.fn(self.layout.unflatten(flat))
+        return self.in_precision_of(flat).fn(self.layout.unflatten(flat))
+
+    def in_precision_of(self, flat: Array) -> "FlatLoss":
+        """Casts the loss's float64 data down, where the parameters are float32."""
+        return jax.tree.map(
+            lambda a: a.astype(flat.dtype) if getattr(a, "dtype", "") == "float64" else a, self
+        )
 
 
 @dataclass(frozen=True, eq=False)

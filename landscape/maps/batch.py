@@ -93,7 +93,7 @@ def run_many(
             _many, rule, own, course, convention=conditions.convention, watcher=watcher
         )
 
-    parts = list(map(part, progress.counted(tr("Drawing the map"), range(0, count, batch))))
+    parts = list(progress.together(tr("Drawing the map"), part, range(0, count, batch)))
     return Summary(*(np.concatenate(column)[:count] for column in zip(*parts, strict=True)))
 
 

@@ -87,7 +87,7 @@ def _by_columns(loss: FlatLoss, point: Array, product: Array) -> Array:
 
 @runs_long
 def _on_plane(loss: FlatLoss, centre: Array, directions: Array, coordinates: Array) -> Array:
-    loss = jax.tree.map(lambda a: a.astype(centre.dtype) if a.dtype.kind == "f" else a, loss)
+    loss = loss.in_precision_of(centre)
     points = centre, *directions
     products = [_product(loss, point) for point in points]
     [problem], given = loss.fn.args, _given

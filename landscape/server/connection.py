@@ -127,6 +127,7 @@ class Connection:
         if wanted and last and last.work == wanted:
             self.held[role] = last
             return
+        self.jobs.wants_every_worker |= bool(wanted and last)
         if wanted:
             self.held[role] = self.jobs.join(wanted, self.news.set)
         if last:

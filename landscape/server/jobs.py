@@ -25,11 +25,14 @@ RUSH = 3
 """With more jobs than this waiting, a quick one may go to a shared worker."""
 PATIENCE = 20
 """Shorter work goes ahead of a job until that has waited this many times its own length."""
+EARLY_SHARE = 0.25
+"""A long job whose first picture takes less of it than this lets those that wait draw theirs."""
 STOP_SECONDS, PATIENT_SECONDS, LONGEST_SECONDS = 0.7, 6.0, 300.0
 FRESH_BYTES, GPU_BYTES = 350_000_000, 1_500_000_000
 """Resident in a new worker; and allowed on top for each on a GPU."""
 IDLE_BYTES = 560_000_000
 """What a worker may keep once nobody has asked for anything for a while."""
+WAITING = tr("Waiting for other work")
 FAULT = tr("Something went wrong on the server, and its log has the details.")
 LOST = tr("The computation stopped twice, perhaps for lack of memory. Try a smaller one.")
 
@@ -78,7 +81,7 @@ class Job:
     done: bool = False
     failure: str = ""
     """Why it ended early, in a sentence."""
-    doing: str = tr("Waiting for other work")
+    doing: str = WAITING
     share: float = 0
     began: float = field(default_factory=time.monotonic)
     listeners: list[Listener] = field(default_factory=list)
@@ -103,6 +106,8 @@ class Jobs:
         """Of each cost, so that neither medium nor long jobs take every shared worker."""
         self.last_request = time.monotonic()
         self.device = ""
+        self.wants_every_worker = False
+        """True if a class may come, or once a visitor has gone on from their first scene."""
         self.warming = False
         """Whether the examples are being computed, which gives way to visitors who are active."""
         self._running: dict[Work, tuple[Job, asyncio.Task[None]]] = {}
@@ -148,7 +153,11 @@ class Jobs:
         limit = LONGEST_SECONDS * job.work.parts
         if (stored := job.work.stored) and await self.is_on_disk(job.work):
             job.latest = await asyncio.to_thread(stored.read, self.device)
-        if not (job.latest or await self._attempt(job, limit) or await self._attempt(job, limit)):
+        deaths, ending = 0, "finished" if job.latest else ""
+        while ending != "finished" and deaths < 2:
+            ending = await self._attempt(job, limit)
+            deaths += ending == "died"
+        if ending != "finished":
             job.failure = LOST
         job.done = True
         del self._running[job.work]
@@ -156,8 +165,7 @@ class Jobs:
             memory.keep(job.work, job.latest)
         job.announce()
 
-    async def _attempt(self, job: Job, limit: float) -> bool:
-        """False if the worker died."""
+    async def _attempt(self, job: Job, limit: float) -> Literal["finished", "died", "gave way"]:
         turn = self._waiting[job] = asyncio.get_running_loop().create_future()
         self._hand_out_workers()
         finished = False
@@ -166,16 +174,21 @@ class Jobs:
             job.doing = tr("Computing")
             async with asyncio.timeout(limit):
                 async for report in worker.run(job.work.function, job.work.arguments):
+                    first = job.latest is None and report.latest is not None
                     job.doing, job.share, finished = report.doing, report.share, report.done
                     job.latest = job.latest if report.latest is None else report.latest
                     job.failure = _failure(report.refusal, report.fault) if finished else ""
                     if not finished:
                         job.announce()
+                        if first and self._should_give_way(job):
+                            job.began, job.seconds_to_stop = time.monotonic(), PATIENT_SECONDS
+                            job.doing, job.share = WAITING, 0
+                            return "gave way"
         except BrokenExecutor:
             worker.kill()
         except TimeoutError:
             job.failure = tr("That took over {limit:.0f} s, so it was stopped.", limit=limit)
-            return True
+            return "finished"
         finally:
             self._waiting.pop(job, None)
             if turn.done():
@@ -183,7 +196,12 @@ class Jobs:
                     await turn.result().stop(job.seconds_to_stop)
                 del self._busy[turn.result()]
                 self._hand_out_workers()
-        return finished
+        return "finished" if finished else "died"
+
+    def _should_give_way(self, job: Job) -> bool:
+        """Its work so far is done again later, which is cheaper than a class with blank pages."""
+        blank = any(one.latest is None and one.work.cost == "long" for one in self._waiting)
+        return blank and job.work.cost == "long" and job.share < EARLY_SHARE
 
     def _hand_out_workers(self) -> None:
         for job in sorted(self._waiting, key=self._due):

@@ -35,7 +35,7 @@ async def lifespan(jobs: Jobs, _: st.App) -> AsyncIterator[None]:
     sys.setswitchinterval(0.001)
     work = [jobs.bound_memory(), _tidy(), asyncio.to_thread(Visit().for_player)]
     if os.environ.get(warmup.SWITCH) != "0":
-        jobs.warming = True
+        jobs.warming, jobs.wants_every_worker = True, _serves_others()
         work.append(warmup.run(jobs))
     tasks = [asyncio.create_task(one) for one in work]
     _announce()
@@ -45,6 +45,11 @@ async def lifespan(jobs: Jobs, _: st.App) -> AsyncIterator[None]:
         for task in tasks:
             task.cancel()
         jobs.close()
+
+
+def _serves_others() -> bool:
+    alone = st.get_option("server.address") in ("localhost", "127.0.0.1", "::1")
+    return not alone or bool(st.get_option("server.baseUrlPath").strip("/"))
 
 
 def _announce() -> None:

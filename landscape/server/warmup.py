@@ -8,7 +8,7 @@ from dataclasses import replace
 from landscape.lessons.library import LESSONS, lesson
 from landscape.scenes.presets import EXPERIMENT_PRESETS, NETWORK_PRESETS, OPENING, SURFACE_PRESETS
 from landscape.server.host_memory import ENOUGH_BYTES
-from landscape.server.jobs import FRESH_BYTES, Jobs, Work
+from landscape.server.jobs import FRESH_BYTES, MEDIUM_SECONDS, Jobs, Work
 from landscape.server.work import previewing, rendering
 from landscape.text.catalogues import ENGLISH
 from landscape.views.page_scene import PageScene, preset
@@ -31,17 +31,27 @@ def opening() -> Work:
     return rendering(preset(OPENING))
 
 
-def _essentials(copies: int) -> list[Work]:
+def _for_the_quick_worker() -> list[Work]:
+    """What anyone does first: a race of their own, and a look at a net."""
+    race = PageScene("race", preset(OPENING).scene.edited("seed", 1))
+    return [replace(rendering(race), stored=None), *filter(None, [previewing(preset("moons"))])]
+
+
+def _for_the_shared_workers(copies: int) -> list[Work]:
     """What a class does first, once for each worker that it may go to."""
     race, moons = preset(OPENING).scene, preset("moons").scene
     typed = preset("your-formula").scene.edited("formula", _USUAL_OPERATIONS)
     typed = typed.edited("runs", race.model_dump()["runs"])
-    works = [
-        replace(rendering(PageScene(page, scene.edited("seed", seed + 1))), kept=False, seconds=1)
+    return [
+        _never_kept(rendering(PageScene(page, scene.edited("seed", seed + 1))))
         for page, scene in (("race", typed), ("train", moons), ("race", race))
         for seed in range(copies)
     ]
-    return [*works, *filter(None, [previewing(PageScene("train", moons))])]
+
+
+def _never_kept(work: Work) -> Work:
+    """Such work always reaches a worker, and so leaves its compiled code there."""
+    return replace(work, kept=False, stored=None, seconds=1)
 
 
 async def _all_of(jobs: Jobs, works: Iterable[Work]) -> None:
@@ -51,18 +61,20 @@ async def _all_of(jobs: Jobs, works: Iterable[Work]) -> None:
 
 
 async def prepare(jobs: Jobs) -> None:
-    await _all_of(jobs, [opening()])
-    # The first visitor's page is loading, on the same cores.
-    await asyncio.sleep(FIRST_PAGE_SECONDS)
-    works = await asyncio.to_thread(_essentials, jobs.at_once)
-    for first in range(0, len(works), jobs.at_once):
-        await _all_of(jobs, works[first : first + jobs.at_once])
-    await asyncio.gather(*(asyncio.shield(worker.start()) for worker in jobs.workers))
+    """Starts the shared workers only once they are wanted, since each holds about 400 MB."""
+    await _all_of(jobs, await asyncio.to_thread(_for_the_quick_worker))
+    if jobs.wants_every_worker:
+        works = await asyncio.to_thread(_for_the_shared_workers, jobs.at_once)
+        for first in range(0, len(works), jobs.at_once):
+            await _all_of(jobs, works[first : first + jobs.at_once])
+        await asyncio.gather(*(asyncio.shield(worker.start()) for worker in jobs.workers))
 
 
 def examples() -> Iterator[Work]:
     """The likeliest first. Timings wait for a visitor, since they are never kept on disk."""
-    return (rendering(one, example=True) for one in _scenes() if not one.scene.is_timed)
+    works = (rendering(one, example=True) for one in _scenes() if not one.scene.is_timed)
+    # As long jobs, they all go to one worker, and leave the others to visitors.
+    return (replace(work, seconds=max(work.seconds, 2 * MEDIUM_SECONDS)) for work in works)
 
 
 def _scenes() -> Iterator[PageScene]:
@@ -101,19 +113,33 @@ def _ignore() -> None:
 
 async def run(jobs: Jobs) -> None:
     began = time.monotonic()
+    await _all_of(jobs, [opening()])
+    # The first visitor's page is loading, on the same cores.
+    await asyncio.sleep(FIRST_PAGE_SECONDS)
+    for_a_class = jobs.wants_every_worker
     await prepare(jobs)
-    print(f"Ready for a class, after {time.monotonic() - began:.0f} s", flush=True)
+    if for_a_class:
+        print(f"Ready for a class, after {time.monotonic() - began:.0f} s", flush=True)
+    await asyncio.gather(_keep_workers_ready(jobs), _compute_examples(jobs))
+
+
+async def _compute_examples(jobs: Jobs) -> None:
     # On a small host, the larger examples would only get their workers killed.
     if jobs.most_bytes == ENOUGH_BYTES:
         await compute(jobs, examples())
     jobs.warming = False
+
+
+async def _keep_workers_ready(jobs: Jobs) -> None:
     while True:
-        # The examples have left their results with the server, and their code on disk.
         if _is_idle(jobs, REST_SECONDS):
             jobs.drop_large_workers()
         # A worker takes seconds to start, so one that was stopped is replaced in a quiet moment.
-        ready = all(worker.started for worker in jobs.workers)
+        wanted = jobs.workers if jobs.wants_every_worker else [jobs.quick]
+        if jobs.warming:
+            # The examples replace their own worker.
+            wanted = [one for one in wanted if one is not jobs.shared[-1]]
         roomy = jobs.spare_bytes() > 1.5 * FRESH_BYTES
-        if not ready and roomy and _is_idle(jobs):
+        if not all(one.started for one in wanted) and roomy and _is_idle(jobs):
             await prepare(jobs)
         await asyncio.sleep(IDLE_SECONDS)

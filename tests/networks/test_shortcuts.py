@@ -55,6 +55,7 @@ def test_one_end_of_the_spectrum_takes_no_more_products_than_both(end, place):
     assert one.products <= both.products
 
 
+@pytest.mark.filterwarnings("error")
 def test_a_large_slice_is_in_float32_only_where_that_looks_the_same():
     run = ls.train(ls.MLP((16,)), ls.dataset("digits"), ls.Adam(0.01), epochs=20)
     wide = ls.slice_runs([run], "random", resolution=31)

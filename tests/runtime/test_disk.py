@@ -13,6 +13,7 @@ from landscape.export.formats import export
 from landscape.runtime import device, disk, plain_data
 from landscape.scenes.network import TableFile
 from landscape.views.registry import PAGES
+from landscape.views.surfaces import tapes
 from landscape.views.wire import pack
 
 SMALL = ls.scene("moons").edited({"epochs": 3})
@@ -98,3 +99,8 @@ def test_tables_and_timings_are_never_stored_and_the_store_is_bounded(
 def test_an_entry_can_build_only_our_own_records(name):
     with pytest.raises(ValueError, match=name):
         plain_data.loads(zlib.compress(json.dumps([name, "x"]).encode() + b"\n"))
+
+
+def test_the_players_tapes_come_back_from_disk_unchanged():
+    traced = tapes._trace_all()
+    assert pack(plain_data.loads(plain_data.dumps(traced))) == pack(traced)

@@ -1,12 +1,14 @@
 """Jobs in real worker processes."""
 
 import asyncio
+import json
 
 import psutil
 import pytest
 
 from landscape.server import host_memory, warmup, workers
 from landscape.server import jobs as module
+from landscape.server.connection import ACTIVE, Connection
 from landscape.server.jobs import FAULT, LOST, Jobs, Work
 from landscape.server.work import rendering
 from landscape.views.page_scene import PageScene
@@ -106,6 +108,49 @@ async def test_the_shortest_job_that_waits_goes_first(jobs, tmp_path):
     assert longer.doing == "Waiting for other work"
     for job in (longer, shorter, blocking[1]):
         jobs.leave(job, listener)
+
+
+async def test_long_jobs_each_show_a_first_picture_before_any_goes_on(jobs, tmp_path):
+    crowd = [join(jobs, work.gated, tmp_path / "gate", index + 1) for index in range(5)]
+    await until(lambda: all(job.latest for job in crowd))
+    assert not any(job.done for job in crowd)
+    (tmp_path / "gate").touch()
+    assert [(await result(job))[0] for job in crowd] == ["whole"] * 5
+
+
+async def test_workers_that_died_idle_cost_no_attempt(jobs, tmp_path):
+    await asyncio.gather(*(worker.start() for worker in jobs.shared))
+    processes = [worker._process for worker in jobs.shared]
+    for process in processes:
+        process.kill()
+    await until(lambda: not any(worker.resident_bytes for worker in jobs.shared))
+    assert await result(join(jobs, work.dying, tmp_path / "tries", 1)) == "survived"
+
+
+async def test_a_lone_visitor_gets_one_worker_until_they_go_on_to_another_scene():
+    async def send(_):
+        pass
+
+    own = Jobs()
+    connection = Connection(own, send)
+    serving = asyncio.create_task(connection.serve())
+    try:
+        await warmup.prepare(own)
+        for number, link in enumerate(["surface=bowl", "surface=bowl&seed=2"], 1):
+            assert not own.wants_every_worker
+            assert [worker.started for worker in own.workers] == [True, False, False, False]
+            asked = {"number": number, "kind": "open", "page": "race", "link": link}
+            await connection.receive(json.dumps([asked]))
+            await until(lambda number=number: connection.visit.acknowledged == number)
+            await until(lambda: "shown" in connection.held and connection.held["shown"].done)
+        await until(lambda: own.wants_every_worker)
+        # A player that only draws holds the warm-up off too.
+        own.last_request = 0
+        await connection.receive(ACTIVE)
+        assert not warmup._is_idle(own, 60)
+    finally:
+        serving.cancel()
+        own.close()
 
 
 def test_a_jobs_cost_counts_its_formula_its_rule_and_its_net():

@@ -1,9 +1,11 @@
 import asyncio
+import gzip
 import json
+import re
 import signal
 from socket import AF_INET
 from types import SimpleNamespace
-from urllib.request import urlopen
+from urllib.request import Request, urlopen
 
 import psutil
 import pytest
@@ -13,6 +15,7 @@ from websockets.sync.client import connect
 import landscape as ls
 from landscape.player import assets
 from landscape.scenes.presets import OPENING, SURFACE_PRESETS
+from landscape.server import downloads
 from landscape.server.network_address import network_host
 from tests.support import server_types
 from tests.support.harness import LANDSCAPE, ROOT, STREAMLIT, is_listening, launch, serve
@@ -140,7 +143,7 @@ async def test_a_long_export_tells_its_progress_and_can_be_cancelled(visitor):
     assert visitor.download["name"] == "bowl-race.json"
 
 
-@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
+@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT, signal.SIGTERM])
 def test_no_worker_outlives_the_server(how):
     with launch(LANDSCAPE) as server:
         assert opening_runs(server.address) == 5
@@ -149,6 +152,36 @@ def test_no_worker_outlives_the_server(how):
         server.process.send_signal(how)
         _, alive = psutil.wait_procs(children, 20)
         assert [one for one in alive if one.status() != psutil.STATUS_ZOMBIE] == []
+        assert how == signal.SIGKILL or "semaphore" not in server.log.read_text()
+
+
+def test_an_example_is_read_from_disk_after_a_restart(tmp_path):
+    async def board(address):
+        async with Session(address) as visitor:
+            return (await visitor.open("data=moons&epochs=3", "train"))["board"]
+
+    def answer():
+        env = {"LANDSCAPE_KEEP_RESULTS": "1", "JAX_COMPILATION_CACHE_DIR": str(tmp_path)}
+        with launch(LANDSCAPE, env=env) as server:
+            return repr(asyncio.run(board(server.address)))
+
+    first, written = answer(), {file: file.stat().st_ino for file in tmp_path.glob("*/*-result")}
+    assert answer() == first
+    # A result that is computed again is written to a new file.
+    assert written == {file: file.stat().st_ino for file in tmp_path.glob("*/*-result")} != {}
+
+
+def test_scripts_are_compressed_and_the_player_is_asked_for_with_the_page(address):
+    def fetched(path):
+        with urlopen(Request(f"{address}/{path}", headers={"Accept": "text/html"})) as answer:
+            assert answer.headers["Content-Encoding"] == "gzip"
+            return gzip.decompress(answer.read()).decode()
+
+    scripts = re.findall(r'"\./([^"]+\.js)"', fetched("saddles"))
+    [player] = [path for path in scripts if path.endswith("hosts/app.js")]
+    assert fetched(player) == (assets.FOLDER / "hosts/app.js").read_text("utf-8")
+    theirs = next(path for path in scripts if path.startswith("static/"))
+    assert fetched(theirs) == (downloads.STREAMLIT / theirs).read_text("utf-8")
 
 
 @pytest.mark.parametrize("origin", ["http://localhost:1", "null"])

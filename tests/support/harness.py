@@ -15,6 +15,12 @@ ROOT = Path(__file__).parents[2]
 QUIET = {"LANDSCAPE_WARM_UP": "0", "JAX_COMPILATION_CACHE_DIR": str(ROOT / "build" / "compiled")}
 QUIET["LANDSCAPE_KEEP_RESULTS"] = "0"
 QUIET["XDG_DATA_HOME"] = str(ROOT / "build" / "data")
+# Python keeps its bytecode for anyone who has not told it otherwise.
+AS_FOR_USERS = {
+    "LANDSCAPE_WARM_UP": "",
+    "LANDSCAPE_KEEP_RESULTS": "",
+    "PYTHONDONTWRITEBYTECODE": "",
+}
 LANDSCAPE = [str(Path(sys.executable).with_name("landscape")), "--no-browser"]
 STREAMLIT = [sys.executable, "-m", "streamlit", "run"]
 PLAIN_STREAMLIT = [*STREAMLIT, "--server.headless=true", "--server.address=127.0.0.1"]

@@ -16,6 +16,7 @@ from landscape.optim.loop import StepInputs, Surroundings, move
 from landscape.optim.newton import eigenpairs
 from landscape.optim.schedules import SCHEDULES, factor
 from landscape.optim.searching import BFGS, LineSearch
+from landscape.runtime import disk
 from landscape.runtime.arrays import Floats
 from landscape.runtime.memory import remembered
 from landscape.scenes.scene import MOST_PARTICLES, MOST_STEPS
@@ -203,6 +204,11 @@ def _newton_step(inputs: Array) -> list[Array]:
 
 @remembered
 def _traced() -> dict[str, Any]:
+    """Reads them from disk if it can, since tracing takes a second or two of each start."""
+    return disk.kept("tapes", _trace_all)
+
+
+def _trace_all() -> dict[str, Any]:
     rules = {name: rule_tapes(rule) for name, rule in RULES.items()}
     schedules = {k: (_schedule_tape(k), list(shape.settings)) for k, shape in SCHEDULES.items()}
     return {
