@@ -14,8 +14,8 @@ from benchmarks.stage import STAGE_FRAMES, STAGE_MOVES
 from tests.support.harness import AS_FOR_USERS, LANDSCAPE, PROJECTOR, chromium, launch
 
 PAGES = "train", "curvature", "rates"
-PICTURE = "[data-stage] :is(.picture, .board) canvas"
-WHOLE = "[data-stage]:not([data-pending]) :is(.picture, .board) canvas"
+PICTURE = "[data-stage]:not([data-revision='0'])"
+WHOLE = f"{PICTURE}:not([data-pending])"
 SECOND_START_SECONDS = 45
 
 
