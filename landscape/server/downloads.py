@@ -46,7 +46,7 @@ def _imported(name: str, found: dict[str, None]) -> dict[str, None]:
         found[name] = None
         source = "" if name in assets.GENERATED else (assets.FOLDER / name).read_text("utf-8")
         for other in re.findall(r'from "(\.[^"]+)"', source):
-            _imported(posixpath.normpath(f"{posixpath.dirname(name)}/{other}"), found)
+            _imported(posixpath.normpath(posixpath.join(name, "..", other)), found)
     return found
 
 

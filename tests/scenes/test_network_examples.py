@@ -295,7 +295,9 @@ def test_a_figure_that_no_check_reads_is_noticed():
 
 
 def test_rounding_error_at_zero_weights_is_drawn_flat():
-    found = board("moons", page="curvature", tab="track", init="zero", epochs=60)
+    # Adam would divide the rounding error by ε, and really move.
+    runs = [{"rule": "gd"}]
+    found = board("moons", page="curvature", tab="track", init="zero", epochs=60, runs=runs)
     for panel in (found.main[-1], found.side[1]):
         assert not panel.y.log
         assert np.abs(panel.series[0].y).max() < 1e-6 * (panel.y.high - panel.y.low)
