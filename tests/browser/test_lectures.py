@@ -64,7 +64,7 @@ def test_a_clicker_goes_through_a_lesson_on_a_large_screen(visit):
     for _ in range(12):
         visitor.page.keyboard.press("ArrowLeft")
     expect(title(visitor)).to_have_text("No gradient, no step")
-    assert visitor.page.url.endswith("lesson=critical-points&step=1&mode=present")
+    expect(visitor.page).to_have_url(re.compile("lesson=critical-points&step=1&mode=present$"))
 
     visitor.page.keyboard.press("ArrowRight")
     visitor.settle()

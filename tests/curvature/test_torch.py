@@ -409,7 +409,8 @@ def test_checkpoints_that_do_not_fit_are_named():
         (model.state_dict(), "deepcopy"),
         ({}, "no '0.weight'"),
         (model.state_dict() | {"2.bias": torch.ones(5)}, r"'2.bias' of shape \(5,\)"),
-        ("model.pt", "must be a state_dict"),
+        ("model.pt", "model.pt cannot be read"),
+        (3, "must be a state_dict"),
     ]:
         with pytest.raises(ls.InputError, match=cause):
             sliced(path=[saved])

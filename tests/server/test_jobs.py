@@ -111,7 +111,7 @@ async def test_the_shortest_job_that_waits_goes_first(jobs, tmp_path):
 
 
 async def test_long_jobs_each_show_a_first_picture_before_any_goes_on(jobs, tmp_path):
-    crowd = [join(jobs, work.gated, tmp_path / "gate", index + 1) for index in range(5)]
+    crowd = [join(jobs, work.gated, tmp_path / "gate", index / 100) for index in range(1, 6)]
     await until(lambda: all(job.latest for job in crowd))
     assert not any(job.done for job in crowd)
     (tmp_path / "gate").touch()
@@ -199,7 +199,7 @@ async def test_the_warm_up_gives_way_to_a_visitor_and_then_goes_on(jobs, tmp_pat
 async def test_a_job_that_reports_nothing_is_killed_unless_it_is_left_patiently(jobs, tmp_path):
     for patient in (True, False):
         gate = tmp_path / str(patient)
-        job = join(jobs, work.gated, gate, False, topic="b")
+        job = join(jobs, work.gated, gate, None, topic="b")
         await until(lambda job=job: job.latest)
         jobs.leave(job, listener, patient)
         if patient:

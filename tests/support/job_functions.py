@@ -17,13 +17,13 @@ def on_the_device():
     yield jax.numpy.ones(1).device.platform
 
 
-def gated(gate, reports=True):
-    """Yields its process, and ends once the file exists."""
+def gated(gate, share=0.5):
+    """Yields its process, and ends once the file exists. With no share, it reports nothing."""
     yield "part", os.getpid()
     while not gate.exists():
         time.sleep(0.01)
-        if reports:
-            progress.report("Working", 0.5)
+        if share:
+            progress.report("Working", share)
     yield "whole", os.getpid()
 
 
