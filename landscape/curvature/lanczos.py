@@ -30,6 +30,8 @@ FEWEST_STEPS = 12
 """A random start has little of a lone eigenvector, so earlier residuals may be small by chance."""
 COSTLY = 100_000
 """With more parameters, it pays to ask after every product whether another is needed."""
+ROUNDING_RESIDUAL = 1e-3
+"""An eigenvalue is within this share of a tracked one, which is finer than a chart shows."""
 RESIDUAL = Setting("tolerance", 1e-6, (1e-14, 1), step=None)
 
 End = Literal["both", "lowest", "highest"]
@@ -152,8 +154,10 @@ def highest_of(
     tolerance = max(tolerance, 100 * hessian.epsilon)
     krylov = _iterate(hessian, np.array([[-1]]), tolerance, PRODUCTS, start[None])
     values, mixes = krylov.ritz()
-    [residual] = krylov.residuals(values[-1:], mixes[:, -1:])
-    return krylov, bool(residual <= 1.01 * tolerance * np.abs(values).max())
+    [residual], top = krylov.residuals(values[-1:], mixes[:, -1:]), np.abs(values).max()
+    # Rounding leaves a residual that no product removes, and a small divisor magnifies it.
+    searched = krylov.unexplored(mixes[:, -1:])[0] <= 1.01 * tolerance * top
+    return krylov, bool(searched and residual <= max(1.01 * tolerance, ROUNDING_RESIDUAL) * top)
 
 
 def _iterate(

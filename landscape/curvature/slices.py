@@ -112,18 +112,21 @@ def loss_slice(
     if filter_axis is not None and named != "random":
         raise InputError("filter_axis applies only to random directions")
     every = runs.named("path", path)
-    stops = [checkpoint for checkpoints in every.values() for checkpoint in checkpoints]
-    if named in ("pca", "line") and not stops:
+    count = sum(map(len, every.values()))
+    if named in ("pca", "line") and not count:
         raise InputError(f'directions="{named}" needs a path: a list of checkpoints')
     # In evaluations of the loss, roughly.
-    shares = np.cumsum([0, 1 + len(stops) + 40 * (named in ("line", "hessian")), len(stops)])
-    shares = shares / (shares[-1] + side**2 + len(stops))
+    shares = np.cumsum([0, 1 + count + 40 * (named in ("line", "hessian")), count])
+    shares = shares / (shares[-1] + side**2 + count)
     with progress_bar():
         objective = objective_of(loss_fn, params, precision)
         if objective.size < 2:
             raise InputError("a plane needs two parameters, and params holds one number")
         at = partial(objective.at_tree, "path")
         unit, times = objective.times_of("path", every)
+        given, every = every, {name: _while_finite(objective, run) for name, run in every.items()}
+        times = [steps[: len(run)] for steps, run in zip(times, every.values(), strict=True)]
+        stops = [checkpoint for checkpoints in every.values() for checkpoint in checkpoints]
         with progress.between("", *shares[:2]):
             match named:
                 case "random":
@@ -151,8 +154,20 @@ def loss_slice(
     columns = places, true, seen[: len(stops)], distance
     parts = (np.split(column, np.cumsum([*map(len, times)], dtype=int)) for column in columns)
     paths, note = tuple(map(Projection, *parts, every, times)), joined(objective.note, plane.note)
+    if any(len(every[name]) < len(given[name]) for name in every):
+        note = joined(note, tr("A path that diverges ends at its last finite checkpoint."))
     about = objective.precision, paths, note, plane.axes or Slice.axes, unit, plane.line
     return Slice(x, y, loss, centre, plane.directions, *about)
+
+
+def _while_finite(objective: Objective, checkpoints: Sequence[Any]) -> Sequence[Any]:
+    """Leaves out the end of a run that diverged. A first checkpoint stays, and is refused later."""
+    count = len(checkpoints)
+    while count > 1:
+        if np.isfinite(objective.at_tree("path", checkpoints[count - 1], finite=False).point).all():
+            break
+        count -= 1
+    return checkpoints[:count]
 
 
 class _Plane(NamedTuple):

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import cycle
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from landscape.figures.panels import (
     SPARE_COLORS,
     Panel,
     RunStyle,
+    Series,
     line,
     series,
     spanning,
@@ -26,11 +27,12 @@ from landscape.figures.scales import Axis
 from landscape.optim.base import RULES
 from landscape.runtime.arrays import Floats
 from landscape.text.errors import InputError
-from landscape.text.messages import joined, sentence, tr
+from landscape.text.messages import joined, listed, sentence, tr
 from landscape.text.numbers import number
 
 UNITS = {"step": tr("step"), "epoch": tr("epoch"), "checkpoint": tr("checkpoint")}
 ONLY_ON_A_QUADRATIC = tr("The limits hold for full batches on a quadratic.")
+DIVIDED = tr("For RMSProp and Adam, sharpness is λ max of P⁻¹H, where P = σ + ε.")
 Styled = Sequence[tuple[TrackedRun, RunStyle]]
 
 
@@ -65,9 +67,11 @@ def board_of(cut: Slice | None, found: Tracked | None) -> tuple[Board, dict[str,
     every: list[Projection | TrackedRun] = [*paths, *tracked]
     looks, times = looks_by_name([*dict.fromkeys(one.name for one in every)]), dict[str, int]()
     units = {one.unit for one in (cut if paths else None, found) if one}
+    # A slice ends a path where it diverges, and a track does not.
+    counted = units == {"checkpoint"} and all(np.isfinite(run.loss).all() for run in tracked)
     for one in every:
         if len(units) > 1 or (
-            units == {"checkpoint"} and times.setdefault(one.name, len(one.loss)) != len(one.loss)
+            counted and times.setdefault(one.name, len(one.loss)) != len(one.loss)
         ):
             raise InputError("the slice and the track must be of the same checkpoints")
     marks = np.unique(np.concatenate([[], *(one.steps for one in every)]))
@@ -77,7 +81,7 @@ def board_of(cut: Slice | None, found: Tracked | None) -> tuple[Board, dict[str,
         panels += error_panels(paths, [looks[one.name] for one in paths], marks[-1])
     styled = [(run, looks[run.name]) for run in tracked]
     if tracked:
-        losses = [] if paths else [_panel(tr("Loss"), styled, "loss", "loss")]
+        losses = [] if paths else [_panel(tr("Loss"), styled, "loss", name="loss")]
         panels = [*sharpness_panels(styled), *losses, *panels, *_other_panels(styled)]
     panels = [
         replace(one, x=Axis(marks[0], max(marks[-1], marks[0] + 1), False), foot=unit)
@@ -91,7 +95,13 @@ def board_of(cut: Slice | None, found: Tracked | None) -> tuple[Board, dict[str,
         tr("{unit} {now} / {total}", unit=unit, now=at, total=written[-1]) for at in written
     ]
     about = _of_slice(cut) if cut else ""
-    board = Board(joined(about, *_findings(styled)), (), joined(*notes), panels, counters=counters)
+    board = Board(
+        joined(about, *(_finding(*one, unit) for one in styled)),
+        (),
+        joined(*notes),
+        panels,
+        counters=counters,
+    )
     return replace(board, marks=marks if len(marks) > 1 else None), looks
 
 
@@ -115,42 +125,54 @@ def _notes(cut: Slice | None, found: Tracked | None, looks: Mapping[str, RunStyl
         if run.note
     ]
     repeated = cut and found.note in cut.note
-    return ["" if repeated else found.note, ONLY_ON_A_QUADRATIC if limits else "", *whose]
+    divided = any((np.abs(run.sharpness - run.highest) > 0).any() for run in found.runs)
+    about = [DIVIDED if divided else "", ONLY_ON_A_QUADRATIC if limits else ""]
+    return ["" if repeated else found.note, *about, *whose]
 
 
-def _findings(styled: Styled) -> list[str]:
-    return [
-        tr(
-            "{run} ends with a sharpness of {sharpness}, against a limit of {limit}.",
-            run=look.label,
-            sharpness=number(run.sharpness[-1]),
-            limit=number(run.limit[-1]),
+def _finding(run: TrackedRun, look: RunStyle, unit: str) -> str:
+    finite = np.flatnonzero(np.isfinite(run.loss))
+    last = finite[-1] if finite.size else -1
+    values: dict[str, Any] = {"run": look.label, "unit": unit, "at": f"{run.steps[last]:.10g}"}
+    values |= {"sharpness": number(run.sharpness[last]), "limit": number(run.limit[last])}
+    if last == len(run.steps) - 1:
+        lost = ""
+        said = tr(
+            "{run} ends with a sharpness of {sharpness}, against a limit of {limit}.", **values
         )
-        for run, look in styled
-        if np.isfinite(run.limit[-1])
-    ]
+    else:
+        by = f"{run.steps[last + 1]:.10g}"
+        lost = tr("{run} has diverged by {unit} {by}.", run=look.label, unit=unit, by=by)
+        said = tr(
+            "At {unit} {at} its sharpness was {sharpness}, against a limit of {limit}.", **values
+        )
+    return joined(lost, said if np.isfinite(run.limit[last]) else "")
+
+
+def _curve(steps: Floats, values: Floats, look: RunStyle) -> Series:
+    """A line through one point would draw nothing."""
+    return series("dots" if np.isfinite(values).sum() == 1 else "line", steps, values, look)
 
 
 def sharpness_panels(styled: Sequence[tuple[Sharpness, RunStyle]]) -> list[Panel]:
     """Returns λ max, with the limits that bound it, and each run's sharpness over its own limit."""
     last = max(run.steps[-1] for run, _ in styled)
-    lines = [line(run.steps, run.highest, look) for run, look in styled]
+    lines = [_curve(run.steps, run.highest, look) for run, look in styled]
     fitted, top = [run.highest for run, _ in styled], spanning(one.y for one in lines).high
-    shares = []
+    shares, bounds = [], {}
     for run, look in styled:
         if (bounded := run.limit > 0).any():
             shares.append(
-                line(run.steps, np.where(bounded, run.sharpness, np.nan) / run.limit, look)
+                _curve(run.steps, np.where(bounded, run.sharpness, np.nan) / run.limit, look)
             )
         if (bounded := bounded & (run.sharpness == run.highest)).any():
             lines.append(
                 line(run.steps, np.where(bounded, run.limit, np.nan), look.named("").dashed)
             )
             fitted.append(run.limit[bounded & (run.limit < 6 * top)])
-    axis, aside = (
-        spanning(fitted, zero=True),
-        tr("dashed: the limit") if lines[len(styled) :] else " ",
-    )
+            bounds[look.label] = fitted[-1].size and bounded.sum() > 1
+    axis, whose = spanning(fitted, zero=True), [name for name, seen in bounds.items() if seen]
+    aside = tr("dashed: limit of {runs}", runs=listed(whose)) if whose else " "
     panels = [
         over_time(tr("Highest eigenvalue"), axis, lines, last, aside, name="highest-eigenvalue")
     ]
@@ -166,7 +188,7 @@ def sharpness_panels(styled: Sequence[tuple[Sharpness, RunStyle]]) -> list[Panel
 
 
 def _other_panels(styled: Styled) -> list[Panel]:
-    trace = _panel(tr("Trace of the Hessian"), styled, "trace", "trace", log=False)
+    trace = _panel(tr("Trace of the Hessian"), styled, "trace", name="trace", log=False)
     bands = [
         series(
             "band",
@@ -178,11 +200,11 @@ def _other_panels(styled: Styled) -> list[Panel]:
         for run, look in styled
     ]
     trace = replace(trace, series=[*bands, *trace.series], aside=tr("± standard error"))
-    return [_panel(tr("Gradient norm"), styled, "gradient_norm", "gradient-norm"), trace]
+    return [_panel(tr("Gradient norm"), styled, "gradient_norm", name="gradient-norm"), trace]
 
 
 def _panel(title: str, styled: Styled, measure: str, name: str, log: bool = True) -> Panel:
-    lines = [line(run.steps, getattr(run, measure), look.named("")) for run, look in styled]
+    lines = [_curve(run.steps, getattr(run, measure), look.named("")) for run, look in styled]
     axis = spanning([one.y for one in lines], log=log, zero=not log)
     return over_time(title, axis, lines, 1, " ", name=name)
 

@@ -63,7 +63,11 @@ def _layout(axis: Axis) -> dict[str, Any]:
     if axis.ticks:
         places, texts = zip(*axis.ticks, strict=True)
         layout |= {"tickvals": _warped(axis, places), "ticktext": list(map(escape, texts))}
-    return layout | {"type": "log", "range": np.log10(ends)} if axis.log else layout
+    return (
+        layout | {"type": "log", "range": np.log10(ends), "minorloglabels": "complete"}
+        if axis.log
+        else layout
+    )
 
 
 def _trace(one: Series, panel: Panel) -> go.Scatter:

@@ -116,6 +116,9 @@ def _slice(cut: Slice, solid: bool) -> go.Figure:
     title += " Heights are on a log scale." * (solid and grid.height.bent)
     if cut.barrier is not None:
         title += f" The barrier on the line is {number(cut.barrier)}."
+    if cut.line and not solid:
+        dashed = {"mode": "lines", "line": {"color": INK.colors[0], "dash": "dash"}}
+        drawn.add_scatter(x=[0, cut.line.length], y=[0, 0], name="the line", **dashed)
     looks = own_runs.looks_by_name([path.name for path in cut.paths])
     for path in cut.paths:
         error = np.abs(path.loss - path.plane_loss).max()

@@ -14,6 +14,7 @@ from torch.optim import SGD, Adagrad, Adam, AdamW, RMSprop
 
 import landscape as ls
 from landscape.curvature import directions
+from landscape.figures.own_runs import board_of
 from landscape.runtime import progress
 
 MSE = nn.MSELoss()
@@ -261,3 +262,21 @@ def test_each_end_of_a_line_has_its_own_running_statistics():
     cut = ls.loss_slice(loss_fn, first, 3, directions="line", path=[last])
     assert_allclose(cut.line.loss[[0, -1]], [loss_fn(first), loss_fn(last)])
     assert "running statistics" in cut.note
+
+
+def test_a_run_that_diverges_is_drawn_and_named_as_far_as_it_is_finite():
+    model = nn.Linear(1, 2, bias=False).double()
+    batches, runs = [(torch.ones(1, 1).double(), torch.tensor([[1.0, -2]]).double())], {}
+    for name, rate in {"calm": 0.5, "hot": 1e200}.items():
+        nn.init.zeros_(model.weight)
+        runs[name] = trained(model, batches, SGD(model.parameters(), rate))[::2]
+    loss_fn, _ = ls.from_torch(nn.Linear(1, 2, bias=False).double(), MSE, batches)
+    cut = ls.loss_slice(loss_fn, runs["calm"][-1], 3, directions="pca", path=runs)
+    assert [len(path.loss) for path in cut.paths] == [3, 1]
+    board, _ = board_of(cut, ls.track(loss_fn, runs))
+    # The Hessian is the identity, and the limit 2/η.
+    assert "calm ends with a sharpness of 1, against a limit of 4." in board.headline
+    assert "hot has diverged by step 10. At step 0 its sharpness was 1," in board.headline
+    highest = next(panel for panel in board.side if panel.name == "highest-eigenvalue")
+    assert [one.kind for one in highest.series[:2]] == ["line", "dots"]
+    assert highest.aside == "dashed: limit of calm"

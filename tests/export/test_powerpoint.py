@@ -3,6 +3,7 @@
 import io
 import json
 import subprocess
+from urllib.parse import parse_qsl
 
 import numpy as np
 import pytest
@@ -74,7 +75,10 @@ def test_a_deck_has_real_titles_notes_videos_and_links(deck):
     _, last = first_and_last_frames(mp4)
     assert np.abs(pixels(last) - pixels(poster_of(race))).mean() < 1.5
     links = [{r.target_ref for r in one.part.rels.values() if r.is_external} for one in file.slides]
-    assert links[0] == {f"https://course.example/?{brief_link(RACE.scene)}&language=en"}
+    [link] = links[0]
+    assert link.startswith(f"https://course.example/?{brief_link(RACE.scene)}&slide=")
+    assert link.endswith("&language=en")
+    assert json.loads(dict(parse_qsl(link))["slide"])["question"]["kind"] == "fate"
     assert [len(slide.shapes) for slide in file.slides][:4] == [5, 5, 5, 3]
     assert (links[3], "needs a file" in table.shapes[-1].text) == (set(), True)
 

@@ -185,7 +185,7 @@ def test_the_command_prints_how_many_solved_each(codes, tmp_path, capsys, monkey
         *(f"{count} of 4 solved  {name}" for count, name in zip("211", COLUMNS, strict=True)),
         "1 of 4 rows have a note in the column 'problem'.",
     ]
-    assert "100%" in bar
+    assert "100.0%" in bar
     assert len((tmp_path / "out.csv").read_text("utf-8").splitlines()) == 5
     sys.argv[-1] = "in.csv"
     with pytest.raises(SystemExit):

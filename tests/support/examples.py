@@ -1,5 +1,7 @@
 """Runs an example as its page does."""
 
+from dataclasses import replace
+
 from landscape.figures.board import Board
 from landscape.runtime import plain_data
 from landscape.scenes.presets import NETWORK_PRESETS
@@ -26,7 +28,10 @@ def shown(name, page=None, upload=None, **edits):
     payload = page.final_payload(scene, upload)
     assert pack([page.state(scene), payload])
     assert english_in([page.state(scene), payload]) == [] or upload
-    assert pack(plain_data.loads(plain_data.dumps(payload))) == pack(payload)
+    stored = plain_data.loads(plain_data.dumps(payload))
+    # A scene's 1 may come back as 1.0.
+    assert stored.scene == payload.scene
+    assert pack(replace(stored, scene=payload.scene)) == pack(payload)
     return payload
 
 

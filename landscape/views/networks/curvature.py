@@ -10,7 +10,7 @@ from landscape.curvature.dense import TOLERANCE
 from landscape.figures import spectra
 from landscape.figures.board import Board, Fact
 from landscape.figures.histories import StyledRun, loss_panel, over_time, slope_panel
-from landscape.figures.own_runs import ONLY_ON_A_QUADRATIC, sharpness_panels
+from landscape.figures.own_runs import DIVIDED, ONLY_ON_A_QUADRATIC, sharpness_panels
 from landscape.figures.panels import Panel, RunStyle, line, spanning, until
 from landscape.figures.rows import Rows, panel_rows, rows_of
 from landscape.figures.spectra import NEGATIVE, POSITIVE, ZERO
@@ -196,9 +196,7 @@ def _over_time(race: NetworkRace) -> Iterator[Board]:
         [highest, *share, lowest_panel(tracks, last)],
         joined(
             tr("From {method} at {count} checkpoints.", method=method, count=count),
-            tr("For RMSProp and Adam, sharpness is λ max of P⁻¹H, where P = σ + ε.")
-            if divided
-            else "",
+            DIVIDED if divided else "",
             ONLY_ON_A_QUADRATIC if share else "",
             left_out,
         ),
