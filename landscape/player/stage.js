@@ -285,7 +285,9 @@ export class Stage {
     const parts = this.#parts();
     for (const { name, element } of parts)
       element?.classList.toggle("left-out", !shown.chosen.has(name));
-    this.side.showSettings(shown, looksOf(shown.scene.runs ?? [], shown.layout, this.theme));
+    // A recorded slide of text alone has none of the data that a side needs.
+    if (!this.root.classList.contains("empty"))
+      this.side.showSettings(shown, looksOf(shown.scene.runs ?? [], shown.layout, this.theme));
     this.more.show(this.panels, this.controls.side.sliders, shown);
     if (shown.result.grid) this.toolbar?.show(shown);
     this.slide?.show(shown);

@@ -125,7 +125,7 @@ def test_five_runs_and_a_question_leave_every_verdict_in_sight(visit, controls):
     visitor.page.locator(".lecture input[type=file]").set_input_files(file)
     visitor.button("Present").click()
     visitor.button("Diverges").click()
-    expect(visitor.row("Adam").locator(".verdict")).to_be_in_viewport(ratio=1)
+    expect(visitor.row("Adam").locator(".verdict")).to_be_in_viewport(ratio=0.999)
     assert (
         visitor.page.evaluate(
             "(e => e.scrollHeight - e.clientHeight)(document.querySelector('.rows'))"

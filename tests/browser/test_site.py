@@ -1,6 +1,7 @@
 """The static site, from a double click and from a plain file server, with no Python behind it."""
 
 import gzip
+import re
 import sys
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -167,7 +168,8 @@ def test_back_undoes_a_choice_of_surface(student):
 
 
 def test_a_link_gives_the_scene_that_it_gives_in_the_app(folder):
-    [index] = [message for message in map(stored, folder.glob("data/*")) if "surfaces" in message]
+    [name] = re.findall(r'"index": ?"(\w+)"', (folder / "index.html").read_text("utf-8"))
+    index = stored(folder / "data" / f"{name}.js")
     links = [
         write(one.scene)
         for one in SURFACE_PRESETS.values()

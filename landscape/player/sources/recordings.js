@@ -31,7 +31,12 @@ export class Recordings {
   send(requests) {
     const { player } = this.shell;
     const opening = requests.findLast((request) => request.kind === "open");
-    if (opening) this.#open(opening).catch((error) => this.#failed(opening, error));
+    if (opening) {
+      this.#open(opening).then(
+        (message) => message && player.receive(message),
+        (error) => this.#failed(opening, error),
+      );
+    }
     if (this.#opening) return;
     const { committed: scene, count: acknowledged } = player.edits;
     if (player.live && scene.noise && this.#noise) this.#loadNoise();
@@ -44,7 +49,7 @@ export class Recordings {
     });
   }
 
-  /** @param {PlayerRequest} request */
+  /** Returns the message that shows it, unless it has been replaced. @param {PlayerRequest} request */
   async #open(request) {
     const { player } = this.shell;
     this.#opening = request;
@@ -62,7 +67,7 @@ export class Recordings {
     if (this.#opening !== request) return;
     [this.#opening, this.#payloads, this.#noise] = [null, recorded, noisy ? "" : noise];
     const own = { common: whole, scene, notice, idle: Boolean(request.idle) };
-    player.receive({ state: { ...stored, ...own, acknowledged: player.edits.count }, payload });
+    return { state: { ...stored, ...own, acknowledged: player.edits.count }, payload };
   }
 
   async #loadNoise() {
