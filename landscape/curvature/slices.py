@@ -160,7 +160,7 @@ def loss_slice(
     return Slice(x, y, loss, centre, plane.directions, *about)
 
 
-def _while_finite(objective: Objective, checkpoints: Sequence[Any]) -> Sequence[Any]:
+def _while_finite(objective: Objective, checkpoints: list[Any]) -> list[Any]:
     """Leaves out the end of a run that diverged. A first checkpoint stays, and is refused later."""
     count = len(checkpoints)
     while count > 1:
