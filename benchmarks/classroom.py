@@ -19,6 +19,8 @@ from tests.support.session import Session
 from tests.support.visits import as_request, file, request
 
 CLASS = 30
+NEW_SEED = 100 + int(time.time()) % 9000
+"""An earlier run has left the results for its own seeds on disk."""
 FIVE = "&".join(
     f"runs.{i}.rule={rule}"
     for i, rule in enumerate(("gd", "momentum", "adagrad", "rmsprop", "adam"))
@@ -131,14 +133,14 @@ async def weight_decay(room):
 
 async def moons(room):
     visitors = await room.seat("data=moons", "train")
-    first, done = await room.at_once(visitors, lambda i: ("seed", 100 + i), has_a_picture)
+    first, done = await room.at_once(visitors, lambda i: ("seed", NEW_SEED + i), has_a_picture)
     room.report("Each trains moons: a first picture", first, worst=1)
     room.report("The whole result", done, median=4)
 
 
 async def rates(room):
     visitors = await room.seat("", "rates")
-    first, done = await room.at_once(visitors, lambda i: ("seed", 100 + i), has_a_picture)
+    first, done = await room.at_once(visitors, lambda i: ("seed", NEW_SEED + i), has_a_picture)
     room.report("Each reseeds an experiment on /rates: a first picture", first, median=5)
     room.report("The whole result", done)
 
@@ -159,7 +161,7 @@ async def hogs(room):
         link = f"surface=formula&formula={WAVES}%2B{i}&runs.0.rule=newton"
         await hog.ask("open", page="maps" if i else "race", link=link)
     await asyncio.sleep(3)
-    _, trained = await room.at_once([trainer], lambda _: ("seed", 77), is_answered)
+    _, trained = await room.at_once([trainer], lambda _: ("seed", NEW_SEED + CLASS), is_answered)
     room.report("A training, beside two huge maps and a huge race", trained, worst=2)
     _, typed = await room.at_once(
         [typist], lambda _: request("formula", text="x^4 - y^2"), is_answered

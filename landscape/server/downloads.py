@@ -17,6 +17,17 @@ from landscape.player import assets
 
 STREAMLIT = Path(st.__file__).with_name("static")
 LASTING = {"Content-Encoding": "gzip", "Cache-Control": "max-age=31536000, immutable"}
+NO_ICON_FONT = b"""<style>
+:is([data-testid=stSidebarCollapseButton], [data-testid=stExpandSidebarButton])
+  [data-testid=stIconMaterial] {
+  font: 0 / 1 sans-serif;
+  &::before { content: "\\ab"; font-size: 24px; }
+  [data-testid=stExpandSidebarButton] &::before { content: "\\bb"; }
+}</style><script>{
+const load = document.fonts.load.bind(document.fonts);
+document.fonts.load = async (font, text) => (/Material/.test(font) ? [] : load(font, text));
+}</script>"""
+"""Streamlit preloads 375 KB of icons for two arrows. A page that shows others still gets them."""
 
 
 @cache
@@ -76,7 +87,8 @@ def quick_downloads(app: ASGIApp) -> ASGIApp:
             return await app(scope, receive, send)
         if not scope["path"].startswith(f"{base.rstrip('/')}/"):
             return await app(scope, receive, send)
-        page = (STREAMLIT / "index.html").read_bytes().replace(b"</head>", _preloads() + b"</head>")
+        head = _preloads() + NO_ICON_FONT + b"</head>"
+        page = (STREAMLIT / "index.html").read_bytes().replace(b"</head>", head)
         headers = {"Content-Encoding": "gzip", "Cache-Control": "no-cache"}
         return await Response(gzip.compress(page), 200, headers, "text/html")(scope, receive, send)
 

@@ -116,10 +116,11 @@ def write_site(folder: Path, lectures: Sequence[Lecture] = (), language: str | N
     for own, file in files.items():
         # What a page opens with loads beside the player, and not after it.
         first = next((one for one in examples if one.page == own), None)
-        names = [index, player]
+        names = [index]
         if first:
             names += [surfaces[first.scene.subject].states[own], first.payload, first.tapes.common]
-        scripts = "\n".join(f'<script src="data/{name}.js"></script>' for name in names)
+        tags = [f'<script defer src="data/{name}.js"></script>' for name in names]
+        scripts = "\n".join([*tags, f'<script src="data/{player}.js"></script>'])
         options = {"index": index, "page": own, "language": language}
         html = page(f"{own.title()} · Landscape", scripts, player, "hosts/site.js", options)
         save(folder / file, html.encode())
