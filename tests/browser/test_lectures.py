@@ -61,7 +61,7 @@ def test_a_clicker_goes_through_a_lesson_on_a_large_screen(visit):
     for _ in range(3):
         visitor.page.keyboard.press("PageDown")
     expect(title(visitor)).to_have_text("Derivation: the way out of a saddle")
-    for _ in range(12):
+    for _ in range(8):
         visitor.page.keyboard.press("ArrowLeft")
     expect(title(visitor)).to_have_text("No gradient, no step")
     expect(visitor.page).to_have_url(re.compile("lesson=critical-points&step=1&mode=present$"))
