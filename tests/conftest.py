@@ -24,6 +24,9 @@ os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 # As in the app. The workers and their servers also share what any of them has compiled, which is
 # more than the app keeps.
 os.environ.update(QUIET)
+# A server's shared workers have a niceness of 10, and a test with less would starve them.
+if hasattr(os, "nice"):
+    os.nice(max(10 - os.nice(0), 0))
 device.CACHE_BYTES = 2_000_000_000
 device.prepare()
 threadpool_limits(1, "blas")

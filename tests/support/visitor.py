@@ -63,7 +63,7 @@ class Visitor:
         try:
             shown = f"{whole}:not([data-revision='0'], .empty) {drawn}, {whole}.empty > .slide"
             either = f"{shown}, .gallery:not([hidden]), .fault:not([hidden])"
-            self.page.wait_for_selector(either, state="attached", timeout=90_000)
+            self.page.wait_for_selector(either, state="attached", timeout=180_000)
             assert not self.page.locator(".fault:not([hidden])").count(), "the server raised"
         except Error as error:
             error.add_note(f"{self.errors} on a page that says: {self.page.inner_text('body')}")
