@@ -159,7 +159,7 @@ def sharpness_panels(styled: Sequence[tuple[Sharpness, RunStyle]]) -> list[Panel
     last = max(run.steps[-1] for run, _ in styled)
     lines = [_curve(run.steps, run.highest, look) for run, look in styled]
     fitted, top = [run.highest for run, _ in styled], spanning(one.y for one in lines).high
-    shares, bounds = [], {}
+    shares, whose = [], []
     for run, look in styled:
         if (bounded := run.limit > 0).any():
             shares.append(
@@ -170,8 +170,9 @@ def sharpness_panels(styled: Sequence[tuple[Sharpness, RunStyle]]) -> list[Panel
                 line(run.steps, np.where(bounded, run.limit, np.nan), look.named("").dashed)
             )
             fitted.append(run.limit[bounded & (run.limit < 6 * top)])
-            bounds[look.label] = fitted[-1].size and bounded.sum() > 1
-    axis, whose = spanning(fitted, zero=True), [name for name, seen in bounds.items() if seen]
+            if fitted[-1].size and bounded.sum() > 1:
+                whose.append(look.label)
+    axis = spanning(fitted, zero=True)
     aside = tr("dashed: limit of {runs}", runs=listed(whose)) if whose else " "
     panels = [
         over_time(tr("Highest eigenvalue"), axis, lines, last, aside, name="highest-eigenvalue")

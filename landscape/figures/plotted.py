@@ -63,11 +63,9 @@ def _layout(axis: Axis) -> dict[str, Any]:
     if axis.ticks:
         places, texts = zip(*axis.ticks, strict=True)
         layout |= {"tickvals": _warped(axis, places), "ticktext": list(map(escape, texts))}
-    return (
-        layout | {"type": "log", "range": np.log10(ends), "minorloglabels": "complete"}
-        if axis.log
-        else layout
-    )
+    if axis.log:
+        layout |= {"type": "log", "range": np.log10(ends), "minorloglabels": "complete"}
+    return layout
 
 
 def _trace(one: Series, panel: Panel) -> go.Scatter:

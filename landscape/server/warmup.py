@@ -43,13 +43,13 @@ def _for_the_shared_workers(copies: int) -> list[Work]:
     typed = preset("your-formula").scene.edited("formula", _USUAL_OPERATIONS)
     typed = typed.edited("runs", race.model_dump()["runs"])
     return [
-        _never_kept(rendering(PageScene(page, scene.edited("seed", seed + 1))))
+        _always_computed(rendering(PageScene(page, scene.edited("seed", seed + 1))))
         for page, scene in (("race", typed), ("train", moons), ("race", race))
         for seed in range(copies)
     ]
 
 
-def _never_kept(work: Work) -> Work:
+def _always_computed(work: Work) -> Work:
     """Such work always reaches a worker, and so leaves its compiled code there."""
     return replace(work, kept=False, stored=None, seconds=1)
 

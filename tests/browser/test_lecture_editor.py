@@ -296,7 +296,7 @@ def test_a_slide_of_text_is_typeset_as_it_is_typed_with_everything_in_sight(tab)
         visitor.button("Save"),
         page.get_by_text("Question", exact=True),
     ):
-        expect(part).to_be_in_viewport(ratio=0.999)
+        expect(part).to_be_in_viewport(ratio=1)
     visitor.button("Add a slide of text").click()
     expect(cards(visitor)).to_have_count(4)
     field(visitor, "For the speaker").fill("Breathe")
