@@ -1,13 +1,11 @@
 """The `landscape` command."""
 
-import sys
+from landscape.cli.interrupt import quiet_ctrl_c
 
 
 def main() -> None:
-    try:
+    with quiet_ctrl_c():
         # Importing takes a second or two, in which Ctrl+C is as likely as later.
         from landscape.cli import commands
 
         commands.main()
-    except KeyboardInterrupt:
-        sys.exit(130)

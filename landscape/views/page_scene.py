@@ -40,8 +40,8 @@ class PageScene(NamedTuple):
         fields = _fields_of(query)
         scene = presets[presets.first_for(page)].scene
         is_experiment = isinstance(scene, ExperimentScene)
-        if list(fields) == ["example"] and fields["example"] in presets:
-            scene = presets[fields["example"]].scene
+        if fields.get("example", "") in presets and scene.SUBJECT not in fields:
+            scene, problems = with_fields(presets[fields.pop("example")].scene, fields)
         elif fields:
             own = {scene.SUBJECT: scene.subject} if is_experiment else {}
             read, problems = read_link(own | fields, presets)

@@ -6,7 +6,6 @@ import sys
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
-from urllib.parse import parse_qsl
 
 import pytest
 from playwright.sync_api import expect
@@ -14,9 +13,10 @@ from playwright.sync_api import expect
 from landscape import cli
 from landscape.export.web import library, site
 from landscape.lessons.library import lesson
-from landscape.scenes.links import brief_link, read_link, write_link
+from landscape.scenes.links import brief_link, write_link
 from landscape.scenes.presets import OPENING, SURFACE_PRESETS
 from landscape.surfaces.catalogue import SURFACES
+from landscape.views.page_scene import PageScene
 from tests.support.harness import LANDSCAPE, PROJECTOR, serve
 from tests.support.node import in_node
 from tests.support.samples import FIXTURES, VERSION_1
@@ -186,9 +186,13 @@ def test_a_link_gives_the_scene_that_it_gives_in_the_app(folder):
         "steps=lots&noise=-1&view=4d&start=99,0&runs.0.lr=1e9&focus=8&nonsense=1&steps.x=2",
         "runs.0.rule=nope&runs.0.lr=1&runs.1.rule=adam&runs.1.beta1=2&window=1,0,0,1",
         VERSION_1[:-20],
+        "example=zigzag",
+        "example=zigzag&view=3d&runs.0.lr=0.01&steps=lots",
+        "example=zigzag&surface=saddle",
+        "example=nope",
     ]
     for link, found in zip(links, in_node("read", links=links, site=index), strict=True):
-        scene, problems = read_link(dict(parse_qsl(link, keep_blank_values=True)))
+        (_, scene), problems = PageScene.linked("race", link)
         assert scene.read(found["scene"]) == scene, link
         named = [{text.split(":")[0] for text in texts} for texts in (found["problems"], problems)]
         assert named[0] == named[1], link

@@ -37,6 +37,11 @@ def test_a_short_link_finds_its_page(link, page, subject):
     assert (found.page, found.scene.subject) == (page, subject)
 
 
+def test_further_fields_change_an_example():
+    changed = ls.scene("zigzag").edited({"view": "3d", "runs.0.lr": 0.01})
+    assert ls.scene("/?example=zigzag&view=3d&runs.0.lr=0.01").scene == changed.scene
+
+
 def test_a_lessons_link_gives_its_steps_scene():
     step = lesson("momentum", "en").slides[2]
     assert ls.scene("http://host/lessons?lesson=momentum&step=3") == step.page_scene

@@ -35,8 +35,12 @@ export function readLink(query, site) {
   }
   // Version 1 differs only in typed formulas and rules, which the site does not read.
   if (fields.get("version") === "1") fields.delete("version");
+  const named = fields.has("surface")
+    ? undefined
+    : site.examples.find(({ name }) => name === fields.get("example"));
+  if (named) fields.delete("example");
   const surface = fields.get("surface") ?? site.examples[0].scene.surface;
-  const first = site.examples.find(({ scene }) => scene.surface === surface);
+  const first = named ?? site.examples.find(({ scene }) => scene.surface === surface);
   const scene = structuredClone((first ?? site.examples[0]).scene);
   if (!first) {
     const reason =
@@ -49,7 +53,7 @@ export function readLink(query, site) {
     for (const [name, value] of Object.entries(usual))
       if (value !== undefined) Reflect.set(scene, name, structuredClone(value));
   }
-  const limits = { layout: site.layout, ...site.surfaces[surface] };
+  const limits = { layout: site.layout, ...site.surfaces[scene.surface] };
   return { scene, problems: [...problems, ...applyFields(scene, fields, limits)] };
 }
 

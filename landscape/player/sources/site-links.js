@@ -6,13 +6,10 @@ import { noticeOfProblems, readLink } from "./read-link.js";
 
 /** @type {(site: SiteIndex, request: OpenRequest) => import("./recordings.js").Found} */
 export function recordingFor(site, { page, link = "", keep }) {
-  const query = new URLSearchParams(link);
-  const named = site.examples.find((example) =>
-    link ? example.name === query.get("example") : example.page === page,
-  );
-  const { scene, problems } = named
-    ? { scene: named.scene, problems: /** @type {string[]} */ ([]) }
-    : readLink(query, site);
+  const opening = !link && site.examples.find((example) => example.page === page);
+  const { scene, problems } = opening
+    ? { scene: opening.scene, problems: /** @type {string[]} */ ([]) }
+    : readLink(new URLSearchParams(link), site);
   // The nearest example brings the verdicts, if it is this very scene, or at least the marks.
   /** @param {SiteExample} example */
   const distance = (example) =>
