@@ -34,6 +34,20 @@ if st.checkbox("Mine"):
     ls.stage([cut, ls.track(lambda w: w @ w, runs)], key="mine")
 """
 
+BUSY_SERVER = """
+import streamlit as st
+from streamlit.runtime.app_session import AppSession
+import landscape as ls
+
+def late(session, callback):
+    loop = session._event_loop
+    loop.call_soon_threadsafe(loop.call_later, 5, callback)
+
+ls.stage("zigzag")
+AppSession._call_soon_on_event_loop = late
+st.text("The end")
+"""
+
 
 @pytest.fixture(scope="module")
 def own_app(tmp_path_factory):
@@ -101,6 +115,14 @@ def test_a_result_is_shown_too_and_a_rerun_leaves_it_as_it_is(visit, own_app):
     expect(page.get_by_text("Something above")).to_be_visible()
     expect(mine.locator(".picture[data-view='3d']")).to_have_attribute("data-surface", "fine")
     expect(mine.locator(".counter")).to_have_text("checkpoint 1 / 2")
+
+
+def test_a_stage_does_not_make_a_busy_server_drop_the_rest_of_the_page(browser, tmp_path):
+    (script := tmp_path / "mine.py").write_text(BUSY_SERVER)
+    with serve([*PLAIN_STREAMLIT, str(script)]) as address, browser.new_page() as page:
+        page.goto(address)
+        expect(page.locator("[data-stage]")).to_be_attached(timeout=90_000)
+        expect(page.get_by_text("The end")).to_be_visible()
 
 
 def test_the_course_page_follows_a_drag_when_it_ends(visit):

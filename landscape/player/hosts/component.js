@@ -8,15 +8,13 @@ import { Recordings } from "../sources/recordings.js";
 import { Reruns } from "../sources/reruns.js";
 import { Server } from "../sources/server.js";
 import { unpack } from "../sources/wire.js";
+import { inTurn } from "./rerun-queue.js";
 
 /** Streamlit takes a component away and puts it back when the elements before it change. */
 const KEPT_MS = 10_000;
 
 /** @type {Map<string, EmbeddedStage | EmbeddedResult>} */
 const stages = new Map();
-
-/** Of two stages' changes in one task, Streamlit would rerun only the first one's fragment. */
-let turns = Promise.resolve();
 
 startLanguage(CATALOGUES);
 
@@ -73,6 +71,9 @@ class EmbeddedStage {
   #given = null;
   /** The scene that the script has. @type {Scene | null} */
   #told = null;
+  /** The newest value of each name that waits for its turn. @type {Map<string, object>} */
+  #unsent = new Map();
+  #answered = () => {};
 
   /** @param {StreamlitPart} part */
   constructor(part) {
@@ -101,6 +102,7 @@ class EmbeddedStage {
       this.#told = scene;
       this.shell.showScene({ page, scene, restart }, controls);
     }
+    this.#answered();
     this.reruns?.take(given.delivery);
   }
 
@@ -116,9 +118,15 @@ class EmbeddedStage {
 
   /** @type {(name: string, value: object) => void} */
   #set(name, value) {
-    turns = turns.then(() => {
-      this.part.setStateValue(name, value);
-      return new Promise((resolve) => setTimeout(resolve));
-    });
+    if (!this.#unsent.has(name))
+      inTurn(() => {
+        const newest = this.#unsent.get(name) ?? value;
+        this.#unsent.delete(name);
+        this.part.setStateValue(name, newest);
+        return new Promise((resolve) => {
+          this.#answered = resolve;
+        });
+      });
+    this.#unsent.set(name, value);
   }
 }
