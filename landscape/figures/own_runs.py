@@ -65,15 +65,10 @@ def board_of(cut: Slice | None, found: Tracked | None) -> tuple[Board, dict[str,
     """Returns all but the slice's own picture, with a frame for each time that any run has."""
     paths, tracked = cut.paths if cut else (), found.runs if found else ()
     every: list[Projection | TrackedRun] = [*paths, *tracked]
-    looks, times = looks_by_name([*dict.fromkeys(one.name for one in every)]), dict[str, int]()
+    looks = looks_by_name([*dict.fromkeys(one.name for one in every)])
     units = {one.unit for one in (cut if paths else None, found) if one}
-    # A slice ends a path where it diverges, and a track does not.
-    counted = units == {"checkpoint"} and all(np.isfinite(run.loss).all() for run in tracked)
-    for one in every:
-        if len(units) > 1 or (
-            counted and times.setdefault(one.name, len(one.loss)) != len(one.loss)
-        ):
-            raise InputError("the slice and the track must be of the same checkpoints")
+    if len(units) > 1 or (units == {"checkpoint"} and not _counts_agree(paths, tracked)):
+        raise InputError("the slice and the track must be of the same checkpoints")
     marks = np.unique(np.concatenate([[], *(one.steps for one in every)]))
     unit = UNITS[units.pop() if units else "checkpoint"]
     panels = [line_panel(cut.line)] if cut and cut.line else []
@@ -103,6 +98,16 @@ def board_of(cut: Slice | None, found: Tracked | None) -> tuple[Board, dict[str,
         counters=counters,
     )
     return replace(board, marks=marks if len(marks) > 1 else None), looks
+
+
+def _counts_agree(paths: Sequence[Projection], tracked: Sequence[TrackedRun]) -> bool:
+    """A slice may leave out the end of a run that diverged, where a track has no finite loss."""
+    return all(
+        len(path.loss) <= len(run.loss) and not np.isfinite(run.loss[len(path.loss) :]).any()
+        for path in paths
+        for run in tracked
+        if path.name == run.name
+    )
 
 
 def _of_slice(cut: Slice) -> str:

@@ -280,3 +280,8 @@ def test_a_run_that_diverges_is_drawn_and_named_as_far_as_it_is_finite():
     highest = next(panel for panel in board.side if panel.name == "highest-eigenvalue")
     assert [one.kind for one in highest.series[:2]] == ["line", "dots"]
     assert highest.aside == "dashed: limit of calm"
+    bare = {name: [one["model"] for one in run] for name, run in runs.items()}
+    cut = ls.loss_slice(loss_fn, bare["calm"][-1], 3, directions="pca", path=bare)
+    assert "hot has diverged" in board_of(cut, ls.track(loss_fn, bare))[0].headline
+    with pytest.raises(ls.InputError, match="same checkpoints"):
+        board_of(cut, ls.track(loss_fn, bare | {"calm": bare["calm"][::2]}))
