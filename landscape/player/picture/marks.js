@@ -93,9 +93,14 @@ export class Marks {
    */
   #label(pen, grid, view, theme, paths) {
     const few = this.spots.length <= this.rules.fewPoints;
-    this.element.classList.toggle("many", !few);
-    this.element.replaceChildren();
-    this.tip.hidden = true;
+    /** @type {HTMLElement[]} */
+    const labels = [];
+    // After a change to the page, any text on a canvas makes the browser work out the styles again.
+    queueMicrotask(() => {
+      this.element.classList.toggle("many", !few);
+      this.element.replaceChildren(...labels);
+      this.tip.hidden = true;
+    });
     if (!this.spots.length && !grid.curves.length) return;
     pen.font = `${few ? 14 : theme.small}px ${theme.font}`;
     pen.strokeStyle = theme.ink;
@@ -115,7 +120,7 @@ export class Marks {
       pen.stroke(new Path2D(`M${mix(at, edge, 7 / far).join(" ")}L${edge.join(" ")}`));
       const label = h("div", { class: "label" }, ...(name ? [h("b", {}, name), " "] : []), text);
       place(label, box);
-      this.element.append(label);
+      labels.push(label);
       this.taken.push(box);
     };
     const crowd = this.spots.length > (view.eye ? this.rules.crowdIn3D : this.rules.crowd);

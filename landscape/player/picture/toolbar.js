@@ -12,7 +12,9 @@ export class Toolbar {
   axes = [h("span"), h("span")];
   caveat = h("span", { class: "caveat" });
   key = h("div", { class: "key" });
+  bar = h("span", { class: "bar" }, h("span"), h("span"), h("span"));
   changed = changes();
+  rescaled = changes();
   point = [0, 0];
 
   /**
@@ -119,34 +121,43 @@ export class Toolbar {
       solid && grid.masked ? tr("Gaps: {cause}.", { cause: grid.masked }) : "",
     ];
     write(this.caveat, fromSide ? "" : joined(caveats));
-    if (this.changed(grid, theme, solid, String(styles)))
+    // A slider gives a new grid on every frame, and mostly changes only the scale of the colours.
+    const shapes = shapesOf(grid);
+    if (this.changed(String(shapes), String(styles), grid.masked, theme, solid))
       this.key.replaceChildren(
-        ...shapeKey(grid),
+        ...shapes.map(shapeKey),
         ...styleKey(styles, theme),
         ...(grid.masked && !solid ? [maskKey(grid, theme)] : []),
-        colorKey(grid, theme),
+        h(
+          "span",
+          { class: "colors" },
+          h("span", {}, ...explained(tr("loss: darker\u00a0is\u00a0lower"))),
+          this.bar,
+        ),
       );
+    if (this.rescaled(grid, theme)) showColors(this.bar, grid, theme);
   }
 }
 
-/** @param {Grid} grid */
-function shapeKey({ points }) {
-  /** @type {(kind: string, outline: string, text: string) => Node} */
-  const entry = (kind, outline, text) => {
-    const item = h("span", { class: kind });
-    item.innerHTML = `<svg viewBox="-9 -9 18 18" aria-hidden="true"><path d="${outline}"/></svg>`;
-    item.append(h("span", {}, ...explained(text)));
-    return item;
-  };
+/** @type {(grid: Grid) => string[][]} the kind, outline and words of each shape that is drawn */
+function shapesOf({ points }) {
   const kinds = new Map(points.map((point) => [`${point.kind} ${point.kink}`, point]));
-  const entries = [...kinds].sort().map(([, one]) => entry(one.kind, outlineOf(one), one.name));
+  const shapes = [...kinds].sort().map(([, one]) => [one.kind, outlineOf(one), one.name]);
   if (points.some(({ eigenvalues }) => eigenvalues[0] < 0)) {
-    entries.push(entry("leaves", "M-8 0H3M2-2.500L7 0L2 2.500Z", tr("escape, λ < 0")));
+    shapes.push(["leaves", "M-8 0H3M2-2.500L7 0L2 2.500Z", tr("escape, λ < 0")]);
   }
   if (points.some(({ eigenvalues }) => eigenvalues[1] > 0)) {
-    entries.push(entry("returns", "M8 0H-3M-2-2L-6 0L-2 2Z", "λ > 0"));
+    shapes.push(["returns", "M8 0H-3M-2-2L-6 0L-2 2Z", "λ > 0"]);
   }
-  return entries;
+  return shapes;
+}
+
+/** @type {(shape: string[]) => Node} */
+function shapeKey([kind, outline, text]) {
+  const item = h("span", { class: kind });
+  item.innerHTML = `<svg viewBox="-9 -9 18 18" aria-hidden="true"><path d="${outline}"/></svg>`;
+  item.append(h("span", {}, ...explained(text)));
+  return item;
 }
 
 /** @type {(styles: string[], theme: Theme) => Node[]} */
@@ -166,8 +177,8 @@ function maskKey({ masked }, { mask }) {
   return h("span", {}, swatch, masked);
 }
 
-/** @type {(grid: Grid, theme: Theme) => Node} */
-function colorKey({ ticks, bands }, theme) {
+/** @type {(bar: HTMLElement, grid: Grid, theme: Theme) => void} */
+function showColors(bar, { ticks, bands }, theme) {
   const stops = Array.from({ length: bands }, (_, i) => {
     const color = css(shade(theme, (i + 0.5) / bands));
     return `${color} ${(100 * i) / bands}% ${(100 * (i + 1)) / bands}%`;
@@ -175,16 +186,10 @@ function colorKey({ ticks, bands }, theme) {
   const nearest = (/** @type {number} */ to) =>
     ticks.reduce((a, b) => (Math.abs(b[0] - to) < Math.abs(a[0] - to) ? b : a));
   const shown = [...new Set([0, 0.5, 1].map(nearest))];
-  const labels = shown.map(([at, text]) => h("span", { style: `left: ${100 * at}%` }, text));
-  const bar = h(
-    "span",
-    { class: "bar", style: `background: linear-gradient(90deg, ${stops})` },
-    ...labels,
-  );
-  return h(
-    "span",
-    { class: "colors" },
-    h("span", {}, ...explained(tr("loss: darker\u00a0is\u00a0lower"))),
-    bar,
-  );
+  bar.style.background = `linear-gradient(90deg, ${stops})`;
+  bar.querySelectorAll("span").forEach((label, i) => {
+    const [at, text] = shown[i] ?? [0, ""];
+    label.style.left = `${100 * at}%`;
+    write(label, text);
+  });
 }
