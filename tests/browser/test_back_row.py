@@ -86,6 +86,16 @@ def test_every_slide_can_be_read_from_the_back_row(visit, language):
     assert {title: found for title, found in faults.items() if found} == {}
 
 
+def presenting(visit, *slides):
+    visitor, data = visit(), Lecture(slides=slides).saved().encode()
+    visitor.go("lecture")
+    file = {"name": "a.json", "mimeType": "text/plain", "buffer": data}
+    visitor.page.locator(".lecture input[type=file]").set_input_files(file)
+    visitor.button("Present").click()
+    visitor.settle()
+    return visitor
+
+
 def test_a_long_note_is_turned_like_pages_and_leaves_the_picture_its_room(visit):
     page, scene = preset("moons")
     notes = " ".join(f"word{i}" for i in range(300))[:LONGEST_NOTES]
@@ -93,16 +103,7 @@ def test_a_long_note_is_turned_like_pages_and_leaves_the_picture_its_room(visit)
         Slide(title="Long", notes=notes, page=page, scene=scene),
         Slide(title="Next", page=page, scene=scene),
     )
-    visitor = visit()
-    visitor.go("lecture")
-    file = {
-        "name": "a.json",
-        "mimeType": "text/plain",
-        "buffer": Lecture(slides=slides).saved().encode(),
-    }
-    visitor.page.locator("input[type=file]").set_input_files(file)
-    visitor.button("Present").click()
-    visitor.settle()
+    visitor = presenting(visit, *slides)
     rest = visitor.page.locator(".rest")
     pages = int(rest.inner_text().split()[2])
     assert pages > 2
@@ -119,11 +120,7 @@ def test_a_long_note_is_turned_like_pages_and_leaves_the_picture_its_room(visit)
 def test_five_runs_and_a_question_leave_every_verdict_in_sight(visit, controls):
     shown, notes = preset("saddle-escape")._asdict(), "Two lines of notes. " * 8
     slide = Slide(notes=notes, question=Question(kind="fate"), controls=controls, **shown)
-    visitor, data = visit(), Lecture(slides=(slide,)).saved().encode()
-    visitor.go("lecture")
-    file = {"name": "a.json", "mimeType": "text/plain", "buffer": data}
-    visitor.page.locator(".lecture input[type=file]").set_input_files(file)
-    visitor.button("Present").click()
+    visitor = presenting(visit, slide)
     visitor.button("Diverges").click()
     expect(visitor.row("Adam").locator(".verdict")).to_be_in_viewport(ratio=0.999)
     assert (
@@ -132,3 +129,20 @@ def test_five_runs_and_a_question_leave_every_verdict_in_sight(visit, controls):
         )
         <= 1
     )
+
+
+def test_each_line_of_a_long_text_slide_is_whole_on_one_of_its_pages(visit):
+    notes = "\n\n".join(rf"$$\frac{{{i}}}{{x}}$$" for i in range(20))
+    slide = Slide(title="Long", notes=notes, text_only=True, **preset("zigzag")._asdict())
+    visitor = presenting(visit, slide)
+    rest, seen = visitor.page.locator(".rest"), set()
+    pages = int(rest.inner_text().split()[2])
+    for turned in range(pages):
+        expect(rest).to_contain_text(f"{turned + 1} / {pages}")
+        whole = """(notes) => [...notes.querySelectorAll(".katex-display")].flatMap((line, i) => {
+            const [box, frame] = [line, notes].map((one) => one.getBoundingClientRect());
+            return box.top >= frame.top - 1 && box.bottom <= frame.bottom + 1 ? [i] : [];
+        })"""
+        seen |= set(visitor.page.locator(".slide .notes").evaluate(whole))
+        visitor.page.keyboard.press("PageDown")
+    assert (pages > 2, seen) == (True, set(range(20)))

@@ -133,10 +133,15 @@ export class Slide {
     return this.unanswered && (!this.#isChoice || presenting());
   }
 
+  /** Pages of text alone overlap, so that a line or a matrix that one cuts is whole on the next. */
+  get #pageStep() {
+    return this.parts[3].clientHeight * (this.element.closest(".stage.empty") ? 0.75 : 1);
+  }
+
   #countPages() {
     const { scrollTop, scrollHeight, clientHeight } = this.parts[3];
-    const [page, pages] = [scrollTop + clientHeight, scrollHeight].map((to) =>
-      Math.ceil((to - 6) / clientHeight),
+    const [page, pages] = [scrollTop, scrollHeight - clientHeight].map(
+      (to) => 1 + Math.ceil((to - 6) / this.#pageStep),
     );
     this.rest.hidden = !(pages > 1);
     write(this.rest, pages > 1 ? `${page} / ${pages} ▾` : "");
@@ -149,7 +154,7 @@ export class Slide {
   #pageNote(by) {
     const text = this.parts[3];
     const before = text.scrollTop;
-    if (!this.rest.hidden) text.scrollTop += by * text.clientHeight;
+    if (!this.rest.hidden) text.scrollTop += by * this.#pageStep;
     return Math.abs(text.scrollTop - before) > 6;
   }
 
