@@ -1,10 +1,12 @@
 """The address bar holds the scene, and no edit is lost on its way there."""
 
 import re
+from itertools import takewhile
 
 import pytest
 from playwright.sync_api import expect
 
+from landscape.lessons.library import LESSONS, lesson
 from tests.support.harness import LANDSCAPE, free_port, serve
 from tests.support.visitor import on_the_server
 
@@ -149,11 +151,15 @@ def test_edits_results_and_turns_need_no_rerun_no_new_socket_and_no_new_stage(vi
     visitor.go("lessons")
     expect(page).to_have_url(re.compile("step=1"))
     reruns.clear()
-    # From the last slide of one lesson into the next, which trains a network.
-    for step in ("critical-points&step=6", "real-saddles&step=1"):
-        while step not in page.url:
-            page.keyboard.press("PageDown")
-            visitor.settle()
+    # Through the lessons before the one that trains a network, and into it.
+    for name in takewhile(lambda name: name != "real-saddles", LESSONS):
+        for slide in lesson(name, "en").slides:
+            expect(page.locator(".slide h2")).to_have_text(slide.title)
+            for _ in range(2 if slide.question else 1):
+                visitor.settle()
+                page.keyboard.press("PageDown")
+    expect(page).to_have_url(re.compile("real-saddles&step=1"))
+    visitor.settle()
     expect(page.get_by_role("radio", name="Saddles in real networks")).to_be_checked()
     assert (reruns, len(sockets)) == ([], 2)
     assert stage.evaluate("(stage) => stage.isConnected")
